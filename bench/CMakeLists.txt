@@ -1,0 +1,2 @@
+add_custom_target(bench)
+zonetrace_add_subfolders()

@@ -1,0 +1,9 @@
+#ifndef ZONETRACE_C_ERROR_H
+#define ZONETRACE_C_ERROR_H
+
+/* A C function that can fail returns 0 or -1, and takes a zt_error, which may be NULL, to say why. */
+typedef struct zt_error {
+  char message[256];
+} zt_error;
+
+#endif

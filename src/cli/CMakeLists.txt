@@ -1,0 +1,17 @@
+# What the zonetrace command and the probe share: argument parsing, output and the terminal.
+file(GLOB shell_sources CONFIGURE_DEPENDS shell/*.cpp)
+zonetrace_platform_sources(shell_sources shell/platform)
+add_library(zonetrace_shell STATIC ${shell_sources})
+zonetrace_configure(zonetrace_shell)
+target_compile_definitions(zonetrace_shell PRIVATE ZONETRACE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(zonetrace_shell PUBLIC zonetrace_table zonetrace_header_libraries)
+
+if(ZONETRACE_TOOLS)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
+  add_executable(zonetrace ${sources})
+  zonetrace_configure(zonetrace)
+  set_target_properties(zonetrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(zonetrace PRIVATE zonetrace_shell)
+endif()
+
+zonetrace_add_subfolders()

@@ -1,0 +1,16 @@
+#include "runtime/files/open_file.hpp"
+
+#include <fcntl.h>
+#include <io.h>
+#include <sys/stat.h>
+
+namespace zonetrace::files {
+
+// The system's msvcrt.dll does not know the "x" of fopen.
+std::FILE* open_for_writing(const std::filesystem::path& path, OpenMode mode) {
+  const int flags = _O_WRONLY | _O_CREAT | _O_BINARY | (mode == OpenMode::create_new ? _O_EXCL : _O_TRUNC);
+  const int descriptor = _wopen(path.c_str(), flags, _S_IREAD | _S_IWRITE);
+  return descriptor < 0 ? nullptr : _fdopen(descriptor, "wb");
+}
+
+}  // namespace zonetrace::files

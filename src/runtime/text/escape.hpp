@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+// Names come from other people's programs, and the kernel cuts them in the middle of a character.
+// These functions keep them text wherever they are written.
+namespace zonetrace::text {
+
+struct Character {
+  char32_t code;
+  std::size_t size;
+  bool valid;
+};
+
+/// The first UTF-8 character of `text`, which is not empty. A stray byte is one invalid character.
+Character first_character(std::string_view text);
+
+/// Appends a quoted JSON string; stray bytes become U+FFFD.
+void append_json_string(std::string& out, std::string_view text);
+
+/// Appends `text` with control characters, direction overrides and stray bytes spelt as `\x1b`.
+void append_printable(std::string& out, std::string_view text);
+std::string printable(std::string_view text);
+
+}  // namespace zonetrace::text

@@ -1,0 +1,52 @@
+#include <algorithm>
+
+#include "runtime/text/escape.hpp"
+#include "table/writers.hpp"
+
+namespace zonetrace::table {
+namespace {
+
+/// A spreadsheet runs such a cell, also after it has trimmed leading spaces.
+bool reads_as_formula(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  return first != std::string_view::npos &&
+         std::string_view("=+-@").find(text[first]) != std::string_view::npos;
+}
+
+void append_csv_text(std::string& out, std::string_view raw) {
+  // A semicolon separates cells where the decimal mark is a comma. Quotes tell empty text from NULL.
+  const bool quoted = raw.empty() || std::any_of(raw.begin(), raw.end(),
+                                                 [](char c) { return c == ',' || c == '"' || c == ';'; });
+  if (quoted) out += '"';
+  if (reads_as_formula(raw)) out += '\'';
+  for (std::size_t quote = 0; quoted && (quote = raw.find('"')) != std::string_view::npos;) {
+    text::append_printable(out, raw.substr(0, quote));
+    out += "\"\"";
+    raw.remove_prefix(quote + 1);
+  }
+  text::append_printable(out, raw);
+  if (quoted) out += '"';
+}
+
+}  // namespace
+
+void write_csv(const Table& table, OutputBuffer& out) {
+  std::string& line = out.text();
+  const std::size_t width = table.columns().size();
+  for (std::size_t column = 0; column < width; ++column) {
+    append_csv_text(line, table.columns()[column].name);
+    line += column + 1 < width ? ',' : '\n';
+  }
+  std::string scratch;
+  for (std::size_t row = 0; row < table.row_count() && out.end_row(); ++row) {
+    for (std::size_t column = 0; column < width; ++column) {
+      const Cell cell = table.cell(row, column, scratch);
+      if (const auto* integer = std::get_if<std::int64_t>(&cell)) append_integer(line, *integer);
+      if (const auto* real = std::get_if<double>(&cell)) append_real(line, *real);
+      if (const auto* words = std::get_if<std::string_view>(&cell)) append_csv_text(line, *words);
+      line += column + 1 < width ? ',' : '\n';
+    }
+  }
+}
+
+}  // namespace zonetrace::table

@@ -1,0 +1,142 @@
+#include "zonetrace/table.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cassert>
+#include <deque>
+
+namespace zonetrace {
+
+Value Value::from(const Cell& cell) {
+  if (const auto* integer = std::get_if<std::int64_t>(&cell)) return *integer;
+  if (const auto* real = std::get_if<double>(&cell)) return *real;
+  if (const auto* text = std::get_if<std::string_view>(&cell)) return *text;
+  return {};
+}
+
+Cell Value::cell() const {
+  if (is_integer()) return integer();
+  if (is_real()) return real();
+  if (is_text()) return std::string_view(text());
+  return {};
+}
+
+std::optional<std::size_t> Table::find_column(std::string_view name) const {
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    if (columns_[i].name == name) return i;
+  }
+  return std::nullopt;
+}
+
+Value Table::at(std::size_t row, std::size_t column) const {
+  assert(row < row_count_ && column < columns_.size());
+  std::string scratch;
+  return Value::from(cell(row, column, scratch));
+}
+
+Value Table::at(std::size_t row, std::string_view column) const {
+  const auto index = find_column(column);
+  return index ? at(row, *index) : Value();
+}
+
+Table Table::with_rows(std::vector<std::uint32_t> rows) const {
+  if (rows_) {
+    for (std::uint32_t& row : rows) row = (*rows_)[row];
+  }
+  Table result = *this;
+  result.row_count_ = rows.size();
+  result.rows_ = std::make_shared<const std::vector<std::uint32_t>>(std::move(rows));
+  return result;
+}
+
+Result<Table> Table::with_columns(std::span<const std::string> names) const {
+  Table result = *this;
+  result.columns_.clear();
+  result.readers_.clear();
+  for (const std::string& name : names) {
+    const auto index = find_column(name);
+    if (!index) {
+      std::string message = "there is no column '" + name + "'; the columns are:";
+      for (const Column& column : columns_) message.append(" ").append(column.name);
+      return Error{message, ErrorKind::bad_argument};
+    }
+    result.add_column(columns_[*index], readers_[*index]);
+  }
+  return result;
+}
+
+Table Table::head(std::size_t count) const {
+  Table result = *this;
+  result.row_count_ = std::min(count, row_count_);
+  return result;
+}
+
+void Table::add_column(Column column, Reader reader) {
+  columns_.push_back(std::move(column));
+  readers_.push_back(std::move(reader));
+}
+
+/// Nine bytes a cell, row after row, because a query may return millions of rows.
+struct TableBuilder::Cells {
+  enum class Type : std::uint8_t { null, integer, real, text };
+
+  std::deque<Type> types;
+  std::deque<std::uint64_t> bits;  // for text, its index in text_starts
+  std::deque<std::size_t> text_starts{0};
+  std::string text;
+
+  Cell operator[](std::size_t index) const {
+    const std::uint64_t value = bits[index];
+    switch (types[index]) {
+      case Type::integer:
+        return static_cast<std::int64_t>(value);
+      case Type::real:
+        return std::bit_cast<double>(value);
+      case Type::text:
+        return std::string_view(text).substr(text_starts[value], text_starts[value + 1] - text_starts[value]);
+      case Type::null:
+        break;
+    }
+    return {};
+  }
+
+  void add(Type type, std::uint64_t value) {
+    types.push_back(type);
+    bits.push_back(value);
+  }
+};
+
+TableBuilder::TableBuilder(std::vector<Column> columns)
+    : columns_(std::move(columns)), cells_(std::make_shared<Cells>()) {}
+
+void TableBuilder::add_row(const std::vector<Value>& values) {
+  assert(values.size() == columns_.size());
+  for (const Value& value : values) add_cell(value.cell());
+}
+
+void TableBuilder::add_cell(const Cell& cell) {
+  if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
+    cells_->add(Cells::Type::integer, static_cast<std::uint64_t>(*integer));
+  } else if (const auto* real = std::get_if<double>(&cell)) {
+    cells_->add(Cells::Type::real, std::bit_cast<std::uint64_t>(*real));
+  } else if (const auto* text = std::get_if<std::string_view>(&cell)) {
+    cells_->add(Cells::Type::text, cells_->text_starts.size() - 1);
+    cells_->text += *text;
+    cells_->text_starts.push_back(cells_->text.size());
+  } else {
+    cells_->add(Cells::Type::null, 0);
+  }
+}
+
+Table TableBuilder::finish() && {
+  const std::size_t width = columns_.size();
+  Table table(width == 0 ? 0 : cells_->types.size() / width);
+  for (std::size_t i = 0; i < width; ++i) {
+    table.add_column(std::move(columns_[i]), [cells = cells_, width, i](std::size_t row, std::string&) {
+      return (*cells)[row * width + i];
+    });
+  }
+  return table;
+}
+
+}  // namespace zonetrace

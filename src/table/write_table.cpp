@@ -1,0 +1,51 @@
+#include <array>
+#include <charconv>
+
+#include "table/writers.hpp"
+
+namespace zonetrace {
+namespace table {
+namespace {
+
+template <class Number>
+void append_number(std::string& out, Number value) {
+  std::array<char, 32> digits;
+  out.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
+}
+
+}  // namespace
+
+void append_integer(std::string& out, std::int64_t value) { append_number(out, value); }
+void append_real(std::string& out, double value) { append_number(out, value); }
+
+}  // namespace table
+
+Result<void> write_table(const Table& table, const WriteOptions& options, const TextSink& sink) {
+  table::OutputBuffer out(sink);
+  switch (options.format) {
+    case Format::table:
+      table::write_aligned(table, options, out);
+      break;
+    case Format::csv:
+      table::write_csv(table, out);
+      break;
+    case Format::json:
+    case Format::jsonl:
+      table::write_json(table, options.format == Format::jsonl, out);
+      break;
+  }
+  if (auto flushed = out.flush(); !flushed) return flushed;
+  return table.status();
+}
+
+Result<std::string> to_string(const Table& table, const WriteOptions& options) {
+  std::string text;
+  const auto written = write_table(table, options, [&](std::string_view piece) {
+    text += piece;
+    return Result<void>();
+  });
+  if (!written) return written.error();
+  return text;
+}
+
+}  // namespace zonetrace

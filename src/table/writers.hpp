@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "zonetrace/table.hpp"
+
+namespace zonetrace::table {
+
+/// Collects output and hands it to a sink in large pieces.
+class OutputBuffer {
+ public:
+  explicit OutputBuffer(const TextSink& sink) : sink_(sink) {}
+
+  std::string& text() { return text_; }
+  /// False once the sink has failed, so that a writer can stop.
+  bool end_row() { return text_.size() < piece_size || flush().ok(); }
+  const Result<void>& flush() {
+    if (status_) status_ = sink_(text_);
+    text_.clear();
+    return status_;
+  }
+
+ private:
+  static constexpr std::size_t piece_size = 64 << 10;
+  const TextSink& sink_;
+  std::string text_;
+  Result<void> status_;
+};
+
+void append_integer(std::string& out, std::int64_t value);
+/// The shortest text that reads back as the same double.
+void append_real(std::string& out, double value);
+
+void write_aligned(const Table& table, const WriteOptions& options, OutputBuffer& out);
+void write_csv(const Table& table, OutputBuffer& out);
+void write_json(const Table& table, bool one_object_a_line, OutputBuffer& out);
+
+}  // namespace zonetrace::table
