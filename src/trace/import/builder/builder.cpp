@@ -1,0 +1,181 @@
+#include "trace/import/builder/builder.hpp"
+
+#include "trace/import/builder/cpu_clusters.hpp"
+#include "trace/import/builder/package_names.hpp"
+#include "trace/model/failure.hpp"
+
+namespace zonetrace::trace {
+
+Builder::Builder(Model& model)
+    : model_(model),
+      identity_(model),
+      sched_(model.sched, model.states),
+      slices_(model),
+      kernel_slices_(model, slices_),
+      counters_(model) {}
+
+void Builder::add(std::span<const Event> events) {
+  // An event makes at most two rows of a table, and row numbers have 32 bits.
+  constexpr std::size_t event_limit = 2'000'000'000;
+  if (model_.events.ts.size() + events.size() > event_limit) {
+    throw Failure("more than 2,000,000,000 events, which is the limit; split the file");
+  }
+  for (const Event& event : events) {
+    const Utid emitter = std::holds_alternative<event::Gap>(event.detail) ? none : add_row(event);
+    std::visit([&](const auto& detail) { apply(event, emitter, detail); }, event.detail);
+  }
+}
+
+inline Utid Builder::add_row(const Event& event) {
+  const Utid emitter = identity_.emitter(event);
+  if (std::exchange(cpus_[event.cpu].utid, emitter) == none) [[unlikely]] {
+    resume_cpu(event, emitter);
+  }
+  EventColumns& rows = model_.events;
+  rows.ts.push_back(event.ts);
+  rows.cpu.push_back(event.cpu);
+  rows.utid.push_back(emitter);
+  rows.target.push_back(none);
+  rows.kind.push_back(event.kind);
+  rows.payload.push_back(event.payload);
+  return emitter;
+}
+
+void Builder::resume_cpu(const Event& event, Utid utid) {
+  CpuState& cpu = cpus_[event.cpu];
+  // After a gap: this thread ran in it, and may have ended its slices there.
+  if (cpu.has_events) return abandon_thread(event.ts, utid);
+  cpu.exists = cpu.has_events = true;
+  all_cpus_seen_from_ = event.ts;
+}
+
+void Builder::abandon_thread(Timestamp ts, Utid utid) {
+  slices_.abandon_all(ts, slices_.thread_lane(utid));
+  kernel_slices_.abandon_thread(ts, utid);
+}
+
+void Builder::apply(const Event& event, Utid, const event::Gap&) {
+  sched_.lose_track(event.ts, event.cpu);
+  kernel_slices_.abandon_interrupts(event.ts, event.cpu);
+  CpuState& cpu = cpus_[event.cpu];
+  const Utid last = std::exchange(cpu.utid, none);
+  if (std::exchange(cpu.left_unseen, false)) {
+    slices_.distrust(event.ts, cpu.open_when_it_left);
+  } else if (last != none) {
+    abandon_thread(event.ts, last);
+  }
+}
+
+void Builder::apply(const Event& event, Utid, const event::Switch& change) {
+  const Utid prev = identity_.named(change.prev, event.cpu, event.ts);
+  const Utid next = identity_.named(change.next, event.cpu, event.ts);
+  set_target(next);
+  // A gap is only announced when its CPU logs again, which may be long after its thread has moved on.
+  if (const std::uint32_t other = sched_.cpu_of(next); other != none && other != event.cpu) [[unlikely]] {
+    cpus_[other].left_unseen = true;
+    cpus_[other].open_when_it_left = slices_.innermost(slices_.thread_lane(next));
+  }
+  CpuState& cpu = cpus_[event.cpu];
+  cpu.utid = next;
+  cpu.left_unseen = false;
+
+  sched_.switch_threads(event.ts, event.cpu, prev, next, change);
+  if (kernel_slices_.in_interrupt(event.cpu)) kernel_slices_.abandon_interrupts(event.ts, event.cpu);
+  if (change.prev_state == State::dead || change.prev_state == State::zombie) {
+    identity_.die(prev, change.may_be_parked);
+  }
+}
+
+SchedTracker::Waker Builder::waker_of(const Event& event, Utid emitter, Utid woken) {
+  if (event.context == Context::interrupt || identity_.is_idle(emitter) || identity_.is_irq_thread(emitter) ||
+      identity_.is_irq_thread(woken) || kernel_slices_.in_interrupt(event.cpu)) {
+    return {none, WakerKind::interrupt};
+  }
+  return {emitter, event.context == Context::unknown ? WakerKind::unsure : WakerKind::thread};
+}
+
+void Builder::apply(const Event& event, Utid emitter, const event::Wake& wake) {
+  if (wake.task.tid == 0) return;
+  const Utid woken = identity_.named(wake.task, event.cpu, event.ts);
+  set_target(woken);
+  sched_.wake(event.ts, woken, waker_of(event, emitter, woken), wake.at_waker);
+}
+
+void Builder::apply(const Event&, Utid, const event::BlockedReason& reason) {
+  const Utid utid = identity_.find(reason.tid);
+  if (utid != none) sched_.explain_block(utid, reason.function, reason.io_wait);
+}
+
+void Builder::apply(const Event& event, Utid emitter, const event::NewTask& task) {
+  const Utid born = identity_.create(task, emitter, event.ts);
+  if (born == none) return;
+  set_target(born);
+  sched_.wake(event.ts, born, {emitter, WakerKind::thread}, true);
+}
+
+void Builder::apply(const Event& event, Utid, const event::Rename& rename) {
+  identity_.rename(rename.task, event.cpu, event.ts);
+}
+
+void Builder::apply(const Event& event, Utid, const event::Exit& exit) {
+  identity_.exit(exit.task, event.cpu, event.ts);
+}
+
+void Builder::apply(const Event& event, Utid, const event::Free& freed) {
+  identity_.release(freed.task, event.cpu, event.ts);
+}
+
+void Builder::apply(const Event& event, Utid emitter, const event::Begin& begin) {
+  identity_.suggest_process(emitter, begin.pid, event.ts);
+  slices_.begin(event.ts, slices_.thread_lane(emitter), begin.name);
+}
+
+void Builder::apply(const Event& event, Utid emitter, const event::End&) {
+  slices_.end(event.ts, slices_.thread_lane(emitter));
+}
+
+void Builder::apply(const Event& event, Utid, const event::Async& async) {
+  slices_.async(event.ts, identity_.process(async.pid, event.ts), async);
+}
+
+void Builder::apply(const Event& event, Utid emitter, const event::Instant& instant) {
+  Lane lane{.kind = SliceKind::instant, .track = instant.track};
+  if (instant.track == none) {
+    identity_.suggest_process(emitter, instant.pid, event.ts);
+    lane.utid = emitter;
+  } else {
+    lane.upid = identity_.process(instant.pid, event.ts);
+  }
+  slices_.instant(event.ts, slices_.lane(lane), instant.name);
+}
+
+void Builder::apply(const Event& event, Utid, const event::Counter& counter) {
+  if (counter.cpu != none) cpus_[counter.cpu].exists = true;
+  const Upid upid = counter.pid > 0 ? identity_.process(counter.pid, event.ts) : none;
+  counters_.sample(event.ts, {counter.name, upid, counter.cpu, counter.real}, counter.value);
+}
+
+void Builder::apply(const Event& event, Utid emitter, const event::KernelWork& work) {
+  kernel_slices_.work(event.ts, event.cpu, emitter, work);
+}
+
+void Builder::apply(const Event& event, Utid emitter, const event::BinderSend& send) {
+  kernel_slices_.send(event.ts, emitter, send);
+}
+
+void Builder::apply(const Event& event, Utid emitter, const event::BinderReceive& receive) {
+  identity_.suggest_process(emitter, kernel_slices_.receive(event.ts, emitter, receive), event.ts);
+}
+
+void Builder::finish(std::span<const ListedTask> listing) {
+  identity_.finish(listing);
+  complete_package_names(model_);
+  sched_.finish(model_);
+  slices_.finish(model_);
+  for (std::uint32_t cpu = 0; cpu < cpus_.size(); ++cpu) {
+    if (cpus_[cpu].exists) model_.cpus.push_back({.id = static_cast<CpuId>(cpu)});
+  }
+  find_cpu_clusters(model_);
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <span>
+
+#include "trace/import/builder/counter_tracker.hpp"
+#include "trace/import/builder/event.hpp"
+#include "trace/import/builder/identity_tracker.hpp"
+#include "trace/import/builder/kernel_slice_tracker.hpp"
+#include "trace/import/builder/sched_tracker.hpp"
+#include "trace/import/builder/slice_tracker.hpp"
+
+namespace zonetrace::trace {
+
+/// Hands each event to the trackers that it concerns, so that every format gives the same tables.
+class Builder {
+ public:
+  explicit Builder(Model& model);
+
+  /// Events come in time order.
+  void add(std::span<const Event> events);
+  /// The recording says that this CPU exists, even if it logged nothing.
+  void add_cpu(CpuId cpu) { cpus_[cpu].exists = true; }
+  /// When the last CPU logged its first event.
+  Timestamp all_cpus_seen_from() const { return all_cpus_seen_from_; }
+  /// Needs at least one event.
+  void finish(std::span<const ListedTask> listing);
+
+ private:
+  struct CpuState {
+    /// Who ran the last event; `none` at the start and after a gap.
+    Utid utid = none;
+    bool exists = false;
+    bool has_events = false;
+    /// That thread has been switched in elsewhere, and this slice of it was open then.
+    bool left_unseen = false;
+    RowId open_when_it_left = none;
+  };
+
+  void resume_cpu(const Event& event, Utid utid);
+  void abandon_thread(Timestamp ts, Utid utid);
+  Utid add_row(const Event& event);
+  void set_target(Utid utid) { model_.events.target[model_.events.target.size() - 1] = utid; }
+  SchedTracker::Waker waker_of(const Event& event, Utid emitter, Utid woken);
+
+  void apply(const Event&, Utid, std::monostate) {}
+  void apply(const Event& event, Utid emitter, const event::Switch& change);
+  void apply(const Event& event, Utid emitter, const event::Wake& wake);
+  void apply(const Event& event, Utid emitter, const event::BlockedReason& reason);
+  void apply(const Event& event, Utid emitter, const event::NewTask& task);
+  void apply(const Event& event, Utid emitter, const event::Rename& rename);
+  void apply(const Event& event, Utid emitter, const event::Exit& exit);
+  void apply(const Event& event, Utid emitter, const event::Free& freed);
+  void apply(const Event& event, Utid emitter, const event::Begin& begin);
+  void apply(const Event& event, Utid emitter, const event::End& end);
+  void apply(const Event& event, Utid emitter, const event::Async& async);
+  void apply(const Event& event, Utid emitter, const event::Instant& instant);
+  void apply(const Event& event, Utid emitter, const event::Counter& counter);
+  void apply(const Event& event, Utid emitter, const event::KernelWork& work);
+  void apply(const Event& event, Utid emitter, const event::BinderSend& send);
+  void apply(const Event& event, Utid emitter, const event::BinderReceive& receive);
+  void apply(const Event& event, Utid emitter, const event::Gap& gap);
+
+  Model& model_;
+  IdentityTracker identity_;
+  SchedTracker sched_;
+  SliceTracker slices_;
+  KernelSliceTracker kernel_slices_;
+  CounterTracker counters_;
+  PerId<CpuState> cpus_;
+  Timestamp all_cpus_seen_from_ = no_time;
+};
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,65 @@
+#include "trace/import/builder/cpu_clusters.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace zonetrace::trace {
+namespace {
+
+struct FrequencyChange {
+  Timestamp ts;
+  std::int64_t khz;
+};
+using FrequencyChanges = std::vector<FrequencyChange>;
+
+constexpr std::size_t changes_compared = 64;
+// The kernel announces a cluster's change once for each CPU, in a loop that can be preempted.
+constexpr std::int64_t same_moment = 2'000'000;
+
+/// A recording may start or stop in the middle of an announcement, so a fifth may go unanswered.
+bool change_together(const FrequencyChanges& a, const FrequencyChanges& b) {
+  const std::size_t total = a.size() + b.size();
+  std::size_t unanswered = 0;
+  auto i = a.begin();
+  auto j = b.begin();
+  while ((i != a.end() || j != b.end()) && unanswered * 5 <= total) {
+    if (i != a.end() && j != b.end() && i->khz == j->khz && std::abs(i->ts - j->ts) <= same_moment) {
+      ++i;
+      ++j;
+      continue;
+    }
+    ++unanswered;
+    ++(j == b.end() || (i != a.end() && i->ts < j->ts) ? i : j);
+  }
+  return unanswered * 5 <= total;
+}
+
+}  // namespace
+
+void find_cpu_clusters(Model& model) {
+  const StringId cpufreq = model.strings.find("cpufreq");
+  if (cpufreq == none) return;
+  std::vector<FrequencyChanges> changes(model.cpus.back().id + 1U);
+  std::vector<std::int64_t> highest(changes.size());
+  for (std::size_t row = 0; row < model.counters.ts.size(); ++row) {
+    const CounterTrack& track = model.track_of(row);
+    if (track.name != cpufreq || track.cpu == none) continue;
+    const std::int64_t khz = model.counters.value[row];
+    highest[track.cpu] = std::max(highest[track.cpu], khz);
+    if (changes[track.cpu].size() < changes_compared)
+      changes[track.cpu].push_back({model.counters.ts[row], khz});
+  }
+
+  std::vector<CpuId> leaders;
+  for (Cpu& cpu : model.cpus) {
+    if (changes[cpu.id].empty()) continue;
+    const auto leader = std::find_if(leaders.begin(), leaders.end(), [&](CpuId other) {
+      return change_together(changes[other], changes[cpu.id]);
+    });
+    cpu.cluster = static_cast<std::uint32_t>(leader - leaders.begin());
+    if (leader == leaders.end()) leaders.push_back(cpu.id);
+    cpu.max_khz = highest[cpu.id];
+  }
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include "trace/model/model.hpp"
+
+// What every format reader hands to the builder. An event holds no pointer into its file.
+namespace zonetrace::trace {
+
+inline constexpr std::int32_t no_id = -1;
+
+struct Task {
+  std::int32_t tid;
+  StringId name;
+};
+
+enum class Context : std::uint8_t { unknown, task, interrupt };
+
+namespace event {
+
+struct Switch {
+  Task prev;
+  Task next;
+  std::int16_t priority;
+  State prev_state;
+  /// The state says "dead" in a spelling that other kernels use for "parked".
+  bool may_be_parked;
+};
+
+struct Wake {
+  Task task;
+  /// sched_waking, which the waker itself logs, and not the later sched_wakeup.
+  bool at_waker;
+};
+
+struct BlockedReason {
+  std::int32_t tid;
+  StringId function;
+  bool io_wait;
+};
+
+struct NewTask {
+  enum class Kind : std::uint8_t { thread, process, either };
+  Task task;
+  Kind kind;
+};
+
+struct Rename {
+  Task task;
+};
+
+struct Exit {
+  Task task;
+};
+
+struct Free {
+  Task task;
+};
+
+struct Begin {
+  std::int32_t pid;
+  StringId name;
+};
+
+struct End {};
+
+/// With a track, it pairs by the track and not by the name.
+struct Async {
+  std::int32_t pid;
+  StringId name;
+  StringId track;
+  bool begins;
+  std::int64_t cookie;
+};
+
+/// On the thread, or with a track on the process.
+struct Instant {
+  std::int32_t pid;
+  StringId name;
+  StringId track;
+};
+
+struct Counter {
+  std::int32_t pid;
+  std::uint32_t cpu;
+  StringId name;
+  /// `value` holds the bits of a double.
+  bool real;
+  std::int64_t value;
+};
+
+struct KernelWork {
+  enum class Kind : std::uint8_t { irq, softirq, workqueue };
+  Kind kind;
+  bool begins;
+  StringId name;
+};
+
+struct BinderSend {
+  enum class Kind : std::uint8_t { call, one_way, reply };
+  std::int64_t id;
+  std::int32_t to_pid;
+  Kind kind;
+};
+
+struct BinderReceive {
+  std::int64_t id;
+};
+
+/// Events of this CPU are missing here. It has no task, and is no row of `event`.
+struct Gap {};
+
+}  // namespace event
+
+struct Event {
+  using Detail = std::variant<std::monostate, event::Switch, event::Wake, event::BlockedReason,
+                              event::NewTask, event::Rename, event::Exit, event::Free, event::Begin,
+                              event::End, event::Async, event::Instant, event::Counter, event::KernelWork,
+                              event::BinderSend, event::BinderReceive, event::Gap>;
+
+  Timestamp ts;
+  PayloadRef payload;
+  /// Who was running. Its name is weaker evidence than one in a Detail.
+  Task task;
+  std::int32_t tgid;
+  CpuId cpu;
+  std::uint16_t kind;
+  Context context;
+  Detail detail;
+};
+
+/// A process or thread as `ps` listed it. A process has no tid.
+struct ListedTask {
+  std::int32_t pid;
+  std::int32_t tid;
+  StringId name;
+};
+
+}  // namespace zonetrace::trace

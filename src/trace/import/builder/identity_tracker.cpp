@@ -1,0 +1,181 @@
+#include "trace/import/builder/identity_tracker.hpp"
+
+#include <algorithm>
+
+#include "trace/model/names.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+void widen_life(Process& process, Timestamp first, Timestamp last) {
+  process.first_ts = process.first_ts == no_time ? first : std::min(process.first_ts, first);
+  process.last_ts = std::max(process.last_ts, last);
+}
+
+}  // namespace
+
+Utid IdentityTracker::add(std::int32_t tid, Timestamp ts) {
+  const auto utid = static_cast<Utid>(known_.size());
+  known_.push_back({.first_ts = ts, .last_ts = ts, .tid = tid});
+  const Utid earlier = utids_.put(tid, utid);
+  // An id is only given out again once the process that it named is gone too.
+  const Upid namesake = upids_.find(tid);
+  if (namesake != none && earlier != none && known_[earlier].upid == namesake) {
+    upids_.take(tid);
+  } else {
+    bind(utid, namesake, Evidence::hint);
+  }
+  return utid;
+}
+
+Utid IdentityTracker::add_idle(CpuId cpu, Timestamp ts) {
+  known_.push_back({.first_ts = ts,
+                    .last_ts = ts,
+                    .tid = 0,
+                    .payload_name = model_.strings.intern("swapper/" + std::to_string(cpu)),
+                    .evidence = Evidence::creation});
+  return idle_[cpu].utid = static_cast<Utid>(known_.size() - 1);
+}
+
+Utid IdentityTracker::reconsider_emitter(const Event& event, Utid utid) {
+  if (event.tgid > 0 && event.tgid != known_[utid].last_tgid) {
+    const bool contradicts = known_[utid].evidence == Evidence::tgid_column &&
+                             model_.processes[known_[utid].upid].pid != event.tgid;
+    if (contradicts) utid = add(event.task.tid, event.ts);
+    if (known_[utid].evidence < Evidence::tgid_column) {
+      bind(utid, process(event.tgid, event.ts), Evidence::tgid_column);
+    }
+  }
+  Known& known = known_[utid];
+  known.last_tgid = event.tgid;
+  if (event.task.name != none && event.task.name != known.column_name) {
+    known.column_name = event.task.name;
+    if (known.payload_name == none)
+      known.irq_thread = model_.strings.read_locked(event.task.name).starts_with("irq/");
+  }
+  return utid;
+}
+
+void IdentityTracker::set_payload_name(Utid utid, StringId name) {
+  if (name == none) return;
+  known_[utid].payload_name = name;
+  known_[utid].irq_thread = model_.strings.read_locked(name).starts_with("irq/");
+}
+
+Upid IdentityTracker::process(std::int32_t pid, Timestamp ts) {
+  if (pid <= 0) return none;
+  Upid upid = upids_.find(pid);
+  if (upid == none) {
+    upid = static_cast<Upid>(model_.processes.size());
+    model_.processes.push_back({.pid = pid});
+    upids_.put(pid, upid);
+    const Utid main_thread = utids_.find(pid);
+    if (main_thread != none && !known_[main_thread].ended) bind(main_thread, upid, Evidence::hint);
+  }
+  if (ts != no_time) widen_life(model_.processes[upid], ts, ts);
+  return upid;
+}
+
+void IdentityTracker::bind(Utid utid, Upid upid, Evidence evidence) {
+  Known& known = known_[utid];
+  if (upid == none || evidence <= known.evidence) return;
+  known.upid = upid;
+  known.evidence = evidence;
+}
+
+Utid IdentityTracker::create(const event::NewTask& task, Utid parent, Timestamp ts) {
+  using Kind = event::NewTask::Kind;
+  const std::int32_t tid = task.task.tid;
+  if (tid <= 0) return none;
+  if (const Utid last = utids_.find(tid); task.kind == Kind::either && last != none) {
+    if (std::exchange(known_[last].newborn, false)) return none;
+  }
+  upids_.take(tid);
+  const Utid utid = add(tid, ts);
+  set_payload_name(utid, task.task.name);
+  known_[utid].newborn = task.kind != Kind::either;
+  if (task.kind == Kind::process) {
+    bind(utid, process(tid, ts), Evidence::creation);
+  } else if (task.kind == Kind::thread && !is_idle(parent)) {
+    const Evidence evidence = known_[parent].evidence;
+    bind(utid, known_[parent].upid, evidence == Evidence::tgid_column ? Evidence::creation : evidence);
+    known_[utid].sibling = parent;
+  }
+  return utid;
+}
+
+void IdentityTracker::rename(Task task, CpuId cpu, Timestamp ts) {
+  known_[named(task, cpu, ts)].renamed = true;
+}
+
+void IdentityTracker::die(Utid utid, bool may_be_parked) {
+  Known& known = known_[utid];
+  known.ended = known.tid != 0 && (known.exiting || !may_be_parked);
+}
+
+void IdentityTracker::release(Task task, CpuId cpu, Timestamp ts) {
+  if (task.tid <= 0) return;
+  Utid utid = utids_.find(task.tid);
+  if (utid == none) utid = named(task, cpu, ts);
+  Known& known = known_[utid];
+  known.last_ts = ts;
+  known.ended = true;
+  if (known.payload_name == none) set_payload_name(utid, task.name);
+  if (known.upid != none && known.upid == upids_.find(task.tid)) upids_.take(task.tid);
+}
+
+// A listing names hundreds of tasks that never ran, and those get no row. A listed process's name waits in
+// its row for process_name().
+void IdentityTracker::apply_listing(std::span<const ListedTask> listing,
+                                    std::vector<StringId>& thread_names) {
+  for (const ListedTask& listed : listing) {
+    const Utid utid = utids_.find(listed.tid == no_id ? listed.pid : listed.tid);
+    if (utid == none || known_[utid].ended) continue;
+    if (known_[utid].evidence < Evidence::listing)
+      bind(utid, process(listed.pid, no_time), Evidence::listing);
+    if (listed.tid != no_id) thread_names[utid] = listed.name;
+  }
+  for (const ListedTask& listed : listing) {
+    const Upid upid = upids_.find(listed.pid);
+    if (upid == none) continue;
+    StringId& name = model_.processes[upid].name;
+    if (listed.tid == no_id || (listed.tid == listed.pid && name == none)) name = listed.name;
+  }
+}
+
+StringId IdentityTracker::process_name(const Process& process) const {
+  if (process.main_thread == none) return process.name;
+  const Known& main = known_[process.main_thread];
+  const StringId own = model_.threads[process.main_thread].name;
+  if (own == none) return process.name;
+  const auto lengthens = [&](StringId name) {
+    return name != none && is_cut_from(model_.strings[own], model_.strings[name]);
+  };
+  // A listing may date from before a pooled process became an app.
+  if (process.name != none && (!main.renamed || lengthens(process.name))) return process.name;
+  return lengthens(main.column_name) ? main.column_name : own;
+}
+
+void IdentityTracker::finish(std::span<const ListedTask> listing) {
+  std::vector<StringId> listed_names(known_.size(), none);
+  apply_listing(listing, listed_names);
+
+  // A creator comes before its threads, so one pass in each direction reaches a whole family.
+  for (Utid utid = static_cast<Utid>(known_.size()); utid-- > 0;) {
+    if (known_[utid].sibling != none) bind(known_[utid].sibling, known_[utid].upid, Evidence::hint);
+  }
+  for (Utid utid = 0; utid < known_.size(); ++utid) {
+    const Known& known = known_[utid];
+    if (known.sibling != none) bind(utid, known_[known.sibling].upid, Evidence::hint);
+    StringId name = known.payload_name;
+    if (name == none) name = listed_names[utid] != none ? listed_names[utid] : known.column_name;
+    model_.threads.push_back({known.tid, name, known.upid, known.first_ts, known.last_ts});
+    if (known.upid == none) continue;
+    Process& process = model_.processes[known.upid];
+    widen_life(process, known.first_ts, known.last_ts);
+    if (known.tid == process.pid) process.main_thread = utid;
+  }
+  for (Process& process : model_.processes) process.name = process_name(process);
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "trace/import/builder/event.hpp"
+#include "trace/import/builder/per_id.hpp"
+
+namespace zonetrace::trace {
+
+/// Decides which thread and process an id means at each moment, and what they are called.
+class IdentityTracker {
+ public:
+  explicit IdentityTracker(Model& model) : model_(model) {}
+
+  /// The thread that was running when `event` was logged.
+  Utid emitter(const Event& event) {
+    const Utid utid = living(event.task.tid, event.cpu, event.ts);
+    const Known& known = known_[utid];
+    if (event.tgid == known.last_tgid && event.task.name == known.column_name) [[likely]] {
+      return utid;
+    }
+    return reconsider_emitter(event, utid);
+  }
+
+  /// A living thread that a payload names.
+  Utid named(Task task, CpuId cpu, Timestamp ts) {
+    const Utid utid = living(task.tid, cpu, ts);
+    if (task.name != known_[utid].payload_name) [[unlikely]] {
+      set_payload_name(utid, task.name);
+    }
+    return utid;
+  }
+
+  /// The last thread to have had this id, or `none`.
+  Utid find(std::int32_t tid) const { return utids_.find(tid); }
+  /// The living process with this id; `none` for an id that no process has.
+  Upid process(std::int32_t pid, Timestamp ts);
+
+  /// Gives `none` if this only repeats the event before it.
+  Utid create(const event::NewTask& task, Utid parent, Timestamp ts);
+  void rename(Task task, CpuId cpu, Timestamp ts);
+  void exit(Task task, CpuId cpu, Timestamp ts) { known_[named(task, cpu, ts)].exiting = true; }
+  /// The thread left its CPU for good, so its id now means a new thread.
+  void die(Utid utid, bool may_be_parked);
+  void release(Task task, CpuId cpu, Timestamp ts);
+  /// A marker or binder call hints at the thread's process; the TGID column overrules it.
+  void suggest_process(Utid utid, std::int32_t pid, Timestamp ts) {
+    if (known_[utid].evidence == Evidence::nothing) bind(utid, process(pid, ts), Evidence::hint);
+  }
+
+  bool is_idle(Utid utid) const { return known_[utid].tid == 0; }
+  bool is_irq_thread(Utid utid) const { return known_[utid].irq_thread; }
+
+  /// Fills the model's threads and processes, but for their CPU time.
+  void finish(std::span<const ListedTask> listing);
+
+ private:
+  /// What says which process a thread is in, weakest first.
+  enum class Evidence : std::uint8_t { nothing, hint, listing, tgid_column, creation };
+
+  struct Known {
+    Timestamp first_ts;
+    Timestamp last_ts;
+    std::int32_t tid;
+    std::int32_t last_tgid = no_id;
+    StringId payload_name = none;
+    StringId column_name = none;
+    Upid upid = none;
+    /// The thread that cloned it, while neither has a process.
+    Utid sibling = none;
+    Evidence evidence = Evidence::nothing;
+    bool irq_thread = false;
+    bool renamed = false;
+    bool exiting = false;
+    bool ended = false;
+    /// Made by task_newtask, and sched_process_fork may still tell of it again.
+    bool newborn = false;
+  };
+
+  struct IdleThread {
+    Utid utid = none;
+  };
+
+  Utid living(std::int32_t tid, CpuId cpu, Timestamp ts) {
+    Utid utid = tid == 0 ? idle_[cpu].utid : utids_.find(tid);
+    if (utid == none || known_[utid].ended) [[unlikely]] {
+      utid = tid == 0 ? add_idle(cpu, ts) : add(tid, ts);
+    }
+    known_[utid].last_ts = ts;
+    return utid;
+  }
+
+  Utid add(std::int32_t tid, Timestamp ts);
+  Utid add_idle(CpuId cpu, Timestamp ts);
+  Utid reconsider_emitter(const Event& event, Utid utid);
+  void set_payload_name(Utid utid, StringId name);
+  void bind(Utid utid, Upid upid, Evidence evidence);
+  void apply_listing(std::span<const ListedTask> listing, std::vector<StringId>& thread_names);
+  StringId process_name(const Process& process) const;
+
+  Model& model_;
+  std::vector<Known> known_;
+  FlatMap<std::int32_t> utids_;
+  FlatMap<std::int32_t> upids_;
+  PerId<IdleThread> idle_;
+};
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,103 @@
+#include "trace/import/builder/kernel_slice_tracker.hpp"
+
+namespace zonetrace::trace {
+
+KernelSliceTracker::KernelSliceTracker(Model& model, SliceTracker& slices)
+    : model_(model),
+      slices_(slices),
+      call_name_(model.strings.intern("binder transaction")),
+      handling_name_(model.strings.intern("binder reply")),
+      one_way_name_(model.strings.intern("binder transaction async")),
+      one_way_receipt_name_(model.strings.intern("binder async rcv")) {}
+
+LaneId KernelSliceTracker::lane(LaneId& cached, Utid utid, std::uint32_t cpu, std::string_view track) {
+  if (cached == none) {
+    cached = slices_.lane(
+        {.kind = SliceKind::kernel, .utid = utid, .cpu = cpu, .track = model_.strings.intern(track)});
+  }
+  return cached;
+}
+
+void KernelSliceTracker::work(Timestamp ts, CpuId cpu, Utid utid, const event::KernelWork& work) {
+  using Kind = event::KernelWork::Kind;
+  const LaneId where = work.kind == Kind::irq ? lane(cpu_lanes_[cpu].irq, none, cpu, "irq")
+                       : work.kind == Kind::softirq
+                           ? lane(cpu_lanes_[cpu].softirq, none, cpu, "softirq")
+                           : lane(thread_lanes_[utid].workqueue, utid, none, "workqueue");
+  if (!work.begins) return slices_.end(ts, where);
+  // Only hard interrupts nest, when one controller is chained to another.
+  if (work.kind != Kind::irq) slices_.abandon_all(ts, where);
+  slices_.begin(ts, where, work.name);
+}
+
+bool KernelSliceTracker::innermost_is(LaneId lane, StringId name) {
+  const RowId slice = slices_.innermost(lane);
+  return slice != none && model_.slices.name[slice] == name;
+}
+
+void KernelSliceTracker::end_if_innermost(Timestamp ts, LaneId lane, StringId name) {
+  if (innermost_is(lane, name)) {
+    slices_.end(ts, lane);
+  } else {
+    slices_.count_unmatched_end();
+  }
+}
+
+void KernelSliceTracker::send(Timestamp ts, Utid utid, const event::BinderSend& send) {
+  using Kind = event::BinderSend::Kind;
+  const LaneId where = binder_lane(utid);
+  // A caller is blocked until its reply. If it sends again, that call failed, and failures log no reply.
+  if (innermost_is(where, call_name_)) slices_.abandon_innermost(ts, where);
+
+  RowId slice = none;
+  if (send.kind == Kind::call) slice = slices_.begin(ts, where, call_name_);
+  if (send.kind == Kind::one_way) slice = slices_.instant(ts, where, one_way_name_);
+  if (send.kind == Kind::reply) end_if_innermost(ts, where, handling_name_);
+
+  if (free_in_flight_.empty()) {
+    free_in_flight_.push_back(static_cast<std::uint32_t>(in_flight_.size()));
+    in_flight_.emplace_back();
+  }
+  const std::uint32_t entry = free_in_flight_.back();
+  free_in_flight_.pop_back();
+  in_flight_[entry] = {slice, send.to_pid, send.kind};
+  if (const auto replaced = in_flight_ids_.put(send.id, entry); replaced != none)
+    free_in_flight_.push_back(replaced);
+}
+
+std::int32_t KernelSliceTracker::receive(Timestamp ts, Utid utid, const event::BinderReceive& receive) {
+  using Kind = event::BinderSend::Kind;
+  const std::uint32_t entry = in_flight_ids_.take(receive.id);
+  if (entry == none) {
+    slices_.count_unmatched_end();
+    return no_id;
+  }
+  const InFlight sent = in_flight_[entry];
+  free_in_flight_.push_back(entry);
+
+  const LaneId where = binder_lane(utid);
+  // A thread that still owes a reply takes no new work, so that reply was lost.
+  if (innermost_is(where, handling_name_)) slices_.abandon_innermost(ts, where);
+  if (sent.kind == Kind::reply) {
+    end_if_innermost(ts, where, call_name_);
+  } else {
+    const RowId slice = sent.kind == Kind::call ? slices_.begin(ts, where, handling_name_)
+                                                : slices_.instant(ts, where, one_way_receipt_name_);
+    model_.flows.push_back({sent.slice, slice});
+  }
+  return sent.to_pid;
+}
+
+void KernelSliceTracker::abandon_interrupts(Timestamp ts, CpuId cpu) {
+  for (const LaneId where : {cpu_lanes_[cpu].irq, cpu_lanes_[cpu].softirq}) {
+    if (where != none) slices_.abandon_all(ts, where);
+  }
+}
+
+void KernelSliceTracker::abandon_thread(Timestamp ts, Utid utid) {
+  for (const LaneId where : {thread_lanes_[utid].workqueue, thread_lanes_[utid].binder}) {
+    if (where != none) slices_.abandon_all(ts, where);
+  }
+}
+
+}  // namespace zonetrace::trace

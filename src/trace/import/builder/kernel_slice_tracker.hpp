@@ -1,0 +1,63 @@
+#pragma once
+
+#include <vector>
+
+#include "trace/import/builder/slice_tracker.hpp"
+
+namespace zonetrace::trace {
+
+/// Turns interrupts, work items and binder transactions into slices, and binder's hand-overs into flows.
+class KernelSliceTracker {
+ public:
+  KernelSliceTracker(Model& model, SliceTracker& slices);
+
+  void work(Timestamp ts, CpuId cpu, Utid utid, const event::KernelWork& work);
+  void send(Timestamp ts, Utid utid, const event::BinderSend& send);
+  /// Gives the id of the process that the transaction was sent to, or `no_id`.
+  std::int32_t receive(Timestamp ts, Utid utid, const event::BinderReceive& receive);
+
+  bool in_interrupt(CpuId cpu) {
+    const CpuLanes& lanes = cpu_lanes_[cpu];
+    return is_open(lanes.irq) || is_open(lanes.softirq);
+  }
+  /// No interrupt outlasts a context switch or a gap, so one that is still open lost its end.
+  void abandon_interrupts(Timestamp ts, CpuId cpu);
+  void abandon_thread(Timestamp ts, Utid utid);
+
+ private:
+  struct CpuLanes {
+    LaneId irq = none;
+    LaneId softirq = none;
+  };
+
+  struct ThreadLanes {
+    LaneId workqueue = none;
+    LaneId binder = none;
+  };
+
+  struct InFlight {
+    RowId slice;
+    std::int32_t to_pid;
+    event::BinderSend::Kind kind;
+  };
+
+  bool is_open(LaneId lane) { return lane != none && slices_.innermost(lane) != none; }
+  bool innermost_is(LaneId lane, StringId name);
+  LaneId lane(LaneId& cached, Utid utid, std::uint32_t cpu, std::string_view track);
+  LaneId binder_lane(Utid utid) { return lane(thread_lanes_[utid].binder, utid, none, "binder"); }
+  void end_if_innermost(Timestamp ts, LaneId lane, StringId name);
+
+  Model& model_;
+  SliceTracker& slices_;
+  const StringId call_name_;
+  const StringId handling_name_;
+  const StringId one_way_name_;
+  const StringId one_way_receipt_name_;
+  PerId<CpuLanes> cpu_lanes_;
+  PerId<ThreadLanes> thread_lanes_;
+  FlatMap<std::int64_t> in_flight_ids_;
+  std::vector<InFlight> in_flight_;
+  std::vector<std::uint32_t> free_in_flight_;
+};
+
+}  // namespace zonetrace::trace

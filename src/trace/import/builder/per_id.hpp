@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace zonetrace::trace {
+
+/// A tracker's own state for each thread or lane, made when it is first asked for.
+/// Asking for a new id invalidates references.
+template <class T>
+class PerId {
+ public:
+  T& operator[](std::size_t id) {
+    if (id >= size_) [[unlikely]] {
+      items_.resize(size_ = id * 2 + 16);
+    }
+    return items_[id];
+  }
+
+  /// At least the highest id that was asked for.
+  std::size_t size() const { return size_; }
+
+ private:
+  std::vector<T> items_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace zonetrace::trace

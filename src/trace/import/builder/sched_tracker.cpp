@@ -1,0 +1,113 @@
+#include "trace/import/builder/sched_tracker.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/text/quantities.hpp"
+
+namespace zonetrace::trace {
+
+// Unless the change was `seen_coming`, events are missing, and the old state ended at some unknown time.
+RowId SchedTracker::enter_state(Timestamp ts, Utid utid, State state, bool seen_coming, std::uint32_t detail,
+                                std::uint8_t detail_kind) {
+  ThreadState& thread = threads_[utid];
+  if (const RowId old = thread.row; old != none) {
+    const std::int64_t length = ts - states_.ts[old];
+    states_.dur[old] = seen_coming ? Duration::exactly(length) : Duration::at_most(length);
+    // The dead get a new utid, so one that comes back was only parked.
+    if (states_.state[old] == State::dead) [[unlikely]] {
+      states_.state[old] = State::parked;
+      if (thread.last_stay != none) sched_.end_state[thread.last_stay] = State::parked;
+    }
+  }
+  thread.row = static_cast<RowId>(states_.ts.size());
+  states_.ts.push_back(ts);
+  states_.dur.push_back(Duration::open());
+  states_.utid.push_back(utid);
+  states_.state.push_back(state);
+  states_.detail.push_back(detail);
+  states_.detail_kind.push_back(detail_kind);
+  return thread.row;
+}
+
+void SchedTracker::switch_out(Timestamp ts, CpuId cpu, Utid utid, State state) {
+  const CpuState& here = cpus_[cpu];
+  const bool expected = here.utid == utid;
+  ThreadState& thread = threads_[utid];
+  thread.last_stay = expected ? here.stay : none;
+  if (expected && here.running != thread.row) [[unlikely]] {
+    // Clocks of CPUs differ a little, and coarse ones tie: it was seen to arrive elsewhere before it left.
+    states_.dur[here.running] = Duration::exactly(states_.dur[here.running].extent());
+    return;
+  }
+  thread.last_sleep = enter_state(ts, utid, state, expected);
+}
+
+void SchedTracker::switch_threads(Timestamp ts, CpuId cpu, Utid prev, Utid next,
+                                  const event::Switch& change) {
+  CpuState& here = cpus_[cpu];
+  if (here.utid == prev) [[likely]] {
+    const std::int64_t length = ts - sched_.ts[here.stay];
+    sched_.dur[here.stay] = Duration::exactly(length);
+    sched_.end_state[here.stay] = change.prev_state;
+    threads_[prev].cpu_dur += length;
+  } else if (here.utid != none) {
+    if (broken_chains_++ == 0) first_break_ = ts;
+    lose_track(ts, cpu);
+  }
+  if (change.prev.tid != 0) switch_out(ts, cpu, prev, change.prev_state);
+
+  here = {.utid = next, .stay = static_cast<RowId>(sched_.ts.size())};
+  sched_.ts.push_back(ts);
+  sched_.dur.push_back(Duration::open());
+  sched_.cpu.push_back(cpu);
+  sched_.utid.push_back(next);
+  sched_.end_state.push_back(State::unknown);
+  sched_.priority.push_back(change.priority);
+  if (change.next.tid != 0) {
+    here.running = enter_state(ts, next, State::running, cpu_of(next) == none, cpu);
+    threads_[next].early_waker = {};
+  }
+}
+
+void SchedTracker::wake(Timestamp ts, Utid utid, Waker waker, bool at_waker) {
+  ThreadState& thread = threads_[utid];
+  const State state = thread.row == none ? State::unknown : states_.state[thread.row];
+  if (state == State::running) thread.early_waker = at_waker ? waker : Waker{};
+  if (state == State::running || state == State::runnable || state == State::preempted) return;
+  if (!at_waker && thread.early_waker.kind != WakerKind::absent) waker = thread.early_waker;
+  enter_state(ts, utid, State::runnable, true, waker.utid, static_cast<std::uint8_t>(waker.kind));
+}
+
+void SchedTracker::explain_block(Utid utid, StringId function, bool io_wait) {
+  const RowId row = threads_[utid].last_sleep;
+  if (row == none || !states_.is_blocked(row)) return;
+  states_.detail[row] = function;
+  states_.detail_kind[row] = static_cast<std::uint8_t>(io_wait ? IoWait::yes : IoWait::no);
+}
+
+void SchedTracker::lose_track(Timestamp ts, CpuId cpu) {
+  const CpuState lost = std::exchange(cpus_[cpu], {});
+  if (lost.utid == none) return;
+  sched_.dur[lost.stay] = Duration::at_most(ts - sched_.ts[lost.stay]);
+  ThreadState& thread = threads_[lost.utid];
+  if (lost.running == none || thread.row != lost.running) return;
+  states_.dur[thread.row] = Duration::at_most(ts - states_.ts[thread.row]);
+  thread.row = thread.last_sleep = none;
+}
+
+void SchedTracker::finish(Model& model) {
+  for (Utid utid = 0; utid < model.threads.size(); ++utid) {
+    Thread& thread = model.threads[utid];
+    thread.cpu_dur = threads_[utid].cpu_dur;
+    if (thread.upid != none) model.processes[thread.upid].cpu_dur += thread.cpu_dur;
+  }
+  model.add_diagnostic(
+      {"sched_gaps", broken_chains_, Harm::answers_may_be_wrong,
+       fmt::format(
+           "{} a thread left a CPU that another was thought to hold, first at {}; those stays have no "
+           "duration",
+           text::format_count(broken_chains_, "time"), text::format_timestamp(first_break_)),
+       "Switches are missing: record all processes, with a larger buffer (atrace -b KB)."});
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "trace/import/builder/event.hpp"
+#include "trace/import/builder/per_id.hpp"
+
+namespace zonetrace::trace {
+
+/// Builds `sched` and `thread_state` from switches and wake-ups. Calls arrive in time order.
+class SchedTracker {
+ public:
+  struct Waker {
+    Utid utid = none;
+    WakerKind kind = WakerKind::absent;
+  };
+
+  SchedTracker(SchedColumns& sched, StateColumns& states) : sched_(sched), states_(states) {}
+
+  void switch_threads(Timestamp ts, CpuId cpu, Utid prev, Utid next, const event::Switch& change);
+  void wake(Timestamp ts, Utid utid, Waker waker, bool at_waker);
+  void explain_block(Utid utid, StringId function, bool io_wait);
+  /// Events were lost, so nobody knows how long the thread on this CPU stayed.
+  void lose_track(Timestamp ts, CpuId cpu);
+
+  /// The CPU that the thread is thought to be on, or `none`.
+  std::uint32_t cpu_of(Utid utid) {
+    const RowId row = threads_[utid].row;
+    return row == none ? none : states_.cpu(row);
+  }
+
+  /// Adds CPU times to the model's threads and processes, and reports broken chains of switches.
+  void finish(Model& model);
+
+ private:
+  struct CpuState {
+    Utid utid = none;
+    RowId stay = none;
+    RowId running = none;
+  };
+
+  struct ThreadState {
+    RowId row = none;
+    RowId last_sleep = none;
+    RowId last_stay = none;
+    /// Woke it while it was still on its way off the CPU.
+    Waker early_waker;
+    std::int64_t cpu_dur = 0;
+  };
+
+  void switch_out(Timestamp ts, CpuId cpu, Utid utid, State state);
+  RowId enter_state(Timestamp ts, Utid utid, State state, bool seen_coming, std::uint32_t detail = none,
+                    std::uint8_t detail_kind = 0);
+
+  SchedColumns& sched_;
+  StateColumns& states_;
+  PerId<CpuState> cpus_;
+  PerId<ThreadState> threads_;
+  std::int64_t broken_chains_ = 0;
+  Timestamp first_break_ = no_time;
+};
+
+}  // namespace zonetrace::trace

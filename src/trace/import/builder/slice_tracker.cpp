@@ -1,0 +1,94 @@
+#include "trace/import/builder/slice_tracker.hpp"
+
+#include <algorithm>
+
+#include "runtime/text/quantities.hpp"
+
+namespace zonetrace::trace {
+
+LaneId SliceTracker::lane(const Lane& lane) {
+  LaneId id = lane_ids_.find(lane);
+  if (id == none) {
+    id = static_cast<LaneId>(lanes_.size());
+    lanes_.push_back(lane);
+    lane_ids_.put(lane, id);
+  }
+  return id;
+}
+
+RowId SliceTracker::add(Timestamp ts, Duration dur, LaneId lane, StringId name, RowId parent) {
+  const auto slice = static_cast<RowId>(slices_.ts.size());
+  slices_.ts.push_back(ts);
+  slices_.dur.push_back(dur);
+  slices_.child_dur.push_back(0);
+  slices_.name.push_back(name);
+  slices_.lane.push_back(lane);
+  slices_.parent.push_back(parent);
+  slices_.depth.push_back(parent == none ? 0 : slices_.depth[parent] + 1);
+  return slice;
+}
+
+RowId SliceTracker::begin(Timestamp ts, LaneId lane, StringId name) {
+  RowId& top = open_[lane].id;
+  return top = add(ts, Duration::open(), lane, name, top);
+}
+
+void SliceTracker::end(Timestamp ts, LaneId lane) {
+  RowId& top = open_[lane].id;
+  if (top == none) return count_unmatched_end();
+  const RowId slice = std::exchange(top, slices_.parent[top]);
+  if (!slices_.dur[slice].is_open()) return;
+  const std::int64_t length = ts - slices_.ts[slice];
+  slices_.dur[slice] = Duration::exactly(length);
+  if (top != none) slices_.child_dur[top] += length;
+}
+
+RowId SliceTracker::instant(Timestamp ts, LaneId lane, StringId name) {
+  return add(ts, Duration::exactly(0), lane, name, none);
+}
+
+void SliceTracker::async(Timestamp ts, Upid upid, const event::Async& marker) {
+  const bool on_track = marker.track != none;
+  const AsyncKey key{marker.cookie, marker.pid, on_track ? marker.track : marker.name, on_track};
+  if (marker.begins) {
+    const LaneId where = lane({.kind = SliceKind::async, .upid = upid, .track = marker.track});
+    const RowId slice = add(ts, Duration::open(), where, marker.name, none);
+    if (const RowId earlier = open_async_.put(key, slice); earlier != none) shadowed_.put(slice, earlier);
+    return;
+  }
+  const RowId slice = open_async_.take(key);
+  if (slice == none) return count_unmatched_end();
+  slices_.dur[slice] = Duration::exactly(ts - slices_.ts[slice]);
+  if (const RowId earlier = shadowed_.take(slice); earlier != none) open_async_.put(key, earlier);
+}
+
+void SliceTracker::abandon_innermost(Timestamp ts, LaneId lane) {
+  RowId& top = open_[lane].id;
+  if (slices_.dur[top].is_open()) slices_.dur[top] = Duration::at_most(ts - slices_.ts[top]);
+  top = slices_.parent[top];
+}
+
+void SliceTracker::abandon_all(Timestamp ts, LaneId lane) {
+  while (innermost(lane) != none) abandon_innermost(ts, lane);
+}
+
+void SliceTracker::distrust(Timestamp ts, RowId slice) {
+  for (; slice != none; slice = slices_.parent[slice]) {
+    Duration& dur = slices_.dur[slice];
+    if (!dur.is_open() && !dur.is_known()) break;
+    dur = Duration::at_most(dur.is_open() ? ts - slices_.ts[slice] : dur.extent());
+  }
+}
+
+void SliceTracker::finish(Model& model) const {
+  const std::int64_t unfinished =
+      std::count_if(slices_.dur.begin(), slices_.dur.end(), [](Duration dur) { return !dur.is_known(); });
+  model.add_diagnostic({"unmatched_ends", unmatched_ends_, Harm::harmless,
+                        text::format_count(unmatched_ends_, "end") +
+                            " with no begin, which is normal where a recording starts"});
+  model.add_diagnostic({"unfinished_slices", unfinished, Harm::harmless,
+                        text::format_count(unfinished, "slice") +
+                            " with no end, and so no duration, which is normal where a recording stops"});
+}
+
+}  // namespace zonetrace::trace

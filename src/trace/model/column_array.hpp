@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include "trace/model/column_memory.hpp"
+
+namespace zonetrace::trace {
+
+/// The values of one column, contiguous. Unlike a vector, it never holds two copies while it grows.
+template <class T>
+class ColumnArray {
+  static_assert(std::is_trivially_copyable_v<T> && 4096 % sizeof(T) == 0);
+
+ public:
+  void push_back(T value) {
+    if (end_ == limit_) [[unlikely]] {
+      grow();
+    }
+    *end_++ = value;
+  }
+
+  std::size_t size() const { return static_cast<std::size_t>(end_ - begin()); }
+  bool empty() const { return size() == 0; }
+  T& operator[](std::size_t row) { return static_cast<T*>(memory_.data())[row]; }
+  const T& operator[](std::size_t row) const { return begin()[row]; }
+  const T* begin() const { return static_cast<const T*>(memory_.data()); }
+  const T* end() const { return end_; }
+
+ private:
+  void grow() {
+    const std::size_t rows = size();
+    const std::size_t bytes = memory_.grow();
+    end_ = static_cast<T*>(memory_.data()) + rows;
+    limit_ = static_cast<T*>(memory_.data()) + bytes / sizeof(T);
+  }
+
+  T* end_ = nullptr;
+  T* limit_ = nullptr;
+  ColumnMemory memory_;
+};
+
+}  // namespace zonetrace::trace

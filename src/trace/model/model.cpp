@@ -1,0 +1,36 @@
+#include "trace/model/model.hpp"
+
+namespace zonetrace::trace {
+
+std::string_view name_of(State state) {
+  static constexpr std::string_view names[] = {"",  "Running", "R", "R+", "S", "D",
+                                               "I", "T",       "t", "X",  "Z", "P"};
+  return names[static_cast<std::size_t>(state)];
+}
+
+std::string_view name_of(WakerKind kind) {
+  static constexpr std::string_view names[] = {"", "thread", "interrupt", "unsure"};
+  return names[static_cast<std::size_t>(kind)];
+}
+
+std::string_view name_of(SliceKind kind) {
+  static constexpr std::string_view names[] = {"thread", "async", "instant", "kernel"};
+  return names[static_cast<std::size_t>(kind)];
+}
+
+std::string_view Model::fact(std::string_view name) const {
+  for (const auto& [key, value] : metadata) {
+    if (key == name) return value;
+  }
+  return {};
+}
+
+void Model::add_fact(std::string name, std::string value) {
+  if (fact(name).empty() && !value.empty()) metadata.emplace_back(std::move(name), std::move(value));
+}
+
+void Model::add_diagnostic(Diagnostic diagnostic) {
+  if (diagnostic.count > 0) diagnostics.push_back(std::move(diagnostic));
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,230 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "trace/model/column_array.hpp"
+#include "trace/model/flat_map.hpp"
+#include "trace/model/payloads.hpp"
+#include "trace/model/string_pool.hpp"
+
+// What a loaded trace is made of. Rows are in time order; an id is a row number, or `none`.
+namespace zonetrace::trace {
+
+using Timestamp = std::int64_t;
+using Utid = std::uint32_t;
+using Upid = std::uint32_t;
+using RowId = std::uint32_t;
+using CpuId = std::uint16_t;
+
+inline constexpr std::uint32_t cpu_limit = 8192;
+inline constexpr Timestamp no_time = -1;
+
+/// A length of time, or an unknown one that still says how far it may reach.
+class Duration {
+ public:
+  static Duration exactly(std::int64_t nanoseconds) { return Duration(nanoseconds); }
+  /// Has not ended.
+  static Duration open() { return Duration(-1); }
+  /// Ended in a gap, no later than this.
+  static Duration at_most(std::int64_t nanoseconds) { return Duration(-2 - nanoseconds); }
+
+  bool is_known() const { return bits_ >= 0; }
+  bool is_open() const { return bits_ == -1; }
+  /// The length or its bound. Not for an open one.
+  std::int64_t extent() const { return is_known() ? bits_ : -2 - bits_; }
+
+ private:
+  explicit Duration(std::int64_t bits) : bits_(bits) {}
+  std::int64_t bits_;
+};
+
+enum class State : std::uint8_t {
+  unknown,
+  running,
+  runnable,
+  preempted,
+  sleeping,
+  uninterruptible,
+  idle,
+  stopped,
+  traced,
+  dead,
+  zombie,
+  parked,
+};
+enum class WakerKind : std::uint8_t { absent, thread, interrupt, unsure };
+enum class IoWait : std::uint8_t { unknown, no, yes };
+enum class SliceKind : std::uint32_t { thread, async, instant, kernel };
+
+/// Empty for what is unknown or absent.
+std::string_view name_of(State state);
+std::string_view name_of(WakerKind kind);
+std::string_view name_of(SliceKind kind);
+
+struct Process {
+  std::int32_t pid = 0;
+  StringId name = none;
+  Utid main_thread = none;
+  Timestamp first_ts = no_time;
+  Timestamp last_ts = no_time;
+  std::int64_t cpu_dur = 0;
+};
+
+struct Thread {
+  std::int32_t tid = 0;
+  StringId name = none;
+  Upid upid = none;
+  Timestamp first_ts = no_time;
+  Timestamp last_ts = no_time;
+  std::int64_t cpu_dur = 0;
+};
+
+struct EventColumns {
+  ColumnArray<Timestamp> ts;
+  ColumnArray<CpuId> cpu;
+  ColumnArray<Utid> utid;
+  /// The thread that it woke or switched to.
+  ColumnArray<Utid> target;
+  /// An id in Model::event_names.
+  ColumnArray<std::uint16_t> kind;
+  ColumnArray<PayloadRef> payload;
+};
+
+struct SchedColumns {
+  ColumnArray<Timestamp> ts;
+  ColumnArray<Duration> dur;
+  ColumnArray<CpuId> cpu;
+  ColumnArray<Utid> utid;
+  ColumnArray<State> end_state;
+  ColumnArray<std::int16_t> priority;
+};
+
+struct StateColumns {
+  ColumnArray<Timestamp> ts;
+  ColumnArray<Duration> dur;
+  ColumnArray<Utid> utid;
+  ColumnArray<State> state;
+  /// No state has more than one of a CPU, a waker and a blocking function, so they share a column.
+  ColumnArray<std::uint32_t> detail;
+  /// Likewise a WakerKind and an IoWait.
+  ColumnArray<std::uint8_t> detail_kind;
+
+  bool is_blocked(std::size_t row) const {
+    return state[row] == State::uninterruptible || state[row] == State::idle;
+  }
+  std::uint32_t cpu(std::size_t row) const { return state[row] == State::running ? detail[row] : none; }
+  Utid waker(std::size_t row) const { return state[row] == State::runnable ? detail[row] : none; }
+  StringId blocked_function(std::size_t row) const { return is_blocked(row) ? detail[row] : none; }
+  WakerKind waker_kind(std::size_t row) const {
+    return state[row] == State::runnable ? static_cast<WakerKind>(detail_kind[row]) : WakerKind::absent;
+  }
+  IoWait io_wait(std::size_t row) const {
+    return is_blocked(row) ? static_cast<IoWait>(detail_kind[row]) : IoWait::unknown;
+  }
+};
+
+/// Whose slices these are. Slices nest only within a lane.
+struct Lane {
+  SliceKind kind = SliceKind::thread;
+  Utid utid = none;
+  /// Only where there is no thread.
+  Upid upid = none;
+  std::uint32_t cpu = none;
+  StringId track = none;
+
+  bool operator==(const Lane&) const = default;
+};
+
+struct SliceColumns {
+  ColumnArray<Timestamp> ts;
+  ColumnArray<Duration> dur;
+  /// The finished children's share of `dur`.
+  ColumnArray<std::int64_t> child_dur;
+  ColumnArray<StringId> name;
+  ColumnArray<std::uint32_t> lane;
+  ColumnArray<RowId> parent;
+  ColumnArray<std::uint32_t> depth;
+};
+
+struct Flow {
+  RowId from;
+  RowId to;
+};
+
+struct CounterTrack {
+  StringId name = none;
+  Upid upid = none;
+  std::uint32_t cpu = none;
+  /// The values of its samples are the bits of doubles.
+  bool real = false;
+
+  bool operator==(const CounterTrack&) const = default;
+};
+
+struct CounterColumns {
+  ColumnArray<Timestamp> ts;
+  ColumnArray<std::int64_t> value;
+  ColumnArray<std::uint32_t> track;
+};
+
+struct Cpu {
+  CpuId id = 0;
+  std::optional<std::uint32_t> cluster;
+  std::optional<std::string> core_class;
+  std::optional<std::int64_t> max_khz;
+};
+
+/// How much a diagnostic bears on the answers.
+enum class Harm { harmless, answers_may_be_wrong };
+
+struct Diagnostic {
+  std::string name;
+  std::int64_t count = 0;
+  Harm harm = Harm::harmless;
+  std::string detail;
+  /// What to do differently, if anything.
+  std::string advice;
+};
+
+struct Model {
+  StringPool strings;
+  StringPool event_names;
+  std::shared_ptr<const Payloads> payloads;
+
+  std::vector<Process> processes;
+  std::vector<Thread> threads;
+  EventColumns events;
+  SchedColumns sched;
+  StateColumns states;
+  std::vector<Lane> lanes;
+  SliceColumns slices;
+  ColumnArray<Flow> flows;
+  std::vector<CounterTrack> counter_tracks;
+  CounterColumns counters;
+  std::vector<Cpu> cpus;
+  std::vector<std::pair<std::string, std::string>> metadata;
+  std::vector<Diagnostic> diagnostics;
+
+  /// A model has at least one event.
+  Timestamp first_ts() const { return events.ts[0]; }
+  Timestamp last_ts() const { return events.ts[events.ts.size() - 1]; }
+  Upid process_of(Utid utid) const { return utid == none ? none : threads[utid].upid; }
+  Upid process_of(const Lane& lane) const { return lane.utid == none ? lane.upid : process_of(lane.utid); }
+  const Lane& lane_of(std::size_t slice) const { return lanes[slices.lane[slice]]; }
+  const CounterTrack& track_of(std::size_t sample) const { return counter_tracks[counters.track[sample]]; }
+
+  /// Empty if the recording does not say.
+  std::string_view fact(std::string_view name) const;
+  /// The first value for a name stands.
+  void add_fact(std::string name, std::string value);
+  /// A count of 0 is no news, and is left out.
+  void add_diagnostic(Diagnostic diagnostic);
+};
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,56 @@
+#include "trace/model/names.hpp"
+
+#include <algorithm>
+
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+bool is_word_character(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || (c & 0x80) != 0;
+}
+
+/// A number that stands by itself is an id; one inside a word, as in `h264` or `hwuiTask0`, is not.
+bool is_id(std::string_view word, char before) {
+  const auto is_hex = [](char c) { return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F'); };
+  if (word.starts_with("0x")) return word.size() > 2 && std::all_of(word.begin() + 2, word.end(), is_hex);
+  if (all_digits(word)) return true;
+  // Java prints an object as Class@hash, and Android a window or activity as Class{hash ...}.
+  return (before == '@' || before == '{') && word.size() >= 5 &&
+         std::all_of(word.begin(), word.end(), is_hex);
+}
+
+}  // namespace
+
+bool is_cut_from(std::string_view kept, std::string_view full) {
+  return kept.size() == kernel_name_size && full.size() > kept.size() &&
+         (full.starts_with(kept) || full.ends_with(kept));
+}
+
+std::string_view base_name(std::string_view name, std::string& scratch) {
+  if (std::none_of(name.begin(), name.end(), is_digit)) return name;
+  scratch.clear();
+  bool has_word = false;
+  for (std::size_t at = 0; at < name.size();) {
+    std::size_t end = at;
+    while (end < name.size() && is_word_character(name[end])) ++end;
+    if (end == at) {
+      scratch += name[at++];
+      continue;
+    }
+    const std::string_view word = name.substr(at, end - at);
+    if (is_id(word, at == 0 ? ' ' : name[at - 1])) {
+      // What only introduced the id goes with it: its sign, its whole part's point, a space, # or @.
+      if (scratch.ends_with('-') || scratch.ends_with('.')) scratch.pop_back();
+      while (scratch.ends_with(' ') || scratch.ends_with('#') || scratch.ends_with('@')) scratch.pop_back();
+    } else {
+      scratch += word;
+      has_word = true;
+    }
+    at = end;
+  }
+  return has_word ? trim(scratch) : name;
+}
+
+}  // namespace zonetrace::trace
