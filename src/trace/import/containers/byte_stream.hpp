@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace zonetrace::trace {
+
+/// What the containers around a trace have to say about it. Complete once the stream has ended.
+struct ContainerReport {
+  /// Outermost first.
+  std::vector<std::string> layers;
+  /// Why the data stops early; empty if it does not.
+  std::string cut;
+  std::vector<std::string> skipped_members;
+  std::int64_t skipped_json_events = 0;
+};
+
+/// Bytes that can be read once. Throws Failure.
+class ByteStream {
+ public:
+  virtual ~ByteStream() = default;
+  /// Gives 0 only at the end.
+  virtual std::size_t read(char* to, std::size_t size) = 0;
+};
+
+/// A stream that makes its bytes a piece at a time.
+class PieceStream : public ByteStream {
+ public:
+  std::size_t read(char* to, std::size_t size) final;
+
+ protected:
+  /// Appends the next piece, which may be empty. False once there is no more.
+  virtual bool produce(std::string& out) = 0;
+
+ private:
+  std::string piece_;
+  std::size_t used_ = 0;
+  bool ended_ = false;
+};
+
+/// A stream that can be looked into before it is read.
+class PeekStream final : public ByteStream {
+ public:
+  explicit PeekStream(std::unique_ptr<ByteStream> source) : source_(std::move(source)) {}
+  /// Over bytes that are already in memory.
+  explicit PeekStream(std::string bytes) : buffer_(std::move(bytes)) {}
+
+  /// The next `size` bytes, or all that are left. Valid until the next call.
+  std::string_view peek(std::size_t size);
+  /// Only bytes that peek() has shown.
+  void skip(std::size_t size) { used_ += size; }
+  std::size_t read(char* to, std::size_t size) override;
+  /// Fails if there are more than `limit` bytes, naming them `what`.
+  std::string read_all(std::size_t limit, std::string_view what);
+
+ private:
+  std::unique_ptr<ByteStream> source_;
+  std::string buffer_;
+  std::size_t used_ = 0;
+};
+
+using Input = std::unique_ptr<PeekStream>;
+
+/// How much a container takes from its input at a time.
+inline constexpr std::size_t input_piece_size = 128 << 10;
+
+}  // namespace zonetrace::trace

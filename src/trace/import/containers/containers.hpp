@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+
+#include "trace/import/containers/byte_stream.hpp"
+
+// Each function takes a stream that starts with its container, and gives what is inside.
+// The report must outlive the result.
+namespace zonetrace::trace {
+
+/// A gzip file or a bare zlib stream. Text that follows it, such as a `ps` listing, is passed on.
+Input inflated(Input input, ContainerReport& report);
+
+/// Says from its first bytes whether a member of an archive is the one to read.
+using MemberTest = std::function<bool(std::string_view head)>;
+
+/// zip, tar, xz, zstd, bzip2 or lz4. Of several members, it gives the first that is `wanted`.
+Input unpacked(Input input, MemberTest wanted, ContainerReport& report);
+
+/// UTF-16 with a byte order mark, as UTF-8.
+Input from_utf16(Input input, ContainerReport& report);
+
+/// With every `line_end` turned into a line feed.
+Input with_line_feeds(Input input, std::string line_end);
+
+/// The data blocks of a systrace page. Other lines become blank, so line numbers are those of the file.
+Input systrace_html_text(Input input, ContainerReport& report);
+
+/// The kernel text and process listing inside Chrome's JSON; empty if there are none.
+std::string kernel_text_in_json(std::string json, ContainerReport& report);
+
+/// simdjson's limit.
+inline constexpr std::size_t json_size_limit = (std::size_t{4095} << 20);
+
+}  // namespace zonetrace::trace

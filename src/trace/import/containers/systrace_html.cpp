@@ -1,0 +1,208 @@
+#include <algorithm>
+
+#include "trace/import/containers/containers.hpp"
+#include "trace/import/text/line_layout.hpp"
+#include "trace/model/failure.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+constexpr std::string_view script_end = "</script";
+constexpr std::string_view old_data_start = "var linuxPerfData";
+/// Whatever starts within a piece can be looked at this far.
+constexpr std::size_t lookahead = 4 << 10;
+
+std::size_t find_script_end(std::string_view text, std::size_t from = 0) {
+  for (std::size_t at = text.find('<', from); at != npos; at = text.find('<', at + 1)) {
+    if (starts_with_any_case(text.substr(at), script_end)) return at;
+  }
+  return npos;
+}
+
+/// systrace escapes nothing, so a marker may hold `</script>`. The real end has no event on the next line.
+bool more_events_follow(std::string_view text) {
+  take_until(text, '\n');
+  text = trim_front(text);
+  return !text.starts_with("<script") && find_event_line(take_until(text, '\n')) != npos;
+}
+
+/// Where the data starts, if this script assigns it at the start of a line. The viewer only mentions the
+/// name.
+std::size_t find_old_data(std::string_view script) {
+  for (std::size_t at = script.find(old_data_start); at != npos; at = script.find(old_data_start, at + 1)) {
+    const std::size_t before = script.substr(0, at).find_last_not_of(" \t");
+    if (before != npos && script[before] != '\n') continue;
+    std::string_view rest = trim_front(script.substr(at + old_data_start.size()));
+    if (!skip_prefix(rest, "=")) continue;
+    rest = trim_front(rest);
+    if (skip_prefix(rest, "\"")) return script.size() - rest.size();
+  }
+  return npos;
+}
+
+class SystraceHtmlStream final : public PieceStream {
+ public:
+  SystraceHtmlStream(Input input, ContainerReport& report) : input_(std::move(input)), report_(report) {}
+
+ private:
+  enum class Place { page, script, block_start, text_block, json_block, old_data };
+
+  bool produce(std::string& out) override {
+    const std::string_view text = input_->peek(input_piece_size);
+    if (text.empty()) return finish(out);
+    const std::size_t limit = text.size() < input_piece_size ? text.size() : text.size() - lookahead;
+    input_->skip(step(text, limit, out));
+    return true;
+  }
+
+  /// Handles what starts before `limit`, up to the next change of place, and says how many bytes that was.
+  std::size_t step(std::string_view text, std::size_t limit, std::string& out) {
+    switch (place_) {
+      case Place::page:
+        return blank(text.substr(0, through_script_tag(text, limit)), out);
+      case Place::script:
+        return blank(text.substr(0, through_script(text, limit)), out);
+      case Place::block_start:
+        return choose_block(text);
+      case Place::text_block:
+        return copy_text(text, limit, out);
+      case Place::json_block:
+        return collect_json(text, limit, out);
+      case Place::old_data:
+        break;
+    }
+    return unescape(text, limit, out);
+  }
+
+  std::size_t through_script_tag(std::string_view text, std::size_t limit) {
+    const std::size_t start = find_any_case(text, "<script");
+    if (start >= limit) return limit;
+    const std::size_t end = std::min(text.find('>', start), text.size() - 1) + 1;
+    const bool holds_data = find_any_case(text.substr(start, end - start), "trace-data") != npos;
+    place_ = holds_data ? Place::block_start : Place::script;
+    return end;
+  }
+
+  std::size_t through_script(std::string_view text, std::size_t limit) {
+    const std::size_t end = find_script_end(text);
+    if (const std::size_t data = find_old_data(text.substr(0, end)); data != npos) {
+      place_ = Place::old_data;
+      has_data_ = true;
+      return data;
+    }
+    if (end >= limit) return limit;
+    place_ = Place::page;
+    return end;
+  }
+
+  std::size_t choose_block(std::string_view text) {
+    text = trim_front(text);
+    has_data_ = true;
+    place_ = text.starts_with('{') || text.starts_with("[{") ? Place::json_block
+             : text.starts_with("CGROUP DUMP")               ? Place::script
+                                                             : Place::text_block;
+    return 0;
+  }
+
+  std::size_t copy_text(std::string_view text, std::size_t limit, std::string& out) {
+    std::size_t end = find_script_end(text);
+    while (end < limit && more_events_follow(text.substr(end))) end = find_script_end(text, end + 1);
+    out += text.substr(0, std::min(end, limit));
+    if (end >= limit) return limit;
+    close_block(out);
+    return end;
+  }
+
+  std::size_t collect_json(std::string_view text, std::size_t limit, std::string& out) {
+    const std::size_t end = std::min(find_script_end(text), limit);
+    json_ += text.substr(0, end);
+    if (json_.size() > json_size_limit) throw Failure("a JSON block is larger than the limit of 4 GiB");
+    blank(text.substr(0, end), out);
+    if (end < limit) close_json(out);
+    return end;
+  }
+
+  // A block beside the kernel text that cannot be read must not cost the kernel text.
+  void close_json(std::string& out) {
+    try {
+      out += kernel_text_in_json(std::exchange(json_, {}), report_);
+    } catch (const Failure&) {
+      report_.skipped_members.emplace_back("a JSON block that is not valid");
+    }
+    close_block(out);
+  }
+
+  std::size_t unescape(std::string_view text, std::size_t limit, std::string& out) {
+    std::size_t at = 0;
+    while (at < limit) {
+      const auto* special = std::find_if(text.begin() + at, text.begin() + limit,
+                                         [](char c) { return c == '\\' || c == '"' || c == '<'; });
+      out.append(text.begin() + at, special);
+      at = static_cast<std::size_t>(special - text.begin());
+      if (at == limit) break;
+      const std::string_view rest = text.substr(at);
+      if ((rest.starts_with("\";") || starts_with_any_case(rest, script_end)) && !more_events_follow(rest)) {
+        close_block(out);
+        break;
+      }
+      at += append_unescaped(rest, out);
+    }
+    return at;
+  }
+
+  static std::size_t append_unescaped(std::string_view text, std::string& out) {
+    std::string_view rest = text;
+    const bool line_end = skip_prefix(rest, "\\n");
+    const std::size_t after_returns = rest.starts_with('\\') ? rest.find_first_not_of('\r', 1) : npos;
+    const bool continues = after_returns != npos && rest[after_returns] == '\n';
+    if (line_end || continues) {
+      out += '\n';
+      return text.size() - rest.size() + (continues ? after_returns + 1 : 0);
+    }
+    const bool escape = text.size() > 1 && text[0] == '\\' && contains("\\\"'/r", text.substr(1, 1));
+    out += !escape ? text[0] : text[1] == 'r' ? '\r' : text[1];
+    return escape ? 2 : 1;
+  }
+
+  /// The last line may share its line with the closing tag.
+  void close_block(std::string& out) {
+    out += '\n';
+    line_ends_ahead_ = 1;
+    place_ = Place::page;
+  }
+
+  std::size_t blank(std::string_view skipped, std::string& out) {
+    const auto lines = static_cast<std::size_t>(std::count(skipped.begin(), skipped.end(), '\n'));
+    const std::size_t already_sent = std::min(lines, line_ends_ahead_);
+    line_ends_ahead_ -= already_sent;
+    out.append(lines - already_sent, '\n');
+    return skipped.size();
+  }
+
+  bool finish(std::string& out) {
+    if (!has_data_) throw Failure("it is an HTML page with no systrace data in it");
+    if (place_ == Place::json_block) {
+      close_json(out);
+    } else if (place_ == Place::page || place_ == Place::script) {
+      return false;
+    }
+    if (report_.cut.empty()) report_.cut = "the page stops inside its data";
+    return false;
+  }
+
+  Input input_;
+  ContainerReport& report_;
+  Place place_ = Place::page;
+  bool has_data_ = false;
+  std::size_t line_ends_ahead_ = 0;
+  std::string json_;
+};
+
+}  // namespace
+
+Input systrace_html_text(Input input, ContainerReport& report) {
+  return std::make_unique<PeekStream>(std::make_unique<SystraceHtmlStream>(std::move(input), report));
+}
+
+}  // namespace zonetrace::trace

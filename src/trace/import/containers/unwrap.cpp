@@ -1,0 +1,141 @@
+#include "trace/import/containers/unwrap.hpp"
+
+#include <algorithm>
+
+#include "trace/import/containers/containers.hpp"
+#include "trace/import/containers/other_formats.hpp"
+#include "trace/import/text/line_layout.hpp"
+#include "trace/model/failure.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t nesting_limit = 8;
+constexpr std::size_t head_size = 16 << 10;
+constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+
+bool is_zlib(std::string_view head) {
+  return head.starts_with("\x78\x9c") || head.starts_with("\x78\xda") || head.starts_with("\x78\x01");
+}
+bool is_gzip(std::string_view head) { return head.starts_with("\x1f\x8b"); }
+bool is_utf16(std::string_view head) { return head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"); }
+
+std::string_view archive_kind(std::string_view head) {
+  constexpr std::pair<std::string_view, std::string_view> magic[] = {
+      {"PK\3\4", "zip"}, {"\3757zXZ\0"sv, "xz"}, {"\x28\xb5\x2f\xfd", "zstd"}, {"\x04\x22\x4d\x18", "lz4"}};
+  for (const auto& [start, kind] : magic) {
+    if (head.starts_with(start)) return kind;
+  }
+  if (head.starts_with("BZh") && head.substr(3).find("1AY&SY") == 1) return "bzip2";
+  constexpr std::size_t tar_magic_at = 257;
+  const bool tar =
+      head.size() > tar_magic_at && head.substr(tar_magic_at).starts_with("ustar") && contains(head, "\0"sv);
+  return tar ? "tar" : "";
+}
+
+struct AtraceZ {
+  std::size_t start = 0;
+  /// What adb's terminal made of each line feed, here and inside the compressed data.
+  std::string_view line_end;
+};
+
+std::optional<AtraceZ> find_atrace_z(std::string_view head) {
+  constexpr std::string_view label = "trace:";
+  for (std::size_t at = find_any_case(head, label); at != npos; at = find_any_case(head, label, at + 1)) {
+    const std::string_view rest = head.substr(at + label.size());
+    for (const std::string_view line_end : {"\n", "\r\n", "\r\r\n"}) {
+      if (rest.starts_with(line_end) && is_zlib(rest.substr(line_end.size()))) {
+        return AtraceZ{at + label.size() + line_end.size(), line_end};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// A tag at the start of a line, before any event: `<idle>-0` starts with `<` too.
+bool is_html(std::string_view head) {
+  for (std::string_view rest = head.substr(0, find_event_line(head)); !rest.empty();) {
+    const std::string_view line = trim_front(take_until(rest, '\n'));
+    for (const std::string_view tag :
+         {"<!doctype html", "<html", "<head", "<body", "<script", "<!-- begin trace"}) {
+      if (starts_with_any_case(line, tag)) return true;
+    }
+  }
+  return false;
+}
+
+bool is_json(std::string_view head) {
+  head = trim_front(head);
+  const bool array = skip_prefix(head, "[");
+  head = trim_front(head);
+  if (array && head.starts_with(']')) return true;
+  return skip_prefix(head, "{") && (trim_front(head).starts_with('"') || trim_front(head).starts_with('}'));
+}
+
+bool may_be_a_trace(std::string_view head) {
+  if (is_gzip(head) || is_utf16(head) || !archive_kind(head).empty() || find_atrace_z(head)) return true;
+  if (is_json(head)) return contains(head, "\"systemTraceEvents\"") || contains(head, "\"traceEvents\"");
+  return is_html(head) || find_event_line(head) != npos || !other_trace_format(head).empty();
+}
+
+bool ends_lines_with_returns(std::string_view head) {
+  return std::count(head.begin(), head.end(), '\r') > 1 && !contains(trim_back(head), "\n");
+}
+
+}  // namespace
+
+Input unwrap(Input input, ContainerReport& report) {
+  for (;;) {
+    if (report.layers.size() > nesting_limit)
+      throw Failure("it is packed more than 8 times over, which is the limit");
+    const std::string_view head = input->peek(head_size);
+    if (is_gzip(head) || is_zlib(head)) {
+      report.layers.emplace_back(is_gzip(head) ? "gzip" : "zlib");
+      input = inflated(std::move(input), report);
+    } else if (const std::string_view kind = archive_kind(head); !kind.empty()) {
+      report.layers.emplace_back(kind);
+      input = unpacked(std::move(input), may_be_a_trace, report);
+    } else if (is_utf16(head)) {
+      report.layers.emplace_back("UTF-16");
+      input = from_utf16(std::move(input), report);
+    } else if (const auto atrace = find_atrace_z(head)) {
+      report.layers.emplace_back("atrace -z");
+      input->skip(atrace->start);
+      if (atrace->line_end != "\n") input = with_line_feeds(std::move(input), std::string(atrace->line_end));
+      input = inflated(std::move(input), report);
+    } else if (head.starts_with(utf8_mark)) {
+      report.layers.emplace_back("UTF-8 mark");
+      input->skip(utf8_mark.size());
+    } else {
+      return input;
+    }
+  }
+}
+
+Input kernel_text(Input input, ContainerReport& report) {
+  if (!contains(input->peek(head_size), "\0"sv) && ends_lines_with_returns(input->peek(head_size))) {
+    report.layers.emplace_back("CR line ends");
+    input = with_line_feeds(std::move(input), "\r");
+  }
+  const std::string_view head = input->peek(head_size);
+  if (is_json(head)) {
+    report.layers.emplace_back("JSON");
+    std::string text = kernel_text_in_json(input->read_all(json_size_limit, "the JSON"), report);
+    if (trim(text).empty())
+      throw Failure("it is JSON with no kernel text: systemTraceEvents is missing or empty");
+    return std::make_unique<PeekStream>(std::move(text));
+  }
+  if (is_html(head)) {
+    report.layers.emplace_back("systrace HTML");
+    return systrace_html_text(std::move(input), report);
+  }
+  if (find_event_line(head) == npos) {
+    if (const std::string what = describe_other_format(head); !what.empty()) throw Failure(what);
+  }
+  return input;
+}
+
+}  // namespace zonetrace::trace

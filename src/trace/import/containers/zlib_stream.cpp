@@ -1,0 +1,70 @@
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <algorithm>
+#include <new>
+
+#include "trace/import/containers/containers.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+// libarchive reads gzip too, but drops its last 64 KiB from a file that is cut off.
+class ZlibStream final : public ByteStream {
+ public:
+  ZlibStream(Input input, ContainerReport& report) : input_(std::move(input)), report_(report) {
+    constexpr int gzip_or_zlib = MAX_WBITS + 32;
+    if (inflateInit2(&zlib_, gzip_or_zlib) != Z_OK) throw std::bad_alloc();
+  }
+  ~ZlibStream() override { inflateEnd(&zlib_); }
+
+  std::size_t read(char* to, std::size_t size) override {
+    zlib_.next_out = reinterpret_cast<Bytef*>(to);
+    zlib_.avail_out = static_cast<uInt>(std::min(size, input_piece_size));
+    const uInt room = zlib_.avail_out;
+    while (stage_ == Stage::inflating && zlib_.avail_out == room) inflate_some();
+    if (zlib_.avail_out != room) return room - zlib_.avail_out;
+    return stage_ == Stage::trailing_text ? input_->read(to, size) : 0;
+  }
+
+ private:
+  enum class Stage { inflating, trailing_text, ended };
+
+  void inflate_some() {
+    const std::string_view packed = input_->peek(input_piece_size);
+    zlib_.next_in = reinterpret_cast<const Bytef*>(packed.data());
+    zlib_.avail_in = static_cast<uInt>(packed.size());
+    const int status = inflate(&zlib_, Z_NO_FLUSH);
+    input_->skip(packed.size() - zlib_.avail_in);
+    if (status == Z_MEM_ERROR) throw std::bad_alloc();
+    if (status == Z_STREAM_END) return after_member();
+    if (status == Z_OK) return;
+
+    stage_ = Stage::ended;
+    report_.cut = status == Z_BUF_ERROR ? "the compressed data stops before its end"
+                                        : std::string("the compressed data is damaged (") +
+                                              (zlib_.msg != nullptr ? zlib_.msg : "unreadable") + ")";
+  }
+
+  void after_member() {
+    const std::string_view next = input_->peek(2);
+    if (next == "\x1f\x8b") {
+      inflateReset(&zlib_);
+    } else {
+      stage_ = next.starts_with('\0') ? Stage::ended : Stage::trailing_text;
+    }
+  }
+
+  Input input_;
+  ContainerReport& report_;
+  z_stream zlib_{};
+  Stage stage_ = Stage::inflating;
+};
+
+}  // namespace
+
+Input inflated(Input input, ContainerReport& report) {
+  return std::make_unique<PeekStream>(std::make_unique<ZlibStream>(std::move(input), report));
+}
+
+}  // namespace zonetrace::trace

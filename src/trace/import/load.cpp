@@ -1,0 +1,60 @@
+#include "trace/import/load.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "runtime/text/quantities.hpp"
+#include "trace/import/containers/unwrap.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+std::size_t worker_count(unsigned asked) {
+  // One thread builds the tables, and keeps up with about this many parsers.
+  constexpr unsigned most_useful = 8;
+  constexpr unsigned most_allowed = 256;
+  return asked != 0 ? std::min(asked, most_allowed)
+                    : std::clamp(std::thread::hardware_concurrency(), 1U, most_useful);
+}
+
+void report_containers(ContainerReport& containers, Model& model) {
+  // How a text editor saved the file says nothing about the recording.
+  std::erase_if(containers.layers, [](const std::string& layer) {
+    return layer.starts_with("UTF-") || layer.starts_with("CR ");
+  });
+  model.add_fact("container", fmt::format("{}", fmt::join(containers.layers, ", ")));
+
+  auto& members = containers.skipped_members;
+  const auto member_count = static_cast<std::int64_t>(members.size());
+  members.resize(std::min<std::size_t>(members.size(), 10));
+  model.add_diagnostic({"skipped_members", member_count, Harm::harmless,
+                        fmt::format("the file also holds {}, not read: {}",
+                                    text::format_count(member_count, "other part"), fmt::join(members, ", ")),
+                        "To read another trace of an archive, unpack it."});
+  model.add_diagnostic({"skipped_json_events", containers.skipped_json_events, Harm::answers_may_be_wrong,
+                        text::format_count(containers.skipped_json_events, "Chrome event") +
+                            " beside the kernel text, which no table holds"});
+}
+
+}  // namespace
+
+std::unique_ptr<Model> load_model(Input input, const std::shared_ptr<const InputFile>& file,
+                                  const LoadOptions& options, std::size_t window_size) {
+  ContainerReport containers;
+  Input text = kernel_text(unwrap(std::move(input), containers), containers);
+  const bool in_place = file && file->size() && containers.layers.empty();
+
+  TextSettings settings{worker_count(options.threads), window_size, options.max_unpacked_bytes};
+  if (options.progress) {
+    settings.progress = [&](std::uint64_t text_bytes) {
+      options.progress(in_place || !file ? text_bytes : file->position(), file ? file->size() : std::nullopt);
+    };
+  }
+  std::unique_ptr<Model> model = read_text(std::move(text), in_place ? file : nullptr, containers, settings);
+  report_containers(containers, *model);
+  return model;
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "zonetrace/table.hpp"
+
+// The `key=value` fields of a payload. Values hold spaces, so each runs up to the next key.
+namespace zonetrace::trace {
+
+std::optional<std::string_view> find_field(std::string_view payload, std::string_view key);
+
+/// One field of any event, as SQL's arg() gives it: an integer where it is a whole number, else text, or
+/// NULL. The short forms of scheduler events answer to the keys of the long ones.
+Cell event_argument(std::string_view event_name, std::string_view payload, std::string_view key);
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,163 @@
+#include "trace/import/text/line_layout.hpp"
+
+#include <limits>
+
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+/// No head is this long, so a line's payload is never searched.
+constexpr std::size_t longest_head = 512;
+constexpr std::size_t longest_flags = 10;
+
+std::optional<std::int64_t> take_digits(std::string_view& text) {
+  return !text.empty() && is_digit(text.front()) ? take_integer<std::int64_t>(text) : std::nullopt;
+}
+
+std::optional<Timestamp> scaled(std::int64_t count, std::int64_t unit, std::int64_t extra) {
+  // Durations keep two values below zero for themselves.
+  constexpr std::int64_t latest = std::numeric_limits<Timestamp>::max() - 2;
+  return count <= (latest - extra) / unit ? std::optional(count * unit + extra) : std::nullopt;
+}
+
+/// `14186.690000:`, `10607789211us+:` or `90210:`.
+bool take_time(std::string_view& text, Stamp& stamp) {
+  std::string_view rest = text;
+  const auto whole = take_digits(rest);
+  if (!whole) return false;
+  std::optional<Timestamp> ts;
+  if (skip_prefix(rest, ".")) {
+    std::int64_t fraction = 0;
+    for (std::int64_t place = 100'000'000; !rest.empty() && is_digit(rest.front()); place /= 10) {
+      fraction += (rest.front() - '0') * place;
+      rest.remove_prefix(1);
+    }
+    stamp.time_form = TimeForm::seconds;
+    ts = scaled(*whole, 1'000'000'000, fraction);
+  } else if (skip_prefix(rest, "us")) {
+    if (!rest.empty() && contains(" +!#*@$", rest.substr(0, 1))) rest.remove_prefix(1);
+    stamp.time_form = TimeForm::microseconds;
+    ts = scaled(*whole, 1000, 0);
+  } else {
+    stamp.time_form = TimeForm::ticks;
+    ts = scaled(*whole, 1, 0);
+  }
+  if (!ts || !skip_prefix(rest, ":")) return false;
+  stamp.ts = *ts;
+  text = rest;
+  return true;
+}
+
+/// The place of the context letter differs on real-time kernels, but no other flag uses its letters.
+bool take_flags(std::string_view& text, Stamp& stamp) {
+  const std::string_view flags = take_word(text);
+  stamp.context = flags.find_first_of("hHsSzZ", 2) != npos ? Context::interrupt : Context::task;
+  return flags.size() >= 3 && flags.size() <= longest_flags;
+}
+
+bool take_cpu(std::string_view& text, Stamp& stamp) {
+  const auto cpu = take_digits(text);
+  stamp.cpu = static_cast<CpuId>(cpu.value_or(0));
+  return cpu && *cpu < cpu_limit;
+}
+
+/// What quoting in a mail, or `dmesg` with its `<4>[  12.345678][  T1]`, puts before a line.
+std::string_view without_log_prefix(std::string_view text) {
+  text = trim_front(text);
+  while (skip_prefix(text, "> ")) text = trim_front(text);
+  std::string_view rest = text;
+  if (rest.size() > 3 && rest[0] == '<' && is_digit(rest[1]) && rest[2] == '>') rest.remove_prefix(3);
+  if (!skip_prefix(rest, "[")) return text;
+  const std::string_view time = trim(take_until(rest, ']'));
+  if (time.empty() || !is_digit(time.back()) || time.find_first_of(".:") == npos) return text;
+  if (rest.starts_with('[')) take_until(rest, ']');
+  return rest.starts_with(' ') ? trim_front(rest) : text;
+}
+
+std::optional<TaskColumn> read_name_and_ids(std::string_view text) {
+  TaskColumn task;
+  text = trim_back(text);
+  if (skip_suffix(text, ")")) {
+    const std::string_view tgid = trim(take_after_last(text, "(").value_or("?"));
+    const auto number = to_integer<std::int32_t>(tgid);
+    if (!number && tgid.find_first_not_of('-') != npos) return std::nullopt;
+    if (number.value_or(0) > 0) task.tgid = *number;
+    text = trim_back(text);
+  }
+  const std::string_view digits = take_after_last(text, "-").value_or("");
+  const auto tid = all_digits(digits) ? to_integer<std::int32_t>(digits) : std::nullopt;
+  if (!tid) return std::nullopt;
+  task.tid = *tid;
+  task.name = without_log_prefix(text);
+  const bool placeholder = task.name.starts_with('<') && task.name.ends_with('>') &&
+                           (task.name == "<...>" || task.name == "<idle>" ||
+                            all_digits(task.name.substr(1, task.name.size() - 2)));
+  if (placeholder) task.name = {};
+  return task;
+}
+
+/// `rcu_tort-70   1dNh3. 10607789211us :`, where the CPU has no brackets and runs into the flags.
+std::optional<LineHead> read_latency_head(std::string_view line) {
+  for (std::size_t dash = line.find('-'); dash < longest_head; dash = line.find('-', dash + 1)) {
+    std::string_view rest = line.substr(dash + 1);
+    if (!take_digits(rest) || rest.empty() || !is_blank(rest.front())) continue;
+    const std::string_view column = line.substr(0, line.size() - rest.size());
+    rest = trim_front(rest);
+    Stamp stamp;
+    if (!take_cpu(rest, stamp) || !take_flags(rest, stamp) || !take_time(rest, stamp)) continue;
+    if (const auto task = read_name_and_ids(column)) return LineHead{*task, stamp, rest};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<TaskColumn> read_task_column(std::string_view text) {
+  // A comment can quote an event, and the payload of a line in the latency layout can hold one.
+  if (text.starts_with("# ") || text.starts_with("#\t") || read_latency_head(text)) return std::nullopt;
+  return read_name_and_ids(text);
+}
+
+std::optional<Stamp> take_stamp(std::string_view& text) {
+  std::string_view rest = text;
+  Stamp stamp;
+  if (!skip_prefix(rest, "[") || !take_cpu(rest, stamp) || !skip_prefix(rest, "]")) return std::nullopt;
+  rest = trim_front(rest);
+  if (!take_time(rest, stamp) && !(take_flags(rest, stamp) && take_time(rest, stamp))) return std::nullopt;
+  text = rest;
+  return stamp;
+}
+
+std::optional<LineHead> read_line_head(std::string_view line) {
+  const std::string_view head = line.substr(0, longest_head);
+  for (std::size_t bracket = head.find('['); bracket != npos; bracket = head.find('[', bracket + 1)) {
+    std::string_view rest = line.substr(bracket);
+    const auto stamp = take_stamp(rest);
+    const auto task = stamp ? read_task_column(line.substr(0, bracket)) : std::nullopt;
+    if (task) return LineHead{*task, *stamp, rest};
+  }
+  return line.starts_with("# ") ? std::nullopt : read_latency_head(line);
+}
+
+std::size_t find_event_line(std::string_view text) {
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t start = text.size() - rest.size();
+    if (read_line_head(take_until(rest, '\n'))) return start;
+  }
+  return npos;
+}
+
+bool starts_like_an_event(std::string_view line) {
+  line = line.substr(0, longest_head);
+  for (std::size_t dash = line.find('-'); dash != npos; dash = line.find('-', dash + 1)) {
+    std::string_view rest = line.substr(dash + 1);
+    if (!take_digits(rest) || (!rest.empty() && !is_blank(rest.front()))) continue;
+    rest = trim_front(rest);
+    const bool opens_column = skip_prefix(rest, "[") || skip_prefix(rest, "(");
+    if (opens_column && (rest.empty() || contains("0123456789- ", rest.substr(0, 1)))) return true;
+  }
+  return false;
+}
+
+}  // namespace zonetrace::trace

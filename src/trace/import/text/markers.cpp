@@ -1,0 +1,95 @@
+#include "trace/import/text/markers.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "trace/model/hash.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+bool read_value(std::string_view text, Marker& marker) {
+  text = trim(text);
+  skip_prefix(text, "+");
+  if (const auto integer = to_integer<std::int64_t>(text)) {
+    marker.number = *integer;
+    return true;
+  }
+  double real = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), real);
+  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(real)) return false;
+  marker.real = real != std::trunc(real) || std::abs(real) >= 0x1p63;
+  marker.number = marker.real ? std::bit_cast<std::int64_t>(real) : static_cast<std::int64_t>(real);
+  return true;
+}
+
+/// A cookie only has to equal its partner, so one that is no number is hashed.
+std::int64_t cookie_of(std::string_view text) {
+  const auto number = to_integer<std::int64_t>(text);
+  return number ? *number : static_cast<std::int64_t>(hash_bytes(text));
+}
+
+/// A name may hold bars, so the number is the last field, or the one before Chrome's category.
+bool read_name_and_number(std::string_view text, Marker& marker) {
+  auto last = take_after_last(text, "|");
+  if (!last) return false;
+  marker.name = text;
+  if (marker.phase == 'C' ? read_value(*last, marker) : to_integer<std::int64_t>(*last).has_value()) {
+    if (marker.phase != 'C') marker.number = cookie_of(*last);
+    return true;
+  }
+  if (const auto before = take_after_last(text, "|"); before && read_value(*before, marker)) {
+    marker.name = text;
+    return true;
+  }
+  marker.number = cookie_of(*last);
+  return marker.phase != 'C';
+}
+
+/// OpenHarmony: `H:name|NUMBER|level|...`, or in older releases `H:name NUMBER`.
+bool read_hitrace_fields(std::string_view text, Marker& marker) {
+  marker.name = take_until(text, '|');
+  if (marker.phase == 'B' || marker.phase == 'I') return true;
+  return read_value(take_until(text, '|'), marker) ||
+         read_value(take_after_last(marker.name, " ").value_or(""), marker);
+}
+
+bool read_fields(std::string_view text, bool from_driver, Marker& marker) {
+  if (marker.phase == 'G' || marker.phase == 'H' || marker.phase == 'N') {
+    if (!contains(text, "|")) return false;
+    marker.track = take_until(text, '|');
+  } else if (text.starts_with("H:")) {
+    return read_hitrace_fields(text, marker);
+  }
+  switch (marker.phase) {
+    case 'B':
+      if (from_driver) skip_suffix(text, "|0");
+      [[fallthrough]];
+    case 'I':
+    case 'N':
+      marker.name = text;
+      return true;
+    case 'H':
+      marker.number = cookie_of(take_after_last(text, "|").value_or(text));
+      return true;
+    default:
+      return read_name_and_number(text, marker);
+  }
+}
+
+}  // namespace
+
+std::optional<Marker> read_marker(std::string_view text, bool from_driver) {
+  Marker marker;
+  if (text == "E" || text.starts_with("E|")) return Marker{.phase = 'E'};
+  if (text.size() < 2 || text[1] != '|' || !contains("BSFGHINC", text.substr(0, 1))) return marker;
+  marker.phase = text[0];
+  text.remove_prefix(2);
+  const auto pid = take_integer<std::int32_t>(text);
+  if (!pid || !skip_prefix(text, "|") || !read_fields(text, from_driver, marker)) return std::nullopt;
+  marker.pid = *pid;
+  return marker;
+}
+
+}  // namespace zonetrace::trace

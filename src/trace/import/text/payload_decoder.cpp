@@ -1,0 +1,181 @@
+#include "trace/import/text/payload_decoder.hpp"
+
+#include "trace/import/text/markers.hpp"
+#include "trace/model/words.hpp"
+
+// The events that make up most of a trace. kernel_payloads.cpp has the others.
+namespace zonetrace::trace {
+namespace {
+
+/// Takes `key` and the number after it, if the payload goes on exactly so.
+[[gnu::always_inline]] inline bool take_number_after(std::string_view& text, std::string_view key,
+                                                     std::int64_t& number) {
+  if (!skip_prefix(text, key)) return false;
+  constexpr std::size_t safe_digits = 18;
+  std::size_t size = 0;
+  number = 0;
+  for (; size < text.size() && size < safe_digits && is_digit(text[size]); ++size) {
+    number = number * 10 + (text[size] - '0');
+  }
+  text.remove_prefix(size);
+  return size != 0 && size != safe_digits;
+}
+
+}  // namespace
+
+PayloadDecoder::PayloadDecoder(StringPool& strings)
+    : strings_(strings), cpufreq_(strings.intern("cpufreq")), cpuidle_(strings.intern("cpuidle")) {}
+
+StringId PayloadDecoder::intern(std::string_view text) {
+  const auto from_pool = [this](std::string_view key) { return strings_.intern(key); };
+  return text.size() <= 64 ? short_names_.get(text, from_pool) : long_names_.get(text, from_pool);
+}
+
+PayloadDecoder::Side PayloadDecoder::side_of(const std::optional<TaskFields>& fields) {
+  if (!fields) return {};
+  const bool nameless = fields->name.empty() || fields->name == "<...>";
+  return {{to_integer<std::int32_t>(fields->tid).value_or(no_id),
+           nameless ? none : strings_.intern(fields->name)},
+          to_integer<std::int16_t>(fields->priority).value_or(0),
+          read_end_state(*fields)};
+}
+
+bool PayloadDecoder::decode_switch(std::string_view payload, Event& event) {
+  Side prev;
+  Side next;
+  // No outgoing side is shorter than this, and the search then fits one block.
+  constexpr std::size_t shortest_side = 8;
+  const char* end = payload.data() + payload.size();
+  const auto tip =
+      static_cast<std::size_t>(scan::find(payload.data() + shortest_side, end, '>') - payload.data());
+  if (tip + 2 < payload.size() && payload.substr(tip - 3, 5) == " ==> ") {
+    prev =
+        outgoing_.get(payload.substr(0, tip - 3), [this](auto side) { return side_of(read_outgoing(side)); });
+    next = incoming_.get(payload.substr(tip + 2), [this](auto side) { return side_of(read_incoming(side)); });
+  }
+  if (prev.task.tid == no_id || next.task.tid == no_id) [[unlikely]] {
+    const auto fields = read_switch(payload);
+    if (!fields) return false;
+    prev = side_of(fields->prev);
+    next = side_of(fields->next);
+  }
+  event.detail = event::Switch{prev.task, next.task, next.priority, prev.end.state, prev.end.may_be_parked};
+  return true;
+}
+
+bool PayloadDecoder::decode_wake(std::string_view payload, bool at_waker, Event& event) {
+  // Without its target, a thread's wake-ups are all the same text.
+  constexpr std::string_view target = " target_cpu=000";
+  if (payload.size() > target.size() &&
+      payload.substr(payload.size() - target.size(), 12) == target.substr(0, 12)) {
+    payload.remove_suffix(target.size());
+  }
+  const Task task = woken_.get(payload, [this](auto text) { return side_of(read_named_task(text)).task; });
+  if (task.tid == no_id) return false;
+  event.detail = event::Wake{task, at_waker};
+  return true;
+}
+
+PayloadDecoder::Decoded PayloadDecoder::whole_marker(std::string_view payload, bool from_driver) {
+  const auto marker = read_marker(payload, from_driver);
+  if (!marker) return std::nullopt;
+  if (marker->phase == 0) return std::monostate();
+  if (marker->phase == 'E') return event::End{};
+  const StringId name = marker->phase == 'H' ? none : intern(marker->name);
+  const StringId track = marker->track ? intern(*marker->track) : none;
+  switch (marker->phase) {
+    case 'B':
+      return event::Begin{marker->pid, name};
+    case 'C':
+      return event::Counter{marker->pid, none, name, marker->real, marker->number};
+    case 'I':
+    case 'N':
+      return event::Instant{marker->pid, name, track};
+    default:
+      return event::Async{marker->pid, name, track, marker->phase == 'S' || marker->phase == 'G',
+                          marker->number};
+  }
+}
+
+bool PayloadDecoder::decode_marker(std::string_view payload, bool from_driver, Event& event) {
+  if (payload.starts_with("E|")) {
+    event.detail = event::End{};
+    return true;
+  }
+  const Decoded decoded = whole_marker(payload, from_driver);
+  if (decoded) event.detail = *decoded;
+  return decoded.has_value();
+}
+
+bool PayloadDecoder::decode_cpu_counter(std::string_view payload, StringId name, Event& event) {
+  std::int64_t value = 0;
+  std::int64_t cpu = 0;
+  if (!take_number_after(payload, "state=", value) || !take_number_after(payload, " cpu_id=", cpu))
+    return false;
+  if (cpu >= cpu_limit) return false;
+  constexpr std::int64_t leaving_idle = 4294967295;
+  if (value == leaving_idle && name == cpuidle_) value = -1;
+  event.detail = event::Counter{no_id, static_cast<std::uint32_t>(cpu), name, false, value};
+  return true;
+}
+
+bool PayloadDecoder::decode_binder_send(std::string_view payload, Event& event) {
+  std::int64_t id = 0;
+  std::int64_t pid = 0;
+  std::int64_t reply = 0;
+  std::int64_t unused = 0;
+  if (!take_number_after(payload, "transaction=", id) || !take_number_after(payload, " dest_node=", unused) ||
+      !take_number_after(payload, " dest_proc=", pid) ||
+      !take_number_after(payload, " dest_thread=", unused) || !take_number_after(payload, " reply=", reply) ||
+      !skip_prefix(payload, " flags=")) {
+    return false;
+  }
+  const auto flags = to_integer<std::uint32_t>(take_until(payload, ' '));
+  if (!flags) return false;
+  using Kind = event::BinderSend::Kind;
+  const Kind kind = reply != 0 ? Kind::reply : (*flags & 1) != 0 ? Kind::one_way : Kind::call;
+  event.detail = event::BinderSend{id, static_cast<std::int32_t>(pid), kind};
+  return true;
+}
+
+bool PayloadDecoder::decode(Decoding decoding, std::string_view payload, Event& event) {
+  const auto seldom = [&](std::string_view text) { return decode_seldom(decoding, text, event.task.tid); };
+  Decoded decoded;
+  switch (decoding) {
+    case Decoding::opaque:
+      return true;
+    case Decoding::sched_switch:
+      return decode_switch(payload, event);
+    case Decoding::waking:
+    case Decoding::wakeup:
+      return decode_wake(payload, decoding == Decoding::waking, event);
+    case Decoding::print:
+      // trace-cmd names the writer first, by its symbol or its address.
+      if (payload.starts_with("tracing_mark_write") || payload.starts_with("0x")) take_word(payload);
+      [[fallthrough]];
+    case Decoding::marker:
+    case Decoding::driver_marker:
+      return decode_marker(payload, decoding == Decoding::driver_marker, event);
+    case Decoding::cpu_frequency:
+    case Decoding::cpu_idle:
+      return decode_cpu_counter(payload, decoding == Decoding::cpu_idle ? cpuidle_ : cpufreq_, event);
+    case Decoding::binder_send:
+      return decode_binder_send(payload, event);
+    case Decoding::binder_receive:
+      if (std::int64_t id = 0; take_number_after(payload, "transaction=", id))
+        decoded = event::BinderReceive{id};
+      break;
+    case Decoding::blocked_reason:
+      decoded = blocked_reasons_.get(payload, seldom);
+      break;
+    case Decoding::clock_rate:
+      decoded = clock_rates_.get(payload, seldom);
+      break;
+    default:
+      decoded = seldom(payload);
+  }
+  if (decoded) event.detail = *decoded;
+  return decoded.has_value();
+}
+
+}  // namespace zonetrace::trace

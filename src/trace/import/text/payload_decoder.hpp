@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "trace/import/builder/event.hpp"
+#include "trace/import/text/memo.hpp"
+#include "trace/import/text/sched_payloads.hpp"
+
+namespace zonetrace::trace {
+
+/// How an event's payload is read.
+enum class Decoding : std::uint8_t {
+  opaque,
+  sched_switch,
+  waking,
+  wakeup,
+  blocked_reason,
+  new_task,
+  fork,
+  rename,
+  exit,
+  freed,
+  marker,
+  driver_marker,
+  print,
+  cpu_frequency,
+  cpu_idle,
+  clock_rate,
+  gpu_frequency,
+  irq_entry,
+  irq_exit,
+  softirq_entry,
+  softirq_exit,
+  work_start,
+  work_end,
+  binder_send,
+  binder_receive,
+};
+
+Decoding decoding_of(std::string_view event_name);
+
+/// Turns payloads into the builder's typed details. One for each thread; payloads lie in a padded buffer.
+class PayloadDecoder {
+ public:
+  explicit PayloadDecoder(StringPool& strings);
+
+  /// Sets `event.detail`. False, and no detail, if the payload lacks what its kind needs.
+  bool decode(Decoding decoding, std::string_view payload, Event& event);
+
+ private:
+  /// Empty if the payload is malformed.
+  using Decoded = std::optional<Event::Detail>;
+
+  /// A tid of `no_id` stands for text that names no thread.
+  struct Side {
+    Task task{no_id, none};
+    std::int16_t priority = 0;
+    EndState end;
+  };
+
+  bool decode_switch(std::string_view payload, Event& event);
+  bool decode_wake(std::string_view payload, bool at_waker, Event& event);
+  bool decode_marker(std::string_view payload, bool from_driver, Event& event);
+  bool decode_cpu_counter(std::string_view payload, StringId name, Event& event);
+  bool decode_binder_send(std::string_view payload, Event& event);
+  Decoded whole_marker(std::string_view payload, bool from_driver);
+  Decoded decode_seldom(Decoding decoding, std::string_view payload, std::int32_t own_tid);
+  Decoded blocked_reason(std::string_view payload);
+  Decoded task_event(Decoding decoding, std::string_view payload, std::int32_t own_tid);
+  Decoded kernel_work(Decoding decoding, std::string_view payload);
+  Decoded clock_counter(Decoding decoding, std::string_view payload);
+
+  Side side_of(const std::optional<TaskFields>& fields);
+  StringId intern(std::string_view text);
+
+  StringPool& strings_;
+  const StringId cpufreq_;
+  const StringId cpuidle_;
+  Memo<Side, 10> outgoing_;
+  Memo<Side, 8> incoming_;
+  Memo<Task, 8> woken_;
+  Memo<StringId, 8> short_names_;
+  Memo<StringId, 16> long_names_;
+  Memo<Decoded, 8> blocked_reasons_;
+  Memo<Decoded, 6> clock_rates_;
+};
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,133 @@
+#include "trace/import/text/text_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "runtime/text/quantities.hpp"
+#include "trace/import/builder/event_sorter.hpp"
+#include "trace/import/pipeline.hpp"
+#include "trace/import/text/side_lines.hpp"
+#include "trace/import/text/windows.hpp"
+#include "trace/model/failure.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+/// One reading of the whole text into a new model.
+class TextPass final : public PipelineStages {
+ public:
+  struct Plan {
+    const TextSettings& settings;
+    bool keep_functions;
+    std::size_t events_held = EventSorter::hold_few;
+    /// Where to keep the text, if it cannot be read again.
+    PackedText* keep_in = nullptr;
+  };
+
+  TextPass(std::unique_ptr<WindowSource> source, const Plan& plan)
+      : source_(std::move(source)),
+        plan_(plan),
+        sorter_(builder_, plan.events_held),
+        workers_(plan.settings.workers),
+        slots_(pipeline_slots(plan.settings.workers)) {}
+
+  /// Null if the events were in more disorder than the plan can mend.
+  std::unique_ptr<Model> run(const ContainerReport& containers) {
+    run_pipeline(*this, workers_.size());
+    sorter_.finish();
+    if (sorter_.overtaken()) return nullptr;
+    if (model_->events.ts.empty()) side_lines_.refuse(containers);
+    side_lines_.finish(containers);
+    model_->add_diagnostic({"out_of_order", sorter_.steps_back(), Harm::harmless,
+                            text::format_count(sorter_.steps_back(), "event") +
+                                " earlier than the line before; all were put in time order"});
+    builder_.finish(side_lines_.listed_tasks());
+    return std::move(model_);
+  }
+
+ private:
+  // Apart in memory, or threads would slow each other by sharing a cache line.
+  struct alignas(128) Worker {
+    WindowBuffer buffer;
+    std::optional<WindowParser> parser;
+  };
+
+  struct alignas(128) Slot {
+    Batch batch;
+    std::vector<PackedText::Piece> packed;
+    std::uint64_t text_end = 0;
+  };
+
+  bool claim(std::size_t worker) override { return source_->claim(workers_[worker].buffer); }
+
+  void prepare(std::size_t worker, std::size_t slot) override {
+    auto& [buffer, parser] = workers_[worker];
+    source_->fill(buffer);
+    if (!parser) parser.emplace(*model_, plan_.keep_functions);
+    parser->parse(buffer.window, slots_[slot].batch);
+    slots_[slot].text_end = buffer.window.offset + buffer.window.text.size();
+    if (plan_.keep_in != nullptr)
+      slots_[slot].packed = PackedText::pack(buffer.window.text, buffer.window.offset);
+  }
+
+  void commit(std::size_t index) override {
+    Slot& slot = slots_[index];
+    if (plan_.keep_in != nullptr) {
+      if (slot.text_end > plan_.settings.size_limit) {
+        throw Failure(fmt::format("it unpacks to more than the limit of {} MiB; --max-size raises that",
+                                  plan_.settings.size_limit >> 20));
+      }
+      plan_.keep_in->append(std::move(slot.packed));
+    }
+    side_lines_.read(slot.batch);
+    sorter_.add(slot.batch.events);
+    if (plan_.settings.progress) plan_.settings.progress(slot.text_end);
+  }
+
+  std::unique_ptr<WindowSource> source_;
+  const Plan plan_;
+  std::unique_ptr<Model> model_ = std::make_unique<Model>();
+  Builder builder_{*model_};
+  EventSorter sorter_;
+  SideLineReader side_lines_{*model_, builder_};
+  std::vector<Worker> workers_;
+  std::vector<Slot> slots_;
+};
+
+/// True under a header that names a tracer other than `nop`: its function lines are then what was recorded.
+bool traces_functions(std::string_view head) {
+  constexpr std::string_view label = "# tracer:";
+  const std::size_t at = find_any_case(head, label);
+  return at != npos && !starts_with_any_case(trim_front(head.substr(at + label.size())), "nop");
+}
+
+}  // namespace
+
+std::unique_ptr<Model> read_text(Input text, std::shared_ptr<const InputFile> plain_file,
+                                 const ContainerReport& containers, const TextSettings& settings) {
+  TextPass::Plan plan{.settings = settings, .keep_functions = traces_functions(text->peek(4096))};
+  std::shared_ptr<StoredText> stored;
+  std::unique_ptr<WindowSource> windows;
+  if (plain_file) {
+    stored = std::make_shared<FileText>(std::move(plain_file));
+    windows = windows_of(*stored, settings.window_size);
+  } else {
+    auto packed = std::make_shared<PackedText>();
+    plan.keep_in = packed.get();
+    stored = std::move(packed);
+    windows = windows_of(*text, containers, settings.window_size);
+  }
+
+  std::unique_ptr<Model> model = TextPass(std::move(windows), plan).run(containers);
+  if (!model) {
+    plan.events_held = EventSorter::hold_all;
+    plan.keep_in = nullptr;
+    model = TextPass(windows_of(*stored, settings.window_size), plan).run(containers);
+  }
+  model->payloads = std::move(stored);
+  return model;
+}
+
+}  // namespace zonetrace::trace

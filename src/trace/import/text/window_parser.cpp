@@ -1,0 +1,240 @@
+#include "trace/import/text/window_parser.hpp"
+
+#include <bit>
+#include <limits>
+
+#include "trace/model/failure.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+/// Sets `ends` to the offset of every line feed, and says how many there are.
+std::size_t find_line_ends(std::string_view text, std::vector<std::uint32_t>& ends) {
+  std::size_t count = 0;
+  for (std::size_t base = 0; base < text.size(); base += scan::block) {
+    if (count + scan::block + 1 > ends.size()) ends.resize(ends.size() * 2 + 2 * scan::block);
+    std::uint64_t mask = scan::Chosen::matches<4>(text.data() + base, '\n');
+    // Most blocks hold one line end or none, and which of the two cannot be predicted: write one regardless.
+    do {
+      ends[count] = static_cast<std::uint32_t>(base + static_cast<unsigned>(std::countr_zero(mask)));
+      count += mask != 0 ? 1 : 0;
+      mask &= mask - 1;
+    } while (mask != 0);
+  }
+  while (count > 0 && ends[count - 1] >= text.size()) --count;
+  return count;
+}
+
+/// The value of `.dddddd:`, read as one word; negative if it is anything else.
+std::int64_t microseconds_at(const char* point) {
+  const std::uint64_t word = load_word(point) ^ 0x3a3030303030302e;
+  if (((word | (word + 0x0006060606060600)) & 0xfff0f0f0f0f0f0ff) != 0) return -1;
+  std::uint64_t digits = word << 8;
+  digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+  digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
+  return static_cast<std::int64_t>((digits * 10000 + (digits >> 32)) & 0xffffffff);
+}
+
+/// Without blanks, or the `\n\` that text copied out of an old systrace page still has.
+std::string_view without_line_end(std::string_view line) {
+  if (line.empty() || (!is_blank(line.back()) && line.back() != '\\' && line.back() != ';')) [[likely]] {
+    return line;
+  }
+  line = trim_back(line);
+  return skip_suffix(line, "\\n\\") || skip_suffix(line, "\\n\";") ? trim_back(line) : line;
+}
+
+}  // namespace
+
+std::optional<LossNotice> read_loss_notice(std::string_view line) {
+  line = trim_front(line);
+  const auto cpu = skip_prefix(line, "CPU:") ? take_integer<std::uint32_t>(line) : std::nullopt;
+  if (!cpu || *cpu >= cpu_limit || !skip_prefix(line, " [") || !contains(line, "EVENTS")) return std::nullopt;
+  skip_prefix(line, "LOST ");
+  return LossNotice{static_cast<CpuId>(*cpu), take_integer<std::uint32_t>(line)};
+}
+
+WindowParser::WindowParser(Model& model, bool keep_functions)
+    : model_(model), keep_functions_(keep_functions), decoder_(model.strings) {}
+
+WindowParser::KnownTask WindowParser::known_task(const TaskColumn& column) {
+  const auto from_pool = [this](std::string_view name) { return model_.strings.intern(name); };
+  return {{column.tid, column.name.empty() ? none : task_names_.get(column.name, from_pool)}, column.tgid};
+}
+
+WindowParser::EventKind WindowParser::kind_named(std::string_view name) {
+  // Link-time optimisation and the sym-offset option decorate the symbol: tracing_mark_write.llvm.123
+  constexpr std::string_view marker = "tracing_mark_write";
+  if (name.starts_with(marker) && name.find_first_of(".+") == marker.size()) name = marker;
+  const StringId id = model_.event_names.intern(name);
+  if (id > std::numeric_limits<std::uint16_t>::max()) {
+    throw Failure("it has more than 65,536 different event names, which is the limit");
+  }
+  return {static_cast<std::uint16_t>(id), decoding_of(name), true};
+}
+
+// Nearly every line is `TASK [CPU] FLAGS SECONDS.dddddd:`. Its first two parts repeat, and go to the same
+// readers as any other line's, once each.
+[[gnu::always_inline]] inline bool WindowParser::take_usual_head(std::string_view& line, Event& event) {
+  const std::size_t bracket = scan::first<3>(line.data(), '[');
+  if (bracket >= line.size() || bracket == scan::block) return false;
+  const char* stamp_text = line.data() + bracket;
+  const std::size_t colon = scan::first<3>(stamp_text, ':');
+  constexpr std::size_t fraction_size = 7;
+  if (colon <= fraction_size || colon == scan::block || bracket + colon >= line.size()) return false;
+  const std::int64_t microseconds = microseconds_at(stamp_text + colon - fraction_size);
+  if (microseconds < 0) return false;
+
+  const KnownStamp stamp = stamps_.get({stamp_text, colon - fraction_size}, [](std::string_view seconds) {
+    // With the largest fraction, so that the check for overflow covers every line of this second.
+    std::array<char, scan::block + 8> buffer;
+    std::string_view text(buffer.data(), seconds.copy(buffer.data(), scan::block) + 8);
+    std::string_view(".999999:").copy(buffer.data() + seconds.size(), 8);
+    const auto whole = take_stamp(text);
+    return whole ? KnownStamp{whole->ts - 999'999'000, whole->cpu, whole->context} : KnownStamp{};
+  });
+  const KnownTask task = tasks_.get(line.substr(0, bracket), [this](std::string_view text) {
+    const auto column = read_task_column(text);
+    return column ? known_task(*column) : KnownTask{};
+  });
+  if (stamp.ts == no_time || task.task.tid == no_id) return false;
+
+  event.ts = stamp.ts + microseconds * 1000;
+  event.cpu = stamp.cpu;
+  event.context = stamp.context;
+  event.task = task.task;
+  event.tgid = task.tgid;
+  line.remove_prefix(bracket + colon + 1);
+  return true;
+}
+
+bool WindowParser::take_any_head(std::string_view& line, Event& event) {
+  const auto head = read_line_head(line);
+  // Old systrace pages close with a made-up clock sync.
+  if (!head || (head->stamp.ts == 0 && head->task.tid == 0 && head->task.name == "dummy")) {
+    if (head) line = {};
+    return false;
+  }
+  const KnownTask task = known_task(head->task);
+  event.ts = head->stamp.ts;
+  event.cpu = head->stamp.cpu;
+  event.context = head->stamp.context;
+  event.task = task.task;
+  event.tgid = task.tgid;
+  batch_->has_ticks = batch_->has_ticks || head->stamp.time_form == TimeForm::ticks;
+  line = head->body;
+  return true;
+}
+
+[[gnu::always_inline]] inline WindowParser::Outcome WindowParser::finish_event(EventKind kind,
+                                                                               std::string_view payload,
+                                                                               Event& event) {
+  event.kind = kind.id;
+  event.payload = {window_->offset + static_cast<std::uint64_t>(payload.data() - window_->text.data()),
+                   payload.size()};
+  if (kind.decoding == Decoding::opaque) return Outcome::event;
+  return decoder_.decode(kind.decoding, payload, event) ? Outcome::event : Outcome::malformed;
+}
+
+[[gnu::always_inline]] inline WindowParser::Outcome WindowParser::read_body(std::string_view body,
+                                                                            Event& event) {
+  body = trim_front(body);
+  const auto colon =
+      static_cast<std::size_t>(scan::find(body.data(), body.data() + body.size(), ':') - body.data());
+  if (colon < body.size() && is_blank(body.data()[colon + 1])) [[likely]] {
+    const EventKind kind = kinds_.get(body.substr(0, colon), [this](std::string_view name) {
+      return name.empty() || name.find_first_of(" (") != npos ? EventKind{} : kind_named(name);
+    });
+    if (kind.plain) [[likely]] {
+      return finish_event(kind, trim_front(body.substr(colon + 1)), event);
+    }
+  }
+  return read_unusual_body(body, event);
+}
+
+WindowParser::Outcome WindowParser::read_unusual_body(std::string_view body, Event& event) {
+  if (body.starts_with("<stack trace") || body.starts_with("<user stack trace")) {
+    ++batch_->stack_lines;
+    return Outcome::skipped;
+  }
+  const std::string_view name = body.substr(0, body.find_first_of(" (:"));
+  std::string_view rest = body.substr(name.size());
+  if (name.empty()) return Outcome::no_event;
+  if (name.starts_with("sys_") && (rest.starts_with('(') || rest.starts_with(" -> "))) {
+    const std::string event_name =
+        (rest.starts_with('(') ? "sys_enter" : "sys_exit") + std::string(name.substr(3));
+    return finish_event(kind_named(event_name), trim_front(rest), event);
+  }
+  // The sched_switch tracer of Linux 2.6 names no event: `3997:120:S ==> [000] 4055:120:R`
+  if (all_digits(name) && rest.starts_with(':') && (contains(rest, " ==> ") || contains(rest, " + "))) {
+    return finish_event(kind_named(contains(rest, " ==> ") ? "sched_switch" : "sched_wakeup"), body, event);
+  }
+  if (contains(rest, " <-") && !rest.starts_with(':')) {
+    if (keep_functions_) return finish_event(kind_named("function"), body, event);
+    ++batch_->function_lines;
+    return Outcome::skipped;
+  }
+  if (skip_prefix(rest, ":")) return finish_event(kind_named(name), trim_front(rest), event);
+  return Outcome::no_event;
+}
+
+void WindowParser::set_aside(SideLine::Kind kind, std::string_view line) {
+  constexpr std::size_t longest_kept = 1024;
+  line = line.substr(0, longest_kept);
+  batch_->side_lines.push_back({kind, batch_->lines, static_cast<std::uint32_t>(batch_->events.size()),
+                                static_cast<std::uint32_t>(batch_->side_text.size()),
+                                static_cast<std::uint32_t>(line.size())});
+  batch_->side_text += line;
+}
+
+void WindowParser::read_other_line(std::string_view line, bool whole) {
+  if (trim_front(line).starts_with("=> ")) {
+    ++batch_->stack_lines;
+  } else if (const auto loss = read_loss_notice(line)) {
+    set_aside(SideLine::Kind::gap, line);
+    batch_->events.push_back({.ts = no_time, .cpu = loss->cpu, .detail = event::Gap{}});
+  } else {
+    set_aside(whole ? SideLine::Kind::other : SideLine::Kind::cut_off, line);
+  }
+}
+
+[[gnu::always_inline]] inline void WindowParser::parse_line(std::string_view line, bool whole) {
+  if (line.size() > line_size_limit) [[unlikely]] {
+    return set_aside(SideLine::Kind::too_long, line);
+  }
+  line = without_line_end(line);
+  Event& event = batch_->events.emplace_back();
+  std::string_view body = line;
+  const bool has_head = take_usual_head(body, event) || take_any_head(body, event);
+  const Outcome outcome = has_head       ? read_body(body, event)
+                          : body.empty() ? Outcome::skipped
+                                         : Outcome::no_event;
+  if (outcome == Outcome::event) [[likely]] {
+    return;
+  }
+  if (outcome == Outcome::malformed && whole) return set_aside(SideLine::Kind::malformed, line);
+  batch_->events.pop_back();
+  if (outcome != Outcome::skipped) read_other_line(line, whole);
+}
+
+void WindowParser::parse(const Window& window, Batch& batch) {
+  window_ = &window;
+  batch_ = &batch;
+  batch.events.clear();
+  batch.side_lines.clear();
+  batch.side_text.clear();
+  batch.lines = batch.stack_lines = batch.function_lines = 0;
+  batch.has_ticks = false;
+
+  const std::size_t whole_lines = find_line_ends(window.text, line_ends_);
+  std::size_t start = 0;
+  for (; start < window.text.size(); ++batch.lines) {
+    const bool whole = batch.lines < whole_lines;
+    const std::size_t end = whole ? line_ends_[batch.lines] : window.text.size();
+    parse_line({window.text.data() + start, end - start}, whole);
+    start = end + 1;
+  }
+}
+
+}  // namespace zonetrace::trace
