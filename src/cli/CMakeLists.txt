@@ -8,10 +8,12 @@ target_link_libraries(zonetrace_shell PUBLIC zonetrace_table zonetrace_header_li
 
 if(ZONETRACE_TOOLS)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
   add_executable(zonetrace ${sources})
   zonetrace_configure(zonetrace)
   set_target_properties(zonetrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  target_link_libraries(zonetrace PRIVATE zonetrace_shell)
+  target_link_libraries(zonetrace PRIVATE zonetrace_shell zonetrace::trace PkgConfig::libedit)
 endif()
 
 zonetrace_add_subfolders()

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "zonetrace/result.hpp"
+#include "zonetrace/table.hpp"
+
+namespace zonetrace {
+
+namespace trace {
+struct Model;
+class Database;
+}  // namespace trace
+
+struct LoadOptions {
+  /// 0 takes the machine's cores, up to 8. The tables never depend on it.
+  unsigned threads = 0;
+  /// The most text that compressed or piped input may hold. A plain file has no limit.
+  std::uint64_t max_unpacked_bytes = std::uint64_t{16} << 30;
+  /// Called now and then, from one of the loading threads at a time. A pipe has no total.
+  std::function<void(std::uint64_t bytes_done, std::optional<std::uint64_t> bytes_total)> progress;
+};
+
+/// Which rows to keep. Several entries in one list widen the match; different fields narrow it.
+/// Digits alone are an id. A name matches whole, with `*` as a wildcard.
+struct Filter {
+  std::vector<std::string> processes;
+  std::vector<std::string> threads;
+  std::vector<std::string> names;
+  std::vector<std::uint32_t> cpus;
+  /// "14186.69" is trace time in seconds, and "+250ms" counts from the trace's start. The range is
+  /// half-open, and rows that overlap it are kept whole.
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+};
+
+/// What a trace holds, and how far to trust it.
+struct Summary {
+  /// One row: format, first_ts, last_ts, dur, events, cpus, processes, threads, slices, busy, trust.
+  Table overview;
+  /// cpu, cluster, class, max_khz, busy.
+  Table cpus;
+  /// pid, name, cpu_dur, share; busiest first. A thread whose process is unknown has a row with its `tid`.
+  Table processes;
+  /// name, count, detail, advice, harmful.
+  Table diagnostics;
+  /// missing, advice: what this recording cannot answer.
+  Table hints;
+  Table metadata;
+};
+
+/// A SQLite connection to a trace's tables. Views and tables made in it last as long as it does.
+/// It runs one query at a time.
+class Sql {
+ public:
+  /// Runs each statement, and gives the rows of the last one that has columns. `parameters` fill its `?`s.
+  Result<Table> query(std::string_view sql, const std::vector<Value>& parameters = {});
+  /// Stops the running query. Safe from another thread or a signal handler.
+  void interrupt();
+  /// True if `sql` ends with a whole statement and its semicolon.
+  static bool is_complete(const std::string& sql);
+
+ private:
+  friend class Trace;
+  explicit Sql(std::shared_ptr<trace::Database> database) : database_(std::move(database)) {}
+  std::shared_ptr<trace::Database> database_;
+};
+
+/// A loaded trace. It never changes, copies share it, and any thread may ask it questions.
+class Trace {
+ public:
+  /// Reads a file of any known format, or standard input for "-". A plain file stays open, because
+  /// payloads are read from it when they are asked for.
+  static Result<Trace> load(const std::string& path, const LoadOptions& options = {});
+  static Result<Trace> from_bytes(std::string bytes, const LoadOptions& options = {});
+
+  static std::vector<std::string> table_names();
+  Result<Table> table(std::string_view name, const Filter& filter = {}) const;
+
+  Result<Table> processes(const Filter& filter = {}) const { return table("process", filter); }
+  Result<Table> threads(const Filter& filter = {}) const { return table("thread", filter); }
+  Result<Table> events(const Filter& filter = {}) const { return table("event", filter); }
+  Result<Table> sched(const Filter& filter = {}) const { return table("sched", filter); }
+  Result<Table> states(const Filter& filter = {}) const { return table("thread_state", filter); }
+  Result<Table> slices(const Filter& filter = {}) const { return table("slice", filter); }
+  Result<Table> counters(const Filter& filter = {}) const { return table("counter", filter); }
+
+  /// The filter narrows the CPU times.
+  Result<Summary> summary(const Filter& filter = {}) const;
+  /// One sentence for each reason why answers may be wrong; none for a sound trace.
+  std::vector<std::string> warnings() const;
+
+  /// Each table of the connection holds only the rows that pass the filter.
+  Result<Sql> sql(const Filter& filter = {}) const;
+  /// One query on a connection of its own.
+  Result<Table> query(std::string_view sql, const std::vector<Value>& parameters = {}) const;
+
+ private:
+  explicit Trace(std::shared_ptr<const trace::Model> model) : model_(std::move(model)) {}
+  std::shared_ptr<const trace::Model> model_;
+};
+
+}  // namespace zonetrace

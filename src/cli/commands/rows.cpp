@@ -1,0 +1,83 @@
+#include "cli/trace_input.hpp"
+
+// The commands that print the rows of one table.
+namespace zonetrace::cli {
+namespace {
+
+class RowsCommand final : public Command {
+ public:
+  RowsCommand(std::string table, std::vector<std::string> columns_for_people)
+      : table_(std::move(table)), columns_for_people_(std::move(columns_for_people)) {}
+
+  void declare(Arguments& arguments) override {
+    arguments.push_back({"FILE", &path_, "The trace, or - for standard input", "", true});
+    input_.declare(arguments);
+    output_.declare(arguments);
+    output_.declare_row_flags(arguments);
+  }
+
+  Result<Exit> run() override {
+    const auto filter = input_.filter();
+    if (!filter) return filter.error();
+    const auto trace = input_.load(path_, output_);
+    if (!trace) return trace.error();
+    const auto rows = trace->table(table_, *filter);
+    if (!rows) return rows.error();
+    auto printed = output_.print(*rows, columns_for_people_);
+    print_warnings(*trace, path_);
+    return printed;
+  }
+
+ private:
+  const std::string table_;
+  const std::vector<std::string> columns_for_people_;
+  std::string path_;
+  TraceInput input_;
+  Output output_;
+};
+
+using Columns = std::vector<std::string>;
+
+const Registration<RowsCommand> row_commands[] = {
+    Registration<RowsCommand>({"processes",
+                               11,
+                               "Each process, with its CPU time",
+                               {R"(processes trace.html --name "com.example.*")"}},
+                              "process", Columns{"pid", "name", "first_ts", "last_ts", "cpu_dur"}),
+    Registration<RowsCommand>(
+        {"threads",
+         12,
+         "Each thread, with its process and CPU time",
+         {"threads trace.html --process surfaceflinger"}},
+        "thread", Columns{"tid", "name", "pid", "process_name", "first_ts", "last_ts", "cpu_dur"}),
+    Registration<RowsCommand>({"events",
+                               13,
+                               "Kernel events; for a thread, also those that woke it or switched to it",
+                               {R"(events trace.txt --thread "Audio*")",
+                                "events trace.txt --process 1858 --columns ts,name --format csv"}},
+                              "event", Columns{"ts", "cpu", "tid", "thread_name", "name", "args"}),
+    Registration<RowsCommand>(
+        {"sched", 14, "Each stay of a thread on a CPU", {"sched trace.html --cpu 4-7 --from +2s --to +2.1s"}},
+        "sched", Columns{"ts", "dur", "cpu", "tid", "thread_name", "process_name", "end_state", "priority"}),
+    Registration<RowsCommand>(
+        {"states",
+         15,
+         "When each thread ran, waited, slept and was blocked",
+         {"states trace.html --thread RenderThread", "states trace.html --process com.example.app --name D"}},
+        "thread_state",
+        Columns{"ts", "dur", "tid", "thread_name", "state", "cpu", "waker_kind", "blocked_function"}),
+    Registration<RowsCommand>({"slices",
+                               16,
+                               "Marked sections, interrupts and binder calls",
+                               {R"(slices trace.html --name "Choreographer*")"}},
+                              "slice",
+                              Columns{"id", "ts", "dur", "kind", "tid", "thread_name", "depth", "name"}),
+    Registration<RowsCommand>({"counters",
+                               17,
+                               "Samples of counters, CPU frequency and idle state",
+                               {"counters trace.html --name cpufreq --cpu 4 --from +2s --to +3s"}},
+                              "counter", Columns{"ts", "name", "value", "cpu", "pid", "process_name"}),
+};
+
+}  // namespace
+}  // namespace zonetrace::cli

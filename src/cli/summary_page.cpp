@@ -1,0 +1,153 @@
+#include "cli/summary_page.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "runtime/text/escape.hpp"
+#include "runtime/text/quantities.hpp"
+
+namespace zonetrace::cli {
+namespace {
+
+constexpr std::size_t label_width = 9;
+constexpr std::size_t processes_shown = 10;
+
+/// A label, and sentences beside it that are wrapped to the terminal.
+void add_paragraph(std::string& page, std::string_view label, std::string_view sentence,
+                   const WriteOptions& options) {
+  const std::string text = text::printable(sentence);
+  const std::size_t room = options.width > label_width + 20 ? options.width - label_width : text.size();
+  std::string_view rest = text;
+  do {
+    std::size_t size = rest.size() <= room ? rest.size() : rest.rfind(' ', room);
+    if (size == std::string_view::npos) size = std::min(rest.find(' '), rest.size());
+    const bool bold = options.colour && !label.empty();
+    page += fmt::format("{}{:<{}}{}{}\n", bold ? "\x1b[1m" : "", label, label_width, bold ? "\x1b[0m" : "",
+                        rest.substr(0, size));
+    rest.remove_prefix(std::min(size + 1, rest.size()));
+    label = {};
+  } while (!rest.empty());
+}
+
+/// "0,3-5".
+std::string as_ranges(const std::vector<std::int64_t>& numbers) {
+  std::string text;
+  for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+    while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
+    text += fmt::format("{}{}", text.empty() ? "" : ",", numbers[first]);
+    if (last > first) text += fmt::format("-{}", numbers[last]);
+  }
+  return text;
+}
+
+std::string describe_cpus(const Summary& summary) {
+  struct Group {
+    std::vector<std::int64_t> cpus;
+    std::string core_class;
+    std::int64_t max_khz = 0;
+  };
+  std::map<std::pair<std::int64_t, std::string>, Group> groups;
+  const Table& cpus = summary.cpus;
+  for (std::size_t row = 0; row < cpus.row_count(); ++row) {
+    const Value cluster = cpus.at(row, "cluster");
+    const Value core_class = cpus.at(row, "class");
+    if (cluster.is_null() && core_class.is_null()) continue;
+    const std::string class_name = core_class.is_null() ? "" : " " + core_class.text();
+    Group& group = groups[{cluster.is_null() ? INT64_MAX : cluster.integer(), class_name}];
+    group.cpus.push_back(cpus.at(row, "cpu").integer());
+    group.core_class = class_name;
+    if (const Value khz = cpus.at(row, "max_khz"); !khz.is_null())
+      group.max_khz = std::max(group.max_khz, khz.integer());
+  }
+  std::string text = std::to_string(cpus.row_count());
+  if (const Value busy = summary.overview.at(0, "busy"); !busy.is_null())
+    text += fmt::format(", {:.0f}% busy", busy.real());
+  for (const auto& [key, group] : groups) {
+    text += fmt::format("; {}{}", as_ranges(group.cpus), group.core_class);
+    if (group.max_khz > 0) text += fmt::format(" up to {:.2f} GHz", static_cast<double>(group.max_khz) / 1e6);
+  }
+  return text;
+}
+
+void add_trust(std::string& page, const Summary& summary, const WriteOptions& options) {
+  const bool good = summary.overview.at(0, "trust") == Value("good");
+  add_paragraph(page, "Trust",
+                good ? "good: no sign of lost events, and every line was understood" : "partial:", options);
+  const Table& diagnostics = summary.diagnostics;
+  for (const std::int64_t harmful : {1, 0}) {
+    std::string_view label = harmful != 0 ? "" : "Also";
+    for (std::size_t row = 0; row < diagnostics.row_count(); ++row) {
+      if (diagnostics.at(row, "harmful").integer() != harmful) continue;
+      const Value advice = diagnostics.at(row, "advice");
+      const std::string detail = diagnostics.at(row, "detail").text();
+      add_paragraph(page, std::exchange(label, {}), advice.is_null() ? detail : detail + ". " + advice.text(),
+                    options);
+    }
+  }
+  for (std::size_t row = 0; row < summary.hints.row_count(); ++row) {
+    add_paragraph(page, row == 0 ? "Lacks" : "", summary.hints.at(row, "advice").text(), options);
+  }
+}
+
+Table busiest(const Table& all) {
+  TableBuilder shown(
+      {{"process"}, {"pid"}, {"cpu time", Unit::duration}, {"of one cpu", Unit::percent}, {"events"}});
+  const std::size_t listed = all.row_count() <= processes_shown + 1 ? all.row_count() : processes_shown;
+  for (std::size_t row = 0; row < listed; ++row) {
+    Value name = all.at(row, "name");
+    if (const Value tid = all.at(row, "tid"); !tid.is_null()) {
+      name = fmt::format("{}{}(thread {})", name.is_null() ? "" : name.text(), name.is_null() ? "" : " ",
+                         tid.integer());
+    }
+    shown.add_row(
+        {name, all.at(row, "pid"), all.at(row, "cpu_dur"), all.at(row, "share"), all.at(row, "events")});
+  }
+  if (listed == all.row_count()) return std::move(shown).finish();
+
+  const auto rest = [&](std::string_view column) {
+    if (all.at(listed, column).is_null()) return Value();
+    double real = 0;
+    std::int64_t integer = 0;
+    for (std::size_t row = listed; row < all.row_count(); ++row) {
+      const Value value = all.at(row, column);
+      real += value.real();
+      integer += value.is_integer() ? value.integer() : 0;
+    }
+    return all.at(listed, column).is_integer() ? Value(integer) : Value(real);
+  };
+  shown.add_row({fmt::format("... {} more", all.row_count() - listed),
+                 {},
+                 rest("cpu_dur"),
+                 rest("share"),
+                 rest("events")});
+  return std::move(shown).finish();
+}
+
+}  // namespace
+
+Result<void> write_summary_page(const Summary& summary, const std::string& path, const WriteOptions& options,
+                                const TextSink& sink) {
+  const auto number = [&](std::string_view column) { return summary.overview.at(0, column).integer(); };
+  std::string page;
+  add_paragraph(
+      page, "Trace",
+      fmt::format("{}: {}, {} ({} to {})", path == "-" ? "standard input" : path,
+                  summary.overview.at(0, "format").text(), text::format_duration(number("dur")),
+                  text::format_timestamp(number("first_ts")), text::format_timestamp(number("last_ts"))),
+      options);
+  add_paragraph(page, "Holds",
+                fmt::format("{}, {}, {} in {} known process{}", text::format_count(number("events"), "event"),
+                            text::format_count(number("slices"), "slice"),
+                            text::format_count(number("threads"), "thread"),
+                            text::format_count(number("processes")), number("processes") == 1 ? "" : "es"),
+                options);
+  add_paragraph(page, "CPUs", describe_cpus(summary), options);
+  add_trust(page, summary, options);
+  if (summary.processes.empty()) return sink(page);
+  if (auto written = sink(page + "\n"); !written) return written;
+  return write_table(busiest(summary.processes), options, sink);
+}
+
+}  // namespace zonetrace::cli

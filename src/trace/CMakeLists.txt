@@ -1,0 +1,26 @@
+option(ZONETRACE_PORTABLE_SCAN "Scan text without vector instructions" OFF)
+
+find_package(LibArchive REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(Iconv REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
+
+zonetrace_sources(sources *.cpp)
+list(FILTER sources EXCLUDE REGEX "/trace/platform/")
+zonetrace_platform_sources(sources platform)
+
+add_library(zonetrace_trace STATIC ${sources})
+add_library(zonetrace::trace ALIAS zonetrace_trace)
+zonetrace_configure(zonetrace_trace)
+set_target_properties(zonetrace_trace PROPERTIES EXPORT_NAME trace POSITION_INDEPENDENT_CODE ON
+                                                 VISIBILITY_INLINES_HIDDEN ON)
+target_compile_definitions(zonetrace_trace
+                           PUBLIC $<BUILD_INTERFACE:$<$<BOOL:${ZONETRACE_PORTABLE_SCAN}>:ZONETRACE_PORTABLE_SCAN>>)
+target_compile_options(zonetrace_trace PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+target_link_libraries(zonetrace_trace
+                      PUBLIC zonetrace_table
+                      PRIVATE $<BUILD_INTERFACE:zonetrace_header_libraries> LibArchive::LibArchive ZLIB::ZLIB Iconv::Iconv SQLite::SQLite3
+                              simdjson::simdjson PkgConfig::lz4)

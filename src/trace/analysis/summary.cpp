@@ -1,0 +1,179 @@
+#include "trace/analysis/summary.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include "trace/analysis/selections.hpp"
+#include "trace/analysis/view_maker.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+/// What passes the filter, with stays cut to its range.
+struct Activity {
+  std::int64_t span = 0;
+  bool has_switches = false;
+  std::vector<std::int64_t> thread_time;
+  std::vector<std::int64_t> thread_events;
+  std::vector<std::int64_t> cpu_time;
+
+  Value time(std::int64_t nanoseconds) const { return has_switches ? Value(nanoseconds) : Value(); }
+  Value percent(std::int64_t nanoseconds, std::size_t cpus = 1) const {
+    if (!has_switches || span <= 0 || cpus == 0) return {};
+    return 100 * static_cast<double>(nanoseconds) / (static_cast<double>(span) * static_cast<double>(cpus));
+  }
+};
+
+Activity measure_activity(Selector& selector) {
+  const Model& m = selector.model();
+  const Timestamp from = std::max(selector.from(), m.first_ts());
+  const Timestamp to = std::min(selector.to(), m.last_ts());
+  Activity activity{to - from, !m.sched.ts.empty(), std::vector<std::int64_t>(m.threads.size()),
+                    std::vector<std::int64_t>(m.threads.size()),
+                    std::vector<std::int64_t>(m.cpus.back().id + 1U)};
+  const std::vector<RowId> stays = select_sched(selector);
+  for (const RowId row : stays) {
+    const Utid utid = m.sched.utid[row];
+    if (!m.sched.dur[row].is_known() || m.threads[utid].tid == 0) continue;
+    const std::int64_t length =
+        std::min(m.sched.ts[row] + m.sched.dur[row].extent(), to) - std::max(m.sched.ts[row], from);
+    activity.thread_time[utid] += length;
+    activity.cpu_time[m.sched.cpu[row]] += length;
+  }
+  std::vector<bool> counted(m.threads.size());
+  for (const RowId utid : select_threads(selector)) counted[utid] = true;
+  for (std::size_t row = 0; row < m.events.ts.size(); ++row) {
+    if (selector.cpu_passes(m.events.cpu[row]) && selector.time_passes(m.events.ts[row])) {
+      ++activity.thread_events[m.events.utid[row]];
+    }
+  }
+  for (Utid utid = 0; utid < counted.size(); ++utid) {
+    if (!counted[utid]) activity.thread_events[utid] = 0;
+  }
+  return activity;
+}
+
+Table busiest_processes(const Model& m, const Activity& activity) {
+  struct Entry {
+    Value pid;
+    Value tid;
+    StringId name;
+    std::int64_t time = 0;
+    std::int64_t events = 0;
+  };
+  std::vector<Entry> entries;
+  entries.reserve(m.processes.size());
+  for (const Process& process : m.processes) entries.push_back({process.pid, {}, process.name});
+  for (Utid utid = 0; utid < m.threads.size(); ++utid) {
+    const Thread& thread = m.threads[utid];
+    if (thread.tid == 0) continue;
+    Entry& entry =
+        thread.upid != none ? entries[thread.upid] : entries.emplace_back(Entry{{}, thread.tid, thread.name});
+    entry.time += activity.thread_time[utid];
+    entry.events += activity.thread_events[utid];
+  }
+  std::erase_if(entries, [](const Entry& entry) { return entry.time == 0 && entry.events == 0; });
+  std::stable_sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+    return std::tie(a.time, a.events) > std::tie(b.time, b.events);
+  });
+
+  TableBuilder table(
+      {{"name"}, {"pid"}, {"tid"}, {"cpu_dur", Unit::duration}, {"share", Unit::percent}, {"events"}});
+  for (const Entry& entry : entries) {
+    table.add_row({Value::from(text_or_null(m, entry.name)), entry.pid, entry.tid, activity.time(entry.time),
+                   activity.percent(entry.time), entry.events});
+  }
+  return std::move(table).finish();
+}
+
+Table cpu_use(Selector& selector, const Activity& activity) {
+  TableBuilder table({{"cpu"}, {"cluster"}, {"class"}, {"max_khz"}, {"busy", Unit::percent}});
+  for (const RowId row : select_cpus(selector)) {
+    const Cpu& cpu = selector.model().cpus[row];
+    table.add_row(
+        {cpu.id, cpu.cluster, cpu.core_class, cpu.max_khz, activity.percent(activity.cpu_time[cpu.id])});
+  }
+  return std::move(table).finish();
+}
+
+bool has_coarse_clock(const Model& m) {
+  constexpr std::int64_t millisecond = 1'000'000;
+  const auto on_a_tick = [](Timestamp ts) { return ts % millisecond == 0; };
+  return m.events.ts.size() >= 10 && std::all_of(m.events.ts.begin(), m.events.ts.end(), on_a_tick) &&
+         std::adjacent_find(m.events.ts.begin(), m.events.ts.end()) != m.events.ts.end();
+}
+
+Table recording_hints(const Model& m) {
+  const auto has = [&](std::string_view event) { return m.event_names.find(event) != none; };
+  const auto has_process = [](const Thread& thread) { return thread.upid != none; };
+  const auto in_a_process =
+      static_cast<std::size_t>(std::count_if(m.threads.begin(), m.threads.end(), has_process));
+  TableBuilder hints({{"missing"}, {"advice"}});
+  if (m.sched.ts.empty()) {
+    hints.add_row({"sched_switch", "There are no CPU times or thread states. Record with 'atrace sched'."});
+  } else if (!has("sched_waking") && !has("sched_wakeup")) {
+    hints.add_row(
+        {"sched_waking", "Waiting for a CPU counts as sleep, and no waker is known. Enable sched_waking."});
+  }
+  if (in_a_process * 2 + m.cpus.size() < m.threads.size()) {
+    hints.add_row(
+        {"tgid", "Most threads have no known process. Record with the tracefs option record-tgid."});
+  }
+  if (has_coarse_clock(m)) {
+    hints.add_row({"fine_clock",
+                   "The clock ticks in whole milliseconds, so short stays last 0. Try another trace_clock."});
+  }
+  return std::move(hints).finish();
+}
+
+}  // namespace
+
+Summary summarise(const Model& m, const Filter& filter) {
+  Selector selector(m, filter);
+  const Activity activity = measure_activity(selector);
+  Summary summary{.cpus = cpu_use(selector, activity),
+                  .processes = busiest_processes(m, activity),
+                  .hints = recording_hints(m)};
+  if (!selector.passes_everything()) {
+    std::vector<std::string> notes = selector.notes(summary.processes.empty());
+    std::sort(notes.begin(), notes.end());
+    notes.erase(std::unique(notes.begin(), notes.end()), notes.end());
+    for (std::string& note : notes) summary.processes.add_note(std::move(note));
+  }
+
+  bool harmed = false;
+  TableBuilder diagnostics({{"name"}, {"count"}, {"detail"}, {"advice"}, {"harmful"}});
+  for (const Diagnostic& d : m.diagnostics) {
+    const bool harmful = d.harm == Harm::answers_may_be_wrong;
+    diagnostics.add_row({d.name, d.count, d.detail, Value::from(word_or_null(d.advice)), harmful});
+    harmed = harmed || harmful;
+  }
+  summary.diagnostics = std::move(diagnostics).finish();
+
+  TableBuilder metadata({{"name"}, {"value"}});
+  for (const auto& [name, value] : m.metadata) metadata.add_row({name, value});
+  summary.metadata = std::move(metadata).finish();
+
+  TableBuilder overview({{"format"},
+                         {"first_ts", Unit::timestamp},
+                         {"last_ts", Unit::timestamp},
+                         {"dur", Unit::duration},
+                         {"events"},
+                         {"cpus"},
+                         {"processes"},
+                         {"threads"},
+                         {"slices"},
+                         {"busy", Unit::percent},
+                         {"trust"}});
+  const std::int64_t busy =
+      std::accumulate(activity.cpu_time.begin(), activity.cpu_time.end(), std::int64_t{0});
+  overview.add_row({m.fact("format"), m.first_ts(), m.last_ts(), m.last_ts() - m.first_ts(),
+                    m.events.ts.size(), m.cpus.size(), m.processes.size(), m.threads.size(),
+                    m.slices.ts.size(), activity.percent(busy, summary.cpus.row_count()),
+                    harmed ? "partial" : "good"});
+  summary.overview = std::move(overview).finish();
+  return summary;
+}
+
+}  // namespace zonetrace::trace

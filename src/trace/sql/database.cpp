@@ -1,0 +1,135 @@
+#include "trace/sql/database.hpp"
+
+#include <fmt/format.h>
+
+#include <climits>
+
+#include "trace/analysis/name_pattern.hpp"
+#include "trace/analysis/selections.hpp"
+#include "trace/model/failure.hpp"
+#include "trace/model/words.hpp"
+#include "trace/sql/cells.hpp"
+#include "trace/sql/functions.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+/// `sum(s.dur)` is a duration too. An alias hides what was computed, so it shows as a bare number.
+Unit unit_of_aggregate(std::string_view title) {
+  const std::string_view function = take_until(title, '(');
+  if (!skip_suffix(title, ")") || contains(title, "(")) return Unit::none;
+  std::string_view column = trim(take_until(title, ','));
+  const auto is_name = [](char c) {
+    return c == '.' || c == '_' || is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'z');
+  };
+  if (!std::all_of(column.begin(), column.end(), is_name)) return Unit::none;
+  column = column.substr(column.find_last_of("._") + 1);
+  const auto is_one_of = [function](std::initializer_list<std::string_view> names) {
+    return std::any_of(names.begin(), names.end(), [&](auto name) {
+      return name.size() == function.size() && starts_with_any_case(function, name);
+    });
+  };
+  if (column == "ts" && is_one_of({"min", "max"})) return Unit::timestamp;
+  const bool keeps_unit = is_one_of({"min", "max", "sum", "total", "avg", "median", "percentile"});
+  return column == "dur" && keeps_unit ? Unit::duration : Unit::none;
+}
+
+}  // namespace
+
+Database::Database(std::shared_ptr<const Model> model, const Filter& filter)
+    : model_(std::move(model)), filter_notes_(Selector(*model_, filter).notes(false)) {
+  sqlite3* connection = nullptr;
+  const int status = sqlite3_open_v2(
+      ":memory:", &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+  connection_.reset(connection);
+  check(status);
+  check(create_functions(connection, *model_));
+  for (const TableKind& kind : table_kinds()) {
+    tables_.emplace_back(kind.view(model_),
+                         [this, &kind, filter] { return filtered_table(model_, kind, filter); });
+    check(create_virtual_table(connection, std::string(kind.name), tables_.back()));
+  }
+}
+
+void Database::check(int status, std::string_view sql) const {
+  if (status == SQLITE_OK || status == SQLITE_DONE) return;
+  if (status == SQLITE_NOMEM) throw std::bad_alloc();
+  std::string message = sqlite3_errmsg(connection_.get());
+  std::string_view missing = message;
+  std::vector<std::string_view> names;
+  if (skip_prefix(missing, "no such table: ")) {
+    for (const TableKind& kind : table_kinds()) names.push_back(kind.name);
+    message += fmt::format("; the tables are {}", fmt::join(names, ", "));
+  } else if (skip_prefix(missing, "no such column: ")) {
+    for (std::size_t i = 0; i < tables_.size(); ++i) {
+      if (find_any_case(sql, table_kinds()[i].name) == npos) continue;
+      for (const Column& column : tables_[i].columns()) names.emplace_back(column.name);
+    }
+    message += suggest_names(missing.substr(missing.rfind('.') + 1), std::move(names));
+  }
+  throw Failure("SQL: " + message);
+}
+
+void Database::bind(sqlite3_stmt* statement, std::span<const Value>& parameters) const {
+  for (int i = 1; i <= sqlite3_bind_parameter_count(statement); ++i) {
+    if (parameters.empty())
+      throw Failure("SQL: the query has more parameters than were given", ErrorKind::bad_argument);
+    const Value& value = parameters.front();
+    parameters = parameters.subspan(1);
+    if (value.is_integer()) check(sqlite3_bind_int64(statement, i, value.integer()));
+    if (value.is_real()) check(sqlite3_bind_double(statement, i, value.real()));
+    if (value.is_text()) {
+      check(sqlite3_bind_text64(statement, i, value.text().c_str(), value.text().size(), SQLITE_STATIC,
+                                SQLITE_UTF8));
+    }
+  }
+}
+
+Table Database::run(sqlite3_stmt* statement) const {
+  const int width = sqlite3_column_count(statement);
+  std::vector<Column> columns;
+  for (int i = 0; i < width; ++i) {
+    const char* name = sqlite3_column_name(statement, i);
+    if (name == nullptr) throw std::bad_alloc();
+    const Unit declared = unit_of_declared_type(sqlite3_column_decltype(statement, i));
+    columns.push_back({name, declared != Unit::none ? declared : unit_of_aggregate(name)});
+  }
+  TableBuilder rows(std::move(columns));
+  int status = SQLITE_ROW;
+  while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
+    for (int i = 0; i < width; ++i) rows.add_cell(cell_of(sqlite3_column_value(statement, i)));
+  }
+  check(status);
+  if (const auto payloads = model_->payloads->status(); !payloads) throw Failure(payloads.error().message);
+  return std::move(rows).finish();
+}
+
+Table Database::query(std::string_view sql, const std::vector<Value>& parameters) {
+  if (sql.size() > INT_MAX || sql.find('\0') != npos)
+    throw Failure("SQL: this is not text", ErrorKind::bad_argument);
+  const std::lock_guard lock(mutex_);
+  std::span<const Value> unbound = parameters;
+  Table result;
+  std::size_t results = 0;
+  while (!sql.empty()) {
+    sqlite3_stmt* prepared = nullptr;
+    const char* rest = nullptr;
+    check(sqlite3_prepare_v2(connection_.get(), sql.data(), static_cast<int>(sql.size()), &prepared, &rest),
+          sql);
+    sql.remove_prefix(static_cast<std::size_t>(rest - sql.data()));
+    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
+    if (!statement) continue;
+    bind(prepared, unbound);
+    Table table = run(prepared);
+    if (table.columns().empty()) continue;
+    result = std::move(table);
+    ++results;
+  }
+  if (!unbound.empty())
+    throw Failure("SQL: more parameters were given than the query has", ErrorKind::bad_argument);
+  if (results > 1) result.add_note(fmt::format("{} statements gave rows; these are the last one's", results));
+  for (const std::string& note : filter_notes_) result.add_note(note);
+  return result;
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <sqlite3.h>
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "trace/analysis/tables.hpp"
+#include "trace/sql/hash_index.hpp"
+
+namespace zonetrace::trace {
+
+/// A table that SQLite reads straight from the columns.
+class SqlTable {
+ public:
+  /// `whole` gives the columns. `rows` is called when a query first needs them.
+  SqlTable(TableView whole, std::function<Table()> rows)
+      : whole_(std::move(whole)), make_rows_(std::move(rows)) {}
+
+  const std::vector<Column>& columns() const { return whole_.table.columns(); }
+  const std::vector<ColumnTraits>& traits() const { return whole_.traits; }
+  const Table& rows();
+  /// Built on first use.
+  const HashIndex& index(const std::vector<std::size_t>& columns);
+
+ private:
+  TableView whole_;
+  std::function<Table()> make_rows_;
+  std::optional<Table> rows_;
+  std::map<std::vector<std::size_t>, HashIndex> indexes_;
+};
+
+/// Makes `table`, which must outlive the connection, known under this name. Gives SQLite's status.
+int create_virtual_table(sqlite3* connection, const std::string& name, SqlTable& table);
+
+/// The unit that a result column inherits from the table column that it is.
+Unit unit_of_declared_type(const char* type);
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,73 @@
+#include "zonetrace/trace.hpp"
+
+#include <fmt/format.h>
+
+#include "trace/analysis/selections.hpp"
+#include "trace/analysis/summary.hpp"
+#include "trace/import/load.hpp"
+#include "trace/model/failure.hpp"
+#include "trace/sql/database.hpp"
+
+namespace zonetrace {
+
+using trace::without_throwing;
+
+Result<Trace> Trace::load(const std::string& path, const LoadOptions& options) {
+  const auto load = [&] {
+    const auto file = std::make_shared<trace::InputFile>(path);
+    return Trace(trace::load_model(trace::stream_of(file), file, options));
+  };
+  return without_throwing<Trace>(load, trace::shown_name(path) + ": ");
+}
+
+Result<Trace> Trace::from_bytes(std::string bytes, const LoadOptions& options) {
+  return without_throwing<Trace>([&] {
+    return Trace(trace::load_model(std::make_unique<trace::PeekStream>(std::move(bytes)), nullptr, options));
+  });
+}
+
+std::vector<std::string> Trace::table_names() {
+  std::vector<std::string> names;
+  for (const trace::TableKind& kind : trace::table_kinds()) names.emplace_back(kind.name);
+  return names;
+}
+
+Result<Table> Trace::table(std::string_view name, const Filter& filter) const {
+  for (const trace::TableKind& kind : trace::table_kinds()) {
+    if (kind.name == name)
+      return without_throwing<Table>([&] { return filtered_table(model_, kind, filter); });
+  }
+  return Error{fmt::format("there is no table '{}'; the tables are {}", name, fmt::join(table_names(), ", ")),
+               ErrorKind::bad_argument};
+}
+
+Result<Summary> Trace::summary(const Filter& filter) const {
+  return without_throwing<Summary>([&] { return summarise(*model_, filter); });
+}
+
+std::vector<std::string> Trace::warnings() const {
+  std::vector<std::string> sentences;
+  for (const trace::Diagnostic& diagnostic : model_->diagnostics) {
+    if (diagnostic.harm == trace::Harm::answers_may_be_wrong) sentences.push_back(diagnostic.detail);
+  }
+  return sentences;
+}
+
+Result<Sql> Trace::sql(const Filter& filter) const {
+  return without_throwing<Sql>([&] { return Sql(std::make_shared<trace::Database>(model_, filter)); });
+}
+
+Result<Table> Trace::query(std::string_view sql, const std::vector<Value>& parameters) const {
+  auto connection = this->sql();
+  return connection ? connection->query(sql, parameters) : connection.error();
+}
+
+Result<Table> Sql::query(std::string_view sql, const std::vector<Value>& parameters) {
+  return without_throwing<Table>([&] { return database_->query(sql, parameters); });
+}
+
+void Sql::interrupt() { database_->interrupt(); }
+
+bool Sql::is_complete(const std::string& sql) { return sqlite3_complete(sql.c_str()) != 0; }
+
+}  // namespace zonetrace
