@@ -63,7 +63,8 @@ std::string suggest_names(std::string_view typed, std::vector<std::string_view> 
   names.erase(std::unique(names.begin(), names.end()), names.end());
 
   // Best is the same but for case, then a name that holds what was typed, then one with a slip.
-  const std::size_t allowed = wanted.size() < 3 ? 0 : std::max<std::size_t>(2, wanted.size() / 4);
+  const std::size_t allowed =
+      wanted.size() < 5 ? wanted.size() / 3 : std::max<std::size_t>(2, wanted.size() / 4);
   std::vector<std::tuple<std::size_t, std::size_t, std::string_view>> near;
   for (const std::string_view name : names) {
     if (find_any_case(name, wanted) != npos) {

@@ -29,10 +29,10 @@ void report_containers(ContainerReport& containers, Model& model) {
   auto& members = containers.skipped_members;
   const auto member_count = static_cast<std::int64_t>(members.size());
   members.resize(std::min<std::size_t>(members.size(), 10));
-  model.add_diagnostic({"skipped_members", member_count, Harm::harmless,
-                        fmt::format("the file also holds {}, not read: {}",
-                                    text::format_count(member_count, "other part"), fmt::join(members, ", ")),
-                        "To read another trace of an archive, unpack it."});
+  model.add_diagnostic(
+      {"skipped_members", member_count, Harm::harmless,
+       fmt::format("the file also holds {}, not read: {}", text::format_count(member_count, "other part"),
+                   fmt::join(members, ", "))});
   model.add_diagnostic({"skipped_json_events", containers.skipped_json_events, Harm::answers_may_be_wrong,
                         text::format_count(containers.skipped_json_events, "Chrome event") +
                             " beside the kernel text, which no table holds"});

@@ -32,6 +32,7 @@ std::string_view base_name(std::string_view name, std::string& scratch) {
   if (std::none_of(name.begin(), name.end(), is_digit)) return name;
   scratch.clear();
   bool has_word = false;
+  std::size_t id_end = npos;
   for (std::size_t at = 0; at < name.size();) {
     std::size_t end = at;
     while (end < name.size() && is_word_character(name[end])) ++end;
@@ -40,7 +41,9 @@ std::string_view base_name(std::string_view name, std::string& scratch) {
       continue;
     }
     const std::string_view word = name.substr(at, end - at);
-    if (is_id(word, at == 0 ? ' ' : name[at - 1])) {
+    const bool is_fraction = at > 0 && at == id_end + 1 && name[id_end] == '.' && is_digit(word[0]);
+    if (is_fraction || is_id(word, at == 0 ? ' ' : name[at - 1])) {
+      id_end = end;
       // What only introduced the id goes with it: its sign, its whole part's point, a space, # or @.
       if (scratch.ends_with('-') || scratch.ends_with('.')) scratch.pop_back();
       while (scratch.ends_with(' ') || scratch.ends_with('#') || scratch.ends_with('@')) scratch.pop_back();

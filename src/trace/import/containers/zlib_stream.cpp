@@ -47,11 +47,18 @@ class ZlibStream final : public ByteStream {
   }
 
   void after_member() {
-    const std::string_view next = input_->peek(2);
-    if (next == "\x1f\x8b") {
+    const std::string_view next = input_->peek(256);
+    const auto is_binary = [](char c) { return static_cast<unsigned char>(c) < '\t'; };
+    if (next.starts_with("\x1f\x8b")) {
       inflateReset(&zlib_);
+    } else if (std::none_of(next.begin(), next.end(), is_binary)) {
+      stage_ = Stage::trailing_text;
     } else {
-      stage_ = next.starts_with('\0') ? Stage::ended : Stage::trailing_text;
+      // Padding, or what is left of an older and longer file.
+      stage_ = Stage::ended;
+      if (next.find_first_not_of('\0') != std::string_view::npos) {
+        report_.skipped_members.emplace_back("binary data after the compressed stream");
+      }
     }
   }
 

@@ -55,7 +55,7 @@ bool read_hitrace_fields(std::string_view text, Marker& marker) {
          read_value(take_after_last(marker.name, " ").value_or(""), marker);
 }
 
-bool read_fields(std::string_view text, bool from_driver, Marker& marker) {
+bool read_fields(std::string_view text, Marker& marker) {
   if (marker.phase == 'G' || marker.phase == 'H' || marker.phase == 'N') {
     if (!contains(text, "|")) return false;
     marker.track = take_until(text, '|');
@@ -64,8 +64,6 @@ bool read_fields(std::string_view text, bool from_driver, Marker& marker) {
   }
   switch (marker.phase) {
     case 'B':
-      if (from_driver) skip_suffix(text, "|0");
-      [[fallthrough]];
     case 'I':
     case 'N':
       marker.name = text;
@@ -80,14 +78,14 @@ bool read_fields(std::string_view text, bool from_driver, Marker& marker) {
 
 }  // namespace
 
-std::optional<Marker> read_marker(std::string_view text, bool from_driver) {
+std::optional<Marker> read_marker(std::string_view text) {
   Marker marker;
   if (text == "E" || text.starts_with("E|")) return Marker{.phase = 'E'};
   if (text.size() < 2 || text[1] != '|' || !contains("BSFGHINC", text.substr(0, 1))) return marker;
   marker.phase = text[0];
   text.remove_prefix(2);
   const auto pid = take_integer<std::int32_t>(text);
-  if (!pid || !skip_prefix(text, "|") || !read_fields(text, from_driver, marker)) return std::nullopt;
+  if (!pid || !skip_prefix(text, "|") || !read_fields(text, marker)) return std::nullopt;
   marker.pid = *pid;
   return marker;
 }

@@ -18,8 +18,7 @@ struct Marker {
   bool real = false;
 };
 
-/// Empty if the text starts as a marker does, but lacks a field. Kernel drivers that write under the event
-/// name `0` add a field to `B`.
-std::optional<Marker> read_marker(std::string_view text, bool from_driver);
+/// Empty if the text starts as a marker does, but lacks a field.
+std::optional<Marker> read_marker(std::string_view text);
 
 }  // namespace zonetrace::trace

@@ -27,8 +27,7 @@ PayloadDecoder::PayloadDecoder(StringPool& strings)
     : strings_(strings), cpufreq_(strings.intern("cpufreq")), cpuidle_(strings.intern("cpuidle")) {}
 
 StringId PayloadDecoder::intern(std::string_view text) {
-  const auto from_pool = [this](std::string_view key) { return strings_.intern(key); };
-  return text.size() <= 64 ? short_names_.get(text, from_pool) : long_names_.get(text, from_pool);
+  return names_.get(text, [this](std::string_view key) { return strings_.intern(key); });
 }
 
 PayloadDecoder::Side PayloadDecoder::side_of(const std::optional<TaskFields>& fields) {
@@ -76,16 +75,14 @@ bool PayloadDecoder::decode_wake(std::string_view payload, bool at_waker, Event&
   return true;
 }
 
-PayloadDecoder::Decoded PayloadDecoder::whole_marker(std::string_view payload, bool from_driver) {
-  const auto marker = read_marker(payload, from_driver);
+PayloadDecoder::Decoded PayloadDecoder::other_marker(std::string_view payload) {
+  const auto marker = read_marker(payload);
   if (!marker) return std::nullopt;
   if (marker->phase == 0) return std::monostate();
   if (marker->phase == 'E') return event::End{};
   const StringId name = marker->phase == 'H' ? none : intern(marker->name);
   const StringId track = marker->track ? intern(*marker->track) : none;
   switch (marker->phase) {
-    case 'B':
-      return event::Begin{marker->pid, name};
     case 'C':
       return event::Counter{marker->pid, none, name, marker->real, marker->number};
     case 'I':
@@ -97,12 +94,42 @@ PayloadDecoder::Decoded PayloadDecoder::whole_marker(std::string_view payload, b
   }
 }
 
+bool PayloadDecoder::decode_counter_marker(std::string_view payload, Event& event) {
+  std::size_t digits = payload.size();
+  while (is_digit(payload[digits - 1])) --digits;
+  std::string_view bar_and_value = payload.substr(digits - 1);
+  std::int64_t value = 0;
+  if (!take_number_after(bar_and_value, "|", value)) return false;
+  // What stands before the value repeats. OpenHarmony's last field is not always the value.
+  const MarkerName counter = counter_names_.get(payload.substr(0, digits), [&](std::string_view) {
+    const auto marker = read_marker(payload);
+    const bool plain = marker && !marker->name.starts_with("H:");
+    return plain ? MarkerName{marker->pid, strings_.intern(marker->name)} : MarkerName{};
+  });
+  if (counter.name == none) return false;
+  event.detail = event::Counter{counter.pid, none, counter.name, false, value};
+  return true;
+}
+
 bool PayloadDecoder::decode_marker(std::string_view payload, bool from_driver, Event& event) {
   if (payload.starts_with("E|")) {
     event.detail = event::End{};
     return true;
   }
-  const Decoded decoded = whole_marker(payload, from_driver);
+  if (payload.starts_with("B|")) {
+    // Pixel's kernel drivers write every marker with four fields.
+    if (from_driver) skip_suffix(payload, "|0");
+    const auto read = [this](std::string_view text) {
+      const auto marker = read_marker(text);
+      return marker ? MarkerName{marker->pid, strings_.intern(marker->name)} : MarkerName{};
+    };
+    const MarkerName begin =
+        payload.size() <= 64 ? short_begins_.get(payload, read) : long_begins_.get(payload, read);
+    if (begin.name != none) event.detail = event::Begin{begin.pid, begin.name};
+    return begin.name != none;
+  }
+  if (payload.starts_with("C|") && decode_counter_marker(payload, event)) return true;
+  const Decoded decoded = other_marker(payload);
   if (decoded) event.detail = *decoded;
   return decoded.has_value();
 }

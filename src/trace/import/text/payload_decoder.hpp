@@ -59,12 +59,20 @@ class PayloadDecoder {
     EndState end;
   };
 
+  /// A name of `none` stands for text that is no such marker.
+  struct MarkerName {
+    std::int32_t pid = 0;
+    StringId name = none;
+  };
+
   bool decode_switch(std::string_view payload, Event& event);
   bool decode_wake(std::string_view payload, bool at_waker, Event& event);
   bool decode_marker(std::string_view payload, bool from_driver, Event& event);
+  /// False for any form but the usual one.
+  bool decode_counter_marker(std::string_view payload, Event& event);
   bool decode_cpu_counter(std::string_view payload, StringId name, Event& event);
   bool decode_binder_send(std::string_view payload, Event& event);
-  Decoded whole_marker(std::string_view payload, bool from_driver);
+  Decoded other_marker(std::string_view payload);
   Decoded decode_seldom(Decoding decoding, std::string_view payload, std::int32_t own_tid);
   Decoded blocked_reason(std::string_view payload);
   Decoded task_event(Decoding decoding, std::string_view payload, std::int32_t own_tid);
@@ -80,8 +88,10 @@ class PayloadDecoder {
   Memo<Side, 10> outgoing_;
   Memo<Side, 8> incoming_;
   Memo<Task, 8> woken_;
-  Memo<StringId, 8> short_names_;
-  Memo<StringId, 16> long_names_;
+  Memo<StringId, 8> names_;
+  Memo<MarkerName, 8> short_begins_;
+  Memo<MarkerName, 16> long_begins_;
+  Memo<MarkerName, 8> counter_names_;
   Memo<Decoded, 8> blocked_reasons_;
   Memo<Decoded, 6> clock_rates_;
 };

@@ -78,7 +78,7 @@ void SideLineReader::read_line(const SideLine& side, std::string_view text) {
 
   const bool before_events = events_ + side.events_before == 0;
   if (before_events && !starts_like_an_event(line)) {
-    if (!is_paste_debris(line) || title_.count == 0) title_.add(number, line);
+    (is_paste_debris(line) ? prompts_ : title_).add(number, line);
   } else if (!is_paste_debris(line)) {
     (side.kind == SideLine::Kind::cut_off ? cut_line_ : unparsed_).add(number, line);
   }
@@ -141,6 +141,8 @@ void SideLineReader::refuse(const ContainerReport& containers) const {
         "no events: the recording has a header and caught nothing; enable some, as in 'atrace sched gfx'" +
         quote);
   }
+  if (title_.count == 0 && prompts_.count > 0)
+    throw Failure("this is text, but no trace; " + prompts_.first());
   if (title_.count == 0)
     throw Failure(lines_ == 0 ? "the file is empty" : "no events, only blank lines or comments");
   throw Failure("this is text, but no trace" + quote);

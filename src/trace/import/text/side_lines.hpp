@@ -53,7 +53,9 @@ class SideLineReader {
   bool has_header_ = false;
   bool has_ticks_ = false;
 
+  /// What stands above the first event. It is only quoted if there is no event at all.
   Tally title_;
+  Tally prompts_;
   Tally unparsed_;
   Tally malformed_;
   Tally cut_line_;
