@@ -1,0 +1,63 @@
+"""Traces from real devices, and small cases, each against an answer that was worked out separately."""
+
+import json
+
+import pytest
+from running import SHARED, query, run
+
+pytestmark = pytest.mark.skipif(not SHARED.is_dir(), reason="the folder of public samples is missing")
+TRACES = SHARED / "traces"
+EXPECTED = json.loads((TRACES / "expected.json").read_text()) if SHARED.is_dir() else {}
+
+FIGURES = {
+    "events": "select count(*) from event",
+    "first_ts": "select min(ts) from event",
+    "last_ts": "select max(ts) from event",
+    "sched_switches": "select count(*) from sched",
+    "thread_slices": "select count(*) from slice where kind = 'thread'",
+    "thread_slices_ns": "select coalesce(sum(dur), 0) from slice where kind = 'thread'",
+}
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_real_trace_gives_its_figures(name):
+    expected = EXPECTED[name]
+    all_figures = "select " + ", ".join(f"({sql}) {key}" for key, sql in FIGURES.items())
+    assert query(TRACES / name, all_figures) == [[expected[key] for key in FIGURES]]
+    assert (
+        query(TRACES / name, "select * from diagnostic where name in ('unparsed_lines', 'truncated')") == []
+    )
+    if "busiest_tids" in expected:
+        busiest = (
+            "select tid, sum(cpu_dur) from thread where tid and cpu_dur group by 1 order by 2 desc limit 3"
+        )
+        assert query(TRACES / name, busiest) == expected["busiest_tids"]
+
+
+@pytest.mark.parametrize("answer", sorted(SHARED.glob("cases/*.json")), ids=lambda path: path.stem)
+def test_a_case_gives_its_answer(answer):
+    case = json.loads(answer.read_text())
+    (trace,) = (path for path in answer.parent.glob(answer.stem + ".*") if path != answer)
+    if "fails_with" in case:
+        _, error = run("summary", trace, status=1)
+        assert case["fails_with"] in error.replace(str(trace), "").lower()
+    for check in case.get("checks", []):
+        assert query(trace, check["sql"]) == check["rows"], check["sql"]
+
+
+@pytest.mark.parametrize("flag", ["--thread", "--process"])
+def test_the_timestamps_of_one_thread(flag):
+    out, _ = run("events", TRACES / "pasted-atrace.txt", flag, "Player Aud Mixe", "--format", "json")
+    assert [(row["id"], row["ts"]) for row in json.loads(out)] == [(i, 14186690000000) for i in range(4, 10)]
+
+
+@pytest.mark.parametrize(
+    ("name", "clusters"),
+    [
+        ("android-benchmark.txt.gz", [0, 0, 0, 0, 1, 1, 2, 2]),
+        ("systrace-8cpu-surfaceflinger.html", [0, 0, 0, 0, 1, 1, 1, 1]),
+        ("tracecmd-report-arm64-ns.txt", [0, 1, 1, 0, 0, 0]),
+    ],
+)
+def test_clusters_are_those_of_the_device(name, clusters):
+    assert query(TRACES / name, "select cluster from cpu") == [[cluster] for cluster in clusters]
