@@ -119,7 +119,8 @@ def test_a_closed_pipe_ends_quietly():
 
 @pytest.mark.parametrize("form", ["table", "csv", "json"])
 def test_names_stay_text(form):
-    trace = b"=\x1b[2J\xe6\xb8-5 (5) [000] 1.0: tracing_mark_write: B|5|\x1b]0;x\x07\n\x1b[1m garbage\na-6 [000] 1.1: b:\n"
+    trace = b"=\x1b[2J\xe6\xb8-5 (5) [000] 1.0: tracing_mark_write: B|5|\x1b]0;x\x07\n"
+    trace += b"\x1b]0;garbage\na-6 [000] 1.1: b:\n"
     for command in (["summary"], ["slices"], ["events"], ["threads", "--name", "2J"]):
         out, err = run(*command, "-", "--format", form, stdin=trace)
         assert not re.search("[\x1b\x07]", out + err)

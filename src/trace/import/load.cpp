@@ -20,10 +20,6 @@ std::size_t worker_count(unsigned asked) {
 }
 
 void report_containers(ContainerReport& containers, Model& model) {
-  // How a text editor saved the file says nothing about the recording.
-  std::erase_if(containers.layers, [](const std::string& layer) {
-    return layer.starts_with("UTF-") || layer.starts_with("CR ");
-  });
   model.add_fact("container", fmt::format("{}", fmt::join(containers.layers, ", ")));
 
   auto& members = containers.skipped_members;
@@ -44,7 +40,7 @@ std::unique_ptr<Model> load_model(Input input, const std::shared_ptr<const Input
                                   const LoadOptions& options, std::size_t window_size) {
   ContainerReport containers;
   Input text = kernel_text(unwrap(std::move(input), containers), containers);
-  const bool in_place = file && file->size() && containers.layers.empty();
+  const bool in_place = file && file->size() && containers.layers.empty() && !containers.resaved;
 
   TextSettings settings{worker_count(options.threads), window_size, options.max_unpacked_bytes};
   if (options.progress) {

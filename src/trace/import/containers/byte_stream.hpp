@@ -13,6 +13,8 @@ namespace zonetrace::trace {
 struct ContainerReport {
   /// Outermost first.
   std::vector<std::string> layers;
+  /// An editor, a terminal or a browser changed the text, which says nothing about the recording.
+  bool resaved = false;
   /// Why the data stops early; empty if it does not.
   std::string cut;
   std::vector<std::string> skipped_members;

@@ -59,6 +59,10 @@ bool close_cut_text(std::string& source) {
 }  // namespace
 
 std::string kernel_text_in_json(std::string json, ContainerReport& report) {
+  // A prompt or a code fence may follow. A line of JSON itself would hold a quote or a bracket.
+  if (const std::size_t end = json.find_last_of("\"}]"); end != npos && json[end] == '}') {
+    if (json.find('\n', end) != npos) json.resize(end + 1);
+  }
   for (bool repaired = false;; repaired = true) {
     try {
       return kernel_text_of(json, report);

@@ -23,6 +23,9 @@ Input from_utf16(Input input, ContainerReport& report);
 /// With every `line_end` turned into a line feed.
 Input with_line_feeds(Input input, std::string line_end);
 
+/// With spaces for the no-break spaces of a web page, and without a terminal's colour codes.
+Input without_decoration(Input input);
+
 /// The data blocks of a systrace page. Other lines become blank, so line numbers are those of the file.
 Input systrace_html_text(Input input, ContainerReport& report);
 

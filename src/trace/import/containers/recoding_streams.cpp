@@ -4,6 +4,7 @@
 
 #include "trace/import/containers/containers.hpp"
 #include "trace/model/failure.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -66,7 +67,40 @@ class LineEndStream final : public PieceStream {
   std::string line_end_;
 };
 
+class UndecoratedStream final : public PieceStream {
+ public:
+  explicit UndecoratedStream(Input input) : input_(std::move(input)) {}
+
+ private:
+  bool produce(std::string& out) override {
+    constexpr std::size_t longest_code = 32;
+    const std::string_view piece = input_->peek(input_piece_size);
+    std::string_view rest = piece;
+    while (rest.size() > (piece.size() < input_piece_size ? 0 : longest_code)) {
+      const std::size_t code_end = rest.starts_with("\x1b[")
+                                       ? rest.substr(0, longest_code).find_first_not_of("0123456789;?", 2)
+                                       : npos;
+      if (code_end != npos && !is_blank(rest[code_end])) {
+        rest.remove_prefix(code_end + 1);
+      } else if (skip_prefix(rest, "\xc2\xa0")) {
+        out += ' ';
+      } else {
+        out += rest.front();
+        rest.remove_prefix(1);
+      }
+    }
+    input_->skip(piece.size() - rest.size());
+    return !piece.empty();
+  }
+
+  Input input_;
+};
+
 }  // namespace
+
+Input without_decoration(Input input) {
+  return std::make_unique<PeekStream>(std::make_unique<UndecoratedStream>(std::move(input)));
+}
 
 Input from_utf16(Input input, ContainerReport& report) {
   return std::make_unique<PeekStream>(std::make_unique<Utf16Stream>(std::move(input), report));

@@ -75,6 +75,29 @@ bool is_json(std::string_view head) {
   return skip_prefix(head, "{") && (trim_front(head).starts_with('"') || trim_front(head).starts_with('}'));
 }
 
+/// Where JSON starts: at once or, if it is Chrome's, below a title or a prompt. Else npos.
+std::size_t find_json(std::string_view head) {
+  if (is_json(head)) return 0;
+  if (!contains(head, "raceEvents\"")) return npos;
+  const std::size_t first_event = find_event_line(head);
+  for (std::size_t end = head.find("\n{"); end < first_event; end = head.find("\n{", end + 1)) {
+    if (is_json(head.substr(end))) return end;
+  }
+  return npos;
+}
+
+/// A name may hold a no-break space or a colour code, so they count only where they spoil a line.
+/// grep's colours, which end in `ESC [ K`, would spoil it unnoticed.
+bool is_decorated(std::string_view head) {
+  if (contains(head, "\0"sv) || (!contains(head, "\x1b[") && !contains(head, "\xc2\xa0"))) return false;
+  while (!head.empty()) {
+    const std::string_view line = take_until(head, '\n');
+    if (contains(line, "m\x1b[K") || trim_front(line).starts_with("\xc2\xa0")) return true;
+    if ((contains(line, "\x1b[") || contains(line, "\xc2\xa0")) && !read_line_head(line)) return true;
+  }
+  return false;
+}
+
 bool may_be_a_trace(std::string_view head) {
   if (is_gzip(head) || is_utf16(head) || !archive_kind(head).empty() || find_atrace_z(head)) return true;
   if (is_json(head)) return contains(head, "\"systemTraceEvents\"") || contains(head, "\"traceEvents\"");
@@ -88,9 +111,8 @@ bool ends_lines_with_returns(std::string_view head) {
 }  // namespace
 
 Input unwrap(Input input, ContainerReport& report) {
-  for (;;) {
-    if (report.layers.size() > nesting_limit)
-      throw Failure("it is packed more than 8 times over, which is the limit");
+  for (std::size_t depth = 0;; ++depth) {
+    if (depth > nesting_limit) throw Failure("it is packed more than 8 times over, which is the limit");
     const std::string_view head = input->peek(head_size);
     if (is_gzip(head) || is_zlib(head)) {
       report.layers.emplace_back(is_gzip(head) ? "gzip" : "zlib");
@@ -99,7 +121,7 @@ Input unwrap(Input input, ContainerReport& report) {
       report.layers.emplace_back(kind);
       input = unpacked(std::move(input), may_be_a_trace, report);
     } else if (is_utf16(head)) {
-      report.layers.emplace_back("UTF-16");
+      report.resaved = true;
       input = from_utf16(std::move(input), report);
     } else if (const auto atrace = find_atrace_z(head)) {
       report.layers.emplace_back("atrace -z");
@@ -107,7 +129,7 @@ Input unwrap(Input input, ContainerReport& report) {
       if (atrace->line_end != "\n") input = with_line_feeds(std::move(input), std::string(atrace->line_end));
       input = inflated(std::move(input), report);
     } else if (head.starts_with(utf8_mark)) {
-      report.layers.emplace_back("UTF-8 mark");
+      report.resaved = true;
       input->skip(utf8_mark.size());
     } else {
       return input;
@@ -117,17 +139,18 @@ Input unwrap(Input input, ContainerReport& report) {
 
 Input kernel_text(Input input, ContainerReport& report) {
   if (!contains(input->peek(head_size), "\0"sv) && ends_lines_with_returns(input->peek(head_size))) {
-    report.layers.emplace_back("CR line ends");
+    report.resaved = true;
     input = with_line_feeds(std::move(input), "\r");
   }
-  const std::string_view head = input->peek(head_size);
-  if (is_json(head)) {
+  if (const std::size_t start = find_json(input->peek(head_size)); start != npos) {
+    input->skip(start);
     report.layers.emplace_back("JSON");
     std::string text = kernel_text_in_json(input->read_all(json_size_limit, "the JSON"), report);
     if (trim(text).empty())
       throw Failure("it is JSON with no kernel text: systemTraceEvents is missing or empty");
     return std::make_unique<PeekStream>(std::move(text));
   }
+  const std::string_view head = input->peek(head_size);
   if (is_html(head)) {
     report.layers.emplace_back("systrace HTML");
     return systrace_html_text(std::move(input), report);
@@ -135,7 +158,9 @@ Input kernel_text(Input input, ContainerReport& report) {
   if (find_event_line(head) == npos) {
     if (const std::string what = describe_other_format(head); !what.empty()) throw Failure(what);
   }
-  return input;
+  if (!is_decorated(head)) return input;
+  report.resaved = true;
+  return without_decoration(std::move(input));
 }
 
 }  // namespace zonetrace::trace

@@ -9,7 +9,6 @@ namespace zonetrace::trace {
 Input unwrap(Input input, ContainerReport& report);
 
 /// After unwrap(): takes kernel text out of HTML or JSON, and refuses binary formats by name.
-/// If it adds no layer to the report, the result is the same bytes.
 Input kernel_text(Input input, ContainerReport& report);
 
 }  // namespace zonetrace::trace
