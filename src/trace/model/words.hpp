@@ -21,8 +21,10 @@ inline bool all_digits(std::string_view text) {
 }
 
 inline std::string_view trim_front(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  return text;
+  const char* first = text.data();
+  const char* const end = first + text.size();
+  while (first != end && is_blank(*first)) ++first;
+  return {first, static_cast<std::size_t>(end - first)};
 }
 
 inline std::string_view trim_back(std::string_view text) {

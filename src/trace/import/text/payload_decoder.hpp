@@ -85,15 +85,15 @@ class PayloadDecoder {
   StringPool& strings_;
   const StringId cpufreq_;
   const StringId cpuidle_;
-  Memo<Side, 10> outgoing_;
-  Memo<Side, 8> incoming_;
-  Memo<Task, 8> woken_;
-  Memo<StringId, 8> names_;
-  Memo<MarkerName, 8> short_begins_;
-  Memo<MarkerName, 16> long_begins_;
-  Memo<MarkerName, 8> counter_names_;
-  Memo<Decoded, 8> blocked_reasons_;
-  Memo<Decoded, 6> clock_rates_;
+  Memo<Side, 80> outgoing_;
+  Memo<Side, 64> incoming_;
+  Memo<Task, 64> woken_;
+  Memo<StringId, 64> names_;
+  Memo<MarkerName, 64> short_begins_;
+  Memo<MarkerName, 128> long_begins_;
+  Memo<MarkerName, 64> counter_names_;
+  Memo<Decoded, 64> blocked_reasons_;
+  Memo<Decoded, 48> clock_rates_;
 };
 
 }  // namespace zonetrace::trace

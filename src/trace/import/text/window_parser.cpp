@@ -11,26 +11,39 @@ namespace {
 
 /// Sets `ends` to the offset of every line feed, and says how many there are.
 std::size_t find_line_ends(std::string_view text, std::vector<std::uint32_t>& ends) {
+  constexpr std::size_t stretch = 4096;
   std::size_t count = 0;
-  for (std::size_t base = 0; base < text.size(); base += scan::block) {
-    if (count + scan::block + 1 > ends.size()) ends.resize(ends.size() * 2 + 2 * scan::block);
-    std::uint64_t mask = scan::Chosen::matches<4>(text.data() + base, '\n');
-    // Most blocks hold one line end or none, and which of the two cannot be predicted: write one regardless.
-    do {
-      ends[count] = static_cast<std::uint32_t>(base + static_cast<unsigned>(std::countr_zero(mask)));
-      count += mask != 0 ? 1 : 0;
-      mask &= mask - 1;
-    } while (mask != 0);
+  for (std::size_t start = 0; start < text.size(); start += stretch) {
+    if (count + stretch >= ends.size()) ends.resize(2 * (count + stretch));
+    std::uint32_t* const found = ends.data();
+    const std::size_t stop = std::min(start + stretch, text.size());
+    for (std::size_t base = start; base < stop; base += scan::block) {
+      std::uint64_t mask = scan::Chosen::matches<4>(text.data() + base, '\n');
+      // Most blocks hold one line end or none, and which of the two cannot be predicted: write one
+      // regardless.
+      do {
+        found[count] =
+            static_cast<std::uint32_t>(base + static_cast<unsigned>(std::countr_zero(mask | 1ULL << 63)));
+        count += mask != 0 ? 1 : 0;
+        mask &= mask - 1;
+      } while (mask != 0);
+    }
   }
   while (count > 0 && ends[count - 1] >= text.size()) --count;
   return count;
 }
 
-/// The value of `.dddddd:`, read as one word; negative if it is anything else.
+// `.dddddd:` is eight bytes, and is read as one word.
+constexpr std::size_t fraction_size = 7;
+constexpr std::uint64_t zero_fraction = 0x3a3030303030302e;
+
+bool is_fraction(const char* point) {
+  const std::uint64_t word = load_word(point) ^ zero_fraction;
+  return ((word | (word + 0x0006060606060600)) & 0xfff0f0f0f0f0f0ff) == 0;
+}
+
 std::int64_t microseconds_at(const char* point) {
-  const std::uint64_t word = load_word(point) ^ 0x3a3030303030302e;
-  if (((word | (word + 0x0006060606060600)) & 0xfff0f0f0f0f0f0ff) != 0) return -1;
-  std::uint64_t digits = word << 8;
+  std::uint64_t digits = (load_word(point) ^ zero_fraction) << 8;
   digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
   digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
   return static_cast<std::int64_t>((digits * 10000 + (digits >> 32)) & 0xffffffff);
@@ -74,38 +87,46 @@ WindowParser::EventKind WindowParser::kind_named(std::string_view name) {
   return {static_cast<std::uint16_t>(id), decoding_of(name), true};
 }
 
-// Nearly every line is `TASK [CPU] FLAGS SECONDS.dddddd:`. Its first two parts repeat, and go to the same
-// readers as any other line's, once each.
-[[gnu::always_inline]] inline bool WindowParser::take_usual_head(std::string_view& line, Event& event) {
-  const std::size_t bracket = scan::first<3>(line.data(), '[');
+bool WindowParser::find_anchors(std::string_view line) {
+  const std::size_t bracket = scan::first(line.data(), '[');
   if (bracket >= line.size() || bracket == scan::block) return false;
-  const char* stamp_text = line.data() + bracket;
-  const std::size_t colon = scan::first<3>(stamp_text, ':');
-  constexpr std::size_t fraction_size = 7;
-  if (colon <= fraction_size || colon == scan::block || bracket + colon >= line.size()) return false;
-  const std::int64_t microseconds = microseconds_at(stamp_text + colon - fraction_size);
-  if (microseconds < 0) return false;
+  const std::size_t stamp_size = scan::first<3>(line.data() + bracket, ':');
+  if (stamp_size <= fraction_size || stamp_size == scan::block || bracket + stamp_size >= line.size())
+    return false;
+  bracket_ = bracket;
+  point_ = bracket + stamp_size - fraction_size;
+  return is_fraction(line.data() + point_);
+}
 
-  const KnownStamp stamp = stamps_.get({stamp_text, colon - fraction_size}, [](std::string_view seconds) {
-    // With the largest fraction, so that the check for overflow covers every line of this second.
-    std::array<char, scan::block + 8> buffer;
-    std::string_view text(buffer.data(), seconds.copy(buffer.data(), scan::block) + 8);
-    std::string_view(".999999:").copy(buffer.data() + seconds.size(), 8);
-    const auto whole = take_stamp(text);
-    return whole ? KnownStamp{whole->ts - 999'999'000, whole->cpu, whole->context} : KnownStamp{};
-  });
-  const KnownTask task = tasks_.get(line.substr(0, bracket), [this](std::string_view text) {
+// Nearly every line is `TASK [CPU] FLAGS SECONDS.dddddd:`, in the same columns as the line before. Its first
+// two parts repeat, and go to the same readers as any other line's, once each.
+[[gnu::always_inline]] inline bool WindowParser::take_usual_head(std::string_view& line, Event& event) {
+  const bool as_before =
+      point_ + fraction_size < line.size() && line[bracket_] == '[' && is_fraction(line.data() + point_);
+  if (!as_before && !find_anchors(line)) return false;
+
+  const KnownStamp stamp =
+      stamps_.get({line.data() + bracket_, point_ - bracket_}, [](std::string_view seconds) {
+        // With the largest fraction, so that the check for overflow covers every line of this second.
+        std::array<char, scan::block> buffer;
+        std::string_view text(buffer.data(), seconds.copy(buffer.data(), buffer.size() - 8) + 8);
+        std::string_view(".999999:").copy(buffer.data() + seconds.size(), 8);
+        const auto whole = take_stamp(text);
+        return whole && text.empty() ? KnownStamp{whole->ts - 999'999'000, whole->cpu, whole->context}
+                                     : KnownStamp{};
+      });
+  const KnownTask task = tasks_.get({line.data(), bracket_}, [this](std::string_view text) {
     const auto column = read_task_column(text);
-    return column ? known_task(*column) : KnownTask{};
+    return column && !read_line_head(text) ? known_task(*column) : KnownTask{};
   });
   if (stamp.ts == no_time || task.task.tid == no_id) return false;
 
-  event.ts = stamp.ts + microseconds * 1000;
+  event.ts = stamp.ts + microseconds_at(line.data() + point_) * 1000;
   event.cpu = stamp.cpu;
   event.context = stamp.context;
   event.task = task.task;
   event.tgid = task.tgid;
-  line.remove_prefix(bracket + colon + 1);
+  line.remove_prefix(point_ + fraction_size + 1);
   return true;
 }
 
@@ -140,14 +161,17 @@ bool WindowParser::take_any_head(std::string_view& line, Event& event) {
 [[gnu::always_inline]] inline WindowParser::Outcome WindowParser::read_body(std::string_view body,
                                                                             Event& event) {
   body = trim_front(body);
-  const auto colon =
-      static_cast<std::size_t>(scan::find(body.data(), body.data() + body.size(), ':') - body.data());
+  std::size_t colon = scan::first<2>(body.data(), ':');
+  if (colon == scan::block) [[unlikely]] {
+    colon = body.find(':');
+  }
   if (colon < body.size() && is_blank(body.data()[colon + 1])) [[likely]] {
-    const EventKind kind = kinds_.get(body.substr(0, colon), [this](std::string_view name) {
+    const EventKind kind = kinds_.get({body.data(), colon}, [this](std::string_view name) {
       return name.empty() || name.find_first_of(" (") != npos ? EventKind{} : kind_named(name);
     });
     if (kind.plain) [[likely]] {
-      return finish_event(kind, trim_front(body.substr(colon + 1)), event);
+      body.remove_prefix(colon + 1);
+      return finish_event(kind, trim_front(body), event);
     }
   }
   return read_unusual_body(body, event);

@@ -81,6 +81,7 @@ class WindowParser {
   enum class Outcome { event, malformed, skipped, no_event };
 
   void parse_line(std::string_view line, bool whole);
+  bool find_anchors(std::string_view line);
   bool take_usual_head(std::string_view& line, Event& event);
   bool take_any_head(std::string_view& line, Event& event);
   Outcome read_body(std::string_view body, Event& event);
@@ -94,11 +95,14 @@ class WindowParser {
   Model& model_;
   const bool keep_functions_;
   PayloadDecoder decoder_;
-  Memo<KnownTask, 6> tasks_;
-  Memo<KnownStamp, 4> stamps_;
-  Memo<EventKind, 4> kinds_;
-  Memo<StringId, 2> task_names_;
+  Memo<KnownTask, 48> tasks_;
+  Memo<KnownStamp, 32> stamps_;
+  Memo<EventKind, 32> kinds_;
+  Memo<StringId, 16> task_names_;
   std::vector<std::uint32_t> line_ends_;
+  /// Where the last line had the `[` of its CPU and the `.` of its time.
+  std::size_t bracket_ = 0;
+  std::size_t point_ = 0;
   const Window* window_ = nullptr;
   Batch* batch_ = nullptr;
 };
