@@ -59,6 +59,9 @@ TEST(Sql, IndexesGiveWhatAnOrdinaryTableGives) {
            "ts > 5120017737000 and tid = 4100",
            "ts between 5120.0e9 and 5120.02e9",
            "parent_id = 5",
+           "parent_id is 5",
+           "parent_id is (select null)",
+           "id is (select null)",
            "tid = 4130 or name = 'layout'",
        }) {
     EXPECT_EQ(rows_of(sql->query("select id from slice where " + condition + " order by id")),
@@ -72,6 +75,8 @@ TEST(Sql, JoinsLookUpTheirInnerTable) {
   for (const std::string join : {
            "slice a join slice b on b.id = a.parent_id",
            "slice a join event b on b.name = a.name",
+           "slice a join slice b on b.parent_id is a.tid",
+           "sched a join sched b on b.rowid = a.rowid + 1",
            "sched a join event b on b.ts = a.ts + a.dur",
            "slice a join thread_state b on b.utid = a.utid and b.ts between a.ts and a.ts + a.dur",
            "sched a join event b on b.tid = a.tid",
@@ -139,6 +144,15 @@ TEST(Trace, ATableOutlivesItsTrace) {
   const Table events = *load_example().events({.names = {"task_rename"}});
   EXPECT_EQ(events.at(0, "args").text(),
             "pid=4142 oldcomm=.example.player newcomm=cover loader oom_score_adj=0");
+}
+
+TEST(Sql, TheLastRowBeforeATimeNeedsNoSort) {
+  const Trace trace = load_example();
+  const std::string last =
+      "select value from counter where name = 'cpufreq' and cpu = 0 and ts <= 5120050000000 order by ts desc";
+  EXPECT_EQ(ask(trace, last), "1320000; 1805000");
+  EXPECT_EQ(trace.query("explain query plan " + last)->row_count(), 1U);
+  EXPECT_EQ(ask(trace, "select rowid from sched where rowid between 3 and 5 order by rowid desc"), "5; 4; 3");
 }
 
 }  // namespace

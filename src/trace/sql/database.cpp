@@ -37,7 +37,7 @@ Unit unit_of_aggregate(std::string_view title) {
 }  // namespace
 
 Database::Database(std::shared_ptr<const Model> model, const Filter& filter)
-    : model_(std::move(model)), filter_notes_(Selector(*model_, filter).notes(false)) {
+    : model_(std::move(model)), filtered_(!Selector(*model_, filter).passes_everything()) {
   sqlite3* connection = nullptr;
   const int status = sqlite3_open_v2(
       ":memory:", &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
@@ -104,6 +104,22 @@ Table Database::run(sqlite3_stmt* statement) const {
   return std::move(rows).finish();
 }
 
+void Database::add_filter_notes(Table& result) {
+  std::vector<std::string_view> read;
+  for (std::size_t i = 0; i < tables_.size(); ++i) {
+    if (!tables_[i].was_read()) continue;
+    read.push_back(table_kinds()[i].name);
+    for (const std::string& note : tables_[i].rows().notes()) {
+      if (std::count(result.notes().begin(), result.notes().end(), note) == 0) result.add_note(note);
+    }
+    tables_[i].forget_reading();
+  }
+  if (read.size() > 1) {
+    result.add_note(fmt::format("the filters narrow each of {}; to narrow only one side of a join, use WHERE",
+                                fmt::join(read, ", ")));
+  }
+}
+
 Table Database::query(std::string_view sql, const std::vector<Value>& parameters) {
   if (sql.size() > INT_MAX || sql.find('\0') != npos)
     throw Failure("SQL: this is not text", ErrorKind::bad_argument);
@@ -128,7 +144,7 @@ Table Database::query(std::string_view sql, const std::vector<Value>& parameters
   if (!unbound.empty())
     throw Failure("SQL: more parameters were given than the query has", ErrorKind::bad_argument);
   if (results > 1) result.add_note(fmt::format("{} statements gave rows; these are the last one's", results));
-  for (const std::string& note : filter_notes_) result.add_note(note);
+  if (filtered_) add_filter_notes(result);
   return result;
 }
 

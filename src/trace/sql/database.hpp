@@ -23,10 +23,11 @@ class Database {
   void check(int status, std::string_view sql = {}) const;
   void bind(sqlite3_stmt* statement, std::span<const Value>& parameters) const;
   Table run(sqlite3_stmt* statement) const;
+  void add_filter_notes(Table& result);
 
   std::shared_ptr<const Model> model_;
   std::deque<SqlTable> tables_;
-  std::vector<std::string> filter_notes_;
+  bool filtered_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, sqlite3_close};
   std::mutex mutex_;
 };

@@ -15,9 +15,16 @@ using Type = ColumnTraits::Type;
 // A plan is two characters for each constraint: its column, and one of these.
 constexpr char first_column = 'A';
 constexpr char by_hash = '#';
+constexpr char by_hash_unless_null = '~';
 constexpr char exactly = '=';
 constexpr char at_least = '>';
 constexpr char at_most = '<';
+
+constexpr int rowid_column = -1;
+/// SQLite's number for a plan.
+constexpr int latest_first = 1;
+
+bool uses_hash(char use) { return use == by_hash || use == by_hash_unless_null; }
 
 struct VirtualTable : sqlite3_vtab {
   SqlTable* table;
@@ -30,19 +37,28 @@ struct Cursor : sqlite3_vtab_cursor {
   const std::uint32_t* listed;
   std::size_t at;
   std::size_t end;
+  /// Rows are then taken from `end` down to `at`.
+  bool backwards;
   std::string scratch;
   std::vector<std::size_t> key_columns;
   std::vector<Cell> key;
 
   std::size_t row(std::size_t position) const { return listed != nullptr ? listed[position] : position; }
 
+  std::size_t current_row() const { return row(backwards ? end - 1 : at); }
+
+  std::int64_t ascending_value(std::size_t position, int column) {
+    if (column == rowid_column) return static_cast<std::int64_t>(row(position));
+    return std::get<std::int64_t>(rows->cell(row(position), static_cast<std::size_t>(column), scratch));
+  }
+
   /// The first position left whose value in this ascending column is `past` what is looked for.
   template <class Past>
-  std::size_t first_where(std::size_t column, Past past) {
+  std::size_t first_where(int column, Past past) {
     std::size_t low = at;
     for (std::size_t high = end; low < high;) {
       const std::size_t middle = low + (high - low) / 2;
-      if (past(std::get<std::int64_t>(rows->cell(row(middle), column, scratch)))) {
+      if (past(ascending_value(middle, column))) {
         high = middle;
       } else {
         low = middle + 1;
@@ -66,7 +82,7 @@ int connect_table(sqlite3* connection, void* source, int, const char* const*, sq
     for (std::size_t i = 0; i < table->columns().size(); ++i) {
       schema.append(table->columns()[i].name)
           .append(" ")
-          .append(declared_type(table->columns()[i], table->traits()[i]));
+          .append(declared_type(table->columns()[i], table->traits(static_cast<int>(i))));
       schema += i + 1 < table->columns().size() ? ',' : ')';
     }
     declared = sqlite3_declare_vtab(connection, schema.c_str());
@@ -83,18 +99,20 @@ int disconnect_table(sqlite3_vtab* table) {
 /// How a constraint can be used, or 0.
 char use_of(const SqlTable& table, sqlite3_index_info* info, int index) {
   const auto& constraint = info->aConstraint[index];
-  if (constraint.usable == 0 || constraint.iColumn < 0) return 0;
-  const ColumnTraits& traits = table.traits()[static_cast<std::size_t>(constraint.iColumn)];
+  if (constraint.usable == 0) return 0;
+  const auto ascending = [&] { return table.traits(constraint.iColumn).ascending; };
   switch (constraint.op) {
     case SQLITE_INDEX_CONSTRAINT_EQ:
-      if (traits.ascending) return exactly;
-      return sqlite3_stricmp(sqlite3_vtab_collation(info, index), "BINARY") == 0 ? by_hash : char{0};
+    case SQLITE_INDEX_CONSTRAINT_IS:
+      if (ascending()) return exactly;
+      if (sqlite3_stricmp(sqlite3_vtab_collation(info, index), "BINARY") != 0) return 0;
+      return constraint.op == SQLITE_INDEX_CONSTRAINT_EQ ? by_hash : by_hash_unless_null;
     case SQLITE_INDEX_CONSTRAINT_GT:
     case SQLITE_INDEX_CONSTRAINT_GE:
-      return traits.ascending ? at_least : char{0};
+      return ascending() ? at_least : char{0};
     case SQLITE_INDEX_CONSTRAINT_LT:
     case SQLITE_INDEX_CONSTRAINT_LE:
-      return traits.ascending ? at_most : char{0};
+      return ascending() ? at_most : char{0};
     default:
       return 0;
   }
@@ -104,9 +122,8 @@ void make_plan(SqlTable& table, sqlite3_index_info* info) {
   const double all_rows = static_cast<double>(table.rows().row_count()) + 1;
   bool has_row_number = false;
   for (int i = 0; i < info->nConstraint; ++i) {
-    const auto column = static_cast<std::size_t>(info->aConstraint[i].iColumn);
-    if (use_of(table, info, i) == exactly && table.columns()[column].unit == Unit::none)
-      has_row_number = true;
+    if (use_of(table, info, i) != exactly) continue;
+    has_row_number = has_row_number || table.traits(info->aConstraint[i].iColumn).distinct >= all_rows - 1;
   }
 
   std::string plan;
@@ -114,12 +131,12 @@ void make_plan(SqlTable& table, sqlite3_index_info* info) {
   int bounds = 0;
   for (int i = 0; i < info->nConstraint; ++i) {
     const char use = use_of(table, info, i);
-    if (use == 0 || (use == by_hash && has_row_number)) continue;
+    if (use == 0 || (uses_hash(use) && has_row_number)) continue;
     const int column = info->aConstraint[i].iColumn;
     plan += {static_cast<char>(first_column + column), use};
     info->aConstraintUsage[i].argvIndex = static_cast<int>(plan.size() / 2);
-    if (use == by_hash || use == exactly) {
-      rows /= std::max(table.traits()[static_cast<std::size_t>(column)].distinct, 2.0);
+    if (uses_hash(use) || use == exactly) {
+      rows /= std::max(table.traits(column).distinct, 2.0);
     } else {
       bounds |= use == at_least ? 1 : 2;
     }
@@ -132,9 +149,10 @@ void make_plan(SqlTable& table, sqlite3_index_info* info) {
   info->needToFreeIdxStr = 1;
   if (info->idxStr == nullptr) throw std::bad_alloc();
 
-  if (info->nOrderBy == 1 && info->aOrderBy[0].desc == 0 && info->aOrderBy[0].iColumn >= 0) {
-    info->orderByConsumed =
-        table.traits()[static_cast<std::size_t>(info->aOrderBy[0].iColumn)].ascending ? 1 : 0;
+  // This also lets "the last sample before" stop at its first row.
+  if (info->nOrderBy == 1 && table.traits(info->aOrderBy[0].iColumn).ascending) {
+    info->orderByConsumed = 1;
+    info->idxNum = info->aOrderBy[0].desc != 0 ? latest_first : 0;
   }
 }
 
@@ -152,14 +170,16 @@ void narrow_to_bucket(Cursor& cursor, std::string_view plan, sqlite3_value** val
   cursor.key_columns.clear();
   cursor.key.clear();
   for (std::size_t i = 0; i < plan.size() / 2; ++i) {
-    const auto column = static_cast<std::size_t>(plan[2 * i] - first_column);
-    const auto value = comparable(values[i], cursor.table->traits()[column].type);
-    if (value && std::holds_alternative<std::monostate>(*value)) {
+    const int column = plan[2 * i] - first_column;
+    const char use = plan[2 * i + 1];
+    const auto value = comparable(values[i], cursor.table->traits(column).type);
+    const bool null = value && std::holds_alternative<std::monostate>(*value);
+    if (null && use != by_hash_unless_null) {
       cursor.end = 0;
       return;
     }
-    if (plan[2 * i + 1] != by_hash || !value) continue;
-    cursor.key_columns.push_back(column);
+    if (!uses_hash(use) || !value || null) continue;
+    cursor.key_columns.push_back(static_cast<std::size_t>(column));
     cursor.key.push_back(*value);
   }
   if (cursor.key.empty()) return;
@@ -168,7 +188,7 @@ void narrow_to_bucket(Cursor& cursor, std::string_view plan, sqlite3_value** val
   cursor.end = bucket.size();
 }
 
-void narrow_to_range(Cursor& cursor, std::size_t column, char use, sqlite3_value* value) {
+void narrow_to_range(Cursor& cursor, int column, char use, sqlite3_value* value) {
   const std::optional<Cell> bound = comparable(value, Type::integer);
   std::int64_t low = 0;
   std::int64_t high = 0;
@@ -185,18 +205,19 @@ void narrow_to_range(Cursor& cursor, std::size_t column, char use, sqlite3_value
   if (use != at_least) cursor.end = cursor.first_where(column, [high](std::int64_t v) { return v > high; });
 }
 
-int start_scan(sqlite3_vtab_cursor* base, int, const char* plan_text, int, sqlite3_value** values) {
+int start_scan(sqlite3_vtab_cursor* base, int order, const char* plan_text, int, sqlite3_value** values) {
   return sqlite_status_of([&] {
     Cursor& cursor = *static_cast<Cursor*>(base);
     const std::string_view plan = plan_text;
     cursor.rows = &cursor.table->rows();
     cursor.listed = nullptr;
+    cursor.backwards = order == latest_first;
     cursor.at = 0;
     cursor.end = cursor.rows->row_count();
     narrow_to_bucket(cursor, plan, values);
     for (std::size_t i = 0; i < plan.size(); i += 2) {
-      if (plan[i + 1] == by_hash) continue;
-      narrow_to_range(cursor, static_cast<std::size_t>(plan[i] - first_column), plan[i + 1], values[i / 2]);
+      if (uses_hash(plan[i + 1])) continue;
+      narrow_to_range(cursor, plan[i] - first_column, plan[i + 1], values[i / 2]);
     }
   });
 }
@@ -206,7 +227,7 @@ int read_column(sqlite3_vtab_cursor* base, sqlite3_context* context, int column)
     Cursor& cursor = *static_cast<Cursor*>(base);
     cursor.scratch.clear();
     const Cell cell =
-        cursor.rows->cell(cursor.row(cursor.at), static_cast<std::size_t>(column), cursor.scratch);
+        cursor.rows->cell(cursor.current_row(), static_cast<std::size_t>(column), cursor.scratch);
     set_result(context, cell, cursor.scratch.empty());
   });
 }
@@ -230,8 +251,9 @@ sqlite3_module make_module() {
     return SQLITE_OK;
   };
   module.xFilter = start_scan;
-  module.xNext = [](sqlite3_vtab_cursor* cursor) {
-    ++static_cast<Cursor*>(cursor)->at;
+  module.xNext = [](sqlite3_vtab_cursor* base) {
+    Cursor& cursor = *static_cast<Cursor*>(base);
+    cursor.backwards ? --cursor.end : ++cursor.at;
     return SQLITE_OK;
   };
   module.xEof = [](sqlite3_vtab_cursor* cursor) {
@@ -240,7 +262,7 @@ sqlite3_module make_module() {
   module.xColumn = read_column;
   module.xRowid = [](sqlite3_vtab_cursor* base, sqlite3_int64* id) {
     const auto* cursor = static_cast<Cursor*>(base);
-    *id = static_cast<sqlite3_int64>(cursor->row(cursor->at));
+    *id = static_cast<sqlite3_int64>(cursor->current_row());
     return SQLITE_OK;
   };
   return module;
@@ -248,7 +270,13 @@ sqlite3_module make_module() {
 
 }  // namespace
 
+ColumnTraits SqlTable::traits(int column) const {
+  if (column != rowid_column) return whole_.traits[static_cast<std::size_t>(column)];
+  return {.ascending = true, .distinct = static_cast<double>(whole_.table.row_count())};
+}
+
 const Table& SqlTable::rows() {
+  was_read_ = true;
   if (!rows_) rows_ = make_rows_();
   return *rows_;
 }

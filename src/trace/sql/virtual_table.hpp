@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+
 #include <vector>
 
 #include "trace/analysis/tables.hpp"
@@ -20,8 +21,11 @@ class SqlTable {
       : whole_(std::move(whole)), make_rows_(std::move(rows)) {}
 
   const std::vector<Column>& columns() const { return whole_.table.columns(); }
-  const std::vector<ColumnTraits>& traits() const { return whole_.traits; }
+  /// Of the column with this number in SQLite, where -1 is the rowid.
+  ColumnTraits traits(int column) const;
   const Table& rows();
+  bool was_read() const { return was_read_; }
+  void forget_reading() { was_read_ = false; }
   /// Built on first use.
   const HashIndex& index(const std::vector<std::size_t>& columns);
 
@@ -29,6 +33,7 @@ class SqlTable {
   TableView whole_;
   std::function<Table()> make_rows_;
   std::optional<Table> rows_;
+  bool was_read_ = false;
   std::map<std::vector<std::size_t>, HashIndex> indexes_;
 };
 
