@@ -171,6 +171,11 @@ def test_files_of_single_cpus_joined_together_are_sorted():
     ]
 
 
+def test_a_name_cut_inside_a_character_does_not_spoil_json():
+    cut = b'{"systemTraceEvents": "ab\xe6\xb8-5 [000] 1.0: tick:\\n"}'
+    assert query(cut, "select name from thread") == [["ab??"]]
+
+
 def test_packing_has_a_limit():
     data = TEXT
     for _ in range(9):

@@ -118,5 +118,23 @@ TEST(Refusals, AStreamPastTheLimitIsRefused) {
   EXPECT_NE(trace.error().message.find("limit of 1 MiB"), std::string::npos);
 }
 
+TEST(Damage, OnlyPromptsAndAShortTitleArePassedOver) {
+  const std::string event = Script().log(5, "tick:");
+  for (const char* prompt : {"$ cat trace", "130|sailfish:/ $", "me@box:~/a b$ ls", "[root@box tmp]# ",
+                             "bash-5.1#", "box ~ % exit", "C:\\tools>adb shell"}) {
+    EXPECT_EQ(diagnosed(load(event + prompt + "\n"), "unparsed_lines"), 0) << prompt;
+  }
+  for (const char* line :
+       {"ERROR: buffer 100% full", "<...> [000] 1.150000: tracing_mark_write: E|1", "a -> b"}) {
+    EXPECT_EQ(diagnosed(load(event + line + "\n"), "unparsed_lines"), 1) << line;
+  }
+  std::string other_output;
+  for (int i = 0; i < 21; ++i) other_output += "something else\n";
+  EXPECT_EQ(diagnosed(load(other_output + event), "unparsed_lines"), 21);
+  EXPECT_EQ(diagnosed(load("sh-1 [x] 1.000000: tick:\n" + event), "unparsed_lines"), 1);
+  EXPECT_EQ(diagnosed(load("# entries-in-buffer/entries-written: 30624/30624\n" + event), "missing_events"),
+            0);
+}
+
 }  // namespace
 }  // namespace zonetrace::test

@@ -100,5 +100,21 @@ TEST(Summary, CutsCpuTimeToTheRange) {
   EXPECT_EQ(rows_of(part->hints, {"missing"}), "sched_waking; tgid");
 }
 
+TEST(Summary, CountsAThreadThatNeverLeavesItsCpu) {
+  const auto summary =
+      load(Script().at(0, 1).log(6, "tick:").at(20).switch_to(0, "R", 5).at(100, 1).log(6, "tick:"))
+          .summary();
+  EXPECT_EQ(rows_of(summary->processes.head(1), {"tid", "cpu_dur"}), "5,80");
+  EXPECT_EQ(rows_of(summary->cpus, {"busy"}), "100.000000; NULL");
+}
+
+TEST(Filters, OnSqlTheySayWhatTheyDidToTheTablesThatWereRead) {
+  auto sql = two_apps().sql({.names = {"frame"}});
+  EXPECT_EQ(notes_of(sql->query("select * from slice")), "");
+  EXPECT_EQ(notes_of(sql->query("select * from slice join thread using (utid)")),
+            "no thread matches 'frame'the filters narrow each of thread, slice; to narrow only one side of a "
+            "join, use WHERE");
+}
+
 }  // namespace
 }  // namespace zonetrace::test

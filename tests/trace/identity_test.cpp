@@ -24,7 +24,7 @@ TEST(Identity, TheLastNameWins) {
 
 TEST(Identity, AReusedIdIsANewThread) {
   const std::pair<const char*, std::string> cases[] = {
-      {"it died", Script().switch_to(5, "X", 0).switch_to(0, "R", 5)},
+      {"it died", Script().switch_to(5, "X", 0).log(1, "sched_waking: comm=another pid=5 prio=1")},
       {"it was freed",
        Script().log(5, "tick:").log(1, "sched_process_free: comm=t5 pid=5 prio=1").log(5, "tick:")},
       {"it is created", Script().log(5, "tick:").log(1, "task_newtask: pid=5 comm=a clone_flags=10000")},
@@ -92,6 +92,24 @@ TEST(Identity, TheOldPsListsThreadsAsChildren) {
   EXPECT_EQ(ask(trace, all_threads),
             "11,Audio Out,10,/system/bin/server; 12,t12,12,helper; 13,t13,13,kworker");
   EXPECT_EQ(ask(trace, "select name from diagnostic"), "");
+}
+
+TEST(Identity, AThreadMaySleepWhileItExits) {
+  Script s;
+  s.log(5, "tick:", 5).switch_to(5, "Z", 0).wake(0, 5).switch_to(0, "R", 5).switch_to(5, "X", 0);
+  EXPECT_EQ(ask(s, "select state, utid, upid from thread_state"), "Z,0,0; R,0,0; Running,0,0; X,0,0");
+}
+
+TEST(Identity, CloneFlagsMayBeHexOrDecimal) {
+  const std::pair<std::string, const char*> cases[] = {{"3d0f00", "5"},  {"4001536", "5"},  {"50f00", "5"},
+                                                       {"1200011", "6"}, {"18874385", "6"}, {"800700", "6"},
+                                                       {"8390400", "6"}, {"4100", "6"}};
+  for (const auto& [flags, pid] : cases) {
+    EXPECT_EQ(ask(Script().log(5, "task_newtask: pid=6 comm=a clone_flags=" + flags, 5),
+                  "select pid from thread where tid = 6"),
+              pid)
+        << flags;
+  }
 }
 
 }  // namespace

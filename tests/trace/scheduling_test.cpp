@@ -103,5 +103,24 @@ TEST(Cpus, ThoseThatChangeTogetherAreACluster) {
   EXPECT_EQ(ask(trace, "select cpu, value from counter where name = 'cpuidle'"), "4,-1");
 }
 
+TEST(Scheduling, AWakeUpThatRacesTheSwitchStillEndsTheSleep) {
+  Script s;
+  s.at(10).switch_to(0, "R", 5).at(19, 1).wake(6, 5).at(20).switch_to(5, "D", 7).at(25, 1).wake(6, 7);
+  s.at(70)
+      .switch_to(7, "S", 5)
+      .at(71, 1)
+      .wake(6, 5)
+      .at(72)
+      .switch_to(5, "S", 7)
+      .at(80)
+      .wake(7, 5)
+      .at(90)
+      .switch_to(7, "S", 5);
+  EXPECT_EQ(ask(s, "select ts, dur, tid, state, waker_kind from thread_state where ts between 20 and 80"),
+            "20,0,5,D,NULL; 20,50,5,R,thread; 20,50,7,Running,NULL; 70,0,7,S,NULL; 70,2,7,R,thread; "
+            "70,2,5,Running,NULL; "
+            "72,8,5,S,NULL; 72,18,7,Running,NULL; 80,10,5,R,thread");
+}
+
 }  // namespace
 }  // namespace zonetrace::test

@@ -26,7 +26,8 @@ TEST(Slices, NestOnTheirOwnThread) {
 
 TEST(Slices, EveryWriterOfMarkersIsUnderstood) {
   for (const char* begin : {"0: B|5|draw", "0: B|5|draw|0", "print: tracing_mark_write: B|5|draw",
-                            "print:   0xffff00000819ff24s: B|5|draw", "0xffff00000819ff24: B|5|draw"}) {
+                            "print:   0xffff00000819ff24s: B|5|draw", "0xffff00000819ff24: B|5|draw",
+                            "print: ip=0xffff0000 buf=B|5|draw"}) {
     EXPECT_EQ(ask(Script().log(5, begin).at(4).log(5, "0: E|5||0"), "select name, dur from slice"), "draw,4")
         << begin;
   }
@@ -159,6 +160,12 @@ TEST(BaseName, DropsIdsAndKeepsWords) {
   for (const auto& [name, expected] : cases) {
     EXPECT_EQ(ask(Script().mark(5, std::string("B|5|") + name), "select base_name from slice"), expected);
   }
+}
+
+TEST(Slices, ABeginWithNoNameStillTakesItsEnd) {
+  EXPECT_EQ(ask(Script().mark(5, "B|5|outer").mark(5, "B|5").at(1).mark(5, "E").at(9).mark(5, "E"),
+                "select name, dur from slice"),
+            "outer,9; ,1");
 }
 
 }  // namespace

@@ -17,29 +17,49 @@ struct Activity {
   std::vector<std::int64_t> thread_time;
   std::vector<std::int64_t> thread_events;
   std::vector<std::int64_t> cpu_time;
+  /// For how long it is known what each CPU did.
+  std::vector<std::int64_t> cpu_known;
 
   Value time(std::int64_t nanoseconds) const { return has_switches ? Value(nanoseconds) : Value(); }
-  Value percent(std::int64_t nanoseconds, std::size_t cpus = 1) const {
-    if (!has_switches || span <= 0 || cpus == 0) return {};
-    return 100 * static_cast<double>(nanoseconds) / (static_cast<double>(span) * static_cast<double>(cpus));
+  Value percent(double part, double whole) const {
+    return has_switches && whole > 0 ? Value(100 * part / whole) : Value();
+  }
+  Value percent(std::int64_t part, std::int64_t whole) const {
+    return percent(static_cast<double>(part), static_cast<double>(whole));
   }
 };
+
+/// A CPU's last stay has no duration, but may be the longest: it reaches to the end of the trace. If its
+/// thread is seen after the CPU's last event, that CPU's events stopped early, and the stay with them.
+Timestamp end_of_stay(const Model& m, RowId row, const std::vector<Timestamp>& cpu_last_ts) {
+  const Duration dur = m.sched.dur[row];
+  if (!dur.is_open()) return m.sched.ts[row] + (dur.is_known() ? dur.extent() : 0);
+  const Timestamp last_event = cpu_last_ts[m.sched.cpu[row]];
+  return m.threads[m.sched.utid[row]].last_ts > last_event ? last_event : m.last_ts();
+}
 
 Activity measure_activity(Selector& selector) {
   const Model& m = selector.model();
   const Timestamp from = std::max(selector.from(), m.first_ts());
   const Timestamp to = std::min(selector.to(), m.last_ts());
-  Activity activity{to - from, !m.sched.ts.empty(), std::vector<std::int64_t>(m.threads.size()),
-                    std::vector<std::int64_t>(m.threads.size()),
-                    std::vector<std::int64_t>(m.cpus.back().id + 1U)};
-  const std::vector<RowId> stays = select_sched(selector);
-  for (const RowId row : stays) {
-    const Utid utid = m.sched.utid[row];
-    if (!m.sched.dur[row].is_known() || m.threads[utid].tid == 0) continue;
-    const std::int64_t length =
-        std::min(m.sched.ts[row] + m.sched.dur[row].extent(), to) - std::max(m.sched.ts[row], from);
-    activity.thread_time[utid] += length;
-    activity.cpu_time[m.sched.cpu[row]] += length;
+  const std::vector<std::int64_t> per_thread(m.threads.size());
+  const std::vector<std::int64_t> per_cpu(m.cpus.back().id + 1U);
+  Activity activity{to - from, !m.sched.ts.empty(), per_thread, per_thread, per_cpu, per_cpu};
+
+  std::vector<Timestamp> cpu_last_ts = per_cpu;
+  for (std::size_t row = 0; row < m.events.ts.size(); ++row)
+    cpu_last_ts[m.events.cpu[row]] = m.events.ts[row];
+  const auto length_of = [&](RowId row) {
+    return std::max<std::int64_t>(
+        std::min(end_of_stay(m, row, cpu_last_ts), to) - std::max(m.sched.ts[row], from), 0);
+  };
+  for (RowId row = 0; row < m.sched.ts.size(); ++row) {
+    if (selector.cpu_passes(m.sched.cpu[row])) activity.cpu_known[m.sched.cpu[row]] += length_of(row);
+  }
+  for (const RowId row : select_sched(selector)) {
+    if (m.threads[m.sched.utid[row]].tid == 0) continue;
+    activity.thread_time[m.sched.utid[row]] += length_of(row);
+    activity.cpu_time[m.sched.cpu[row]] += length_of(row);
   }
   std::vector<bool> counted(m.threads.size());
   for (const RowId utid : select_threads(selector)) counted[utid] = true;
@@ -82,7 +102,7 @@ Table busiest_processes(const Model& m, const Activity& activity) {
       {{"name"}, {"pid"}, {"tid"}, {"cpu_dur", Unit::duration}, {"share", Unit::percent}, {"events"}});
   for (const Entry& entry : entries) {
     table.add_row({Value::from(text_or_null(m, entry.name)), entry.pid, entry.tid, activity.time(entry.time),
-                   activity.percent(entry.time), entry.events});
+                   activity.percent(entry.time, activity.span), entry.events});
   }
   return std::move(table).finish();
 }
@@ -91,8 +111,8 @@ Table cpu_use(Selector& selector, const Activity& activity) {
   TableBuilder table({{"cpu"}, {"cluster"}, {"class"}, {"max_khz"}, {"busy", Unit::percent}});
   for (const RowId row : select_cpus(selector)) {
     const Cpu& cpu = selector.model().cpus[row];
-    table.add_row(
-        {cpu.id, cpu.cluster, cpu.core_class, cpu.max_khz, activity.percent(activity.cpu_time[cpu.id])});
+    table.add_row({cpu.id, cpu.cluster, cpu.core_class, cpu.max_khz,
+                   activity.percent(activity.cpu_time[cpu.id], activity.cpu_known[cpu.id])});
   }
   return std::move(table).finish();
 }
@@ -166,11 +186,10 @@ Summary summarise(const Model& m, const Filter& filter) {
                          {"slices"},
                          {"busy", Unit::percent},
                          {"trust"}});
-  const std::int64_t busy =
-      std::accumulate(activity.cpu_time.begin(), activity.cpu_time.end(), std::int64_t{0});
+  const auto total = [](const auto& times) { return std::accumulate(times.begin(), times.end(), 0.0); };
   overview.add_row({m.fact("format"), m.first_ts(), m.last_ts(), m.last_ts() - m.first_ts(),
                     m.events.ts.size(), m.cpus.size(), m.processes.size(), m.threads.size(),
-                    m.slices.ts.size(), activity.percent(busy, summary.cpus.row_count()),
+                    m.slices.ts.size(), activity.percent(total(activity.cpu_time), total(activity.cpu_known)),
                     harmed ? "partial" : "good"});
   summary.overview = std::move(overview).finish();
   return summary;

@@ -82,7 +82,7 @@ void Builder::apply(const Event& event, Utid, const event::Switch& change) {
   sched_.switch_threads(event.ts, event.cpu, prev, next, change);
   if (kernel_slices_.in_interrupt(event.cpu)) kernel_slices_.abandon_interrupts(event.ts, event.cpu);
   if (change.prev_state == State::dead || change.prev_state == State::zombie) {
-    identity_.die(prev, change.may_be_parked);
+    identity_.die(prev);
   }
 }
 
@@ -118,7 +118,7 @@ void Builder::apply(const Event& event, Utid, const event::Rename& rename) {
 }
 
 void Builder::apply(const Event& event, Utid, const event::Exit& exit) {
-  identity_.exit(exit.task, event.cpu, event.ts);
+  identity_.named(exit.task, event.cpu, event.ts);
 }
 
 void Builder::apply(const Event& event, Utid, const event::Free& freed) {

@@ -28,6 +28,15 @@ Utid IdentityTracker::add(std::int32_t tid, Timestamp ts) {
   return utid;
 }
 
+// A thread that sleeps while it exits is already shown as dead, and some kernels' "parked" reads the same.
+Utid IdentityTracker::revive_or_add(Utid ended, Task task, Timestamp ts) {
+  if (ended == none || known_[ended].freed || task.name == none || task.name != known_[ended].payload_name) {
+    return add(task.tid, ts);
+  }
+  known_[ended].ended = false;
+  return ended;
+}
+
 Utid IdentityTracker::add_idle(CpuId cpu, Timestamp ts) {
   known_.push_back({.first_ts = ts,
                     .last_ts = ts,
@@ -108,18 +117,13 @@ void IdentityTracker::rename(Task task, CpuId cpu, Timestamp ts) {
   known_[named(task, cpu, ts)].renamed = true;
 }
 
-void IdentityTracker::die(Utid utid, bool may_be_parked) {
-  Known& known = known_[utid];
-  known.ended = known.tid != 0 && (known.exiting || !may_be_parked);
-}
-
 void IdentityTracker::release(Task task, CpuId cpu, Timestamp ts) {
   if (task.tid <= 0) return;
   Utid utid = utids_.find(task.tid);
   if (utid == none) utid = named(task, cpu, ts);
   Known& known = known_[utid];
   known.last_ts = ts;
-  known.ended = true;
+  known.ended = known.freed = true;
   if (known.payload_name == none) set_payload_name(utid, task.name);
   if (known.upid != none && known.upid == upids_.find(task.tid)) upids_.take(task.tid);
 }

@@ -15,7 +15,7 @@ class IdentityTracker {
 
   /// The thread that was running when `event` was logged.
   Utid emitter(const Event& event) {
-    const Utid utid = living(event.task.tid, event.cpu, event.ts);
+    const Utid utid = living({event.task.tid, none}, event.cpu, event.ts);
     const Known& known = known_[utid];
     if (event.tgid == known.last_tgid && event.task.name == known.column_name) [[likely]] {
       return utid;
@@ -25,7 +25,7 @@ class IdentityTracker {
 
   /// A living thread that a payload names.
   Utid named(Task task, CpuId cpu, Timestamp ts) {
-    const Utid utid = living(task.tid, cpu, ts);
+    const Utid utid = living(task, cpu, ts);
     if (task.name != known_[utid].payload_name) [[unlikely]] {
       set_payload_name(utid, task.name);
     }
@@ -40,9 +40,8 @@ class IdentityTracker {
   /// Gives `none` if this only repeats the event before it.
   Utid create(const event::NewTask& task, Utid parent, Timestamp ts);
   void rename(Task task, CpuId cpu, Timestamp ts);
-  void exit(Task task, CpuId cpu, Timestamp ts) { known_[named(task, cpu, ts)].exiting = true; }
-  /// The thread left its CPU for good, so its id now means a new thread.
-  void die(Utid utid, bool may_be_parked);
+  /// The thread left its CPU as dead, so under another name its id now means a new thread.
+  void die(Utid utid) { known_[utid].ended = known_[utid].tid != 0; }
   void release(Task task, CpuId cpu, Timestamp ts);
   /// A marker or binder call hints at the thread's process; the TGID column overrules it.
   void suggest_process(Utid utid, std::int32_t pid, Timestamp ts) {
@@ -72,8 +71,8 @@ class IdentityTracker {
     Evidence evidence = Evidence::nothing;
     bool irq_thread = false;
     bool renamed = false;
-    bool exiting = false;
     bool ended = false;
+    bool freed = false;
     /// Made by task_newtask, and sched_process_fork may still tell of it again.
     bool newborn = false;
   };
@@ -82,16 +81,17 @@ class IdentityTracker {
     Utid utid = none;
   };
 
-  Utid living(std::int32_t tid, CpuId cpu, Timestamp ts) {
-    Utid utid = tid == 0 ? idle_[cpu].utid : utids_.find(tid);
+  Utid living(Task task, CpuId cpu, Timestamp ts) {
+    Utid utid = task.tid == 0 ? idle_[cpu].utid : utids_.find(task.tid);
     if (utid == none || known_[utid].ended) [[unlikely]] {
-      utid = tid == 0 ? add_idle(cpu, ts) : add(tid, ts);
+      utid = task.tid == 0 ? add_idle(cpu, ts) : revive_or_add(utid, task, ts);
     }
     known_[utid].last_ts = ts;
     return utid;
   }
 
   Utid add(std::int32_t tid, Timestamp ts);
+  Utid revive_or_add(Utid ended, Task task, Timestamp ts);
   Utid add_idle(CpuId cpu, Timestamp ts);
   Utid reconsider_emitter(const Event& event, Utid utid);
   void set_payload_name(Utid utid, StringId name);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "runtime/text/quantities.hpp"
 
 namespace zonetrace::trace {
@@ -13,10 +15,10 @@ RowId SchedTracker::enter_state(Timestamp ts, Utid utid, State state, bool seen_
   if (const RowId old = thread.row; old != none) {
     const std::int64_t length = ts - states_.ts[old];
     states_.dur[old] = seen_coming ? Duration::exactly(length) : Duration::at_most(length);
-    // The dead get a new utid, so one that comes back was only parked.
-    if (states_.state[old] == State::dead) [[unlikely]] {
+    if (thread.doubtful_death) [[unlikely]] {
       states_.state[old] = State::parked;
-      if (thread.last_stay != none) sched_.end_state[thread.last_stay] = State::parked;
+      if (*thread.doubtful_death != none) sched_.end_state[*thread.doubtful_death] = State::parked;
+      thread.doubtful_death.reset();
     }
   }
   thread.row = static_cast<RowId>(states_.ts.size());
@@ -29,17 +31,58 @@ RowId SchedTracker::enter_state(Timestamp ts, Utid utid, State state, bool seen_
   return thread.row;
 }
 
-void SchedTracker::switch_out(Timestamp ts, CpuId cpu, Utid utid, State state) {
+void SchedTracker::switch_out(Timestamp ts, CpuId cpu, Utid utid, const event::Switch& change) {
   const CpuState& here = cpus_[cpu];
   const bool expected = here.utid == utid;
   ThreadState& thread = threads_[utid];
-  thread.last_stay = expected ? here.stay : none;
+
   if (expected && here.running != thread.row) [[unlikely]] {
     // Clocks of CPUs differ a little, and coarse ones tie: it was seen to arrive elsewhere before it left.
     states_.dur[here.running] = Duration::exactly(states_.dur[here.running].extent());
     return;
   }
-  thread.last_sleep = enter_state(ts, utid, state, expected);
+  thread.last_sleep = enter_state(ts, utid, change.prev_state, expected);
+  if (change.may_be_parked) thread.doubtful_death = expected ? here.stay : none;
+}
+
+void SchedTracker::switch_in(Timestamp ts, CpuId cpu, Utid utid) {
+  ThreadState& thread = threads_[utid];
+  const Waker early = std::exchange(thread.early_waker, {});
+  if (early.kind != WakerKind::absent && thread.row != none) [[unlikely]] {
+    if (states_.state[thread.row] == State::sleeping || states_.is_blocked(thread.row)) {
+      raced_sleeps_.push_back({thread.row, early});
+    }
+  }
+  cpus_[cpu].running = enter_state(ts, utid, State::running, cpu_of(utid) == none, cpu);
+}
+
+// Only the missing later wake-up shows that the early one counted, and by then other rows follow. So each
+// such row is doubled at the end: a sleep of no length, as the kernel logged it, and then the wait for a CPU.
+void SchedTracker::split_raced_sleeps() {
+  std::sort(raced_sleeps_.begin(), raced_sleeps_.end(),
+            [](const auto& a, const auto& b) { return a.row < b.row; });
+  const auto double_rows = [this](auto& column) {
+    std::size_t end = column.size();
+    for (std::size_t i = 0; i < raced_sleeps_.size(); ++i) column.push_back(column[0]);
+    for (std::size_t shift = raced_sleeps_.size(); shift > 0; --shift) {
+      const RowId row = raced_sleeps_[shift - 1].row;
+      std::copy_backward(column.begin() + row, column.begin() + end, &column[0] + end + shift);
+      end = row + 1;
+    }
+  };
+  double_rows(states_.ts);
+  double_rows(states_.dur);
+  double_rows(states_.utid);
+  double_rows(states_.state);
+  double_rows(states_.detail);
+  double_rows(states_.detail_kind);
+  for (std::size_t shift = 0; shift < raced_sleeps_.size(); ++shift) {
+    const auto& [row, waker] = raced_sleeps_[shift];
+    states_.dur[row + shift] = Duration::exactly(0);
+    states_.state[row + shift + 1] = State::runnable;
+    states_.detail[row + shift + 1] = waker.utid;
+    states_.detail_kind[row + shift + 1] = static_cast<std::uint8_t>(waker.kind);
+  }
 }
 
 void SchedTracker::switch_threads(Timestamp ts, CpuId cpu, Utid prev, Utid next,
@@ -54,7 +97,7 @@ void SchedTracker::switch_threads(Timestamp ts, CpuId cpu, Utid prev, Utid next,
     if (broken_chains_++ == 0) first_break_ = ts;
     lose_track(ts, cpu);
   }
-  if (change.prev.tid != 0) switch_out(ts, cpu, prev, change.prev_state);
+  if (change.prev.tid != 0) switch_out(ts, cpu, prev, change);
 
   here = {.utid = next, .stay = static_cast<RowId>(sched_.ts.size())};
   sched_.ts.push_back(ts);
@@ -63,10 +106,7 @@ void SchedTracker::switch_threads(Timestamp ts, CpuId cpu, Utid prev, Utid next,
   sched_.utid.push_back(next);
   sched_.end_state.push_back(State::unknown);
   sched_.priority.push_back(change.priority);
-  if (change.next.tid != 0) {
-    here.running = enter_state(ts, next, State::running, cpu_of(next) == none, cpu);
-    threads_[next].early_waker = {};
-  }
+  if (change.next.tid != 0) switch_in(ts, cpu, next);
 }
 
 void SchedTracker::wake(Timestamp ts, Utid utid, Waker waker, bool at_waker) {
@@ -96,6 +136,7 @@ void SchedTracker::lose_track(Timestamp ts, CpuId cpu) {
 }
 
 void SchedTracker::finish(Model& model) {
+  split_raced_sleeps();
   for (Utid utid = 0; utid < model.threads.size(); ++utid) {
     Thread& thread = model.threads[utid];
     thread.cpu_dur = threads_[utid].cpu_dur;

@@ -40,13 +40,22 @@ class SchedTracker {
   struct ThreadState {
     RowId row = none;
     RowId last_sleep = none;
-    RowId last_stay = none;
+    /// Set while its state is "dead" in a spelling that may mean "parked": the stay that ended so, if known.
+    std::optional<RowId> doubtful_death;
     /// Woke it while it was still on its way off the CPU.
     Waker early_waker;
     std::int64_t cpu_dur = 0;
   };
 
-  void switch_out(Timestamp ts, CpuId cpu, Utid utid, State state);
+  /// A sleep that was over before it began.
+  struct RacedSleep {
+    RowId row;
+    Waker waker;
+  };
+
+  void switch_out(Timestamp ts, CpuId cpu, Utid utid, const event::Switch& change);
+  void switch_in(Timestamp ts, CpuId cpu, Utid utid);
+  void split_raced_sleeps();
   RowId enter_state(Timestamp ts, Utid utid, State state, bool seen_coming, std::uint32_t detail = none,
                     std::uint8_t detail_kind = 0);
 
@@ -54,6 +63,7 @@ class SchedTracker {
   StateColumns& states_;
   PerId<CpuState> cpus_;
   PerId<ThreadState> threads_;
+  std::vector<RacedSleep> raced_sleeps_;
   std::int64_t broken_chains_ = 0;
   Timestamp first_break_ = no_time;
 };

@@ -1,5 +1,6 @@
 #include <simdjson.h>
 
+#include "runtime/text/escape.hpp"
 #include "trace/import/containers/containers.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
@@ -56,9 +57,20 @@ bool close_cut_text(std::string& source) {
   return true;
 }
 
+/// The kernel cuts names in the middle of a character, and some writers pass that on.
+void mask_stray_bytes(std::string& json) {
+  if (simdjson::validate_utf8(json)) return;
+  for (std::size_t at = 0; at < json.size();) {
+    const text::Character c = text::first_character(std::string_view(json).substr(at));
+    if (!c.valid) json[at] = '?';
+    at += c.size;
+  }
+}
+
 }  // namespace
 
 std::string kernel_text_in_json(std::string json, ContainerReport& report) {
+  mask_stray_bytes(json);
   // A prompt or a code fence may follow. A line of JSON itself would hold a quote or a bracket.
   if (const std::size_t end = json.find_last_of("\"}]"); end != npos && json[end] == '}') {
     if (json.find('\n', end) != npos) json.resize(end + 1);

@@ -29,6 +29,22 @@ std::optional<std::string_view> name_between(std::string_view payload, std::stri
   return payload.substr(0, payload.rfind(next));
 }
 
+/// The kernel prints the flags in hex and Perfetto's converter in decimal, both bare. A thread must share its
+/// creator's memory and signal handlers, and has no exit signal, which the wrong base does not give by
+/// chance.
+event::NewTask::Kind kind_of_clone(std::string_view text) {
+  using Kind = event::NewTask::Kind;
+  constexpr std::uint64_t thread = 0x10000;
+  constexpr std::uint64_t shared = 0x900;
+  constexpr std::uint64_t exit_signal = 0xff;
+  const auto hex = to_integer<std::uint64_t>(text, 16);
+  if (!hex) return Kind::either;
+  const std::uint64_t decimal = to_integer<std::uint64_t>(text).value_or(0);
+  const bool is_thread = *hex == thread || (*hex & (thread | shared)) == (thread | shared) ||
+                         (decimal & (thread | shared | exit_signal)) == (thread | shared);
+  return is_thread ? Kind::thread : Kind::process;
+}
+
 }  // namespace
 
 Decoding decoding_of(std::string_view event_name) {
@@ -86,9 +102,7 @@ PayloadDecoder::Decoded PayloadDecoder::task_event(Decoding decoding, std::strin
   };
 
   if (decoding == Decoding::new_task) {
-    constexpr std::uint64_t clone_thread = 0x10000;
-    const auto flags = number_field<std::uint64_t>(payload, "clone_flags", 16);
-    const Kind kind = !flags ? Kind::either : (*flags & clone_thread) != 0 ? Kind::thread : Kind::process;
+    const Kind kind = kind_of_clone(find_field(payload, "clone_flags").value_or(""));
     const auto name = name_between(payload, " comm=", " clone_flags=");
     return if_valid(event::NewTask{task(number_field<std::int32_t>(payload, "pid"), name), kind});
   }
@@ -153,6 +167,16 @@ PayloadDecoder::Decoded PayloadDecoder::clock_counter(Decoding decoding, std::st
   return event::Counter{no_id, none, strings_.intern(name), false, *value};
 }
 
+PayloadDecoder::Decoded PayloadDecoder::cpu_counter(Decoding decoding, std::string_view payload) const {
+  auto value = number_field<std::int64_t>(payload, "state");
+  const auto cpu = number_field<std::uint32_t>(payload, "cpu_id");
+  if (!value || !cpu || *cpu >= cpu_limit) return std::nullopt;
+  constexpr std::int64_t leaving_idle = 4294967295;
+  const bool idle = decoding == Decoding::cpu_idle;
+  return event::Counter{no_id, *cpu, idle ? cpuidle_ : cpufreq_, false,
+                        idle && value == leaving_idle ? -1 : *value};
+}
+
 PayloadDecoder::Decoded PayloadDecoder::decode_seldom(Decoding decoding, std::string_view payload,
                                                       std::int32_t own_tid) {
   switch (decoding) {
@@ -164,6 +188,9 @@ PayloadDecoder::Decoded PayloadDecoder::decode_seldom(Decoding decoding, std::st
     case Decoding::exit:
     case Decoding::freed:
       return task_event(decoding, payload, own_tid);
+    case Decoding::cpu_frequency:
+    case Decoding::cpu_idle:
+      return cpu_counter(decoding, payload);
     case Decoding::clock_rate:
     case Decoding::gpu_frequency:
       return clock_counter(decoding, payload);

@@ -62,8 +62,15 @@ bool take_cpu(std::string_view& text, Stamp& stamp) {
   return cpu && *cpu < cpu_limit;
 }
 
-/// What quoting in a mail, or `dmesg` with its `<4>[  12.345678][  T1]`, puts before a line.
+/// Without what `grep -n`, `cat -n`, quoting in a mail, or `dmesg` with its `<4>[  12.345678][  T1]` puts
+/// before it.
 std::string_view without_log_prefix(std::string_view text) {
+  constexpr std::size_t padded_size = 16;
+  if (text.size() > padded_size && text[text.size() - padded_size] == ' ') {
+    const std::string_view prefix = text.substr(0, text.size() - padded_size);
+    if (prefix.ends_with('\t') || prefix.ends_with('-') || trim_back(prefix).ends_with(':'))
+      text.remove_prefix(prefix.size());
+  }
   text = trim_front(text);
   while (skip_prefix(text, "> ")) text = trim_front(text);
   std::string_view rest = text;
@@ -91,7 +98,7 @@ std::optional<TaskColumn> read_name_and_ids(std::string_view text) {
   task.tid = *tid;
   task.name = without_log_prefix(text);
   const bool placeholder = task.name.starts_with('<') && task.name.ends_with('>') &&
-                           (task.name == "<...>" || task.name == "<idle>" ||
+                           (task.name == "<...>" || task.name == "<idle>" || task.name == "<unknown>" ||
                             all_digits(task.name.substr(1, task.name.size() - 2)));
   if (placeholder) task.name = {};
   return task;
@@ -148,8 +155,13 @@ std::size_t find_event_line(std::string_view text) {
   return npos;
 }
 
-bool starts_like_an_event(std::string_view line) {
+bool looks_like_an_event(std::string_view line) {
   line = line.substr(0, longest_head);
+  constexpr std::size_t fewest_decimals = 6;
+  for (std::size_t point = line.find('.'); point != npos; point = line.find('.', point + 1)) {
+    const std::size_t end = line.find_first_not_of("0123456789", point + 1);
+    if (end != npos && end > point + fewest_decimals && line[end] == ':') return true;
+  }
   for (std::size_t dash = line.find('-'); dash != npos; dash = line.find('-', dash + 1)) {
     std::string_view rest = line.substr(dash + 1);
     if (!take_digits(rest) || (!rest.empty() && !is_blank(rest.front()))) continue;

@@ -43,7 +43,7 @@ std::optional<LineHead> read_line_head(std::string_view line);
 /// The offset of the first event line in `text`, or npos.
 std::size_t find_event_line(std::string_view text);
 
-/// True for a line that is no event, but starts as one does.
-bool starts_like_an_event(std::string_view line);
+/// True for a line that is no event, but has the task column or the time of one.
+bool looks_like_an_event(std::string_view line);
 
 }  // namespace zonetrace::trace

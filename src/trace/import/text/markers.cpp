@@ -85,7 +85,9 @@ std::optional<Marker> read_marker(std::string_view text) {
   marker.phase = text[0];
   text.remove_prefix(2);
   const auto pid = take_integer<std::int32_t>(text);
-  if (!pid || !skip_prefix(text, "|") || !read_fields(text, marker)) return std::nullopt;
+  // A begin with no name is still a begin, or its end would close its parent.
+  const bool nameless = marker.phase == 'B' && text.empty();
+  if (!pid || !(skip_prefix(text, "|") || nameless) || !read_fields(text, marker)) return std::nullopt;
   marker.pid = *pid;
   return marker;
 }

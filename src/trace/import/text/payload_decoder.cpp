@@ -134,18 +134,6 @@ bool PayloadDecoder::decode_marker(std::string_view payload, bool from_driver, E
   return decoded.has_value();
 }
 
-bool PayloadDecoder::decode_cpu_counter(std::string_view payload, StringId name, Event& event) {
-  std::int64_t value = 0;
-  std::int64_t cpu = 0;
-  if (!take_number_after(payload, "state=", value) || !take_number_after(payload, " cpu_id=", cpu))
-    return false;
-  if (cpu >= cpu_limit) return false;
-  constexpr std::int64_t leaving_idle = 4294967295;
-  if (value == leaving_idle && name == cpuidle_) value = -1;
-  event.detail = event::Counter{no_id, static_cast<std::uint32_t>(cpu), name, false, value};
-  return true;
-}
-
 bool PayloadDecoder::decode_binder_send(std::string_view payload, Event& event) {
   std::int64_t id = 0;
   std::int64_t pid = 0;
@@ -179,13 +167,17 @@ bool PayloadDecoder::decode(Decoding decoding, std::string_view payload, Event& 
     case Decoding::print:
       // trace-cmd names the writer first, by its symbol or its address.
       if (payload.starts_with("tracing_mark_write") || payload.starts_with("0x")) take_word(payload);
+      if (payload.starts_with("ip=") && !take_word(payload).empty()) skip_prefix(payload, "buf=");
       [[fallthrough]];
     case Decoding::marker:
     case Decoding::driver_marker:
       return decode_marker(payload, decoding == Decoding::driver_marker, event);
     case Decoding::cpu_frequency:
+      decoded = frequencies_.get(payload, seldom);
+      break;
     case Decoding::cpu_idle:
-      return decode_cpu_counter(payload, decoding == Decoding::cpu_idle ? cpuidle_ : cpufreq_, event);
+      decoded = idle_states_.get(payload, seldom);
+      break;
     case Decoding::binder_send:
       return decode_binder_send(payload, event);
     case Decoding::binder_receive:

@@ -70,13 +70,13 @@ class PayloadDecoder {
   bool decode_marker(std::string_view payload, bool from_driver, Event& event);
   /// False for any form but the usual one.
   bool decode_counter_marker(std::string_view payload, Event& event);
-  bool decode_cpu_counter(std::string_view payload, StringId name, Event& event);
   bool decode_binder_send(std::string_view payload, Event& event);
   Decoded other_marker(std::string_view payload);
   Decoded decode_seldom(Decoding decoding, std::string_view payload, std::int32_t own_tid);
   Decoded blocked_reason(std::string_view payload);
   Decoded task_event(Decoding decoding, std::string_view payload, std::int32_t own_tid);
   Decoded kernel_work(Decoding decoding, std::string_view payload);
+  Decoded cpu_counter(Decoding decoding, std::string_view payload) const;
   Decoded clock_counter(Decoding decoding, std::string_view payload);
 
   Side side_of(const std::optional<TaskFields>& fields);
@@ -94,6 +94,8 @@ class PayloadDecoder {
   Memo<MarkerName, 64> counter_names_;
   Memo<Decoded, 64> blocked_reasons_;
   Memo<Decoded, 48> clock_rates_;
+  Memo<Decoded, 32> frequencies_;
+  Memo<Decoded, 32> idle_states_;
 };
 
 }  // namespace zonetrace::trace

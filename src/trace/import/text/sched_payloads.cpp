@@ -144,15 +144,15 @@ EndState read_end_state(const TaskFields& outgoing) {
         return {State::parked};
       case 'x':
         return {State::dead, outgoing.short_form};
-      // trace-cmd's short form spells a new kernel's bits with an old one's letters.
       case 'X':
-        return {outgoing.short_form ? State::zombie : State::dead};
+        return {State::dead};
       case 'Z':
-        return {outgoing.short_form ? State::dead : State::zombie};
+        return {State::zombie};
       default:
         break;
     }
   }
+  // An older trace-cmd spells a new kernel's bits with an old one's letters.
   if (letters == "W") return {outgoing.short_form ? State::idle : State::runnable};
   return {};
 }

@@ -13,12 +13,16 @@ using text::format_count;
 
 /// What a terminal or a bug report leaves around a paste: a prompt, Ctrl-C, a code fence.
 bool is_paste_debris(std::string_view line) {
-  if (starts_like_an_event(line)) return false;
+  if (looks_like_an_event(line)) return false;
   if (line.starts_with("```") || line.starts_with("^C") || line.starts_with("PS ") || line == "\x1a")
     return true;
   const std::size_t sign = line.find_first_of("$#%>");
-  if (sign == npos || contains(line.substr(0, sign), "=")) return false;
-  return sign + 1 == line.size() || line[sign + 1] == ' ' || line.substr(1).starts_with(":\\");
+  if (sign == npos) return false;
+  const std::string_view place = line.substr(0, sign);
+  if (place.size() > 2 && place.substr(1).starts_with(":\\")) return true;
+  if (contains(place, "=") || (sign + 1 < line.size() && line[sign + 1] != ' ')) return false;
+  const bool one_word = !contains(trim(place), " ") && (line[sign] == '$' || line[sign] == '#');
+  return place.empty() || one_word || place.find_first_of("@~") != npos || contains(place, ":/");
 }
 
 /// What atrace, adb, hitrace and the kernel print around the events.
@@ -77,7 +81,7 @@ void SideLineReader::read_line(const SideLine& side, std::string_view text) {
   if (line.empty() || read_header(line) || is_recorder_chatter(line) || listing_.read(line)) return;
 
   const bool before_events = events_ + side.events_before == 0;
-  if (before_events && !starts_like_an_event(line)) {
+  if (before_events && !looks_like_an_event(line)) {
     (is_paste_debris(line) ? prompts_ : title_).add(number, line);
   } else if (!is_paste_debris(line)) {
     (side.kind == SideLine::Kind::cut_off ? cut_line_ : unparsed_).add(number, line);
@@ -118,7 +122,9 @@ bool SideLineReader::read_comment(std::string_view comment) {
     const std::int64_t kept = take_integer<std::uint32_t>(rest).value_or(0);
     const auto written =
         skip_prefix(rest, "/") ? to_integer<std::int64_t>(take_word(rest).substr(0, 15)) : kept;
-    promised_events_ += kept;
+    // Perfetto's converter writes this number above any trace.
+    constexpr std::int64_t made_up = 30624;
+    if (kept != made_up) promised_events_ += kept;
     overwritten_ += std::max(written.value_or(kept), kept) - kept;
   } else if (skip_prefix(rest, "cpu ") && contains(rest, " buffer started")) {
     if (const auto cpu = take_integer<CpuId>(rest)) late_cpus_.insert(*cpu);
@@ -205,6 +211,11 @@ void SideLineReader::finish(const ContainerReport& containers) {
                           in_page != 0     ? "systrace"
                           : in_atrace != 0 ? "atrace"
                                            : format_);
+  constexpr std::int64_t longest_title = 20;
+  if (title_.count > longest_title) {
+    title_.count += unparsed_.count;
+    unparsed_ = title_;
+  }
   if (has_ticks_) model_.add_fact("time_unit", "ticks");
   model_.add_diagnostic({"clock_in_ticks", has_ticks_ ? 1 : 0, Harm::answers_may_be_wrong,
                          "the clock counts ticks of unknown length, which are shown as nanoseconds",

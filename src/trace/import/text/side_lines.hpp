@@ -53,7 +53,7 @@ class SideLineReader {
   bool has_header_ = false;
   bool has_ticks_ = false;
 
-  /// What stands above the first event. It is only quoted if there is no event at all.
+  /// What stands above the first event. A few lines of it are no damage.
   Tally title_;
   Tally prompts_;
   Tally unparsed_;
