@@ -53,6 +53,25 @@ struct Summary {
   /// missing, advice: what this recording cannot answer.
   Table hints;
   Table metadata;
+  /// kind, cost, detail, command; costliest first.
+  Table findings;
+};
+
+/// What to explain: the listed slices; else the slices that the filter names; else, given a thread and a
+/// time, that stretch of the thread; else the slowest frames and app starts, or failing those the slowest
+/// slices.
+struct WhyRequest {
+  Filter filter;
+  std::vector<std::uint64_t> slices;
+};
+
+/// All that is known of a few slices; the tables are joined by `slice_id`.
+struct Explanation {
+  /// slice_id, name, ts, dur, ended, tid, thread_name.
+  Table subjects;
+  Table causes;
+  Table chain;
+  Table typical;
 };
 
 /// A SQLite connection to a trace's tables. Views and tables made in it last as long as it does.
@@ -80,6 +99,7 @@ class Trace {
   static Result<Trace> load(const std::string& path, const LoadOptions& options = {});
   static Result<Trace> from_bytes(std::string bytes, const LoadOptions& options = {});
 
+  /// The trace's own tables, then those that are worked out on demand, such as `frame` and `sched_latency`.
   static std::vector<std::string> table_names();
   Result<Table> table(std::string_view name, const Filter& filter = {}) const;
 
@@ -91,7 +111,21 @@ class Trace {
   Result<Table> slices(const Filter& filter = {}) const { return table("slice", filter); }
   Result<Table> counters(const Filter& filter = {}) const { return table("counter", filter); }
 
-  /// The filter narrows the CPU times.
+  /// The causes of each subject, largest first. They add up to its duration exactly.
+  Result<Table> why(const WhyRequest& request = {}) const;
+  /// From each subject's thread, along the threads that it waited for, to the work that held it up.
+  Result<Table> why_chain(const WhyRequest& request = {}) const;
+  /// How each subject differs from the slice of the same base name that has the median duration.
+  Result<Table> why_typical(const WhyRequest& request = {}) const;
+  /// All three, for the first `most` subjects.
+  Result<Explanation> explain(const WhyRequest& request, std::size_t most) const;
+
+  /// Android's frames, or with names in the filter, the slices of those names. The budget is in nanoseconds;
+  /// without one, it is the refresh period that the trace shows.
+  Result<Table> frames(const Filter& filter = {}, std::optional<std::int64_t> budget = {}) const;
+  Result<Table> startups(const Filter& filter = {}) const { return table("startup", filter); }
+
+  /// The filter narrows the CPU times and the findings.
   Result<Summary> summary(const Filter& filter = {}) const;
   /// One sentence for each reason why answers may be wrong; none for a sound trace.
   std::vector<std::string> warnings() const;

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "trace/analysis/analyses.hpp"
+#include "trace/analysis/android/frames.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/analysis/summary.hpp"
+#include "trace/analysis/why/why.hpp"
 #include "trace/import/load.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/sql/database.hpp"
@@ -29,6 +32,7 @@ Result<Trace> Trace::from_bytes(std::string bytes, const LoadOptions& options) {
 std::vector<std::string> Trace::table_names() {
   std::vector<std::string> names;
   for (const trace::TableKind& kind : trace::table_kinds()) names.emplace_back(kind.name);
+  for (const trace::Analysis& analysis : trace::analyses()) names.emplace_back(analysis.name);
   return names;
 }
 
@@ -37,8 +41,44 @@ Result<Table> Trace::table(std::string_view name, const Filter& filter) const {
     if (kind.name == name)
       return without_throwing<Table>([&] { return filtered_table(model_, kind, filter); });
   }
+  for (const trace::Analysis& analysis : trace::analyses()) {
+    if (analysis.name == name) return without_throwing<Table>([&] { return analysis.run(model_, filter); });
+  }
   return Error{fmt::format("there is no table '{}'; the tables are {}", name, fmt::join(table_names(), ", ")),
                ErrorKind::bad_argument};
+}
+
+Result<Table> Trace::why(const WhyRequest& request) const {
+  return without_throwing<Table>(
+      [&] { return causes_table(model_, shared_explainer(model_), subjects_of(*model_, request)); });
+}
+
+Result<Table> Trace::why_chain(const WhyRequest& request) const {
+  return without_throwing<Table>(
+      [&] { return chain_table(*shared_explainer(model_), subjects_of(*model_, request)); });
+}
+
+Result<Table> Trace::why_typical(const WhyRequest& request) const {
+  return without_throwing<Table>(
+      [&] { return typical_table(*shared_explainer(model_), subjects_of(*model_, request)); });
+}
+
+Result<Explanation> Trace::explain(const WhyRequest& request, std::size_t most) const {
+  return without_throwing<Explanation>([&] {
+    trace::Subjects subjects = subjects_of(*model_, request);
+    if (subjects.list.size() > most) {
+      subjects.notes.push_back(fmt::format("these are the slowest {} of {} slices; --limit shows more", most,
+                                           subjects.list.size()));
+      subjects.list.resize(most);
+    }
+    const auto explainer = shared_explainer(model_);
+    return Explanation{subjects_table(*model_, subjects), causes_table(model_, explainer, subjects),
+                       chain_table(*explainer, subjects), typical_table(*explainer, subjects)};
+  });
+}
+
+Result<Table> Trace::frames(const Filter& filter, std::optional<std::int64_t> budget) const {
+  return without_throwing<Table>([&] { return frames_table(*shared_explainer(model_), filter, budget); });
 }
 
 Result<Summary> Trace::summary(const Filter& filter) const {

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "trace/analysis/findings/findings.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/analysis/view_maker.hpp"
 
@@ -29,15 +30,6 @@ struct Activity {
   }
 };
 
-/// A CPU's last stay has no duration, but may be the longest: it reaches to the end of the trace. If its
-/// thread is seen after the CPU's last event, that CPU's events stopped early, and the stay with them.
-Timestamp end_of_stay(const Model& m, RowId row, const std::vector<Timestamp>& cpu_last_ts) {
-  const Duration dur = m.sched.dur[row];
-  if (!dur.is_open()) return m.sched.ts[row] + (dur.is_known() ? dur.extent() : 0);
-  const Timestamp last_event = cpu_last_ts[m.sched.cpu[row]];
-  return m.threads[m.sched.utid[row]].last_ts > last_event ? last_event : m.last_ts();
-}
-
 Activity measure_activity(Selector& selector) {
   const Model& m = selector.model();
   const Timestamp from = std::max(selector.from(), m.first_ts());
@@ -46,13 +38,8 @@ Activity measure_activity(Selector& selector) {
   const std::vector<std::int64_t> per_cpu(m.cpus.back().id + 1U);
   Activity activity{to - from, !m.sched.ts.empty(), per_thread, per_thread, per_cpu, per_cpu};
 
-  std::vector<Timestamp> cpu_last_ts = per_cpu;
-  for (std::size_t row = 0; row < m.events.ts.size(); ++row)
-    cpu_last_ts[m.events.cpu[row]] = m.events.ts[row];
-  const auto length_of = [&](RowId row) {
-    return std::max<std::int64_t>(
-        std::min(end_of_stay(m, row, cpu_last_ts), to) - std::max(m.sched.ts[row], from), 0);
-  };
+  const KnownStays stays(m);
+  const auto length_of = [&](RowId row) { return stays[row].within({from, to}).length(); };
   for (RowId row = 0; row < m.sched.ts.size(); ++row) {
     if (selector.cpu_passes(m.sched.cpu[row])) activity.cpu_known[m.sched.cpu[row]] += length_of(row);
   }
@@ -166,7 +153,8 @@ Summary summarise(const Model& m, const Filter& filter) {
   TableBuilder diagnostics({{"name"}, {"count"}, {"detail"}, {"advice"}, {"harmful"}});
   for (const Diagnostic& d : m.diagnostics) {
     const bool harmful = d.harm == Harm::answers_may_be_wrong;
-    diagnostics.add_row({d.name, d.count, d.detail, Value::from(word_or_null(d.advice)), harmful});
+    diagnostics.add_row(
+        {d.name, d.count, d.detail, Value::from(word_or_null(std::string_view(d.advice))), harmful});
     harmed = harmed || harmful;
   }
   summary.diagnostics = std::move(diagnostics).finish();
@@ -174,6 +162,8 @@ Summary summarise(const Model& m, const Filter& filter) {
   TableBuilder metadata({{"name"}, {"value"}});
   for (const auto& [name, value] : m.metadata) metadata.add_row({name, value});
   summary.metadata = std::move(metadata).finish();
+  Explainer explainer(m);
+  summary.findings = findings_table(explainer, filter);
 
   TableBuilder overview({{"format"},
                          {"first_ts", Unit::timestamp},

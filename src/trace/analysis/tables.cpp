@@ -138,10 +138,7 @@ TableView cpu_view(const SharedModel& model) {
   ViewMaker t(model, model->cpus.size());
   t.integer("cpu", t.rows(), [](const Model& m, Row r) { return m.cpus[r].id; });
   t.integer("cluster", 3, [](const Model& m, Row r) { return number_or_null(m.cpus[r].cluster); });
-  t.text("class", 3, [](const Model& m, Row r) {
-    const auto& core_class = m.cpus[r].core_class;
-    return core_class ? Cell(std::string_view(*core_class)) : Cell();
-  });
+  t.text("class", 3, [](const Model& m, Row r) { return word_or_null(m.cpus[r].core_class); });
   t.integer("max_khz", 3, [](const Model& m, Row r) { return number_or_null(m.cpus[r].max_khz); });
   return t.finish();
 }

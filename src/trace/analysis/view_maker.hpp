@@ -15,9 +15,26 @@ inline Cell word_or_null(std::string_view word) { return word.empty() ? Cell() :
 inline Cell text_or_null(const Model& model, StringId id) {
   return id == none ? Cell() : Cell(model.strings[id]);
 }
+inline Cell word_or_null(const std::optional<std::string>& word) {
+  return word ? Cell(std::string_view(*word)) : Cell();
+}
 template <class Integer>
 Cell number_or_null(const std::optional<Integer>& number) {
   return number ? Cell(static_cast<std::int64_t>(*number)) : Cell();
+}
+
+inline Value tid_of(const Model& m, Utid utid) { return utid == none ? Value() : m.threads[utid].tid; }
+inline Value pid_of(const Model& m, Upid upid) { return upid == none ? Value() : m.processes[upid].pid; }
+inline Value thread_name_of(const Model& m, Utid utid) {
+  return utid == none ? Value() : Value::from(text_or_null(m, m.threads[utid].name));
+}
+inline Value process_name_of(const Model& m, Upid upid) {
+  return upid == none ? Value() : Value::from(text_or_null(m, m.processes[upid].name));
+}
+
+inline Table with_notes(Table table, const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) table.add_note(note);
+  return table;
 }
 
 /// Declares the columns of a TableView. Each `get` takes the model, a row and, if it needs one, a scratch

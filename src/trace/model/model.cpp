@@ -1,5 +1,7 @@
 #include "trace/model/model.hpp"
 
+#include <algorithm>
+
 namespace zonetrace::trace {
 
 std::string_view name_of(State state) {
@@ -16,6 +18,10 @@ std::string_view name_of(WakerKind kind) {
 std::string_view name_of(SliceKind kind) {
   static constexpr std::string_view names[] = {"thread", "async", "instant", "kernel"};
   return names[static_cast<std::size_t>(kind)];
+}
+
+const Cpu& Model::cpu(std::uint32_t id) const {
+  return *std::partition_point(cpus.begin(), cpus.end(), [id](const Cpu& cpu) { return cpu.id < id; });
 }
 
 std::string_view Model::fact(std::string_view name) const {

@@ -83,6 +83,8 @@ struct Thread {
   Timestamp first_ts = no_time;
   Timestamp last_ts = no_time;
   std::int64_t cpu_dur = 0;
+  /// The trace saw it being created.
+  bool created = false;
 };
 
 struct EventColumns {
@@ -204,6 +206,8 @@ struct Model {
   StateColumns states;
   std::vector<Lane> lanes;
   SliceColumns slices;
+  /// For a slice of a whole process, the thread that ended it or, failing that, began it.
+  FlatMap<RowId> async_threads;
   ColumnArray<Flow> flows;
   std::vector<CounterTrack> counter_tracks;
   CounterColumns counters;
@@ -216,6 +220,8 @@ struct Model {
   Timestamp last_ts() const { return events.ts[events.ts.size() - 1]; }
   Upid process_of(Utid utid) const { return utid == none ? none : threads[utid].upid; }
   Upid process_of(const Lane& lane) const { return lane.utid == none ? lane.upid : process_of(lane.utid); }
+  /// Of a CPU that the trace mentions.
+  const Cpu& cpu(std::uint32_t id) const;
   const Lane& lane_of(std::size_t slice) const { return lanes[slices.lane[slice]]; }
   const CounterTrack& track_of(std::size_t sample) const { return counter_tracks[counters.track[sample]]; }
 

@@ -4,6 +4,7 @@
 
 #include <climits>
 
+#include "trace/analysis/analyses.hpp"
 #include "trace/analysis/name_pattern.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/model/failure.hpp"
@@ -45,10 +46,13 @@ Database::Database(std::shared_ptr<const Model> model, const Filter& filter)
   check(status);
   check(create_functions(connection, *model_));
   for (const TableKind& kind : table_kinds()) {
-    tables_.emplace_back(kind.view(model_),
+    tables_.emplace_back(kind.name, kind.view(model_),
                          [this, &kind, filter] { return filtered_table(model_, kind, filter); });
-    check(create_virtual_table(connection, std::string(kind.name), tables_.back()));
   }
+  for (const Analysis& analysis : analyses()) {
+    tables_.emplace_back(analysis.name, [this, &analysis, filter] { return analysis.run(model_, filter); });
+  }
+  for (SqlTable& table : tables_) check(create_virtual_table(connection, table));
 }
 
 void Database::check(int status, std::string_view sql) const {
@@ -58,12 +62,12 @@ void Database::check(int status, std::string_view sql) const {
   std::string_view missing = message;
   std::vector<std::string_view> names;
   if (skip_prefix(missing, "no such table: ")) {
-    for (const TableKind& kind : table_kinds()) names.push_back(kind.name);
+    for (const SqlTable& table : tables_) names.emplace_back(table.name());
     message += fmt::format("; the tables are {}", fmt::join(names, ", "));
   } else if (skip_prefix(missing, "no such column: ")) {
-    for (std::size_t i = 0; i < tables_.size(); ++i) {
-      if (find_any_case(sql, table_kinds()[i].name) == npos) continue;
-      for (const Column& column : tables_[i].columns()) names.emplace_back(column.name);
+    for (const SqlTable& table : tables_) {
+      if (find_any_case(sql, table.name()) == npos) continue;
+      for (const Column& column : table.columns()) names.emplace_back(column.name);
     }
     message += suggest_names(missing.substr(missing.rfind('.') + 1), std::move(names));
   }
@@ -106,13 +110,13 @@ Table Database::run(sqlite3_stmt* statement) const {
 
 void Database::add_filter_notes(Table& result) {
   std::vector<std::string_view> read;
-  for (std::size_t i = 0; i < tables_.size(); ++i) {
-    if (!tables_[i].was_read()) continue;
-    read.push_back(table_kinds()[i].name);
-    for (const std::string& note : tables_[i].rows().notes()) {
+  for (SqlTable& table : tables_) {
+    if (!table.was_read()) continue;
+    read.emplace_back(table.name());
+    for (const std::string& note : table.rows().notes()) {
       if (std::count(result.notes().begin(), result.notes().end(), note) == 0) result.add_note(note);
     }
-    tables_[i].forget_reading();
+    table.forget_reading();
   }
   if (read.size() > 1) {
     result.add_note(fmt::format("the filters narrow each of {}; to narrow only one side of a join, use WHERE",

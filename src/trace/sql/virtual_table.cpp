@@ -78,6 +78,7 @@ int connect_table(sqlite3* connection, void* source, int, const char* const*, sq
   auto* table = static_cast<SqlTable*>(source);
   int declared = SQLITE_OK;
   const int status = sqlite_status_of([&] {
+    table->find_columns();
     std::string schema = "CREATE TABLE x(";
     for (std::size_t i = 0; i < table->columns().size(); ++i) {
       schema.append(table->columns()[i].name)
@@ -285,12 +286,38 @@ const HashIndex& SqlTable::index(const std::vector<std::size_t>& columns) {
   return indexes_.try_emplace(columns, rows(), columns).first->second;
 }
 
-int create_virtual_table(sqlite3* connection, const std::string& name, SqlTable& table) {
-  static const sqlite3_module module = make_module();
-  const std::string module_name = "zonetrace_" + name;
-  const int status = sqlite3_create_module(connection, module_name.c_str(), &module, &table);
+void SqlTable::find_columns() {
+  if (has_columns()) return;
+  whole_.table = rows();
+  std::string scratch;
+  for (std::size_t column = 0; column < columns().size(); ++column) {
+    Cell first;
+    for (std::size_t row = 0; row < whole_.table.row_count() && std::holds_alternative<std::monostate>(first);
+         ++row) {
+      first = whole_.table.cell(row, column, scratch);
+    }
+    const bool is_id = columns()[column].name.ends_with("id");
+    whole_.traits.push_back(
+        {.type = std::holds_alternative<std::string_view>(first) ? Type::text : Type::number,
+         .distinct = is_id ? static_cast<double>(whole_.table.row_count()) / 4 : 10});
+  }
+}
+
+int create_virtual_table(sqlite3* connection, SqlTable& table) {
+  // A module that cannot create tables is itself one, which is connected when a query first names it.
+  static const sqlite3_module created = make_module();
+  static const sqlite3_module on_demand = [] {
+    sqlite3_module module = make_module();
+    module.xCreate = nullptr;
+    return module;
+  }();
+  if (!table.has_columns())
+    return sqlite3_create_module(connection, table.name().c_str(), &on_demand, &table);
+
+  const std::string module_name = "zonetrace_" + table.name();
+  const int status = sqlite3_create_module(connection, module_name.c_str(), &created, &table);
   if (status != SQLITE_OK) return status;
-  const std::string create = "CREATE VIRTUAL TABLE " + name + " USING " + module_name;
+  const std::string create = "CREATE VIRTUAL TABLE " + table.name() + " USING " + module_name;
   return sqlite3_exec(connection, create.c_str(), nullptr, nullptr, nullptr);
 }
 

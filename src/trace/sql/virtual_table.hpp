@@ -17,9 +17,15 @@ namespace zonetrace::trace {
 class SqlTable {
  public:
   /// `whole` gives the columns. `rows` is called when a query first needs them.
-  SqlTable(TableView whole, std::function<Table()> rows)
-      : whole_(std::move(whole)), make_rows_(std::move(rows)) {}
+  SqlTable(std::string_view name, TableView whole, std::function<Table()> rows)
+      : name_(name), whole_(std::move(whole)), make_rows_(std::move(rows)) {}
+  /// For an analysis, whose columns too are only known once it has run.
+  SqlTable(std::string_view name, std::function<Table()> rows) : name_(name), make_rows_(std::move(rows)) {}
 
+  const std::string& name() const { return name_; }
+  bool has_columns() const { return !columns().empty(); }
+  /// Runs the analysis, if it is one.
+  void find_columns();
   const std::vector<Column>& columns() const { return whole_.table.columns(); }
   /// Of the column with this number in SQLite, where -1 is the rowid.
   ColumnTraits traits(int column) const;
@@ -30,6 +36,7 @@ class SqlTable {
   const HashIndex& index(const std::vector<std::size_t>& columns);
 
  private:
+  std::string name_;
   TableView whole_;
   std::function<Table()> make_rows_;
   std::optional<Table> rows_;
@@ -37,8 +44,8 @@ class SqlTable {
   std::map<std::vector<std::size_t>, HashIndex> indexes_;
 };
 
-/// Makes `table`, which must outlive the connection, known under this name. Gives SQLite's status.
-int create_virtual_table(sqlite3* connection, const std::string& name, SqlTable& table);
+/// Makes `table`, which must outlive the connection, known to it. Gives SQLite's status.
+int create_virtual_table(sqlite3* connection, SqlTable& table);
 
 /// The unit that a result column inherits from the table column that it is.
 Unit unit_of_declared_type(const char* type);

@@ -134,8 +134,9 @@ void Builder::apply(const Event& event, Utid emitter, const event::End&) {
   slices_.end(event.ts, slices_.thread_lane(emitter));
 }
 
-void Builder::apply(const Event& event, Utid, const event::Async& async) {
-  slices_.async(event.ts, identity_.process(async.pid, event.ts), async);
+void Builder::apply(const Event& event, Utid emitter, const event::Async& async) {
+  const RowId slice = slices_.async(event.ts, identity_.process(async.pid, event.ts), async);
+  if (slice != none) model_.async_threads.put(slice, emitter);
 }
 
 void Builder::apply(const Event& event, Utid emitter, const event::Instant& instant) {
@@ -146,7 +147,8 @@ void Builder::apply(const Event& event, Utid emitter, const event::Instant& inst
   } else {
     lane.upid = identity_.process(instant.pid, event.ts);
   }
-  slices_.instant(event.ts, slices_.lane(lane), instant.name);
+  const RowId slice = slices_.instant(event.ts, slices_.lane(lane), instant.name);
+  if (lane.utid == none) model_.async_threads.put(slice, emitter);
 }
 
 void Builder::apply(const Event& event, Utid, const event::Counter& counter) {

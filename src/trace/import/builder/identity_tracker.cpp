@@ -102,6 +102,7 @@ Utid IdentityTracker::create(const event::NewTask& task, Utid parent, Timestamp 
   upids_.take(tid);
   const Utid utid = add(tid, ts);
   set_payload_name(utid, task.task.name);
+  known_[utid].created = true;
   known_[utid].newborn = task.kind != Kind::either;
   if (task.kind == Kind::process) {
     bind(utid, process(tid, ts), Evidence::creation);
@@ -173,7 +174,7 @@ void IdentityTracker::finish(std::span<const ListedTask> listing) {
     if (known.sibling != none) bind(utid, known_[known.sibling].upid, Evidence::hint);
     StringId name = known.payload_name;
     if (name == none) name = listed_names[utid] != none ? listed_names[utid] : known.column_name;
-    model_.threads.push_back({known.tid, name, known.upid, known.first_ts, known.last_ts});
+    model_.threads.push_back({known.tid, name, known.upid, known.first_ts, known.last_ts, 0, known.created});
     if (known.upid == none) continue;
     Process& process = model_.processes[known.upid];
     widen_life(process, known.first_ts, known.last_ts);

@@ -70,6 +70,7 @@ class IdentityTracker {
     Utid sibling = none;
     Evidence evidence = Evidence::nothing;
     bool irq_thread = false;
+    bool created = false;
     bool renamed = false;
     bool ended = false;
     bool freed = false;

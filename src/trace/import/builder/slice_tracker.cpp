@@ -47,19 +47,23 @@ RowId SliceTracker::instant(Timestamp ts, LaneId lane, StringId name) {
   return add(ts, Duration::exactly(0), lane, name, none);
 }
 
-void SliceTracker::async(Timestamp ts, Upid upid, const event::Async& marker) {
+RowId SliceTracker::async(Timestamp ts, Upid upid, const event::Async& marker) {
   const bool on_track = marker.track != none;
   const AsyncKey key{marker.cookie, marker.pid, on_track ? marker.track : marker.name, on_track};
   if (marker.begins) {
     const LaneId where = lane({.kind = SliceKind::async, .upid = upid, .track = marker.track});
     const RowId slice = add(ts, Duration::open(), where, marker.name, none);
     if (const RowId earlier = open_async_.put(key, slice); earlier != none) shadowed_.put(slice, earlier);
-    return;
+    return slice;
   }
   const RowId slice = open_async_.take(key);
-  if (slice == none) return count_unmatched_end();
+  if (slice == none) {
+    count_unmatched_end();
+    return none;
+  }
   slices_.dur[slice] = Duration::exactly(ts - slices_.ts[slice]);
   if (const RowId earlier = shadowed_.take(slice); earlier != none) open_async_.put(key, earlier);
+  return slice;
 }
 
 void SliceTracker::abandon_innermost(Timestamp ts, LaneId lane) {

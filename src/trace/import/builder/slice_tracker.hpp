@@ -29,7 +29,8 @@ class SliceTracker {
   /// With nothing open, counts an unmatched end: traces start in the middle of slices.
   void end(Timestamp ts, LaneId lane);
   RowId instant(Timestamp ts, LaneId lane, StringId name);
-  void async(Timestamp ts, Upid upid, const event::Async& marker);
+  /// Gives the slice that this begins or ends, or `none`.
+  RowId async(Timestamp ts, Upid upid, const event::Async& marker);
   void count_unmatched_end() { ++unmatched_ends_; }
 
   /// The innermost slice's end was lost.

@@ -64,6 +64,7 @@ Decoding decoding_of(std::string_view event_name) {
       {"print", Decoding::print},
       {"cpu_frequency", Decoding::cpu_frequency},
       {"cpu_idle", Decoding::cpu_idle},
+      {"cpu_frequency_limits", Decoding::frequency_limits},
       {"clock_set_rate", Decoding::clock_rate},
       {"gpu_frequency", Decoding::gpu_frequency},
       {"irq_handler_entry", Decoding::irq_entry},
@@ -168,9 +169,11 @@ PayloadDecoder::Decoded PayloadDecoder::clock_counter(Decoding decoding, std::st
 }
 
 PayloadDecoder::Decoded PayloadDecoder::cpu_counter(Decoding decoding, std::string_view payload) const {
-  auto value = number_field<std::int64_t>(payload, "state");
+  const bool limits = decoding == Decoding::frequency_limits;
+  const auto value = number_field<std::int64_t>(payload, limits ? "max" : "state");
   const auto cpu = number_field<std::uint32_t>(payload, "cpu_id");
   if (!value || !cpu || *cpu >= cpu_limit) return std::nullopt;
+  if (limits) return event::Counter{no_id, *cpu, strings_.intern("cpu_max_frequency_limit"), false, *value};
   constexpr std::int64_t leaving_idle = 4294967295;
   const bool idle = decoding == Decoding::cpu_idle;
   return event::Counter{no_id, *cpu, idle ? cpuidle_ : cpufreq_, false,
@@ -189,6 +192,7 @@ PayloadDecoder::Decoded PayloadDecoder::decode_seldom(Decoding decoding, std::st
     case Decoding::freed:
       return task_event(decoding, payload, own_tid);
     case Decoding::cpu_frequency:
+    case Decoding::frequency_limits:
     case Decoding::cpu_idle:
       return cpu_counter(decoding, payload);
     case Decoding::clock_rate:

@@ -26,6 +26,7 @@ enum class Decoding : std::uint8_t {
   print,
   cpu_frequency,
   cpu_idle,
+  frequency_limits,
   clock_rate,
   gpu_frequency,
   irq_entry,

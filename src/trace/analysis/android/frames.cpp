@@ -1,0 +1,164 @@
+#include "trace/analysis/android/frames.hpp"
+
+#include <map>
+
+#include "trace/analysis/android/refresh_period.hpp"
+#include "trace/analysis/selections.hpp"
+#include "trace/analysis/view_maker.hpp"
+#include "trace/analysis/why/why.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+struct FrameMarker {
+  enum class Kind : std::uint8_t { other, frame, traversal, draw };
+  Kind kind = Kind::other;
+  /// Android 12 and later join the two threads' slices by it.
+  std::optional<std::int64_t> vsync_id;
+};
+
+FrameMarker frame_marker(std::string_view name) {
+  using Kind = FrameMarker::Kind;
+  if (name == "performTraversals") return {Kind::traversal};
+  const std::string_view word = take_word(name);
+  const auto id = to_integer<std::int64_t>(name);
+  if (!name.empty() && !id) return {};
+  const Kind kind = word == "Choreographer#doFrame"               ? Kind::frame
+                    : word == "DrawFrame" || word == "DrawFrames" ? Kind::draw
+                                                                  : Kind::other;
+  return {kind, id > 0 ? id : std::nullopt};
+}
+
+Frame frame_of(const Model& m, RowId slice) {
+  return {{slice}, reach_of_slice(m, slice), m.slices.dur[slice].is_known()};
+}
+
+std::vector<Frame> named_frames(Selector& selector) {
+  std::vector<Frame> frames;
+  for (const RowId slice : select_slices(selector)) {
+    if (selector.model().lane_of(slice).kind != SliceKind::instant)
+      frames.push_back(frame_of(selector.model(), slice));
+  }
+  return frames;
+}
+
+std::vector<RefreshPeriod::Beat> beats_of(const Model& m, const std::vector<Frame>& frames) {
+  std::vector<Timestamp> last_start(m.lanes.size(), no_time);
+  std::vector<RefreshPeriod::Beat> beats;
+  for (const Frame& frame : frames) {
+    const Timestamp before = std::exchange(last_start[m.slices.lane[frame.slices.front()]], frame.span.from);
+    if (before != no_time) beats.push_back({frame.span.from, frame.span.from - before});
+  }
+  return beats;
+}
+
+/// The UI thread's part, then the render thread's from where that ended.
+std::vector<Subject> parts_of(const Model& m, const Frame& frame) {
+  std::vector<Subject> parts;
+  Timestamp from = frame.span.from;
+  for (const RowId slice : frame.slices) {
+    const Timestamp to = reach_of_slice(m, slice).to;
+    const Utid utid = m.lane_of(slice).utid != none ? m.lane_of(slice).utid : m.async_threads.find(slice);
+    if (to > from || parts.empty())
+      parts.push_back({parts.empty() ? slice : none, utid, {std::exchange(from, to), to}});
+  }
+  return parts;
+}
+
+}  // namespace
+
+std::vector<Frame> find_android_frames(const Model& m) {
+  using Kind = FrameMarker::Kind;
+  std::vector<FrameMarker> markers(m.strings.size());
+  for (StringId name = 0; name < markers.size(); ++name) markers[name] = frame_marker(m.strings[name]);
+  std::vector<bool> has_choreographer(m.lanes.size());
+  for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
+    if (markers[m.slices.name[slice]].kind == Kind::frame) has_choreographer[m.slices.lane[slice]] = true;
+  }
+
+  std::vector<Frame> frames;
+  std::map<std::pair<Upid, std::optional<std::int64_t>>, std::size_t> latest;
+  for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
+    const FrameMarker& marker = markers[m.slices.name[slice]];
+    if (marker.kind == Kind::other || m.lane_of(slice).kind != SliceKind::thread) continue;
+    const Upid upid = m.process_of(m.lane_of(slice));
+    if (marker.kind != Kind::draw) {
+      if (marker.kind == Kind::traversal && has_choreographer[m.slices.lane[slice]]) continue;
+      latest[{upid, marker.vsync_id}] = frames.size();
+      frames.push_back(frame_of(m, slice));
+    } else if (const auto found = latest.find({upid, marker.vsync_id}); found != latest.end()) {
+      Frame& frame = frames[found->second];
+      // The UI thread waits for its draw to start. A later one is the render thread animating by itself.
+      constexpr std::int64_t longest_hand_over = 2'000'000;
+      if (!marker.vsync_id &&
+          m.slices.ts[slice] - reach_of_slice(m, frame.slices.front()).to > longest_hand_over)
+        continue;
+      frame.slices.push_back(slice);
+      frame.span.to = std::max(frame.span.to, reach_of_slice(m, slice).to);
+      frame.ended = frame.ended && m.slices.dur[slice].is_known();
+    }
+  }
+  return frames;
+}
+
+bool frame_passes(const Selector& selector, const Frame& frame) {
+  const auto on_passing_thread = [&](RowId slice) {
+    const Lane& lane = selector.model().lane_of(slice);
+    return lane.utid == none ? selector.process_passes(lane.upid) : selector.thread_passes(lane.utid);
+  };
+  return std::any_of(frame.slices.begin(), frame.slices.end(), on_passing_thread) &&
+         selector.span_passes(frame.span.from, Duration::exactly(frame.span.length()));
+}
+
+Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std::int64_t> budget) {
+  constexpr std::int64_t sixty_hertz = 16'666'667;
+  const Model& m = explainer.model();
+  Selector by_name(m, {.names = filter.names});
+  const std::vector<Frame> frames = filter.names.empty() ? find_android_frames(m) : named_frames(by_name);
+  const RefreshPeriod refresh(m, beats_of(m, frames));
+  const Selector selector(m, filter);
+
+  TableBuilder rows({{"id"},
+                     {"ts", Unit::timestamp},
+                     {"dur", Unit::duration},
+                     {"pid"},
+                     {"process_name"},
+                     {"budget", Unit::duration},
+                     {"missed"},
+                     {"cause"},
+                     {"detail"},
+                     {"slice_id"}});
+  bool guessed = false;
+  for (std::size_t id = 0; id < frames.size(); ++id) {
+    const Frame& frame = frames[id];
+    if (!frame_passes(selector, frame)) continue;
+    const auto period = budget ? budget : refresh.at(frame.span.from);
+    guessed = guessed || !period;
+    const std::int64_t allowed = period.value_or(sixty_hertz);
+    const std::vector<Subject> parts = parts_of(m, frame);
+    const MainCause main = main_cause(explainer, parts);
+    const auto longest = std::max_element(frame.slices.begin(), frame.slices.end(), [&](RowId a, RowId b) {
+      return reach_of_slice(m, a).length() < reach_of_slice(m, b).length();
+    });
+    const Upid upid = m.process_of(m.lane_of(frame.slices.front()));
+    rows.add_row({id, frame.span.from, frame.ended ? Value(frame.span.length()) : Value(), pid_of(m, upid),
+                  process_name_of(m, upid), allowed,
+                  frame.ended ? Value(frame.span.length() > allowed) : Value(), main.cause, main.detail,
+                  *longest});
+  }
+
+  Table table = std::move(rows).finish();
+  if (frames.empty() && filter.names.empty()) {
+    table.add_note(
+        "this trace has no Android frames; record with 'atrace gfx view', or name your own with --name");
+  } else {
+    table = with_notes(table, frames.empty() ? by_name.notes(true) : selector.notes(table.empty()));
+  }
+  if (guessed)
+    table.add_note(
+        "the trace does not show a refresh rate everywhere, so 60 Hz is assumed there; --budget sets it");
+  return table;
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "trace/analysis/interval.hpp"
+#include "trace/analysis/selector.hpp"
+#include "trace/analysis/why/explainer.hpp"
+
+namespace zonetrace::trace {
+
+struct Frame {
+  /// The UI thread's slice, then the render thread's draws.
+  std::vector<RowId> slices;
+  Interval span;
+  bool ended;
+};
+
+/// In time order.
+std::vector<Frame> find_android_frames(const Model& model);
+bool frame_passes(const Selector& selector, const Frame& frame);
+
+/// With names in the filter, the slices of those names are the frames.
+Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std::int64_t> budget);
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "trace/model/model.hpp"
+
+namespace zonetrace::trace {
+
+/// The display's refresh period, which may change during a trace.
+class RefreshPeriod {
+ public:
+  /// The time between two ticks of something that follows the display, and when the second came.
+  struct Beat {
+    Timestamp ts;
+    std::int64_t interval;
+  };
+
+  /// From Android's VSYNC counters, or else from the beats of the frames themselves.
+  RefreshPeriod(const Model& model, std::vector<Beat> frame_beats);
+
+  /// Empty where the trace does not tell.
+  std::optional<std::int64_t> at(Timestamp ts) const;
+
+ private:
+  std::vector<Beat> beats_;
+  bool from_vsync_;
+};
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,124 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "trace/analysis/findings/finding.hpp"
+#include "trace/analysis/selections.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+std::string why_command(const Model& m, Utid utid, const Trouble& trouble) {
+  return fmt::format("zonetrace why FILE --thread {} {}", m.threads[utid].tid, trouble.range());
+}
+
+/// The priority that each thread last ran at, at any time.
+class Priorities {
+ public:
+  explicit Priorities(const Model& m)
+      : model_(m),
+        stays_(m.sched.ts.size(), m.threads.size(), [&](RowId row) { return m.sched.utid[row]; }) {}
+
+  int at(Utid utid, Timestamp ts) const {
+    const Rows stays = stays_[utid];
+    if (stays.empty()) return normal;
+    return model_.sched.priority[stays[std::max<std::size_t>(started_by(stays, model_.sched.ts, ts), 1) - 1]];
+  }
+
+  /// Larger numbers are less urgent.
+  static constexpr int normal = 120;
+
+ private:
+  const Model& model_;
+  RowsByKey stays_;
+};
+
+}  // namespace
+
+Findings long_waits(Selector& selector) {
+  const Model& m = selector.model();
+  const Priorities priorities(m);
+  std::map<Utid, Trouble> threads;
+  for (const RowId row : select_states(selector)) {
+    const Duration dur = m.states.dur[row];
+    const bool waiting = m.states.state[row] == State::runnable || m.states.state[row] == State::preempted;
+    if (!waiting || !dur.is_known() || dur.extent() < least_cost) continue;
+    // A background thread has asked to wait.
+    const Interval span = reach_of(m, m.states.ts[row], dur);
+    if (priorities.at(m.states.utid[row], span.to) <= Priorities::normal)
+      threads[m.states.utid[row]].add(span, span.length());
+  }
+  Findings findings;
+  for (const auto& [utid, trouble] : threads) {
+    findings.push_back({"long_wait", trouble.cost,
+                        fmt::format("{} had {} for a CPU, the longest {}", describe_thread(m, utid),
+                                    text::format_count(trouble.count, "long wait"),
+                                    text::format_duration(trouble.worst_cost)),
+                        why_command(m, utid, trouble)});
+  }
+  return findings;
+}
+
+Findings main_threads_in_io(Selector& selector) {
+  const Model& m = selector.model();
+  // A kernel thread is alone in its process, and waiting for a disk may be its job.
+  std::vector<bool> is_program(m.processes.size());
+  for (const Thread& thread : m.threads) {
+    if (thread.upid != none && thread.tid != m.processes[thread.upid].pid) is_program[thread.upid] = true;
+  }
+  for (const Lane& lane : m.lanes) {
+    if (lane.kind == SliceKind::thread && m.process_of(lane) != none) is_program[m.process_of(lane)] = true;
+  }
+  std::map<Utid, Trouble> threads;
+  for (const RowId row : select_states(selector)) {
+    const Utid utid = m.states.utid[row];
+    if (m.states.state[row] != State::uninterruptible || m.states.io_wait(row) == IoWait::no ||
+        !m.states.dur[row].is_known())
+      continue;
+    const Upid upid = m.process_of(utid);
+    if (upid == none || !is_program[upid] || m.processes[upid].main_thread != utid) continue;
+    threads[utid].add(reach_of(m, m.states.ts[row], m.states.dur[row]), m.states.dur[row].extent());
+  }
+  const bool has_reasons = m.event_names.find("sched_blocked_reason") != none;
+  Findings findings;
+  for (const auto& [utid, trouble] : threads) {
+    findings.push_back({"main_thread_io", trouble.cost,
+                        fmt::format("the main thread {} {} {}", describe_thread(m, utid),
+                                    has_reasons ? "waited for I/O" : "was blocked, perhaps in I/O,",
+                                    text::format_count(trouble.count, "time")),
+                        why_command(m, utid, trouble)});
+  }
+  return findings;
+}
+
+// Only sleep inside a slice counts: outside one, a thread may just have nothing to do.
+Findings priority_inversions(Explainer& explainer, const Selector& selector) {
+  const Model& m = selector.model();
+  const Priorities priorities(m);
+  std::map<std::pair<Utid, Utid>, Trouble> pairs;
+  for (const Lane& lane : m.lanes) {
+    if (lane.kind != SliceKind::thread || !selector.thread_passes(lane.utid)) continue;
+    const Interval range = Interval{selector.from(), selector.to()}.within({m.first_ts(), m.last_ts()});
+    explainer.for_each_part(lane.utid, range, [&](const Segment& segment, Interval part) {
+      const Utid awaited = explainer.reason(segment.reason).awaited();
+      if (segment.slice == none || awaited == none || part.length() < one_millisecond) return;
+      if (priorities.at(awaited, part.from) <= priorities.at(lane.utid, part.from)) return;
+      std::int64_t held_back = 0;
+      explainer.for_each_part(awaited, part, [&](const Segment& its, Interval its_part) {
+        if (explainer.reason(its.reason).circumstance == Circumstance::cpu_held)
+          held_back += its_part.length();
+      });
+      if (held_back >= one_millisecond) pairs[{lane.utid, awaited}].add(part, held_back);
+    });
+  }
+  Findings findings;
+  for (const auto& [threads, trouble] : pairs) {
+    findings.push_back({"priority_inversion", trouble.cost,
+                        fmt::format("{} waited for the less urgent {}, which others kept off the CPU",
+                                    describe_thread(m, threads.first), describe_thread(m, threads.second)),
+                        why_command(m, threads.first, trouble)});
+  }
+  return findings;
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "trace/analysis/interval.hpp"
+
+namespace zonetrace::trace {
+
+using Rows = std::span<const RowId>;
+
+/// The rows of a table for each thread or CPU, in time order.
+class RowsByKey {
+ public:
+  /// `key_of(row)` is below `keys`, or `none` to leave the row out.
+  template <class KeyOf>
+  RowsByKey(std::size_t rows, std::size_t keys, KeyOf key_of) : starts_(keys + 2) {
+    for (RowId row = 0; row < rows; ++row) {
+      if (const std::uint32_t key = key_of(row); key != none) ++starts_[key + 2];
+    }
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    rows_.resize(starts_.back());
+    for (RowId row = 0; row < rows; ++row) {
+      if (const std::uint32_t key = key_of(row); key != none) rows_[starts_[key + 1]++] = row;
+    }
+  }
+
+  Rows operator[](std::size_t key) const {
+    return Rows(rows_).subspan(starts_[key], starts_[key + 1] - starts_[key]);
+  }
+
+ private:
+  std::vector<std::uint32_t> starts_;
+  std::vector<RowId> rows_;
+};
+
+/// How many of `rows` start at or before `time`; the last of those is the one in force.
+inline std::size_t started_by(Rows rows, const ColumnArray<Timestamp>& ts, Timestamp time) {
+  return static_cast<std::size_t>(
+      std::partition_point(rows.begin(), rows.end(), [&](RowId row) { return ts[row] <= time; }) -
+      rows.begin());
+}
+
+/// Calls `visit(value, part)` for each part of `span` in which one of these counter samples is in force.
+template <class Visit>
+void for_each_value(const Model& m, Rows samples, Interval span, Visit visit) {
+  for (std::size_t i = std::max<std::size_t>(started_by(samples, m.counters.ts, span.from), 1) - 1;
+       i < samples.size() && m.counters.ts[samples[i]] < span.to; ++i) {
+    const Interval part = span.within(
+        {m.counters.ts[samples[i]], i + 1 < samples.size() ? m.counters.ts[samples[i + 1]] : span.to});
+    if (part.length() > 0) visit(m.counters.value[samples[i]], part);
+  }
+}
+
+inline std::size_t cpu_slots(const Model& m) { return m.cpus.back().id + 1U; }
+
+inline RowsByKey stays_by_cpu(const Model& m) {
+  return {m.sched.ts.size(), cpu_slots(m), [&](RowId row) { return std::uint32_t{m.sched.cpu[row]}; }};
+}
+
+inline RowsByKey states_by_thread(const Model& m) {
+  return {m.states.ts.size(), m.threads.size(), [&](RowId row) { return m.states.utid[row]; }};
+}
+
+/// Only `thread` slices.
+inline RowsByKey slices_by_thread(const Model& m) {
+  return {m.slices.ts.size(), m.threads.size(),
+          [&](RowId row) { return m.lane_of(row).kind == SliceKind::thread ? m.lane_of(row).utid : none; }};
+}
+
+inline RowsByKey samples_by_cpu(const Model& m, std::string_view counter) {
+  const StringId name = m.strings.find(counter);
+  return {m.counters.ts.size(), cpu_slots(m),
+          [&](RowId row) { return m.track_of(row).name == name ? m.track_of(row).cpu : none; }};
+}
+
+}  // namespace zonetrace::trace

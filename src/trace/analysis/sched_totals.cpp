@@ -1,0 +1,103 @@
+#include "trace/analysis/sched_totals.hpp"
+
+#include <map>
+
+#include "trace/analysis/interval.hpp"
+#include "trace/analysis/rows_by_key.hpp"
+#include "trace/analysis/selections.hpp"
+#include "trace/analysis/view_maker.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+TableBuilder table_by_thread(const std::vector<Column>& more) {
+  std::vector<Column> columns = {{"utid"}, {"tid"}, {"thread_name"}, {"upid"}, {"pid"}, {"process_name"}};
+  columns.insert(columns.end(), more.begin(), more.end());
+  return TableBuilder(std::move(columns));
+}
+
+void add_thread_row(TableBuilder& table, const Model& m, Utid utid, const std::vector<Value>& more) {
+  const Upid upid = m.process_of(utid);
+  std::vector<Value> row = {utid,
+                            tid_of(m, utid),
+                            thread_name_of(m, utid),
+                            Value::from(id_or_null(upid)),
+                            pid_of(m, upid),
+                            process_name_of(m, upid)};
+  row.insert(row.end(), more.begin(), more.end());
+  table.add_row(row);
+}
+
+}  // namespace
+
+Table sched_latency_table(const Model& m, const Filter& filter) {
+  Selector selector(m, filter);
+  std::map<Utid, std::vector<std::pair<std::int64_t, Timestamp>>> waits;
+  for (const RowId row : select_states(selector)) {
+    const bool waiting = m.states.state[row] == State::runnable || m.states.state[row] == State::preempted;
+    if (waiting && m.states.dur[row].is_known())
+      waits[m.states.utid[row]].emplace_back(m.states.dur[row].extent(), m.states.ts[row]);
+  }
+  TableBuilder table = table_by_thread({{"waits"},
+                                        {"total_dur", Unit::duration},
+                                        {"p50_dur", Unit::duration},
+                                        {"p95_dur", Unit::duration},
+                                        {"p99_dur", Unit::duration},
+                                        {"max_dur", Unit::duration},
+                                        {"max_ts", Unit::timestamp}});
+  for (auto& entry : waits) {
+    auto& sorted = entry.second;
+    std::sort(sorted.begin(), sorted.end());
+    std::int64_t total = 0;
+    for (const auto& wait : sorted) total += wait.first;
+    const auto nearest_rank = [&](std::size_t percent) {
+      return sorted[(sorted.size() * percent + 99) / 100 - 1].first;
+    };
+    add_thread_row(table, m, entry.first,
+                   {sorted.size(), total, nearest_rank(50), nearest_rank(95), nearest_rank(99),
+                    sorted.back().first, sorted.back().second});
+  }
+  return with_notes(std::move(table).finish(), selector.notes(false));
+}
+
+Table cpu_time_table(const Model& m, const Filter& filter) {
+  Selector selector(m, filter);
+  std::map<std::tuple<Utid, std::optional<std::uint32_t>, std::optional<std::string>>, std::int64_t> totals;
+  for (const RowId row : select_sched(selector)) {
+    if (!m.sched.dur[row].is_known() || m.threads[m.sched.utid[row]].tid == 0) continue;
+    const Cpu& cpu = m.cpu(m.sched.cpu[row]);
+    totals[{m.sched.utid[row], cpu.cluster, cpu.core_class}] +=
+        reach_of(m, m.sched.ts[row], m.sched.dur[row]).within({selector.from(), selector.to()}).length();
+  }
+  TableBuilder table = table_by_thread({{"core_class"}, {"cluster"}, {"dur", Unit::duration}});
+  for (const auto& [key, dur] : totals)
+    add_thread_row(table, m, std::get<0>(key), {std::get<2>(key), std::get<1>(key), dur});
+  return with_notes(std::move(table).finish(), selector.notes(false));
+}
+
+Table frequency_time_table(const Model& m, const Filter& filter) {
+  Selector selector(m, filter);
+  const Interval range = Interval{selector.from(), selector.to()}.within({m.first_ts(), m.last_ts()});
+  const RowsByKey samples = samples_by_cpu(m, "cpufreq");
+  struct Times {
+    std::int64_t all = 0;
+    std::int64_t busy = 0;
+  };
+  std::map<std::pair<std::uint32_t, std::int64_t>, Times> totals;
+  const auto add = [&](std::uint32_t cpu, Interval span, std::int64_t Times::*kind) {
+    for_each_value(m, samples[cpu], span.within(range), [&](std::int64_t khz, Interval part) {
+      totals[{cpu, khz}].*kind += part.length();
+    });
+  };
+  for (const RowId row : select_cpus(selector)) add(m.cpus[row].id, range, &Times::all);
+  const KnownStays stays(m);
+  for (const RowId row : select_sched(selector)) {
+    if (m.threads[m.sched.utid[row]].tid != 0) add(m.sched.cpu[row], stays[row], &Times::busy);
+  }
+  TableBuilder table({{"cpu"}, {"khz"}, {"dur", Unit::duration}, {"busy_dur", Unit::duration}});
+  for (const auto& [key, times] : totals)
+    table.add_row({key.first, key.second, times.all, m.sched.ts.empty() ? Value() : times.busy});
+  return with_notes(std::move(table).finish(), selector.notes(false));
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,120 @@
+#include <array>
+
+#include "trace/analysis/view_maker.hpp"
+#include "trace/analysis/why/why.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+/// A million rows are asked for at once, so each is only a Share, and its text is made when it is read.
+struct CauseRows {
+  std::shared_ptr<const Explainer> explainer;
+  std::vector<Share> shares;
+  std::vector<RowId> subjects;
+
+  const Reason& reason(std::size_t row) const { return explainer->reason(shares[row].reason); }
+};
+
+void explain_subject(Explainer& explainer, const Subject& subject, std::vector<Share>& out) {
+  if (subject.utid != none) return explainer.explain(subject.utid, {&subject.span, 1}, out);
+  const std::uint32_t cpu = explainer.model().lane_of(subject.slice).cpu;
+  const Reason reason =
+      cpu == none ? Reason{} : Reason{Cause::running, Circumstance::in_interrupt, {}, false, cpu};
+  out.push_back({subject.span.length(), explainer.intern(reason), none, 0});
+}
+
+template <class GetUtid>
+void add_thread_columns(ViewMaker& t, const std::string& prefix, GetUtid utid) {
+  t.integer(prefix + "tid", t.threads(), [utid](const Model& m, std::size_t row) {
+    return utid(row) == none ? Cell() : Cell(std::int64_t{m.threads[utid(row)].tid});
+  });
+  t.text(prefix + "name", t.threads(), [utid](const Model& m, std::size_t row) {
+    return utid(row) == none ? Cell() : text_or_null(m, m.threads[utid(row)].name);
+  });
+}
+
+}  // namespace
+
+std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& model) {
+  return {new Explainer(*model), [model](const Explainer* explainer) { delete explainer; }};
+}
+
+Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
+                   const Subjects& subjects) {
+  const auto rows = std::make_shared<CauseRows>(CauseRows{explainer});
+  for (const Subject& subject : subjects.list) {
+    explain_subject(*explainer, subject, rows->shares);
+    rows->subjects.resize(rows->shares.size(), subject.slice);
+  }
+
+  using Row = std::size_t;
+  ViewMaker t(model, rows->shares.size());
+  t.integer("slice_id", t.rows(), [rows](const Model&, Row r) { return id_or_null(rows->subjects[r]); });
+  t.text("cause", 4, [rows](const Model&, Row r) { return name_of(rows->reason(r).cause); });
+  t.text("detail", t.rows(), [rows](const Model&, Row r, std::string& scratch) {
+    return rows->explainer->detail(rows->shares[r], rows->subjects[r], scratch);
+  });
+  t.duration("dur", [rows](const Model&, Row r) { return rows->shares[r].dur; });
+  t.text("core_class", 3, [rows](const Model& m, Row r) {
+    const std::uint32_t cpu = rows->reason(r).cpu;
+    return cpu == none ? Cell() : word_or_null(m.cpu(cpu).core_class);
+  });
+  add_thread_columns(t, "other_", [rows](Row r) { return rows->reason(r).other; });
+  t.text("blocked_function", 20,
+         [rows](const Model& m, Row r) { return text_or_null(m, rows->reason(r).function); });
+  t.text("in_slice", 100, [rows](const Model&, Row r) {
+    const std::uint32_t group =
+        rows->explainer->group_of(rows->shares[r].dur == 0 ? rows->subjects[r] : rows->shares[r].slice);
+    return group == none ? Cell() : Cell(rows->explainer->group_name(group));
+  });
+  t.integer("khz", 20, [rows](const Model&, Row r) {
+    return rows->shares[r].mean_khz == 0 ? Cell() : Cell(std::int64_t{rows->shares[r].mean_khz});
+  });
+  add_thread_columns(t, "owner_", [rows](Row r) {
+    return rows->reason(r).link == Link::lock ? rows->reason(r).peer : none;
+  });
+  return with_notes(t.finish().table, subjects.notes);
+}
+
+Table subjects_table(const Model& m, const Subjects& subjects) {
+  TableBuilder table({{"slice_id"},
+                      {"name"},
+                      {"ts", Unit::timestamp},
+                      {"dur", Unit::duration},
+                      {"ended"},
+                      {"tid"},
+                      {"thread_name"}});
+  for (const auto& [slice, utid, span] : subjects.list) {
+    table.add_row({Value::from(id_or_null(slice)), slice == none ? Value() : m.strings[m.slices.name[slice]],
+                   span.from, span.length(), slice == none || m.slices.dur[slice].is_known(), tid_of(m, utid),
+                   thread_name_of(m, utid)});
+  }
+  return with_notes(std::move(table).finish(), subjects.notes);
+}
+
+MainCause main_cause(Explainer& explainer, std::span<const Subject> parts) {
+  struct Total {
+    std::int64_t dur = -1;
+    Share largest{-1};
+    RowId subject = none;
+  };
+  std::array<Total, static_cast<std::size_t>(Cause::unknown) + 1> totals;
+  std::vector<Share> shares;
+  for (const Subject& part : parts) {
+    shares.clear();
+    explain_subject(explainer, part, shares);
+    for (const Share& share : shares) {
+      Total& total = totals[static_cast<std::size_t>(explainer.reason(share.reason).cause)];
+      total.dur = std::max<std::int64_t>(total.dur, 0) + share.dur;
+      if (share.dur > total.largest.dur) total = {total.dur, share, part.slice};
+    }
+  }
+  const Total& most = *std::max_element(totals.begin(), totals.end(),
+                                        [](const Total& a, const Total& b) { return a.dur < b.dur; });
+  if (most.dur < 0) return {};
+  std::string scratch;
+  return {name_of(explainer.reason(most.largest.reason).cause),
+          explainer.detail(most.largest, most.subject, scratch)};
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,81 @@
+#include <map>
+
+#include "trace/analysis/view_maker.hpp"
+#include "trace/analysis/why/why.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+constexpr std::size_t longest_chain = 16;
+
+/// A step lumps together the time that went to one cause and one other thread, in whatever slices.
+using StepKey = std::pair<Cause, Utid>;
+
+StepKey step_key(const Reason& reason) {
+  return {reason.cause, reason.is_asleep() ? reason.awaited() : reason.other};
+}
+
+/// The parts of `spans` that the largest step took.
+std::vector<Interval> largest_step(Explainer& explainer, Utid utid, const std::vector<Interval>& spans) {
+  std::map<StepKey, std::pair<std::int64_t, std::vector<Interval>>> steps;
+  for (const Interval span : spans) {
+    explainer.for_each_part(utid, span, [&](const Segment& segment, Interval part) {
+      auto& [total, parts] = steps[step_key(explainer.reason(segment.reason))];
+      total += part.length();
+      parts.push_back(part);
+    });
+  }
+  const auto shorter = [](const auto& a, const auto& b) { return a.second.first < b.second.first; };
+  return std::move(std::max_element(steps.begin(), steps.end(), shorter)->second.second);
+}
+
+}  // namespace
+
+// Each step looks only at the time for which the step before it was waiting, so it ends at the work that
+// held everything up.
+Table chain_table(Explainer& explainer, const Subjects& subjects) {
+  const Model& m = explainer.model();
+  TableBuilder table({{"slice_id"},
+                      {"step"},
+                      {"tid"},
+                      {"thread_name"},
+                      {"pid"},
+                      {"process_name"},
+                      {"cause"},
+                      {"detail"},
+                      {"ts", Unit::timestamp},
+                      {"dur", Unit::duration},
+                      {"link"},
+                      {"other_tid"},
+                      {"other_name"},
+                      {"unsure"}});
+  std::vector<Share> shares;
+  std::string scratch;
+  for (const Subject& subject : subjects.list) {
+    std::vector<Interval> spans{subject.span};
+    std::vector<Utid> visited;
+    bool unsure = false;
+    for (Utid utid = subject.utid; utid != none && visited.size() < longest_chain &&
+                                   std::count(visited.begin(), visited.end(), utid) == 0;) {
+      spans = largest_step(explainer, utid, spans);
+      shares.clear();
+      explainer.explain(utid, spans, shares);
+      std::int64_t dur = 0;
+      for (const Share& share : shares) dur += share.dur;
+      const Reason reason = explainer.reason(shares.front().reason);
+      const Utid other = step_key(reason).second;
+      // A lock's marker and a binder transaction name the other thread outright.
+      unsure = unsure || (reason.unsure && reason.link == Link::waker);
+      table.add_row({Value::from(id_or_null(subject.slice)), visited.size(), tid_of(m, utid),
+                     thread_name_of(m, utid), pid_of(m, m.process_of(utid)),
+                     process_name_of(m, m.process_of(utid)), name_of(reason.cause),
+                     explainer.detail(shares.front(), subject.slice, scratch), spans.front().from, dur,
+                     reason.awaited() == none ? Value() : name_of(reason.link), tid_of(m, other),
+                     thread_name_of(m, other), unsure});
+      visited.push_back(std::exchange(utid, reason.awaited()));
+    }
+  }
+  return with_notes(std::move(table).finish(), subjects.notes);
+}
+
+}  // namespace zonetrace::trace

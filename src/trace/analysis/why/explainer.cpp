@@ -1,0 +1,192 @@
+#include "trace/analysis/why/explainer.hpp"
+
+#include <cmath>
+#include <tuple>
+
+#include "trace/model/names.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+/// From Android's `Lock contention on ... (owner tid: 77)` or `monitor contention with owner NAME (77) at
+/// ...`.
+std::uint32_t owner_tid_in(std::string_view name) {
+  if (name.starts_with("Lock contention on ")) {
+    name = take_after_last(name, "(owner tid: ").value_or("");
+  } else if (name.starts_with("monitor contention with owner ")) {
+    name = name.substr(0, std::min(name.find(") at "), name.find(") waiters=")));
+    name = take_after_last(name, "(").value_or("");
+  } else {
+    return 0;
+  }
+  return static_cast<std::uint32_t>(std::max(take_integer<std::int32_t>(name).value_or(0), 0));
+}
+
+struct InnermostSlice {
+  Timestamp from;
+  RowId slice;
+};
+
+std::vector<InnermostSlice> innermost_slices(const Model& m, Rows slices) {
+  std::vector<InnermostSlice> changes{{m.first_ts(), none}};
+  std::vector<std::pair<Timestamp, RowId>> open;
+  const auto close_by = [&](Timestamp time) {
+    while (!open.empty() && open.back().first <= time) {
+      const Timestamp end = open.back().first;
+      open.pop_back();
+      changes.push_back({end, open.empty() ? none : open.back().second});
+    }
+  };
+  for (const RowId slice : slices) {
+    const Interval span = reach_of_slice(m, slice);
+    close_by(span.from);
+    open.emplace_back(open.empty() ? span.to : std::min(span.to, open.back().first), slice);
+    changes.push_back({span.from, slice});
+  }
+  close_by(m.last_ts());
+  return changes;
+}
+
+}  // namespace
+
+Explainer::Explainer(const Model& model)
+    : model_(model),
+      state_reasons_(model),
+      slices_(slices_by_thread(model)),
+      segments_(model.threads.size()),
+      groups_(model.strings.size(), none) {
+  std::string scratch;
+  bool has_locks = false;
+  for (const StringId name : model.slices.name) {
+    if (groups_[name] != none) continue;
+    groups_[name] = group_names_.intern(base_name(model.strings[name], scratch));
+    if (const std::uint32_t tid = owner_tid_in(model.strings[name]); tid != 0) {
+      owner_tids_.put(name, tid);
+      has_locks = true;
+    }
+  }
+  for (Utid utid = 0; has_locks && utid < model.threads.size(); ++utid) {
+    threads_by_tid_[{model.threads[utid].tid, model.threads[utid].last_ts}] = utid;
+  }
+}
+
+ReasonId Explainer::intern(const Reason& reason) {
+  ReasonId id = reason_ids_.find(reason);
+  if (id == none) {
+    id = static_cast<ReasonId>(reasons_.size());
+    reasons_.push_back(reason);
+    descriptions_.push_back(describe(model_, reason));
+    reason_ids_.put(reason, id);
+  }
+  return id;
+}
+
+// The slice for a monitor holds one for the lock beneath it, which may not know the owner.
+Utid Explainer::lock_owner(RowId slice) const {
+  if (slice == none || threads_by_tid_.empty()) return none;
+  std::uint32_t tid = owner_tids_.find(model_.slices.name[slice]);
+  const RowId parent = model_.slices.parent[slice];
+  if (tid == none && parent != none) tid = owner_tids_.find(model_.slices.name[parent]);
+  if (tid == none) return none;
+  const auto owner = threads_by_tid_.lower_bound({static_cast<std::int32_t>(tid), model_.slices.ts[slice]});
+  if (owner == threads_by_tid_.end() || owner->first.first != static_cast<std::int32_t>(tid)) return none;
+  // Some releases print the runtime's own number for the owner, which as a tid is a stranger's.
+  const Upid waiter_process = model_.process_of(model_.lane_of(slice));
+  const Upid owner_process = model_.process_of(owner->second);
+  const bool related =
+      owner_process == waiter_process ||
+      (owner_process == none && model_.strings[model_.slices.name[slice]].starts_with("Lock "));
+  return related ? owner->second : none;
+}
+
+std::vector<Segment> Explainer::make_segments(Utid utid) {
+  state_reasons_.stretches_of(utid, stretches_);
+  const std::vector<InnermostSlice> changes = innermost_slices(model_, slices_[utid]);
+  std::vector<Segment> segments;
+  segments.reserve(stretches_.size() + changes.size());
+  ReasonId plain_reason = none;
+  std::size_t stretch = 0;
+  std::size_t change = 0;
+  for (Timestamp now = model_.first_ts();;) {
+    for (; stretch + 1 < stretches_.size() && stretches_[stretch + 1].ts <= now; plain_reason = none)
+      ++stretch;
+    while (change + 1 < changes.size() && changes[change + 1].from <= now) ++change;
+
+    const Stretch& current = stretches_[stretch];
+    if (plain_reason == none) plain_reason = intern(current.reason);
+    segments.push_back({now, plain_reason, changes[change].slice, current.khz});
+    if (const Utid owner = current.reason.cause == Cause::sleeping ? lock_owner(changes[change].slice) : none;
+        owner != none) {
+      Reason on_lock = current.reason;
+      on_lock.link = Link::lock;
+      on_lock.peer = owner;
+      segments.back().reason = intern(on_lock);
+    }
+
+    const bool more_stretches = stretch + 1 < stretches_.size();
+    const bool more_changes = change + 1 < changes.size();
+    if (!more_stretches && !more_changes) return segments;
+    now = !more_changes     ? stretches_[stretch + 1].ts
+          : !more_stretches ? changes[change + 1].from
+                            : std::min(stretches_[stretch + 1].ts, changes[change + 1].from);
+  }
+}
+
+std::span<const Segment> Explainer::segments(Utid utid) {
+  if (segments_[utid].empty()) segments_[utid] = make_segments(utid);
+  return segments_[utid];
+}
+
+void Explainer::explain(Utid utid, std::span<const Interval> spans, std::vector<Share>& out) {
+  pieces_.clear();
+  for (const Interval span : spans) {
+    for_each_part(utid, span, [&](const Segment& segment, Interval part) {
+      pieces_.push_back({std::uint64_t{segment.reason} << 32 | group_of(segment.slice),
+                         {part.length(), segment.reason, segment.slice, segment.khz}});
+    });
+  }
+  std::sort(pieces_.begin(), pieces_.end(), [](const Piece& a, const Piece& b) {
+    return std::tie(a.key, b.share.dur, a.share.slice) < std::tie(b.key, a.share.dur, b.share.slice);
+  });
+
+  const auto first = static_cast<std::ptrdiff_t>(out.size());
+  for (auto piece = pieces_.begin(); piece != pieces_.end();) {
+    Share sum = piece->share;
+    sum.dur = 0;
+    double cycles = 0;
+    double clocked = 0;
+    for (const std::uint64_t key = piece->key; piece != pieces_.end() && piece->key == key; ++piece) {
+      sum.dur += piece->share.dur;
+      cycles += static_cast<double>(piece->share.dur) * piece->share.mean_khz;
+      clocked += piece->share.mean_khz == 0 ? 0 : static_cast<double>(piece->share.dur);
+    }
+    if (clocked > 0) sum.mean_khz = static_cast<std::uint32_t>(std::lround(cycles / clocked));
+    out.push_back(sum);
+  }
+  // Ties go by what the rows say, because the numbers of reasons depend on what was asked before.
+  std::sort(out.begin() + first, out.end(), [this](const Share& a, const Share& b) {
+    if (a.dur != b.dur) return a.dur > b.dur;
+    return std::tie(a.slice, descriptions_[a.reason]) < std::tie(b.slice, descriptions_[b.reason]);
+  });
+}
+
+std::string_view Explainer::detail(const Share& share, RowId subject, std::string& scratch) const {
+  scratch = descriptions_[share.reason];
+  if (share.mean_khz != 0) {
+    const std::uint32_t hundredths = (share.mean_khz + 5000) / 10'000;
+    scratch.append(" at ").append(std::to_string(hundredths / 100));
+    scratch
+        .append(
+            {'.', static_cast<char>('0' + hundredths / 10 % 10), static_cast<char>('0' + hundredths % 10)})
+        .append(" GHz");
+  }
+  // A slice of no length is not innermost at any time, and would be said to fall in its neighbour.
+  if (share.slice == none || share.slice == subject || share.dur == 0) return scratch;
+  scratch.append("; in ").append(group_name(group_of(share.slice)));
+  const RowId parent = model_.slices.parent[share.slice];
+  if (parent != none && parent != subject) scratch.append(", inside ").append(group_name(group_of(parent)));
+  return scratch;
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,163 @@
+#include "trace/analysis/why/state_reasons.hpp"
+
+#include <map>
+
+namespace zonetrace::trace {
+namespace {
+
+RowsByKey binder_calls_by_thread(const Model& m) {
+  const StringId call = m.strings.find("binder transaction");
+  return {m.slices.ts.size(), m.threads.size(), [&](RowId row) {
+            return m.slices.name[row] == call && m.lane_of(row).kind == SliceKind::kernel
+                       ? m.lane_of(row).utid
+                       : none;
+          }};
+}
+
+/// The event that switched this CPU to `target`, or `none`.
+RowId switch_event(const Model& m, Utid target, Timestamp ts, std::uint32_t cpu) {
+  // A coarse clock gives thousands of events one time.
+  constexpr std::size_t most_tried = 64;
+  const auto last = static_cast<std::size_t>(std::upper_bound(m.events.ts.begin(), m.events.ts.end(), ts) -
+                                             m.events.ts.begin());
+  for (std::size_t row = last; row-- > 0 && m.events.ts[row] == ts && last - row <= most_tried;) {
+    if (m.events.target[row] == target && m.events.cpu[row] == cpu) return static_cast<RowId>(row);
+  }
+  return none;
+}
+
+Reason unknown_because(Circumstance circumstance) {
+  return {.cause = Cause::unknown, .circumstance = circumstance};
+}
+
+}  // namespace
+
+StateReasons::StateReasons(const Model& model)
+    : model_(model),
+      states_(states_by_thread(model)),
+      stays_(stays_by_cpu(model)),
+      frequencies_(samples_by_cpu(model, "cpufreq")),
+      binder_calls_(binder_calls_by_thread(model)),
+      alike_(cpu_slots(model)) {
+  for (const Flow& flow : model.flows) handlers_.put(flow.from, flow.to);
+  std::map<std::pair<std::optional<std::string>, std::optional<std::uint32_t>>, std::uint32_t> firsts;
+  for (const Cpu& cpu : model.cpus) {
+    // Where every core has a clock of its own, the class alone is what a person wants to know.
+    alike_[cpu.id] = firsts.try_emplace({cpu.core_class, cpu.core_class ? std::nullopt : cpu.cluster}, cpu.id)
+                         .first->second;
+  }
+}
+
+void StateReasons::add_running(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const {
+  const Reason reason{.cause = Cause::running, .circumstance = Circumstance::on_cpu, .cpu = alike_[cpu]};
+  out.push_back({span.from, reason});
+  for_each_value(model_, frequencies_[cpu], span, [&](std::int64_t khz, Interval part) {
+    if (part.from > out.back().ts) out.push_back({part.from, reason});
+    out.back().khz = static_cast<std::uint32_t>(khz);
+  });
+}
+
+// A recording of one command sees only the switches to and from its threads. The stay of another thread then
+// has no duration, and only its two ends say who was there.
+Reason StateReasons::holder_in(RowId stay, Interval span, Reason reason) const {
+  const Duration dur = model_.sched.dur[stay];
+  reason.other = model_.sched.utid[stay];
+  reason.priority = model_.sched.priority[stay];
+  reason.unsure = !dur.is_known() && !dur.is_open();
+  if (reason.unsure && (span.from > model_.sched.ts[stay] || model_.threads[reason.other].tid == 0)) {
+    reason.other = none;
+    reason.priority.reset();
+  }
+  return reason;
+}
+
+void StateReasons::add_waiting(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const {
+  const Reason waiting{.cause = Cause::waiting_for_cpu,
+                       .circumstance = Circumstance::cpu_unknown,
+                       .cpu = cpu == none ? none : alike_[cpu]};
+  if (cpu == none) return out.push_back({span.from, waiting});
+  const Rows stays = stays_[cpu];
+  std::size_t next = started_by(stays, model_.sched.ts, span.from);
+  for (Timestamp at = span.from; at < span.to; ++next) {
+    const Timestamp end = next < stays.size() ? model_.sched.ts[stays[next]] : span.to;
+    Reason reason = next == 0 ? waiting : holder_in(stays[next - 1], {at, end}, waiting);
+    if (reason.other == none && next < stays.size()) {
+      const RowId change = switch_event(model_, model_.sched.utid[stays[next]], end, cpu);
+      if (change != none) reason.other = model_.events.utid[change];
+      reason.unsure = true;
+    }
+    if (reason.other == none) {
+      reason = waiting;
+    } else if (model_.threads[reason.other].tid == 0) {
+      reason = waiting;
+      reason.circumstance = Circumstance::cpu_idle;
+    } else {
+      reason.circumstance = Circumstance::cpu_held;
+    }
+    out.push_back({std::exchange(at, end), reason});
+  }
+}
+
+Reason StateReasons::sleep_reason(RowId row, RowId next) const {
+  const StateColumns& states = model_.states;
+  Reason reason{.cause = Cause::sleeping, .circumstance = Circumstance::waker_unknown};
+  if (states.state[row] == State::uninterruptible) {
+    reason.cause = states.io_wait(row) == IoWait::yes ? Cause::io : Cause::blocked;
+  }
+  reason.function = states.blocked_function(row);
+  if (states.state[row] == State::stopped || states.state[row] == State::traced) {
+    reason.circumstance = Circumstance::stopped;
+  } else if (next == none) {
+    reason.circumstance = Circumstance::never_woken;
+  } else if (const WakerKind kind = states.waker_kind(next); kind != WakerKind::absent) {
+    reason.circumstance =
+        kind == WakerKind::interrupt ? Circumstance::woken_by_interrupt : Circumstance::woken_by_thread;
+    reason.other = states.waker(next);
+    reason.unsure = kind == WakerKind::unsure;
+  }
+
+  const Rows calls = binder_calls_[states.utid[row]];
+  const std::size_t begun = started_by(calls, model_.slices.ts, states.ts[row]);
+  if (begun == 0 || reason.cause != Cause::sleeping ||
+      reach_of_slice(model_, calls[begun - 1]).to <= states.ts[row])
+    return reason;
+  if (const RowId handling = handlers_.find(calls[begun - 1]); handling != none) {
+    reason.link = Link::binder;
+    reason.peer = model_.lane_of(handling).utid;
+  }
+  return reason;
+}
+
+Reason StateReasons::before_first_state(Rows states) const {
+  if (states.empty()) return unknown_because(Circumstance::no_switches);
+  const RowId first = states.front();
+  if (model_.threads[model_.states.utid[first]].created)
+    return unknown_because(Circumstance::not_yet_created);
+  const bool woken = model_.states.waker_kind(first) != WakerKind::absent;
+  return unknown_because(woken ? Circumstance::not_yet_woken : Circumstance::not_yet_seen);
+}
+
+void StateReasons::stretches_of(Utid utid, std::vector<Stretch>& out) const {
+  const Rows rows = states_[utid];
+  out.assign(1, {model_.first_ts(), before_first_state(rows)});
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const RowId row = rows[i];
+    const RowId next = i + 1 < rows.size() ? rows[i + 1] : none;
+    const Duration dur = model_.states.dur[row];
+    const Interval span = reach_of(model_, model_.states.ts[row], dur);
+    const State state = model_.states.state[row];
+    if ((!dur.is_known() && !dur.is_open()) || state == State::unknown) {
+      out.push_back({span.from, unknown_because(Circumstance::events_lost)});
+    } else if (state == State::running) {
+      add_running(span, model_.states.cpu(row), out);
+    } else if (state == State::runnable || state == State::preempted) {
+      add_waiting(span, next == none ? none : model_.states.cpu(next), out);
+    } else if (next == none && (state == State::dead || state == State::zombie)) {
+      out.push_back({span.from, unknown_because(Circumstance::exited)});
+    } else {
+      out.push_back({span.from, sleep_reason(row, next)});
+    }
+  }
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "trace/analysis/interval.hpp"
+#include "trace/analysis/rows_by_key.hpp"
+#include "trace/analysis/why/reason.hpp"
+
+namespace zonetrace::trace {
+
+/// Lasts until the next one starts.
+struct Stretch {
+  Timestamp ts;
+  Reason reason;
+  /// While running; 0 if unknown.
+  std::uint32_t khz = 0;
+};
+
+/// Turns a thread's states into reasons, by looking at what its CPUs and its wakers did.
+class StateReasons {
+ public:
+  explicit StateReasons(const Model& model);
+
+  /// Covers the whole trace.
+  void stretches_of(Utid utid, std::vector<Stretch>& out) const;
+
+ private:
+  void add_running(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const;
+  void add_waiting(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const;
+  Reason holder_in(RowId stay, Interval span, Reason reason) const;
+  Reason sleep_reason(RowId row, RowId next) const;
+  Reason before_first_state(Rows states) const;
+
+  const Model& model_;
+  RowsByKey states_;
+  RowsByKey stays_;
+  RowsByKey frequencies_;
+  RowsByKey binder_calls_;
+  /// For a binder call, the slice that handles it.
+  FlatMap<RowId> handlers_;
+  /// For each CPU, the first one of its class and cluster.
+  std::vector<std::uint32_t> alike_;
+};
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "trace/analysis/why/explainer.hpp"
+#include "trace/analysis/why/subjects.hpp"
+
+// The answers of `why`, each for a list of subjects. docs/why.md has their columns.
+namespace zonetrace::trace {
+
+/// An Explainer that keeps its model alive, for tables that make their text on demand.
+std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& model);
+
+Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
+                   const Subjects& subjects);
+Table chain_table(Explainer& explainer, const Subjects& subjects);
+Table typical_table(Explainer& explainer, const Subjects& subjects);
+Table subjects_table(const Model& model, const Subjects& subjects);
+
+/// The cause that took most of the parts in all, and the words for its largest share.
+struct MainCause {
+  Value cause;
+  Value detail;
+};
+MainCause main_cause(Explainer& explainer, std::span<const Subject> parts);
+
+}  // namespace zonetrace::trace
