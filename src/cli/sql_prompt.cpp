@@ -19,10 +19,17 @@ constexpr const char* prompt_help =
     ".read FILE       run the SQL in a file\n"
     ".quit            leave, as Ctrl-D does\n";
 
-constexpr const char* list_tables =
-    "select t.name as \"table\", (select group_concat(name, ' ') from pragma_table_info(t.name)) as columns "
-    "from (select type, name from sqlite_master union all select type, name from sqlite_temp_master) t "
-    "where t.type in ('table', 'view')";
+/// The trace's tables, then the user's own.
+std::string list_tables() {
+  std::string names;
+  for (const std::string& name : Trace::table_names())
+    names.append("select '").append(name).append("' as name union all ");
+  return "select distinct t.name as \"table\", (select group_concat(name, ' ') from "
+         "pragma_table_info(t.name)) as columns from (" +
+         names +
+         "select name from sqlite_master where type != 'index' union all "
+         "select name from sqlite_temp_master where type != 'index') t";
+}
 
 /// Gathers lines into statements, and runs each.
 class StatementReader {
@@ -63,7 +70,7 @@ class StatementReader {
     if (command == ".tables" || (command == ".schema" && argument.empty())) {
       Output whole = output_;
       whole.wide = true;
-      const auto tables = sql_.query(list_tables);
+      const auto tables = sql_.query(list_tables());
       return tables ? whole.print(*tables) : tables.error();
     }
     if (command == ".schema")

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "runtime/text/escape.hpp"
+#include "cli/page.hpp"
 #include "runtime/text/quantities.hpp"
 
 namespace zonetrace::cli {
@@ -13,23 +13,6 @@ namespace {
 
 constexpr std::size_t label_width = 9;
 constexpr std::size_t processes_shown = 10;
-
-/// A label, and sentences beside it that are wrapped to the terminal.
-void add_paragraph(std::string& page, std::string_view label, std::string_view sentence,
-                   const WriteOptions& options) {
-  const std::string text = text::printable(sentence);
-  const std::size_t room = options.width > label_width + 20 ? options.width - label_width : text.size();
-  std::string_view rest = text;
-  do {
-    std::size_t size = rest.size() <= room ? rest.size() : rest.rfind(' ', room);
-    if (size == std::string_view::npos) size = std::min(rest.find(' '), rest.size());
-    const bool bold = options.colour && !label.empty();
-    page += fmt::format("{}{:<{}}{}{}\n", bold ? "\x1b[1m" : "", label, label_width, bold ? "\x1b[0m" : "",
-                        rest.substr(0, size));
-    rest.remove_prefix(std::min(size + 1, rest.size()));
-    label = {};
-  } while (!rest.empty());
-}
 
 /// "0,3-5".
 std::string as_ranges(const std::vector<std::int64_t>& numbers) {
@@ -71,10 +54,14 @@ std::string describe_cpus(const Summary& summary) {
   return text;
 }
 
-void add_trust(std::string& page, const Summary& summary, const WriteOptions& options) {
+void add_paragraph(Page& page, std::string_view label, std::string_view sentence) {
+  page.paragraph(sentence, label_width, label);
+}
+
+void add_trust(Page& page, const Summary& summary) {
   const bool good = summary.overview.at(0, "trust") == Value("good");
   add_paragraph(page, "Trust",
-                good ? "good: no sign of lost events, and every line was understood" : "partial:", options);
+                good ? "good: no sign of lost events, and every line was understood" : "partial:");
   const Table& diagnostics = summary.diagnostics;
   for (const std::int64_t harmful : {1, 0}) {
     std::string_view label = harmful != 0 ? "" : "Also";
@@ -82,12 +69,12 @@ void add_trust(std::string& page, const Summary& summary, const WriteOptions& op
       if (diagnostics.at(row, "harmful").integer() != harmful) continue;
       const Value advice = diagnostics.at(row, "advice");
       const std::string detail = diagnostics.at(row, "detail").text();
-      add_paragraph(page, std::exchange(label, {}), advice.is_null() ? detail : detail + ". " + advice.text(),
-                    options);
+      add_paragraph(page, std::exchange(label, {}),
+                    advice.is_null() ? detail : detail + ". " + advice.text());
     }
   }
   for (std::size_t row = 0; row < summary.hints.row_count(); ++row) {
-    add_paragraph(page, row == 0 ? "Lacks" : "", summary.hints.at(row, "advice").text(), options);
+    add_paragraph(page, row == 0 ? "Lacks" : "", summary.hints.at(row, "advice").text());
   }
 }
 
@@ -125,29 +112,45 @@ Table busiest(const Table& all) {
   return std::move(shown).finish();
 }
 
+void add_findings(Page& page, const Table& findings, const std::string& path) {
+  constexpr std::size_t findings_shown = 8;
+  constexpr std::string_view placeholder = "FILE";
+  if (findings.empty()) return;
+  page.blank_line();
+  page.paragraph("Findings, by the time that they cost:");
+  for (std::size_t row = 0; row < std::min(findings.row_count(), findings_shown); ++row) {
+    add_paragraph(page, text::format_duration(findings.at(row, "cost").integer()),
+                  findings.at(row, "detail").text());
+    std::string command = findings.at(row, "command").text();
+    page.line(command.replace(command.find(placeholder), placeholder.size(), shell_quoted(path)),
+              label_width);
+  }
+}
+
 }  // namespace
 
 Result<void> write_summary_page(const Summary& summary, const std::string& path, const WriteOptions& options,
                                 const TextSink& sink) {
   const auto number = [&](std::string_view column) { return summary.overview.at(0, column).integer(); };
-  std::string page;
+  Page page(options);
   add_paragraph(
       page, "Trace",
       fmt::format("{}: {}, {} ({} to {})", path == "-" ? "standard input" : path,
                   summary.overview.at(0, "format").text(), text::format_duration(number("dur")),
-                  text::format_timestamp(number("first_ts")), text::format_timestamp(number("last_ts"))),
-      options);
+                  text::format_timestamp(number("first_ts")), text::format_timestamp(number("last_ts"))));
   add_paragraph(page, "Holds",
                 fmt::format("{}, {}, {} in {} known process{}", text::format_count(number("events"), "event"),
                             text::format_count(number("slices"), "slice"),
                             text::format_count(number("threads"), "thread"),
-                            text::format_count(number("processes")), number("processes") == 1 ? "" : "es"),
-                options);
-  add_paragraph(page, "CPUs", describe_cpus(summary), options);
-  add_trust(page, summary, options);
-  if (summary.processes.empty()) return sink(page);
-  if (auto written = sink(page + "\n"); !written) return written;
-  return write_table(busiest(summary.processes), options, sink);
+                            text::format_count(number("processes")), number("processes") == 1 ? "" : "es"));
+  add_paragraph(page, "CPUs", describe_cpus(summary));
+  add_trust(page, summary);
+  if (!summary.processes.empty()) {
+    page.blank_line();
+    page.table(busiest(summary.processes));
+  }
+  add_findings(page, summary.findings, path);
+  return page.write(sink);
 }
 
 }  // namespace zonetrace::cli

@@ -1,39 +1,21 @@
-#include "cli/trace_input.hpp"
+#include "cli/trace_command.hpp"
 
 // The commands that print the rows of one table.
 namespace zonetrace::cli {
 namespace {
 
-class RowsCommand final : public Command {
+class RowsCommand final : public TraceCommand {
  public:
   RowsCommand(std::string table, std::vector<std::string> columns_for_people)
       : table_(std::move(table)), columns_for_people_(std::move(columns_for_people)) {}
 
-  void declare(Arguments& arguments) override {
-    arguments.push_back({"FILE", &path_, "The trace, or - for standard input", "", true});
-    input_.declare(arguments);
-    output_.declare(arguments);
-    output_.declare_row_flags(arguments);
-  }
-
-  Result<Exit> run() override {
-    const auto filter = input_.filter();
-    if (!filter) return filter.error();
-    const auto trace = input_.load(path_, output_);
-    if (!trace) return trace.error();
-    const auto rows = trace->table(table_, *filter);
-    if (!rows) return rows.error();
-    auto printed = output_.print(*rows, columns_for_people_);
-    print_warnings(*trace, path_);
-    return printed;
-  }
-
  private:
+  Result<Exit> answer(const Trace& trace, const Filter& filter) override {
+    return print(trace.table(table_, filter), columns_for_people_);
+  }
+
   const std::string table_;
   const std::vector<std::string> columns_for_people_;
-  std::string path_;
-  TraceInput input_;
-  Output output_;
 };
 
 using Columns = std::vector<std::string>;

@@ -29,7 +29,8 @@ class SummaryCommand final : public Command {
                           {"processes", summary->processes},
                           {"diagnostics", summary->diagnostics},
                           {"hints", summary->hints},
-                          {"metadata", summary->metadata}},
+                          {"metadata", summary->metadata},
+                          {"findings", summary->findings}},
                          options.format, sink);
     });
     for (const std::string& note : summary->processes.notes()) print_message("note", note);

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "cli/page.hpp"
+#include "cli/trace_input.hpp"
+
+namespace zonetrace::cli {
+
+/// A command that asks one trace a question: it takes a file, the filters and the output flags.
+class TraceCommand : public Command {
+ public:
+  void declare(Arguments& arguments) final {
+    arguments.push_back({"FILE", &path_, "The trace, or - for standard input", "", true});
+    declare_own(arguments);
+    input_.declare(arguments);
+    output_.declare(arguments);
+    output_.declare_row_flags(arguments);
+  }
+
+  Result<Exit> run() final {
+    const auto filter = input_.filter();
+    if (!filter) return filter.error();
+    const auto trace = input_.load(path_, output_);
+    if (!trace) return trace.error();
+    auto answered = answer(*trace, *filter);
+    print_warnings(*trace, path_);
+    return answered;
+  }
+
+ protected:
+  virtual void declare_own(Arguments&) {}
+  virtual Result<Exit> answer(const Trace& trace, const Filter& filter) = 0;
+
+  const std::string& path() const { return path_; }
+  const Output& output() const { return output_; }
+  /// False if the user asked for plain rows.
+  bool wants_page() const { return output_.format == "table" && !output_.columns; }
+
+  Result<Exit> print(const Result<Table>& rows, const std::vector<std::string>& for_people = {}) const {
+    return rows ? output_.print(*rows, for_people) : rows.error();
+  }
+  /// With the notes of the table that it was made from.
+  Result<Exit> print_page(const Page& page, const Table& source) const {
+    auto written = output_.write([&](const TextSink& sink) { return page.write(sink); });
+    for (const std::string& note : source.notes()) print_message("note", note);
+    return written;
+  }
+
+ private:
+  std::string path_;
+  TraceInput input_;
+  Output output_;
+};
+
+}  // namespace zonetrace::cli
