@@ -67,11 +67,12 @@ def measure(zonetrace: str, trace: Path, larger: Path | None, rounds: int, scrat
         return Job([zonetrace, "query", str(path), QUERY], piped_from)
 
     baseline, plain, small = Job(["wc", "-l", str(trace)]), load(trace), load(tiny)
+    why = Job([zonetrace, "why", str(trace), "--name", "*", "--format", "csv"])
     streams = {"gzip": load(packed), "a pipe": load("-", trace)}
     large = load(larger) if larger else None
     # In turns, so that a noisy moment falls on all of them.
     for _ in range(rounds + 1):
-        for job in [baseline, plain, small, *streams.values(), *([large] if large else [])]:
+        for job in [baseline, plain, why, small, *streams.values(), *([large] if large else [])]:
             job.run()
 
     size = trace.stat().st_size
@@ -80,6 +81,11 @@ def measure(zonetrace: str, trace: Path, larger: Path | None, rounds: int, scrat
         report("time / wc -l", plain.median / baseline.median, 8, times),
         report("peak memory / text", plain.peak_bytes / size, 0.6, f"{plain.peak_bytes / 1e6:.0f} MB"),
     ]
+    met.append(
+        report(
+            "why for all slices, as CSV / load", why.median / plain.median, 3, f"{why.median * 1e3:.0f} ms"
+        )
+    )
     for name, job in streams.items():
         report(f"time from {name} / wc -l", job.median / baseline.median, None, f"{job.median * 1e3:.0f} ms")
         met.append(

@@ -39,7 +39,7 @@ def test_a_command_prints_its_table_in_every_format(command):
 
 def test_summary_has_parts():
     parts = json.loads(run("summary", EXAMPLE, "--format", "json")[0])
-    assert list(parts) == ["overview", "cpus", "processes", "diagnostics", "hints", "metadata"]
+    assert list(parts) == ["overview", "cpus", "processes", "diagnostics", "hints", "metadata", "findings"]
     assert parts["overview"][0]["trust"] == "good"
     lines = run("summary", EXAMPLE, "--format", "jsonl")[0].splitlines()
     assert len([json.loads(line)["part"] for line in lines]) == sum(map(len, parts.values()))
@@ -78,6 +78,9 @@ def test_filters_may_stand_before_the_file_and_hold_commas():
         ["query", EXAMPLE, "select", "1"],
         ["query", EXAMPLE, " "],
         ["query", "-"],
+        ["why", EXAMPLE, "--slice", "frame"],
+        ["why", EXAMPLE, "--thread", "*", "--from", "+1ms"],
+        ["frames", EXAMPLE, "--budget", "16"],
     ],
 )
 def test_wrong_usage_is_status_2(arguments):
@@ -121,7 +124,14 @@ def test_a_closed_pipe_ends_quietly():
 def test_names_stay_text(form):
     trace = b"=\x1b[2J\xe6\xb8-5 (5) [000] 1.0: tracing_mark_write: B|5|\x1b]0;x\x07\n"
     trace += b"\x1b]0;garbage\na-6 [000] 1.1: b:\n"
-    for command in (["summary"], ["slices"], ["events"], ["threads", "--name", "2J"]):
+    for command in (
+        ["summary"],
+        ["slices"],
+        ["why"],
+        ["frames", "--name", "*"],
+        ["events"],
+        ["threads", "--name", "2J"],
+    ):
         out, err = run(*command, "-", "--format", form, stdin=trace)
         assert not re.search("[\x1b\x07]", out + err)
         if form == "json":
@@ -147,7 +157,7 @@ def test_of_several_traces_a_bad_one_costs_only_its_rows():
 
 def test_help_and_version():
     assert re.fullmatch(r"zonetrace \d+\.\d+\.\d+\n", run("--version")[0])
-    for command in ["summary", "query", *TABLES]:
+    for command in ["summary", "query", "why", "frames", "startups", *TABLES]:
         assert f"Examples:\n  zonetrace {command} " in run(command, "--help")[0]
 
 
@@ -164,3 +174,12 @@ def test_the_docs_show_real_output():
     assert runs
     for arguments, shown in runs:
         assert "".join(run(*arguments)).strip() == shown.strip()
+
+
+def test_each_finding_names_a_command_that_works(tmp_path):
+    trace = shutil.copy(EXAMPLE, tmp_path / "it's a trace.txt")
+    commands = re.findall(r"^ +zonetrace (.*)", run("summary", trace)[0], re.MULTILINE)
+    assert len(commands) == 3
+    for command in commands:
+        out, err = run(*shlex.split(command))
+        assert out and not err

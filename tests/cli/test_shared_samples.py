@@ -61,3 +61,33 @@ def test_the_timestamps_of_one_thread(flag):
 )
 def test_clusters_are_those_of_the_device(name, clusters):
     assert query(TRACES / name, "select cluster from cpu") == [[cluster] for cluster in clusters]
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_the_causes_of_every_slice_add_up(name):
+    sums = "select count(*) from slice s where dur != (select total(dur) from why where slice_id = s.id)"
+    assert query(TRACES / name, sums) == [[0]]
+
+
+def test_the_app_start_is_explained_by_the_apps_own_sleep():
+    trace = TRACES / "android-benchmark.txt.gz"
+    package = "androidx.benchmark.integration.macrobenchmark.target"
+    [[slice_id, *start]] = query(trace, "select slice_id, dur, package, type, pid from startup")
+    assert start == [156_516_000, package, "warm", 7663]
+    causes = query(trace, f"select cause, sum(dur) from why where slice_id = {slice_id} group by 1")
+    assert causes == [["running", 13_627_000], ["sleeping", 140_494_000], ["waiting_for_cpu", 2_395_000]]
+    first = json.loads(run("why", trace, "--format", "json")[0])[0]
+    assert (first["slice_id"], first["cause"], first["in_slice"]) == (slice_id, "sleeping", "sleep")
+    assert "inside performResume" in first["detail"]
+
+
+@pytest.mark.parametrize(
+    ("name", "frames"),
+    [
+        ("android-benchmark.txt.gz", 30),
+        ("atrace-markers-only.txt", 15),
+        ("atrace-doframe-vsync-ids.txt", 158),
+    ],
+)
+def test_frames_are_found_with_their_refresh_period(name, frames):
+    assert query(TRACES / name, "select count(*), budget from frame group by 2") == [[frames, 16_666_667]]

@@ -52,9 +52,9 @@ class Terminal:
 
 
 def test_tables_fit_the_width_and_have_colour_unless_refused():
-    for command in ["events", "summary", "threads"]:
+    for command in ["events", "summary", "threads", "why", "frames"]:
         lines = Terminal(command, EXAMPLE, NO_COLOR="1").read_until().splitlines()
-        assert max(map(len, lines)) <= 80
+        assert max(len(line) for line in lines if " zonetrace " not in line) <= 80
         assert "\x1b" not in "".join(lines)
     assert Terminal("events", EXAMPLE).read_until().startswith("\x1b[1m")
     assert "next_prio=120" in Terminal("events", EXAMPLE, "--wide").read_until()

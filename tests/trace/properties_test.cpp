@@ -178,5 +178,20 @@ TEST(Scale, MoreNamesThanAParserRemembersStayApart) {
   EXPECT_EQ(ask(script, "select count(*) from slice where name = 'name ' || tid"), "20000");
 }
 
+TEST(Properties, TheCausesOfASliceAddUpToIt) {
+  EXPECT_TRUE(rc::check([] {
+    const Trace trace = load(any_trace(true, 6));
+    RC_ASSERT(ask(trace,
+                  "select id from slice s where coalesce(dur, -1) not in (-1, (select sum(dur) from why "
+                  "where slice_id = s.id)) "
+                  "or id not in (select slice_id from why)") == "");
+    RC_ASSERT(ask(trace, "select * from why where dur < 0") == "");
+    RC_ASSERT(
+        ask(trace,
+            "select * from why_chain a join why_chain b on b.slice_id = a.slice_id and b.step = a.step + 1 "
+            "where b.dur > a.dur or b.tid != a.other_tid") == "");
+  }));
+}
+
 }  // namespace
 }  // namespace zonetrace::test
