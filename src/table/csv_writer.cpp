@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "runtime/text/escape.hpp"
 #include "table/writers.hpp"
 
@@ -8,15 +6,16 @@ namespace {
 
 /// A spreadsheet runs such a cell, also after it has trimmed leading spaces.
 bool reads_as_formula(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(' ');
-  return first != std::string_view::npos &&
-         std::string_view("=+-@").find(text[first]) != std::string_view::npos;
+  for (const char c : text) {
+    if (c != ' ') return c == '=' || c == '+' || c == '-' || c == '@';
+  }
+  return false;
 }
 
 void append_csv_text(std::string& out, std::string_view raw) {
   // A semicolon separates cells where the decimal mark is a comma. Quotes tell empty text from NULL.
-  const bool quoted = raw.empty() || std::any_of(raw.begin(), raw.end(),
-                                                 [](char c) { return c == ',' || c == '"' || c == ';'; });
+  const auto needs_no_quotes = [](char c) { return c != ',' && c != '"' && c != ';'; };
+  const bool quoted = raw.empty() || text::count_leading(raw, needs_no_quotes) < raw.size();
   if (quoted) out += '"';
   if (reads_as_formula(raw)) out += '\'';
   for (std::size_t quote = 0; quoted && (quote = raw.find('"')) != std::string_view::npos;) {

@@ -18,11 +18,10 @@ bool reorders_text(char32_t code) {
 /// Moves the leading ASCII that needs no escape from `text` to `out`.
 template <bool json>
 void move_plain_prefix(std::string& out, std::string_view& text) {
-  std::size_t size = 0;
-  for (const char c : text) {
-    if (c < ' ' || c > '~' || (json && (c == '"' || c == '\\'))) break;
-    ++size;
-  }
+  const auto is_plain = [](char c) {
+    return static_cast<unsigned char>(c - ' ') <= '~' - ' ' && !(json && (c == '"' || c == '\\'));
+  };
+  const std::size_t size = count_leading(text, is_plain);
   out.append(text.data(), size);
   text.remove_prefix(size);
 }

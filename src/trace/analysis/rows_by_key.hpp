@@ -31,6 +31,9 @@ class RowsByKey {
     return Rows(rows_).subspan(starts_[key], starts_[key + 1] - starts_[key]);
   }
 
+  /// In the order of their keys.
+  Rows all() const { return rows_; }
+
  private:
   std::vector<std::uint32_t> starts_;
   std::vector<RowId> rows_;

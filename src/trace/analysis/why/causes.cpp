@@ -42,9 +42,21 @@ std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& 
 Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
                    const Subjects& subjects) {
   const auto rows = std::make_shared<CauseRows>(CauseRows{explainer});
-  for (const Subject& subject : subjects.list) {
-    explain_subject(*explainer, subject, rows->shares);
-    rows->subjects.resize(rows->shares.size(), subject.slice);
+  // In time order, each search lands near the last one, in memory that is still in the cache.
+  const std::vector<Subject>& list = subjects.list;
+  const RowsByKey by_slice(list.size(), model->slices.ts.size() + 1,
+                           [&](RowId i) { return list[i].slice == none ? 0 : list[i].slice; });
+  std::vector<std::pair<RowId, RowId>> rows_of(list.size());
+  for (const RowId i : by_slice.all()) {
+    rows_of[i].first = static_cast<RowId>(rows->shares.size());
+    explain_subject(*explainer, list[i], rows->shares);
+    rows_of[i].second = static_cast<RowId>(rows->shares.size());
+    rows->subjects.resize(rows->shares.size(), list[i].slice);
+  }
+  std::vector<RowId> order;
+  order.reserve(rows->shares.size());
+  for (auto [row, end] : rows_of) {
+    while (row < end) order.push_back(row++);
   }
 
   using Row = std::size_t;
@@ -73,7 +85,7 @@ Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_
   add_thread_columns(t, "owner_", [rows](Row r) {
     return rows->reason(r).link == Link::lock ? rows->reason(r).peer : none;
   });
-  return with_notes(t.finish().table, subjects.notes);
+  return with_notes(t.finish().table.with_rows(std::move(order)), subjects.notes);
 }
 
 Table subjects_table(const Model& m, const Subjects& subjects) {
