@@ -1,0 +1,96 @@
+#include <array>
+
+#include "runtime/cpu/detect/linux.hpp"
+#include "runtime/cpu/words.hpp"
+
+namespace zonetrace::cpu {
+namespace {
+
+constexpr std::size_t most_cache_folders = 8;
+
+/// Reads "32K".
+std::optional<std::int64_t> read_cache_size(FactReader& reader, const std::string& path) {
+  const auto text = reader.text("caches", path);
+  if (!text) return std::nullopt;
+  const std::int64_t unit = text->ends_with('K') ? 1 << 10 : text->ends_with('M') ? 1 << 20 : 1;
+  const auto count = parse_integer(text->substr(0, text->size() - (unit == 1 ? 0 : 1)), 0, INT32_MAX);
+  if (!count) reader.note_garbled("caches", path, *text);
+  return count > 0 ? std::optional(*count * unit) : std::nullopt;
+}
+
+std::optional<CacheType> read_cache_type(FactReader& reader, const std::string& path) {
+  const auto text = reader.text("caches", path);
+  if (!text) return std::nullopt;
+  for (const CacheType type : {CacheType::data, CacheType::instruction, CacheType::unified}) {
+    if (same_letters(*text, to_string(type))) return type;
+  }
+  reader.note_garbled("caches", path, *text);
+  return std::nullopt;
+}
+
+/// All but the size and the sharers.
+std::optional<Cache> read_cache_shape(FactReader& reader, const std::string& folder) {
+  const auto level = reader.number("caches", folder + "level", 1, 9);
+  const auto type = read_cache_type(reader, folder + "type");
+  if (!level || !type) {
+    reader.note("caches", "/" + folder + " lacks its level or type");
+    return std::nullopt;
+  }
+  // Firmware that does not know a figure says 0.
+  const auto figure = [&](const char* name) -> std::optional<int> {
+    const auto value = reader.number("caches", folder + name, 0, INT32_MAX);
+    return value > 0 ? value : std::nullopt;
+  };
+  return Cache{.level = static_cast<int>(*level),
+               .type = *type,
+               .line_bytes = figure("coherency_line_size"),
+               .ways = figure("ways_of_associativity")};
+}
+
+/// What has been read from the folders cache/indexN of one N.
+struct CacheIndex {
+  std::vector<bool> covered = std::vector<bool>(cpu_limit);
+  std::optional<Cache> last;
+  std::string last_design;
+};
+
+/// False if the CPU has no such folder.
+bool read_cache(Survey& survey, const Cpu& cpu, const std::string& folder, CacheIndex& index) {
+  FactReader& reader = survey.reader;
+  auto sharers = reader.cpus("caches", folder + "shared_cpu_list");
+  if (!sharers) {
+    if (reader.last_was_missing() && reader.source().read(folder + "level").missing()) return false;
+    reader.note("caches", describe_failure(folder + "shared_cpu_list", ENOENT));
+    return true;
+  }
+  const auto bytes = read_cache_size(reader, folder + "size");
+  // Caches of one size, in one place of one design, are alike; that saves four files in six.
+  const bool as_last = index.last && index.last->line_bytes && index.last->ways && bytes &&
+                       index.last->bytes == bytes && index.last_design == cpu.microarchitecture;
+  if (!as_last) {
+    index.last = read_cache_shape(reader, folder);
+    index.last_design = cpu.microarchitecture;
+    if (!index.last) return true;
+    index.last->bytes = bytes;
+  }
+  std::erase_if(*sharers, [&](int id) { return index.covered[id] || survey.find(id) == nullptr; });
+  if (sharers->empty()) return true;
+  for (const int id : *sharers) index.covered[id] = true;
+  survey.info.caches.emplace_back(*index.last).cpus = *std::move(sharers);
+  return true;
+}
+
+}  // namespace
+
+void read_caches(Survey& survey) {
+  std::array<CacheIndex, most_cache_folders> indices;
+  for (const Cpu& cpu : survey.info.cpus) {
+    for (std::size_t n = 0; n < indices.size(); ++n) {
+      if (indices[n].covered[cpu.id]) continue;
+      if (!read_cache(survey, cpu, cpu_file(cpu.id, "cache/index" + std::to_string(n) + "/"), indices[n]))
+        break;
+    }
+  }
+}
+
+}  // namespace zonetrace::cpu

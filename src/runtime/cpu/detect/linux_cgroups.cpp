@@ -1,0 +1,141 @@
+#include "runtime/cpu/detect/linux.hpp"
+#include "runtime/cpu/words.hpp"
+
+namespace zonetrace::cpu {
+namespace {
+
+constexpr std::size_t longest_cgroup_path = 4096;
+
+bool lists_controller(std::string_view list, std::string_view controller) {
+  while (!list.empty()) {
+    if (take_until(list, ',') == controller) return true;
+  }
+  return false;
+}
+
+/// A line of /proc/mounts.
+struct Mount {
+  explicit Mount(std::string_view line) {
+    take_word(line);
+    point = take_word(line);
+    type = take_word(line);
+    options = take_word(line);
+  }
+
+  bool has(std::string_view controller) const {
+    return type == "cgroup" && lists_controller(options, controller);
+  }
+
+  std::string_view point;
+  std::string_view type;
+  std::string_view options;
+};
+
+/// A line of /proc/self/cgroup. Version 2 names no controllers.
+struct Membership {
+  explicit Membership(std::string_view line) : path(line) {
+    take_until(path, ':');
+    controllers = take_until(path, ':');
+  }
+
+  std::string_view path;
+  std::string_view controllers;
+};
+
+struct Cgroup {
+  bool version2 = false;
+  /// The process's own folder, then each one above it. In a container the lower ones may not exist.
+  std::vector<std::string> folders;
+};
+
+/// A controller belongs to version 2 unless a hierarchy of version 1 has claimed it.
+std::optional<Mount> find_mount(std::string_view controller, std::string_view mounts) {
+  std::optional<Mount> unified;
+  while (!mounts.empty()) {
+    const Mount mount(take_line(mounts));
+    if (mount.has(controller)) return mount;
+    if (mount.type == "cgroup2" && !unified) unified = mount;
+  }
+  return unified;
+}
+
+Cgroup find_cgroup(std::string_view controller, std::string_view mounts, std::string_view memberships) {
+  const auto mount = find_mount(controller, mounts);
+  if (!mount || !mount->point.starts_with('/')) return {};
+  Cgroup cgroup{.version2 = mount->type == "cgroup2"};
+  std::string_view path;
+  while (!memberships.empty()) {
+    const Membership member(take_line(memberships));
+    if (cgroup.version2 ? member.controllers.empty() : lists_controller(member.controllers, controller)) {
+      path = member.path;
+    }
+  }
+  // A path that leads up out of the cgroup namespace cannot be followed.
+  if (!path.starts_with('/') || path == "/" || contains(path, "..") || path.size() > longest_cgroup_path)
+    path = "";
+  for (;; path = path.substr(0, path.rfind('/'))) {
+    cgroup.folders.push_back(std::string(mount->point.substr(1)).append(path).append("/"));
+    if (path.empty()) return cgroup;
+  }
+}
+
+std::optional<double> read_quota(FactReader& reader, const std::string& folder, bool version2) {
+  std::optional<std::int64_t> quota;
+  std::optional<std::int64_t> period;
+  if (!version2) {
+    quota = reader.number("quota", folder + "cpu.cfs_quota_us", -1, INT64_MAX);
+    if (quota > 0) period = reader.number("quota", folder + "cpu.cfs_period_us", 1, INT64_MAX);
+  } else if (const auto text = reader.text("quota", folder + "cpu.max"); text && !text->starts_with("max")) {
+    std::string_view rest = *text;
+    quota = parse_integer(take_word(rest), 1, INT64_MAX);
+    period = parse_integer(take_word(rest), 1, INT64_MAX);
+    if (!quota || !period) reader.note_garbled("quota", folder + "cpu.max", *text);
+  }
+  if (!quota || !period) return std::nullopt;
+  return static_cast<double>(*quota) / static_cast<double>(*period);
+}
+
+std::optional<CpuList> read_cpuset(FactReader& reader, const Cgroup& cgroup) {
+  for (const std::string& folder : cgroup.folders) {
+    const char* file = cgroup.version2 ? "cpuset.cpus.effective" : "cpuset.effective_cpus";
+    if (auto cpus = reader.cpus("allowed", folder + file)) return cpus;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void read_cgroups(Survey& survey) {
+  FactReader& reader = survey.reader;
+  Info& info = survey.info;
+  const std::string mounts(reader.bytes("quota", "proc/mounts").value_or(""));
+  std::string memberships(reader.bytes("quota", "proc/self/cgroup").value_or(""));
+
+  const Cgroup limited = find_cgroup("cpu", mounts, memberships);
+  for (const std::string& folder : limited.folders) {
+    const auto quota = read_quota(reader, folder, limited.version2);
+    if (quota && (!info.quota || *quota < *info.quota)) info.quota = quota;
+  }
+  // A thread's affinity already lies within its cpuset.
+  if (info.allowed) return;
+  if (const auto path = reader.text("allowed", "proc/self/cpuset")) {
+    memberships = std::string("0::").append(*path).append("\n1:cpuset:").append(*path);
+  }
+  info.allowed = read_cpuset(reader, find_cgroup("cpuset", mounts, memberships));
+}
+
+std::string scrub_mounts(std::string_view text) {
+  return lines_where(text, [](std::string_view line) {
+    const Mount mount(line);
+    return mount.type == "cgroup2" || mount.has("cpu") || mount.has("cpuset");
+  });
+}
+
+std::string scrub_cgroups(std::string_view text) {
+  return lines_where(text, [](std::string_view line) {
+    const std::string_view list = Membership(line).controllers;
+    return list.empty() || lists_controller(list, "cpu") || lists_controller(list, "cpuset");
+  });
+}
+
+}  // namespace zonetrace::cpu

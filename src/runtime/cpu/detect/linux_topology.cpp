@@ -1,0 +1,119 @@
+#include "runtime/cpu/detect/linux.hpp"
+#include "runtime/cpu/words.hpp"
+
+namespace zonetrace::cpu {
+namespace {
+
+/// Phones' kernels call each cluster a package. No cluster is this large, and no server's socket smaller.
+constexpr int fewest_cpus_in_arm_socket = 16;
+
+void number_groups(Survey& survey, const std::vector<CpuList>& groups, std::optional<int> Cpu::*member) {
+  for (const CpuList& group : groups) {
+    for (const int id : group) survey.find(id)->*member = group.front();
+  }
+  survey.renumber(member);
+}
+
+const ListedProcessor& listing_of(const ProcCpuinfo& cpuinfo, const Cpu& cpu) {
+  static const ListedProcessor nothing;
+  const auto listed = cpuinfo.processors.find(cpu.id);
+  return listed == cpuinfo.processors.end() ? nothing : listed->second;
+}
+
+void read_package_ids(Survey& survey, const ProcCpuinfo& cpuinfo) {
+  for (Cpu& cpu : survey.info.cpus) {
+    cpu.package = listing_of(cpuinfo, cpu).package_id;
+    // A kernel that knows of no packages says -1 for all, which makes one.
+    if (!cpu.package) {
+      cpu.package =
+          survey.reader.number("package", cpu_file(cpu.id, "topology/physical_package_id"), -1, INT32_MAX);
+    }
+  }
+  survey.renumber(&Cpu::package);
+}
+
+void read_cores(Survey& survey, const ProcCpuinfo& cpuinfo) {
+  std::vector<Cpu>& cpus = survey.info.cpus;
+  // A core id repeats in each package, and on some Opterons in each die, so it is the last resort.
+  const auto without_smt = [&](const Cpu& cpu) {
+    const ListedProcessor& listed = listing_of(cpuinfo, cpu);
+    return listed.cores && listed.cores == listed.siblings;
+  };
+  if (std::all_of(cpus.begin(), cpus.end(), without_smt)) {
+    for (Cpu& cpu : cpus) cpu.core = cpu.id;
+    survey.renumber(&Cpu::core);
+    return;
+  }
+  const std::vector<CpuList> siblings = read_groups(survey, "core", "topology/thread_siblings_list");
+  number_groups(survey, siblings, &Cpu::core);
+  if (!siblings.empty()) return;
+  std::map<std::pair<std::optional<int>, int>, int> numbers;
+  for (Cpu& cpu : cpus) {
+    if (const auto id = listing_of(cpuinfo, cpu).core_id) {
+      cpu.core = numbers.try_emplace({cpu.package, *id}, static_cast<int>(numbers.size())).first->second;
+    }
+  }
+}
+
+bool packages_are_clusters(const Survey& survey) {
+  if (!survey.info.architecture.starts_with("arm")) return false;
+  std::map<int, int> sizes;
+  for (const Cpu& cpu : survey.info.cpus) {
+    if (cpu.package && ++sizes[*cpu.package] >= fewest_cpus_in_arm_socket) return false;
+  }
+  return !sizes.empty();
+}
+
+}  // namespace
+
+std::vector<CpuList> read_groups(Survey& survey, std::string_view fact, std::string_view file) {
+  std::vector<CpuList> groups;
+  std::vector<bool> grouped(cpu_limit);
+  for (const Cpu& cpu : survey.info.cpus) {
+    if (grouped[cpu.id]) continue;
+    auto group = survey.reader.cpus(fact, cpu_file(cpu.id, file));
+    if (!group) continue;
+    std::erase_if(*group, [&](int id) { return grouped[id] || survey.find(id) == nullptr; });
+    for (const int id : *group) grouped[id] = true;
+    if (!group->empty()) groups.push_back(*std::move(group));
+  }
+  return groups;
+}
+
+std::vector<CpuList> read_clocks(Survey& survey) {
+  FactReader& reader = survey.reader;
+  for (Cpu& cpu : survey.info.cpus) {
+    cpu.capacity = reader.number("capacity", cpu_file(cpu.id, "cpu_capacity"), 1, UINT16_MAX);
+    cpu.max_khz = reader.number("max_khz", cpu_file(cpu.id, "cpufreq/cpuinfo_max_freq"), 1, khz_limit);
+    cpu.min_khz = reader.number("min_khz", cpu_file(cpu.id, "cpufreq/cpuinfo_min_freq"), 1, khz_limit);
+    if (survey.x86 && cpu.max_khz) {
+      cpu.base_khz = reader.number("base_khz", cpu_file(cpu.id, "cpufreq/base_frequency"), 1, khz_limit);
+    }
+  }
+  // These lists name offline CPUs too, whose own folders are gone.
+  std::vector<CpuList> groups = read_groups(survey, "cluster", "cpufreq/related_cpus");
+  inherit(survey, groups, &Cpu::min_khz);
+  inherit(survey, groups, &Cpu::max_khz);
+  inherit(survey, groups, &Cpu::capacity);
+  return groups;
+}
+
+void read_topology(Survey& survey, const ProcCpuinfo& cpuinfo, const std::vector<CpuList>& clock_groups) {
+  read_package_ids(survey, cpuinfo);
+  read_cores(survey, cpuinfo);
+  const bool phone_packages = packages_are_clusters(survey);
+
+  // Where every CPU has a clock policy of its own, the policies say nothing of the hardware.
+  const auto shared = [](const CpuList& group) { return group.size() > 1; };
+  const std::vector<CpuList> clusters = std::any_of(clock_groups.begin(), clock_groups.end(), shared)
+                                            ? clock_groups
+                                            : read_groups(survey, "cluster", "topology/cluster_cpus_list");
+  number_groups(survey, clusters, &Cpu::cluster);
+  if (!phone_packages) return;
+  for (Cpu& cpu : survey.info.cpus) {
+    if (clusters.empty()) cpu.cluster = cpu.package;
+    cpu.package = 0;
+  }
+}
+
+}  // namespace zonetrace::cpu

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "runtime/cpu/source/source.hpp"
+
+// Plain ustar, for dumps. The probe is one static file, and has no libarchive.
+namespace zonetrace::cpu {
+
+bool is_tar(std::string_view bytes);
+/// Gives the regular files alone.
+Result<FileMap> read_tar(std::string_view bytes);
+/// Puts the files under `folder`. One whose path is too long for the format is left out.
+std::string write_tar(const FileMap& files, std::string_view folder);
+
+}  // namespace zonetrace::cpu

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "zonetrace/cpu.hpp"
+
+// The small notations that the kernel's files use.
+namespace zonetrace::cpu {
+
+/// Linux can be built for no more.
+constexpr int cpu_limit = 8192;
+constexpr std::int64_t khz_limit = 100'000'000;
+
+std::string_view trim(std::string_view text);
+bool same_letters(std::string_view a, std::string_view b);
+std::string lower_case(std::string_view text);
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// Each removes its piece from the front of `rest`. A line comes trimmed; an empty word is the end.
+std::string_view take_until(std::string_view& rest, char separator);
+std::string_view take_line(std::string_view& rest);
+std::string_view take_word(std::string_view& rest);
+
+/// The words of `text`, with one space between each two.
+std::string single_spaced(std::string_view text);
+std::string lines_where(std::string_view text, bool (*keep)(std::string_view line));
+
+/// Decimal, or hexadecimal after "0x". Empty unless it is all of `text`, and within the bounds.
+std::optional<std::int64_t> parse_integer(std::string_view text, std::int64_t least, std::int64_t most);
+std::optional<std::uint64_t> parse_unsigned(std::string_view text);
+std::optional<int> parse_cpu_number(std::string_view text);
+
+/// Reads "0-3,8" or "0 1 2 3".
+std::optional<CpuList> parse_cpu_list(std::string_view text);
+std::string format_cpu_list(std::span<const int> cpus);
+/// "CPU 3" or "CPUs 4-7".
+std::string name_cpus(std::span<const int> cpus);
+
+/// "0xd05", padded to `digits`.
+std::string format_hex(std::uint64_t value, int digits = 1);
+/// "1.80 GHz" or "300 MHz".
+std::string format_khz(std::int64_t khz);
+
+}  // namespace zonetrace::cpu
