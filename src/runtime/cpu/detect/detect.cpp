@@ -4,6 +4,7 @@
 
 #include "runtime/cpu/detect/survey.hpp"
 #include "runtime/cpu/detect/windows_records.hpp"
+#include "runtime/cpu/dump.hpp"
 #include "runtime/cpu/source/process_files.hpp"
 #include "runtime/cpu/words.hpp"
 
@@ -76,6 +77,12 @@ Detection detect_from(Source& source) {
 Result<Detection> detect_saved(Source& source, const std::filesystem::path& name) {
   const std::u8string letters = name.u8string();
   const std::string shown(letters.begin(), letters.end());
+  if (const FileContent saved = source.read(dump_version_file);
+      saved && parse_unsigned(trim(saved.bytes)) > dump_version) {
+    return Error{shown + ": dump version " + std::string(trim(saved.bytes)) +
+                 " is newer than this zonetrace reads (" + std::to_string(dump_version) +
+                 "); upgrade zonetrace"};
+  }
   Detection detection = detect_from(source);
   if (!detection.info.cpus.empty()) return detection;
   return Error{"found no CPU in " + shown +
