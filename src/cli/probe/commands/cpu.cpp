@@ -1,0 +1,84 @@
+#include "cli/probe/views/cpu_views.hpp"
+#include "cli/shell/command.hpp"
+#include "cli/shell/output.hpp"
+#include "runtime/cpu/core_facts_text.hpp"
+#include "runtime/cpu/detect/detect.hpp"
+#include "runtime/cpu/dump.hpp"
+#include "runtime/cpu/platform.hpp"
+
+namespace zonetrace::cli::probe {
+namespace {
+
+class CpuCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.push_back(
+        {"--root", &root_, "Read a dump, a folder of proc/ and sys/, or a copy of /proc/cpuinfo", "DIR"});
+    arguments.push_back({"--features", &features_, "List the instruction-set features, with their meanings"});
+    arguments.push_back({"--caches", &caches_, "List the caches"});
+    arguments.push_back(
+        {"--dump", &dump_, "Save a tar archive for a bug report, without serial numbers", "FILE"});
+    arguments.push_back(
+        {"--trace-header", &trace_header_, "Print the comments that give a text trace its core classes"});
+    output_.declare(arguments);
+    output_.declare_row_flags(arguments);
+  }
+
+  Result<Exit> run() override {
+    if (features_ + caches_ + dump_.has_value() + trace_header_ > 1) {
+      return Error{"choose one of --features, --caches, --dump and --trace-header", ErrorKind::bad_argument};
+    }
+    if (dump_ && output_.path)
+      return Error{"--dump names its own file; leave out -o", ErrorKind::bad_argument};
+    if (dump_) output_.path = dump_;
+    if (const auto spared = output_.spare(root_.value_or("")); !spared) return spared.error();
+
+    const auto source = root_ ? cpu::open_root(*root_) : cpu::platform::live_source();
+    if (!source) return source.error();
+    const auto detection = cpu::detect_saved(**source, root_.value_or("this system"));
+    if (!detection) return detection.error();
+    const cpu::Info& info = detection->info;
+
+    if (dump_) return save_dump(**source);
+    if (trace_header_) return write_text(trace_header(detection->facts));
+    if (features_) return output_.print(feature_table(info));
+    if (caches_) return output_.print(cache_table(info));
+    if (output_.format != "table" || output_.wide || output_.columns || output_.limit)
+      return output_.print(cpu_table(info));
+    return write_text(cpu_page(info, output_.write_options()));
+  }
+
+ private:
+  static std::string trace_header(const std::vector<cpu::CoreFacts>& facts) {
+    std::string lines;
+    for (const cpu::CoreFacts& core : facts) lines += cpu::format_core_facts(core);
+    return lines;
+  }
+
+  Result<Exit> write_text(const std::string& text) const {
+    return output_.write([&](const TextSink& sink) { return sink(text); });
+  }
+
+  Result<Exit> save_dump(cpu::Source& source) const {
+    Result<Exit> written = write_text(cpu::make_dump(source));
+    if (written && dump_ != "-")
+      print_message("note", "saved a tar archive; read it with: zonetrace cpu --root " + *dump_);
+    return written;
+  }
+
+  std::optional<std::string> root_;
+  std::optional<std::string> dump_;
+  bool features_ = false;
+  bool caches_ = false;
+  bool trace_header_ = false;
+  Output output_;
+};
+
+const Registration<CpuCommand> cpu_registration({"cpu",
+                                                 60,
+                                                 "What the CPU is: core classes, clocks, caches and features",
+                                                 {"cpu", "cpu --format json", "cpu --dump cpu.tar",
+                                                  "cpu --root cpu.tar --features"}});
+
+}  // namespace
+}  // namespace zonetrace::cli::probe

@@ -1,0 +1,10 @@
+#include "cli/shell/command.hpp"
+
+int main(int argc, char** argv) {
+  const zonetrace::cli::Program program{
+      .name = "zonetrace-probe",
+      .summary = "Tells what this device's CPU is, and what it is doing.",
+      .examples = {"cpu", "monitor", "monitor --interval 500ms --count 20 --format csv"},
+  };
+  return zonetrace::cli::run_program(program, argc, argv);
+}

@@ -1,0 +1,33 @@
+#include "cli/probe/console.hpp"
+
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#include <windows.h>
+
+#include <atomic>
+
+namespace zonetrace::cli::probe {
+namespace {
+
+std::atomic<bool> stop_signalled = false;
+
+BOOL WINAPI on_console_event(DWORD event) {
+  if (event != CTRL_C_EVENT && event != CTRL_BREAK_EVENT) return FALSE;
+  stop_signalled = true;
+  return TRUE;
+}
+
+}  // namespace
+
+std::size_t terminal_height() {
+  CONSOLE_SCREEN_BUFFER_INFO screen{};
+  if (!GetConsoleScreenBufferInfo(GetStdHandle(STD_OUTPUT_HANDLE), &screen)) return 0;
+  return static_cast<std::size_t>(screen.srWindow.Bottom) + 1 - static_cast<std::size_t>(screen.srWindow.Top);
+}
+
+void catch_stop_requests() { SetConsoleCtrlHandler(on_console_event, TRUE); }
+
+bool stop_requested() { return stop_signalled; }
+
+}  // namespace zonetrace::cli::probe
