@@ -86,10 +86,6 @@ struct Info {
   std::string class_evidence;
   std::vector<Cache> caches;
   std::vector<Feature> features;
-  /// What affinity and cpusets allowed at the time. allowed_cpus() gives today's answer.
-  std::optional<CpuList> allowed;
-  /// The cgroup's limit, in CPUs' worth of time; empty if there is none.
-  std::optional<double> quota;
   std::vector<Gap> gaps;
 
   /// Null if there is no such CPU.
@@ -107,7 +103,19 @@ Result<Info> detect(const std::filesystem::path& root);
 /// This machine, as detected on first use.
 const Info& info();
 
-/// Saves what detect() reads as a tar archive, without serial numbers.
+/// How much of the machine the caller may use. That changes, as when Android puts an app in the
+/// background, so it is no part of Info.
+struct Limits {
+  /// What the calling thread's affinity and its cpuset allow.
+  std::optional<CpuList> allowed;
+  /// The cgroup's limit, in CPUs' worth of time; empty if there is none.
+  std::optional<double> quota;
+  std::vector<Gap> gaps;
+};
+
+Limits limits();
+
+/// Saves what detect() and limits() read as a tar archive, without serial numbers.
 Result<void> write_dump(const std::filesystem::path& file);
 
 /// This machine's CPUs of a class.

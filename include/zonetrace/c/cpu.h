@@ -41,9 +41,6 @@ typedef struct zt_cpu_summary {
   const char* device;
   const char* class_evidence;
   size_t cpu_count;
-  /* Empty if unknown. */
-  zt_cpu_list allowed;
-  double quota;
 } zt_cpu_summary;
 
 typedef struct zt_cpu {
@@ -103,6 +100,8 @@ int zt_cpu_pin_thread(zt_core_class core_class, zt_error* error);
 int zt_cpu_pin_thread_to(const int* cpus, size_t count, zt_error* error);
 /* Stores at most `room` CPUs, and gives how many there are, or -1. */
 int zt_cpu_allowed(int* cpus, size_t room, zt_error* error);
+/* The cgroup's limit in CPUs, or -1 if none is known. */
+double zt_cpu_quota(void);
 int zt_cpu_current(void);
 zt_core_class zt_cpu_current_class(void);
 

@@ -52,9 +52,7 @@ void make_info_views(zt_cpu_info& handle) {
                     .chip = text_or_null(info.chip),
                     .device = text_or_null(info.device),
                     .class_evidence = text_or_null(info.class_evidence),
-                    .cpu_count = info.cpus.size(),
-                    .allowed = info.allowed ? list_view(*info.allowed) : zt_cpu_list{},
-                    .quota = info.quota.value_or(-1)};
+                    .cpu_count = info.cpus.size()};
   for (const cpu::Cpu& one : info.cpus) handle.cpus.push_back(cpu_view(one));
   for (const cpu::Cache& cache : info.caches) {
     handle.caches.push_back({cache.level, static_cast<zt_cache_type>(cache.type), cache.bytes.value_or(-1),
@@ -128,6 +126,8 @@ int zt_cpu_allowed(int* cpus, size_t room, zt_error* error) {
   std::copy_n(allowed->begin(), std::min(room, allowed->size()), cpus);
   return static_cast<int>(allowed->size());
 }
+
+double zt_cpu_quota(void) { return cpu::limits().quota.value_or(-1); }
 
 int zt_cpu_current(void) { return cpu::current_cpu().value_or(-1); }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/cpu/detect/detect.hpp"
 #include "runtime/cpu/detect/linux.hpp"
+#include "runtime/cpu/limits.hpp"
 #include "runtime/cpu/platform.hpp"
 #include "runtime/cpu/source/tar.hpp"
 #include "runtime/files/atomic_file.hpp"
@@ -56,6 +57,7 @@ FileMap collect_dump(Source& source) {
   FileMap files;
   RecordingSource recorder(source, files);
   const Detection detection = detect_from(recorder);
+  limits_from(recorder);
   for (const char* name : dumped_machine_files) recorder.read(std::string(cpu_folder) + name);
   for (const Cpu& cpu : detection.info.cpus) {
     for (const char* name : dumped_cpu_files) recorder.read(cpu_file(cpu.id, name));

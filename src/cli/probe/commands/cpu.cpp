@@ -4,6 +4,7 @@
 #include "runtime/cpu/core_facts_text.hpp"
 #include "runtime/cpu/detect/detect.hpp"
 #include "runtime/cpu/dump.hpp"
+#include "runtime/cpu/limits.hpp"
 #include "runtime/cpu/platform.hpp"
 
 namespace zonetrace::cli::probe {
@@ -35,17 +36,19 @@ class CpuCommand final : public Command {
 
     const auto source = root_ ? cpu::open_root(*root_) : cpu::platform::live_source();
     if (!source) return source.error();
-    const auto detection = cpu::detect_saved(**source, root_.value_or("this system"));
+    auto detection = cpu::detect_saved(**source, root_.value_or("this system"));
     if (!detection) return detection.error();
-    const cpu::Info& info = detection->info;
+    cpu::Info& info = detection->info;
+    const cpu::Limits limits = cpu::limits_from(**source);
+    info.gaps.insert(info.gaps.end(), limits.gaps.begin(), limits.gaps.end());
 
     if (dump_) return save_dump(**source);
     if (trace_header_) return write_text(trace_header(detection->facts));
     if (features_) return output_.print(feature_table(info));
     if (caches_) return output_.print(cache_table(info));
     if (output_.format != "table" || output_.wide || output_.columns || output_.limit)
-      return output_.print(cpu_table(info));
-    return write_text(cpu_page(info, output_.write_options()));
+      return output_.print(cpu_table(info, limits));
+    return write_text(cpu_page(info, limits, output_.write_options()));
   }
 
  private:

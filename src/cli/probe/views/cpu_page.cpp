@@ -159,14 +159,15 @@ void add_caches(LabelledLines& lines, const cpu::Info& info) {
   }
 }
 
-void add_limits(LabelledLines& lines, const cpu::Info& info) {
-  if (!info.allowed && !info.quota) return;
+void add_limits(LabelledLines& lines, const cpu::Info& info, const cpu::Limits& limits) {
+  if (!limits.allowed && !limits.quota) return;
   std::string line;
-  if (info.allowed)
-    line = info.allowed->size() >= info.cpus.size() ? "every CPU" : "only " + cpu::name_cpus(*info.allowed);
-  if (info.quota)
-    line +=
-        fmt::format("{}the cgroup's quota is the time of {:.3g} CPUs", line.empty() ? "" : "; ", *info.quota);
+  if (limits.allowed)
+    line =
+        limits.allowed->size() >= info.cpus.size() ? "every CPU" : "only " + cpu::name_cpus(*limits.allowed);
+  if (limits.quota)
+    line += fmt::format("{}the cgroup's quota is the time of {:.3g} CPUs", line.empty() ? "" : "; ",
+                        *limits.quota);
   lines.add("Allowed", line);
 }
 
@@ -197,7 +198,7 @@ std::string format_bytes(std::int64_t bytes) {
   return fmt::format("{:.1f} TiB", value);
 }
 
-std::string cpu_page(const cpu::Info& info, const WriteOptions& options) {
+std::string cpu_page(const cpu::Info& info, const cpu::Limits& limits, const WriteOptions& options) {
   Cpus cpus;
   for (const Cpu& one : info.cpus) cpus.push_back(&one);
   std::string title = info.chip.empty() ? "Unnamed chip" : info.chip;
@@ -207,7 +208,7 @@ std::string cpu_page(const cpu::Info& info, const WriteOptions& options) {
   LabelledLines head(options.width);
   head.add("CPUs", counts_of(cpus));
   head.add("Classes", classes_of(info));
-  add_limits(head, info);
+  add_limits(head, info, limits);
 
   LabelledLines details(options.width);
   add_caches(details, info);

@@ -28,7 +28,7 @@ Table without_empty_columns(const Table& table, std::string_view kept) {
   return *table.with_columns(filled);
 }
 
-Table cpu_table(const cpu::Info& info) {
+Table cpu_table(const cpu::Info& info, const cpu::Limits& limits) {
   TableBuilder rows({{"cpu"},
                      {"online"},
                      {"core"},
@@ -48,7 +48,7 @@ Table cpu_table(const cpu::Info& info) {
                      {"chip"}});
   for (const cpu::Cpu& c : info.cpus) {
     std::optional<bool> allowed;
-    if (info.allowed) allowed = std::binary_search(info.allowed->begin(), info.allowed->end(), c.id);
+    if (limits.allowed) allowed = std::binary_search(limits.allowed->begin(), limits.allowed->end(), c.id);
     rows.add_row({c.id, c.online, c.core, c.package, c.cluster, class_value(c.core_class), c.class_reason,
                   text_or_null(c.vendor), text_or_null(c.microarchitecture), c.min_khz, c.max_khz, c.capacity,
                   c.base_khz, c.bogomips, c.midr ? Value(cpu::format_hex(*c.midr, 8)) : Value(), allowed,

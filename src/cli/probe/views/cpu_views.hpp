@@ -11,12 +11,12 @@
 namespace zonetrace::cli::probe {
 
 /// Each table's notes say why cells of it are NULL.
-Table cpu_table(const cpu::Info& info);
+Table cpu_table(const cpu::Info& info, const cpu::Limits& limits);
 Table feature_table(const cpu::Info& info);
 Table cache_table(const cpu::Info& info);
 
 /// The whole machine at a glance, for people.
-std::string cpu_page(const cpu::Info& info, const WriteOptions& options);
+std::string cpu_page(const cpu::Info& info, const cpu::Limits& limits, const WriteOptions& options);
 
 inline Value text_or_null(std::string_view text) { return text.empty() ? Value() : Value(text); }
 

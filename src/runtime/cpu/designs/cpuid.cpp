@@ -1,6 +1,7 @@
 #include "runtime/cpu/designs/cpuid.hpp"
 
 #include <bit>
+#include <cstring>
 
 #include "runtime/cpu/words.hpp"
 
@@ -30,6 +31,14 @@ CpuidRegisters CpuidLeaves::ask(const Instruction& cpuid, std::uint32_t leaf, st
   return answers_.back().registers;
 }
 
+void CpuidLeaves::ask_for_caches(const Instruction& cpuid) {
+  for (const std::uint32_t leaf : {intel_cache_leaf, amd_cache_leaf}) {
+    for (std::uint32_t index = 0; index < most_caches; ++index) {
+      if (bit_field(ask(cpuid, leaf, index)[eax], 0, 5) == 0) break;
+    }
+  }
+}
+
 CpuidLeaves CpuidLeaves::of_machine(const Instruction& cpuid) {
   CpuidLeaves leaves;
   for (const std::uint32_t leaf : {0U, 1U, extended_leaves, extended_leaves + 1, amd_core_type_leaf}) {
@@ -38,6 +47,7 @@ CpuidLeaves CpuidLeaves::of_machine(const Instruction& cpuid) {
   if (leaves.ask(cpuid, 7)[eax] >= 1) leaves.ask(cpuid, 7, 1);
   // XGETBV faults unless the OS has set OSXSAVE.
   if (leaves.bit(1, 0, ecx, 27)) leaves.ask(cpuid, xcr0_leaf);
+  if (!leaves.hybrid()) leaves.ask_for_caches(cpuid);
   return leaves;
 }
 
@@ -47,37 +57,23 @@ CpuidLeaves CpuidLeaves::of_this_cpu(const Instruction& cpuid) {
        {0U, 1U, x2apic_leaf, intel_core_type_leaf, extended_leaves, amd_core_type_leaf}) {
     leaves.ask(cpuid, leaf);
   }
-  for (const std::uint32_t leaf : {intel_cache_leaf, amd_cache_leaf}) {
-    for (std::uint32_t index = 0; index < most_caches; ++index) {
-      if (bit_field(leaves.ask(cpuid, leaf, index)[eax], 0, 5) == 0) break;
-    }
-  }
+  leaves.ask_for_caches(cpuid);
   return leaves;
 }
 
-std::optional<CpuidLeaves> CpuidLeaves::from_text(std::string_view text) {
+std::optional<CpuidLeaves> CpuidLeaves::from_bytes(std::string_view bytes) {
+  static_assert(sizeof(Answer) == 24);
+  const std::size_t count = bytes.size() / sizeof(Answer);
+  if (count == 0 || count > most_answers || bytes.size() % sizeof(Answer) != 0) return std::nullopt;
   CpuidLeaves leaves;
-  while (!trim(text).empty() && leaves.answers_.size() < most_answers) {
-    std::array<std::uint32_t, 6> numbers{};
-    for (std::uint32_t& number : numbers) {
-      const auto value = parse_integer(take_word(text), 0, UINT32_MAX);
-      if (!value) return std::nullopt;
-      number = static_cast<std::uint32_t>(*value);
-    }
-    leaves.answers_.push_back({numbers[0], numbers[1], {numbers[2], numbers[3], numbers[4], numbers[5]}});
-  }
-  if (leaves.answers_.empty()) return std::nullopt;
+  leaves.answers_.resize(count);
+  std::memcpy(leaves.answers_.data(), bytes.data(), bytes.size());
+  if (leaves.answers_.front().leaf != 0) return std::nullopt;
   return leaves;
 }
 
-std::string CpuidLeaves::to_text() const {
-  std::string text;
-  for (const Answer& answer : answers_) {
-    text.append(format_hex(answer.leaf, 8)).append(" ").append(std::to_string(answer.subleaf));
-    for (const std::uint32_t value : answer.registers) text.append(" ").append(format_hex(value, 8));
-    text += '\n';
-  }
-  return text;
+std::string CpuidLeaves::to_bytes() const {
+  return {reinterpret_cast<const char*>(answers_.data()), answers_.size() * sizeof(Answer)};
 }
 
 CpuidRegisters CpuidLeaves::at(std::uint32_t leaf, std::uint32_t subleaf) const {
@@ -112,9 +108,11 @@ std::optional<CoreSize> CpuidLeaves::core_size() const {
   return std::nullopt;
 }
 
+std::uint32_t CpuidLeaves::apic_id() const {
+  return at(x2apic_leaf)[ebx] != 0 ? at(x2apic_leaf)[edx] : bit_field(at(1)[ebx], 24, 8);
+}
+
 std::vector<CpuidCache> CpuidLeaves::caches() const {
-  const std::uint32_t apic_id =
-      at(x2apic_leaf)[ebx] != 0 ? at(x2apic_leaf)[edx] : bit_field(at(1)[ebx], 24, 8);
   const std::uint32_t leaf = at(intel_cache_leaf)[eax] != 0 ? intel_cache_leaf : amd_cache_leaf;
   std::vector<CpuidCache> found;
   for (std::uint32_t index = 0; index < most_caches; ++index) {
@@ -132,7 +130,7 @@ std::vector<CpuidCache> CpuidLeaves::caches() const {
         .line_bytes = line_bytes,
         .ways = ways};
     // The count of sharers is of APIC ids, many of which no CPU holds.
-    found.push_back({cache, apic_id >> std::bit_width(bit_field(r[eax], 14, 12))});
+    found.push_back({cache, static_cast<unsigned>(std::bit_width(bit_field(r[eax], 14, 12)))});
   }
   return found;
 }

@@ -19,10 +19,11 @@ using CpuidRegisters = std::array<std::uint32_t, 4>;
 /// No real leaf: it stands for XGETBV(0), the register states that the OS saves.
 constexpr std::uint32_t xcr0_leaf = 0xffffffff;
 
-/// A cache as one CPU sees it. CPUs that give the same level, type and instance share it.
+/// A cache as one CPU sees it.
 struct CpuidCache {
   Cache cache;
-  std::uint32_t instance = 0;
+  /// CPUs share it if their APIC ids differ only in this many low bits.
+  unsigned shared_bits = 0;
 };
 
 /// Answers of the cpuid instruction, kept so that they can be saved and decoded anywhere.
@@ -34,9 +35,9 @@ class CpuidLeaves {
   static CpuidLeaves of_machine(const Instruction& cpuid);
   static CpuidLeaves of_this_cpu(const Instruction& cpuid);
 
-  /// A line for each answer: leaf, subleaf, EAX, EBX, ECX, EDX.
-  static std::optional<CpuidLeaves> from_text(std::string_view text);
-  std::string to_text() const;
+  /// Six little-endian words for each answer: leaf, subleaf, EAX, EBX, ECX, EDX.
+  static std::optional<CpuidLeaves> from_bytes(std::string_view bytes);
+  std::string to_bytes() const;
 
   /// Zeros for a leaf that the CPU lacks.
   CpuidRegisters at(std::uint32_t leaf, std::uint32_t subleaf = 0) const;
@@ -46,9 +47,11 @@ class CpuidLeaves {
 
   X86Model model() const;
   bool hybrid() const;
+  /// The leaves of the machine have them unless it is hybrid.
+  std::vector<CpuidCache> caches() const;
   /// These two need the leaves of one CPU.
   std::optional<CoreSize> core_size() const;
-  std::vector<CpuidCache> caches() const;
+  std::uint32_t apic_id() const;
 
  private:
   struct Answer {
@@ -58,6 +61,7 @@ class CpuidLeaves {
   };
 
   CpuidRegisters ask(const Instruction& cpuid, std::uint32_t leaf, std::uint32_t subleaf = 0);
+  void ask_for_caches(const Instruction& cpuid);
 
   std::vector<Answer> answers_;
 };

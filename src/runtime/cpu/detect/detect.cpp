@@ -46,12 +46,19 @@ void Survey::renumber(std::optional<int> Cpu::*member) {
   }
 }
 
+void Survey::cluster_by_second_level_cache() {
+  for (const Cache& cache : info.caches) {
+    if (cache.level != 2) continue;
+    for (const int id : cache.cpus) find(id)->cluster = cache.cpus.front();
+  }
+  renumber(&Cpu::cluster);
+}
+
 Detection detect_from(Source& source) {
   Survey survey(source);
   Info& info = survey.info;
   info.architecture = survey.reader.text("architecture", process_file::architecture).value_or("");
   survey.cpuid = survey.reader.leaves("features", process_file::cpuid);
-  info.allowed = survey.reader.cpus("allowed", process_file::affinity);
   if (source.read(windows_file::logical_processors).missing() &&
       source.read(windows_file::cpu_sets).missing()) {
     survey_linux(survey);

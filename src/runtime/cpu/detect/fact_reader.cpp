@@ -43,9 +43,9 @@ std::optional<CpuList> FactReader::cpus(std::string_view fact, const std::string
 }
 
 std::optional<CpuidLeaves> FactReader::leaves(std::string_view fact, const std::string& path) {
-  const auto content = text(fact, path);
+  const auto content = bytes(fact, path);
   if (!content) return std::nullopt;
-  auto parsed = CpuidLeaves::from_text(*content);
+  auto parsed = CpuidLeaves::from_bytes(*content);
   if (!parsed) note_garbled(fact, path, *content);
   return parsed;
 }

@@ -24,7 +24,7 @@ CpuList find_present(Survey& survey, const ProcCpuinfo& cpuinfo, const std::opti
     if (!name.starts_with("cpu")) continue;
     if (const auto id = parse_cpu_number(std::string_view(name).substr(3))) ids.push_back(*id);
   }
-  if (ids.empty() && survey.info.allowed) return *survey.info.allowed;
+  if (ids.empty()) ids = survey.reader.cpus("cpus", process_file::affinity).value_or(CpuList());
   if (ids.empty()) {
     ids.resize(survey.reader.number("cpus", process_file::cpu_count, 1, cpu_limit).value_or(0));
     std::iota(ids.begin(), ids.end(), 0);
@@ -136,11 +136,9 @@ void survey_linux(Survey& survey) {
 
   const std::vector<CpuList> clock_groups = read_clocks(survey);
   read_designs(survey, cpuinfo, clock_groups);
+  read_caches(survey, cpuinfo);
   read_topology(survey, cpuinfo, clock_groups);
-  read_caches(survey);
-  complete_caches_from_cpuid(survey);
   read_chip_name(survey, cpuinfo);
-  read_cgroups(survey);
   explain_lacks(survey);
 }
 

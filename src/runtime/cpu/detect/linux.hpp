@@ -13,12 +13,10 @@ namespace zonetrace::cpu {
 std::vector<CpuList> read_clocks(Survey& survey);
 /// Vendor, microarchitecture and, on x86, the core types.
 void read_designs(Survey& survey, const ProcCpuinfo& cpuinfo, const std::vector<CpuList>& clock_groups);
+void read_caches(Survey& survey, const ProcCpuinfo& cpuinfo);
 /// Core, package and cluster.
 void read_topology(Survey& survey, const ProcCpuinfo& cpuinfo, const std::vector<CpuList>& clock_groups);
-void read_caches(Survey& survey);
 void read_chip_name(Survey& survey, const ProcCpuinfo& cpuinfo);
-/// The quota, and the cpuset if the affinity is unknown.
-void read_cgroups(Survey& survey);
 
 /// A CPU that lacks `member` gets it from the others of its group, provided that they agree.
 template <class Value>
@@ -39,9 +37,7 @@ void inherit(Survey& survey, const std::vector<CpuList>& groups, std::optional<V
 /// No CPU is in two, and all are present.
 std::vector<CpuList> read_groups(Survey& survey, std::string_view fact, std::string_view file);
 
-/// For a dump: only the lines of build.prop, /proc/mounts and /proc/self/cgroup that are used.
+/// For a dump: only the lines of build.prop that are used.
 std::string scrub_properties(std::string_view text);
-std::string scrub_mounts(std::string_view text);
-std::string scrub_cgroups(std::string_view text);
 
 }  // namespace zonetrace::cpu

@@ -1,4 +1,5 @@
 #include <array>
+#include <utility>
 
 #include "runtime/cpu/detect/linux.hpp"
 #include "runtime/cpu/words.hpp"
@@ -80,9 +81,7 @@ bool read_cache(Survey& survey, const Cpu& cpu, const std::string& folder, Cache
   return true;
 }
 
-}  // namespace
-
-void read_caches(Survey& survey) {
+void read_sysfs_caches(Survey& survey) {
   std::array<CacheIndex, most_cache_folders> indices;
   for (const Cpu& cpu : survey.info.cpus) {
     for (std::size_t n = 0; n < indices.size(); ++n) {
@@ -91,6 +90,46 @@ void read_caches(Survey& survey) {
         break;
     }
   }
+}
+
+/// Works out what the kernel does, from the same numbers, and saves six files a cache.
+/// Gives none unless every core is sure to have the caches of the one that was asked.
+std::vector<Cache> uniform_x86_caches(const Survey& survey, const ProcCpuinfo& cpuinfo) {
+  if (!survey.x86 || !survey.cpuid) return {};
+  std::vector<std::pair<std::uint32_t, int>> by_apic_id;
+  for (const Cpu& cpu : survey.info.cpus) {
+    const auto listed = cpuinfo.processors.find(cpu.id);
+    if (listed == cpuinfo.processors.end() || !listed->second.apic_id) return {};
+    by_apic_id.emplace_back(*listed->second.apic_id, cpu.id);
+  }
+  std::sort(by_apic_id.begin(), by_apic_id.end());
+  // Sandboxes that make up /proc/cpuinfo give every CPU the same id.
+  const auto same_id = [](const auto& a, const auto& b) { return a.first == b.first; };
+  if (std::adjacent_find(by_apic_id.begin(), by_apic_id.end(), same_id) != by_apic_id.end()) return {};
+
+  std::vector<Cache> caches;
+  for (const auto& [cache, shared_bits] : survey.cpuid->caches()) {
+    const std::size_t first = caches.size();
+    std::optional<std::uint32_t> instance;
+    for (const auto& [apic_id, id] : by_apic_id) {
+      if (std::exchange(instance, apic_id >> shared_bits) != apic_id >> shared_bits) caches.push_back(cache);
+      caches.back().cpus.push_back(id);
+    }
+    // AMD stacks more cache on some dies of a chip than on others.
+    if (cache.level == 3 && caches.size() > first + 1 && survey.info.cpus.front().vendor != "Intel")
+      return {};
+  }
+  for (Cache& cache : caches) std::sort(cache.cpus.begin(), cache.cpus.end());
+  return caches;
+}
+
+}  // namespace
+
+void read_caches(Survey& survey, const ProcCpuinfo& cpuinfo) {
+  survey.info.caches = uniform_x86_caches(survey, cpuinfo);
+  if (!survey.info.caches.empty()) return;
+  read_sysfs_caches(survey);
+  complete_caches_from_cpuid(survey);
 }
 
 }  // namespace zonetrace::cpu

@@ -11,7 +11,7 @@ bool is_chip_property(std::string_view key) {
   return std::find(std::begin(chip_properties), std::end(chip_properties), key) != std::end(chip_properties);
 }
 
-Properties read_properties(FactReader& reader) {
+Properties read_properties(FactReader& reader, bool from_files) {
   Properties properties;
   for (const char* path : {process_file::properties, "vendor/build.prop", "system/build.prop"}) {
     // Newer phones close these files to all but root, which is no fault.
@@ -21,6 +21,7 @@ Properties read_properties(FactReader& reader) {
       const std::string_view key = trim(take_until(value, '='));
       if (is_chip_property(key) && !trim(value).empty()) properties.emplace(key, trim(value));
     }
+    if (!from_files) break;
   }
   return properties;
 }
@@ -62,7 +63,8 @@ std::string name_of_soc(FactReader& reader, const ProcCpuinfo& cpuinfo, Properti
 void read_chip_name(Survey& survey, const ProcCpuinfo& cpuinfo) {
   FactReader& reader = survey.reader;
   Info& info = survey.info;
-  Properties properties = read_properties(reader);
+  // An x86 chip names itself.
+  Properties properties = read_properties(reader, !survey.x86 || !survey.cpuid);
   info.device = properties["ro.product.model"];
   if (survey.x86) {
     info.chip = cpuinfo.model_name;

@@ -82,14 +82,21 @@ std::vector<CpuList> read_groups(Survey& survey, std::string_view fact, std::str
 
 std::vector<CpuList> read_clocks(Survey& survey) {
   FactReader& reader = survey.reader;
+  // Linux tells x86 cores apart by capacity only on hybrid chips.
+  const bool one_capacity = survey.x86 && survey.cpuid && !survey.cpuid->hybrid();
+  std::optional<int> capacity;
   for (Cpu& cpu : survey.info.cpus) {
-    cpu.capacity = reader.number("capacity", cpu_file(cpu.id, "cpu_capacity"), 1, UINT16_MAX);
+    if (!one_capacity || !capacity)
+      capacity = reader.number("capacity", cpu_file(cpu.id, "cpu_capacity"), 1, UINT16_MAX);
+    cpu.capacity = capacity;
     cpu.max_khz = reader.number("max_khz", cpu_file(cpu.id, "cpufreq/cpuinfo_max_freq"), 1, khz_limit);
     cpu.min_khz = reader.number("min_khz", cpu_file(cpu.id, "cpufreq/cpuinfo_min_freq"), 1, khz_limit);
     if (survey.x86 && cpu.max_khz) {
       cpu.base_khz = reader.number("base_khz", cpu_file(cpu.id, "cpufreq/base_frequency"), 1, khz_limit);
     }
   }
+  const auto has_policy = [](const Cpu& cpu) { return cpu.min_khz || cpu.max_khz; };
+  if (std::none_of(survey.info.cpus.begin(), survey.info.cpus.end(), has_policy)) return {};
   // These lists name offline CPUs too, whose own folders are gone.
   std::vector<CpuList> groups = read_groups(survey, "cluster", "cpufreq/related_cpus");
   inherit(survey, groups, &Cpu::min_khz);
@@ -105,9 +112,11 @@ void read_topology(Survey& survey, const ProcCpuinfo& cpuinfo, const std::vector
 
   // Where every CPU has a clock policy of its own, the policies say nothing of the hardware.
   const auto shared = [](const CpuList& group) { return group.size() > 1; };
-  const std::vector<CpuList> clusters = std::any_of(clock_groups.begin(), clock_groups.end(), shared)
-                                            ? clock_groups
-                                            : read_groups(survey, "cluster", "topology/cluster_cpus_list");
+  const bool clocks_are_shared = std::any_of(clock_groups.begin(), clock_groups.end(), shared);
+  if (survey.x86 && !clocks_are_shared && !survey.info.caches.empty())
+    return survey.cluster_by_second_level_cache();
+  const std::vector<CpuList> clusters =
+      clocks_are_shared ? clock_groups : read_groups(survey, "cluster", "topology/cluster_cpus_list");
   number_groups(survey, clusters, &Cpu::cluster);
   if (!phone_packages) return;
   for (Cpu& cpu : survey.info.cpus) {

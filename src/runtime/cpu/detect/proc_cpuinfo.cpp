@@ -26,6 +26,7 @@ enum class CpuinfoKey {
   flags,
   package_id,
   core_id,
+  apic_id,
   siblings,
   cores,
   hardware,
@@ -57,7 +58,7 @@ constexpr std::pair<std::string_view, CpuinfoKey> cpuinfo_keys[] = {
     {"cache size", CpuinfoKey::harmless},
     {"siblings", CpuinfoKey::siblings},
     {"cpu cores", CpuinfoKey::cores},
-    {"apicid", CpuinfoKey::harmless},
+    {"apicid", CpuinfoKey::apic_id},
     {"isa", CpuinfoKey::harmless},
 };
 
@@ -140,6 +141,9 @@ class CpuinfoParser {
         break;
       case CpuinfoKey::cores:
         current_.cores = parse_integer(value, 1, cpu_limit);
+        break;
+      case CpuinfoKey::apic_id:
+        current_.apic_id = parse_integer(value, 0, UINT32_MAX);
         break;
       case CpuinfoKey::hardware:
         keep_first(result_.hardware, value);

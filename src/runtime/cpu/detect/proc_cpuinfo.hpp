@@ -16,6 +16,7 @@ struct ListedProcessor {
   std::optional<double> bogomips;
   std::optional<int> package_id;
   std::optional<int> core_id;
+  std::optional<std::uint32_t> apic_id;
   /// Threads and cores in its package.
   std::optional<int> siblings;
   std::optional<int> cores;

@@ -40,6 +40,8 @@ struct Survey {
 
   /// Turns the values of a member into 0, 1, 2... in the order of the CPUs.
   void renumber(std::optional<int> Cpu::*member);
+  /// That is what Linux calls a cluster on x86, and Windows has no word for one.
+  void cluster_by_second_level_cache();
 };
 
 /// Each fills in all but the classes. The survey comes with its architecture and cpuid.

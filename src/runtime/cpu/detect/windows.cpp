@@ -77,15 +77,6 @@ void apply_cpu_sets(Survey& survey, const CpuSets& cpu_sets, const ProcessorGrou
   }
 }
 
-/// Windows has no word for clusters; the cores of one share their second-level cache.
-void number_clusters(Survey& survey) {
-  for (const Cache& cache : survey.info.caches) {
-    if (cache.level != 2) continue;
-    for (const int id : cache.cpus) survey.find(id)->cluster = cache.cpus.front();
-  }
-  survey.renumber(&Cpu::cluster);
-}
-
 void read_base_clocks(Survey& survey, const ProcessorGroups& groups) {
   for (int group = 0; group < groups.count(); ++group) {
     const auto bytes =
@@ -150,7 +141,7 @@ void survey_windows(Survey& survey) {
   info.caches = std::move(processors.caches);
   if (survey.x86) complete_caches_from_cpuid(survey);
   if (info.caches.empty()) reader.note("caches", "GetLogicalProcessorInformationEx lists none");
-  number_clusters(survey);
+  survey.cluster_by_second_level_cache();
 
   if (survey.x86) info.chip = single_spaced(reader.text("chip", process_file::cpuid_brand).value_or(""));
   if (info.chip.empty())

@@ -72,7 +72,8 @@ void complete_caches_from_cpuid(Survey& survey) {
   for (const Cpu& cpu : survey.info.cpus) {
     const auto leaves = leaves_on(survey, "caches", cpu);
     if (!leaves) continue;
-    for (const auto& [cache, instance] : leaves->caches()) {
+    for (const auto& [cache, shared_bits] : leaves->caches()) {
+      const std::uint32_t instance = leaves->apic_id() >> shared_bits;
       const auto known = reported.find({cache.level, cache.type, cpu.id});
       if (known == reported.end()) {
         added.try_emplace({cache.level, cache.type, instance}, cache).first->second.cpus.push_back(cpu.id);

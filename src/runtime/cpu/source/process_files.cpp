@@ -43,7 +43,7 @@ CpuidRegisters run_cpuid([[maybe_unused]] std::uint32_t leaf, [[maybe_unused]] s
   return r;
 }
 
-std::optional<std::string> this_cpus_leaves() { return CpuidLeaves::of_this_cpu(run_cpuid).to_text(); }
+std::optional<std::string> this_cpus_leaves() { return CpuidLeaves::of_this_cpu(run_cpuid).to_bytes(); }
 
 std::optional<std::string> cpuid_brand() {
   if (run_cpuid(0x80000000, 0)[eax] < 0x80000004) return std::nullopt;
@@ -73,7 +73,7 @@ std::optional<std::string> make_process_file(std::string_view path) {
     if (const auto cpus = platform::thread_affinity()) return format_cpu_list(*cpus);
   }
   if (!own_architecture.starts_with("x86")) return std::nullopt;
-  if (path == process_file::cpuid) return CpuidLeaves::of_machine(run_cpuid).to_text();
+  if (path == process_file::cpuid) return CpuidLeaves::of_machine(run_cpuid).to_bytes();
   if (path == process_file::cpuid_brand) return cpuid_brand();
   if (path.starts_with(process_file::cpuid_on)) {
     return read_on_cpu(path.substr(process_file::cpuid_on.size()), this_cpus_leaves);

@@ -70,6 +70,7 @@ class LinuxSource final : public Source {
       made_ = make_linux_process_file(path);
       return made_ ? FileContent{*made_} : FileContent{.error = ENOENT};
     }
+    if (path.starts_with("windows/")) return {.error = ENOENT};
     // Most of the cost of a small file is the walk to it.
     const bool near_cpus = cpu_folder_ >= 0 && path.starts_with(cpu_folder);
     const int file = near_cpus ? openat(cpu_folder_, path.c_str() + cpu_folder.size(), O_RDONLY | O_CLOEXEC)

@@ -1,4 +1,8 @@
-#include "runtime/cpu/detect/linux.hpp"
+#include "runtime/cpu/limits.hpp"
+
+#include "runtime/cpu/detect/fact_reader.hpp"
+#include "runtime/cpu/platform.hpp"
+#include "runtime/cpu/source/process_files.hpp"
 #include "runtime/cpu/words.hpp"
 
 namespace zonetrace::cpu {
@@ -105,24 +109,29 @@ std::optional<CpuList> read_cpuset(FactReader& reader, const Cgroup& cgroup) {
 
 }  // namespace
 
-void read_cgroups(Survey& survey) {
-  FactReader& reader = survey.reader;
-  Info& info = survey.info;
+Limits limits_from(Source& source) {
+  FactReader reader(source);
+  Limits found{.allowed = reader.cpus("allowed", process_file::affinity)};
   const std::string mounts(reader.bytes("quota", "proc/mounts").value_or(""));
   std::string memberships(reader.bytes("quota", "proc/self/cgroup").value_or(""));
 
   const Cgroup limited = find_cgroup("cpu", mounts, memberships);
   for (const std::string& folder : limited.folders) {
     const auto quota = read_quota(reader, folder, limited.version2);
-    if (quota && (!info.quota || *quota < *info.quota)) info.quota = quota;
+    if (quota && (!found.quota || *quota < *found.quota)) found.quota = quota;
   }
   // A thread's affinity already lies within its cpuset.
-  if (info.allowed) return;
-  if (const auto path = reader.text("allowed", "proc/self/cpuset")) {
-    memberships = std::string("0::").append(*path).append("\n1:cpuset:").append(*path);
+  if (!found.allowed) {
+    if (const auto path = reader.text("allowed", "proc/self/cpuset")) {
+      memberships = std::string("0::").append(*path).append("\n1:cpuset:").append(*path);
+    }
+    found.allowed = read_cpuset(reader, find_cgroup("cpuset", mounts, memberships));
   }
-  info.allowed = read_cpuset(reader, find_cgroup("cpuset", mounts, memberships));
+  found.gaps = reader.take_gaps();
+  return found;
 }
+
+Limits limits() { return limits_from(*platform::live_source()); }
 
 std::string scrub_mounts(std::string_view text) {
   return lines_where(text, [](std::string_view line) {

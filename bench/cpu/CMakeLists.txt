@@ -1,0 +1,15 @@
+if(NOT ZONETRACE_PLATFORM STREQUAL posix)
+  add_executable(cpu_half_busy EXCLUDE_FROM_ALL half_busy.cpp)
+  zonetrace_configure(cpu_half_busy)
+  target_link_libraries(cpu_half_busy PRIVATE zonetrace::runtime)
+  add_dependencies(bench cpu_half_busy)
+endif()
+
+if(ZONETRACE_PLATFORM STREQUAL linux)
+  add_executable(cpu_bench EXCLUDE_FROM_ALL cpu_bench.cpp)
+  zonetrace_configure(cpu_bench)
+  target_link_libraries(cpu_bench PRIVATE zonetrace::runtime ${CMAKE_DL_LIBS})
+  # libcpuinfo is loaded with its symbols bound, so neither side pays for the dynamic linker.
+  target_link_options(cpu_bench PRIVATE LINKER:-z,now)
+  add_dependencies(bench cpu_bench)
+endif()
