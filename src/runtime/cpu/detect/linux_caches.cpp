@@ -98,9 +98,9 @@ std::vector<Cache> uniform_x86_caches(const Survey& survey, const ProcCpuinfo& c
   if (!survey.x86 || !survey.cpuid) return {};
   std::vector<std::pair<std::uint32_t, int>> by_apic_id;
   for (const Cpu& cpu : survey.info.cpus) {
-    const auto listed = cpuinfo.processors.find(cpu.id);
-    if (listed == cpuinfo.processors.end() || !listed->second.apic_id) return {};
-    by_apic_id.emplace_back(*listed->second.apic_id, cpu.id);
+    const auto apic_id = cpuinfo.listing_of(cpu.id).apic_id;
+    if (!apic_id) return {};
+    by_apic_id.emplace_back(*apic_id, cpu.id);
   }
   std::sort(by_apic_id.begin(), by_apic_id.end());
   // Sandboxes that make up /proc/cpuinfo give every CPU the same id.

@@ -30,8 +30,7 @@ void read_midrs(Survey& survey, const ProcCpuinfo& cpuinfo, const std::vector<Cp
     return survey.reader.number("microarchitecture", path, 1, UINT32_MAX);
   };
   for (Cpu& cpu : survey.info.cpus) {
-    const auto listed = cpuinfo.processors.find(cpu.id);
-    if (listed != cpuinfo.processors.end()) cpu.midr = listed->second.midr;
+    cpu.midr = cpuinfo.listing_of(cpu.id).midr;
     if (!cpu.midr) cpu.midr = read(cpu_file(cpu.id, "regs/identification/midr_el1"));
     if (!cpu.midr && cpu.online) cpu.midr = read(std::string(process_file::midr_on) + std::to_string(cpu.id));
   }
@@ -39,8 +38,7 @@ void read_midrs(Survey& survey, const ProcCpuinfo& cpuinfo, const std::vector<Cp
   if (cpuinfo.one_id_block) apply_shared_id_block(survey, cpuinfo);
   for (Cpu& cpu : survey.info.cpus) {
     name_arm_core(cpu);
-    const auto listed = cpuinfo.processors.find(cpu.id);
-    if (!cpu.midr && listed != cpuinfo.processors.end()) cpu.microarchitecture = listed->second.design;
+    if (!cpu.midr) cpu.microarchitecture = cpuinfo.listing_of(cpu.id).design;
   }
 }
 

@@ -14,15 +14,9 @@ void number_groups(Survey& survey, const std::vector<CpuList>& groups, std::opti
   survey.renumber(member);
 }
 
-const ListedProcessor& listing_of(const ProcCpuinfo& cpuinfo, const Cpu& cpu) {
-  static const ListedProcessor nothing;
-  const auto listed = cpuinfo.processors.find(cpu.id);
-  return listed == cpuinfo.processors.end() ? nothing : listed->second;
-}
-
 void read_package_ids(Survey& survey, const ProcCpuinfo& cpuinfo) {
   for (Cpu& cpu : survey.info.cpus) {
-    cpu.package = listing_of(cpuinfo, cpu).package_id;
+    cpu.package = cpuinfo.listing_of(cpu.id).package_id;
     // A kernel that knows of no packages says -1 for all, which makes one.
     if (!cpu.package) {
       cpu.package =
@@ -36,7 +30,7 @@ void read_cores(Survey& survey, const ProcCpuinfo& cpuinfo) {
   std::vector<Cpu>& cpus = survey.info.cpus;
   // A core id repeats in each package, and on some Opterons in each die, so it is the last resort.
   const auto without_smt = [&](const Cpu& cpu) {
-    const ListedProcessor& listed = listing_of(cpuinfo, cpu);
+    const ListedProcessor listed = cpuinfo.listing_of(cpu.id);
     return listed.cores && listed.cores == listed.siblings;
   };
   if (std::all_of(cpus.begin(), cpus.end(), without_smt)) {
@@ -49,7 +43,7 @@ void read_cores(Survey& survey, const ProcCpuinfo& cpuinfo) {
   if (!siblings.empty()) return;
   std::map<std::pair<std::optional<int>, int>, int> numbers;
   for (Cpu& cpu : cpus) {
-    if (const auto id = listing_of(cpuinfo, cpu).core_id) {
+    if (const auto id = cpuinfo.listing_of(cpu.id).core_id) {
       cpu.core = numbers.try_emplace({cpu.package, *id}, static_cast<int>(numbers.size())).first->second;
     }
   }

@@ -41,6 +41,12 @@ struct ProcCpuinfo {
 
   std::string model_name;
   std::string hardware;
+
+  /// Empty for a CPU that is not listed.
+  ListedProcessor listing_of(int cpu) const {
+    const auto listed = processors.find(cpu);
+    return listed == processors.end() ? ListedProcessor() : listed->second;
+  }
 };
 
 /// Takes what it can; lines that it cannot read are passed over.
