@@ -5,7 +5,7 @@
 namespace zonetrace::cpu {
 
 std::string format_core_facts(const CoreFacts& facts) {
-  std::string line = std::string("# ").append(core_facts_label).append(" cpu=") + std::to_string(facts.cpu);
+  std::string line = "# zonetrace cpu: cpu=" + std::to_string(facts.cpu);
   const auto add = [&line](const char* key, const auto& value) {
     if (value) line.append(key).append(std::to_string(*value));
   };
@@ -18,7 +18,15 @@ std::string format_core_facts(const CoreFacts& facts) {
   return line + "\n";
 }
 
-Result<CoreFacts> parse_core_facts(std::string_view fields) {
+std::optional<std::string_view> core_facts_fields(std::string_view line) {
+  if (!line.starts_with('#')) return std::nullopt;
+  line.remove_prefix(1);
+  if (!same_letters(take_word(line), "zonetrace") || !same_letters(take_word(line), "cpu:"))
+    return std::nullopt;
+  return line;
+}
+
+std::optional<CoreFacts> parse_core_facts(std::string_view fields) {
   CoreFacts facts;
   std::optional<int> cpu;
   for (std::string_view field; !(field = take_word(fields)).empty();) {
@@ -37,10 +45,9 @@ Result<CoreFacts> parse_core_facts(std::string_view fields) {
     if (key == "capacity") facts.capacity = number(1, UINT16_MAX);
     if (key == "max_khz") facts.max_khz = number(1, khz_limit);
     if (key == "midr") facts.midr = number(1, UINT32_MAX);
-    if (!valid)
-      return Error{std::string("'").append(field.substr(0, 40)).append("' is not a number in range")};
+    if (!valid) return std::nullopt;
   }
-  if (!cpu) return Error{"it has no cpu=N"};
+  if (!cpu) return std::nullopt;
   facts.cpu = *cpu;
   return facts;
 }

@@ -178,6 +178,7 @@ void Builder::finish(std::span<const ListedTask> listing) {
     if (cpus_[cpu].exists) model_.cpus.push_back({.id = static_cast<CpuId>(cpu)});
   }
   find_cpu_clusters(model_);
+  apply_cpu_facts(model_, cpu_facts_);
 }
 
 }  // namespace zonetrace::trace

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "trace/import/builder/counter_tracker.hpp"
+#include "trace/import/builder/cpu_facts.hpp"
 #include "trace/import/builder/event.hpp"
 #include "trace/import/builder/identity_tracker.hpp"
 #include "trace/import/builder/kernel_slice_tracker.hpp"
@@ -20,6 +21,11 @@ class Builder {
   void add(std::span<const Event> events);
   /// The recording says that this CPU exists, even if it logged nothing.
   void add_cpu(CpuId cpu) { cpus_[cpu].exists = true; }
+  /// The recording says what kind of CPU this is. Its number is below cpu_limit; the last word stands.
+  void add_cpu_facts(const cpu::CoreFacts& facts) {
+    add_cpu(static_cast<CpuId>(facts.cpu));
+    cpu_facts_[facts.cpu] = facts;
+  }
   /// When the last CPU logged its first event.
   Timestamp all_cpus_seen_from() const { return all_cpus_seen_from_; }
   /// Needs at least one event.
@@ -67,6 +73,7 @@ class Builder {
   KernelSliceTracker kernel_slices_;
   CounterTracker counters_;
   PerId<CpuState> cpus_;
+  StatedCpuFacts cpu_facts_;
   Timestamp all_cpus_seen_from_ = no_time;
 };
 

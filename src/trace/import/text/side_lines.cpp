@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/cpu/core_facts_text.hpp"
 #include "runtime/text/quantities.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
@@ -78,6 +79,7 @@ void SideLineReader::read_line(const SideLine& side, std::string_view text) {
     uncounted_gap_ = uncounted_gap_ || !loss->events;
     return;
   }
+  if (read_cpu_facts(number, line)) return;
   if (line.empty() || read_header(line) || is_recorder_chatter(line) || listing_.read(line)) return;
 
   const bool before_events = events_ + side.events_before == 0;
@@ -86,6 +88,17 @@ void SideLineReader::read_line(const SideLine& side, std::string_view text) {
   } else if (!is_paste_debris(line)) {
     (side.kind == SideLine::Kind::cut_off ? cut_line_ : unparsed_).add(number, line);
   }
+}
+
+bool SideLineReader::read_cpu_facts(std::int64_t number, std::string_view line) {
+  const auto fields = cpu::core_facts_fields(line);
+  if (!fields) return false;
+  if (const auto facts = cpu::parse_core_facts(*fields)) {
+    builder_.add_cpu_facts(*facts);
+  } else {
+    bad_cpu_facts_.add(number, line);
+  }
+  return true;
 }
 
 bool SideLineReader::read_header(std::string_view line) {
@@ -196,6 +209,10 @@ void SideLineReader::report_unread_lines(const ContainerReport& containers) {
   model_.add_diagnostic({"malformed_events", malformed_.count, Harm::answers_may_be_wrong,
                          fmt::format("{} with fields missing, kept only in the event table, first {}",
                                      format_count(malformed_.count, "event"), malformed_.first())});
+  model_.add_diagnostic({"malformed_cpu_facts", bad_cpu_facts_.count, Harm::answers_may_be_wrong,
+                         fmt::format("{} about a CPU could not be read, first {}",
+                                     format_count(bad_cpu_facts_.count, "comment"), bad_cpu_facts_.first()),
+                         "Core classes may be off; 'zonetrace cpu --trace-header' writes these comments."});
   model_.add_diagnostic({"stack_lines", stack_lines_, Harm::harmless,
                          format_count(stack_lines_, "line") + " of call stacks, which no table holds"});
   model_.add_diagnostic(

@@ -39,6 +39,7 @@ class SideLineReader {
   };
 
   void read_line(const SideLine& side, std::string_view text);
+  bool read_cpu_facts(std::int64_t number, std::string_view line);
   bool read_header(std::string_view line);
   bool read_comment(std::string_view comment);
   void report_losses();
@@ -59,6 +60,7 @@ class SideLineReader {
   Tally unparsed_;
   Tally malformed_;
   Tally cut_line_;
+  Tally bad_cpu_facts_;
   std::int64_t stack_lines_ = 0;
   std::int64_t function_lines_ = 0;
 
