@@ -1,0 +1,32 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+zonetrace_test(cpu_tests ${sources} c_api_user.c LIBRARIES zonetrace::runtime)
+string(TOUPPER ${ZONETRACE_PLATFORM} platform)
+target_compile_definitions(cpu_tests PRIVATE ZONETRACE_ON_${platform})
+set_target_properties(cpu_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+
+# This one replaces operator new, so it has a program to itself.
+if(NOT ZONETRACE_PLATFORM STREQUAL posix)
+  zonetrace_test(cpu_allocation_tests programs/allocation_test.cpp LIBRARIES zonetrace::runtime)
+endif()
+
+if(TARGET zonetrace-probe)
+  add_dependencies(tests zonetrace-probe)
+  string(JOIN " " emulator ${CMAKE_CROSSCOMPILING_EMULATOR})
+  add_test(NAME Probe.Commands
+           COMMAND ${CMAKE_COMMAND} -DPROBE=$<TARGET_FILE:zonetrace-probe> "-DEMULATOR=${emulator}"
+                   -DWORK=${CMAKE_CURRENT_BINARY_DIR}/work
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/programs/commands.cmake)
+  if(emulator MATCHES "qemu-aarch64")
+    add_test(NAME Probe.ArmModelsUnderQemu
+             COMMAND ${CMAKE_COMMAND} -DPROBE=$<TARGET_FILE:zonetrace-probe>
+                     -P ${CMAKE_CURRENT_SOURCE_DIR}/programs/arm_models.cmake)
+  endif()
+endif()
+
+if(TARGET zonetrace_trace)
+  find_package(ZLIB REQUIRED)
+  find_package(simdjson REQUIRED)
+  file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
+  zonetrace_test(cpu_tool_tests ${native_sources}
+                 LIBRARIES zonetrace::trace zonetrace_probe_views ZLIB::ZLIB simdjson::simdjson)
+endif()

@@ -1,0 +1,57 @@
+# Runs the probe as a user would. It is a CMake script so that it runs through Wine and QEMU too.
+cmake_minimum_required(VERSION 3.22)
+separate_arguments(EMULATOR)
+file(REMOVE_RECURSE ${WORK})
+file(MAKE_DIRECTORY ${WORK})
+file(COPY ${CMAKE_CURRENT_LIST_DIR}/../data/phone-v1.tar DESTINATION ${WORK})
+
+# Checks the exit status, and a pattern on stdout (or on stderr, for a failure). Sets `out`.
+function(probe status pattern)
+  execute_process(COMMAND ${EMULATOR} ${PROBE} ${ARGN} WORKING_DIRECTORY ${WORK} TIMEOUT 120
+                  RESULT_VARIABLE result OUTPUT_VARIABLE stdout ERROR_VARIABLE stderr)
+  set(checked "${stdout}")
+  if(NOT status EQUAL 0)
+    set(checked "${stderr}")
+  endif()
+  if(NOT result EQUAL status OR NOT checked MATCHES "${pattern}")
+    message(SEND_ERROR "${ARGN}: wanted ${status} and '${pattern}', got ${result}:\n${stdout}${stderr}")
+  endif()
+  set(out "${stdout}" PARENT_SCOPE)
+endfunction()
+
+probe(0 "^Example SoC 1 .*1 prime, 1 performance, 1 efficiency.*prime +2 +Arm Cortex-X1" cpu --root phone-v1.tar)
+probe(0 "^cpu,online,core,package,cluster,class,class_reason,vendor,microarchitecture,min_khz,max_khz,capacity,"
+      cpu --root phone-v1.tar --format csv)
+probe(0 "^cpu,class\n0,efficiency\n1,performance\n2,prime\n$" cpu --root phone-v1.tar --format csv --columns cpu,class)
+probe(0 "asimd +128-bit SIMD" cpu --root phone-v1.tar --features)
+probe(0 "3,unified,4194304,64,16,0-2" cpu --root phone-v1.tar --caches --format csv)
+probe(0 "^# zonetrace cpu: cpu=0 cluster=0 max_khz=1800000 midr=0x411fd050\n" cpu --root phone-v1.tar --trace-header)
+probe(1 "cannot read nowhere" cpu --root nowhere)
+probe(2 "choose one of" cpu --features --caches)
+probe(2 "would overwrite the input" cpu --root phone-v1.tar --dump phone-v1.tar)
+
+# A dump gives this machine's rows again, both as it is and once an ordinary tar has unpacked it.
+probe(0 "\"cpu\":0" cpu --format json)
+set(live "${out}")
+probe(0 "^$" cpu --dump here.tar)
+file(ARCHIVE_EXTRACT INPUT ${WORK}/here.tar DESTINATION ${WORK}/unpacked)
+foreach(root here.tar unpacked)
+  probe(0 "\"cpu\":0" cpu --root ${root} --format json)
+  if(NOT out STREQUAL live)
+    message(SEND_ERROR "${root} gives\n${out}and not\n${live}")
+  endif()
+endforeach()
+
+probe(0 "^ts,cpu\n[0-9]+,\n([0-9]+,[0-9]+\n)+[0-9]+,\n([0-9]+,[0-9]+\n)+$"
+      monitor --interval 50ms --count 2 --format csv --columns ts,cpu)
+probe(0 "\"busy\":" monitor --interval 100ms --count 2 --format json)
+string(JSON rows LENGTH "${out}")
+string(JSON cpus LENGTH "${live}")
+math(EXPR wanted "2 * (${cpus} + 1)")
+if(NOT rows EQUAL wanted)
+  message(SEND_ERROR "two readings have ${rows} rows, not ${wanted}")
+endif()
+probe(2 "--interval takes a time" monitor --interval soon)
+probe(2 "--count must be" monitor --count 0)
+probe(2 "no column 'speed'" monitor --columns speed)
+probe(1 "2000000000|another process" monitor --pid 2000000000)
