@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "zonetrace/cpu.hpp"
@@ -61,7 +62,7 @@ double median(std::vector<double> values) {
 /// Takes turns, so that a change in the machine's speed falls on both.
 void compare(const char* name, const std::function<double()>& ours, const char* baseline_name,
              const std::function<double()>& baseline) {
-  constexpr int rounds = 301;
+  constexpr int rounds = 1001;
   std::vector<double> our_times;
   std::vector<double> baseline_times;
   for (int round = 0; round < rounds; ++round) {
@@ -80,6 +81,8 @@ void compare_detection(const char* library_path) {
     std::printf("detection      skipped: %s\n", dlerror());
     return;
   }
+  // The C++ library binds its own operator new on first use, which no real program leaves to detection.
+  std::string().append(100, ' ');
   const Work ours = [] { return !zonetrace::cpu::info().cpus.empty(); };
   const Work theirs = reinterpret_cast<bool (*)()>(initialize);
   const Work with_limits = [&] { return ours() && zonetrace::cpu::limits().allowed; };

@@ -11,7 +11,7 @@ namespace zonetrace::cpu {
 namespace {
 
 // Detection skips these where it can guess them. A bug report is about a wrong guess.
-constexpr const char* dumped_machine_files[] = {"possible", "offline", "isolated", "smt/active"};
+constexpr const char* dumped_machine_files[] = {"online", "possible", "offline", "isolated", "smt/active"};
 constexpr const char* dumped_cpu_files[] = {"online",
                                             "regs/identification/midr_el1",
                                             "acpi_cppc/highest_perf",

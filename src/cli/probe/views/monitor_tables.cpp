@@ -61,20 +61,17 @@ Table usage_table(const cpu::Info& info, const Reading& reading) {
   std::vector<Value> row = {reading.ts, {}, {}, {}};
   append_usage(row, reading.usage ? reading.usage->total : std::nullopt);
   const auto& temperatures = reading.sensors.temperatures;
-  const cpu::SystemCounters s = reading.usage ? reading.usage->system : cpu::SystemCounters();
   row.insert(row.end(), {{},
                          {},
                          temperatures.empty() ? Value() : hundredths(temperatures.front().celsius),
-                         reading.sensors.throttled,
-                         whole(s.context_switches),
-                         whole(s.interrupts),
-                         whole(s.system_calls),
-                         whole(s.page_faults),
-                         whole(s.read_bytes),
-                         whole(s.written_bytes),
-                         s.runnable_threads,
-                         s.available_bytes,
-                         s.committed_bytes});
+                         reading.sensors.throttled});
+  if (reading.usage) {
+    const cpu::SystemCounters& s = reading.usage->system;
+    row.insert(row.end(), {whole(s.context_switches), whole(s.interrupts), whole(s.system_calls),
+                           whole(s.page_faults), whole(s.read_bytes), whole(s.written_bytes),
+                           s.runnable_threads, s.available_bytes, s.committed_bytes});
+  }
+  row.resize(columns.size());
   rows.add_row(row);
 
   for (const CpuReading& one : readings_by_cpu(info, reading)) {

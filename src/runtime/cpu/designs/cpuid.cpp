@@ -41,6 +41,7 @@ void CpuidLeaves::ask_for_caches(const Instruction& cpuid) {
 
 CpuidLeaves CpuidLeaves::of_machine(const Instruction& cpuid) {
   CpuidLeaves leaves;
+  leaves.answers_.reserve(16);
   for (const std::uint32_t leaf : {0U, 1U, extended_leaves, extended_leaves + 1, amd_core_type_leaf}) {
     leaves.ask(cpuid, leaf);
   }

@@ -15,9 +15,7 @@ CpuList listed_in(const ProcCpuinfo& cpuinfo) {
   return ids;
 }
 
-/// `possible` would count sockets that are empty.
-CpuList find_present(Survey& survey, const ProcCpuinfo& cpuinfo, const std::optional<CpuList>& online) {
-  if (auto present = survey.reader.cpus("cpus", std::string(cpu_folder) + "present")) return *present;
+CpuList guess_present(Survey& survey, const ProcCpuinfo& cpuinfo, const std::optional<CpuList>& online) {
   CpuList ids = listed_in(cpuinfo);
   if (online) ids.insert(ids.end(), online->begin(), online->end());
   for (const std::string& name : survey.reader.source().list(std::string(cpu_folder))) {
@@ -35,8 +33,12 @@ CpuList find_present(Survey& survey, const ProcCpuinfo& cpuinfo, const std::opti
 }
 
 void read_cpus(Survey& survey, const ProcCpuinfo& cpuinfo) {
-  const auto online = survey.reader.cpus("online", std::string(cpu_folder) + "online");
-  survey.add_cpus(find_present(survey, cpuinfo, online));
+  // `possible` would count sockets that are empty.
+  const auto present = survey.reader.cpus("cpus", std::string(cpu_folder) + "present");
+  // Old Arm kernels list offline CPUs in /proc/cpuinfo; x86 ones never do.
+  const bool all_online = survey.cpuid && cpuinfo.x86 && present == listed_in(cpuinfo);
+  const auto online = all_online ? present : survey.reader.cpus("online", std::string(cpu_folder) + "online");
+  survey.add_cpus(present ? *present : guess_present(survey, cpuinfo, online));
   for (Cpu& cpu : survey.info.cpus) {
     const auto listed = cpuinfo.processors.find(cpu.id);
     if (listed != cpuinfo.processors.end()) cpu.bogomips = listed->second.bogomips;

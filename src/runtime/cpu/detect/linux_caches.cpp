@@ -108,6 +108,7 @@ std::vector<Cache> uniform_x86_caches(const Survey& survey, const ProcCpuinfo& c
   if (std::adjacent_find(by_apic_id.begin(), by_apic_id.end(), same_id) != by_apic_id.end()) return {};
 
   std::vector<Cache> caches;
+  caches.reserve(4 * by_apic_id.size());
   for (const auto& [cache, shared_bits] : survey.cpuid->caches()) {
     const std::size_t first = caches.size();
     std::optional<std::uint32_t> instance;

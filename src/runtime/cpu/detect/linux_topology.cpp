@@ -84,6 +84,8 @@ std::vector<CpuList> read_clocks(Survey& survey) {
       capacity = reader.number("capacity", cpu_file(cpu.id, "cpu_capacity"), 1, UINT16_MAX);
     cpu.capacity = capacity;
     cpu.max_khz = reader.number("max_khz", cpu_file(cpu.id, "cpufreq/cpuinfo_max_freq"), 1, khz_limit);
+    // A live policy has both limits or neither.
+    if (survey.cpuid && reader.last_was_missing()) continue;
     cpu.min_khz = reader.number("min_khz", cpu_file(cpu.id, "cpufreq/cpuinfo_min_freq"), 1, khz_limit);
     if (survey.x86 && cpu.max_khz) {
       cpu.base_khz = reader.number("base_khz", cpu_file(cpu.id, "cpufreq/base_frequency"), 1, khz_limit);
