@@ -37,7 +37,9 @@ TEST(ThisProcess, ShowsTheWorkOfItsThreads) {
   ASSERT_TRUE(sampler) << sampler.error().message;
   ProcessSample sample;
   const auto saw_work = [&] { return sample.usage && sample.usage->busy > 0; };
-  while (!saw_work()) sample = *sampler->sample();
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
+  while (!saw_work() && std::chrono::steady_clock::now() < deadline) sample = *sampler->sample();
+  ASSERT_TRUE(saw_work());
   EXPECT_GT(sample.pid, 0);
   EXPECT_TRUE(std::isfinite(sample.usage->busy));
   EXPECT_NE(sample.threads.empty(), reason_for(sample.gaps, "threads").empty());

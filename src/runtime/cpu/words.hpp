@@ -14,6 +14,7 @@ namespace zonetrace::cpu {
 /// Linux can be built for no more.
 constexpr int cpu_limit = 8192;
 constexpr std::int64_t khz_limit = 100'000'000;
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 std::string_view trim(std::string_view text);
 bool same_letters(std::string_view a, std::string_view b);

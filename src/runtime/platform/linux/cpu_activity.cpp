@@ -5,6 +5,7 @@
 
 #include "runtime/cpu/activity/linux.hpp"
 #include "runtime/cpu/platform.hpp"
+#include "runtime/platform/posix/cpu_own_times.hpp"
 
 namespace zonetrace::cpu::platform {
 namespace {
@@ -49,6 +50,24 @@ class ProcStatReader final : public TimesReader {
   std::vector<char> buffer_ = std::vector<char>(4096);
 };
 
+/// Takes only the threads from /proc, which a sandbox may close, and an emulator may fill with zeros.
+class OwnProcessReader final : public ProcessReader {
+ public:
+  std::chrono::nanoseconds tick() const override { return procfs_->tick(); }
+
+  Result<ProcessTimes> read() override {
+    TaskTimes own = own_times();
+    Result<ProcessTimes> times = procfs_->read();
+    if (!times) return ProcessTimes{.process = own, .gaps = {{"threads", times.error().message}}};
+    own.name = times->process.name;
+    times->process = own;
+    return times;
+  }
+
+ private:
+  std::unique_ptr<ProcessReader> procfs_ = make_procfs_reader(live_source(), std::nullopt, clock_tick());
+};
+
 CpuList present_cpus() {
   CpuList ids;
   for (const Cpu& cpu : info().cpus) ids.push_back(cpu.id);
@@ -69,6 +88,7 @@ Result<std::unique_ptr<TimesReader>> open_times() {
 std::unique_ptr<SensorReader> open_sensors() { return make_sysfs_sensors(live_source(), present_cpus()); }
 
 Result<std::unique_ptr<ProcessReader>> open_process(std::optional<std::int64_t> pid) {
+  if (!pid) return {std::make_unique<OwnProcessReader>()};
   return make_procfs_reader(live_source(), pid, clock_tick());
 }
 

@@ -1,7 +1,7 @@
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "runtime/cpu/platform.hpp"
+#include "runtime/platform/posix/cpu_own_times.hpp"
 
 namespace zonetrace::cpu::platform {
 namespace {
@@ -20,14 +20,7 @@ class RusageReader final : public ProcessReader {
   std::chrono::nanoseconds tick() const override { return std::chrono::milliseconds(10); }
 
   Result<ProcessTimes> read() override {
-    rusage usage{};
-    if (getrusage(RUSAGE_SELF, &usage) != 0) return Error{"getrusage failed"};
-    const auto duration = [](timeval time) {
-      return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
-    };
-    return ProcessTimes{
-        .process = {.id = getpid(), .user = duration(usage.ru_utime), .kernel = duration(usage.ru_stime)},
-        .gaps = {{"threads", not_in_posix}}};
+    return ProcessTimes{.process = own_times(), .gaps = {{"threads", not_in_posix}}};
   }
 };
 
