@@ -85,14 +85,14 @@ TEST(ArmDetection, TrustsOneIdBlockOnlyIfAllClocksAgree) {
 
 TEST(ArmDetection, ReadsCpuinfoAsPeoplePasteIt) {
   const std::string clean = phone()["proc/cpuinfo"];
-  const auto with_line_ends = [&](const char* end) {
+  const auto replacing = [&](char old, const char* with) {
     std::string text;
-    for (const char c : clean) text += c == '\n' ? end : std::string(1, c);
+    for (const char c : clean) text += c == old ? with : std::string(1, c);
     return text;
   };
   for (const std::string& text :
-       {clean, with_line_ends("\r\n"), with_line_ends("\r\r\n"), with_line_ends("\r"),
-        with_line_ends("  \n\n    "), "\xef\xbb\xbf" + clean, lower_case(clean),
+       {clean, replacing('\n', "\r\n"), replacing('\n', "\r\r\n"), replacing('\n', "\r"),
+        replacing('\n', "  \n\n    "), "\xef\xbb\xbf" + clean, lower_case(clean), replacing(' ', "\xc2\xa0"),
         "oriole:/ $ cat /proc/cpuinfo\n" + clean + "oriole:/ $ "}) {
     const Info info = detect_files({{"proc/cpuinfo", text}});
     EXPECT_EQ(each(info, &Cpu::core_class), "efficiency efficiency performance performance prime") << text;

@@ -91,6 +91,15 @@ TEST(CpuDump, HoldsNothingThatIdentifiesTheDevice) {
   EXPECT_TRUE(contains(dump, "Kirin920") && contains(dump, "H60") && contains(dump, "cgroup2"));
 }
 
+TEST(CpuDump, OfVersion1StillOpens) {
+  const auto info = detect(ZONETRACE_SOURCE_DIR "/tests/cpu/data/wine-v1.tar");
+  ASSERT_TRUE(info) << info.error().message;
+  EXPECT_EQ(info->chip, "Intel(R) Xeon(R) Processor @ 2.60GHz");
+  EXPECT_EQ(each(*info, &Cpu::microarchitecture), "Sunny Cove Sunny Cove");
+  EXPECT_EQ(cache_lines(*info).back(), "L3 unified 50331648 0-1");
+  EXPECT_TRUE(info->has_feature("avx512_vnni"));
+}
+
 TEST(CpuDump, KeepsLongPaths) {
   const std::string path = std::string(90, 'a') + "/" + std::string(60, 'b') + "/cpu.max";
   EXPECT_EQ(*read_tar(write_tar({{path, "max"}}, "top")), (FileMap{{"top/" + path, "max"}}));

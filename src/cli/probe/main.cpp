@@ -1,3 +1,4 @@
+#include "cli/probe/console.hpp"
 #include "cli/shell/command.hpp"
 
 int main(int argc, char** argv) {
@@ -6,5 +7,9 @@ int main(int argc, char** argv) {
       .summary = "Tells what this device's CPU is, and what it is doing.",
       .examples = {"cpu", "monitor", "monitor --interval 500ms --count 20 --format csv"},
   };
-  return zonetrace::cli::run_program(program, argc, argv);
+  std::vector<std::string> arguments = zonetrace::cli::probe::utf8_arguments(argc, argv);
+  std::vector<char*> pointers;
+  pointers.reserve(arguments.size());
+  for (std::string& argument : arguments) pointers.push_back(argument.data());
+  return zonetrace::cli::run_program(program, static_cast<int>(pointers.size()), pointers.data());
 }

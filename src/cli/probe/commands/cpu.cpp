@@ -1,3 +1,5 @@
+#include <iostream>
+
 #include "cli/probe/views/cpu_views.hpp"
 #include "cli/shell/command.hpp"
 #include "cli/shell/output.hpp"
@@ -34,9 +36,10 @@ class CpuCommand final : public Command {
     if (dump_) output_.path = dump_;
     if (const auto spared = output_.spare(root_.value_or("")); !spared) return spared.error();
 
-    const auto source = root_ ? cpu::open_root(*root_) : cpu::platform::live_source();
+    const auto source = open_source();
     if (!source) return source.error();
-    auto detection = cpu::detect_saved(**source, root_.value_or("this system"));
+    auto detection =
+        cpu::detect_saved(**source, root_ == "-" ? "standard input" : root_.value_or("this system"));
     if (!detection) return detection.error();
     cpu::Info& info = detection->info;
     const cpu::Limits limits = cpu::limits_from(**source);
@@ -52,6 +55,11 @@ class CpuCommand final : public Command {
   }
 
  private:
+  Result<std::unique_ptr<cpu::Source>> open_source() const {
+    if (!root_) return cpu::platform::live_source();
+    return root_ == "-" ? cpu::open_stream(std::cin, "standard input") : cpu::open_root(*root_);
+  }
+
   static std::string trace_header(const std::vector<cpu::CoreFacts>& facts) {
     std::string lines;
     for (const cpu::CoreFacts& core : facts) lines += cpu::format_core_facts(core);

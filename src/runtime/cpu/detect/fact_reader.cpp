@@ -18,7 +18,6 @@ std::optional<std::string_view> FactReader::bytes(std::string_view fact, const s
 std::optional<std::string_view> FactReader::text(std::string_view fact, const std::string& path) {
   auto content = bytes(fact, path);
   if (!content) return std::nullopt;
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (content->starts_with(byte_order_mark)) content->remove_prefix(byte_order_mark.size());
   if (const std::string_view trimmed = trim(*content); !trimmed.empty()) return trimmed;
   note(fact, "/" + path + " is empty");

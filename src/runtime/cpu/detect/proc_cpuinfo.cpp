@@ -206,35 +206,46 @@ class CpuinfoParser {
   ListedProcessor current_;
   IdBlock ids_;
   std::size_t id_blocks_ = 0;
-  std::string_view last_features_;
+  std::string last_features_;
   std::string vendor_id_;
   std::optional<std::int64_t> family_;
   std::optional<std::int64_t> model_;
 };
 
+/// Calls `visit` with each trimmed line, whatever a terminal or a web page has done to the white space.
+template <class Visit>
+void each_cpuinfo_line(std::string_view text, Visit visit) {
+  constexpr std::string_view no_break_space = "\xc2\xa0";
+  std::string plain;
+  for (std::size_t at = 0; (at = text.find(no_break_space)) != std::string_view::npos;) {
+    plain.append(text.substr(0, at)).append(" ");
+    text.remove_prefix(at + no_break_space.size());
+  }
+  if (!plain.empty()) text = plain.append(text);
+  const char line_end = contains(text, "\n") ? '\n' : '\r';
+  while (!text.empty()) visit(trim(take_until(text, line_end)));
+}
+
 }  // namespace
 
 ProcCpuinfo parse_proc_cpuinfo(std::string_view text) {
   CpuinfoParser parser;
-  const char line_end = contains(text, "\n") ? '\n' : '\r';
-  while (!text.empty()) {
-    std::string_view value = take_until(text, line_end);
+  each_cpuinfo_line(text, [&](std::string_view value) {
     const CpuinfoKey key = key_of(trim(take_until(value, ':')));
     if (value = trim(value); !value.empty()) parser.read(key, value);
-  }
+  });
   return std::move(parser).finish();
 }
 
 std::string scrub_proc_cpuinfo(std::string_view text) {
   std::string scrubbed;
-  const char line_end = contains(text, "\n") ? '\n' : '\r';
-  while (!text.empty()) {
-    const std::string_view line = trim(take_until(text, line_end));
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  each_cpuinfo_line(text, [&](std::string_view line) {
     // Vendors invent keys for their serial numbers, so only known keys stay.
     if (line.empty() || key_of(trim(line.substr(0, line.find(':')))) != CpuinfoKey::other) {
       scrubbed.append(line).append("\n");
     }
-  }
+  });
   return scrubbed;
 }
 

@@ -18,10 +18,9 @@ std::string utf8_of(const fs::path& path) {
   return {text.begin(), text.end()};
 }
 
-int read_whole(const fs::path& path, std::string& bytes) {
+/// Gives an errno value. A stream that failed to open has just left its own.
+int read_whole(std::istream& in, std::string& bytes) {
   bytes.clear();
-  errno = 0;
-  std::ifstream in(path, std::ios::binary);
   std::array<char, 4096> block{};
   while (in && bytes.size() <= file_size_limit) {
     in.read(block.data(), block.size());
@@ -45,7 +44,8 @@ class FolderSource final : public Source {
     if (error) return {.error = error.default_error_condition().value()};
     // Opening a pipe would wait for ever.
     if (!fs::is_regular_file(status)) return {.error = fs::is_directory(status) ? EISDIR : EINVAL};
-    const int failure = read_whole(root_ / path, bytes_);
+    std::ifstream in(root_ / path, std::ios::binary);
+    const int failure = read_whole(in, bytes_);
     return {bytes_, failure};
   }
 
@@ -115,9 +115,15 @@ std::vector<std::string> MemorySource::list(const std::string& folder) {
 Result<std::unique_ptr<Source>> open_root(const fs::path& root) {
   std::error_code ignored;
   if (fs::is_directory(root, ignored)) return {std::make_unique<FolderSource>(enter_wrapper(root))};
-  const std::string failure = "cannot read " + utf8_of(root) + ": ";
+  const std::string name = utf8_of(root);
+  std::ifstream in(root, std::ios::binary);
+  return open_stream(in, name);
+}
+
+Result<std::unique_ptr<Source>> open_stream(std::istream& in, const std::string& name) {
   std::string bytes;
-  const int error = read_whole(root, bytes);
+  const int error = read_whole(in, bytes);
+  const std::string failure = "cannot read " + name + ": ";
   if (error == EFBIG) return Error{failure + "it is over 64 MiB, which no CPU dump is"};
   if (error != 0) return Error{failure + std::generic_category().message(error)};
   auto files = unpack(std::move(bytes));

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <iosfwd>
 #include <map>
 #include <memory>
 #include <string>
@@ -49,6 +50,9 @@ class MemorySource final : public Source {
 
 /// Opens a folder, a tar archive of one, or a lone copy of /proc/cpuinfo.
 Result<std::unique_ptr<Source>> open_root(const std::filesystem::path& root);
+
+/// The same for a stream, such as standard input, which `name` stands for in errors.
+Result<std::unique_ptr<Source>> open_stream(std::istream& in, const std::string& name);
 
 /// The names in a folder, sorted; none if it cannot be read.
 std::vector<std::string> list_folder(const std::filesystem::path& folder);

@@ -13,6 +13,8 @@ volatile std::sig_atomic_t stop_signalled = 0;
 
 }  // namespace
 
+std::vector<std::string> utf8_arguments(int argc, char** argv) { return {argv, argv + argc}; }
+
 std::size_t terminal_height() {
   winsize size{};
   return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_row : 0;

@@ -6,6 +6,10 @@
 #include <windows.h>
 
 #include <atomic>
+#include <filesystem>
+
+// This needs windows.h before it.
+#include <shellapi.h>
 
 namespace zonetrace::cli::probe {
 namespace {
@@ -19,6 +23,19 @@ BOOL WINAPI on_console_event(DWORD event) {
 }
 
 }  // namespace
+
+std::vector<std::string> utf8_arguments(int argc, char** argv) {
+  int count = 0;
+  wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &count);
+  if (wide == nullptr) return {argv, argv + argc};
+  std::vector<std::string> arguments;
+  for (int i = 0; i < count; ++i) {
+    const std::u8string letters = std::filesystem::path(wide[i]).u8string();
+    arguments.emplace_back(letters.begin(), letters.end());
+  }
+  LocalFree(wide);
+  return arguments;
+}
 
 std::size_t terminal_height() {
   CONSOLE_SCREEN_BUFFER_INFO screen{};

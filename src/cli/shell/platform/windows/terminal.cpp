@@ -22,6 +22,7 @@ void prepare_terminal() {
   // The code page belongs to the console, which outlives this program.
   static const UINT code_page = GetConsoleOutputCP();
   if (SetConsoleOutputCP(CP_UTF8)) std::atexit([] { SetConsoleOutputCP(code_page); });
+  if (_isatty(_fileno(stdin)) == 0) _setmode(_fileno(stdin), _O_BINARY);
   for (std::FILE* stream : {stdout, stderr}) {
     DWORD mode = 0;
     if (GetConsoleMode(handle_of(stream), &mode)) {
