@@ -8,6 +8,7 @@
 
 #include "cli/shell/terminal.hpp"
 #include "runtime/files/atomic_file.hpp"
+#include "runtime/files/open_file.hpp"
 #include "runtime/text/escape.hpp"
 
 namespace zonetrace::cli {
@@ -71,7 +72,9 @@ WriteOptions Output::write_options() const {
 
 Result<void> Output::spare(const std::string& input) const {
   std::error_code ignored;
-  if (names_stdout(path) || !std::filesystem::equivalent(*path, input, ignored)) return {};
+  if (names_stdout(path) ||
+      !std::filesystem::equivalent(files::utf8_path(*path), files::utf8_path(input), ignored))
+    return {};
   return Error{"-o " + *path + " would overwrite the input; choose another name", ErrorKind::bad_argument};
 }
 
@@ -80,7 +83,7 @@ Result<Exit> Output::write(const std::function<Result<void>(const TextSink&)>& p
     if (auto written = produce(write_to_stdout); !written) return written.error();
     return Exit::done;
   }
-  auto file = files::AtomicFile::create(*path);
+  auto file = files::AtomicFile::create(files::utf8_path(*path));
   if (!file) return file.error();
   Result<void> written = produce([&](std::string_view piece) { return (*file)->write(piece); });
   if (written) written = (*file)->commit();

@@ -2,8 +2,15 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <string>
+#include <string_view>
 
 namespace zonetrace::files {
+
+/// On Windows, a path made straight from a std::string takes its bytes for some code page's.
+inline std::filesystem::path utf8_path(std::string_view text) {
+  return std::u8string(text.begin(), text.end());
+}
 
 enum class OpenMode { overwrite, create_new };
 
