@@ -3,6 +3,7 @@
 
 #include "runtime/c_api/cpu_views.hpp"
 #include "runtime/c_api/status.hpp"
+#include "runtime/files/open_file.hpp"
 
 struct zt_cpu_info {
   zonetrace::cpu::Info info;
@@ -16,8 +17,6 @@ struct zt_cpu_info {
 
 namespace zonetrace::c_api::cpu_views {
 namespace {
-
-std::filesystem::path path_of(std::string_view utf8) { return std::u8string(utf8.begin(), utf8.end()); }
 
 bool is_class(zt_core_class value) { return value >= ZT_CORE_EFFICIENCY && value <= ZT_CORE_PRIME; }
 
@@ -73,7 +72,7 @@ void make_info_views(zt_cpu_info& handle) {
 extern "C" {
 
 zt_cpu_info* zt_cpu_detect(const char* root, zt_error* error) {
-  Result<cpu::Info> info = root != nullptr ? cpu::detect(path_of(root)) : cpu::detect();
+  Result<cpu::Info> info = root != nullptr ? cpu::detect(files::utf8_path(root)) : cpu::detect();
   if (status_of(info, error) != 0) return nullptr;
   auto* handle = new zt_cpu_info{*std::move(info)};
   make_info_views(*handle);
@@ -107,8 +106,8 @@ int zt_cpu_info_has_feature(const zt_cpu_info* info, const char* name) {
 }
 
 int zt_cpu_write_dump(const char* file, zt_error* error) {
-  return status_of(file != nullptr ? cpu::write_dump(path_of(file)) : Error{"a dump needs a file name"},
-                   error);
+  return status_of(
+      file != nullptr ? cpu::write_dump(files::utf8_path(file)) : Error{"a dump needs a file name"}, error);
 }
 
 int zt_cpu_pin_thread(zt_core_class core_class, zt_error* error) {

@@ -75,7 +75,7 @@ Info detect() { return detect_from(*platform::live_source()).info; }
 Result<Info> detect(const std::filesystem::path& root) {
   const auto source = open_root(root);
   if (!source) return source.error();
-  auto detection = detect_saved(**source, root);
+  auto detection = detect_saved(**source, utf8_of(root));
   if (!detection) return detection.error();
   return std::move(detection->info);
 }

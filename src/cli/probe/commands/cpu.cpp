@@ -8,6 +8,7 @@
 #include "runtime/cpu/dump.hpp"
 #include "runtime/cpu/limits.hpp"
 #include "runtime/cpu/platform.hpp"
+#include "runtime/files/open_file.hpp"
 
 namespace zonetrace::cli::probe {
 namespace {
@@ -57,7 +58,8 @@ class CpuCommand final : public Command {
  private:
   Result<std::unique_ptr<cpu::Source>> open_source() const {
     if (!root_) return cpu::platform::live_source();
-    return root_ == "-" ? cpu::open_stream(std::cin, "standard input") : cpu::open_root(*root_);
+    return root_ == "-" ? cpu::open_stream(std::cin, "standard input")
+                        : cpu::open_root(files::utf8_path(*root_));
   }
 
   static std::string trace_header(const std::vector<cpu::CoreFacts>& facts) {

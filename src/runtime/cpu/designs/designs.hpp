@@ -13,6 +13,7 @@ namespace zonetrace::cpu {
 /// The project's own ranking of designs, for the class rule.
 enum class CoreSize : std::uint8_t { little, big, huge };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows leave out the last members
 struct ArmPart {
   std::uint8_t implementer;
   std::uint16_t part;

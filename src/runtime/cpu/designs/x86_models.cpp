@@ -13,6 +13,7 @@ constexpr std::pair<std::string_view, std::string_view> x86_vendors[] = {
     {"CentaurHauls", "Centaur"}, {"Shanghai", "Zhaoxin"},
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows leave out the last members
 struct IntelDesign {
   /// Padded with zeros.
   std::array<int, 7> models;

@@ -81,18 +81,16 @@ Detection detect_from(Source& source) {
   return {std::move(info), std::move(facts)};
 }
 
-Result<Detection> detect_saved(Source& source, const std::filesystem::path& name) {
-  const std::u8string letters = name.u8string();
-  const std::string shown(letters.begin(), letters.end());
+Result<Detection> detect_saved(Source& source, const std::string& name) {
   if (const FileContent saved = source.read(dump_version_file);
       saved && parse_unsigned(trim(saved.bytes)) > dump_version) {
-    return Error{shown + ": dump version " + std::string(trim(saved.bytes)) +
+    return Error{name + ": dump version " + std::string(trim(saved.bytes)) +
                  " is newer than this zonetrace reads (" + std::to_string(dump_version) +
                  "); upgrade zonetrace"};
   }
   Detection detection = detect_from(source);
   if (!detection.info.cpus.empty()) return detection;
-  return Error{"found no CPU in " + shown +
+  return Error{"found no CPU in " + name +
                "; name a folder that holds proc/cpuinfo or sys/devices/system/cpu, a dump, or a copy of "
                "/proc/cpuinfo"};
 }

@@ -18,6 +18,6 @@ struct Detection {
 Detection detect_from(Source& source);
 
 /// Fails if it finds no CPUs. `name` is what the user called the source.
-Result<Detection> detect_saved(Source& source, const std::filesystem::path& name);
+Result<Detection> detect_saved(Source& source, const std::string& name);
 
 }  // namespace zonetrace::cpu

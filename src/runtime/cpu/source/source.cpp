@@ -7,16 +7,12 @@
 
 #include "runtime/cpu/source/tar.hpp"
 #include "runtime/cpu/words.hpp"
+#include "runtime/files/open_file.hpp"
 
 namespace zonetrace::cpu {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string utf8_of(const fs::path& path) {
-  const std::u8string text = path.u8string();
-  return {text.begin(), text.end()};
-}
 
 /// Gives an errno value. A stream that failed to open has just left its own.
 int read_whole(std::istream& in, std::string& bytes) {
@@ -62,7 +58,7 @@ bool is_root_entry(std::string_view name) { return name == "proc" || name == "sy
 fs::path enter_wrapper(const fs::path& folder) {
   const std::vector<std::string> names = list_folder(folder);
   if (names.size() != 1 || is_root_entry(names[0])) return folder;
-  return folder / std::u8string(names[0].begin(), names[0].end());
+  return folder / files::utf8_path(names[0]);
 }
 
 FileMap without_wrapper(const FileMap& files) {

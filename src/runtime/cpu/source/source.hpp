@@ -54,6 +54,11 @@ Result<std::unique_ptr<Source>> open_root(const std::filesystem::path& root);
 /// The same for a stream, such as standard input, which `name` stands for in errors.
 Result<std::unique_ptr<Source>> open_stream(std::istream& in, const std::string& name);
 
+inline std::string utf8_of(const std::filesystem::path& path) {
+  const std::u8string text = path.u8string();
+  return {text.begin(), text.end()};
+}
+
 /// The names in a folder, sorted; none if it cannot be read.
 std::vector<std::string> list_folder(const std::filesystem::path& folder);
 
