@@ -42,7 +42,11 @@ TEST(ThisProcess, ShowsTheWorkOfItsThreads) {
   ASSERT_TRUE(saw_work());
   EXPECT_GT(sample.pid, 0);
   EXPECT_TRUE(std::isfinite(sample.usage->busy));
-  EXPECT_NE(sample.threads.empty(), reason_for(sample.gaps, "threads").empty());
+#ifdef ZONETRACE_ON_POSIX
+  EXPECT_NE(reason_for(sample.gaps, "threads"), "");
+#else
+  EXPECT_FALSE(sample.threads.empty()) << reason_for(sample.gaps, "threads");
+#endif
   EXPECT_EQ(ProcessSampler::open(0).error().kind, ErrorKind::bad_argument);
   EXPECT_FALSE(ProcessSampler::open(2'000'000'000));
 }
