@@ -1,0 +1,94 @@
+#include "runtime/profile/measures.hpp"
+
+#include <algorithm>
+
+#include "runtime/profile/log_buckets.hpp"
+
+namespace zonetrace::profiles {
+
+void Spread::add_call(std::int64_t duration) {
+  add_extreme(duration);
+  add_bucket({duration, 1});
+}
+
+void Spread::add_extreme(std::int64_t duration) {
+  min_ = std::min(min_.value_or(duration), duration);
+  max_ = std::max(max_.value_or(duration), duration);
+}
+
+void Spread::add_bucket(Bucket bucket) {
+  using Buckets = LogBuckets<6>;
+  const auto middle = static_cast<std::int64_t>(
+      Buckets::middle_of(Buckets::index_of(static_cast<std::uint64_t>(bucket.duration))));
+  auto place =
+      std::lower_bound(buckets_.begin(), buckets_.end(), middle,
+                       [](const Bucket& known, std::int64_t value) { return known.duration < value; });
+  if (place == buckets_.end() || place->duration != middle) place = buckets_.insert(place, {middle, 0});
+  add_to(place->calls, bucket.calls);
+}
+
+void Spread::merge(const Spread& other) {
+  if (other.min_) add_extreme(*other.min_);
+  if (other.max_) add_extreme(*other.max_);
+  for (const Bucket& bucket : other.buckets_) add_bucket(bucket);
+}
+
+std::optional<std::int64_t> Spread::percentile(int percent) const {
+  std::int64_t calls = 0;
+  for (const Bucket& bucket : buckets_) add_to(calls, bucket.calls);
+  if (calls == 0 || !min_ || !max_) return std::nullopt;
+  std::int64_t rank = calls / 100 * percent + (calls % 100 * percent + 99) / 100;
+  if (rank >= calls) return max_;
+  for (const Bucket& bucket : buckets_) {
+    rank -= bucket.calls;
+    if (rank <= 0) return std::clamp(bucket.duration, *min_, *max_);
+  }
+  return max_;
+}
+
+void Usage::merge(const Usage& other) {
+  for (std::size_t field = 0; field < field_count; ++field) {
+    if (values[field] && other.values[field]) {
+      add_to(*values[field], *other.values[field]);
+    } else {
+      values[field].reset();
+    }
+  }
+}
+
+Causes Usage::causes() const {
+  using std::chrono::nanoseconds;
+  Causes causes;
+  causes.calls = static_cast<std::uint64_t>(values[calls].value_or(0));
+  // The three times come from different clocks, so each is held within the one before it.
+  const nanoseconds whole(values[wall].value_or(0));
+  causes.on_cpu = std::min(nanoseconds(values[on_cpu].value_or(0)), whole);
+  causes.off_cpu = whole - causes.on_cpu;
+  if (values[waiting_for_cpu]) {
+    // A thread that never gave up its CPU did not sleep: a hypervisor or an interrupt took the rest.
+    const bool slept = values[voluntary_switches] != 0;
+    causes.waiting_for_cpu =
+        slept ? std::min(nanoseconds(*values[waiting_for_cpu]), causes.off_cpu) : causes.off_cpu;
+    causes.asleep = causes.off_cpu - *causes.waiting_for_cpu;
+  }
+  causes.voluntary_switches = values[voluntary_switches];
+  causes.involuntary_switches = values[involuntary_switches];
+  causes.minor_faults = values[minor_faults];
+  causes.major_faults = values[major_faults];
+  causes.migrations = values[migrations];
+  return causes;
+}
+
+void Measures::merge(const Measures& other) {
+  add_to(calls, other.calls);
+  add_to(open_calls, other.open_calls);
+  add_to(total, other.total);
+  add_to(self, other.self);
+  add_to(samples, other.samples);
+  estimated = estimated || other.estimated;
+  spread.merge(other.spread);
+  if (usage && other.usage) usage->merge(*other.usage);
+  if (!usage) usage = other.usage;
+}
+
+}  // namespace zonetrace::profiles

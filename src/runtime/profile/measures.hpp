@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "zonetrace/profile.hpp"
+
+// What is known of one path. Times are nanoseconds, and nothing is negative.
+namespace zonetrace::profiles {
+
+/// Stops at the largest value, so that no file can make a sum wrap around.
+constexpr void add_to(std::int64_t& sum, std::int64_t more) {
+  constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
+  sum = more > largest - sum ? largest : sum + more;
+}
+
+/// How long single calls took.
+class Spread {
+ public:
+  struct Bucket {
+    std::int64_t duration;
+    std::int64_t calls;
+  };
+
+  void add_call(std::int64_t duration);
+  /// Only widens the range.
+  void add_extreme(std::int64_t duration);
+  /// Only adds to the histogram.
+  void add_bucket(Bucket bucket);
+  void merge(const Spread& other);
+
+  std::optional<std::int64_t> min() const { return min_; }
+  std::optional<std::int64_t> max() const { return max_; }
+  /// The duration that `percent` of the calls did not exceed.
+  std::optional<std::int64_t> percentile(int percent) const;
+  /// Shortest first.
+  const std::vector<Bucket>& buckets() const { return buckets_; }
+
+ private:
+  std::optional<std::int64_t> min_, max_;
+  std::vector<Bucket> buckets_;
+};
+
+/// What the system has counted for a thread, or the sum of what it counted during some calls.
+struct Usage {
+  enum Field : std::size_t {
+    calls,
+    wall,
+    on_cpu,
+    waiting_for_cpu,
+    voluntary_switches,
+    involuntary_switches,
+    minor_faults,
+    major_faults,
+    migrations,
+    field_count
+  };
+  /// As a saved profile spells them.
+  static constexpr std::array<std::string_view, field_count> names = {"calls",
+                                                                      "wall_ns",
+                                                                      "on_cpu_ns",
+                                                                      "waiting_for_cpu_ns",
+                                                                      "voluntary_switches",
+                                                                      "involuntary_switches",
+                                                                      "minor_faults",
+                                                                      "major_faults",
+                                                                      "migrations"};
+
+  std::array<std::optional<std::int64_t>, field_count> values;
+
+  /// A sum with an unknown part is unknown.
+  void merge(const Usage& other);
+  Causes causes() const;
+};
+
+struct Measures {
+  std::int64_t calls = 0;
+  std::int64_t open_calls = 0;
+  std::int64_t total = 0;
+  std::int64_t self = 0;
+  std::int64_t samples = 0;
+  bool estimated = false;
+  Spread spread;
+  std::optional<Usage> usage;
+
+  void merge(const Measures& other);
+};
+
+}  // namespace zonetrace::profiles
