@@ -1,0 +1,96 @@
+#include "runtime/profiler/archive.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace zonetrace::zones {
+namespace {
+
+using profiles::CallTree;
+using profiles::Thread;
+
+/// The first threads to end stay apart. Later ones merge by name, and past these names into one.
+constexpr std::size_t most_single_threads = 64;
+constexpr std::size_t most_groups = 64;
+constexpr std::size_t most_tracks = 64;
+/// Merged threads may hold this many times the paths of one, and ended lanes the zones of one ring.
+constexpr std::size_t merged_allowance = 8;
+
+}  // namespace
+
+void Archive::add_ended(Thread thread, const profiles::Oddities& oddities) {
+  oddities_.merge(oddities);
+  if (thread.tree.path_count() == 0) return;
+  if (thread.kind == Thread::Kind::thread && singles_.size() < most_single_threads) {
+    singles_.push_back(std::move(thread));
+    return;
+  }
+  const auto find_group = [&] {
+    return std::find_if(groups_.begin(), groups_.end(), [&](const Thread& group) {
+      return group.kind == thread.kind && group.name == thread.name;
+    });
+  };
+  if (groups_.size() >= most_groups && find_group() == groups_.end()) thread.name = "(others)";
+  auto group = find_group();
+  if (group == groups_.end()) group = groups_.insert(group, {thread.name, thread.kind, 0, 0});
+  ++group->count;
+  group->tree.merge(thread.tree,
+                    std::min(max_paths_, CallTree::no_cap / merged_allowance) * merged_allowance);
+}
+
+void Archive::add_ended(TimelineRow row, std::size_t capacity) {
+  if (row.zones.empty()) return;
+  capacity = std::max(capacity, row.zones.size());
+  zones_in_rows_ += row.zones.size();
+  rows_.push_back(std::move(row));
+  for (; zones_in_rows_ > capacity * merged_allowance; rows_.pop_front()) {
+    zones_in_rows_ -= rows_.front().zones.size();
+  }
+}
+
+Archive::Track& Archive::track_named(std::string_view name) {
+  for (Track& track : tracks_) {
+    if (track.row.name == name) return track;
+  }
+  if (tracks_.size() >= most_tracks && name != "(others)") return track_named("(others)");
+  return tracks_.emplace_back(Track{{std::string(name), Thread::Kind::track}, {std::string(name)}});
+}
+
+void Archive::add_span(std::string_view track_name, std::string_view path, std::int64_t start,
+                       std::int64_t duration, std::size_t capacity) {
+  Track& track = track_named(track_name);
+  CallTree& tree = track.paths.tree;
+  CallTree::Id id = tree.child(CallTree::root, track.row.name);
+  if (capacity > 0) {
+    std::int64_t end = std::max<std::int64_t>(start, 0);
+    profiles::add_to(end, duration);
+    track.row.zones.push_back({std::string(path.substr(path.rfind(';') + 1)), start, end});
+    while (track.row.zones.size() > capacity) track.row.zones.pop_front();
+  }
+
+  // The track's own node does not count against the cap.
+  const std::size_t cap = std::min(max_paths_, CallTree::no_cap - 1) + 1;
+  for (std::size_t end = path.find(';'); end != std::string_view::npos; end = path.find(';')) {
+    id = tree.child(id, path.substr(0, end), cap);
+    path.remove_prefix(end + 1);
+    // Its time comes with the span around it, which overflows too.
+    if (tree[id].name == profiles::overflow_name) return tree.measures(id).merge({.calls = 1});
+  }
+  profiles::Measures& measures = tree.measures(tree.child(id, path, cap));
+  measures.merge({.calls = 1, .total = duration});
+  measures.spread.add_call(duration);
+}
+
+void Archive::copy_to(profiles::Data& data) const {
+  data.run.oddities.merge(oddities_);
+  data.threads.insert(data.threads.end(), singles_.begin(), singles_.end());
+  data.threads.insert(data.threads.end(), groups_.begin(), groups_.end());
+  for (const Track& track : tracks_) data.threads.emplace_back(track.paths).tree.settle();
+}
+
+void Archive::copy_to(Timeline& timeline) const {
+  timeline.insert(timeline.end(), rows_.begin(), rows_.end());
+  for (const Track& track : tracks_) timeline.push_back(track.row);
+}
+
+}  // namespace zonetrace::zones

@@ -1,0 +1,110 @@
+#include "runtime/profiler/budgets.hpp"
+
+#include <thread>
+#include <utility>
+
+#include "runtime/text/quantities.hpp"
+#include "zonetrace/detail/zone_name.hpp"
+
+namespace zonetrace::zones {
+
+std::filesystem::path with_suffix(const std::filesystem::path& file, const std::string& suffix) {
+  std::filesystem::path name = file.stem();
+  name += suffix;
+  name += file.extension();
+  return file.parent_path() / name;
+}
+
+Budgets::~Budgets() {
+  delete writer_.get();
+  for (Budget* budget = newest_.get(); budget != nullptr;) delete std::exchange(budget, budget->older);
+}
+
+Result<void> Budgets::set(Rule rule, Ticks limit) {
+  const std::lock_guard lock(mutex);
+  if (writer_.get() == nullptr) {
+    auto writer = os::Worker::start("zt-timeline", [this](os::Worker& worker) {
+      while (worker.sleep_until_woken()) write_due_files();
+      write_due_files();
+    });
+    if (!writer) return writer.error();
+    writer_.set(writer->release());
+  }
+  const std::uint64_t key = detail::zone_key(rule.zone);
+  Budget* budget = newest_.get();
+  while (budget != nullptr && budget->key != key) budget = budget->older;
+  const bool is_new = budget == nullptr;
+  if (is_new) budget = new Budget{key, newest_.get()};
+  if (rule.file != budget->rule.file) budget->files = 0;
+  budget->limit.set(limit);
+  budget->wants_files = budget->files < rule.max_files;
+  budget->rule = std::move(rule);
+  budget->failure.clear();
+  if (is_new) newest_.set(budget);
+  return {};
+}
+
+void Budgets::check(std::uint64_t key, Ticks duration) {
+  for (Budget* budget = newest_.acquire(); budget != nullptr; budget = budget->older) {
+    if (budget->key != key || duration <= budget->limit.get()) continue;
+    ++budget->overruns;
+    os::Worker* writer = writer_.acquire();
+    if (writer != nullptr && budget->wants_files && !budget->file_is_due.exchange(true)) writer->wake();
+  }
+}
+
+void Budgets::write_due_files() {
+  writing_ = true;
+  for (Budget* budget = newest_.acquire(); budget != nullptr; budget = budget->older) {
+    if (!budget->file_is_due.exchange(false) || !budget->wants_files) continue;
+    std::unique_lock lock(mutex);
+    const std::filesystem::path file =
+        with_suffix(budget->rule.file, budget->files == 0 ? "" : "-" + std::to_string(budget->files + 1));
+    lock.unlock();
+    const Result<void> written = write_timeline_(file);
+    lock.lock();
+    if (written) ++budget->files;
+    if (!written) budget->failure = written.error().message;
+    budget->wants_files = written && budget->files < budget->rule.max_files;
+  }
+  writing_ = false;
+}
+
+void Budgets::flush() const {
+  const auto is_busy = [&] {
+    for (const Budget* budget = newest_.acquire(); budget != nullptr; budget = budget->older) {
+      if (budget->file_is_due) return true;
+    }
+    return writing_.load();
+  };
+  for (int waits = 0; waits < 500 && writer_.get() != nullptr && is_busy(); ++waits) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
+
+void Budgets::reset_counts() {
+  for (Budget* budget = newest_.acquire(); budget != nullptr; budget = budget->older) budget->overruns = 0;
+}
+
+void Budgets::add_notes(std::vector<std::string>& notes) {
+  const std::lock_guard lock(mutex);
+  for (const Budget* budget = newest_.get(); budget != nullptr; budget = budget->older) {
+    if (budget->overruns == 0) continue;
+    const std::u8string file = budget->rule.file.u8string();
+    std::string note = budget->rule.zone + " passed its budget of " +
+                       text::format_duration(budget->rule.nanoseconds) + " " +
+                       text::format_count(budget->overruns, "time");
+    if (budget->files > 0) note.append("; see ").append(file.begin(), file.end());
+    if (budget->files > 1) note += " and " + std::to_string(budget->files - 1) + " more beside it";
+    if (!budget->failure.empty()) note += "; " + budget->failure;
+    notes.push_back(note + ".");
+  }
+}
+
+void Budgets::after_fork() {
+  writer_.set(nullptr);
+  writing_ = false;
+  for (Budget* budget = newest_.get(); budget != nullptr; budget = budget->older) budget->file_is_due = false;
+}
+
+}  // namespace zonetrace::zones

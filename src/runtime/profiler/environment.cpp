@@ -1,0 +1,62 @@
+#include "runtime/profiler/environment.hpp"
+
+#include <cstdio>
+
+#include "runtime/profiler/core.hpp"
+#include "runtime/text/escape.hpp"
+
+namespace zonetrace::zones {
+namespace {
+
+struct SaveRequest {
+  std::filesystem::path file;
+  std::int64_t process_id;
+};
+
+/// Never freed: it is needed after static destructors have run.
+constinit const SaveRequest* save_request = nullptr;
+
+/// Whoever set the variable is waiting for its result, and no caller could be told.
+void complain(std::string_view variable, const std::string& problem) {
+  const std::string line = "zonetrace: " + std::string(variable) + ": " + text::printable(problem) + "\n";
+  std::fputs(line.c_str(), stderr);
+}
+
+std::filesystem::path file_for_this_process(const SaveRequest& request) {
+  const std::string id = std::to_string(os::process_id());
+  std::u8string name = request.file.filename().u8string();
+  if (const std::size_t at = name.find(u8"%p"); at != std::u8string::npos) {
+    return request.file.parent_path() / name.replace(at, 2, std::u8string(id.begin(), id.end()));
+  }
+  // The child of a fork must not replace its parent's file.
+  return os::process_id() == request.process_id ? request.file : with_suffix(request.file, "." + id);
+}
+
+}  // namespace
+
+void obey_environment(Profiler& profiler) {
+  if (const std::filesystem::path file = os::path_from_environment("ZONETRACE_OUT"); !file.empty()) {
+    // The program may change its directory before it ends.
+    std::error_code failed;
+    const std::filesystem::path absolute = std::filesystem::absolute(file, failed);
+    save_request = new SaveRequest{failed ? file : absolute, os::process_id()};
+  }
+  if (const std::filesystem::path file = os::path_from_environment("ZONETRACE_MARKERS"); !file.empty()) {
+    if (auto started = Core::of(profiler).start_markers(file); !started) {
+      complain("ZONETRACE_MARKERS", started.error().message);
+    }
+  }
+}
+
+void save_at_exit(Profiler& profiler) {
+  const bool usable = Core::of(profiler).settle_for_exit();
+  if (save_request == nullptr) return;
+  if (!usable) return complain("ZONETRACE_OUT", "nothing saved: the program ended in the middle of a report");
+  const std::filesystem::path file = file_for_this_process(*save_request);
+  const Profile profile = profiler.snapshot();
+  const Result<void> saved =
+      file.extension() == ".folded" ? profile.write_folded_to(file) : profile.write_json(file);
+  if (!saved) complain("ZONETRACE_OUT", saved.error().message);
+}
+
+}  // namespace zonetrace::zones

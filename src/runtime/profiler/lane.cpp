@@ -1,0 +1,222 @@
+// What a lane's owner does off the hot path.
+#include "runtime/profiler/lane.hpp"
+
+#include <utility>
+
+#include "runtime/profiler/budgets.hpp"
+#include "runtime/profiler/system.hpp"
+#include "runtime/profiler/why.hpp"
+
+namespace zonetrace::zones {
+
+Lane::Lane(Surroundings& surroundings, const ProfilerOptions& options, profiles::Thread who)
+    : identity(std::move(who)), surroundings_(surroundings), options_(options) {
+  current_.set(paths_.root());
+  switched_in_.set(identity.kind == profiles::Thread::Kind::thread);
+}
+
+Node* Lane::find_or_add(std::uint64_t key, std::string_view name) {
+  Node* const parent = current_.get();
+  if (Node* known = paths_.find(parent, key)) return known;
+  if (parent->level >= options_.max_depth) {
+    past_depth_cap_.add(1);
+  } else if (paths_.named_count() >= options_.max_paths) {
+    past_path_cap_.add(1);
+  } else {
+    return paths_.add(parent, key, name, options_.percentiles);
+  }
+  return paths_.overflow_of(parent, options_.percentiles);
+}
+
+OpenZone Lane::enter_with_care(const detail::ZoneName& name, ZoneDetail level) {
+  const os::KeepLastError kept;
+  restart_if_asked();
+  const std::uint32_t state = state_.get();
+  if ((state & off) != 0) return {};
+  if (Node* const parent = current_.get(); parent->is_overflow) {
+    parent->calls.add(1);
+    enter_unrecorded();
+    return {this, parent->parent};
+  }
+
+  Node* const node = find_or_add(name.key, name.text);
+  const std::size_t capacity = surroundings_.timeline_capacity.get();
+  if (capacity > 0) size_ring(capacity);
+  const os::MarkerOutput* markers = surroundings_.markers.acquire();
+  if (markers != nullptr && markers->begin(node->name)) node->marked_on = markers;
+  if (level == ZoneDetail::why) why::begin(*node);
+  node->needs_care = capacity > 0 || node->marked_on != nullptr || level == ZoneDetail::why;
+
+  const bool timed = (state & counting) == 0;
+  const Ticks now = timed || capacity > 0 ? surroundings_.clock.now() : 0;
+  node->calls.add(1);
+  node->start.set(timed ? now : Node::untimed);
+  if (capacity > 0) node->entered_at.set(now);
+  current_.set(node);
+  return {this, node->parent};
+}
+
+void Lane::enter_unrecorded() {
+  Node* const node = current_.get();
+  ++node->unrecorded;
+  node->needs_care = true;
+}
+
+void Lane::leave_with_care() {
+  const os::KeepLastError kept;
+  restart_if_asked();
+  Node* const node = current_.get();
+  if (node->unrecorded > 0) {
+    --node->unrecorded;
+  } else if (node == paths_.root()) {
+    unmatched_leaves_.add(1);
+  } else {
+    finish(node);
+  }
+}
+
+void Lane::close_with_care(const Node* parent) {
+  const os::KeepLastError kept;
+  restart_if_asked();
+  // `parent` may be gone if stray leaves closed it, so it is only compared.
+  Node* node = current_.get();
+  while (node != nullptr && node->parent != parent) node = node->parent;
+  if (node == nullptr) return unmatched_leaves_.add(1);
+
+  while (current_.get() != node) {
+    abandoned_zones_.add(1);
+    finish(current_.get());
+  }
+  if (node->is_overflow && node->unrecorded > 0) {
+    --node->unrecorded;
+  } else {
+    finish(node);
+  }
+}
+
+void Lane::finish(Node* node) {
+  const Ticks start = node->start.get();
+  const Ticks entered_at = node->entered_at.get();
+  const Ticks now = start != Node::untimed || entered_at != 0 ? surroundings_.clock.now() : 0;
+  if (start != Node::untimed) {
+    const Ticks stretch = start == Node::stopped ? 0 : ticks_between(start, now);
+    node->stop_clock(stretch);
+    const Ticks whole = std::exchange(node->earlier, 0) + stretch;
+    node->note_call(whole, Histogram::index_of(whole));
+  }
+  if (why::is_measuring(*node)) {
+    if (switched_in_.get()) why::pause(*node);
+    why::end(*node);
+  }
+  if (node->marked_on != nullptr && switched_in_.get()) node->marked_on->end();
+  node->marked_on = nullptr;
+  node->unrecorded = 0;
+  node->needs_care = false;
+  current_.set(node->parent);
+
+  if (entered_at == 0) return;
+  node->entered_at.set(0);
+  ring_->push({node, entered_at, now});
+  if (Budgets* budgets = surroundings_.budgets.acquire())
+    budgets->check(node->key, ticks_between(entered_at, now));
+}
+
+void Lane::abandon_open_zones() {
+  restart_if_asked();
+  while (current_.get() != paths_.root()) {
+    abandoned_zones_.add(1);
+    finish(current_.get());
+  }
+}
+
+std::size_t Lane::depth() const {
+  std::uint64_t depth = current_.get()->level;
+  for (const Node* node = current_.get(); node != nullptr; node = node->parent) depth += node->unrecorded;
+  return static_cast<std::size_t>(depth);
+}
+
+void Lane::stop_clocks() {
+  switched_in_.set(false);
+  Ticks now = 0;
+  for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
+    node->needs_care = true;
+    if (node->start.get() <= Node::untimed) continue;
+    if (now == 0) now = surroundings_.clock.now();
+    const Ticks stretch = ticks_between(node->start.get(), now);
+    node->stop_clock(stretch);
+    node->earlier += stretch;
+  }
+}
+
+void Lane::switch_out() {
+  restart_if_asked();
+  stop_clocks();
+  for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
+    if (why::is_measuring(*node)) why::pause(*node);
+    // In a system trace a thread's own zones stay open, and a stack's nest within them while it runs.
+    if (node->marked_on != nullptr && identity.kind == profiles::Thread::Kind::stack) node->marked_on->end();
+  }
+}
+
+void Lane::switch_in() {
+  restart_if_asked();
+  const auto mark_outermost_first = [](const auto& self, Node* node) -> void {
+    if (node->parent == nullptr) return;
+    self(self, node->parent);
+    if (node->marked_on != nullptr && !node->marked_on->begin(node->name)) node->marked_on = nullptr;
+  };
+  if (identity.kind == profiles::Thread::Kind::stack)
+    mark_outermost_first(mark_outermost_first, current_.get());
+  for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
+    if (why::is_measuring(*node)) why::resume(*node);
+  }
+  Ticks now = 0;
+  for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
+    if (node->start.get() != Node::stopped) continue;
+    if (now == 0) now = surroundings_.clock.now();
+    node->start.set(now);
+  }
+  switched_in_.set(true);
+}
+
+void Lane::after_fork(bool survives) {
+  if (!survives) return stop_clocks();
+  if (identity.id != 0) identity.id = os::thread_id();
+  // The child's counts begin at zero, and the markers were begun under the parent's id.
+  for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
+    why::drop(*node);
+    node->marked_on = nullptr;
+  }
+}
+
+void Lane::size_ring(std::size_t capacity) {
+  if (!ring_ || ring_->capacity() != capacity) {
+    auto ring = std::make_unique<Ring>(capacity);
+    const std::lock_guard lock(mutex);
+    ring_.swap(ring);
+  }
+}
+
+void Lane::restart_if_asked() {
+  if ((state_.get() & must_restart) == 0) return;
+  const std::lock_guard lock(mutex);
+  options_ = next_options_;
+  paths_.keep_only(current_.get());
+  if (ring_) ring_->clear();
+  for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
+    node->calls.set(1);
+    node->total.set(0);
+    node->earlier = 0;
+    node->shortest.set(std::numeric_limits<Ticks>::max());
+    node->longest.set(0);
+    if (node->start.get() > Node::untimed) node->start.set(std::max(node->start.get(), reset_at_));
+    node->has_histogram = options_.percentiles;
+    node->histogram = options_.percentiles ? std::make_unique<Histogram>() : nullptr;
+    why::clear(*node);
+  }
+  for (auto* count : {&unmatched_leaves_, &abandoned_zones_, &past_path_cap_, &past_depth_cap_})
+    count->set(0);
+  state_.set(state_.get() & ~must_restart);
+}
+
+}  // namespace zonetrace::zones

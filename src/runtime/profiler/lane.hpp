@@ -1,0 +1,166 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/profile/data.hpp"
+#include "runtime/profiler/path_table.hpp"
+#include "runtime/profiler/ring.hpp"
+#include "runtime/profiler/timeline.hpp"
+#include "zonetrace/profiler.hpp"
+
+namespace zonetrace::zones {
+
+class Budgets;
+
+/// What the lanes of one profiler share, and read without its mutex.
+struct Surroundings {
+  Clock clock;
+  Published<const os::MarkerOutput*> markers;
+  /// 0 while the timeline is off.
+  Shared<std::size_t> timeline_capacity;
+  Published<Budgets*> budgets;
+};
+
+/// A copy of a lane's counts, still in ticks.
+struct LaneCounts {
+  struct Path {
+    std::string name;
+    std::uint32_t parent = 0;
+    /// Its `total` is the estimate from samples; the measured part is below.
+    profiles::Measures measures;
+    Ticks total = 0, shortest = 0, longest = 0;
+    std::vector<std::pair<Ticks, std::uint64_t>> histogram;
+  };
+
+  /// With an empty tree.
+  profiles::Thread thread;
+  /// The root, then parents before children.
+  std::vector<Path> paths;
+  profiles::Oddities oddities;
+
+  Ticks largest_total() const;
+  profiles::Thread in_nanoseconds(const TickScale& scale) const;
+};
+
+/// The open zones and the paths of one thread or ZoneStack. Only the thread that runs it, its owner,
+/// changes them. The mutex keeps readers out while the owner frees something, after a reset.
+class Lane {
+ public:
+  Lane(Surroundings& surroundings, const ProfilerOptions& options, profiles::Thread identity);
+
+  // For the owner.
+
+  ZT_DETAIL_INLINE OpenZone enter(const detail::ZoneName& name) {
+    Node* const parent = current_.get();
+    Node* const node = paths_.find(parent, name.key);
+    const std::uint32_t state = state_.get();
+    if (node == nullptr || state > counting) [[unlikely]] {
+      return enter_with_care(name, ZoneDetail::time);
+    }
+    node->calls.add(1);
+    Ticks start = Node::untimed;
+    if (state != counting) [[likely]] {
+      start = cycle_counter::read();
+    }
+    node->start.set(start);
+    current_.set(node);
+    return {this, parent};
+  }
+
+  /// Ends the open child of `parent`.
+  ZT_DETAIL_INLINE void close(Node* parent) {
+    Node* const node = current_.get();
+    if (node->parent != parent || node->needs_care || (state_.get() & hinders_leaving) != 0) [[unlikely]] {
+      return close_with_care(parent);
+    }
+    if (const Ticks start = node->start.get(); start != Node::untimed) [[likely]] {
+      const Ticks duration = cycle_counter::read() - start;
+      // This also catches an end that lies before the start.
+      if (duration > Histogram::longest) [[unlikely]] {
+        return close_with_care(parent);
+      }
+      node->stop_clock(duration);
+      node->note_call(duration, Histogram::Buckets::index_of(duration));
+    }
+    current_.set(parent);
+  }
+
+  void leave() {
+    const Node* node = current_.get();
+    node->needs_care ? leave_with_care() : close(node->parent);
+  }
+
+  OpenZone enter_with_care(const detail::ZoneName& name, ZoneDetail level);
+  /// Opens a zone that is recorded nowhere, so that its leave has something to close.
+  void enter_unrecorded();
+  std::size_t depth() const;
+  /// Stops and restarts the clocks of the open zones.
+  void switch_out();
+  void switch_in();
+  void abandon_open_zones();
+  /// In the child of a fork, where only the thread that forked lives on.
+  void after_fork(bool survives);
+
+  // For any thread that holds the profiler's mutex.
+
+  void follow(ZoneMode mode);
+  /// From `now` on, reports leave out what came before. The owner frees it with its next zone.
+  void reset(const ProfilerOptions& options, Ticks now);
+  /// False if no zone was open. `elapsed` is the nanoseconds that this sample stands for.
+  bool sample(std::int64_t elapsed);
+  LaneCounts counts();
+  TimelineRow timeline(const TickScale& scale);
+
+  /// Under the profiler's mutex. Its tree stays empty.
+  profiles::Thread identity;
+  bool named_by_user = false;
+  std::mutex mutex;
+
+  /// Null for a thread's own lane.
+  std::atomic<ZoneStack*> stack = nullptr;
+  /// Its thread; or its ZoneStack, and the thread that has switched to that.
+  std::atomic<int> holders = 1;
+
+ private:
+  /// Bits of `state_`. With none set, zones are timed and nothing else.
+  enum State : std::uint32_t {
+    counting = 1,
+    off = 2,
+    detailed = 4,
+    without_counter = 8,
+    must_restart = 16,
+    hinders_leaving = without_counter | must_restart,
+  };
+
+  void close_with_care(const Node* parent);
+  void leave_with_care();
+  void finish(Node* node);
+  Node* find_or_add(std::uint64_t key, std::string_view name);
+  void restart_if_asked();
+  void stop_clocks();
+  void size_ring(std::size_t capacity);
+  LaneCounts::Path read_path(const Node& node, bool is_open, bool stale) const;
+
+  alignas(64) Shared<std::uint32_t> state_;
+  Published<Node*> current_;
+  PathTable paths_;
+
+  Surroundings& surroundings_;
+  ProfilerOptions options_;
+  Shared<bool> switched_in_{true};
+  Shared<std::int64_t> unmatched_leaves_, abandoned_zones_, past_path_cap_, past_depth_cap_;
+
+  // Written under the mutex.
+  std::unique_ptr<Ring> ring_;
+  ProfilerOptions next_options_;
+  Ticks reset_at_ = 0;
+};
+
+}  // namespace zonetrace::zones

@@ -1,0 +1,145 @@
+// What other threads do with a lane while its owner runs on.
+#include <algorithm>
+
+#include "runtime/profiler/lane.hpp"
+#include "runtime/profiler/why.hpp"
+
+namespace zonetrace::zones {
+
+void Lane::follow(ZoneMode mode) {
+  const std::lock_guard lock(mutex);
+  std::uint32_t state = state_.get() & must_restart;
+  if (mode == ZoneMode::sampled) state |= counting;
+  if (mode == ZoneMode::off) state |= off;
+  if (mode == ZoneMode::timed && !surroundings_.clock.uses_counter()) state |= without_counter;
+  if (surroundings_.markers.get() != nullptr || surroundings_.timeline_capacity.get() > 0) state |= detailed;
+  state_.set(state);
+}
+
+void Lane::reset(const ProfilerOptions& options, Ticks now) {
+  const std::lock_guard lock(mutex);
+  next_options_ = options;
+  reset_at_ = now;
+  for (Node* node = paths_.newest(); node != nullptr; node = node->older) node->samples = node->estimate = 0;
+  state_.set(state_.get() | must_restart);
+}
+
+bool Lane::sample(std::int64_t elapsed) {
+  if (!switched_in_.get()) return false;
+  const std::lock_guard lock(mutex);
+  Node* node = current_.acquire();
+  if (node == paths_.root()) return false;
+  ++node->samples;
+  for (; node != paths_.root(); node = node->parent) {
+    if (node->start.get() == Node::untimed) node->estimate += elapsed;
+  }
+  return true;
+}
+
+LaneCounts::Path Lane::read_path(const Node& node, bool is_open, bool stale) const {
+  LaneCounts::Path path{.parent = node.parent->index};
+  Ticks start = Node::stopped;
+  // A call that ends between the two reads would be in neither.
+  for (int attempt = 0; attempt < 4; ++attempt) {
+    path.total = node.total.acquire();
+    start = node.start.acquire();
+    if (path.total == node.total.get()) break;
+  }
+  if (stale) path.total = 0;
+  if (start > Node::untimed)
+    path.total += ticks_between(std::max(start, reset_at_), surroundings_.clock.now());
+  path.measures.calls = stale ? is_open : static_cast<std::int64_t>(node.calls.get());
+  path.measures.open_calls = is_open;
+  path.measures.total = node.estimate;
+  path.measures.samples = node.samples;
+  path.measures.estimated = node.estimate > 0 || (start == Node::untimed && path.total == 0);
+  return path;
+}
+
+LaneCounts Lane::counts() {
+  const std::lock_guard lock(mutex);
+  const bool stale = (state_.get() & must_restart) != 0;
+  const Node* next_open = current_.acquire();
+  const Node* const newest = paths_.newest();
+  LaneCounts counts{identity, std::vector<LaneCounts::Path>(newest->index + 1)};
+
+  // Times first and children before parents, so that they are close to being of one moment.
+  for (const Node* node = newest; node != paths_.root(); node = node->older) {
+    const bool is_open = node == next_open;
+    if (is_open) next_open = node->parent;
+    if (is_open || !stale) counts.paths[node->index] = read_path(*node, is_open, stale);
+  }
+  for (const Node* node = newest; node != paths_.root(); node = node->older) {
+    LaneCounts::Path& path = counts.paths[node->index];
+    path.name = node->name;
+    path.shortest = stale ? std::numeric_limits<Ticks>::max() : node->shortest.get();
+    path.longest = node->longest.get();
+    if (!stale) path.measures.usage = why::sums(*node);
+    if (!node->histogram || path.shortest > path.longest) continue;
+    for (unsigned i = Histogram::index_of(path.shortest); i <= Histogram::index_of(path.longest); ++i) {
+      const std::uint64_t calls = node->histogram->calls[i].get();
+      if (calls > 0) path.histogram.emplace_back(Histogram::Buckets::middle_of(i), calls);
+    }
+  }
+  if (!stale) {
+    counts.oddities = {unmatched_leaves_.get(), abandoned_zones_.get(), past_path_cap_.get(),
+                       past_depth_cap_.get()};
+  }
+  return counts;
+}
+
+TimelineRow Lane::timeline(const TickScale& scale) {
+  TimelineRow row{identity.name, identity.id};
+  const std::lock_guard lock(mutex);
+  const Ticks copied_at = surroundings_.clock.now();
+  std::vector<Ring::Entry> open;
+  for (const Node* node = current_.acquire(); node != paths_.root(); node = node->parent) {
+    const Ticks start = node->entered_at.get();
+    if (start != 0 && start <= copied_at) open.push_back({node, start, copied_at});
+  }
+  if (ring_ && (state_.get() & must_restart) == 0) {
+    for (const Ring::Entry& entry : ring_->entries()) {
+      // A zone that ended since is among the open ones, or began after them.
+      if (entry.end > copied_at) continue;
+      std::erase_if(
+          open, [&](const Ring::Entry& was) { return was.node == entry.node && was.start == entry.start; });
+      row.zones.push_back({entry.node->name, scale.time(entry.start), scale.time(entry.end)});
+    }
+  }
+  for (const Ring::Entry& entry : open) {
+    row.zones.push_back({entry.node->name, scale.time(entry.start), scale.time(entry.end), true});
+  }
+  return row;
+}
+
+Ticks LaneCounts::largest_total() const {
+  Ticks largest = 0;
+  for (const Path& path : paths) largest = std::max(largest, path.total);
+  return largest;
+}
+
+profiles::Thread LaneCounts::in_nanoseconds(const TickScale& scale) const {
+  profiles::Thread out = thread;
+  std::vector<profiles::CallTree::Id> ids(paths.size(), profiles::CallTree::root);
+  for (std::size_t i = 1; i < paths.size(); ++i) {
+    const Path& path = paths[i];
+    // Left over from before a reset, or just being made.
+    if (path.measures.calls == 0) continue;
+    if (path.parent != 0 && ids[path.parent] == profiles::CallTree::root) continue;
+    profiles::Measures measures = path.measures;
+    measures.total += scale.duration(path.total);
+    if (path.shortest <= path.longest) {
+      measures.spread.add_extreme(scale.duration(path.shortest));
+      measures.spread.add_extreme(scale.duration(path.longest));
+    }
+    for (const auto& [duration, calls] : path.histogram) {
+      measures.spread.add_bucket({scale.duration(duration), static_cast<std::int64_t>(calls)});
+    }
+    ids[i] = out.tree.child(ids[path.parent], path.name);
+    out.tree.measures(ids[i]).merge(measures);
+  }
+  out.tree.settle();
+  return out;
+}
+
+}  // namespace zonetrace::zones
