@@ -12,8 +12,8 @@
 namespace zonetrace::zones::os {
 namespace {
 
-constinit DWORD slot_index = TLS_OUT_OF_INDEXES;
-constinit void (*slot_destructor)(void*) = nullptr;
+DWORD slot_index = TLS_OUT_OF_INDEXES;
+void (*slot_destructor)(void*) = nullptr;
 
 // MinGW's thread_local destructors see freed memory, and a callback of fiber-local storage would
 // also run when a fiber is deleted. The loader's own callback has neither fault.
