@@ -7,12 +7,6 @@
 
 #include "runtime/profiler/system.hpp"
 
-// A static program has nothing to unload, and should not get glibc's loader for the sake of this file.
-#ifdef __ELF__
-#pragma weak dladdr
-#pragma weak dlopen
-#endif
-
 namespace zonetrace::zones::os {
 
 std::int64_t process_id() { return getpid(); }
@@ -38,12 +32,14 @@ void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
 
 void keep_module_loaded() {
   static const char within_this_module = 0;
-  const auto find = &dladdr;
-  const auto load = &dlopen;
+  // To name dlopen would earn every static program a warning from glibc, and it has nothing to unload.
+  const auto load = reinterpret_cast<decltype(&dlopen)>(dlsym(RTLD_DEFAULT, "dlopen"));
   Dl_info module{};
-  if (find == nullptr || load == nullptr || find(&within_this_module, &module) == 0) return;
-  // The program itself is not found by this name, and needs no keeping.
-  if (load(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) == nullptr) dlerror();
+  if (load != nullptr && dladdr(&within_this_module, &module) != 0) {
+    load(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  }
+  // The program itself is not found by its name, and needs no keeping.
+  dlerror();
 }
 
 }  // namespace zonetrace::zones::os
