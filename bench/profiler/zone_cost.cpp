@@ -56,8 +56,8 @@ inline void work() { asm volatile("" ::: "memory"); }
   for (int i = 0; i < zones_in_a_round / sibling_count; ++i) {
     ZONES_100("0")
     ZONES_100("1")
-    ZONES_100("2") ZONES_100("3") ZONES_100("4") ZONES_100("5") ZONES_100("6") ZONES_100("7") ZONES_100("8")
-        ZONES_100("9")
+    ZONES_100("2")
+    ZONES_100("3") ZONES_100("4") ZONES_100("5") ZONES_100("6") ZONES_100("7") ZONES_100("8") ZONES_100("9")
   }
 }
 

@@ -1,0 +1,60 @@
+#include "cli/profile_input.hpp"
+#include "trace/analysis/hot_spots.hpp"
+
+namespace zonetrace::cli {
+namespace {
+
+class HotspotsCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.push_back(
+        {"FILE", &path_, "A saved profile, folded stacks or a trace; - for standard input", "", true});
+    arguments.push_back({"--view",
+                         &view_,
+                         "Zones under their callers (default), callers under their zones, or each name once",
+                         "V",
+                         false,
+                         {"top-down", "bottom-up", "flat"}});
+    arguments.push_back(
+        {"--min-share", &min_share_, "Leave out smaller rows (default: 0.5% in a table, else 0)", "PERCENT"});
+    input_.declare(arguments);
+    output_.declare(arguments);
+    output_.declare_row_flags(arguments);
+  }
+
+  Result<Exit> run() override {
+    const bool for_people = output_.write_options().format == Format::table;
+    const auto min_share = parse_percentage("--min-share", min_share_.value_or(for_people ? "0.5" : "0"));
+    if (!min_share) return min_share.error();
+    const auto profile = input_.load(path_, output_);
+    if (!profile) return profile.error();
+    profiles::CallTree tree = profile->data.merged();
+    const auto metric = trace::choose_metric(tree, input_.metric());
+    if (!metric) return metric.error();
+
+    using View = trace::HotSpotView;
+    const View view = view_ == "flat" ? View::flat : view_ == "bottom-up" ? View::bottom_up : View::top_down;
+    const trace::HotSpots found =
+        trace::hot_spots(trace::weigh(std::move(tree), *metric), {view, *min_share, for_people});
+    auto printed = output_.print(found.table, found.main_columns);
+    print_remarks(*profile);
+    return printed;
+  }
+
+ private:
+  std::string path_;
+  std::string view_;
+  std::optional<std::string> min_share_;
+  ProfileInput input_;
+  Output output_;
+};
+
+const Registration<HotspotsCommand> hotspots_command(
+    {"hotspots",
+     40,
+     "Where the time lives, in a profile, folded stacks or a trace's slices",
+     {"hotspots run.json", "hotspots run.json --view flat --limit 10",
+      R"(hotspots trace.html --name "Choreographer*" --view bottom-up)"}});
+
+}  // namespace
+}  // namespace zonetrace::cli

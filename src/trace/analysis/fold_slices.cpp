@@ -1,0 +1,153 @@
+#include "trace/analysis/fold_slices.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/text/quantities.hpp"
+#include "trace/analysis/selections.hpp"
+#include "trace/model/names.hpp"
+
+namespace zonetrace::trace {
+namespace slice_folding {
+namespace {
+
+using profiles::CallTree;
+
+/// A program that forgets its ends makes chains as long as the trace.
+constexpr std::uint32_t deepest_level = 512;
+
+class Folder {
+ public:
+  Folder(const Selector& selector, profiles::Data& data)
+      : selector_(selector),
+        model_(selector.model()),
+        data_(data),
+        thread_of_lane_(model_.lanes.size(), none),
+        path_of_slice_(model_.slices.ts.size(), CallTree::root),
+        time_is_counted_(model_.slices.ts.size()) {}
+
+  bool has_parent_of(RowId slice) const { return parent_path(slice) != CallTree::root; }
+
+  /// Parents come first.
+  void add(RowId slice) {
+    CallTree& tree = thread_of(slice).tree;
+    const CallTree::Id parent = parent_path(slice);
+    const bool within_overflow = tree[parent].level > deepest_level;
+    const std::string_view name = tree[parent].level == deepest_level
+                                      ? profiles::overflow_name
+                                      : base_name(model_.strings[model_.slices.name[slice]], scratch_);
+    path_of_slice_[slice] = within_overflow ? parent : tree.child(parent, name);
+    profiles::Measures& measures = tree.measures(path_of_slice_[slice]);
+    ++measures.calls;
+
+    const Duration dur = model_.slices.dur[slice];
+    const bool counted_above = within_overflow && time_is_counted_[model_.slices.parent[slice]];
+    time_is_counted_[slice] = counted_above || dur.is_known();
+    if (!dur.is_known()) ++measures.open_calls;
+    if (!dur.is_known() || counted_above) return;
+    const Timestamp start = model_.slices.ts[slice];
+    profiles::add_to(measures.total,
+                     std::min(start + dur.extent(), selector_.to()) - std::max(start, selector_.from()));
+    measures.spread.add_call(dur.extent());
+  }
+
+ private:
+  CallTree::Id parent_path(RowId slice) const {
+    const RowId parent = model_.slices.parent[slice];
+    return parent == none ? CallTree::root : path_of_slice_[parent];
+  }
+
+  std::string name_of_lane(const Lane& lane) const {
+    StringId name = lane.utid != none ? model_.threads[lane.utid].name : lane.track;
+    if (name == none && lane.upid != none) name = model_.processes[lane.upid].name;
+    if (name != none) return std::string(model_.strings[name]);
+    if (lane.utid != none) return fmt::format("thread {}", model_.threads[lane.utid].tid);
+    return lane.cpu != none ? fmt::format("CPU {}", lane.cpu) : std::string(name_of(lane.kind));
+  }
+
+  profiles::Thread& thread_of(RowId slice) {
+    std::uint32_t& index = thread_of_lane_[model_.slices.lane[slice]];
+    if (index == none) {
+      const Lane& lane = model_.lane_of(slice);
+      index = static_cast<std::uint32_t>(data_.threads.size());
+      data_.threads.push_back({.name = name_of_lane(lane),
+                               .id = lane.utid == none ? 0 : std::max(model_.threads[lane.utid].tid, 0)});
+    }
+    return data_.threads[index];
+  }
+
+  const Selector& selector_;
+  const Model& model_;
+  profiles::Data& data_;
+  std::vector<std::uint32_t> thread_of_lane_;
+  std::vector<CallTree::Id> path_of_slice_;
+  std::vector<bool> time_is_counted_;
+  std::string scratch_;
+};
+
+/// Slices of other kinds overlap those of threads, so adding them would count that time twice.
+void keep_kinds(const Model& model, std::vector<std::string> kinds, std::vector<RowId>& slices,
+                std::vector<std::string>& notes) {
+  const auto kind_of = [&](RowId slice) { return model.lane_of(slice).kind; };
+  std::erase_if(slices, [&](RowId slice) { return kind_of(slice) == SliceKind::instant; });
+  if (kinds.empty()) {
+    if (std::none_of(slices.begin(), slices.end(),
+                     [&](RowId slice) { return kind_of(slice) == SliceKind::thread; })) {
+      if (!slices.empty())
+        notes.emplace_back("no thread has slices here, so these are async and kernel slices");
+      return;
+    }
+    kinds = {"thread"};
+  }
+  std::erase_if(slices, [&](RowId slice) {
+    return std::find(kinds.begin(), kinds.end(), name_of(kind_of(slice))) == kinds.end();
+  });
+}
+
+}  // namespace
+}  // namespace slice_folding
+
+LoadedProfile fold_slices(const Model& model, const ProfileFilter& filter) {
+  LoadedProfile loaded{ProfileSource::trace};
+  Selector selector(model, filter.rows);
+  std::vector<RowId> matches = select_slices(selector);
+  slice_folding::keep_kinds(model, filter.kinds, matches, loaded.notes);
+
+  // What lies within a match counts too, whatever its name.
+  Filter any_name = filter.rows;
+  any_name.names.clear();
+  Selector wider(model, any_name);
+  slice_folding::Folder folder(selector, loaded.data);
+  auto next_match = matches.begin();
+  for (const RowId slice : select_slices(wider)) {
+    const bool is_match = next_match != matches.end() && *next_match == slice;
+    if (is_match) ++next_match;
+    if (is_match || folder.has_parent_of(slice)) folder.add(slice);
+  }
+
+  std::int64_t unfinished = 0;
+  for (profiles::Thread& thread : loaded.data.threads) {
+    thread.tree.settle();
+    unfinished += thread.tree.sum(&profiles::Measures::open_calls);
+  }
+  loaded.data.run.duration = std::max<Timestamp>(
+      std::min(model.last_ts(), selector.to()) - std::max(model.first_ts(), selector.from()), 0);
+
+  if (model.slices.ts.size() == 0) {
+    loaded.notes.emplace_back(
+        "this trace has no slices; record with markers, such as atrace's gfx and view categories");
+  } else {
+    for (std::string& note : selector.notes(matches.empty())) loaded.notes.push_back(std::move(note));
+  }
+  if (unfinished > 0) {
+    loaded.notes.push_back(fmt::format("{} never ended; only the finished slices within them add time",
+                                       text::format_count(unfinished, "slice")));
+  }
+  for (const Diagnostic& diagnostic : model.diagnostics) {
+    if (diagnostic.harm == Harm::answers_may_be_wrong) loaded.warnings.push_back(diagnostic.detail);
+  }
+  return loaded;
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "trace/analysis/profile_filter.hpp"
+#include "trace/model/model.hpp"
+
+namespace zonetrace::trace {
+
+/// Adds up a trace's slices by their chains of base names. Only time within the filter's range counts.
+/// Throws Failure.
+LoadedProfile fold_slices(const Model& model, const ProfileFilter& filter);
+
+}  // namespace zonetrace::trace

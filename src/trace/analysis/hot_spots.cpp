@@ -1,0 +1,156 @@
+#include "trace/analysis/hot_spots.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "runtime/profile/explain.hpp"
+#include "runtime/text/quantities.hpp"
+
+namespace zonetrace::trace {
+namespace hot_spot_rows {
+namespace {
+
+using profiles::CallTree;
+using profiles::Measures;
+
+Cell cell_of(std::optional<std::int64_t> number) { return number ? Cell(*number) : Cell(); }
+Cell cell_of(std::optional<std::uint64_t> count) {
+  return count ? Cell(static_cast<std::int64_t>(*count)) : Cell();
+}
+Cell cell_of(std::optional<std::chrono::nanoseconds> time) {
+  return time ? Cell(std::int64_t{time->count()}) : Cell();
+}
+
+/// A table with a row for each id of the tree. Cells are worked out when they are read: paths are long.
+class Columns {
+ public:
+  explicit Columns(std::shared_ptr<const WeighedTree> tree)
+      : tree_(std::move(tree)), table_(tree_->paths.path_count() + 1) {}
+
+  template <class Read>
+  void add(Column column, Read read) {
+    table_.add_column(std::move(column), [tree = tree_, read](std::size_t row, std::string& scratch) -> Cell {
+      return read(*tree, static_cast<CallTree::Id>(row), scratch);
+    });
+  }
+
+  /// NULL throughout if the profile has no such thing, which is not the same as 0.
+  void add_measure(Column column, Metric needs, std::int64_t Measures::*number) {
+    add(std::move(column), [number, known = has_metric(tree_->paths, needs)](auto& tree, auto id, auto&) {
+      return known ? Cell(tree.paths[id].measures.*number) : Cell();
+    });
+  }
+
+  template <class T>
+  void add_cause(Column column, T Causes::*member) {
+    add(std::move(column), [member](auto& tree, auto id, auto&) {
+      const auto& usage = tree.paths[id].measures.usage;
+      return usage ? cell_of(std::optional(usage->causes().*member)) : Cell();
+    });
+  }
+
+  const Table& table() const { return table_; }
+
+ private:
+  std::shared_ptr<const WeighedTree> tree_;
+  Table table_;
+};
+
+void add_names(Columns& columns, bool for_people) {
+  columns.add({"name"}, [for_people](auto& tree, auto id, std::string& scratch) -> std::string_view {
+    const CallTree::Node& node = tree.paths[id];
+    if (!for_people) return node.name;
+    scratch.assign(2 * std::size_t{node.level - 1}, ' ');
+    return scratch.append(node.measures.estimated ? "~" : "").append(node.name);
+  });
+  columns.add({"path"}, [](auto& tree, auto id, std::string& scratch) {
+    return std::string_view(scratch = tree.paths.path(id));
+  });
+  columns.add({"depth"}, [](auto& tree, auto id, auto&) { return std::int64_t{tree.paths[id].level} - 1; });
+}
+
+void add_amounts(Columns& columns) {
+  columns.add_measure({"calls"}, Metric::calls, &Measures::calls);
+  columns.add_measure({"open_calls"}, Metric::calls, &Measures::open_calls);
+  columns.add_measure({"total", Unit::duration}, Metric::time, &Measures::total);
+  columns.add_measure({"self", Unit::duration}, Metric::time, &Measures::self);
+  columns.add_measure({"samples"}, Metric::samples, &Measures::samples);
+  columns.add({"total_share", Unit::percent},
+              [](auto& tree, auto id, auto&) { return tree.share_of(tree.total[id]); });
+  columns.add({"self_share", Unit::percent},
+              [](auto& tree, auto id, auto&) { return tree.share_of(tree.self[id]); });
+  columns.add({"estimated"},
+              [](auto& tree, auto id, auto&) { return std::int64_t{tree.paths[id].measures.estimated}; });
+  columns.add({"min", Unit::duration},
+              [](auto& tree, auto id, auto&) { return cell_of(tree.paths[id].measures.spread.min()); });
+  for (const int percent : {50, 90, 99}) {
+    columns.add({fmt::format("p{}", percent), Unit::duration}, [percent](auto& tree, auto id, auto&) {
+      return cell_of(tree.paths[id].measures.spread.percentile(percent));
+    });
+  }
+  columns.add({"max", Unit::duration},
+              [](auto& tree, auto id, auto&) { return cell_of(tree.paths[id].measures.spread.max()); });
+}
+
+void add_causes(Columns& columns) {
+  columns.add_cause({"on_cpu", Unit::duration}, &Causes::on_cpu);
+  columns.add_cause({"off_cpu", Unit::duration}, &Causes::off_cpu);
+  columns.add_cause({"waiting_for_cpu", Unit::duration}, &Causes::waiting_for_cpu);
+  columns.add_cause({"asleep", Unit::duration}, &Causes::asleep);
+  columns.add_cause({"voluntary_switches"}, &Causes::voluntary_switches);
+  columns.add_cause({"involuntary_switches"}, &Causes::involuntary_switches);
+  columns.add_cause({"minor_faults"}, &Causes::minor_faults);
+  columns.add_cause({"major_faults"}, &Causes::major_faults);
+  columns.add_cause({"migrations"}, &Causes::migrations);
+  columns.add({"detail"}, [](auto& tree, auto id, std::string& scratch) {
+    const auto& usage = tree.paths[id].measures.usage;
+    return usage ? Cell(scratch = profiles::shares_text(usage->causes())) : Cell();
+  });
+}
+
+std::vector<std::string> main_columns(const Table& table, HotSpotView view) {
+  std::vector<std::string> names = {"total",   "total_share", "self", "self_share", "calls",
+                                    "samples", "p50",         "max",  "name",       "detail"};
+  if (view != HotSpotView::top_down) std::rotate(names.begin(), names.begin() + 2, names.begin() + 4);
+  std::erase_if(names, [&](const std::string& name) {
+    for (std::size_t row = 0; row < table.row_count(); ++row) {
+      if (!table.at(row, name).is_null()) return false;
+    }
+    return name != "name";
+  });
+  return names;
+}
+
+}  // namespace
+}  // namespace hot_spot_rows
+
+HotSpots hot_spots(WeighedTree weighed, const HotSpotOptions& options) {
+  using namespace hot_spot_rows;
+  const bool top_down = options.view == HotSpotView::top_down;
+  if (!top_down)
+    weighed = invert(weighed, options.view == HotSpotView::flat ? 1 : SIZE_MAX, options.min_share);
+  const auto tree = std::make_shared<const WeighedTree>(std::move(weighed));
+
+  const std::vector<std::int64_t>& weights = top_down ? tree->total : tree->self;
+  std::vector<CallTree::Id> rows =
+      tree->paths.depth_first([&](auto a, auto b) { return weights[a] > weights[b]; });
+  const auto hidden =
+      std::erase_if(rows, [&](auto id) { return tree->share_of(weights[id]) < options.min_share; });
+
+  Columns columns(tree);
+  add_names(columns, options.for_people);
+  add_amounts(columns);
+  add_causes(columns);
+  Table table = columns.table().with_rows(std::move(rows));
+  if (hidden > 0) {
+    table.add_note(
+        fmt::format("{} below {}% left out; --min-share 0 shows all",
+                    text::format_count(static_cast<std::int64_t>(hidden), top_down ? "path" : "zone"),
+                    options.min_share));
+  }
+  return {table, main_columns(table, options.view)};
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "trace/analysis/weighed_tree.hpp"
+#include "zonetrace/table.hpp"
+
+namespace zonetrace::trace {
+
+enum class HotSpotView { top_down, bottom_up, flat };
+
+struct HotSpotOptions {
+  HotSpotView view = HotSpotView::top_down;
+  /// Rows below this percentage of the whole are left out, and a note says so.
+  double min_share = 0;
+  /// Indents `name` by its depth, and marks it with ~ if its times are estimates.
+  bool for_people = false;
+};
+
+struct HotSpots {
+  Table table;
+  /// Those that say something about this profile, and fit a terminal.
+  std::vector<std::string> main_columns;
+};
+
+HotSpots hot_spots(WeighedTree tree, const HotSpotOptions& options);
+
+}  // namespace zonetrace::trace

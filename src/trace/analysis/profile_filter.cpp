@@ -1,0 +1,109 @@
+#include "trace/analysis/profile_filter.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "trace/analysis/name_pattern.hpp"
+#include "trace/model/failure.hpp"
+
+namespace zonetrace::trace {
+namespace profile_filter {
+namespace {
+
+using profiles::CallTree;
+
+void refuse_trace_filters(const ProfileFilter& filter, ProfileSource source) {
+  const Filter& rows = filter.rows;
+  const bool folded = source == ProfileSource::folded;
+  const std::pair<bool, std::string_view> flags[] = {
+      {!rows.processes.empty(), "--process"},     {!rows.cpus.empty(), "--cpu"},
+      {rows.from.has_value(), "--from"},          {rows.to.has_value(), "--to"},
+      {!filter.kinds.empty(), "--kind"},          {folded && !rows.threads.empty(), "--thread"},
+      {folded && filter.by_thread, "--by-thread"}};
+  for (const auto& [given, flag] : flags) {
+    if (!given) continue;
+    throw Failure(fmt::format("{} does not apply to {}", flag,
+                              folded ? "folded stacks, which take only --name"
+                                     : "a saved profile, which takes --thread and --name"),
+                  ErrorKind::bad_argument);
+  }
+}
+
+void keep_threads(LoadedProfile& profile, const std::vector<NamePattern>& patterns) {
+  const auto matches = [](const NamePattern& pattern, const profiles::Thread& thread) {
+    return pattern.matches_task(static_cast<std::int32_t>(thread.id), thread.name);
+  };
+  std::vector<profiles::Thread>& threads = profile.data.threads;
+  std::vector<std::string_view> names;
+  names.reserve(threads.size());
+  for (const profiles::Thread& thread : threads) names.emplace_back(thread.name);
+  for (const NamePattern& pattern : patterns) {
+    if (std::any_of(threads.begin(), threads.end(),
+                    [&](const auto& thread) { return matches(pattern, thread); }))
+      continue;
+    profile.notes.push_back(
+        fmt::format("no thread matches '{}'{}", pattern.text(), suggest_names(pattern.text(), names)));
+  }
+  std::erase_if(threads, [&](const profiles::Thread& thread) {
+    return std::none_of(patterns.begin(), patterns.end(),
+                        [&](const NamePattern& pattern) { return matches(pattern, thread); });
+  });
+}
+
+CallTree within_matches(const CallTree& tree, const std::vector<NamePattern>& patterns) {
+  CallTree kept;
+  std::vector<CallTree::Id> ids(tree.path_count() + 1, CallTree::root);
+  for (CallTree::Id id = 1; id <= tree.path_count(); ++id) {
+    const CallTree::Node& node = tree[id];
+    const auto matches = [&](const NamePattern& pattern) { return pattern.matches(node.name); };
+    if (ids[node.parent] == CallTree::root && std::none_of(patterns.begin(), patterns.end(), matches))
+      continue;
+    ids[id] = kept.child(ids[node.parent], node.name);
+    kept.measures(ids[id]).merge(node.measures);
+  }
+  return kept;
+}
+
+void keep_zones(LoadedProfile& profile, const std::vector<NamePattern>& patterns) {
+  std::vector<std::string_view> names;
+  for (const profiles::Thread& thread : profile.data.threads) {
+    for (CallTree::Id id = 1; id <= thread.tree.path_count(); ++id) names.emplace_back(thread.tree[id].name);
+  }
+  for (const NamePattern& pattern : patterns) {
+    if (std::any_of(names.begin(), names.end(), [&](std::string_view name) { return pattern.matches(name); }))
+      continue;
+    profile.notes.push_back(
+        fmt::format("no zone matches '{}'{}", pattern.text(), suggest_names(pattern.text(), names)));
+  }
+  for (profiles::Thread& thread : profile.data.threads) thread.tree = within_matches(thread.tree, patterns);
+  std::erase_if(profile.data.threads,
+                [](const profiles::Thread& thread) { return thread.tree.path_count() == 0; });
+}
+
+std::vector<NamePattern> patterns_of(const std::vector<std::string>& typed) {
+  return {typed.begin(), typed.end()};
+}
+
+}  // namespace
+}  // namespace profile_filter
+
+void apply_filter(LoadedProfile& profile, const ProfileFilter& filter) {
+  using namespace profile_filter;
+  refuse_trace_filters(filter, profile.source);
+  if (!filter.rows.threads.empty()) keep_threads(profile, patterns_of(filter.rows.threads));
+  if (!filter.rows.names.empty()) keep_zones(profile, patterns_of(filter.rows.names));
+}
+
+void put_under_thread_names(profiles::Data& data) {
+  for (profiles::Thread& thread : data.threads) {
+    // A track's spans are under its name already.
+    if (thread.kind == profiles::Thread::Kind::track) continue;
+    profiles::CallTree tree;
+    tree.merge(thread.tree, profiles::CallTree::no_cap, tree.child(profiles::CallTree::root, thread.name));
+    tree.settle();
+    thread.tree = std::move(tree);
+  }
+}
+
+}  // namespace zonetrace::trace

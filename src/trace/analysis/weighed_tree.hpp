@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/profile/call_tree.hpp"
+
+namespace zonetrace::trace {
+
+/// What orders paths, and what their shares are shares of.
+enum class Metric { time, samples, calls };
+
+std::string_view name_of(Metric metric);
+bool has_metric(const profiles::CallTree& tree, Metric metric);
+/// The one asked for; else the first of time, samples and calls that the tree has.
+Result<Metric> choose_metric(const profiles::CallTree& tree, std::optional<Metric> asked);
+/// "41.2 ms" or "1,204 samples".
+std::string format_weight(std::int64_t weight, Metric metric);
+
+/// A tree with the weight of each path in one metric.
+struct WeighedTree {
+  using Id = profiles::CallTree::Id;
+
+  profiles::CallTree paths;
+  Metric metric = Metric::time;
+  /// By id: without and with what lies within the path. The root's `total` is the whole.
+  std::vector<std::int64_t> self{0}, total{0};
+
+  std::int64_t whole() const { return total[profiles::CallTree::root]; }
+  /// 0 to 100.
+  double share_of(std::int64_t weight) const;
+  /// Each path followed by its children, the largest total first.
+  std::vector<Id> heaviest_first() const;
+};
+
+WeighedTree weigh(profiles::CallTree paths, Metric metric);
+
+/// The tree upside down: each zone name is a root, and below it are its callers, to `levels` deep.
+/// Every row measures the root zone alone, as called through that chain. A recursive zone's total
+/// counts once. Callers through which less than `min_share` of the whole is spent are left out.
+WeighedTree invert(const WeighedTree& tree, std::size_t levels, double min_share);
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,156 @@
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include "runtime/profile/explain.hpp"
+#include "runtime/profile/json.hpp"
+#include "trace/import/profile/readers.hpp"
+#include "trace/model/failure.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace {
+namespace saved_profile {
+namespace {
+
+using profiles::CallTree;
+using Element = simdjson::dom::element;
+namespace keys = profiles::json;
+
+[[noreturn]] void damaged(std::string_view key, std::string_view problem) {
+  throw Failure(fmt::format("the profile is damaged: \"{}\" {}", key, problem));
+}
+
+/// Empty if the key is missing.
+template <class T>
+std::optional<T> member(Element object, std::string_view key) {
+  T value{};
+  const simdjson::error_code error = object[key].get(value);
+  if (error == simdjson::NO_SUCH_FIELD) return std::nullopt;
+  if (error != simdjson::SUCCESS) damaged(key, "has a value of the wrong kind");
+  return value;
+}
+
+template <class T>
+T required(Element object, std::string_view key) {
+  const std::optional<T> value = member<T>(object, key);
+  if (!value) damaged(key, "is missing");
+  return *value;
+}
+
+std::optional<std::int64_t> number(Element object, std::string_view key) {
+  const auto value = member<std::int64_t>(object, key);
+  if (value.value_or(0) < 0) damaged(key, "is negative");
+  return value;
+}
+
+template <class Owner, std::size_t count>
+void read_numbers(std::optional<Element> object, Owner& owner, const keys::Number<Owner> (&numbers)[count]) {
+  if (!object) return;
+  for (const auto& [key, place] : numbers) owner.*place = number(*object, key).value_or(owner.*place);
+}
+
+profiles::Measures read_measures(Element path) {
+  profiles::Measures measures;
+  read_numbers(path, measures, keys::path_numbers);
+  measures.estimated = member<bool>(path, "estimated").value_or(false);
+  for (const std::string_view key : {"min_ns", "max_ns"}) {
+    if (const auto extreme = number(path, key)) measures.spread.add_extreme(*extreme);
+  }
+  if (const auto histogram = member<simdjson::dom::array>(path, "histogram")) {
+    for (const Element pair : *histogram) {
+      profiles::Spread::Bucket bucket{};
+      if (pair.at(0).get(bucket.duration) != simdjson::SUCCESS ||
+          pair.at(1).get(bucket.calls) != simdjson::SUCCESS || bucket.duration < 0 || bucket.calls < 0) {
+        damaged("histogram", "is no list of [nanoseconds, calls]");
+      }
+      measures.spread.add_bucket(bucket);
+    }
+  }
+  if (const auto why = member<Element>(path, "why")) {
+    measures.usage.emplace();
+    for (std::size_t i = 0; i < profiles::Usage::field_count; ++i) {
+      measures.usage->values[i] = number(*why, profiles::Usage::names[i]);
+    }
+  }
+  return measures;
+}
+
+profiles::Thread read_thread(Element object) {
+  profiles::Thread thread{std::string(member<std::string_view>(object, "name").value_or(""))};
+  const auto kind = member<std::string_view>(object, "kind");
+  for (std::size_t i = 0; i < profiles::Thread::kind_names.size(); ++i) {
+    if (kind == profiles::Thread::kind_names[i]) thread.kind = static_cast<profiles::Thread::Kind>(i);
+  }
+  read_numbers(object, thread, keys::thread_numbers);
+
+  std::vector<CallTree::Id> ids;
+  for (const Element path : required<simdjson::dom::array>(object, "paths")) {
+    const std::optional<std::size_t> parent = number(path, "parent");
+    if (parent && *parent >= ids.size()) damaged("parent", "names no earlier path");
+    ids.push_back(
+        thread.tree.child(parent ? ids[*parent] : CallTree::root, required<std::string_view>(path, "name")));
+    if (thread.tree[ids.back()].level > deepest_profile) {
+      throw Failure(fmt::format("its zones nest more than {} deep, which is the limit", deepest_profile));
+    }
+    thread.tree.measures(ids.back()).merge(read_measures(path));
+  }
+  thread.tree.settle();
+  return thread;
+}
+
+profiles::Data read_data(Element root) {
+  if (required<std::string_view>(root, "format") != keys::format_name)
+    damaged("format", "names another format");
+  const auto version = required<std::int64_t>(root, "version");
+  if (version > keys::version) {
+    throw Failure(fmt::format("profile version {} is newer than this zonetrace reads ({}); upgrade zonetrace",
+                              version, keys::version));
+  }
+  profiles::Data data;
+  data.run.clock = member<std::string_view>(root, "clock").value_or("");
+  read_numbers(root, data.run, keys::run_numbers);
+  read_numbers(member<Element>(root, "sampling"), data.run.sampling, keys::sampling_numbers);
+  read_numbers(member<Element>(root, "oddities"), data.run.oddities, keys::oddity_numbers);
+  if (const auto notes = member<simdjson::dom::array>(root, "notes")) {
+    for (const Element note : *notes) {
+      if (!note.is_string()) damaged("notes", "is no list of text");
+      data.run.notes.emplace_back(note.get_string().value_unsafe());
+    }
+  }
+  for (const Element thread : required<simdjson::dom::array>(root, "threads"))
+    data.threads.push_back(read_thread(thread));
+  return data;
+}
+
+/// What was pasted may begin with a prompt or a title.
+std::size_t start_of_object(std::string_view text) {
+  for (std::size_t at = text.find('{'); at != npos; at = text.find('{', at + 1)) {
+    if (trim_front(text.substr(at + 1)).starts_with('"')) return at;
+  }
+  return npos;
+}
+
+}  // namespace
+}  // namespace saved_profile
+
+bool is_saved_profile(std::string_view head) {
+  const std::size_t name = head.find(fmt::format("\"{}\"", profiles::json::format_name));
+  if (name == npos || saved_profile::start_of_object(head) > name) return false;
+  std::string_view before = trim_back(head.substr(0, name));
+  return skip_suffix(before, ":") && trim_back(before).ends_with("\"format\"");
+}
+
+LoadedProfile read_saved_profile(std::string json) {
+  json.erase(json.rfind('}') + 1);
+  json.erase(0, saved_profile::start_of_object(json));
+  simdjson::dom::parser parser;
+  simdjson::dom::element root;
+  if (const simdjson::error_code error = parser.parse(json).get(root); error != simdjson::SUCCESS) {
+    throw Failure(
+        fmt::format("the profile is cut short or is no valid JSON ({})", simdjson::error_message(error)));
+  }
+  LoadedProfile loaded{ProfileSource::saved, saved_profile::read_data(root)};
+  loaded.notes = profiles::doubts(loaded.data.run, loaded.data.merged());
+  return loaded;
+}
+
+}  // namespace zonetrace::trace
