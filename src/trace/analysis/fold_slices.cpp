@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "runtime/text/quantities.hpp"
 #include "trace/analysis/selections.hpp"
@@ -24,8 +25,7 @@ class Folder {
         model_(selector.model()),
         data_(data),
         thread_of_lane_(model_.lanes.size(), none),
-        path_of_slice_(model_.slices.ts.size(), CallTree::root),
-        time_is_counted_(model_.slices.ts.size()) {}
+        path_of_slice_(model_.slices.ts.size(), CallTree::root) {}
 
   bool has_parent_of(RowId slice) const { return parent_path(slice) != CallTree::root; }
 
@@ -42,17 +42,34 @@ class Folder {
     ++measures.calls;
 
     const Duration dur = model_.slices.dur[slice];
-    const bool counted_above = within_overflow && time_is_counted_[model_.slices.parent[slice]];
-    time_is_counted_[slice] = counted_above || dur.is_known();
-    if (!dur.is_known()) ++measures.open_calls;
-    if (!dur.is_known() || counted_above) return;
+    if (!dur.is_known()) {
+      ++measures.open_calls;
+      unfinished_[slice] = 0;
+      return;
+    }
     const Timestamp start = model_.slices.ts[slice];
-    profiles::add_to(measures.total,
-                     std::min(start + dur.extent(), selector_.to()) - std::max(start, selector_.from()));
-    measures.spread.add_call(dur.extent());
+    add_time(slice, std::min(start + dur.extent(), selector_.to()) - std::max(start, selector_.from()));
+    if (!within_overflow) measures.spread.add_call(dur.extent());
+  }
+
+  /// Gives the number of slices that never ended.
+  std::int64_t finish() {
+    for (auto slice = unfinished_.rbegin(); slice != unfinished_.rend(); ++slice)
+      add_time(slice->first, slice->second);
+    for (profiles::Thread& thread : data_.threads) thread.tree.settle();
+    return static_cast<std::int64_t>(unfinished_.size());
   }
 
  private:
+  void add_time(RowId slice, std::int64_t time) {
+    // Within the overflow, only the outermost slice adds its time.
+    if (path_of_slice_[slice] != parent_path(slice)) {
+      profiles::add_to(thread_of(slice).tree.measures(path_of_slice_[slice]).total, time);
+    }
+    const auto parent = unfinished_.find(model_.slices.parent[slice]);
+    if (parent != unfinished_.end()) profiles::add_to(parent->second, time);
+  }
+
   CallTree::Id parent_path(RowId slice) const {
     const RowId parent = model_.slices.parent[slice];
     return parent == none ? CallTree::root : path_of_slice_[parent];
@@ -82,7 +99,8 @@ class Folder {
   profiles::Data& data_;
   std::vector<std::uint32_t> thread_of_lane_;
   std::vector<CallTree::Id> path_of_slice_;
-  std::vector<bool> time_is_counted_;
+  /// Each with the time of the finished slices within it.
+  std::map<RowId, std::int64_t> unfinished_;
   std::string scratch_;
 };
 
@@ -126,11 +144,7 @@ LoadedProfile fold_slices(const Model& model, const ProfileFilter& filter) {
     if (is_match || folder.has_parent_of(slice)) folder.add(slice);
   }
 
-  std::int64_t unfinished = 0;
-  for (profiles::Thread& thread : loaded.data.threads) {
-    thread.tree.settle();
-    unfinished += thread.tree.sum(&profiles::Measures::open_calls);
-  }
+  const std::int64_t unfinished = folder.finish();
   loaded.data.run.duration = std::max<Timestamp>(
       std::min(model.last_ts(), selector.to()) - std::max(model.first_ts(), selector.from()), 0);
 

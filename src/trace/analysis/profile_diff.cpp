@@ -186,7 +186,8 @@ Diff report(const Comparison& both, const DiffOptions& options) {
     const bool failed = matters && options.fail_above && both.growth(id) > *options.fail_above + 1e-9;
     if (failed) diff.failures.push_back(failure_text(both, id));
     const auto [own_change, total_change] = size_of_change(id);
-    const bool slight = std::max(own_change, total_change) < both.value(CallTree::root, 0, &Amounts::total) / 1000;
+    const bool slight =
+        std::max(own_change, total_change) < both.value(CallTree::root, 0, &Amounts::total) / 1000;
     if (options.only_changes && id != CallTree::root && slight && !failed) {
       ++hidden;
     } else {
@@ -199,8 +200,9 @@ Diff report(const Comparison& both, const DiffOptions& options) {
   if (both.amounts[CallTree::root][0].calls == 0)
     std::erase_if(diff.main_columns, [](const auto& name) { return name.ends_with("_calls"); });
   if (hidden > 0) {
-    diff.table.add_note(fmt::format("left out {} that changed by less than 0.1% of the whole; --format csv has all",
-                                    text::format_count(hidden, options.flat ? "zone" : "path")));
+    diff.table.add_note(
+        fmt::format("left out {} that changed by less than 0.1% of the whole; --format csv has all",
+                    text::format_count(hidden, options.flat ? "zone" : "path")));
   }
   if (options.per)
     diff.table.add_note(fmt::format("{} per call of '{}'", name_of(both.metric), *options.per));

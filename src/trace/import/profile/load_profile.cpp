@@ -8,12 +8,24 @@
 #include "trace/import/load.hpp"
 #include "trace/import/profile/readers.hpp"
 #include "trace/model/failure.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
 namespace {
 
 /// One folded stack of C++ templates can take tens of kilobytes.
 constexpr std::size_t profile_head_size = 256 << 10;
+
+std::unique_ptr<Model> read_trace(Input input, const std::shared_ptr<InputFile>& file,
+                                  const LoadOptions& options) {
+  try {
+    return load_model(std::move(input), file, options);
+  } catch (const Failure& failure) {
+    if (!contains(failure.what(), "no trace")) throw;
+    throw Failure(std::string(failure.what()) + "; nor is it a saved profile or folded stacks",
+                  failure.kind());
+  }
+}
 
 LoadedProfile read_any_profile(const std::string& path, const ProfileFilter& filter,
                                const LoadOptions& options) {
@@ -31,8 +43,8 @@ LoadedProfile read_any_profile(const std::string& path, const ProfileFilter& fil
     loaded = saved ? read_saved_profile(std::move(text)) : read_folded_stacks(text);
     apply_filter(loaded, filter);
   } else {
-    const auto model = load_model(std::move(input), containers.layers.empty() ? file : nullptr, options);
-    loaded = fold_slices(*model, filter);
+    loaded = fold_slices(*read_trace(std::move(input), containers.layers.empty() ? file : nullptr, options),
+                         filter);
     if (!containers.cut.empty()) loaded.warnings.push_back(containers.cut);
   }
   if (filter.by_thread) put_under_thread_names(loaded.data);

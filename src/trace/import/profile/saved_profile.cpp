@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
+#include <cmath>
+
 #include "runtime/profile/explain.hpp"
 #include "runtime/profile/json.hpp"
 #include "trace/import/profile/readers.hpp"
@@ -36,10 +38,17 @@ T required(Element object, std::string_view key) {
   return *value;
 }
 
+/// Some tools write 12 back as 12.0.
+std::int64_t whole_number(Element value, std::string_view key) {
+  const double real = value.is_number() ? value.get_double().value_unsafe() : -1;
+  if (real >= 0 && value.is_int64()) return value.get_int64().value_unsafe();
+  if (real >= 0 && real < 0x1p63 && real == std::floor(real)) return static_cast<std::int64_t>(real);
+  damaged(key, "is no whole number of 0 or more");
+}
+
 std::optional<std::int64_t> number(Element object, std::string_view key) {
-  const auto value = member<std::int64_t>(object, key);
-  if (value.value_or(0) < 0) damaged(key, "is negative");
-  return value;
+  const auto value = member<Element>(object, key);
+  return value ? std::optional(whole_number(*value, key)) : std::nullopt;
 }
 
 template <class Owner, std::size_t count>
@@ -57,12 +66,11 @@ profiles::Measures read_measures(Element path) {
   }
   if (const auto histogram = member<simdjson::dom::array>(path, "histogram")) {
     for (const Element pair : *histogram) {
-      profiles::Spread::Bucket bucket{};
-      if (pair.at(0).get(bucket.duration) != simdjson::SUCCESS ||
-          pair.at(1).get(bucket.calls) != simdjson::SUCCESS || bucket.duration < 0 || bucket.calls < 0) {
+      Element duration, calls;
+      if (pair.at(0).get(duration) != simdjson::SUCCESS || pair.at(1).get(calls) != simdjson::SUCCESS) {
         damaged("histogram", "is no list of [nanoseconds, calls]");
       }
-      measures.spread.add_bucket(bucket);
+      measures.spread.add_bucket({whole_number(duration, "histogram"), whole_number(calls, "histogram")});
     }
   }
   if (const auto why = member<Element>(path, "why")) {
@@ -100,7 +108,7 @@ profiles::Thread read_thread(Element object) {
 profiles::Data read_data(Element root) {
   if (required<std::string_view>(root, "format") != keys::format_name)
     damaged("format", "names another format");
-  const auto version = required<std::int64_t>(root, "version");
+  const std::int64_t version = whole_number(required<Element>(root, "version"), "version");
   if (version > keys::version) {
     throw Failure(fmt::format("profile version {} is newer than this zonetrace reads ({}); upgrade zonetrace",
                               version, keys::version));
