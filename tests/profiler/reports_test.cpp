@@ -130,8 +130,7 @@ TEST(Percentiles, AreRightToFourPercentThroughBothHistograms) {
       const zones::TickScale scale{0.385};
       exact.push_back(scale.duration(ticks));
       spread.add_extreme(exact.back());
-      spread.add_bucket(
-          {scale.duration(zones::Histogram::Buckets::middle_of(zones::Histogram::index_of(ticks))), 1});
+      spread.add_bucket({scale.duration(zones::Histogram::middle_of(zones::Histogram::index_of(ticks))), 1});
     }
     std::sort(exact.begin(), exact.end());
     for (const int percent : {50, 90, 99}) {

@@ -1,10 +1,18 @@
 #include "runtime/profile/measures.hpp"
 
 #include <algorithm>
-
-#include "runtime/profile/log_buckets.hpp"
+#include <bit>
 
 namespace zonetrace::profiles {
+namespace {
+
+/// Each power of two has 64 buckets, so a duration keeps its top seven bits.
+std::int64_t middle_of_bucket(std::int64_t duration) {
+  const int spare_bits = 64 - 7 - std::countl_zero(static_cast<std::uint64_t>(duration));
+  return spare_bits <= 0 ? duration : (duration >> (spare_bits - 1) | 1) << (spare_bits - 1);
+}
+
+}  // namespace
 
 void Spread::add_call(std::int64_t duration) {
   add_extreme(duration);
@@ -17,9 +25,7 @@ void Spread::add_extreme(std::int64_t duration) {
 }
 
 void Spread::add_bucket(Bucket bucket) {
-  using Buckets = LogBuckets<6>;
-  const auto middle = static_cast<std::int64_t>(
-      Buckets::middle_of(Buckets::index_of(static_cast<std::uint64_t>(bucket.duration))));
+  const std::int64_t middle = middle_of_bucket(bucket.duration);
   auto place =
       std::lower_bound(buckets_.begin(), buckets_.end(), middle,
                        [](const Bucket& known, std::int64_t value) { return known.duration < value; });

@@ -28,6 +28,12 @@ Node* Lane::find_or_add(std::uint64_t key, std::string_view name) {
   return paths_.overflow_of(parent, options_.percentiles);
 }
 
+OpenZone Lane::enter_by_search(const detail::ZoneName& name) {
+  const std::uint32_t state = state_.get();
+  Node* const node = state > counting ? nullptr : paths_.find(current_.get(), name.key);
+  return node != nullptr ? open(node, node->parent, state) : enter_with_care(name, ZoneDetail::time);
+}
+
 OpenZone Lane::enter_with_care(const detail::ZoneName& name, ZoneDetail level) {
   const os::KeepLastError kept;
   restart_if_asked();
@@ -75,6 +81,14 @@ void Lane::leave_with_care() {
   }
 }
 
+void Lane::close_unusual(Node* node, Ticks duration) {
+  // Its end lay before its start, on another CPU's counter.
+  if (duration >= Node::never) duration = 0;
+  node->stop_clock(duration);
+  node->note_any_call(duration);
+  current_.set(node->parent);
+}
+
 void Lane::close_with_care(const Node* parent) {
   const os::KeepLastError kept;
   restart_if_asked();
@@ -101,8 +115,7 @@ void Lane::finish(Node* node) {
   if (start != Node::untimed) {
     const Ticks stretch = start == Node::stopped ? 0 : ticks_between(start, now);
     node->stop_clock(stretch);
-    const Ticks whole = std::exchange(node->earlier, 0) + stretch;
-    node->note_call(whole, Histogram::index_of(whole));
+    node->note_any_call(std::exchange(node->earlier, 0) + stretch);
   }
   if (why::is_measuring(*node)) {
     if (switched_in_.get()) why::pause(*node);
@@ -207,8 +220,7 @@ void Lane::restart_if_asked() {
     node->calls.set(1);
     node->total.set(0);
     node->earlier = 0;
-    node->shortest.set(std::numeric_limits<Ticks>::max());
-    node->longest.set(0);
+    node->forget_calls();
     if (node->start.get() > Node::untimed) node->start.set(std::max(node->start.get(), reset_at_));
     node->has_histogram = options_.percentiles;
     node->histogram = options_.percentiles ? std::make_unique<Histogram>() : nullptr;

@@ -59,19 +59,12 @@ class Lane {
 
   ZT_DETAIL_INLINE OpenZone enter(const detail::ZoneName& name) {
     Node* const parent = current_.get();
-    Node* const node = paths_.find(parent, name.key);
+    Node* const node = paths_.first_guess(parent, name.key);
     const std::uint32_t state = state_.get();
-    if (node == nullptr || state > counting) [[unlikely]] {
-      return enter_with_care(name, ZoneDetail::time);
+    if (node->key != name.key || node->parent != parent || state > counting) [[unlikely]] {
+      return enter_by_search(name);
     }
-    node->calls.add(1);
-    Ticks start = Node::untimed;
-    if (state != counting) [[likely]] {
-      start = cycle_counter::read();
-    }
-    node->start.set(start);
-    current_.set(node);
-    return {this, parent};
+    return open(node, parent, state);
   }
 
   /// Ends the open child of `parent`.
@@ -82,12 +75,11 @@ class Lane {
     }
     if (const Ticks start = node->start.get(); start != Node::untimed) [[likely]] {
       const Ticks duration = cycle_counter::read() - start;
-      // This also catches an end that lies before the start.
-      if (duration > Histogram::longest) [[unlikely]] {
-        return close_with_care(parent);
+      if (!node->is_usual(duration)) [[unlikely]] {
+        return close_unusual(node, duration);
       }
       node->stop_clock(duration);
-      node->note_call(duration, Histogram::Buckets::index_of(duration));
+      node->note_usual_call(duration);
     }
     current_.set(parent);
   }
@@ -139,6 +131,19 @@ class Lane {
     hinders_leaving = without_counter | must_restart,
   };
 
+  ZT_DETAIL_INLINE OpenZone open(Node* node, Node* parent, std::uint32_t state) {
+    node->calls.add(1);
+    Ticks start = Node::untimed;
+    if (state != counting) [[likely]] {
+      start = cycle_counter::read();
+    }
+    node->start.set(start);
+    current_.set(node);
+    return {this, parent};
+  }
+
+  OpenZone enter_by_search(const detail::ZoneName& name);
+  void close_unusual(Node* node, Ticks duration);
   void close_with_care(const Node* parent);
   void leave_with_care();
   void finish(Node* node);

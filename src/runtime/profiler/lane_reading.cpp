@@ -72,13 +72,16 @@ LaneCounts Lane::counts() {
   for (const Node* node = newest; node != paths_.root(); node = node->older) {
     LaneCounts::Path& path = counts.paths[node->index];
     path.name = node->name;
-    path.shortest = stale ? std::numeric_limits<Ticks>::max() : node->shortest.get();
+    path.shortest = stale ? Node::never : node->shortest.get();
     path.longest = node->longest.get();
     if (!stale) path.measures.usage = why::sums(*node);
     if (!node->histogram || path.shortest > path.longest) continue;
-    for (unsigned i = Histogram::index_of(path.shortest); i <= Histogram::index_of(path.longest); ++i) {
+    const auto bucket_of = [](Ticks duration) {
+      return Histogram::index_of(std::min(duration, Histogram::longest));
+    };
+    for (std::size_t i = bucket_of(path.shortest); i <= bucket_of(path.longest); ++i) {
       const std::uint64_t calls = node->histogram->calls[i].get();
-      if (calls > 0) path.histogram.emplace_back(Histogram::Buckets::middle_of(i), calls);
+      if (calls > 0) path.histogram.emplace_back(Histogram::middle_of(i), calls);
     }
   }
   if (!stale) {

@@ -3,16 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "runtime/profile/log_buckets.hpp"
 #include "runtime/profile/measures.hpp"
 #include "runtime/profiler/clock.hpp"
-#include "zonetrace/detail/zone_name.hpp"
 
 namespace zonetrace::zones {
 
@@ -41,15 +39,24 @@ class Shared {
 template <class T>
 using Published = Shared<T, std::memory_order_release>;
 
+/// Sixteen buckets for each power of two. A double's top bits are just that, and cost three instructions.
 struct Histogram {
-  using Buckets = profiles::LogBuckets<4>;
-  /// About half an hour at 2.5 GHz.
-  static constexpr Ticks longest = (Ticks{1} << 42) - 1;
-  static constexpr unsigned index_of(Ticks duration) {
-    return Buckets::index_of(std::min(duration, longest));
+  /// About half an hour at 2.5 GHz. Longer calls share the last bucket.
+  static constexpr Ticks longest = (Ticks{1} << 42) - 2;
+
+  /// For a duration up to `longest`.
+  static std::size_t index_of(Ticks duration) {
+    const auto real = static_cast<double>(static_cast<std::int64_t>(duration) + 1);
+    return static_cast<std::size_t>((std::bit_cast<std::uint64_t>(real) >> 48) - first_bucket);
+  }
+  static Ticks middle_of(std::size_t index) {
+    return static_cast<Ticks>(std::bit_cast<double>(((index + first_bucket) * 2 + 1) << 47)) - 1;
   }
 
-  std::array<Shared<std::uint64_t>, Buckets::index_of(longest) + 1> calls;
+  std::array<Shared<std::uint64_t>, 42 * 16> calls;
+
+ private:
+  static constexpr std::uint64_t first_bucket = std::uint64_t{1023} << 4;
 };
 
 /// What a path needs only if it opts in to ZoneDetail::why.
@@ -66,6 +73,8 @@ struct alignas(64) Node {
   /// Values of `start` that are no times.
   static constexpr Ticks stopped = 0;
   static constexpr Ticks untimed = 1;
+  /// Longer than any call.
+  static constexpr Ticks never = Ticks{1} << 63;
 
   // An ordinary zone touches only this first cache line.
   std::uint64_t key = 0;
@@ -73,8 +82,9 @@ struct alignas(64) Node {
   Shared<std::uint64_t> calls;
   Shared<Ticks> start;
   Published<Ticks> total;
-  Shared<Ticks> shortest{std::numeric_limits<Ticks>::max()};
-  Shared<Ticks> longest;
+  /// The durations that are no new extreme and fit the histogram, so that one comparison finds the others.
+  Ticks usual_from = never;
+  Ticks usual_range = 0;
   /// Its end has more to do than an ordinary zone's.
   bool needs_care = false;
   bool has_histogram = false;
@@ -83,6 +93,8 @@ struct alignas(64) Node {
   std::uint32_t salt = 0;
 
   std::unique_ptr<Histogram> histogram;
+  Shared<Ticks> shortest{never};
+  Shared<Ticks> longest;
   std::string name;
   std::uint32_t level = 0;
   /// The node that was made before this one, and how many were.
@@ -107,17 +119,27 @@ struct alignas(64) Node {
 
   ~Node() { delete why.get(); }
 
-  /// Notes how long one whole call took.
-  ZT_DETAIL_INLINE void note_call(Ticks duration, std::size_t bucket) {
-    if (duration < shortest.get()) [[unlikely]] {
-      shortest.set(duration);
-    }
-    if (duration > longest.get()) [[unlikely]] {
-      longest.set(duration);
-    }
+  bool is_usual(Ticks duration) const { return duration - usual_from <= usual_range; }
+
+  void note_usual_call(Ticks duration) {
     if (has_histogram) [[likely]] {
-      histogram->calls[bucket].add(1);
+      histogram->calls[Histogram::index_of(duration)].add(1);
     }
+  }
+
+  void note_any_call(Ticks duration) {
+    shortest.set(std::min(shortest.get(), duration));
+    longest.set(std::max(longest.get(), duration));
+    if (shortest.get() <= Histogram::longest) {
+      usual_from = shortest.get();
+      usual_range = std::min(longest.get(), Histogram::longest) - usual_from;
+    }
+    note_usual_call(std::min(duration, Histogram::longest));
+  }
+
+  void forget_calls() {
+    shortest.set(usual_from = never);
+    longest.set(usual_range = 0);
   }
 
   /// `start` is cleared first, so that a report never counts this time both as open and in the total.

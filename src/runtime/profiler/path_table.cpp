@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/profile/call_tree.hpp"
+#include "zonetrace/detail/zone_name.hpp"
 
 namespace zonetrace::zones {
 namespace {
@@ -84,12 +85,12 @@ void PathTable::keep_only(Node* innermost) {
 
 void PathTable::index(Node* node) {
   std::size_t slot = first_slot(node->parent, node->key);
-  while (slots_[slot & mask_] != nullptr) ++slot;
+  while (slots_[slot & mask_] != &root_) ++slot;
   slots_[slot & mask_] = node;
 }
 
 void PathTable::rebuild_index() {
-  slots_.assign(std::bit_ceil(std::max<std::size_t>(named_count_, 16) * slots_per_path), nullptr);
+  slots_.assign(std::bit_ceil(std::max<std::size_t>(named_count_, 16) * slots_per_path), &root_);
   mask_ = slots_.size() - 1;
   for (Node* node = newest(); node != &root_; node = node->older) {
     if (!node->is_overflow) index(node);

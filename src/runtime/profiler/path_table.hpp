@@ -18,13 +18,17 @@ class PathTable {
   PathTable& operator=(const PathTable&) = delete;
   ~PathTable();
 
+  /// Nearly always the node, if there is one, and never null: an empty slot holds the root.
+  Node* first_guess(const Node* parent, std::uint64_t key) const {
+    return slots_[first_slot(parent, key) & mask_];
+  }
+
   Node* find(const Node* parent, std::uint64_t key) const {
-    std::size_t slot = first_slot(parent, key);
-    Node* node = slots_[slot & mask_];
-    while (node != nullptr && (node->key != key || node->parent != parent)) [[unlikely]] {
-        node = slots_[++slot & mask_];
-      }
-    return node;
+    for (std::size_t slot = first_slot(parent, key);; ++slot) {
+      Node* const node = slots_[slot & mask_];
+      if (node == &root_) return nullptr;
+      if (node->key == key && node->parent == parent) return node;
+    }
   }
 
   Node* add(Node* parent, std::uint64_t key, std::string_view name, bool with_histogram);
