@@ -48,7 +48,7 @@ inline void work() { asm volatile("" ::: "memory"); }
                       each(id "5") each(id "6") each(id "7") each(id "8") each(id "9")
 #define ZONES_10(id) ZONE(id "0") ZONE(id "1") ZONE(id "2") ZONE(id "3") ZONE(id "4") \
                      ZONE(id "5") ZONE(id "6") ZONE(id "7") ZONE(id "8") ZONE(id "9")
-#define ZONES_100(id) [] () noexcept __attribute__((noinline)) { TEN(ZONES_10, id) }();
+#define ZONES_100(id) [] () __attribute__((noinline)) { TEN(ZONES_10, id) }();
 // clang-format on
 
 /// Each is a ZT_ZONE of its own, so the cost of their code is in the figure too.

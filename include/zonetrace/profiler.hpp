@@ -207,8 +207,8 @@ class [[nodiscard]] Zone {
 #define ZT_ZONE(name) static_cast<void>(0)
 #define ZT_FUNCTION() static_cast<void>(0)
 #define ZT_ZONE_WHY(name) static_cast<void>(0)
-#define ZT_ZONE_DYNAMIC(name) static_cast<void>(sizeof(name))
-#define ZT_ZONE_ON(owner, name) static_cast<void>(sizeof(owner))
+#define ZT_ZONE_DYNAMIC(name) ZT_DETAIL_UNEVALUATED(name)
+#define ZT_ZONE_ON(owner, name) ZT_DETAIL_UNEVALUATED(owner)
 
 #else
 

@@ -7,11 +7,10 @@ TEST(Macros, AreGoneUnderZtDisable) {
   zonetrace::profiler().reset({});
   zonetrace::Profiler own;
   int names_made = 0;
-  const auto make_name = [&] { return std::to_string(++names_made); };
   ZT_ZONE("a");
   ZT_FUNCTION();
   ZT_ZONE_WHY("b");
-  ZT_ZONE_DYNAMIC(make_name());
+  ZT_ZONE_DYNAMIC(std::to_string(++names_made));
   ZT_ZONE_ON(own, "c");
   EXPECT_EQ(names_made, 0);
   EXPECT_EQ(zonetrace::profiler().path_count() + own.path_count(), 0U);

@@ -55,6 +55,8 @@ constexpr std::string_view qualified_name(std::string_view signature, std::strin
 
 #define ZT_DETAIL_PASTE(a, b) a##b
 #define ZT_DETAIL_JOIN(a, b) ZT_DETAIL_PASTE(a, b)
+/// Uses an expression without running it, so that its variables earn no warning.
+#define ZT_DETAIL_UNEVALUATED(expression) (true ? static_cast<void>(0) : static_cast<void>(expression))
 
 #if defined(__GNUC__)
 #define ZT_DETAIL_FUNCTION_NAME ::zonetrace::detail::qualified_name(__PRETTY_FUNCTION__, __func__)

@@ -55,7 +55,8 @@ std::vector<CallTree::Id> CallTree::depth_first(const std::function<bool(Id, Id)
     const Id id = to_visit.back();
     to_visit.pop_back();
     if (id != root) order.push_back(id);
-    if (before) std::stable_sort(children[id].begin(), children[id].end(), std::cref(before));
+    if (before)
+      std::stable_sort(children[id].begin(), children[id].end(), [&](Id a, Id b) { return before(a, b); });
     to_visit.insert(to_visit.end(), children[id].rbegin(), children[id].rend());
   }
   return order;

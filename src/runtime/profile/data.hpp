@@ -66,6 +66,7 @@ struct Data {
   std::vector<Thread> threads;
 
   CallTree merged() const {
+    if (threads.size() == 1) return threads[0].tree;
     CallTree all;
     for (const Thread& thread : threads) all.merge(thread.tree);
     return all;

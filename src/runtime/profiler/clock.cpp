@@ -21,7 +21,7 @@ double rate_between(const TickScale& first, const TickScale& second) {
          static_cast<double>(std::max<Ticks>(ticks_between(first.ticks, second.ticks), 1));
 }
 
-bool agree(double rate, double other) { return std::abs(rate / other - 1) < 0.002; }
+bool agree(double rate, double other) { return std::abs(rate / other - 1) < 0.005; }
 
 }  // namespace
 

@@ -28,13 +28,11 @@ Lane* Core::add_lane(profiles::Thread identity) {
 
 void Core::rename(Lane& lane, std::string name, bool by_user) {
   const std::lock_guard lock(mutex_);
-  if (!by_user && (lane.named_by_user || name.empty())) return;
-  lane.identity.name = std::move(name);
-  lane.named_by_user = by_user;
+  lane.rename(std::move(name), by_user);
 }
 
 void Core::release(Lane* lane) {
-  if (--lane->holders > 0) return;
+  if (!lane->let_go()) return;
   lane->abandon_open_zones();
   const std::lock_guard lock(mutex_);
   Clock& clock = surroundings_.clock;
@@ -221,11 +219,9 @@ void Core::lock_for_fork() {
   sampler_mutex_.lock();
   mutex_.lock();
   if (budgets_) budgets_->mutex.lock();
-  for (const auto& lane : lanes_) lane->mutex.lock();
 }
 
 void Core::unlock_after_fork() {
-  for (const auto& lane : lanes_) lane->mutex.unlock();
   if (budgets_) budgets_->mutex.unlock();
   mutex_.unlock();
   sampler_mutex_.unlock();
@@ -235,9 +231,12 @@ void Core::in_forked_child(const std::vector<Lane*>& survivors) {
   // Its thread does not exist here, so it can be neither stopped nor joined.
   [[maybe_unused]] const os::Worker* const abandoned = sampler_.release();
   if (budgets_) budgets_->after_fork();
-  for (const auto& lane : lanes_) {
-    lane->after_fork(std::find(survivors.begin(), survivors.end(), lane.get()) != survivors.end());
+  for (auto& lane : lanes_) {
+    if (lane->after_fork(std::find(survivors.begin(), survivors.end(), lane.get()) != survivors.end()))
+      continue;
+    [[maybe_unused]] const Lane* const torn = lane.release();
   }
+  std::erase(lanes_, nullptr);
 }
 
 }  // namespace zonetrace::zones

@@ -9,10 +9,10 @@
 
 namespace zonetrace::zones {
 
-Lane::Lane(Surroundings& surroundings, const ProfilerOptions& options, profiles::Thread who)
-    : identity(std::move(who)), surroundings_(surroundings), options_(options) {
+Lane::Lane(Surroundings& surroundings, const ProfilerOptions& options, profiles::Thread identity)
+    : surroundings_(surroundings), options_(options), identity_(std::move(identity)) {
   current_.set(paths_.root());
-  switched_in_.set(identity.kind == profiles::Thread::Kind::thread);
+  switched_in_.set(identity_.kind == profiles::Thread::Kind::thread);
 }
 
 Node* Lane::find_or_add(std::uint64_t key, std::string_view name) {
@@ -167,7 +167,7 @@ void Lane::switch_out() {
   for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
     if (why::is_measuring(*node)) why::pause(*node);
     // In a system trace a thread's own zones stay open, and a stack's nest within them while it runs.
-    if (node->marked_on != nullptr && identity.kind == profiles::Thread::Kind::stack) node->marked_on->end();
+    if (node->marked_on != nullptr && identity_.kind == profiles::Thread::Kind::stack) node->marked_on->end();
   }
 }
 
@@ -178,7 +178,7 @@ void Lane::switch_in() {
     self(self, node->parent);
     if (node->marked_on != nullptr && !node->marked_on->begin(node->name)) node->marked_on = nullptr;
   };
-  if (identity.kind == profiles::Thread::Kind::stack)
+  if (identity_.kind == profiles::Thread::Kind::stack)
     mark_outermost_first(mark_outermost_first, current_.get());
   for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
     if (why::is_measuring(*node)) why::resume(*node);
@@ -192,27 +192,32 @@ void Lane::switch_in() {
   switched_in_.set(true);
 }
 
-void Lane::after_fork(bool survives) {
-  if (!survives) return stop_clocks();
-  if (identity.id != 0) identity.id = os::thread_id();
+bool Lane::after_fork(bool survives) {
+  if (!survives) {
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    if (lock) stop_clocks();
+    return lock.owns_lock();
+  }
+  if (identity_.id != 0) identity_.id = os::thread_id();
   // The child's counts begin at zero, and the markers were begun under the parent's id.
   for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
     why::drop(*node);
     node->marked_on = nullptr;
   }
+  return true;
 }
 
 void Lane::size_ring(std::size_t capacity) {
   if (!ring_ || ring_->capacity() != capacity) {
     auto ring = std::make_unique<Ring>(capacity);
-    const std::lock_guard lock(mutex);
+    const std::lock_guard lock(mutex_);
     ring_.swap(ring);
   }
 }
 
 void Lane::restart_if_asked() {
   if ((state_.get() & must_restart) == 0) return;
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(mutex_);
   options_ = next_options_;
   paths_.keep_only(current_.get());
   if (ring_) ring_->clear();

@@ -97,8 +97,9 @@ class Lane {
   void switch_out();
   void switch_in();
   void abandon_open_zones();
-  /// In the child of a fork, where only the thread that forked lives on.
-  void after_fork(bool survives);
+  /// In the child of a fork, where only the thread that forked lives on. False if the lane was
+  /// caught in the middle of a change, and must never be touched again.
+  bool after_fork(bool survives);
 
   // For any thread that holds the profiler's mutex.
 
@@ -109,16 +110,20 @@ class Lane {
   bool sample(std::int64_t elapsed);
   LaneCounts counts();
   TimelineRow timeline(const TickScale& scale);
+  /// A name from the system does not replace one from the user.
+  void rename(std::string name, bool by_user);
 
-  /// Under the profiler's mutex. Its tree stays empty.
-  profiles::Thread identity;
-  bool named_by_user = false;
-  std::mutex mutex;
+  // For any thread.
 
-  /// Null for a thread's own lane.
-  std::atomic<ZoneStack*> stack = nullptr;
-  /// Its thread; or its ZoneStack, and the thread that has switched to that.
-  std::atomic<int> holders = 1;
+  /// Null for a thread's own lane, and once the ZoneStack is gone.
+  std::atomic<ZoneStack*>& stack() { return stack_; }
+  /// A lane is held by its thread; or by its ZoneStack, and the one thread that has switched to that.
+  bool try_hold() {
+    int only_its_stack = 1;
+    return holders_.compare_exchange_strong(only_its_stack, 2);
+  }
+  /// True if that was the last hold.
+  bool let_go() { return --holders_ == 0; }
 
  private:
   /// Bits of `state_`. With none set, zones are timed and nothing else.
@@ -153,16 +158,23 @@ class Lane {
   void size_ring(std::size_t capacity);
   LaneCounts::Path read_path(const Node& node, bool is_open, bool stale) const;
 
-  alignas(64) Shared<std::uint32_t> state_;
-  Published<Node*> current_;
   PathTable paths_;
+  Shared<std::uint32_t> state_;
+  Published<Node*> current_;
 
   Surroundings& surroundings_;
   ProfilerOptions options_;
   Shared<bool> switched_in_{true};
   Shared<std::int64_t> unmatched_leaves_, abandoned_zones_, past_path_cap_, past_depth_cap_;
 
-  // Written under the mutex.
+  /// Under the profiler's mutex. Its tree stays empty.
+  profiles::Thread identity_;
+  bool named_by_user_ = false;
+  std::atomic<ZoneStack*> stack_ = nullptr;
+  std::atomic<int> holders_ = 1;
+
+  std::mutex mutex_;
+  // Written under that mutex.
   std::unique_ptr<Ring> ring_;
   ProfilerOptions next_options_;
   Ticks reset_at_ = 0;

@@ -6,8 +6,14 @@
 
 namespace zonetrace::zones {
 
+void Lane::rename(std::string name, bool by_user) {
+  if (!by_user && (named_by_user_ || name.empty())) return;
+  identity_.name = std::move(name);
+  named_by_user_ = by_user;
+}
+
 void Lane::follow(ZoneMode mode) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(mutex_);
   std::uint32_t state = state_.get() & must_restart;
   if (mode == ZoneMode::sampled) state |= counting;
   if (mode == ZoneMode::off) state |= off;
@@ -17,7 +23,7 @@ void Lane::follow(ZoneMode mode) {
 }
 
 void Lane::reset(const ProfilerOptions& options, Ticks now) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(mutex_);
   next_options_ = options;
   reset_at_ = now;
   for (Node* node = paths_.newest(); node != nullptr; node = node->older) node->samples = node->estimate = 0;
@@ -26,7 +32,7 @@ void Lane::reset(const ProfilerOptions& options, Ticks now) {
 
 bool Lane::sample(std::int64_t elapsed) {
   if (!switched_in_.get()) return false;
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(mutex_);
   Node* node = current_.acquire();
   if (node == paths_.root()) return false;
   ++node->samples;
@@ -57,11 +63,11 @@ LaneCounts::Path Lane::read_path(const Node& node, bool is_open, bool stale) con
 }
 
 LaneCounts Lane::counts() {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(mutex_);
   const bool stale = (state_.get() & must_restart) != 0;
   const Node* next_open = current_.acquire();
   const Node* const newest = paths_.newest();
-  LaneCounts counts{identity, std::vector<LaneCounts::Path>(newest->index + 1)};
+  LaneCounts counts{identity_, std::vector<LaneCounts::Path>(newest->index + 1)};
 
   // Times first and children before parents, so that they are close to being of one moment.
   for (const Node* node = newest; node != paths_.root(); node = node->older) {
@@ -92,8 +98,8 @@ LaneCounts Lane::counts() {
 }
 
 TimelineRow Lane::timeline(const TickScale& scale) {
-  TimelineRow row{identity.name, identity.id};
-  const std::lock_guard lock(mutex);
+  TimelineRow row{identity_.name, identity_.id};
+  const std::lock_guard lock(mutex_);
   const Ticks copied_at = surroundings_.clock.now();
   std::vector<Ring::Entry> open;
   for (const Node* node = current_.acquire(); node != paths_.root(); node = node->parent) {

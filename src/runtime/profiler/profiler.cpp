@@ -83,14 +83,12 @@ ZoneStack* Profiler::switch_stack(ZoneStack* stack) {
   zones::ThreadLanes::Entry* entry = zones::thread_entry(*core_);
   if (entry == nullptr) return nullptr;
   zones::Lane* const from = entry->active;
-  ZoneStack* const previous = from->stack;
+  ZoneStack* const previous = from->stack();
   zones::Lane* to = stack != nullptr ? stack->lane_ : entry->own;
   if (stack != nullptr && stack == previous) return previous;
 
   const zones::os::KeepLastError kept;
-  int only_its_stack = 1;
-  if (stack != nullptr &&
-      (stack->owner_id_ != core_->id() || !to->holders.compare_exchange_strong(only_its_stack, 2))) {
+  if (stack != nullptr && (stack->owner_id_ != core_->id() || !to->try_hold())) {
     core_->add_note(
         "A ZoneStack of another profiler, or one still in use on another thread, was not switched to.");
     to = entry->own;
@@ -138,7 +136,7 @@ void Profiler::stop_markers() { core_->stop_markers(); }
 ZoneStack::ZoneStack(Profiler& owner, std::string_view name)
     : owner_id_(zones::Core::of(owner).id()),
       lane_(zones::Core::of(owner).add_lane({std::string(name), profiles::Thread::Kind::stack})) {
-  lane_->stack = this;
+  lane_->stack() = this;
 }
 
 ZoneStack::~ZoneStack() {
@@ -148,7 +146,7 @@ ZoneStack::~ZoneStack() {
   if (core == nullptr) return;
   zones::ThreadLanes* lanes = zones::find_thread_lanes();
   zones::ThreadLanes::Entry* entry = lanes != nullptr ? lanes->find(owner_id_) : nullptr;
-  lane_->stack = nullptr;
+  lane_->stack() = nullptr;
   if (entry != nullptr && entry->active == lane_) switch_lane(*core, *entry, entry->own);
   core->release(lane_);
 }

@@ -54,8 +54,7 @@ class Folder {
 
   /// Gives the number of slices that never ended.
   std::int64_t finish() {
-    for (auto slice = unfinished_.rbegin(); slice != unfinished_.rend(); ++slice)
-      add_time(slice->first, slice->second);
+    for (const auto& [slice, time] : unfinished_) add_time(slice, time);
     for (profiles::Thread& thread : data_.threads) thread.tree.settle();
     return static_cast<std::int64_t>(unfinished_.size());
   }
@@ -99,8 +98,8 @@ class Folder {
   profiles::Data& data_;
   std::vector<std::uint32_t> thread_of_lane_;
   std::vector<CallTree::Id> path_of_slice_;
-  /// Each with the time of the finished slices within it.
-  std::map<RowId, std::int64_t> unfinished_;
+  /// Children first, each with the time of the finished slices within it.
+  std::map<RowId, std::int64_t, std::greater<>> unfinished_;
   std::string scratch_;
 };
 

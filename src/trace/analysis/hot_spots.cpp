@@ -30,22 +30,22 @@ class Columns {
       : tree_(std::move(tree)), table_(tree_->paths.path_count() + 1) {}
 
   template <class Read>
-  void add(Column column, Read read) {
-    table_.add_column(std::move(column), [tree = tree_, read](std::size_t row, std::string& scratch) -> Cell {
+  void add(const Column& column, Read read) {
+    table_.add_column(column, [tree = tree_, read](std::size_t row, std::string& scratch) -> Cell {
       return read(*tree, static_cast<CallTree::Id>(row), scratch);
     });
   }
 
   /// NULL throughout if the profile has no such thing, which is not the same as 0.
-  void add_measure(Column column, Metric needs, std::int64_t Measures::*number) {
-    add(std::move(column), [number, known = has_metric(tree_->paths, needs)](auto& tree, auto id, auto&) {
+  void add_measure(const Column& column, Metric needs, std::int64_t Measures::*number) {
+    add(column, [number, known = has_metric(tree_->paths, needs)](auto& tree, auto id, auto&) {
       return known ? Cell(tree.paths[id].measures.*number) : Cell();
     });
   }
 
   template <class T>
-  void add_cause(Column column, T Causes::*member) {
-    add(std::move(column), [member](auto& tree, auto id, auto&) {
+  void add_cause(const Column& column, T Causes::*member) {
+    add(column, [member](auto& tree, auto id, auto&) {
       const auto& usage = tree.paths[id].measures.usage;
       return usage ? cell_of(std::optional(usage->causes().*member)) : Cell();
     });

@@ -52,9 +52,8 @@ std::optional<Stack> parse_stack(std::string_view line) {
   if (!all_digits(whole) || (!decimals.empty() && !all_digits(decimals))) return std::nullopt;
   if (std::from_chars(whole.data(), whole.data() + whole.size(), stack.weight).ec != std::errc())
     return std::nullopt;
-  for (auto digit = decimals.rbegin(); digit != decimals.rend(); ++digit) {
-    stack.fraction = (stack.fraction + (*digit - '0')) / 10;
-  }
+  double place = 1;
+  for (const char digit : decimals) stack.fraction += (digit - '0') * (place /= 10);
   return stack;
 }
 
