@@ -5,7 +5,7 @@ import json
 
 import pytest
 from running import run
-from samples import GAME, VERSION_1, hotspots
+from samples import FRAMES, GAME, VERSION_1, hotspots
 
 FOLDED = "main;parse 30\nmain;parse;read file 50\nmain 20\n"
 FOLDED_ROWS = [("main", 20, 100.0), ("main;parse", 30, 80.0), ("main;parse;read file", 50, 50.0)]
@@ -40,6 +40,12 @@ def test_a_file_reads_the_same_however_it_was_saved(way):
     assert folded_rows(WAYS_TO_SAVE[way](FOLDED)) == FOLDED_ROWS
     pretty = json.dumps(json.loads(GAME, parse_int=float), indent=2, sort_keys=True) + "\n"
     assert hotspots(WAYS_TO_SAVE[way](pretty)) == hotspots(GAME)
+
+
+@pytest.mark.parametrize("way", ["crlf", "utf-8 mark", "utf-16", "gzip"])
+def test_so_does_a_trace(way, tmp_path):
+    (tmp_path / "trace").write_bytes(WAYS_TO_SAVE[way](FRAMES.decode()))
+    assert run("hotspots", tmp_path / "trace") == run("hotspots", "-", stdin=FRAMES)
 
 
 def test_folded_stacks_have_samples_and_no_times():

@@ -37,11 +37,12 @@ TEST(Why, ReadsTheSchedulersFiles) {
 TEST(Clock, TheSystemsClockServesWhereTheCounterCannot) {
   zones::Surroundings surroundings{zones::Clock(false)};
   zones::Lane lane(surroundings, {}, {});
-  lane.follow(ZoneMode::timed);
   const auto start = Steady::now();
   for (int i = 0; i < 2; ++i) {
+    lane.follow(ZoneMode::timed);
     const zones::OpenZone zone = lane.enter(detail::ZoneName("zone"));
     spin(1ms);
+    lane.follow(i == 0 ? ZoneMode::timed : ZoneMode::off);
     lane.close(zone.parent);
   }
   const nanoseconds elapsed = Steady::now() - start;

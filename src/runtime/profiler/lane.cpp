@@ -51,9 +51,10 @@ OpenZone Lane::enter_with_care(const detail::ZoneName& name, ZoneDetail level) {
   const os::MarkerOutput* markers = surroundings_.markers.acquire();
   if (markers != nullptr && markers->begin(node->name)) node->marked_on = markers;
   if (level == ZoneDetail::why) why::begin(*node);
-  node->needs_care = capacity > 0 || node->marked_on != nullptr || level == ZoneDetail::why;
-
   const bool timed = (state & counting) == 0;
+  node->needs_care = capacity > 0 || node->marked_on != nullptr || level == ZoneDetail::why ||
+                     (state & without_counter) != 0;
+
   const Ticks now = timed || capacity > 0 ? surroundings_.clock.now() : 0;
   node->calls.add(1);
   node->start.set(timed ? now : Node::untimed);

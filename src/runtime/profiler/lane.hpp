@@ -70,7 +70,7 @@ class Lane {
   /// Ends the open child of `parent`.
   ZT_DETAIL_INLINE void close(Node* parent) {
     Node* const node = current_.get();
-    if (node->parent != parent || node->needs_care || (state_.get() & hinders_leaving) != 0) [[unlikely]] {
+    if (node->parent != parent || node->needs_care || (state_.get() & must_restart) != 0) [[unlikely]] {
       return close_with_care(parent);
     }
     if (const Ticks start = node->start.get(); start != Node::untimed) [[likely]] {
@@ -133,7 +133,6 @@ class Lane {
     detailed = 4,
     without_counter = 8,
     must_restart = 16,
-    hinders_leaving = without_counter | must_restart,
   };
 
   ZT_DETAIL_INLINE OpenZone open(Node* node, Node* parent, std::uint32_t state) {

@@ -43,8 +43,8 @@ LoadedProfile read_any_profile(const std::string& path, const ProfileFilter& fil
     loaded = saved ? read_saved_profile(std::move(text)) : read_folded_stacks(text);
     apply_filter(loaded, filter);
   } else {
-    loaded = fold_slices(*read_trace(std::move(input), containers.layers.empty() ? file : nullptr, options),
-                         filter);
+    const bool as_on_disk = containers.layers.empty() && !containers.resaved;
+    loaded = fold_slices(*read_trace(std::move(input), as_on_disk ? file : nullptr, options), filter);
     if (!containers.cut.empty()) loaded.warnings.push_back(containers.cut);
   }
   if (filter.by_thread) put_under_thread_names(loaded.data);
