@@ -17,7 +17,9 @@ def saved(threads, **run_facts):
         rows = []
         for path, (calls, total, *samples) in paths.items():
             parent, _, name = path.rpartition(";")
-            rows.append({"name": name, "calls": calls, "total_ns": round(total * MS), "samples": sum(samples)})
+            rows.append(
+                {"name": name, "calls": calls, "total_ns": round(total * MS), "samples": sum(samples)}
+            )
             if parent:
                 rows[-1]["parent"] = list(paths).index(parent)
         document["threads"].append({"name": thread, "id": 100 + number, "paths": rows})

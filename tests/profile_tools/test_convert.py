@@ -26,7 +26,9 @@ def frames_in(svg):
 
 def test_folded_weighs_samples_if_there_are_any_and_else_time():
     assert convert(GAME, "--format", "folded", "--thread", "audio") == "mix 12\nmix;mix 8\n"
-    assert convert(GAME, "--format", "folded", "--thread", "audio", "--weight", "calls") == "mix 4\nmix;mix 4\n"
+    assert (
+        convert(GAME, "--format", "folded", "--thread", "audio", "--weight", "calls") == "mix 4\nmix;mix 4\n"
+    )
     assert convert(FRAMES, "--format", "folded", "--thread", "11", "--by-thread") == "t11;decode 4000\n"
     sampled = VERSION_1.read_bytes()
     assert convert(sampled, "--format", "folded", "--name", "load") == "load 16\n"
@@ -41,7 +43,11 @@ def test_folded_reads_back():
 def test_speedscope_has_all_threads_and_then_each():
     document = json.loads(convert(GAME, "--format", "speedscope"))
     assert document["$schema"] == "https://www.speedscope.app/file-format-schema.json"
-    assert [profile["name"] for profile in document["profiles"]] == ["all threads", "main (100)", "audio (101)"]
+    assert [profile["name"] for profile in document["profiles"]] == [
+        "all threads",
+        "main (100)",
+        "audio (101)",
+    ]
     names = [frame["name"] for frame in document["shared"]["frames"]]
     merged = document["profiles"][0]
     assert (merged["type"], merged["unit"], merged["endValue"]) == ("sampled", "nanoseconds", 120 * MS)

@@ -27,7 +27,9 @@ def diff(tmp_path):
 
 
 def test_the_largest_change_comes_first_after_the_whole(diff):
-    rows, _ = diff(game(more={"menu": (1, 50)}), game(render=4.5, more={"intro": (2, 20)}), "--format", "json")
+    rows, _ = diff(
+        game(more={"menu": (1, 50)}), game(render=4.5, more={"intro": (2, 20)}), "--format", "json"
+    )
     assert [(path, row["status"], row["self_change"] / MS) for path, row in rows.items()] == [
         ("(all)", "grew", 120),
         ("frame;render", "grew", 150),
@@ -37,7 +39,11 @@ def test_the_largest_change_comes_first_after_the_whole(diff):
         ("frame;physics", "same", 0),
     ]
     assert (rows["frame;render"]["old_total"], rows["frame;render"]["growth"]) == (300 * MS, 50)
-    assert (rows["intro"]["old_total"], rows["intro"]["growth"], rows["intro"]["new_calls"]) == (None, None, 2)
+    assert (rows["intro"]["old_total"], rows["intro"]["growth"], rows["intro"]["new_calls"]) == (
+        None,
+        None,
+        2,
+    )
 
 
 def test_the_table_leaves_out_what_hardly_changed(diff):

@@ -50,7 +50,9 @@ def test_another_weight_changes_the_order():
 
 
 def test_the_table_is_an_indented_tree_without_the_smallest_rows():
-    out, err = run("hotspots", "-", stdin=saved({"t": {"a": (1, 1000), "a;\x1b[2J": (1, 10), "a;tiny": (1, 1)}}))
+    out, err = run(
+        "hotspots", "-", stdin=saved({"t": {"a": (1, 1000), "a;\x1b[2J": (1, 10), "a;tiny": (1, 1)}})
+    )
     assert out.splitlines() == [
         "  TOTAL  TOTAL_SHARE     SELF  SELF_SHARE  CALLS  NAME",
         " 1.00 s       100.0%   989 ms       98.9%      1  a",
@@ -73,7 +75,10 @@ def test_a_profile_is_filtered_by_thread_and_name():
         ("physics", 10, 60, 45),
         ("physics;alloc", 30, 15, 15),
     ]
-    assert hotspots(GAME, "--name", "alloc", "--by-thread") == [("main", 0, 20, 0), ("main;alloc", 40, 20, 20)]
+    assert hotspots(GAME, "--name", "alloc", "--by-thread") == [
+        ("main", 0, 20, 0),
+        ("main;alloc", 40, 20, 20),
+    ]
     assert "did you mean 'physics'" in run("hotspots", "-", "--name", "physic", stdin=GAME)[1]
     assert "--from does not apply" in run("hotspots", "-", "--from", "+1s", stdin=GAME, status=2)[1]
 
@@ -91,7 +96,10 @@ def test_a_trace_takes_every_filter():
     assert hotspots(FRAMES, "--thread", "t11") == [("decode", 1, 4, 4)]
     assert hotspots(FRAMES, "--name", "*7002") == [(DO_FRAME, 1, 10, 4), (f"{DO_FRAME};draw", 1, 6, 6)]
     assert hotspots(FRAMES, "--name", "draw", "--by-thread") == [("t10", 0, 10, 0), ("t10;draw", 3, 10, 10)]
-    assert hotspots(FRAMES, "--from", "+8ms", "--to", "+23ms") == [(DO_FRAME, 2, 5, 3), (f"{DO_FRAME};draw", 1, 2, 2)]
+    assert hotspots(FRAMES, "--from", "+8ms", "--to", "+23ms") == [
+        (DO_FRAME, 2, 5, 3),
+        (f"{DO_FRAME};draw", 1, 2, 2),
+    ]
     assert hotspots(FRAMES, "--kind", "async") == [("launching", 1, 12, 12)]
 
 
@@ -109,7 +117,9 @@ def test_slices_past_the_deepest_level_overflow_and_still_add_up():
 
 
 @pytest.mark.skipif(not SHARED.is_dir(), reason="no shared samples")
-@pytest.mark.parametrize("name", ["android-benchmark.txt.gz", "systrace-8cpu-surfaceflinger.html", "atrace-z.trace"])
+@pytest.mark.parametrize(
+    "name", ["android-benchmark.txt.gz", "systrace-8cpu-surfaceflinger.html", "atrace-z.trace"]
+)
 def test_self_times_of_a_real_trace_agree_with_its_slice_table(name):
     path = SHARED / "traces" / name
     expected = query(path, "select base_name, sum(self_dur) from slice where kind = 'thread' group by 1")
