@@ -88,8 +88,9 @@ def test_runs_of_different_lengths_compare_per_call(diff):
 
 
 def test_flat_follows_a_zone_to_another_caller(diff):
-    rows, _ = diff(b"a;f 10\nb 10\n", b"a 10\nb;f 10\n", "--view", "flat", "--format", "json")
+    rows, err = diff(b"a;f 10\nb 10\n", b"a 10\nb;f 10\n", "--view", "flat", "--format", "json")
     assert (rows["f"]["status"], rows["f"]["unit"], rows["f"]["old_calls"]) == ("same", "samples", None)
+    assert "these are samples" in err
 
 
 def test_a_trace_compares_with_the_profile_made_from_it(diff):

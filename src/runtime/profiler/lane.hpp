@@ -159,18 +159,18 @@ class Lane {
 
   PathTable paths_;
   Shared<std::uint32_t> state_;
+  Shared<bool> switched_in_{true};
   Published<Node*> current_;
 
   Surroundings& surroundings_;
   ProfilerOptions options_;
-  Shared<bool> switched_in_{true};
   Shared<std::int64_t> unmatched_leaves_, abandoned_zones_, past_path_cap_, past_depth_cap_;
 
   /// Under the profiler's mutex. Its tree stays empty.
   profiles::Thread identity_;
   bool named_by_user_ = false;
-  std::atomic<ZoneStack*> stack_ = nullptr;
   std::atomic<int> holders_ = 1;
+  std::atomic<ZoneStack*> stack_ = nullptr;
 
   std::mutex mutex_;
   // Written under that mutex.

@@ -204,6 +204,9 @@ Diff report(const Comparison& both, const DiffOptions& options) {
         fmt::format("left out {} that changed by less than 0.1% of the whole; --format csv has all",
                     text::format_count(hidden, options.flat ? "zone" : "path")));
   }
+  if (!options.metric && both.metric != Metric::time) {
+    diff.table.add_note(fmt::format("these are {}, as one side or both hold no times", name_of(both.metric)));
+  }
   if (options.per)
     diff.table.add_note(fmt::format("{} per call of '{}'", name_of(both.metric), *options.per));
   if (const auto note = note_on_lengths(both); note && !options.per) diff.table.add_note(*note);
