@@ -3,7 +3,7 @@
 namespace zonetrace::files {
 
 std::FILE* open_for_writing(const std::filesystem::path& path, OpenMode mode) {
-  return std::fopen(path.c_str(), mode == OpenMode::create_new ? "wbx" : "wb");
+  return std::fopen(path.c_str(), mode == OpenMode::create_new ? "wbxe" : "wbe");
 }
 
 }  // namespace zonetrace::files
