@@ -30,6 +30,8 @@ struct Argument {
   bool required = false;
   /// The only values allowed, in any letter case.
   std::vector<std::string> choices;
+  /// Another program's command line: a vector that takes all that follows "--", exactly as typed.
+  bool follows_dashes = false;
 };
 
 using Arguments = std::vector<Argument>;

@@ -91,17 +91,31 @@ int run_program(const Program& program, int argc, char** argv) {
   std::sort(known.begin(), known.end(),
             [](const auto& a, const auto& b) { return a.info.order < b.info.order; });
   std::vector<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;
+  std::vector<std::string>* other_command = nullptr;
   for (const RegisteredCommand& entry : known) {
     CLI::App* parser = app.add_subcommand(std::string(entry.info.name), std::string(entry.info.summary));
     parser->group("Commands")->footer(examples_text(program, entry.info.examples));
     Arguments arguments;
     commands.emplace_back(parser, entry.make()).second->declare(arguments);
-    for (const Argument& argument : arguments) add_argument(*parser, argument);
+    for (const Argument& argument : arguments) {
+      add_argument(*parser, argument);
+      if (argument.follows_dashes && argc > 1 && entry.info.name == argv[1])
+        other_command = std::get<std::vector<std::string>*>(argument.target);
+    }
   }
   app.footer(examples_text(program, program.examples));
 
   try {
-    app.parse(argc, argv);
+    // CLI11 never sees the other program's words: it would split one like "[1,2]".
+    char** const end = argv + argc;
+    char** const dashes = other_command != nullptr ? std::find(argv, end, std::string_view("--")) : end;
+    app.parse(static_cast<int>(dashes - argv), argv);
+    if (other_command != nullptr) {
+      if (!other_command->empty())
+        throw CLI::ValidationError("put -- before the command '" + other_command->front() + "'");
+      if (dashes + 1 == end) throw CLI::ValidationError("no command follows --");
+      if (dashes != end) other_command->assign(dashes + 1, end);
+    }
     for (const auto& [parser, command] : commands) {
       if (parser->parsed()) return status_of(command->run());
     }
