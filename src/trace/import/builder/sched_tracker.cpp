@@ -142,6 +142,11 @@ void SchedTracker::finish(Model& model) {
     thread.cpu_dur = threads_[utid].cpu_dur;
     if (thread.upid != none) model.processes[thread.upid].cpu_dur += thread.cpu_dur;
   }
+  if (model.fact("scope") == "command") {
+    return model.add_diagnostic(
+        {"sched_gaps", broken_chains_, Harm::harmless,
+         "the recording followed one command, so other threads are seen only where they met its own"});
+  }
   model.add_diagnostic(
       {"sched_gaps", broken_chains_, Harm::answers_may_be_wrong,
        fmt::format(

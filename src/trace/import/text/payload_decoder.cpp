@@ -76,6 +76,9 @@ bool PayloadDecoder::decode_wake(std::string_view payload, bool at_waker, Event&
 }
 
 PayloadDecoder::Decoded PayloadDecoder::other_marker(std::string_view payload) {
+  // `record` polls the clocks, and writes what it sees in the words of the kernel's own event.
+  if (skip_prefix(payload, "cpu_frequency: "))
+    return cpu_counter(Decoding::cpu_frequency, payload).value_or(std::monostate());
   const auto marker = read_marker(payload);
   if (!marker) return std::nullopt;
   if (marker->phase == 0) return std::monostate();

@@ -127,6 +127,14 @@ bool SideLineReader::read_comment(std::string_view comment) {
   } else if (skip_prefix(rest, "tracer:")) {
     model_.add_fact("tracer", std::string(trim(rest)));
     has_header_ = true;
+  } else if (skip_prefix(rest, "zonetrace fact: ")) {
+    const std::string name(trim(take_until(rest, '=')));
+    for (const std::string_view known : {"scope", "command", "kernel", "clock", "device", "build"}) {
+      if (name != known) continue;
+      const bool is_keyword = name == "scope" || name == "clock";
+      model_.add_fact(name,
+                      std::string(trim(is_keyword ? rest : comment.substr(comment.size() - rest.size()))));
+    }
   } else if (skip_prefix(rest, "clock_type=")) {
     model_.add_fact("clock", std::string(rest));
   } else if (const std::size_t on = rest.find(" on "); contains(rest, " latency trace v") && on != npos) {
