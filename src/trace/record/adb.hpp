@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace zonetrace::record {
+
+/// One phone, reached through the adb in PATH. Throws a trace::Failure that says what to do.
+class Adb {
+ public:
+  using Sink = std::function<void(std::string_view)>;
+
+  /// Without `serial` or ANDROID_SERIAL, there must be exactly one device.
+  explicit Adb(std::optional<std::string> serial);
+
+  /// Runs a line in the phone's shell. Its output and errors arrive as one stream, byte for byte.
+  void stream(const std::string& line, const Sink& sink) const;
+  std::string output_of(const std::string& line) const;
+
+ private:
+  std::string serial_;
+};
+
+}  // namespace zonetrace::record

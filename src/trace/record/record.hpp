@@ -1,0 +1,49 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "zonetrace/result.hpp"
+
+namespace zonetrace::record {
+
+struct Request {
+  std::filesystem::path output;
+  /// Runs on this machine, and the recording ends with it.
+  std::vector<std::string> command;
+  std::optional<std::chrono::nanoseconds> duration;
+  /// For each CPU.
+  std::optional<std::int64_t> buffer_kb;
+  std::vector<std::string> presets;
+  /// Takes a "note" or a "warning" as soon as it is known.
+  std::function<void(std::string_view label, std::string_view message)> tell;
+
+  // For this machine only.
+  bool system = false;
+  std::vector<std::string> events;
+
+  // For a phone only.
+  std::optional<std::string> device;
+  std::vector<std::string> categories;
+  std::vector<std::string> apps;
+};
+
+/// What is known of a trace that was saved.
+struct Outcome {
+  std::chrono::nanoseconds length{};
+  std::int64_t lost_events = 0;
+  /// Empty unless the command failed or could not start.
+  std::string command_failure;
+};
+
+// Both take over the signals that would end the program, and end the recording on one.
+Result<Outcome> record_this_machine(const Request& request);
+Result<Outcome> record_phone(const Request& request);
+
+}  // namespace zonetrace::record

@@ -1,0 +1,142 @@
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <thread>
+
+#include "runtime/cpu/platform.hpp"
+#include "trace/model/failure.hpp"
+#include "trace/model/words.hpp"
+#include "trace/record/clock_watch.hpp"
+#include "trace/record/instance.hpp"
+#include "trace/record/presets.hpp"
+#include "trace/record/process.hpp"
+#include "trace/record/trace_file.hpp"
+
+namespace zonetrace::record {
+namespace {
+
+void configure(const Instance& instance, const Request& request) {
+  // A new instance inherits the options of the top-level one, which anybody may have changed.
+  for (const std::string option :
+       {"context-info", "irq-info", "markers", "overwrite", "record-cmd", "record-tgid"})
+    instance.try_set("options/" + option, "1");
+  for (const std::string option : {"bin", "fields", "hex", "latency-format", "printk-msg-only", "raw",
+                                   "stacktrace", "sym-addr", "sym-offset", "userstacktrace"})
+    instance.try_set("options/" + option, "0");
+  instance.set("trace_clock", "mono");
+  const std::int64_t cpus = std::max(std::thread::hardware_concurrency(), 1U);
+  const std::int64_t kb = request.buffer_kb.value_or(std::clamp<std::int64_t>(131072 / cpus, 1024, 8192));
+  if (!instance.try_set("buffer_size_kb", std::to_string(kb)))
+    throw trace::Failure(
+        fmt::format("the kernel has no room for {} KB on each CPU; try a smaller --buffer", kb));
+}
+
+/// The filter takes the kernel's own ids, which are not those seen in a container or under WSL.
+/// So the command's process writes a marker before it starts, and the kernel's line for that names it.
+std::string kernel_id_of(Child& command, Instance& instance) {
+  for (bool alive = true; alive;) {
+    alive = !command.ends_within(std::chrono::milliseconds(1));
+    std::string_view line = instance.take_text();
+    if (line.empty()) continue;
+    line = line.substr(0, line.rfind('['));
+    line = line.substr(0, line.rfind('('));
+    const std::string_view id = trace::trim(line.substr(line.rfind('-') + 1));
+    if (trace::all_digits(id)) return std::string(id);
+    break;
+  }
+  throw trace::Failure("cannot follow the command: the kernel took no marker from it; try --system");
+}
+
+void enable_events(const Instance& instance, const Request& request) {
+  const auto enable = [&](std::string_view events) {
+    bool any = false;
+    while (!events.empty())
+      any |= instance.try_set(fmt::format("events/{}/enable", trace::take_word(events)), "1");
+    return any;
+  };
+  instance.set("events/sched/sched_switch/enable", "1");
+  enable(basic_preset.events);
+  for (const Preset& preset : extra_presets) {
+    if (std::ranges::count(request.presets, preset.name) != 0 && !enable(preset.events))
+      request.tell("warning", fmt::format("this kernel has no event of the preset {}", preset.name));
+  }
+  for (std::string event : request.events) {
+    std::ranges::replace(event, '/', ':');
+    // set_event takes NAME, GROUP, GROUP:NAME and GROUP:*, and would read a space or "!" as more than a name.
+    if (event.find_first_of("! \t\n") == trace::npos && instance.try_set("set_event", event + "\n")) continue;
+    throw trace::Failure(
+        "this kernel has no event '" + event + "'; /sys/kernel/tracing/available_events lists them",
+        ErrorKind::bad_argument);
+  }
+}
+
+void write_header(TraceFile& file, const Request& request, bool follows_command) {
+  file.write("# tracer: nop\n");
+  file.write_fact("scope", follows_command ? "command" : "system");
+  file.write_fact("command", fmt::to_string(fmt::join(request.command, " ")));
+  if (utsname system{}; uname(&system) == 0) file.write_fact("kernel", system.release);
+  file.write_fact("clock", "mono");
+  file.write_cpu_facts(*cpu::platform::live_source());
+}
+
+Outcome record_in_instance(const Request& request) {
+  const StopSignals signals;
+  TraceFile file(request.output);
+  Instance instance(request);
+  configure(instance, request);
+  instance.set("tracing_on", "1");
+
+  const bool follows_command = !request.system && !request.command.empty();
+  std::optional<Child> command;
+  if (!request.command.empty()) {
+    command.emplace(request.command, [&] {
+      setenv("ZONETRACE_MARKERS", instance.path_of("trace_marker").c_str(), 1);
+      if (follows_command && !instance.try_set("trace_marker", "started")) _exit(1);
+    });
+  }
+  // The filter comes before any event, so that nothing else is ever recorded.
+  if (follows_command) {
+    instance.set("set_event_pid", kernel_id_of(*command, instance));
+    instance.set("options/event-fork", "1");
+  }
+  instance.set("tracing_on", "0");
+  enable_events(instance, request);
+  write_header(file, request, follows_command);
+
+  ClockWatch clocks("/");
+  const auto mark_clocks = [&] {
+    for (const std::string& marker : clocks.changes()) instance.try_set("trace_marker", marker);
+  };
+  // Waiting on trace_pipe would make every event wake the recorder. True if text is left after a while.
+  const auto copy_text = [&] {
+    for (int piece = 0; piece < 1000; ++piece) {
+      const std::string_view text = instance.take_text();
+      if (text.empty()) return false;
+      file.write(text);
+    }
+    return true;
+  };
+  instance.set("tracing_on", "1");
+  mark_clocks();
+  Outcome outcome = run_until_done(request, command, [&] {
+    mark_clocks();
+    return copy_text();
+  });
+  instance.set("tracing_on", "0");
+  while (copy_text()) continue;
+  outcome.lost_events = instance.lost_events();
+  file.commit();
+  // Ctrl-C reached the command too, which may be saving its work.
+  if (command && StopSignals::count() > 0) command->ends_within(std::chrono::seconds(1));
+  return outcome;
+}
+
+}  // namespace
+
+Result<Outcome> record_this_machine(const Request& request) {
+  return trace::without_throwing<Outcome>([&] { return record_in_instance(request); });
+}
+
+}  // namespace zonetrace::record

@@ -1,0 +1,37 @@
+#include "trace/record/trace_file.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/cpu/core_facts_text.hpp"
+#include "runtime/cpu/detect/detect.hpp"
+#include "runtime/text/escape.hpp"
+#include "trace/model/failure.hpp"
+
+namespace zonetrace::record {
+
+TraceFile::TraceFile(const std::filesystem::path& path) {
+  auto file = files::AtomicFile::create(path);
+  if (!file) throw trace::Failure(file.error().message);
+  file_ = std::move(*file);
+}
+
+void TraceFile::write(std::string_view text) {
+  if (const auto written = file_->write(text); !written) throw trace::Failure(written.error().message);
+}
+
+void TraceFile::write_fact(std::string_view name, std::string_view value) {
+  constexpr std::size_t longest = 500;
+  if (value.empty()) return;
+  write(fmt::format("# zonetrace fact: {}={}{}\n", name, text::printable(value.substr(0, longest)),
+                    value.size() > longest ? "..." : ""));
+}
+
+void TraceFile::write_cpu_facts(cpu::Source& machine) {
+  for (const cpu::CoreFacts& core : cpu::detect_from(machine).facts) write(cpu::format_core_facts(core));
+}
+
+void TraceFile::commit() {
+  if (const auto saved = file_->commit(); !saved) throw trace::Failure(saved.error().message);
+}
+
+}  // namespace zonetrace::record

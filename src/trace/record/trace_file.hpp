@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+#include "runtime/cpu/source/source.hpp"
+#include "runtime/files/atomic_file.hpp"
+
+namespace zonetrace::record {
+
+/// The text trace being written. Nothing is at its path before commit(). Throws trace::Failure.
+class TraceFile {
+ public:
+  explicit TraceFile(const std::filesystem::path& path);
+
+  void write(std::string_view text);
+  /// A comment that becomes a row of `metadata`; none if `value` is empty.
+  void write_fact(std::string_view name, std::string_view value);
+  /// The comments that give the `cpu` table its classes.
+  void write_cpu_facts(cpu::Source& machine);
+  void commit();
+
+ private:
+  std::unique_ptr<files::AtomicFile> file_;
+};
+
+}  // namespace zonetrace::record

@@ -1,0 +1,76 @@
+"""Stands in for adb and a phone. FAKE_PHONE names a folder with phone.json, where calls.txt is kept.
+
+It follows adb's commandline.cpp and transport.cpp, and atrace.cpp: exec-out merges stderr into stdout
+and drops the exit status, `shell` damages line ends, and atrace refuses a category that it lacks.
+The phone's shell is a real one, with these programs in place of the phone's.
+"""
+
+import getopt
+import json
+import os
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+
+HOME = Path(os.environ["FAKE_PHONE"])
+PHONE = json.loads((HOME / "phone.json").read_text())
+
+
+def adb(words):
+    devices = PHONE["devices"]
+    if words == ["devices"]:
+        print("* daemon not running; starting now at tcp:5037", file=sys.stderr)
+        print("List of devices attached", *(f"{name}\t{state}" for name, state in devices.items()), "", sep="\n")
+        return
+    flag, serial, service, line = words
+    if flag != "-s" or devices.get(serial) != "device" or (HOME / "unplugged").exists():
+        sys.exit(f"error: device '{serial}' not found")
+    programs = "".join(
+        f'{name}() {{ "$PYTHON" -S "$FAKE" {name} "$@"; }}\n' for name in ("atrace", "ps")
+    )
+    programs += 'getprop() { cat "$FAKE_PHONE/$1"; }\nuname() { echo 5.10.43-android12; }\n'
+    programs += 'cd() { command cd "$FAKE_PHONE/root$1"; }\n'
+    environment = {**os.environ, "PYTHON": sys.executable, "FAKE": __file__, "SERIAL": serial}
+    output = subprocess.run(
+        ["sh", "-c", programs + line], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=environment
+    ).stdout
+    sys.stdout.buffer.write(output if service == "exec-out" else output.replace(b"\n", b"\r\n"))
+
+
+def atrace(words):
+    with (HOME / "calls.txt").open("a") as calls:
+        print(os.environ["SERIAL"], *words, file=calls)
+    found, categories = getopt.gnu_getopt(words, "a:b:z", ["async_start", "async_stop", "list_categories"])
+    options = dict(found)
+    for category in categories:
+        if category not in PHONE["categories"]:
+            sys.exit(f'error enabling tracing category "{category}"')
+    if "--list_categories" in options:
+        for category in PHONE["categories"]:
+            print(f"  {category:>10} - About {category}")
+    elif PHONE.get("busy"):
+        print("error writing to /sys/kernel/tracing/buffer_size_kb: Out of memory (12)", file=sys.stderr)
+        print("unable to start tracing", file=sys.stderr)
+    elif "--async_start" in options:
+        print("capturing trace...", end="")
+    else:
+        trace = (HOME / "trace.txt").read_bytes()
+        dump = zlib.compress(trace) if "-z" in options else trace
+        if PHONE.get("unplug_while_sending"):
+            dump = dump[: len(dump) // 2]
+            (HOME / "unplugged").touch()
+        sys.stdout.buffer.write(b" done\nTRACE:\n" + dump)
+
+
+def ps(words):
+    if words == ["-t"]:
+        print("USER     PID   PPID  VSIZE  RSS     WCHAN    PC        NAME")
+        print("u0_a51    700   120   900000 40000 ffffffff 00000000 S com.example.longer.game")
+    elif words[0] == "-A":
+        print("USER           PID  PPID NAME\nu0_a51         700   120 com.example.longer.game")
+    else:
+        print("USER           PID   TID CMD\nu0_a51         700   700 ple.longer.game")
+
+
+{"adb": adb, "atrace": atrace, "ps": ps}[sys.argv[1]](sys.argv[2:])

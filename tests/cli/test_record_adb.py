@@ -1,0 +1,161 @@
+"""`record --adb`, against fake_adb.py."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from running import ZONETRACE, query, run
+
+FRAMES = 3000
+
+
+def trace_text(written=2 * FRAMES):
+    lines = ["# tracer: nop", f"# entries-in-buffer/entries-written: {2 * FRAMES}/{written}   #P:2"]
+    for i in range(2 * FRAMES):
+        marker = "E|700" if i % 2 else f"B|700|frame {i * 7919 % 1000}"
+        lines.append(f" ple.longer.game-700 (  700) [001] ...1 10.{i * 100:06}: tracing_mark_write: {marker}")
+    return "\n".join(lines) + "\n"
+
+
+class Phone:
+    def __init__(self, home):
+        self.home = home
+        self.out = home / "out.trace"
+        self.settings = {"devices": {"A1": "device"}, "categories": ["gfx", "am", "sched", "freq", "irq"]}
+        self.set()
+        self.put("trace.txt", trace_text())
+        self.put("ro.product.model", "Pixel 6a\n")
+        self.put("ro.build.fingerprint", "example/phone:13\n")
+        self.put("ro.build.version.sdk", "33\n")
+        self.put("root/sys/devices/system/cpu/present", "0-1\n")
+        for cpu, (capacity, khz) in enumerate([(160, 1803000), (1024, 2802000)]):
+            self.put(f"root/sys/devices/system/cpu/cpu{cpu}/cpu_capacity", f"{capacity}\n")
+            self.put(f"root/sys/devices/system/cpu/cpu{cpu}/cpufreq/cpuinfo_max_freq", f"{khz}\n")
+        fake = Path(__file__).with_name("fake_adb.py")
+        self.put("bin/adb", f'#!/bin/sh\nexec "{sys.executable}" -S "{fake}" adb "$@"\n').chmod(0o755)
+
+    def put(self, name, text):
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def set(self, **settings):
+        self.settings.update(settings)
+        self.put("phone.json", json.dumps(self.settings))
+
+    def record(self, *arguments, status=0):
+        return run("record", "--adb", "-o", self.out, *arguments, status=status)[1]
+
+    def calls(self):
+        return (self.home / "calls.txt").read_text().splitlines()[1:]
+
+
+@pytest.fixture
+def phone(tmp_path, monkeypatch):
+    monkeypatch.setenv("FAKE_PHONE", str(tmp_path))
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
+    monkeypatch.delenv("ANDROID_SERIAL", raising=False)
+    return Phone(tmp_path)
+
+
+@pytest.mark.parametrize("api_level", [23, 33])
+def test_the_trace_arrives_whole_with_names_and_facts(phone, api_level):
+    phone.put("ro.build.version.sdk", f"{api_level}\n")
+    said = phone.record("-t", "1ms", "--app", "com.example.*, other:remote", "-b", "8 MB", "--preset", "IRQ")
+    assert "warning" not in said
+    options = "-b 8192 -a com.example.*,other:remote am freq gfx irq sched"
+    assert phone.calls() == [f"A1 --async_start {options}", f"A1 --async_stop -z {options}"]
+    assert trace_text() in phone.out.read_text()
+    assert query(phone.out, "select name from process") == [["com.example.longer.game"]]
+    assert query(phone.out, "select class from cpu where cpu = 1") == [["performance"]]
+    facts = dict(query(phone.out, "select name, value from metadata"))
+    assert (facts["device"], facts["build"], facts["kernel"]) == ("Pixel 6a", "example/phone:13", "5.10.43-android12")
+    assert query(phone.out, "select name from diagnostic") == []
+
+
+@pytest.mark.parametrize(
+    "devices, flags, message",
+    [
+        ({}, [], "adb sees no device; plug one in"),
+        ({"A1": "device", "B2": "offline"}, [], "several devices; choose with --device: A1, B2 (offline)"),
+        ({"A1": "device"}, ["-s", "B2"], "no device 'B2'; choose with --device: A1"),
+        ({"A1": "unauthorized"}, [], "A1 is unauthorised; unlock it"),
+        ({"A1": "offline"}, [], "A1 is offline"),
+        ({"A1": "no permissions (missing udev rules?)"}, [], "add a udev rule"),
+        ({"A1": "recovery"}, [], "in the state 'recovery'"),
+    ],
+)
+def test_a_device_that_cannot_be_used(phone, devices, flags, message):
+    phone.set(devices=devices)
+    assert message in phone.record("-t", "1ms", *flags, status=1)
+    assert not phone.out.exists()
+
+
+def test_the_flag_chooses_before_the_variable(phone, monkeypatch):
+    phone.set(devices={"A1": "device", "B2": "device"})
+    monkeypatch.setenv("ANDROID_SERIAL", "B2")
+    phone.record("-t", "1ms")
+    phone.record("-t", "1ms", "--device", "A1")
+    assert [call[:2] for call in phone.calls() if "start" in call] == ["B2", "A1"]
+
+
+def test_no_adb(phone, monkeypatch):
+    monkeypatch.setenv("PATH", str(phone.home))
+    assert "adb is not in PATH" in phone.record("-t", "1ms", status=1)
+
+
+@pytest.mark.parametrize(
+    "flags, message",
+    [
+        (["--app", "a';reboot;'"], "is no app's name"),
+        (["--categories", "gfx,$(reboot)"], "no category '$(reboot)'; it has am, freq, gfx, irq, sched"),
+        (["--events", "sched/sched_switch"], "use --categories"),
+        (["--buffer", "3 apples"], "is no size"),
+        (["--buffer", "2GB"], "is no size"),
+        (["--preset", "disks"], "is not irq, io"),
+        (["game"], "put -- before the command 'game'"),
+        (["--"], "no command follows --"),
+    ],
+)
+def test_wrong_usage(phone, flags, message):
+    assert message in phone.record("-t", "1ms", *flags, status=2)
+
+
+def test_a_failed_start_keeps_the_old_file_and_cleans_up(phone):
+    phone.set(busy=True)
+    phone.out.write_text("old")
+    assert "atrace did not start: error writing" in phone.record("-t", "1ms", status=1)
+    assert phone.out.read_text() == "old"
+    assert phone.calls()[-1] == "A1 --async_stop"
+
+
+def test_a_broken_transfer_keeps_what_came(phone):
+    phone.set(unplug_while_sending=True)
+    assert "the transfer broke off" in phone.record("-t", "1ms")
+    assert 0 < query(phone.out, "select count(*) from slice")[0][0] < FRAMES
+
+
+def test_overwritten_events_are_reported(phone):
+    phone.put("trace.txt", trace_text(written=2 * FRAMES + 1234))
+    assert "1,234 events lost" in phone.record("-t", "1ms")
+
+
+def test_a_command_runs_between_start_and_stop(phone):
+    said = phone.record("--", "sh", "-c", 'echo A1 "$0" >> "$FAKE_PHONE/calls.txt"; exit 3', "[1,2]", status=4)
+    assert "sh exited with status 3" in said
+    assert [call.split()[1] for call in phone.calls()] == ["--async_start", "[1,2]", "--async_stop"]
+    assert query(phone.out, "select count(*) from slice") == [[FRAMES]]
+
+
+def test_ctrl_c_saves_the_trace(phone):
+    command = [ZONETRACE, "record", "--adb", "-o", phone.out]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as recorder:
+        assert b"Ctrl-C stops" in recorder.stderr.readline()
+        os.killpg(recorder.pid, signal.SIGINT)
+        assert recorder.wait(60) == 0
+    assert query(phone.out, "select count(*) from slice") == [[FRAMES]]

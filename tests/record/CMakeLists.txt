@@ -1,0 +1,12 @@
+if(NOT TARGET zonetrace_trace)
+  return()
+endif()
+zonetrace_test(record_tests clock_watch_test.cpp LIBRARIES zonetrace::trace)
+
+if(ZONETRACE_PLATFORM STREQUAL linux)
+  add_executable(planted_causes EXCLUDE_FROM_ALL planted_causes.cpp)
+  zonetrace_configure(planted_causes)
+  set_target_properties(planted_causes PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(planted_causes PRIVATE zonetrace::runtime)
+  add_dependencies(tests planted_causes)
+endif()

@@ -1,0 +1,156 @@
+// `planted_causes NAME` spends the zone NAME on one known cause. bench/causes.py has the right answers.
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <zonetrace/profiler.hpp>
+
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto planted_time = 60ms;
+
+void require(bool done, const char* what) {
+  if (done) return;
+  std::perror(what);
+  std::_Exit(1);
+}
+
+void compute(std::chrono::milliseconds time) {
+  const auto end = std::chrono::steady_clock::now() + time;
+  while (std::chrono::steady_clock::now() < end) continue;
+}
+
+template <class Work>
+std::jthread named_thread(const char* name, Work work) {
+  return std::jthread([=] {
+    pthread_setname_np(pthread_self(), name);
+    work();
+  });
+}
+
+/// A wait that sleeps at once; std::semaphore would spin and yield first.
+class Signal {
+ public:
+  Signal() { require(pipe(ends_) == 0, "pipe"); }
+  void send() const { require(write(ends_[1], "!", 1) == 1, "write"); }
+  void wait() const {
+    char byte = 0;
+    require(read(ends_[0], &byte, 1) == 1, "read");
+  }
+
+ private:
+  int ends_[2]{};
+};
+
+void spinning() {
+  ZT_ZONE("spinning");
+  compute(planted_time);
+}
+
+void sleeping() {
+  ZT_ZONE("sleeping");
+  std::this_thread::sleep_for(planted_time);
+}
+
+void cpu_hog() {
+  cpu_set_t one{};
+  CPU_SET(sched_getcpu(), &one);
+  require(sched_setaffinity(0, sizeof one, &one) == 0, "sched_setaffinity");
+  const Signal started;
+  std::atomic<bool> done = false;
+  const auto hog = named_thread("hog", [&] {
+    started.send();
+    while (!done) continue;
+  });
+  started.wait();
+  // On Linux this is the thread's own priority: it now gets a tenth of the core.
+  require(setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 10) == 0, "setpriority");
+  {
+    ZT_ZONE("cpu_hog");
+    compute(3 * planted_time);
+  }
+  done = true;
+}
+
+void held_mutex() {
+  std::mutex mutex;
+  const Signal taken;
+  const Signal wanted;
+  const auto holder = named_thread("holder", [&] {
+    const std::lock_guard lock(mutex);
+    taken.send();
+    wanted.wait();
+    ZT_ZONE("hold");
+    compute(planted_time);
+  });
+  taken.wait();
+  ZT_ZONE("held_mutex");
+  wanted.send();
+  const std::lock_guard lock(mutex);
+}
+
+void chain() {
+  const Signal ready;
+  const Signal asked;
+  const Signal passed_on;
+  const Signal worked;
+  const Signal answered;
+  const auto worker = named_thread("worker", [&] {
+    ready.send();
+    passed_on.wait();
+    ZT_ZONE("work");
+    compute(planted_time);
+    worked.send();
+  });
+  const auto middle = named_thread("middle", [&] {
+    ready.send();
+    asked.wait();
+    passed_on.send();
+    worked.wait();
+    answered.send();
+  });
+  ready.wait();
+  ready.wait();
+  ZT_ZONE("chain");
+  asked.send();
+  answered.wait();
+}
+
+// In the current folder, which must be on a disk.
+void synced_write() {
+  std::string name = "planted-XXXXXX";
+  const int file = mkstemp(name.data());
+  require(file >= 0 && unlink(name.c_str()) == 0, "mkstemp");
+  const std::string block(4096, 'x');
+  ZT_ZONE("synced_write");
+  for (int i = 0; i < 20; ++i)
+    require(write(file, block.data(), block.size()) > 0 && fsync(file) == 0, "write");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::map<std::string, void (*)()> causes = {{"spinning", spinning}, {"sleeping", sleeping},
+                                                    {"cpu_hog", cpu_hog},   {"held_mutex", held_mutex},
+                                                    {"chain", chain},       {"synced_write", synced_write}};
+  const auto cause = causes.find(argc == 2 ? argv[1] : "");
+  if (cause == causes.end()) {
+    std::fputs("usage: planted_causes spinning|sleeping|cpu_hog|held_mutex|chain|synced_write\n", stderr);
+    return 2;
+  }
+  // Where it is allowed, this keeps the machine's other work from becoming the cause.
+  setpriority(PRIO_PROCESS, 0, -20);
+  cause->second();
+}
