@@ -1,0 +1,75 @@
+"""How often `why` names the cause that was planted in a real recording. Needs tracefs, so usually root.
+
+cmake --build --preset release --target zonetrace planted_causes && sudo python3 bench/causes.py
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+BUILD = Path(__file__).resolve().parents[1] / "build/release"
+
+# The zone: the causes that are right for the first row, and the thread that it must name.
+PLANTED: dict[str, tuple[set[str], str | None]] = {
+    "spinning": ({"running"}, None),
+    "sleeping": ({"sleeping"}, None),
+    "cpu_hog": ({"waiting_for_cpu"}, "hog"),
+    "held_mutex": ({"sleeping"}, "holder"),
+    "chain": ({"sleeping"}, "middle"),
+    "synced_write": ({"io", "blocked"}, None),
+}
+
+
+def why(zonetrace: Path, trace: Path, zone: str, *flags: str) -> list[dict[str, Any]]:
+    command = [str(zonetrace), "why", str(trace), "--name", zone, "--format", "json", *flags]
+    rows: list[dict[str, Any]] = json.loads(subprocess.check_output(command))
+    return rows
+
+
+def mistake(zonetrace: Path, trace: Path, zone: str) -> str | None:
+    """What `why` said, if that is not what was planted."""
+    causes, thread = PLANTED[zone]
+    first = why(zonetrace, trace, zone)[0]
+    # A timer wakes the sleeper, so no thread may be blamed. A disk's wake-up may come through a worker.
+    thread_is_right = first["other_name"] == thread or zone == "synced_write"
+    if first["cause"] not in causes or not thread_is_right:
+        return f"{first['cause']}, {first['other_name']}"
+    if zone == "chain":
+        steps = [(row["thread_name"], row["cause"]) for row in why(zonetrace, trace, zone, "--chain")]
+        if steps[-2:] != [("middle", "sleeping"), ("worker", "running")]:
+            return str(steps)
+    return None
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--zonetrace", type=Path, default=BUILD / "zonetrace")
+    parser.add_argument("--program", type=Path, default=BUILD / "planted_causes")
+    parser.add_argument("--runs", type=int, default=20)
+    options = parser.parse_args()
+    zonetrace, program = options.zonetrace.resolve(), options.program.resolve()
+
+    missed = False
+    # Beside the program, as /tmp may be in memory, where a synced write does not wait.
+    with tempfile.TemporaryDirectory(dir=program.parent) as folder:
+        trace = Path(folder) / "planted.trace"
+        for zone in PLANTED:
+            mistakes = []
+            for _ in range(options.runs):
+                record = [str(zonetrace), "record", "-o", str(trace), "--", str(program), zone]
+                done = subprocess.run(record, cwd=folder, capture_output=True, text=True)
+                if done.returncode != 0:
+                    sys.exit(done.stderr)
+                if wrong := mistake(zonetrace, trace, zone):
+                    mistakes.append(wrong)
+            print(f"{zone:13} {options.runs - len(mistakes)} of {options.runs} right", *mistakes, sep="; ")
+            missed |= len(mistakes) > 0.05 * options.runs
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
