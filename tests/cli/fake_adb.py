@@ -21,14 +21,14 @@ def adb(words):
     devices = PHONE["devices"]
     if words == ["devices"]:
         print("* daemon not running; starting now at tcp:5037", file=sys.stderr)
-        print("List of devices attached", *(f"{name}\t{state}" for name, state in devices.items()), "", sep="\n")
+        print(
+            "List of devices attached", *(f"{name}\t{state}" for name, state in devices.items()), "", sep="\n"
+        )
         return
     flag, serial, service, line = words
     if flag != "-s" or devices.get(serial) != "device" or (HOME / "unplugged").exists():
         sys.exit(f"error: device '{serial}' not found")
-    programs = "".join(
-        f'{name}() {{ "$PYTHON" -S "$FAKE" {name} "$@"; }}\n' for name in ("atrace", "ps")
-    )
+    programs = "".join(f'{name}() {{ "$PYTHON" -S "$FAKE" {name} "$@"; }}\n' for name in ("atrace", "ps"))
     programs += 'getprop() { cat "$FAKE_PHONE/$1"; }\nuname() { echo 5.10.43-android12; }\n'
     programs += 'cd() { command cd "$FAKE_PHONE/root$1"; }\n'
     environment = {**os.environ, "PYTHON": sys.executable, "FAKE": __file__, "SERIAL": serial}

@@ -25,7 +25,9 @@ os.kill(os.getppid(), signal.SIGCONT)
 
 @pytest.fixture(scope="module", autouse=True)
 def tracefs():
-    done = subprocess.run([ZONETRACE, "record", "-o", os.devnull, "--", "true"], capture_output=True, text=True)
+    done = subprocess.run(
+        [ZONETRACE, "record", "-o", os.devnull, "--", "true"], capture_output=True, text=True
+    )
     if any(words in done.stderr for words in ("no permission", "is unavailable", "CONFIG_FTRACE")):
         pytest.skip(done.stderr)
     assert done.returncode == 0, done.stderr
@@ -44,7 +46,9 @@ def instance_exists(folder):
 
 
 def start_waiter(out):
-    recorder = subprocess.Popen([ZONETRACE, "record", "-o", out, "--", *WAITER], stderr=subprocess.PIPE, text=True)
+    recorder = subprocess.Popen(
+        [ZONETRACE, "record", "-o", out, "--", *WAITER], stderr=subprocess.PIPE, text=True
+    )
     instance, pid = recorder.stderr.readline().split()
     return recorder, instance, int(pid)
 
@@ -136,10 +140,24 @@ def test_lost_events_are_reported(out):
 
 
 def test_more_events(out):
-    run("record", "-o", out, "--preset", "all", "-e", "signal/*,sched:sched_process_fork", "--", "sh", "-c", "/bin/true; :")
+    run(
+        "record",
+        "-o",
+        out,
+        "--preset",
+        "all",
+        "-e",
+        "signal/*,sched:sched_process_fork",
+        "--",
+        "sh",
+        "-c",
+        "/bin/true; :",
+    )
     names = {name for (name,) in query(out, "select distinct name from event")}
     assert {"sched_switch", "signal_generate", "sched_process_fork"} <= names
-    assert "has no event 'sched:nope'" in run("record", "-o", out, "-e", "sched/nope", "--", "true", status=2)[1]
+    assert (
+        "has no event 'sched:nope'" in run("record", "-o", out, "-e", "sched/nope", "--", "true", status=2)[1]
+    )
 
 
 @pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("setpriv"), reason="needs root and setpriv")

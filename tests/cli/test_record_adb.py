@@ -74,7 +74,11 @@ def test_the_trace_arrives_whole_with_names_and_facts(phone, api_level):
     assert query(phone.out, "select name from process") == [["com.example.longer.game"]]
     assert query(phone.out, "select class from cpu where cpu = 1") == [["performance"]]
     facts = dict(query(phone.out, "select name, value from metadata"))
-    assert (facts["device"], facts["build"], facts["kernel"]) == ("Pixel 6a", "example/phone:13", "5.10.43-android12")
+    assert (facts["device"], facts["build"], facts["kernel"]) == (
+        "Pixel 6a",
+        "example/phone:13",
+        "5.10.43-android12",
+    )
     assert query(phone.out, "select name from diagnostic") == []
 
 
@@ -146,7 +150,9 @@ def test_overwritten_events_are_reported(phone):
 
 
 def test_a_command_runs_between_start_and_stop(phone):
-    said = phone.record("--", "sh", "-c", 'echo A1 "$0" >> "$FAKE_PHONE/calls.txt"; exit 3', "[1,2]", status=4)
+    said = phone.record(
+        "--", "sh", "-c", 'echo A1 "$0" >> "$FAKE_PHONE/calls.txt"; exit 3', "[1,2]", status=4
+    )
     assert "sh exited with status 3" in said
     assert [call.split()[1] for call in phone.calls()] == ["--async_start", "[1,2]", "--async_stop"]
     assert query(phone.out, "select count(*) from slice") == [[FRAMES]]

@@ -15,7 +15,9 @@ def switch(microseconds, old, new):
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_facts_become_metadata(line_end):
-    header = "# zonetrace fact: command=./Game a=b\n# ZONETRACE FACT: SCOPE=COMMAND\n# zonetrace fact: later=1\n"
+    header = (
+        "# zonetrace fact: command=./Game a=b\n# ZONETRACE FACT: SCOPE=COMMAND\n# zonetrace fact: later=1\n"
+    )
     trace = (header + switch(1, 7, 8)).replace("\n", line_end).encode()
     facts = query(trace, "select name, value from metadata where name != 'format'")
     assert facts == [["command", "./Game a=b"], ["scope", "command"]]
@@ -30,6 +32,11 @@ def test_unseen_switches_are_expected_of_one_command(scope, warned):
 
 def test_polled_clocks_are_cpufreq_counters():
     markers = ["state=300000 cpu_id=3", "state=2400000 cpu_id=3", "the program's own words"]
-    trace = "".join(line(i, f"tracing_mark_write: cpu_frequency: {text}") for i, text in enumerate(markers)).encode()
-    assert query(trace, "select name, cpu, value from counter") == [["cpufreq", 3, 300000], ["cpufreq", 3, 2400000]]
+    trace = "".join(
+        line(i, f"tracing_mark_write: cpu_frequency: {text}") for i, text in enumerate(markers)
+    ).encode()
+    assert query(trace, "select name, cpu, value from counter") == [
+        ["cpufreq", 3, 300000],
+        ["cpufreq", 3, 2400000],
+    ]
     assert query(trace, "select name from diagnostic") == []

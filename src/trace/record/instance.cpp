@@ -20,8 +20,10 @@ namespace {
 constexpr std::string_view instance_prefix = "zonetrace-";
 
 bool write_setting(const std::filesystem::path& file, std::string_view value) {
+  // Older kernels refuse a marker whose page is not mapped yet, as a literal's is after fork().
+  const std::string resident(value);
   const Descriptor out(file, O_WRONLY);
-  return out && write(out.number(), value.data(), value.size()) >= 0;
+  return out && write(out.number(), resident.data(), resident.size()) >= 0;
 }
 
 /// The kernel keeps an instance while any process has one of its files open. It then at least costs nothing.
