@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <string>
@@ -133,10 +134,12 @@ void synced_write() {
   std::string name = "planted-XXXXXX";
   const int file = mkstemp(name.data());
   require(file >= 0 && unlink(name.c_str()) == 0, "mkstemp");
-  const std::string block(4096, 'x');
+  // With no copy into the page cache, nearly all of the time is the disk's.
+  fcntl(file, F_SETFL, O_DIRECT);
+  alignas(4096) static char block[4 << 20];
+  std::memset(block, 'x', sizeof block);
   ZT_ZONE("synced_write");
-  for (int i = 0; i < 20; ++i)
-    require(write(file, block.data(), block.size()) > 0 && fsync(file) == 0, "write");
+  for (int i = 0; i < 4; ++i) require(write(file, block, sizeof block) > 0 && fsync(file) == 0, "write");
 }
 
 }  // namespace
@@ -152,5 +155,7 @@ int main(int argc, char** argv) {
   }
   // Where it is allowed, this keeps the machine's other work from becoming the cause.
   setpriority(PRIO_PROCESS, 0, -20);
+  const sched_param real_time{.sched_priority = 1};
+  if (cause->first != "cpu_hog") sched_setscheduler(0, SCHED_FIFO, &real_time);
   cause->second();
 }
