@@ -169,3 +169,16 @@ def test_without_permission_it_says_what_to_do():
     os.close(program)
     assert done.returncode == 1
     assert "run the same command with sudo" in done.stderr
+
+
+def test_a_process_left_running_delays_only_the_removal(out):
+    script = 'exec 3>"$ZONETRACE_MARKERS"; sleep 600 >&- 2>&- & echo "${ZONETRACE_MARKERS%/*}" $!'
+    said = run("record", "-o", out, "--", "sh", "-c", script)[1]
+    instance, pid = said.split()[:2]
+    os.kill(int(pid), signal.SIGKILL)
+    assert f"holds {instance} open; it is switched off" in said
+    for _ in range(100):  # until the process has gone
+        run("record", "-o", out, "--", "true")
+        if not instance_exists(instance):
+            return
+    pytest.fail(f"{instance} was never removed")

@@ -2,6 +2,7 @@ if(NOT TARGET zonetrace_trace)
   return()
 endif()
 zonetrace_test(record_tests clock_watch_test.cpp LIBRARIES zonetrace::trace)
+add_dependencies(tests stutter)
 
 if(ZONETRACE_PLATFORM STREQUAL linux)
   add_executable(planted_causes EXCLUDE_FROM_ALL planted_causes.cpp)
