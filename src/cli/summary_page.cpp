@@ -48,6 +48,7 @@ std::string describe_cpus(const Summary& summary) {
   if (const Value busy = summary.overview.at(0, "busy"); !busy.is_null())
     text += fmt::format(", {:.0f}% busy", busy.real());
   for (const auto& [key, group] : groups) {
+    if (group.core_class.empty() && group.max_khz == 0) continue;
     text += fmt::format("; {}{}", as_ranges(group.cpus), group.core_class);
     if (group.max_khz > 0) text += fmt::format(" up to {:.2f} GHz", static_cast<double>(group.max_khz) / 1e6);
   }

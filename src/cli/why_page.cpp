@@ -32,11 +32,11 @@ std::string headline(const Table& subjects, std::size_t row, const Table& causes
     text = fmt::format("{} from {}, for {}", thread_in(subjects, row),
                        text::format_timestamp(subjects.at(row, "ts").integer()), format_duration(dur));
   } else {
-    text = fmt::format(
-        "{} (slice {}){} {} {}", subjects.at(row, "name").text(), id.integer(),
-        subjects.at(row, "tid").is_null() ? "" : " on " + thread_in(subjects, row),
-        subjects.at(row, "ended") == Value(1) ? "took" : "has no end in the trace, and is explained for",
-        format_duration(dur));
+    text =
+        fmt::format("{} (slice {}){} {} {}", subjects.at(row, "name").text(), id.integer(),
+                    subjects.at(row, "tid").is_null() ? "" : " on " + thread_in(subjects, row),
+                    subjects.at(row, "ended") == Value(1) ? "took" : "has no known end, and is explained for",
+                    format_duration(dur));
   }
   std::map<std::string, std::int64_t> by_cause;
   for (std::size_t i = 0; i < causes.row_count(); ++i)

@@ -44,7 +44,8 @@ TEST(Frames, MayBeAnyRepeatingZone) {
     slice(s, 5, "tick " + std::to_string(i), i * 20, i * 20 + (i == 3 ? 19 : 2));
   const Trace trace = load(s);
   EXPECT_EQ(rows_of(trace.frames({.names = {"tick"}, .from = "+50ms"}), {"id", "budget", "missed"}),
-            "3,20000000,0; 4,20000000,0");
+            "3,16666667,1; 4,16666667,0")
+      << "a steady 50 frames a second is no refresh rate";
   EXPECT_EQ(rows_of(trace.frames({.names = {"tick"}}, 5 * ms), {"missed"}), "0; 0; 0; 1; 0");
   EXPECT_NE(trace.frames()->notes().at(0).find("--name"), std::string::npos);
 }
@@ -132,6 +133,22 @@ TEST(Findings, AStormIsATenthOfACpu) {
   };
   EXPECT_EQ(ask(recording(200'000), findings), "interrupt_storm,20");
   EXPECT_EQ(ask(recording(50'000), findings), "");
+}
+
+TEST(Frames, TheSlowestIsExplainedFirstOnBothItsThreads) {
+  Script s;
+  for (int i = 1; i <= 4; ++i)
+    slice(s, 5, "Choreographer#doFrame " + std::to_string(i), i * 50, i * 50 + (i == 4 ? 11 : 13));
+  slice(s, 6, "DrawFrames 4", 210, 222);
+  EXPECT_EQ(rows_of(load(s).why(), {"slice_id"}), "4; 3; 0; 1");
+  EXPECT_EQ(ask(s, "select frames, missed, p50_dur / 1000000, max_dur / 1000000 from frame_stats"),
+            "4,1,13,22");
+}
+
+TEST(Startups, MayRunInAProcessOfAnotherName) {
+  Script s;
+  s.at(10 * ms).mark(1, "S|1|launching: org.other|0").at(90 * ms).mark(1, "F|1|launching: org.other|0");
+  EXPECT_EQ(ask(with_app(s, {"activityResume"}), "select type, pid from startup"), "hot,5");
 }
 
 }  // namespace

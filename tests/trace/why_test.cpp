@@ -221,5 +221,39 @@ TEST(Totals, LatencyCpuTimeAndFrequencyAreSummed) {
       << "a user's table comes first";
 }
 
+TEST(Why, AnInterruptsTimeIsNamed) {
+  Script s = begun();
+  s.at(1)
+      .log(5, "irq_handler_entry: irq=9 name=wlan")
+      .at(19)
+      .log(5, "irq_handler_exit: irq=9")
+      .at(20)
+      .mark(5, "E");
+  EXPECT_EQ(causes_of(s, {"dur", "detail"}), "18,interrupted by wlan; 2,on a CPU");
+}
+
+TEST(Why, AThreadThatStarvesToTheEndIsChargedToTheCpuThatItLost) {
+  const std::string text = begun().at(1).switch_to(5, "R+", 7).at(9'000'001).log(7, "tick:");
+  EXPECT_EQ(causes_of(text), "waiting_for_cpu,9000000,7; running,1,NULL");
+  EXPECT_EQ(ask(text, "select kind, cost from finding"), "long_wait,9000000");
+}
+
+TEST(Chain, AWaitThatManyThreadsCauseStillOutweighsRunning) {
+  Script s = begun();
+  s.at(5).switch_to(5, "R+", 6).at(9).switch_to(6, "S", 7).at(12).switch_to(7, "S", 5).mark(5, "E");
+  EXPECT_EQ(chain_of(s), "5,waiting_for_cpu,4,NULL,0");
+}
+
+TEST(Totals, ARecordingOfOneCommandGivesNoTimesForOtherThreads) {
+  Script s;
+  s.line("# zonetrace fact: scope=command")
+      .switch_to(0, "R", 5)
+      .log(5, "task_rename: pid=5 oldcomm=a newcomm=t5");
+  const Trace trace = load(s.at(3).switch_to(5, "R+", 6).at(90).switch_to(6, "S", 5));
+  EXPECT_EQ(ask(trace, "select tid, cpu_dur from thread where tid"), "5,3; 6,NULL");
+  EXPECT_EQ(rows_of(trace.summary()->processes, {"tid"}), "5");
+  EXPECT_EQ(rows_of(trace.summary()->overview, {"busy"}), "NULL");
+}
+
 }  // namespace
 }  // namespace zonetrace::test

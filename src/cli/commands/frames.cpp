@@ -1,46 +1,11 @@
 #include <algorithm>
-#include <map>
 
 #include "cli/trace_command.hpp"
 #include "runtime/text/quantities.hpp"
+#include "trace/analysis/android/frames.hpp"
 
 namespace zonetrace::cli {
 namespace {
-
-Table frame_statistics(const Table& frames) {
-  struct Process {
-    Value name;
-    std::vector<std::int64_t> durations;
-    std::int64_t missed = 0;
-  };
-  std::map<std::optional<std::int64_t>, Process> processes;
-  for (std::size_t row = 0; row < frames.row_count(); ++row) {
-    if (frames.at(row, "dur").is_null()) continue;
-    const Value pid = frames.at(row, "pid");
-    Process& process = processes[pid.is_null() ? std::nullopt : std::optional(pid.integer())];
-    process.name = frames.at(row, "process_name");
-    process.durations.push_back(frames.at(row, "dur").integer());
-    process.missed += frames.at(row, "missed").integer();
-  }
-  TableBuilder table({{"process"},
-                      {"pid"},
-                      {"frames"},
-                      {"missed"},
-                      {"p50", Unit::duration},
-                      {"p95", Unit::duration},
-                      {"p99", Unit::duration},
-                      {"max", Unit::duration}});
-  for (auto& [pid, process] : processes) {
-    std::vector<std::int64_t>& sorted = process.durations;
-    std::sort(sorted.begin(), sorted.end());
-    const auto rank = [&sorted](std::size_t percent) {
-      return sorted[(sorted.size() * percent + 99) / 100 - 1];
-    };
-    table.add_row(
-        {process.name, pid, sorted.size(), process.missed, rank(50), rank(95), rank(99), sorted.back()});
-  }
-  return std::move(table).finish();
-}
 
 Table slowest_first(const Table& frames) {
   std::vector<std::pair<std::int64_t, std::uint32_t>> order;
@@ -58,6 +23,7 @@ class FramesCommand final : public TraceCommand {
   void declare_own(Arguments& arguments) override {
     arguments.push_back({"--budget", &budget_,
                          "What a frame may take, such as 11.1ms (default: the refresh period)", "TIME"});
+    arguments.push_back({"--stats", &statistics_, "Print each process's counts and percentiles as rows"});
   }
 
   Result<Exit> answer(const Trace& trace, const Filter& filter) override {
@@ -67,6 +33,7 @@ class FramesCommand final : public TraceCommand {
                    ErrorKind::bad_argument};
     }
     const auto frames = trace.frames(filter, budget);
+    if (frames && statistics_) return print(trace::frame_statistics(*frames));
     if (!frames || frames->empty() || !wants_page() || output().wide) return print(frames);
 
     const Table finished = slowest_first(*frames);
@@ -79,7 +46,7 @@ class FramesCommand final : public TraceCommand {
                    text::format_count(count(finished), "finished frame") + " missed the budget.");
     if (listed.empty()) return print_page(page, *frames);
     page.blank_line();
-    page.table(frame_statistics(*frames));
+    page.table(trace::frame_statistics(*frames));
     page.blank_line();
     page.paragraph(listed.row_count() == missed.row_count() ? "Missed, slowest first:"
                                                             : "The slowest; --wide lists all:");
@@ -92,6 +59,7 @@ class FramesCommand final : public TraceCommand {
   }
 
   std::optional<std::string> budget_;
+  bool statistics_ = false;
 };
 
 const Registration<FramesCommand> frames_command(

@@ -16,6 +16,8 @@ std::span<const Analysis> analyses() {
       {"why_chain", [](M m, F f) { return chain_table(*shared_explainer(m), all_subjects(*m, f)); }},
       {"why_typical", [](M m, F f) { return typical_table(*shared_explainer(m), all_subjects(*m, f)); }},
       {"frame", [](M m, F f) { return frames_table(*shared_explainer(m), f, std::nullopt); }},
+      {"frame_stats",
+       [](M m, F f) { return frame_statistics(frames_table(*shared_explainer(m), f, std::nullopt)); }},
       {"startup", [](M m, F f) { return startups_table(*shared_explainer(m), f); }},
       {"startup_phase", [](M m, F f) { return startup_phases_table(*shared_explainer(m), f); }},
       {"finding", [](M m, F f) { return findings_table(*shared_explainer(m), f); }},

@@ -15,6 +15,11 @@ struct Interval {
   Interval within(Interval other) const { return {std::max(from, other.from), std::min(to, other.to)}; }
 };
 
+/// Not idle, and followed all through the trace.
+inline bool is_measured(const Thread& thread) { return thread.tid != 0 && !thread.glimpsed; }
+
+inline std::size_t cpu_slots(const Model& m) { return m.cpus.back().id + 1U; }
+
 /// As far as a row may reach: one that never ended reaches to the end of the trace.
 inline Interval reach_of(const Model& m, Timestamp ts, Duration dur) {
   return {ts, dur.is_open() ? m.last_ts() : ts + dur.extent()};
@@ -28,7 +33,7 @@ inline Interval reach_of_slice(const Model& m, RowId slice) {
 /// thread is seen after the CPU's last event, that CPU's events stopped early, and the stay with them.
 class KnownStays {
  public:
-  explicit KnownStays(const Model& m) : model_(m), cpu_last_ts_(m.cpus.back().id + 1U) {
+  explicit KnownStays(const Model& m) : model_(m), cpu_last_ts_(cpu_slots(m)) {
     for (std::size_t row = 0; row < m.events.ts.size(); ++row)
       cpu_last_ts_[m.events.cpu[row]] = m.events.ts[row];
   }

@@ -57,8 +57,6 @@ void for_each_value(const Model& m, Rows samples, Interval span, Visit visit) {
   }
 }
 
-inline std::size_t cpu_slots(const Model& m) { return m.cpus.back().id + 1U; }
-
 inline RowsByKey stays_by_cpu(const Model& m) {
   return {m.sched.ts.size(), cpu_slots(m), [&](RowId row) { return std::uint32_t{m.sched.cpu[row]}; }};
 }

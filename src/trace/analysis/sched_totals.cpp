@@ -34,7 +34,7 @@ Table sched_latency_table(const Model& m, const Filter& filter) {
   Selector selector(m, filter);
   std::map<Utid, std::vector<std::pair<std::int64_t, Timestamp>>> waits;
   for (const RowId row : select_states(selector)) {
-    const bool waiting = m.states.state[row] == State::runnable || m.states.state[row] == State::preempted;
+    const bool waiting = waits_for_cpu(m.states.state[row]) && !m.threads[m.states.utid[row]].glimpsed;
     if (waiting && m.states.dur[row].is_known())
       waits[m.states.utid[row]].emplace_back(m.states.dur[row].extent(), m.states.ts[row]);
   }
@@ -50,9 +50,7 @@ Table sched_latency_table(const Model& m, const Filter& filter) {
     std::sort(sorted.begin(), sorted.end());
     std::int64_t total = 0;
     for (const auto& wait : sorted) total += wait.first;
-    const auto nearest_rank = [&](std::size_t percent) {
-      return sorted[(sorted.size() * percent + 99) / 100 - 1].first;
-    };
+    const auto nearest_rank = [&](std::size_t percent) { return at_percentile(sorted, percent).first; };
     add_thread_row(table, m, entry.first,
                    {sorted.size(), total, nearest_rank(50), nearest_rank(95), nearest_rank(99),
                     sorted.back().first, sorted.back().second});
@@ -64,7 +62,7 @@ Table cpu_time_table(const Model& m, const Filter& filter) {
   Selector selector(m, filter);
   std::map<std::tuple<Utid, std::optional<std::uint32_t>, std::optional<std::string>>, std::int64_t> totals;
   for (const RowId row : select_sched(selector)) {
-    if (!m.sched.dur[row].is_known() || m.threads[m.sched.utid[row]].tid == 0) continue;
+    if (!m.sched.dur[row].is_known() || !is_measured(m.threads[m.sched.utid[row]])) continue;
     const Cpu& cpu = m.cpu(m.sched.cpu[row]);
     totals[{m.sched.utid[row], cpu.cluster, cpu.core_class}] +=
         reach_of(m, m.sched.ts[row], m.sched.dur[row]).within({selector.from(), selector.to()}).length();
@@ -92,7 +90,7 @@ Table frequency_time_table(const Model& m, const Filter& filter) {
   for (const RowId row : select_cpus(selector)) add(m.cpus[row].id, range, &Times::all);
   const KnownStays stays(m);
   for (const RowId row : select_sched(selector)) {
-    if (m.threads[m.sched.utid[row]].tid != 0) add(m.sched.cpu[row], stays[row], &Times::busy);
+    if (is_measured(m.threads[m.sched.utid[row]])) add(m.sched.cpu[row], stays[row], &Times::busy);
   }
   TableBuilder table({{"cpu"}, {"khz"}, {"dur", Unit::duration}, {"busy_dur", Unit::duration}});
   for (const auto& [key, times] : totals)

@@ -35,16 +35,18 @@ Activity measure_activity(Selector& selector) {
   const Timestamp from = std::max(selector.from(), m.first_ts());
   const Timestamp to = std::min(selector.to(), m.last_ts());
   const std::vector<std::int64_t> per_thread(m.threads.size());
-  const std::vector<std::int64_t> per_cpu(m.cpus.back().id + 1U);
+  const std::vector<std::int64_t> per_cpu(cpu_slots(m));
   Activity activity{to - from, !m.sched.ts.empty(), per_thread, per_thread, per_cpu, per_cpu};
 
+  const bool sees_all = m.fact("scope") != "command";
   const KnownStays stays(m);
   const auto length_of = [&](RowId row) { return stays[row].within({from, to}).length(); };
   for (RowId row = 0; row < m.sched.ts.size(); ++row) {
-    if (selector.cpu_passes(m.sched.cpu[row])) activity.cpu_known[m.sched.cpu[row]] += length_of(row);
+    if (sees_all && selector.cpu_passes(m.sched.cpu[row]))
+      activity.cpu_known[m.sched.cpu[row]] += length_of(row);
   }
   for (const RowId row : select_sched(selector)) {
-    if (m.threads[m.sched.utid[row]].tid == 0) continue;
+    if (!is_measured(m.threads[m.sched.utid[row]])) continue;
     activity.thread_time[m.sched.utid[row]] += length_of(row);
     activity.cpu_time[m.sched.cpu[row]] += length_of(row);
   }
@@ -74,7 +76,7 @@ Table busiest_processes(const Model& m, const Activity& activity) {
   for (const Process& process : m.processes) entries.push_back({process.pid, {}, process.name});
   for (Utid utid = 0; utid < m.threads.size(); ++utid) {
     const Thread& thread = m.threads[utid];
-    if (thread.tid == 0) continue;
+    if (thread.tid == 0 || thread.glimpsed) continue;
     Entry& entry =
         thread.upid != none ? entries[thread.upid] : entries.emplace_back(Entry{{}, thread.tid, thread.name});
     entry.time += activity.thread_time[utid];
@@ -123,7 +125,10 @@ Table recording_hints(const Model& m) {
     hints.add_row(
         {"sched_waking", "Waiting for a CPU counts as sleep, and no waker is known. Enable sched_waking."});
   }
-  if (in_a_process * 2 + m.cpus.size() < m.threads.size()) {
+  if (m.fact("scope") == "command") {
+    hints.add_row({"other_processes",
+                   "Only one command was followed. To see what other processes did, record with --system."});
+  } else if (in_a_process * 2 + m.cpus.size() < m.threads.size()) {
     hints.add_row(
         {"tgid", "Most threads have no known process. Record with the tracefs option record-tgid."});
   }

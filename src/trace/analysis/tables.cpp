@@ -13,7 +13,10 @@ using SharedModel = std::shared_ptr<const Model>;
 using Row = std::size_t;
 
 /// Without a single switch, a CPU time is unknown rather than 0.
-Cell cpu_time(const Model& model, std::int64_t sum) { return model.sched.ts.empty() ? Cell() : Cell(sum); }
+Cell cpu_time(const Model& model, std::int64_t sum, Utid utid) {
+  const bool known = utid != none ? !model.threads[utid].glimpsed : model.fact("scope") != "command";
+  return known && !model.sched.ts.empty() ? Cell(sum) : Cell();
+}
 
 TableView process_view(const SharedModel& model) {
   ViewMaker t(model, model->processes.size());
@@ -22,7 +25,9 @@ TableView process_view(const SharedModel& model) {
   t.text("name", t.rows(), [](const Model& m, Row r) { return text_or_null(m, m.processes[r].name); });
   t.time("first_ts", [](const Model& m, Row r) { return time_or_null(m.processes[r].first_ts); });
   t.time("last_ts", [](const Model& m, Row r) { return time_or_null(m.processes[r].last_ts); });
-  t.duration("cpu_dur", [](const Model& m, Row r) { return cpu_time(m, m.processes[r].cpu_dur); });
+  t.duration("cpu_dur", [](const Model& m, Row r) {
+    return cpu_time(m, m.processes[r].cpu_dur, m.processes[r].main_thread);
+  });
   return t.finish();
 }
 
@@ -34,7 +39,8 @@ TableView thread_view(const SharedModel& model) {
   t.process_columns([](const Model& m, Row r) { return m.threads[r].upid; });
   t.time("first_ts", [](const Model& m, Row r) { return m.threads[r].first_ts; });
   t.time("last_ts", [](const Model& m, Row r) { return m.threads[r].last_ts; });
-  t.duration("cpu_dur", [](const Model& m, Row r) { return cpu_time(m, m.threads[r].cpu_dur); });
+  t.duration("cpu_dur",
+             [](const Model& m, Row r) { return cpu_time(m, m.threads[r].cpu_dur, static_cast<Utid>(r)); });
   return t.finish();
 }
 

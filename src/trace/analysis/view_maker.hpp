@@ -32,6 +32,12 @@ inline Value process_name_of(const Model& m, Upid upid) {
   return upid == none ? Value() : Value::from(text_or_null(m, m.processes[upid].name));
 }
 
+/// By nearest rank.
+template <class T>
+const T& at_percentile(const std::vector<T>& sorted, std::size_t percent) {
+  return sorted[(sorted.size() * percent + 99) / 100 - 1];
+}
+
 inline Table with_notes(Table table, const std::vector<std::string>& notes) {
   for (const std::string& note : notes) table.add_note(note);
   return table;

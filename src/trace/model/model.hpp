@@ -58,6 +58,8 @@ enum class State : std::uint8_t {
   zombie,
   parked,
 };
+inline bool waits_for_cpu(State state) { return state == State::runnable || state == State::preempted; }
+
 enum class WakerKind : std::uint8_t { absent, thread, interrupt, unsure };
 enum class IoWait : std::uint8_t { unknown, no, yes };
 enum class SliceKind : std::uint32_t { thread, async, instant, kernel };
@@ -85,6 +87,8 @@ struct Thread {
   std::int64_t cpu_dur = 0;
   /// The trace saw it being created.
   bool created = false;
+  /// A recording of one command saw it only where it met the command's threads, so its times mean little.
+  bool glimpsed = false;
 };
 
 struct EventColumns {

@@ -91,6 +91,21 @@ void find_apps(const Model& m, std::vector<Startup>& startups) {
   }
 }
 
+/// An activity may run in a process of another name. That is then the one that resumed an activity last.
+void find_other_processes(const Model& m, std::vector<Startup>& startups) {
+  const StringId resume = m.strings.find("activityResume");
+  for (Startup& startup : startups) {
+    if (startup.main_thread != none) continue;
+    const auto* first = std::lower_bound(m.slices.ts.begin(), m.slices.ts.end(), startup.span.from);
+    for (auto slice = static_cast<RowId>(first - m.slices.ts.begin());
+         slice < m.slices.ts.size() && m.slices.ts[slice] < startup.span.to; ++slice) {
+      if (m.slices.name[slice] != resume) continue;
+      startup.main_thread = m.lane_of(slice).utid;
+      startup.upid = m.process_of(startup.main_thread);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Startup> find_startups(const Model& m) {
@@ -105,6 +120,7 @@ std::vector<Startup> find_startups(const Model& m) {
   }
   std::vector<Startup> startups = reader.finish();
   find_apps(m, startups);
+  find_other_processes(m, startups);
   return startups;
 }
 

@@ -112,7 +112,6 @@ bool frame_passes(const Selector& selector, const Frame& frame) {
 }
 
 Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std::int64_t> budget) {
-  constexpr std::int64_t sixty_hertz = 16'666'667;
   const Model& m = explainer.model();
   Selector by_name(m, {.names = filter.names});
   const std::vector<Frame> frames = filter.names.empty() ? find_android_frames(m) : named_frames(by_name);
@@ -135,7 +134,7 @@ Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std
     if (!frame_passes(selector, frame)) continue;
     const auto period = budget ? budget : refresh.at(frame.span.from);
     guessed = guessed || !period;
-    const std::int64_t allowed = period.value_or(sixty_hertz);
+    const std::int64_t allowed = period.value_or(period_at_60_hertz);
     const std::vector<Subject> parts = parts_of(m, frame);
     const MainCause main = main_cause(explainer, parts);
     const auto longest = std::max_element(frame.slices.begin(), frame.slices.end(), [&](RowId a, RowId b) {
@@ -159,6 +158,38 @@ Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std
     table.add_note(
         "the trace does not show a refresh rate everywhere, so 60 Hz is assumed there; --budget sets it");
   return table;
+}
+
+Table frame_statistics(const Table& frames) {
+  struct App {
+    Value name;
+    std::vector<std::int64_t> durations;
+    std::int64_t missed = 0;
+  };
+  std::map<std::optional<std::int64_t>, App> processes;
+  for (std::size_t row = 0; row < frames.row_count(); ++row) {
+    if (frames.at(row, "dur").is_null()) continue;
+    const Value pid = frames.at(row, "pid");
+    App& process = processes[pid.is_null() ? std::nullopt : std::optional(pid.integer())];
+    process.name = frames.at(row, "process_name");
+    process.durations.push_back(frames.at(row, "dur").integer());
+    process.missed += frames.at(row, "missed").integer();
+  }
+  TableBuilder table({{"process_name"},
+                      {"pid"},
+                      {"frames"},
+                      {"missed"},
+                      {"p50_dur", Unit::duration},
+                      {"p95_dur", Unit::duration},
+                      {"p99_dur", Unit::duration},
+                      {"max_dur", Unit::duration}});
+  for (auto& [pid, process] : processes) {
+    std::vector<std::int64_t>& sorted = process.durations;
+    std::sort(sorted.begin(), sorted.end());
+    table.add_row({process.name, pid, sorted.size(), process.missed, at_percentile(sorted, 50),
+                   at_percentile(sorted, 95), at_percentile(sorted, 99), sorted.back()});
+  }
+  return with_notes(std::move(table).finish(), frames.notes());
 }
 
 }  // namespace zonetrace::trace

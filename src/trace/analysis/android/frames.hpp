@@ -22,5 +22,7 @@ bool frame_passes(const Selector& selector, const Frame& frame);
 
 /// With names in the filter, the slices of those names are the frames.
 Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std::int64_t> budget);
+/// Counts and percentiles for each process of such a table.
+Table frame_statistics(const Table& frames);
 
 }  // namespace zonetrace::trace

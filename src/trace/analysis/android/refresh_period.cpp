@@ -78,9 +78,10 @@ std::optional<std::int64_t> RefreshPeriod::at(Timestamp ts) const {
     sum += interval;
     ++count;
   }
-  // Frames that are simply slow have a beat too, but seldom a display's.
   const auto common = common_period_near(sum / count);
-  return common || !from_vsync_ ? common : sum / count;
+  if (from_vsync_) return common.value_or(sum / count);
+  // Frames that are steadily slow have a beat too, and must not set their own budget by it.
+  return common <= period_at_60_hertz ? common : std::nullopt;
 }
 
 }  // namespace zonetrace::trace

@@ -7,6 +7,8 @@
 
 namespace zonetrace::trace {
 
+inline constexpr std::int64_t period_at_60_hertz = 16'666'667;
+
 /// The display's refresh period, which may change during a trace.
 class RefreshPeriod {
  public:

@@ -28,7 +28,7 @@ Findings capped_frequencies(Selector& selector) {
   std::map<std::uint32_t, std::pair<Trouble, std::int64_t>> capped;
   for (const RowId row : select_sched(selector)) {
     const std::uint32_t cpu = logged_as[m.sched.cpu[row]];
-    if (cpu == none || m.threads[m.sched.utid[row]].tid == 0) continue;
+    if (cpu == none || !is_measured(m.threads[m.sched.utid[row]])) continue;
     for_each_value(
         m, limits[cpu], stays[row].within({selector.from(), selector.to()}),
         [&](std::int64_t khz, Interval part) {

@@ -41,10 +41,10 @@ Findings long_waits(Selector& selector) {
   std::map<Utid, Trouble> threads;
   for (const RowId row : select_states(selector)) {
     const Duration dur = m.states.dur[row];
-    const bool waiting = m.states.state[row] == State::runnable || m.states.state[row] == State::preempted;
-    if (!waiting || !dur.is_known() || dur.extent() < least_cost) continue;
-    // A background thread has asked to wait.
+    if (!waits_for_cpu(m.states.state[row]) || !is_measured(m.threads[m.states.utid[row]])) continue;
     const Interval span = reach_of(m, m.states.ts[row], dur);
+    if ((!dur.is_known() && !dur.is_open()) || span.length() < least_cost) continue;
+    // A background thread has asked to wait.
     if (priorities.at(m.states.utid[row], span.to) <= Priorities::normal)
       threads[m.states.utid[row]].add(span, span.length());
   }
@@ -69,17 +69,20 @@ Findings main_threads_in_io(Selector& selector) {
   for (const Lane& lane : m.lanes) {
     if (lane.kind == SliceKind::thread && m.process_of(lane) != none) is_program[m.process_of(lane)] = true;
   }
+  // A kernel that logs no reasons shows I/O as any other blocking.
+  const bool has_reasons = m.event_names.find("sched_blocked_reason") != none;
   std::map<Utid, Trouble> threads;
   for (const RowId row : select_states(selector)) {
     const Utid utid = m.states.utid[row];
-    if (m.states.state[row] != State::uninterruptible || m.states.io_wait(row) == IoWait::no ||
+    if (m.states.state[row] != State::uninterruptible ||
+        (has_reasons && m.states.io_wait(row) != IoWait::yes) || m.threads[utid].glimpsed ||
         !m.states.dur[row].is_known())
       continue;
     const Upid upid = m.process_of(utid);
     if (upid == none || !is_program[upid] || m.processes[upid].main_thread != utid) continue;
     threads[utid].add(reach_of(m, m.states.ts[row], m.states.dur[row]), m.states.dur[row].extent());
   }
-  const bool has_reasons = m.event_names.find("sched_blocked_reason") != none;
+
   Findings findings;
   for (const auto& [utid, trouble] : threads) {
     findings.push_back({"main_thread_io", trouble.cost,
@@ -101,7 +104,9 @@ Findings priority_inversions(Explainer& explainer, const Selector& selector) {
     const Interval range = Interval{selector.from(), selector.to()}.within({m.first_ts(), m.last_ts()});
     explainer.for_each_part(lane.utid, range, [&](const Segment& segment, Interval part) {
       const Utid awaited = explainer.reason(segment.reason).awaited();
-      if (segment.slice == none || awaited == none || part.length() < one_millisecond) return;
+      if (segment.slice == none || awaited == none || m.threads[awaited].glimpsed ||
+          part.length() < one_millisecond)
+        return;
       if (priorities.at(awaited, part.from) <= priorities.at(lane.utid, part.from)) return;
       std::int64_t held_back = 0;
       explainer.for_each_part(awaited, part, [&](const Segment& its, Interval its_part) {

@@ -59,30 +59,30 @@ Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_
     while (row < end) order.push_back(row++);
   }
 
-  using Row = std::size_t;
   ViewMaker t(model, rows->shares.size());
-  t.integer("slice_id", t.rows(), [rows](const Model&, Row r) { return id_or_null(rows->subjects[r]); });
-  t.text("cause", 4, [rows](const Model&, Row r) { return name_of(rows->reason(r).cause); });
-  t.text("detail", t.rows(), [rows](const Model&, Row r, std::string& scratch) {
+  t.integer("slice_id", t.rows(),
+            [rows](const Model&, std::size_t r) { return id_or_null(rows->subjects[r]); });
+  t.text("cause", 4, [rows](const Model&, std::size_t r) { return name_of(rows->reason(r).cause); });
+  t.text("detail", t.rows(), [rows](const Model&, std::size_t r, std::string& scratch) {
     return rows->explainer->detail(rows->shares[r], rows->subjects[r], scratch);
   });
-  t.duration("dur", [rows](const Model&, Row r) { return rows->shares[r].dur; });
-  t.text("core_class", 3, [rows](const Model& m, Row r) {
+  t.duration("dur", [rows](const Model&, std::size_t r) { return rows->shares[r].dur; });
+  t.text("core_class", 3, [rows](const Model& m, std::size_t r) {
     const std::uint32_t cpu = rows->reason(r).cpu;
     return cpu == none ? Cell() : word_or_null(m.cpu(cpu).core_class);
   });
-  add_thread_columns(t, "other_", [rows](Row r) { return rows->reason(r).other; });
+  add_thread_columns(t, "other_", [rows](std::size_t r) { return rows->reason(r).other; });
   t.text("blocked_function", 20,
-         [rows](const Model& m, Row r) { return text_or_null(m, rows->reason(r).function); });
-  t.text("in_slice", 100, [rows](const Model&, Row r) {
+         [rows](const Model& m, std::size_t r) { return text_or_null(m, rows->reason(r).function); });
+  t.text("in_slice", 100, [rows](const Model&, std::size_t r) {
     const std::uint32_t group =
         rows->explainer->group_of(rows->shares[r].dur == 0 ? rows->subjects[r] : rows->shares[r].slice);
     return group == none ? Cell() : Cell(rows->explainer->group_name(group));
   });
-  t.integer("khz", 20, [rows](const Model&, Row r) {
+  t.integer("khz", 20, [rows](const Model&, std::size_t r) {
     return rows->shares[r].mean_khz == 0 ? Cell() : Cell(std::int64_t{rows->shares[r].mean_khz});
   });
-  add_thread_columns(t, "owner_", [rows](Row r) {
+  add_thread_columns(t, "owner_", [rows](std::size_t r) {
     return rows->reason(r).link == Link::lock ? rows->reason(r).peer : none;
   });
   return with_notes(t.finish().table.with_rows(std::move(order)), subjects.notes);

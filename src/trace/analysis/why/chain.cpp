@@ -1,4 +1,5 @@
 #include <map>
+#include <tuple>
 
 #include "trace/analysis/view_maker.hpp"
 #include "trace/analysis/why/why.hpp"
@@ -25,7 +26,12 @@ std::vector<Interval> largest_step(Explainer& explainer, Utid utid, const std::v
       parts.push_back(part);
     });
   }
-  const auto shorter = [](const auto& a, const auto& b) { return a.second.first < b.second.first; };
+  // The cause comes first, or a wait that many threads share would lose to a little running.
+  std::map<Cause, std::int64_t> causes;
+  for (const auto& [key, step] : steps) causes[key.first] += step.first;
+  const auto shorter = [&](const auto& a, const auto& b) {
+    return std::tie(causes[a.first.first], a.second.first) < std::tie(causes[b.first.first], b.second.first);
+  };
   return std::move(std::max_element(steps.begin(), steps.end(), shorter)->second.second);
 }
 
@@ -65,7 +71,7 @@ Table chain_table(Explainer& explainer, const Subjects& subjects) {
       const Reason reason = explainer.reason(shares.front().reason);
       const Utid other = step_key(reason).second;
       // A lock's marker and a binder transaction name the other thread outright.
-      unsure = unsure || (reason.unsure && reason.link == Link::waker);
+      unsure = unsure || m.threads[utid].glimpsed || (reason.unsure && reason.link == Link::waker);
       table.add_row({Value::from(id_or_null(subject.slice)), visited.size(), tid_of(m, utid),
                      thread_name_of(m, utid), pid_of(m, m.process_of(utid)),
                      process_name_of(m, m.process_of(utid)), name_of(reason.cause),

@@ -94,9 +94,11 @@ Utid Explainer::lock_owner(RowId slice) const {
   // Some releases print the runtime's own number for the owner, which as a tid is a stranger's.
   const Upid waiter_process = model_.process_of(model_.lane_of(slice));
   const Upid owner_process = model_.process_of(owner->second);
-  const bool related =
-      owner_process == waiter_process ||
-      (owner_process == none && model_.strings[model_.slices.name[slice]].starts_with("Lock "));
+  const std::string_view marker = model_.strings[model_.slices.name[slice]];
+  const StringId name = model_.threads[owner->second].name;
+  const bool related = owner_process == waiter_process ||
+                       (owner_process == none && (marker.starts_with("Lock ") ||
+                                                  (name != none && contains(marker, model_.strings[name]))));
   return related ? owner->second : none;
 }
 

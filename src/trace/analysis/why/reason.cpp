@@ -16,7 +16,8 @@ std::string describe_circumstance(const Model& model, const Reason& reason) {
     case Circumstance::on_cpu:
       return describe_cores(model, reason.cpu);
     case Circumstance::in_interrupt:
-      return "an interrupt handler";
+      return reason.interrupt == none ? "an interrupt handler"
+                                      : fmt::format("interrupted by {}", model.strings[reason.interrupt]);
     case Circumstance::cpu_held:
       return "held by " + describe_thread(model, reason.other) +
              (reason.priority ? fmt::format(" at priority {}", *reason.priority) : "") +
@@ -45,7 +46,7 @@ std::string describe_circumstance(const Model& model, const Reason& reason) {
     case Circumstance::not_yet_created:
       return "the thread did not exist yet";
     case Circumstance::events_lost:
-      return "events were lost; record with a larger buffer";
+      return "a switch is missing here; record all processes, with a larger buffer";
     case Circumstance::exited:
       break;
   }

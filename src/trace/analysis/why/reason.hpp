@@ -49,6 +49,8 @@ struct Reason {
   /// The lock's owner, or who handled the binder call.
   Utid peer = none;
   StringId function = none;
+  /// What took the CPU from under a running thread.
+  StringId interrupt = none;
   /// Of the thread that held the CPU.
   std::optional<std::int16_t> priority;
 

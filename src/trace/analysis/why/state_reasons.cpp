@@ -38,6 +38,9 @@ StateReasons::StateReasons(const Model& model)
       stays_(stays_by_cpu(model)),
       frequencies_(samples_by_cpu(model, "cpufreq")),
       binder_calls_(binder_calls_by_thread(model)),
+      interrupts_(
+          model.slices.ts.size(), cpu_slots(model),
+          [&](RowId row) { return model.slices.dur[row].is_known() ? model.lane_of(row).cpu : none; }),
       alike_(cpu_slots(model)) {
   for (const Flow& flow : model.flows) handlers_.put(flow.from, flow.to);
   std::map<std::pair<std::optional<std::string>, std::optional<std::uint32_t>>, std::uint32_t> firsts;
@@ -48,13 +51,31 @@ StateReasons::StateReasons(const Model& model)
   }
 }
 
-void StateReasons::add_running(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const {
+void StateReasons::add_own_work(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const {
   const Reason reason{.cause = Cause::running, .circumstance = Circumstance::on_cpu, .cpu = alike_[cpu]};
   out.push_back({span.from, reason});
   for_each_value(model_, frequencies_[cpu], span, [&](std::int64_t khz, Interval part) {
     if (part.from > out.back().ts) out.push_back({part.from, reason});
     out.back().khz = static_cast<std::uint32_t>(khz);
   });
+}
+
+void StateReasons::add_running(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const {
+  const Rows interrupts = interrupts_[cpu];
+  Timestamp done = span.from;
+  for (const RowId slice : interrupts.subspan(started_by(interrupts, model_.slices.ts, span.from - 1))) {
+    if (model_.slices.ts[slice] >= span.to) break;
+    const Interval taken = reach_of_slice(model_, slice).within({done, span.to});
+    if (taken.length() == 0) continue;
+    add_own_work({done, taken.from}, cpu, out);
+    out.push_back({taken.from,
+                   {.cause = Cause::running,
+                    .circumstance = Circumstance::in_interrupt,
+                    .cpu = alike_[cpu],
+                    .interrupt = model_.slices.name[slice]}});
+    done = taken.to;
+  }
+  add_own_work({done, span.to}, cpu, out);
 }
 
 // A recording of one command sees only the switches to and from its threads. The stay of another thread then
@@ -150,8 +171,10 @@ void StateReasons::stretches_of(Utid utid, std::vector<Stretch>& out) const {
       out.push_back({span.from, unknown_because(Circumstance::events_lost)});
     } else if (state == State::running) {
       add_running(span, model_.states.cpu(row), out);
-    } else if (state == State::runnable || state == State::preempted) {
-      add_waiting(span, next == none ? none : model_.states.cpu(next), out);
+    } else if (waits_for_cpu(state)) {
+      // One that never runs again is charged to the CPU that it lost.
+      const RowId stay = next != none ? next : i > 0 ? rows[i - 1] : row;
+      add_waiting(span, model_.states.cpu(stay), out);
     } else if (next == none && (state == State::dead || state == State::zombie)) {
       out.push_back({span.from, unknown_because(Circumstance::exited)});
     } else {

@@ -25,6 +25,7 @@ class StateReasons {
   void stretches_of(Utid utid, std::vector<Stretch>& out) const;
 
  private:
+  void add_own_work(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const;
   void add_running(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const;
   void add_waiting(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const;
   Reason holder_in(RowId stay, Interval span, Reason reason) const;
@@ -36,6 +37,7 @@ class StateReasons {
   RowsByKey stays_;
   RowsByKey frequencies_;
   RowsByKey binder_calls_;
+  RowsByKey interrupts_;
   /// For a binder call, the slice that handles it.
   FlatMap<RowId> handlers_;
   /// For each CPU, the first one of its class and cluster.

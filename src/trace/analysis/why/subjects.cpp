@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "trace/analysis/android/frames.hpp"
 #include "trace/analysis/android/startups.hpp"
 #include "trace/analysis/selections.hpp"
@@ -15,17 +17,15 @@ constexpr std::size_t slowest_of_a_kind = 3;
 constexpr std::size_t slowest_slices = 5;
 
 std::vector<Subject> as_subjects(const Model& m, const std::vector<RowId>& slices) {
-  FlatMap<RowId> app_threads;
+  std::map<RowId, Utid> app_threads;
   for (const Startup& startup : find_startups(m)) {
-    if (startup.main_thread == none) continue;
-    for (const RowId marker : startup.markers) app_threads.put(marker, startup.main_thread);
+    for (const RowId marker : startup.markers) app_threads[marker] = startup.main_thread;
   }
   std::vector<Subject> subjects;
   subjects.reserve(slices.size());
   for (const RowId slice : slices) {
     Utid utid = m.lane_of(slice).utid;
-    if (utid == none) utid = app_threads.find(slice);
-    if (utid == none) utid = m.async_threads.find(slice);
+    if (utid == none) utid = app_threads.contains(slice) ? app_threads[slice] : m.async_threads.find(slice);
     subjects.push_back({slice, utid, reach_of_slice(m, slice)});
   }
   return subjects;
@@ -44,25 +44,36 @@ std::vector<RowId> slowest_first(const Model& m, const std::vector<RowId>& slice
   return sorted;
 }
 
+/// A frame is ranked as a whole, and brings the slices of both its threads.
 std::vector<RowId> slowest_frames_and_starts(Selector& selector) {
   const Model& m = selector.model();
-  std::vector<RowId> starts;
+  using Candidates = std::vector<std::pair<std::int64_t, std::vector<RowId>>>;
+  Candidates starts;
   for (const Startup& startup : find_startups(m)) {
-    if (startup_passes(selector, startup)) starts.push_back(startup.markers.front());
+    if (startup_passes(selector, startup))
+      starts.push_back({startup.ended ? -startup.span.length() : 1, {startup.markers.front()}});
   }
-  std::vector<RowId> frames;
+  Candidates frames;
   for (const Frame& frame : find_android_frames(m)) {
-    if (frame_passes(selector, frame)) frames.push_back(slowest_first(m, frame.slices, 1).front());
+    if (frame_passes(selector, frame))
+      frames.emplace_back(frame.ended ? -frame.span.length() : 1, slowest_first(m, frame.slices));
   }
-  std::vector<RowId> both = slowest_first(m, starts, slowest_of_a_kind);
-  for (const RowId slice : slowest_first(m, frames, slowest_of_a_kind)) both.push_back(slice);
-  return both;
+  Candidates both;
+  for (Candidates* kind : {&starts, &frames}) {
+    std::sort(kind->begin(), kind->end());
+    std::copy_n(kind->begin(), std::min(kind->size(), slowest_of_a_kind), std::back_inserter(both));
+  }
+  std::sort(both.begin(), both.end());
+  std::vector<RowId> slices;
+  for (const auto& candidate : both)
+    slices.insert(slices.end(), candidate.second.begin(), candidate.second.end());
+  return slices;
 }
 
 std::vector<RowId> default_slices(Selector& selector) {
   const Model& m = selector.model();
   std::vector<RowId> slices = slowest_frames_and_starts(selector);
-  if (!slices.empty()) return slowest_first(m, slices);
+  if (!slices.empty()) return slices;
   slices = select_slices(selector);
   const auto is_outermost = [&](RowId slice) {
     return m.lane_of(slice).kind == SliceKind::thread && m.slices.depth[slice] == 0;

@@ -164,6 +164,8 @@ StringId IdentityTracker::process_name(const Process& process) const {
 void IdentityTracker::finish(std::span<const ListedTask> listing) {
   std::vector<StringId> listed_names(known_.size(), none);
   apply_listing(listing, listed_names);
+  // The command's first thread renames itself when it starts the program, and creates the others.
+  const bool one_command = model_.fact("scope") == "command";
 
   // A creator comes before its threads, so one pass in each direction reaches a whole family.
   for (Utid utid = static_cast<Utid>(known_.size()); utid-- > 0;) {
@@ -174,7 +176,8 @@ void IdentityTracker::finish(std::span<const ListedTask> listing) {
     if (known.sibling != none) bind(utid, known_[known.sibling].upid, Evidence::hint);
     StringId name = known.payload_name;
     if (name == none) name = listed_names[utid] != none ? listed_names[utid] : known.column_name;
-    model_.threads.push_back({known.tid, name, known.upid, known.first_ts, known.last_ts, 0, known.created});
+    model_.threads.push_back({known.tid, name, known.upid, known.first_ts, known.last_ts, 0, known.created,
+                              one_command && !known.created && !known.renamed});
     if (known.upid == none) continue;
     Process& process = model_.processes[known.upid];
     widen_life(process, known.first_ts, known.last_ts);

@@ -113,7 +113,7 @@ void SchedTracker::wake(Timestamp ts, Utid utid, Waker waker, bool at_waker) {
   ThreadState& thread = threads_[utid];
   const State state = thread.row == none ? State::unknown : states_.state[thread.row];
   if (state == State::running) thread.early_waker = at_waker ? waker : Waker{};
-  if (state == State::running || state == State::runnable || state == State::preempted) return;
+  if (state == State::running || waits_for_cpu(state)) return;
   if (!at_waker && thread.early_waker.kind != WakerKind::absent) waker = thread.early_waker;
   enter_state(ts, utid, State::runnable, true, waker.utid, static_cast<std::uint8_t>(waker.kind));
 }
