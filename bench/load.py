@@ -67,12 +67,13 @@ def measure(zonetrace: str, trace: Path, larger: Path | None, rounds: int, scrat
         return Job([zonetrace, "query", str(path), QUERY], piped_from)
 
     baseline, plain, small = Job(["wc", "-l", str(trace)]), load(trace), load(tiny)
+    why_in_sql = Job([zonetrace, "query", str(trace), "select count(*) from why"])
     why = Job([zonetrace, "why", str(trace), "--name", "*", "--format", "csv"])
     streams = {"gzip": load(packed), "a pipe": load("-", trace)}
     large = load(larger) if larger else None
     # In turns, so that a noisy moment falls on all of them.
     for _ in range(rounds + 1):
-        for job in [baseline, plain, why, small, *streams.values(), *([large] if large else [])]:
+        for job in [baseline, plain, why_in_sql, why, small, *streams.values(), *([large] if large else [])]:
             job.run()
 
     size = trace.stat().st_size
