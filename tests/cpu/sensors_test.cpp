@@ -56,8 +56,9 @@ TEST(SysfsSensors, ReadOnlyTheCpusThermometersInAnyUnit) {
                    {"sys/class/hwmon/hwmon1/temp1_input", "61500\n"},
                    {"sys/class/hwmon/hwmon1/temp1_label", "Tctl\n"}};
   const std::pair<const char*, const char*> zones[] = {
-      {"BIG", "72000"},   {"battery", "31000"},       {"soc", "88"},
-      {"cpu-1-0", "455"}, {"tsens_tz_sensor3", "48"}, {"cpu-off", "-273000"}};
+      {"BIG", "72000"},           {"battery", "31000"},       {"soc", "88"},
+      {"cpu-1-0", "455"},         {"tsens_tz_sensor3", "48"}, {"cpu-off", "-273000"},
+      {"cpu-hw-trip-0", "105000"}};
   int number = 0;
   for (const auto& [type, temp] : zones) {
     const std::string folder = "sys/class/thermal/thermal_zone" + std::to_string(number++);

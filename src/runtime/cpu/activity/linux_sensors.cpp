@@ -15,9 +15,10 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
                      [&](std::string_view start) { return text.starts_with(start); });
 }
 
-/// A zone named plain "soc" is a battery's state of charge.
+/// A zone named plain "soc" is a battery's state of charge, and Qualcomm's "cpu-hw-trip-0" a fixed limit.
 bool is_cpu_zone(std::string_view type) {
   const std::string name = lower_case(type);
+  if (contains(name, "trip")) return false;
   return contains(name, "cpu") || starts_with_any(name, {"x86_pkg_temp", "soc-thermal", "soc_thermal", "big",
                                                          "mid", "little", "cluster", "tsens_tz_sensor"});
 }
