@@ -153,6 +153,13 @@ TEST(ProcessUsage, FollowsThreadsThatComeAndGo) {
   EXPECT_FALSE(tracker.update(2s, successor)) << "another process has the pid now";
 }
 
+TEST(ProcessUsage, WaitsAReadingForAThreadThatWasMissed) {
+  ProcessTracker tracker(10ms, 0s, process_times(5000ms, {}));
+  const ProcessTimes asleep = process_times(5000ms, {{10, 1, "main", 5000ms}});
+  EXPECT_TRUE(tracker.update(1s, asleep)->threads.empty());
+  EXPECT_EQ(tracker.update(2s, asleep)->threads.at(0).usage.busy, 0);
+}
+
 TEST(ProcessUsage, ReadsProcfsWhereProcStatIsClosed) {
   const auto stat = [](const std::string& head, const char* threads) {
     return head + " 1 1 1 0 -1 0 0 0 0 0 250 50 0 0 20 0 " + threads +

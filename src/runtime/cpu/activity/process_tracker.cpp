@@ -49,6 +49,8 @@ Result<ProcessSample> ProcessTracker::update(nanoseconds now, ProcessTimes times
         found != baseline_.threads.end() && found->id == thread.id && found->started == thread.started;
     const nanoseconds user = time_gained((known ? *found : newborn).user, thread.user);
     const nanoseconds kernel = time_gained((known ? *found : newborn).kernel, thread.kernel);
+    // Too much for a newborn: the last listing missed it, and its whole life would pass for this interval.
+    if (!known && user + kernel > elapsed + 2 * tick_) continue;
     // Rounding to ticks can give a thread more time than has passed.
     sample.threads.push_back(
         {thread.id, thread.name, task_usage(user, kernel, std::max(elapsed, user + kernel)), thread.cpu});
