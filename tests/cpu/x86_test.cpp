@@ -86,6 +86,9 @@ TEST(X86Detection, FindsTheCoreTypesOfAHybridChip) {
   files["sys/devices/cpu_atom/cpus"] = "1-2";
   files["sys/devices/cpu_lowpower/cpus"] = "3";
   EXPECT_EQ(each(detect_files(files), &Cpu::microarchitecture), "Raptor Cove Gracemont Gracemont Gracemont");
+
+  files.erase("proc/cpuinfo");
+  EXPECT_EQ(each(detect_files(files), &Cpu::core_class), "performance efficiency efficiency efficiency");
 }
 
 TEST(X86Detection, AsksEachCoreOfAHybridAmdChip) {

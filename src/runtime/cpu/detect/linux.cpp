@@ -135,6 +135,9 @@ void survey_linux(Survey& survey) {
   read_features(survey, cpuinfo);
   if (survey.info.architecture.empty()) survey.info.architecture = architecture_of(cpuinfo, survey.info);
   survey.x86 = survey.info.architecture.starts_with("x86") && !cpuinfo.arm;
+  // Without /proc/cpuinfo, a hybrid Intel chip would be ranked by its clocks, as an Arm one is.
+  if (survey.info.architecture.empty())
+    survey.x86 = !survey.reader.source().read("sys/devices/cpu_core/cpus").missing();
 
   const std::vector<CpuList> clock_groups = read_clocks(survey);
   read_designs(survey, cpuinfo, clock_groups);

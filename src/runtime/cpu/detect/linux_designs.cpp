@@ -90,6 +90,8 @@ void read_designs(Survey& survey, const ProcCpuinfo& cpuinfo, const std::vector<
     read_x86_designs(survey, survey.cpuid->model());
   } else if (cpuinfo.x86) {
     read_x86_designs(survey, *cpuinfo.x86);
+  } else {
+    rank_by_pmu_lists(survey);
   }
 }
 
