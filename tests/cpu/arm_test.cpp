@@ -65,6 +65,19 @@ TEST(ArmDetection, KnowsAnOfflineCoreThroughItsCluster) {
   EXPECT_EQ(reason_for(info.gaps, "core"), "CPUs 1,3 are offline");
 }
 
+TEST(ArmDetection, ReadsACopyOfSysfsThatLostItsLinks) {
+  FileMap files = phone({{2, a55, 1800000}, {1, a76, 2400000}, {1, a76, 2840000}});
+  for (const int first : {0, 2, 3}) {
+    const std::string policy = sys + "cpufreq/policy" + std::to_string(first) + "/";
+    for (const std::string name : {"cpuinfo_min_freq", "cpuinfo_max_freq", "related_cpus"})
+      files[policy + name] = files.at(cpu_file(first, "cpufreq/" + name));
+  }
+  for (int id = 0; id < 4; ++id) remove_under(files, cpu_file(id, "cpufreq/"));
+  const Info info = detect_files(files);
+  EXPECT_EQ(each(info, &Cpu::max_khz), "1800000 1800000 2400000 2840000");
+  EXPECT_EQ(each(info, &Cpu::core_class), "efficiency efficiency performance prime");
+}
+
 TEST(ArmDetection, TrustsOneIdBlockOnlyIfAllClocksAgree) {
   FileMap mixed = phone({{2, a53, 1500000}, {2, a53, 2100000}});
   mixed["proc/cpuinfo"] = old_cpuinfo(4, a53);

@@ -58,6 +58,33 @@ bool packages_are_clusters(const Survey& survey) {
   return !sizes.empty();
 }
 
+/// cpuN/cpufreq is a link to one of these folders, and a copy of sysfs may have lost its links.
+std::vector<CpuList> read_policy_folders(Survey& survey) {
+  FactReader& reader = survey.reader;
+  const std::string policies = std::string(cpu_folder) + "cpufreq/";
+  std::vector<CpuList> groups;
+  std::vector<bool> grouped(cpu_limit);
+  for (const std::string& name : reader.source().list(policies)) {
+    if (!name.starts_with("policy")) continue;
+    const std::string folder = policies + name + "/";
+    CpuList group = reader.cpus("cluster", folder + "related_cpus").value_or(CpuList());
+    std::erase_if(group, [&](int id) { return grouped[id] || survey.find(id) == nullptr; });
+    if (group.empty()) continue;
+    const auto min_khz = reader.number("min_khz", folder + "cpuinfo_min_freq", 1, khz_limit);
+    const auto max_khz = reader.number("max_khz", folder + "cpuinfo_max_freq", 1, khz_limit);
+    const auto base_khz = reader.number("base_khz", folder + "base_frequency", 1, khz_limit);
+    for (const int id : group) {
+      grouped[id] = true;
+      Cpu& cpu = *survey.find(id);
+      cpu.min_khz = min_khz;
+      cpu.max_khz = max_khz;
+      cpu.base_khz = base_khz;
+    }
+    groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
 }  // namespace
 
 std::vector<CpuList> read_groups(Survey& survey, std::string_view fact, std::string_view file) {
@@ -92,9 +119,12 @@ std::vector<CpuList> read_clocks(Survey& survey) {
     }
   }
   const auto has_policy = [](const Cpu& cpu) { return cpu.min_khz || cpu.max_khz; };
-  if (std::none_of(survey.info.cpus.begin(), survey.info.cpus.end(), has_policy)) return {};
+  const bool linked = std::any_of(survey.info.cpus.begin(), survey.info.cpus.end(), has_policy);
+  // Only a live system, or its dump, has cpuid, and neither has lost a link.
+  if (!linked && survey.cpuid) return {};
   // These lists name offline CPUs too, whose own folders are gone.
-  std::vector<CpuList> groups = read_groups(survey, "cluster", "cpufreq/related_cpus");
+  std::vector<CpuList> groups =
+      linked ? read_groups(survey, "cluster", "cpufreq/related_cpus") : read_policy_folders(survey);
   inherit(survey, groups, &Cpu::min_khz);
   inherit(survey, groups, &Cpu::max_khz);
   inherit(survey, groups, &Cpu::capacity);
