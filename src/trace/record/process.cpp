@@ -23,18 +23,25 @@ using Clock = std::chrono::steady_clock;
 
 volatile std::sig_atomic_t stop_signals = 0;
 
-/// `root` and all that descend from it; `root` alone where there is no /proc.
-std::vector<pid_t> family_of(pid_t root) {
+/// Nothing for a process that has ended, even if nobody has collected its status yet.
+std::optional<pid_t> parent_of(pid_t pid) {
+  std::string stat;
+  if (!std::getline(std::ifstream(fmt::format("/proc/{}/stat", pid)), stat, '\0')) return std::nullopt;
+  std::string_view fields = std::string_view(stat).substr(stat.rfind(')') + 1);
+  const bool zombie = trace::take_word(fields) == "Z";
+  const auto parent = trace::to_integer<pid_t>(trace::take_word(fields));
+  for (int field = 5; field < 20; ++field) trace::take_word(fields);
+  // Field 20 counts the threads, which may outlive the first one.
+  return zombie && trace::take_word(fields) == "1" ? std::nullopt : parent;
+}
+
+/// `family` and all that descend from it; `family` alone where there is no /proc.
+std::vector<pid_t> with_descendants(std::vector<pid_t> family) {
   std::multimap<pid_t, pid_t> children;
   for (const std::string& name : cpu::list_folder("/proc")) {
     const auto pid = trace::to_integer<pid_t>(name);
-    std::string stat;
-    if (!pid || !std::getline(std::ifstream("/proc/" + name + "/stat"), stat, '\0')) continue;
-    std::string_view fields = std::string_view(stat).substr(stat.rfind(')') + 1);
-    trace::take_word(fields);
-    if (const auto parent = trace::take_integer<pid_t>(fields)) children.emplace(*parent, *pid);
+    if (const auto parent = pid ? parent_of(*pid) : std::nullopt) children.emplace(*parent, *pid);
   }
-  std::vector<pid_t> family{root};
   for (std::size_t i = 0; i < family.size(); ++i) {
     while (const auto child = children.extract(family[i])) family.push_back(child.mapped());
   }
@@ -116,10 +123,18 @@ bool Child::ends_within(std::chrono::milliseconds time) {
 }
 
 void Child::stop() {
+  if (!running()) return;
+  // Kept from one signal to the next: a child that outlives its parent can no longer be found through it.
+  std::vector<pid_t> left{pid_};
+  const auto has_ended = [this](pid_t pid) { return pid == pid_ ? !running() : !parent_of(pid); };
   for (const int number : {SIGTERM, SIGKILL}) {
-    if (!running()) return;
-    for (const pid_t pid : family_of(pid_)) kill(pid, number);
-    ends_within(2s);
+    left = with_descendants(std::move(left));
+    for (const pid_t pid : left) kill(pid, number);
+    for (const auto end = Clock::now() + 2s; Clock::now() < end;) {
+      std::this_thread::sleep_for(2ms);
+      std::erase_if(left, has_ended);
+      if (left.empty()) return;
+    }
   }
 }
 
