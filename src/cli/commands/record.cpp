@@ -82,7 +82,7 @@ class RecordCommand final : public Command {
   /// Says what is wrong with the flags, if anything is.
   std::string complete_request() {
     if (path_.empty()) return "-o needs the name of a file";
-    request_.output = path_ == "-" ? "/dev/stdout" : path_;
+    request_.output = path_;
     request_.tell = print_message;
     for (auto* list : {&request_.events, &request_.apps, &request_.categories}) *list = listed_names(*list);
     if (adb_ && !request_.events.empty()) return "--events is for this machine; with --adb, use --categories";

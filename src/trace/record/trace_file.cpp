@@ -2,20 +2,33 @@
 
 #include <fmt/core.h>
 
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
 #include "runtime/cpu/core_facts_text.hpp"
 #include "runtime/cpu/detect/detect.hpp"
 #include "runtime/text/escape.hpp"
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::record {
+namespace {
+
+void require_printed(bool printed) {
+  if (!printed) throw trace::Failure(fmt::format("cannot write standard output: {}", std::strerror(errno)));
+}
+
+}  // namespace
 
 TraceFile::TraceFile(const std::filesystem::path& path) {
+  if (path == "-" || path == "/dev/stdout") return;
   auto file = files::AtomicFile::create(path);
   if (!file) throw trace::Failure(file.error().message);
   file_ = std::move(*file);
 }
 
 void TraceFile::write(std::string_view text) {
+  if (!file_) return require_printed(std::fwrite(text.data(), 1, text.size(), stdout) == text.size());
   if (const auto written = file_->write(text); !written) throw trace::Failure(written.error().message);
 }
 
@@ -31,6 +44,7 @@ void TraceFile::write_cpu_facts(cpu::Source& machine) {
 }
 
 void TraceFile::commit() {
+  if (!file_) return require_printed(std::fflush(stdout) == 0);
   if (const auto saved = file_->commit(); !saved) throw trace::Failure(saved.error().message);
 }
 

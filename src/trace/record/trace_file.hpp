@@ -12,6 +12,7 @@ namespace zonetrace::record {
 /// The text trace being written. Nothing is at its path before commit(). Throws trace::Failure.
 class TraceFile {
  public:
+  /// "-" is standard output, which is written where it stands and never replaced.
   explicit TraceFile(const std::filesystem::path& path);
 
   void write(std::string_view text);
@@ -22,6 +23,7 @@ class TraceFile {
   void commit();
 
  private:
+  /// Null for standard output.
   std::unique_ptr<files::AtomicFile> file_;
 };
 
