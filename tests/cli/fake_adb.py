@@ -36,6 +36,8 @@ def adb(words):
         ["sh", "-c", programs + line], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=environment
     ).stdout
     sys.stdout.buffer.write(output if service == "exec-out" else output.replace(b"\n", b"\r\n"))
+    if (HOME / "unplugged").exists():
+        sys.exit(PHONE.get("status_when_unplugged", 0))
 
 
 def atrace(words):

@@ -38,7 +38,7 @@ void run_adb(const std::vector<std::string>& command, const Adb::Sink& sink) {
   for (auto heard = std::chrono::steady_clock::now(); ends[0].fd >= 0 || ends[1].fd >= 0;) {
     if (StopSignals::count() != signals_before) throw trace::Failure("interrupted while waiting for adb");
     if (std::chrono::steady_clock::now() - heard > patience)
-      throw trace::Failure("adb has been silent for a minute; reconnect the phone, or try 'adb kill-server'");
+      throw AdbFailure("adb has been silent for a minute; reconnect the phone, or try 'adb kill-server'");
     // A server that adb started may hold the pipes open for ever.
     const bool ended = !adb.running();
     const int ready = poll(ends, 2, 100);
@@ -58,7 +58,7 @@ void run_adb(const std::vector<std::string>& command, const Adb::Sink& sink) {
   }
   adb.ends_within(patience);
   if (adb.failure().empty()) return;
-  throw trace::Failure(adb.failure() + (complaint.empty() ? "" : ": ") + std::string(trace::trim(complaint)));
+  throw AdbFailure(adb.failure() + (complaint.empty() ? "" : ": ") + std::string(trace::trim(complaint)));
 }
 
 /// Each device's state, by its serial number.

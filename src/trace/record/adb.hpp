@@ -5,7 +5,14 @@
 #include <string>
 #include <string_view>
 
+#include "trace/model/failure.hpp"
+
 namespace zonetrace::record {
+
+/// adb itself failed or fell silent, perhaps after it had passed on some output.
+struct AdbFailure : trace::Failure {
+  using Failure::Failure;
+};
 
 /// One phone, reached through the adb in PATH. Throws a trace::Failure that says what to do.
 class Adb {

@@ -185,7 +185,12 @@ class Atrace {
   // options.
   void stop(Dump& dump) {
     running_ = false;
-    adb_.stream("atrace --async_stop -z " + options_, [&](std::string_view piece) { dump.take(piece); });
+    try {
+      adb_.stream("atrace --async_stop -z " + options_, [&](std::string_view piece) { dump.take(piece); });
+    } catch (const AdbFailure&) {
+      // The phone sends its buffer only once, so what arrived is worth keeping.
+      if (dump.empty()) throw;
+    }
   }
 
  private:
