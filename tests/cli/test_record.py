@@ -74,8 +74,10 @@ def test_in_a_pid_namespace_it_follows_the_right_process(out):
 
 def test_other_processes_stay_out(out):
     with subprocess.Popen(["sh", "-c", "while :; do sleep 0.01; done"]) as bystander:
-        run("record", "-o", out, "--", "sh", "-c", "sleep 0.3; true")
-        bystander.kill()
+        try:
+            run("record", "-o", out, "--", "sh", "-c", "sleep 0.3; true")
+        finally:
+            bystander.kill()
     assert query(out, "select count(*) from event where name = 'task_newtask'") == [[1]]
 
 
@@ -108,10 +110,12 @@ def test_duration_ends_the_command_and_its_children(out):
 def test_a_signal_saves_the_trace_and_removes_the_instance(out, number):
     recorder, instance, _ = start_waiter(out)
     with recorder:
-        run("record", "-o", os.devnull, "--", "true")
-        spared = instance_exists(instance)
-        recorder.stderr.close()  # as when `| head` has gone
-        recorder.send_signal(number)
+        try:
+            run("record", "-o", os.devnull, "--", "true")
+            spared = instance_exists(instance)
+        finally:
+            recorder.stderr.close()  # as when `| head` has gone
+            recorder.send_signal(number)
     assert (spared, recorder.returncode, instance_exists(instance)) == (True, 0, False)
     assert query(out, "select count(*) > 0 from event where name = 'sched_process_exec'") == [[1]]
 

@@ -138,10 +138,30 @@ def test_a_failed_start_keeps_the_old_file_and_cleans_up(phone):
     assert phone.calls()[-1] == "A1 --async_stop"
 
 
-def test_a_broken_transfer_keeps_what_came(phone):
-    phone.set(unplug_while_sending=True)
+@pytest.mark.parametrize("adb_status", [0, 1])
+def test_a_broken_transfer_keeps_what_came(phone, adb_status):
+    phone.set(unplug_while_sending=True, status_when_unplugged=adb_status)
     assert "the transfer broke off" in phone.record("-t", "1ms")
     assert 0 < query(phone.out, "select count(*) from slice")[0][0] < FRAMES
+
+
+def test_standard_output_is_added_to_and_not_replaced(phone):
+    phone.out.write_text("before\n")
+    with phone.out.open("a") as log:
+        subprocess.run([ZONETRACE, "record", "--adb", "-o", "-", "-t", "1ms"], stdout=log, check=True)
+        log.write("after\n")
+    text = phone.out.read_text()
+    assert text.startswith("before\nTRACE:\n") and text.endswith("game\nafter\n")
+
+
+def test_a_child_that_ignores_sigterm_is_killed_after_its_parent_ends(phone):
+    script = '(trap "" TERM; echo ready; exec sleep 60) & wait'
+    command = [ZONETRACE, "record", "--adb", "-o", phone.out, "--", "sh", "-c", script]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as recorder:
+        assert recorder.stderr.readline() == b"ready\n"
+        recorder.terminate()
+        recorder.communicate(timeout=50)  # the child holds the pipe for as long as it lives
+    assert recorder.returncode == 0
 
 
 def test_overwritten_events_are_reported(phone):
