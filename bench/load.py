@@ -82,11 +82,15 @@ def measure(zonetrace: str, trace: Path, larger: Path | None, rounds: int, scrat
         report("time / wc -l", plain.median / baseline.median, 8, times),
         report("peak memory / text", plain.peak_bytes / size, 0.6, f"{plain.peak_bytes / 1e6:.0f} MB"),
     ]
-    met.append(
-        report(
-            "why for all slices, as CSV / load", why.median / plain.median, 3, f"{why.median * 1e3:.0f} ms"
+    for name, job in {"in SQL": why_in_sql, "as CSV": why}.items():
+        met.append(
+            report(
+                f"why for all slices {name} / load",
+                job.median / plain.median,
+                3,
+                f"{job.median * 1e3:.0f} ms",
+            )
         )
-    )
     for name, job in streams.items():
         report(f"time from {name} / wc -l", job.median / baseline.median, None, f"{job.median * 1e3:.0f} ms")
         met.append(

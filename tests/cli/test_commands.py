@@ -183,3 +183,14 @@ def test_each_finding_names_a_command_that_works(tmp_path):
     for command in commands:
         out, err = run(*shlex.split(command))
         assert out and not err
+
+
+def test_a_link_to_an_open_file_with_no_name_is_written_through(tmp_path):
+    link = tmp_path / "link"
+    link.symlink_to("/dev/fd/1")
+    with (tmp_path / "gone").open("w+") as out:
+        (tmp_path / "gone").unlink()
+        subprocess.run(
+            [ZONETRACE, "query", EXAMPLE, "select 1 n", "--format", "csv", "-o", link], stdout=out, check=True
+        )
+        assert (link.is_symlink(), out.read()) == (True, "n\n1\n")

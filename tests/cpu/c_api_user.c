@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "zonetrace/c/cpu.h"
+#include "zonetrace/zonetrace.h"
 
 #define CHECK(condition) \
   if (!(condition)) return __LINE__

@@ -1,7 +1,7 @@
 /* Uses the C API as a C program would. */
 #include <string.h>
 
-#include "zonetrace/c/profiler.h"
+#include "zonetrace/zonetrace.h"
 
 #define CHECK(condition) \
   if (!(condition)) return #condition

@@ -18,15 +18,14 @@ Result<std::unique_ptr<AtomicFile>> AtomicFile::create(const fs::path& path) {
 
   std::error_code ignored;
   const fs::file_status existing = fs::status(path, ignored);
-  if (fs::exists(existing) && !fs::is_regular_file(existing)) {
+  // Through a symbolic link, the file it names is replaced and the link stays.
+  out->target_ = fs::exists(existing) ? fs::canonical(path, ignored) : path;
+  if (fs::exists(existing) && (!fs::is_regular_file(existing) || out->target_.empty())) {
     out->file_ = open_for_writing(path, OpenMode::overwrite);
     if (out->file_ == nullptr) return out->failure(errno);
     return out;
   }
 
-  // Through a symbolic link, the file it names is replaced and the link stays.
-  out->target_ = fs::exists(existing) ? fs::canonical(path, ignored) : path;
-  if (out->target_.empty()) out->target_ = path;
   for (auto suffix = std::chrono::steady_clock::now().time_since_epoch().count();; ++suffix) {
     fs::path candidate = out->target_.parent_path() / (".zonetrace-" + std::to_string(suffix));
     out->file_ = open_for_writing(candidate, OpenMode::create_new);

@@ -11,7 +11,7 @@
 namespace zonetrace::files {
 
 /// A file that is written whole or not at all: what was at `path` stays until commit() succeeds.
-/// A device or pipe cannot be replaced, and is written directly.
+/// A device, a pipe or an open file with no name cannot be replaced, and is written directly.
 class AtomicFile {
  public:
   static Result<std::unique_ptr<AtomicFile>> create(const std::filesystem::path& path);

@@ -147,7 +147,9 @@ Input kernel_text(Input input, ContainerReport& report) {
     report.layers.emplace_back("JSON");
     std::string text = kernel_text_in_json(input->read_all(json_size_limit, "the JSON"), report);
     if (trim(text).empty())
-      throw Failure("it is JSON with no kernel text: systemTraceEvents is missing or empty");
+      throw Failure(
+          "it is JSON with no kernel text: systemTraceEvents is missing or empty. For a saved profile, use "
+          "'hotspots'");
     return std::make_unique<PeekStream>(std::move(text));
   }
   const std::string_view head = input->peek(head_size);

@@ -1,5 +1,6 @@
 #include "cli/shell/terminal.hpp"
 
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -8,9 +9,15 @@
 
 namespace zonetrace::cli {
 
-// A reader that has seen enough, such as `head`, is no failure: it must not fail a `pipefail` script.
 void prepare_terminal() {
+  // A reader that has seen enough, such as `head`, is no failure: it must not fail a `pipefail` script.
   std::signal(SIGPIPE, [](int) { std::_Exit(0); });
+  // The next file to be opened would take the number of a closed stream, and get its messages.
+  int spare = -1;
+  do {
+    spare = open("/dev/null", O_RDWR);
+  } while (spare >= 0 && spare <= STDERR_FILENO);
+  if (spare >= 0) close(spare);
 }
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
