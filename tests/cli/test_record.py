@@ -93,12 +93,17 @@ def test_arguments_pass_as_typed_and_output_goes_to_stderr():
     [
         (["sh", "-c", "exit 7"], "sh exited with status 7"),
         (["sh", "-c", "kill -9 $$"], "sh was ended by signal 9"),
-        (["./no-such-program"], "cannot start ./no-such-program: No such file"),
     ],
 )
 def test_a_failed_command_is_still_saved(out, command, message):
     assert message in run("record", "-o", out, "--", *command, status=4)[1]
     assert query(out, "select count(*) > 0 from event where name = 'sched_process_exit'") == [[1]]
+
+
+def test_a_command_that_cannot_start_leaves_the_old_trace(out):
+    out.write_text("a good trace")
+    assert "cannot start ./typo: No such file" in run("record", "-o", out, "--", "./typo", status=4)[1]
+    assert out.read_text() == "a good trace"
 
 
 def test_duration_ends_the_command_and_its_children(out):

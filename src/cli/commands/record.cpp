@@ -71,8 +71,10 @@ class RecordCommand final : public Command {
       print_message("warning", fmt::format("{} lost; record again with a larger --buffer, or fewer events",
                                            text::format_count(outcome->lost_events, "event")));
     }
-    print_message("note", fmt::format("saved {} to {}", text::format_duration(outcome->length.count()),
-                                      path_ == "-" ? "standard output" : path_));
+    if (outcome->worth_saving) {
+      print_message("note", fmt::format("saved {} to {}", text::format_duration(outcome->length.count()),
+                                        path_ == "-" ? "standard output" : path_));
+    }
     if (outcome->command_failure.empty()) return Exit::done;
     print_message("error", outcome->command_failure);
     return Exit::command_failed;

@@ -235,7 +235,7 @@ Outcome record_with_atrace(const Request& request) {
   } else {
     request.tell("warning", "the transfer broke off, so the end of the trace is missing; check the cable");
   }
-  file.commit();
+  if (outcome.worth_saving) file.commit();
   if (command && StopSignals::count() > 0) command->ends_within(std::chrono::seconds(1));
   return outcome;
 }

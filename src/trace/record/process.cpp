@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <map>
 #include <thread>
@@ -37,6 +38,9 @@ std::optional<pid_t> parent_of(pid_t pid) {
 
 /// `family` and all that descend from it; `family` alone where there is no /proc.
 std::vector<pid_t> with_descendants(std::vector<pid_t> family) {
+  // A /proc from another pid namespace gives ids that mean other processes here.
+  std::error_code ignored;
+  if (std::filesystem::read_symlink("/proc/self", ignored) != std::to_string(getpid())) return family;
   std::multimap<pid_t, pid_t> children;
   for (const std::string& name : cpu::list_folder("/proc")) {
     const auto pid = trace::to_integer<pid_t>(name);
@@ -163,6 +167,7 @@ Outcome run_until_done(const Request& request, std::optional<Child>& command,
   }
   Outcome outcome{.length = Clock::now() - start};
   if (command && StopSignals::count() == 0) outcome.command_failure = command->failure();
+  outcome.worth_saving = !command || command->start_error() == 0;
   return outcome;
 }
 

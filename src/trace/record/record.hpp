@@ -40,6 +40,8 @@ struct Outcome {
   std::int64_t lost_events = 0;
   /// Empty unless the command failed or could not start.
   std::string command_failure;
+  /// False if the command could not start: a slip of the finger must not replace a good trace.
+  bool worth_saving = true;
 };
 
 // Both take over the signals that would end the program, and end the recording on one.

@@ -65,7 +65,9 @@ void enable_events(const Instance& instance, const Request& request) {
   for (std::string event : request.events) {
     std::ranges::replace(event, '/', ':');
     // set_event takes NAME, GROUP, GROUP:NAME and GROUP:*, and would read a space or "!" as more than a name.
-    if (event.find_first_of("! \t\n") == trace::npos && instance.try_set("set_event", event + "\n")) continue;
+    if (event.find_first_of("! \t\n") == trace::npos && event.find_first_not_of(":*") != trace::npos &&
+        instance.try_set("set_event", event + "\n"))
+      continue;
     throw trace::Failure(
         "this kernel has no event '" + event + "'; /sys/kernel/tracing/available_events lists them",
         ErrorKind::bad_argument);
@@ -127,7 +129,7 @@ Outcome record_in_instance(const Request& request) {
   instance.set("tracing_on", "0");
   while (copy_text()) continue;
   outcome.lost_events = instance.lost_events();
-  file.commit();
+  if (outcome.worth_saving) file.commit();
   // Ctrl-C reached the command too, which may be saving its work.
   if (command && StopSignals::count() > 0) command->ends_within(std::chrono::seconds(1));
   return outcome;
