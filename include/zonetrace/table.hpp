@@ -70,7 +70,8 @@ struct Column {
 /// and a table keeps alive whatever it reads them from.
 class Table {
  public:
-  /// Gives one cell of a column. Text that is stored nowhere else goes into `scratch`.
+  /// Gives one cell of a column, and may be called from several threads at once.
+  /// Text that is stored nowhere else goes into `scratch`.
   using Reader = std::function<Cell(std::size_t row, std::string& scratch)>;
 
   Table() = default;

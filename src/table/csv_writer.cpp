@@ -30,14 +30,13 @@ void append_csv_text(std::string& out, std::string_view raw) {
 }  // namespace
 
 void write_csv(const Table& table, OutputBuffer& out) {
-  std::string& line = out.text();
+  std::string& header = out.text();
   const std::size_t width = table.columns().size();
   for (std::size_t column = 0; column < width; ++column) {
-    append_csv_text(line, table.columns()[column].name);
-    line += column + 1 < width ? ',' : '\n';
+    append_csv_text(header, table.columns()[column].name);
+    header += column + 1 < width ? ',' : '\n';
   }
-  std::string scratch;
-  for (std::size_t row = 0; row < table.row_count() && out.end_row(); ++row) {
+  const auto format = [&](std::size_t row, std::string& line, std::string& scratch) {
     for (std::size_t column = 0; column < width; ++column) {
       const Cell cell = table.cell(row, column, scratch);
       if (const auto* integer = std::get_if<std::int64_t>(&cell)) append_integer(line, *integer);
@@ -45,7 +44,8 @@ void write_csv(const Table& table, OutputBuffer& out) {
       if (const auto* words = std::get_if<std::string_view>(&cell)) append_csv_text(line, *words);
       line += column + 1 < width ? ',' : '\n';
     }
-  }
+  };
+  write_rows(table.row_count(), format, out);
 }
 
 }  // namespace zonetrace::table

@@ -38,18 +38,17 @@ void append_json_cell(std::string& out, const Cell& cell) {
 
 void write_json(const Table& table, bool one_object_a_line, OutputBuffer& out) {
   const std::vector<std::string> keys = object_keys(table);
-  std::string& json = out.text();
-  std::string scratch;
-  if (!one_object_a_line) json += table.empty() ? "[" : "[\n";
-  for (std::size_t row = 0; row < table.row_count() && out.end_row(); ++row) {
+  if (!one_object_a_line) out.text() += table.empty() ? "[" : "[\n";
+  const auto format = [&](std::size_t row, std::string& json, std::string& scratch) {
     json += '{';
     for (std::size_t column = 0; column < keys.size(); ++column) {
       json += keys[column];
       append_json_cell(json, table.cell(row, column, scratch));
     }
     json += one_object_a_line || row + 1 == table.row_count() ? "}\n" : "},\n";
-  }
-  if (!one_object_a_line) json += "]\n";
+  };
+  write_rows(table.row_count(), format, out);
+  if (!one_object_a_line) out.text() += "]\n";
 }
 
 }  // namespace zonetrace::table

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <array>
 #include <charconv>
+#include <future>
 
 #include "table/writers.hpp"
 
@@ -14,6 +16,26 @@ void append_number(std::string& out, Number value) {
 }
 
 }  // namespace
+
+void write_rows(std::size_t count, const RowFormatter& format, OutputBuffer& out) {
+  constexpr std::size_t block = 4096;
+  const auto format_block = [&](std::size_t first, std::string& text) {
+    std::string scratch;
+    for (std::size_t row = first; row < std::min(first + block, count); ++row) format(row, text, scratch);
+  };
+  std::string spare;
+  for (std::size_t first = 0; first < count && out.end_row(); first += 2 * block) {
+    if (first + block >= count) return format_block(first, out.text());
+    auto second = std::async([&, text = std::move(spare)]() mutable {
+      text.clear();
+      format_block(first + block, text);
+      return std::move(text);
+    });
+    format_block(first, out.text());
+    spare = second.get();
+    out.text() += spare;
+  }
+}
 
 void append_integer(std::string& out, std::int64_t value) { append_number(out, value); }
 void append_real(std::string& out, double value) { append_number(out, value); }

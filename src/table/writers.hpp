@@ -28,6 +28,11 @@ class OutputBuffer {
   Result<void> status_;
 };
 
+/// Appends one row to `text`. Called from two threads at once.
+using RowFormatter = std::function<void(std::size_t row, std::string& text, std::string& scratch)>;
+/// A second thread formats every other block of a long table.
+void write_rows(std::size_t count, const RowFormatter& format, OutputBuffer& out);
+
 void append_integer(std::string& out, std::int64_t value);
 /// The shortest text that reads back as the same double.
 void append_real(std::string& out, double value);

@@ -89,5 +89,16 @@ TEST(WriteTable, StopsAtTheFirstFailureOfItsSink) {
   EXPECT_EQ(pieces, 1);
 }
 
+TEST(WriteTable, KeepsTheRowsOfALongTableInOrder) {
+  for (const std::size_t count : {4096U, 4097U, 20'000U}) {
+    Table numbers(count);
+    numbers.add_column({"n"},
+                       [](std::size_t row, std::string&) { return Cell(static_cast<std::int64_t>(row)); });
+    std::string expected = "n\n";
+    for (std::size_t row = 0; row < count; ++row) expected += std::to_string(row) + "\n";
+    EXPECT_TRUE(*to_string(numbers, {Format::csv}) == expected) << count;
+  }
+}
+
 }  // namespace
 }  // namespace zonetrace
