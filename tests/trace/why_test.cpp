@@ -255,5 +255,24 @@ TEST(Totals, ARecordingOfOneCommandGivesNoTimesForOtherThreads) {
   EXPECT_EQ(rows_of(trace.summary()->overview, {"busy"}), "NULL");
 }
 
+TEST(Why, ManySlicesGiveTheSameRowsTogetherAsAlone) {
+  Script s;
+  for (int i = 0; i < 5000; ++i) {
+    const int tid = 5 + i % 7;
+    s.at(i * 20)
+        .switch_to(0, "R", tid)
+        .mark(tid, "B|5|a")
+        .at(i * 20 + 1)
+        .switch_to(tid, "R+", 20 + tid)
+        .at(i * 20 + 3 + i % 11);
+    s.switch_to(20 + tid, "S", tid).mark(tid, "E").switch_to(tid, "S", 0);
+  }
+  const Trace trace = load(s);
+  for (std::uint64_t id = 100; id < 107; ++id) {
+    EXPECT_EQ(rows_of(trace.query("select * from why where slice_id = ?", {id})),
+              rows_of(trace.why({.slices = {id}})));
+  }
+}
+
 }  // namespace
 }  // namespace zonetrace::test

@@ -1,4 +1,5 @@
 #include <array>
+#include <future>
 
 #include "trace/analysis/view_maker.hpp"
 #include "trace/analysis/why/why.hpp"
@@ -6,13 +7,22 @@
 namespace zonetrace::trace {
 namespace {
 
+struct CauseRow {
+  Share share;
+  RowId subject;
+  /// Which of the explainers knows its reason.
+  std::uint32_t half;
+};
+
 /// A million rows are asked for at once, so each is only a Share, and its text is made when it is read.
 struct CauseRows {
-  std::shared_ptr<const Explainer> explainer;
-  std::vector<Share> shares;
-  std::vector<RowId> subjects;
+  std::array<std::shared_ptr<Explainer>, 2> explainers;
+  std::vector<CauseRow> rows;
 
-  const Reason& reason(std::size_t row) const { return explainer->reason(shares[row].reason); }
+  const Share& share(std::size_t row) const { return rows[row].share; }
+  RowId subject(std::size_t row) const { return rows[row].subject; }
+  const Explainer& explainer(std::size_t row) const { return *explainers[rows[row].half]; }
+  const Reason& reason(std::size_t row) const { return explainer(row).reason(share(row).reason); }
 };
 
 void explain_subject(Explainer& explainer, const Subject& subject, std::vector<Share>& out) {
@@ -21,6 +31,49 @@ void explain_subject(Explainer& explainer, const Subject& subject, std::vector<S
   const Reason reason =
       cpu == none ? Reason{} : Reason{Cause::running, Circumstance::in_interrupt, {}, false, cpu};
   out.push_back({subject.span.length(), explainer.intern(reason), none, 0});
+}
+
+/// Many subjects are shared between two explainers, each with its own threads and on a core of its own.
+CauseRows explain_all(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
+                      const std::vector<Subject>& list) {
+  constexpr std::size_t worth_sharing = 4096;
+  const bool shared = list.size() >= worth_sharing;
+  const auto half_of = [shared](const Subject& subject) {
+    return shared ? static_cast<std::uint32_t>(hash_of(subject.utid) & 1) : 0;
+  };
+  // In time order, each search lands near the last one, in memory that is still in the cache.
+  const RowsByKey by_slice(list.size(), model->slices.ts.size() + 1,
+                           [&](RowId i) { return list[i].slice == none ? 0 : list[i].slice; });
+
+  struct Half {
+    std::vector<Share> shares;
+    /// For each of its subjects, where that one's shares start and end.
+    std::vector<std::pair<RowId, RowId>> ranges;
+  };
+  CauseRows all{{explainer}};
+  const auto explain_half = [&](std::uint32_t number) {
+    if (!all.explainers[number]) all.explainers[number] = shared_explainer(model);
+    Half half{{}, std::vector<std::pair<RowId, RowId>>(list.size())};
+    half.shares.reserve(2 * list.size());
+    for (const RowId i : by_slice.all()) {
+      if (half_of(list[i]) != number) continue;
+      const auto first = static_cast<RowId>(half.shares.size());
+      explain_subject(*all.explainers[number], list[i], half.shares);
+      half.ranges[i] = {first, static_cast<RowId>(half.shares.size())};
+    }
+    return half;
+  };
+  auto second = shared ? std::async(explain_half, 1) : std::future<Half>();
+  const std::array<Half, 2> halves = {explain_half(0), shared ? second.get() : Half()};
+
+  all.rows.reserve(halves[0].shares.size() + halves[1].shares.size());
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    const std::uint32_t number = half_of(list[i]);
+    const auto [first, end] = halves[number].ranges[i];
+    for (RowId at = first; at < end; ++at)
+      all.rows.push_back({halves[number].shares[at], list[i].slice, number});
+  }
+  return all;
 }
 
 template <class GetUtid>
@@ -41,32 +94,15 @@ std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& 
 
 Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
                    const Subjects& subjects) {
-  const auto rows = std::make_shared<CauseRows>(CauseRows{explainer});
-  // In time order, each search lands near the last one, in memory that is still in the cache.
-  const std::vector<Subject>& list = subjects.list;
-  const RowsByKey by_slice(list.size(), model->slices.ts.size() + 1,
-                           [&](RowId i) { return list[i].slice == none ? 0 : list[i].slice; });
-  std::vector<std::pair<RowId, RowId>> rows_of(list.size());
-  for (const RowId i : by_slice.all()) {
-    rows_of[i].first = static_cast<RowId>(rows->shares.size());
-    explain_subject(*explainer, list[i], rows->shares);
-    rows_of[i].second = static_cast<RowId>(rows->shares.size());
-    rows->subjects.resize(rows->shares.size(), list[i].slice);
-  }
-  std::vector<RowId> order;
-  order.reserve(rows->shares.size());
-  for (auto [row, end] : rows_of) {
-    while (row < end) order.push_back(row++);
-  }
-
-  ViewMaker t(model, rows->shares.size());
+  const auto rows = std::make_shared<const CauseRows>(explain_all(model, explainer, subjects.list));
+  ViewMaker t(model, rows->rows.size());
   t.integer("slice_id", t.rows(),
-            [rows](const Model&, std::size_t r) { return id_or_null(rows->subjects[r]); });
+            [rows](const Model&, std::size_t r) { return id_or_null(rows->subject(r)); });
   t.text("cause", 4, [rows](const Model&, std::size_t r) { return name_of(rows->reason(r).cause); });
   t.text("detail", t.rows(), [rows](const Model&, std::size_t r, std::string& scratch) {
-    return rows->explainer->detail(rows->shares[r], rows->subjects[r], scratch);
+    return rows->explainer(r).detail(rows->share(r), rows->subject(r), scratch);
   });
-  t.duration("dur", [rows](const Model&, std::size_t r) { return rows->shares[r].dur; });
+  t.duration("dur", [rows](const Model&, std::size_t r) { return rows->share(r).dur; });
   t.text("core_class", 3, [rows](const Model& m, std::size_t r) {
     const std::uint32_t cpu = rows->reason(r).cpu;
     return cpu == none ? Cell() : word_or_null(m.cpu(cpu).core_class);
@@ -76,16 +112,16 @@ Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_
          [rows](const Model& m, std::size_t r) { return text_or_null(m, rows->reason(r).function); });
   t.text("in_slice", 100, [rows](const Model&, std::size_t r) {
     const std::uint32_t group =
-        rows->explainer->group_of(rows->shares[r].dur == 0 ? rows->subjects[r] : rows->shares[r].slice);
-    return group == none ? Cell() : Cell(rows->explainer->group_name(group));
+        rows->explainer(r).group_of(rows->share(r).dur == 0 ? rows->subject(r) : rows->share(r).slice);
+    return group == none ? Cell() : Cell(rows->explainer(r).group_name(group));
   });
   t.integer("khz", 20, [rows](const Model&, std::size_t r) {
-    return rows->shares[r].mean_khz == 0 ? Cell() : Cell(std::int64_t{rows->shares[r].mean_khz});
+    return rows->share(r).mean_khz == 0 ? Cell() : Cell(std::int64_t{rows->share(r).mean_khz});
   });
   add_thread_columns(t, "owner_", [rows](std::size_t r) {
     return rows->reason(r).link == Link::lock ? rows->reason(r).peer : none;
   });
-  return with_notes(t.finish().table.with_rows(std::move(order)), subjects.notes);
+  return with_notes(t.finish().table, subjects.notes);
 }
 
 Table subjects_table(const Model& m, const Subjects& subjects) {

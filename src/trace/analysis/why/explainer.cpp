@@ -148,6 +148,7 @@ void Explainer::explain(Utid utid, std::span<const Interval> spans, std::vector<
                          {part.length(), segment.reason, segment.slice, segment.khz}});
     });
   }
+  if (pieces_.size() == 1) return out.push_back(pieces_.front().share);
   std::sort(pieces_.begin(), pieces_.end(), [](const Piece& a, const Piece& b) {
     return std::tie(a.key, b.share.dur, a.share.slice) < std::tie(b.key, a.share.dur, b.share.slice);
   });
