@@ -110,3 +110,9 @@ def test_a_gate_with_nothing_to_compare_does_not_pass(diff):
 @pytest.mark.parametrize("threshold", ["ten", "", "10ms", "nan", "1,5%"])
 def test_a_threshold_must_be_a_percentage(diff, threshold):
     assert "not a percentage" in diff(game(), game(), "--fail-above", threshold, status=2)[1]
+
+
+def test_a_gate_does_not_fall_back_to_calls_unasked(diff):
+    untimed = saved({"main": {"frame": (100, 0)}})
+    assert "--weight calls" in diff(game(), untimed, "--fail-above", "10%", status=1)[1]
+    diff(game(), untimed, "--fail-above", "10%", "--weight", "calls")

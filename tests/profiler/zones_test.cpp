@@ -263,4 +263,33 @@ TEST(Macros, NameAFunctionWithoutItsTypes) {
   for (const Case& c : cases) EXPECT_EQ(detail::qualified_name(c.signature, c.bare), c.expected);
 }
 
+TEST(Zones, AScopedZonePastTheCapClosesWhatWasLeftOpenInIt) {
+  Profiler p({.max_paths = 2});
+  for (const char* name : {"a", "b"}) {
+    const Zone zone(p, name);
+  }
+  {
+    const Zone outer(p, "past the cap");
+    { const Zone inner(p, "inner"); }
+    EXPECT_EQ(p.depth(), 1U);
+    p.enter("never left");
+  }
+  EXPECT_EQ(p.depth(), 0U);
+}
+
+TEST(Zones, SpansPastTheCapKeepTheirTimeWithOrWithoutTheirParents) {
+  Profiler p({.max_paths = 2});
+  for (const char* path : {"f1;draw", "f2;draw", "f3;draw", "f3", "f4;draw"})
+    p.add_span("GPU", path, Steady::now(), 10ms);
+  EXPECT_EQ(p.paths().front().total, 40ms);
+}
+
+TEST(Zones, NoFoldedNameReadsAsAPromptOrAComment) {
+  Profiler p;
+  for (const char* name : {"## x", "$", "$ y"}) {
+    const Zone zone(p, name);
+  }
+  EXPECT_EQ(p.folded(Weight::calls), "##_x 1\n$_ 1\n$_y 1\n");
+}
+
 }  // namespace zonetrace::profiler_tests

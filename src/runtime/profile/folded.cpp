@@ -49,8 +49,14 @@ std::string folded_name(std::string_view name) {
   const std::size_t before_number = safe.find_last_not_of("0123456789.");
   if (before_number != std::string::npos && safe[before_number] == ' ') safe[before_number] = '_';
 
-  // A comment, a separator, and the marks of kernel, waker, inlined and compiled frames.
-  if (safe.starts_with("# ")) safe[1] = '_';
+  // A comment or a prompt, a separator, and the marks of kernel, waker, inlined and compiled frames.
+  const std::size_t word = std::min(safe.find(' '), safe.size());
+  const std::string_view first(safe.data(), word);
+  const bool like_a_prompt =
+      (first.ends_with('$') || first.ends_with('#')) && first.find(':') != std::string_view::npos;
+  if (first == "$" || like_a_prompt || first.find_first_not_of('#') == std::string_view::npos)
+    safe.replace(word, 1, "_");
+  if (safe.starts_with("```")) safe.insert(0, "_");
   if (safe == "-" || safe == "--") safe += '_';
   for (const std::string_view mark : {"_[k]", "_[w]", "_[i]", "_[j]"}) {
     if (safe.ends_with(mark)) safe += '_';

@@ -70,13 +70,21 @@ void Archive::add_span(std::string_view track_name, std::string_view path, std::
 
   // The track's own node does not count against the cap.
   const std::size_t cap = std::min(max_paths_, CallTree::no_cap - 1) + 1;
-  for (std::size_t end = path.find(';'); end != std::string_view::npos; end = path.find(';')) {
+  for (;;) {
+    const std::size_t end = path.find(';');
     id = tree.child(id, path.substr(0, end), cap);
+    if (tree[id].name == profiles::overflow_name) {
+      // The spans around it may be reported or not, so the fullest level counts.
+      std::int64_t& level = track.overflow_by_level[{id, std::count(path.begin(), path.end(), ';')}];
+      profiles::add_to(level, duration);
+      profiles::Measures& overflow = tree.measures(id);
+      if (end == std::string_view::npos) overflow.spread.add_call(duration);
+      return overflow.merge({.calls = 1, .total = std::max<std::int64_t>(level - overflow.total, 0)});
+    }
+    if (end == std::string_view::npos) break;
     path.remove_prefix(end + 1);
-    // Its time comes with the span around it, which overflows too.
-    if (tree[id].name == profiles::overflow_name) return tree.measures(id).merge({.calls = 1});
   }
-  profiles::Measures& measures = tree.measures(tree.child(id, path, cap));
+  profiles::Measures& measures = tree.measures(id);
   measures.merge({.calls = 1, .total = duration});
   measures.spread.add_call(duration);
 }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -31,6 +32,7 @@ class Archive {
   struct Track {
     profiles::Thread paths;
     TimelineRow row;
+    std::map<std::pair<profiles::CallTree::Id, std::ptrdiff_t>, std::int64_t> overflow_by_level;
   };
 
   Track& track_named(std::string_view name);

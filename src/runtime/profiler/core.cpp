@@ -125,6 +125,12 @@ Result<void> Core::start_sampling(std::int64_t interval) {
   sampler_.reset();
   {
     const std::lock_guard lock(mutex_);
+    if (sampling_.ticks > 0 && sampling_.interval != interval) {
+      const char* note =
+          "The sampling interval changed, so samples differ in weight; go by times, or reset when it "
+          "changes.";
+      if (std::find(notes_.begin(), notes_.end(), note) == notes_.end()) notes_.emplace_back(note);
+    }
     sampling_.interval = interval;
     last_tick_at_ = steady_nanoseconds();
   }

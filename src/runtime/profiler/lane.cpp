@@ -42,7 +42,7 @@ OpenZone Lane::enter_with_care(const detail::ZoneName& name, ZoneDetail level) {
   if (Node* const parent = current_.get(); parent->is_overflow) {
     parent->calls.add(1);
     enter_unrecorded();
-    return {this, parent->parent};
+    return {this, parent};
   }
 
   Node* const node = find_or_add(name.key, name.text);
@@ -95,6 +95,10 @@ void Lane::close_with_care(const Node* parent) {
   restart_if_asked();
   // `parent` may be gone if stray leaves closed it, so it is only compared.
   Node* node = current_.get();
+  if (node == parent && node->is_overflow && node->unrecorded > 0) {
+    --node->unrecorded;
+    return;
+  }
   while (node != nullptr && node->parent != parent) node = node->parent;
   if (node == nullptr) return unmatched_leaves_.add(1);
 
@@ -102,11 +106,7 @@ void Lane::close_with_care(const Node* parent) {
     abandoned_zones_.add(1);
     finish(current_.get());
   }
-  if (node->is_overflow && node->unrecorded > 0) {
-    --node->unrecorded;
-  } else {
-    finish(node);
-  }
+  finish(node);
 }
 
 void Lane::finish(Node* node) {

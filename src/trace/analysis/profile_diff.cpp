@@ -221,6 +221,11 @@ Result<Diff> diff_profiles(const profiles::Data& before, const profiles::Data& a
   std::array<profiles::CallTree, 2> sides = {before.merged(), after.merged()};
   const Result<Metric> metric = diffing::common_metric(sides, options.metric);
   if (!metric) return metric.error();
+  if (*metric == Metric::calls && options.fail_above && !options.metric) {
+    return Error{
+        "OLD and NEW share neither times nor samples, so the gate would miss a slowdown; to gate on calls, "
+        "add --weight calls"};
+  }
   const std::int64_t intervals[] = {before.run.sampling.interval, after.run.sampling.interval};
   if (*metric == Metric::samples && intervals[0] != intervals[1] && intervals[0] != 0 && intervals[1] != 0) {
     return Error{fmt::format(

@@ -148,8 +148,8 @@ Input kernel_text(Input input, ContainerReport& report) {
     std::string text = kernel_text_in_json(input->read_all(json_size_limit, "the JSON"), report);
     if (trim(text).empty())
       throw Failure(
-          "it is JSON with no kernel text: systemTraceEvents is missing or empty. For a saved profile, use "
-          "'hotspots'");
+          "it is JSON with no kernel text in systemTraceEvents. Chrome's own events are not read, and a "
+          "saved profile opens with 'hotspots'");
     return std::make_unique<PeekStream>(std::move(text));
   }
   const std::string_view head = input->peek(head_size);

@@ -36,7 +36,8 @@ std::string_view take_line(std::string_view& text) {
 /// A blank, a comment, a Markdown fence, or the shell's prompt and command.
 bool is_no_data(std::string_view line) {
   if (line.empty() || line.starts_with("```")) return true;
-  if (line.starts_with("PS ")) return contains(line, "> ");
+  if (line.starts_with("PS "))
+    return contains(line, "> ") && (contains(line, ":\\") || line.starts_with("PS /"));
   const std::string_view first = take_word(line);
   const bool names_a_folder = contains(first, ":~") || contains(first, ":/");
   return first == "$" || first.find_first_not_of('#') == npos ||
