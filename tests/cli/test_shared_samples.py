@@ -34,7 +34,7 @@ def test_a_real_trace_gives_its_figures(name):
         assert query(TRACES / name, busiest) == expected["busiest_tids"]
 
 
-@pytest.mark.parametrize("answer", sorted(SHARED.glob("cases/*.json")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("answer", sorted(SHARED.glob("cases/*.json")), ids=str)
 def test_a_case_gives_its_answer(answer):
     case = json.loads(answer.read_text())
     (trace,) = (path for path in answer.parent.glob(answer.stem + ".*") if path != answer)
