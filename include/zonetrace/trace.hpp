@@ -16,6 +16,7 @@ namespace zonetrace {
 namespace trace {
 struct Model;
 class Database;
+struct Access;
 }  // namespace trace
 
 struct LoadOptions {
@@ -25,6 +26,10 @@ struct LoadOptions {
   std::uint64_t max_unpacked_bytes = std::uint64_t{16} << 30;
   /// Called now and then, from one of the loading threads at a time. A pipe has no total.
   std::function<void(std::uint64_t bytes_done, std::optional<std::uint64_t> bytes_total)> progress;
+  /// Asked as often, and likewise. True ends the load with an error.
+  std::function<bool()> cancelled;
+  /// Which trace of an archive that holds several: its name, with `*` as a wildcard.
+  std::string member;
 };
 
 /// Which rows to keep. Several entries in one list widen the match; different fields narrow it.
@@ -136,6 +141,7 @@ class Trace {
   Result<Table> query(std::string_view sql, const std::vector<Value>& parameters = {}) const;
 
  private:
+  friend struct trace::Access;
   explicit Trace(std::shared_ptr<const trace::Model> model) : model_(std::move(model)) {}
   std::shared_ptr<const trace::Model> model_;
 };

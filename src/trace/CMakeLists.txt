@@ -7,6 +7,8 @@ find_package(SQLite3 REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 zonetrace_sources(sources *.cpp)
 list(FILTER sources EXCLUDE REGEX "/trace/platform/")
@@ -29,4 +31,11 @@ target_compile_options(zonetrace_trace PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-sem
 target_link_libraries(zonetrace_trace
                       PUBLIC zonetrace_table
                       PRIVATE $<BUILD_INTERFACE:zonetrace_header_libraries> LibArchive::LibArchive ZLIB::ZLIB Iconv::Iconv SQLite::SQLite3
-                              simdjson::simdjson PkgConfig::lz4)
+                              simdjson::simdjson PkgConfig::lz4 PkgConfig::zstd)
+target_include_directories(zonetrace_trace SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+
+# A part that needs an optional library or generated files says so in its own part.cmake.
+file(GLOB_RECURSE parts CONFIGURE_DEPENDS part.cmake)
+foreach(part IN LISTS parts)
+  include(${part})
+endforeach()

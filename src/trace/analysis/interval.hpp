@@ -16,7 +16,7 @@ struct Interval {
 };
 
 /// Not idle, and followed all through the trace.
-inline bool is_measured(const Thread& thread) { return thread.tid != 0 && !thread.glimpsed; }
+inline bool is_measured(const Thread& thread) { return !thread.idle && !thread.glimpsed; }
 
 inline std::size_t cpu_slots(const Model& m) { return m.cpus.back().id + 1U; }
 

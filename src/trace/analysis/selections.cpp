@@ -41,12 +41,21 @@ std::vector<bool> threads_on_cpus(const Selector& selector) {
   for (std::size_t row = 0; row < m.sched.ts.size(); ++row) {
     if (selector.cpu_passes(m.sched.cpu[row])) seen[m.sched.utid[row]] = true;
   }
+  for (std::size_t row = 0; row < m.samples.ts.size(); ++row) {
+    if (selector.cpu_passes(m.samples.cpu[row])) seen[m.samples.utid[row]] = true;
+  }
   return seen;
 }
 
 /// The last event belongs to the life too.
 bool life_passes(const Selector& selector, Timestamp first, Timestamp last) {
   return selector.span_passes(std::max<Timestamp>(first, 0), Duration::exactly(last - first + 1));
+}
+
+std::vector<bool> passing_slices(Selector& selector) {
+  std::vector<bool> passes(selector.model().slices.ts.size());
+  for (const RowId slice : select_slices(selector)) passes[slice] = true;
+  return passes;
 }
 
 /// A counter is only logged when it changes, so a range's rows do not say how it began.
@@ -154,10 +163,15 @@ std::vector<RowId> select_slices(Selector& selector) {
   });
 }
 
+std::vector<RowId> select_slice_details(Selector& selector) {
+  const ColumnArray<RowId>& slice = selector.model().app_slices.slice;
+  const std::vector<bool> passes = passing_slices(selector);
+  return rows_where(slice.size(), [&](RowId row) { return passes[slice[row]]; });
+}
+
 std::vector<RowId> select_flows(Selector& selector) {
   const Model& m = selector.model();
-  std::vector<bool> slices(m.slices.ts.size());
-  for (const RowId slice : select_slices(selector)) slices[slice] = true;
+  const std::vector<bool> slices = passing_slices(selector);
   return rows_where(m.flows.size(),
                     [&](RowId row) { return slices[m.flows[row].from] || slices[m.flows[row].to]; });
 }
@@ -175,6 +189,24 @@ std::vector<RowId> select_counters(Selector& selector) {
   note_values_at_start(selector, tracks);
   return rows_where(m.counters.ts.size(), [&](RowId row) {
     return tracks[m.counters.track[row]] && selector.time_passes(m.counters.ts[row]);
+  });
+}
+
+std::vector<RowId> select_samples(Selector& selector) {
+  const Model& m = selector.model();
+  std::vector<Named> functions(m.stacks.size());
+  for (StackId id = 0; id < functions.size(); ++id) {
+    if (m.stacks[id].function != none) functions[id] = {m.strings[m.stacks[id].function]};
+  }
+  std::vector<bool> named = selector.match_names(functions, "function");
+  for (StackId id = 0; id < named.size(); ++id) {
+    if (m.stacks[id].caller != none && named[m.stacks[id].caller]) named[id] = true;
+  }
+  return rows_where(m.samples.ts.size(), [&](RowId row) {
+    const StackId stack = m.samples.stack[row];
+    return (stack == none ? selector.filter().names.empty() : named[stack]) &&
+           selector.thread_passes(m.samples.utid[row]) && selector.cpu_passes(m.samples.cpu[row]) &&
+           selector.time_passes(m.samples.ts[row]);
   });
 }
 

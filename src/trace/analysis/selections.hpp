@@ -15,8 +15,11 @@ std::vector<RowId> select_events(Selector& selector);
 std::vector<RowId> select_sched(Selector& selector);
 std::vector<RowId> select_states(Selector& selector);
 std::vector<RowId> select_slices(Selector& selector);
+std::vector<RowId> select_slice_details(Selector& selector);
 std::vector<RowId> select_flows(Selector& selector);
 std::vector<RowId> select_counters(Selector& selector);
+/// A name matches any function on the stack.
+std::vector<RowId> select_samples(Selector& selector);
 std::vector<RowId> select_cpus(Selector& selector);
 
 /// The table's rows that pass, with the notes that explain them.

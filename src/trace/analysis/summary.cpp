@@ -76,7 +76,7 @@ Table busiest_processes(const Model& m, const Activity& activity) {
   for (const Process& process : m.processes) entries.push_back({process.pid, {}, process.name});
   for (Utid utid = 0; utid < m.threads.size(); ++utid) {
     const Thread& thread = m.threads[utid];
-    if (thread.tid == 0 || thread.glimpsed) continue;
+    if (thread.idle || thread.glimpsed) continue;
     Entry& entry =
         thread.upid != none ? entries[thread.upid] : entries.emplace_back(Entry{{}, thread.tid, thread.name});
     entry.time += activity.thread_time[utid];

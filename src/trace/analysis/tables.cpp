@@ -121,6 +121,16 @@ TableView slice_view(const SharedModel& model) {
   return t.finish();
 }
 
+TableView slice_detail_view(const SharedModel& model) {
+  ViewMaker t(model, model->app_slices.slice.size());
+  t.add("slice_id", Unit::none, {.ascending = true, .distinct = t.rows()},
+        [](const Model& m, Row r) { return m.app_slices.slice[r]; });
+  t.text("category", 10, [](const Model& m, Row r) { return text_or_null(m, m.app_slices.category[r]); });
+  t.text("args", t.rows() / 2,
+         [](const Model& m, Row r) { return word_or_null(m.app_slices.text_of(m.app_slices.args[r])); });
+  return t.finish();
+}
+
 TableView flow_view(const SharedModel& model) {
   ViewMaker t(model, model->flows.size());
   t.integer("from_slice_id", t.rows(), [](const Model& m, Row r) { return m.flows[r].from; });
@@ -137,6 +147,36 @@ TableView counter_view(const SharedModel& model) {
   });
   t.process_columns([](const Model& m, Row r) { return m.track_of(r).upid; });
   t.integer("cpu", t.cpus(), [](const Model& m, Row r) { return id_or_null(m.track_of(r).cpu); });
+  return t.finish();
+}
+
+TableView sample_view(const SharedModel& model) {
+  ViewMaker t(model, model->samples.ts.size());
+  const auto utid = [](const Model& m, Row r) { return m.samples.utid[r]; };
+  const auto innermost = [](const Model& m, Row r) {
+    return m.samples.stack[r] == none ? StackFrame() : m.stacks[m.samples.stack[r]];
+  };
+  t.time("ts", [](const Model& m, Row r) { return m.samples.ts[r]; });
+  t.integer("cpu", t.cpus(), [](const Model& m, Row r) { return id_or_null(m.samples.cpu[r]); });
+  t.integer("utid", t.threads(), utid);
+  t.text("event", 2, [](const Model& m, Row r) { return text_or_null(m, m.samples.event[r]); });
+  t.integer("period", 2, [](const Model& m, Row r) {
+    return m.samples.period[r] == 0 ? Cell() : Cell(m.samples.period[r]);
+  });
+  t.integer("stack_id", t.rows() / 4, [](const Model& m, Row r) { return id_or_null(m.samples.stack[r]); });
+  t.text("function", 200, [=](const Model& m, Row r) { return text_or_null(m, innermost(m, r).function); });
+  t.text("module", 20, [=](const Model& m, Row r) { return text_or_null(m, innermost(m, r).module); });
+  t.thread_and_process_columns(utid);
+  return t.finish();
+}
+
+TableView stack_view(const SharedModel& model) {
+  ViewMaker t(model, model->stacks.size());
+  const auto frame = [](const Model& m, Row r) { return m.stacks[static_cast<StackId>(r)]; };
+  t.row_number("id");
+  t.integer("parent_id", t.rows() / 2, [=](const Model& m, Row r) { return id_or_null(frame(m, r).caller); });
+  t.text("function", 200, [=](const Model& m, Row r) { return text_or_null(m, frame(m, r).function); });
+  t.text("module", 20, [=](const Model& m, Row r) { return text_or_null(m, frame(m, r).module); });
   return t.finish();
 }
 
@@ -178,9 +218,12 @@ std::span<const TableKind> table_kinds() {
       {"thread_state", state_view, select_states, no_switches},
       {"slice", slice_view, select_slices,
        "this trace has no markers; record with 'atrace gfx view -a PACKAGE'"},
+      {"slice_detail", slice_detail_view, select_slice_details},
       {"flow", flow_view, select_flows},
       {"counter", counter_view, select_counters,
        "this trace has no counters; record with 'atrace freq idle'"},
+      {"sample", sample_view, select_samples, "this trace has no stack samples"},
+      {"stack", stack_view},
       {"cpu", cpu_view, select_cpus},
       {"metadata", metadata_view},
       {"diagnostic", diagnostic_view},

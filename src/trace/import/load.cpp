@@ -7,6 +7,8 @@
 
 #include "runtime/text/quantities.hpp"
 #include "trace/import/containers/unwrap.hpp"
+#include "trace/import/text/text_reader.hpp"
+#include "trace/model/failure.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -39,16 +41,23 @@ void report_containers(ContainerReport& containers, Model& model) {
 std::unique_ptr<Model> load_model(Input input, const std::shared_ptr<const InputFile>& file,
                                   const LoadOptions& options, std::size_t window_size) {
   ContainerReport containers;
-  Input text = kernel_text(unwrap(std::move(input), containers), containers);
+  input = unwrap(std::move(input), containers);
+  const Format* format = whole_file_format(input->peek(head_size));
+  if (format == nullptr) {
+    input = plain_text(std::move(input), containers);
+    format = text_format(input->peek(head_size));
+  }
   const bool in_place = file && file->size() && containers.layers.empty() && !containers.resaved;
 
-  TextSettings settings{worker_count(options.threads), window_size, options.max_unpacked_bytes};
-  if (options.progress) {
-    settings.progress = [&](std::uint64_t text_bytes) {
-      options.progress(in_place || !file ? text_bytes : file->position(), file ? file->size() : std::nullopt);
-    };
-  }
-  std::unique_ptr<Model> model = read_text(std::move(text), in_place ? file : nullptr, containers, settings);
+  const auto progress = [&](std::uint64_t bytes) {
+    if (options.cancelled && options.cancelled()) throw Failure("the load was cancelled");
+    if (!options.progress) return;
+    options.progress(in_place || !file ? bytes : file->position(), file ? file->size() : std::nullopt);
+  };
+  const ReadSettings settings{worker_count(options.threads), window_size, options.max_unpacked_bytes,
+                              progress};
+  const auto read = format != nullptr ? format->read : read_text;
+  std::unique_ptr<Model> model = read({std::move(input), in_place ? file : nullptr, containers, settings});
   report_containers(containers, *model);
   return model;
 }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "trace/import/containers/input_file.hpp"
-#include "trace/import/text/text_reader.hpp"
+#include "trace/import/format.hpp"
 #include "zonetrace/trace.hpp"
 
 namespace zonetrace::trace {
@@ -13,6 +13,6 @@ namespace zonetrace::trace {
 /// Tests pass a small `window_size`, to cut a trace in many places.
 std::unique_ptr<Model> load_model(Input input, const std::shared_ptr<const InputFile>& file,
                                   const LoadOptions& options,
-                                  std::size_t window_size = TextSettings().window_size);
+                                  std::size_t window_size = ReadSettings().window_size);
 
 }  // namespace zonetrace::trace

@@ -11,6 +11,7 @@
 #include "trace/model/column_array.hpp"
 #include "trace/model/flat_map.hpp"
 #include "trace/model/payloads.hpp"
+#include "trace/model/stacks.hpp"
 #include "trace/model/string_pool.hpp"
 
 // What a loaded trace is made of. Rows are in time order; an id is a row number, or `none`.
@@ -89,6 +90,8 @@ struct Thread {
   bool created = false;
   /// A recording of one command saw it only where it met the command's threads, so its times mean little.
   bool glimpsed = false;
+  /// A CPU's idle thread. Its tid is 0, but a program's own trace may give that id to a real thread.
+  bool idle = false;
 };
 
 struct EventColumns {
@@ -158,6 +161,25 @@ struct SliceColumns {
   ColumnArray<std::uint32_t> depth;
 };
 
+/// The slices that come from a program's own events, as in Chrome's JSON, and not from a row of `event`.
+struct AppSliceColumns {
+  /// Ascending.
+  ColumnArray<RowId> slice;
+  ColumnArray<StringId> category;
+  /// A JSON object in `args_text`, or nothing.
+  ColumnArray<PayloadRef> args;
+  std::string args_text;
+
+  /// The size is below 1 << PayloadRef::size_bits.
+  PayloadRef add_args(std::string_view json) {
+    args_text += json;
+    return {args_text.size() - json.size(), json.size()};
+  }
+  std::string_view text_of(PayloadRef json) const {
+    return std::string_view(args_text).substr(json.offset(), json.size());
+  }
+};
+
 struct Flow {
   RowId from;
   RowId to;
@@ -169,6 +191,8 @@ struct CounterTrack {
   std::uint32_t cpu = none;
   /// The values of its samples are the bits of doubles.
   bool real = false;
+  /// Its samples come from no row of `event`.
+  bool from_app = false;
 
   bool operator==(const CounterTrack&) const = default;
 };
@@ -177,6 +201,33 @@ struct CounterColumns {
   ColumnArray<Timestamp> ts;
   ColumnArray<std::int64_t> value;
   ColumnArray<std::uint32_t> track;
+};
+
+struct SampleColumns {
+  ColumnArray<Timestamp> ts;
+  ColumnArray<Utid> utid;
+  ColumnArray<std::uint32_t> cpu;
+  /// `none` if no stack was recorded.
+  ColumnArray<StackId> stack;
+  /// What was counted, such as "cpu-clock", and how much of it the sample stands for; 0 if unknown.
+  ColumnArray<StringId> event;
+  ColumnArray<std::int64_t> period;
+};
+
+/// A frame as Android's compositor saw it: one surface of an app, or with no layer, the whole display.
+struct TimelineFrame {
+  Timestamp ts = no_time;
+  Duration dur = Duration::open();
+  Timestamp expected_ts = no_time;
+  Duration expected_dur = Duration::open();
+  Upid upid = none;
+  StringId layer = none;
+  /// The vsync id that the app's markers end in.
+  std::int64_t token = 0;
+  std::int64_t display_token = 0;
+  /// Android's own numbers; `jank_type` is a set of bits.
+  std::uint32_t present_type = 0;
+  std::uint32_t jank_type = 0;
 };
 
 struct Cpu {
@@ -212,16 +263,22 @@ struct Model {
   SliceColumns slices;
   /// For a slice of a whole process, the thread that ended it or, failing that, began it.
   FlatMap<RowId> async_threads;
+  AppSliceColumns app_slices;
   ColumnArray<Flow> flows;
   std::vector<CounterTrack> counter_tracks;
   CounterColumns counters;
+  Stacks stacks;
+  SampleColumns samples;
+  std::vector<TimelineFrame> frame_timeline;
   std::vector<Cpu> cpus;
   std::vector<std::pair<std::string, std::string>> metadata;
   std::vector<Diagnostic> diagnostics;
 
-  /// A model has at least one event.
-  Timestamp first_ts() const { return events.ts[0]; }
-  Timestamp last_ts() const { return events.ts[events.ts.size() - 1]; }
+  /// The first and the last time in any table. Any table may be empty, `events` and `cpus` too.
+  std::pair<Timestamp, Timestamp> span;
+
+  Timestamp first_ts() const { return span.first; }
+  Timestamp last_ts() const { return span.second; }
   Upid process_of(Utid utid) const { return utid == none ? none : threads[utid].upid; }
   Upid process_of(const Lane& lane) const { return lane.utid == none ? lane.upid : process_of(lane.utid); }
   /// Of a CPU that the trace mentions.

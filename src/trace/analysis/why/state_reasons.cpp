@@ -42,7 +42,9 @@ StateReasons::StateReasons(const Model& model)
           model.slices.ts.size(), cpu_slots(model),
           [&](RowId row) { return model.slices.dur[row].is_known() ? model.lane_of(row).cpu : none; }),
       alike_(cpu_slots(model)) {
-  for (const Flow& flow : model.flows) handlers_.put(flow.from, flow.to);
+  for (const Flow& flow : model.flows) {
+    if (model.lane_of(flow.from).kind == SliceKind::kernel) handlers_.put(flow.from, flow.to);
+  }
   std::map<std::pair<std::optional<std::string>, std::optional<std::uint32_t>>, std::uint32_t> firsts;
   for (const Cpu& cpu : model.cpus) {
     // Where every core has a clock of its own, the class alone is what a person wants to know.
@@ -85,7 +87,7 @@ Reason StateReasons::holder_in(RowId stay, Interval span, Reason reason) const {
   reason.other = model_.sched.utid[stay];
   reason.priority = model_.sched.priority[stay];
   reason.unsure = !dur.is_known() && !dur.is_open();
-  if (reason.unsure && (span.from > model_.sched.ts[stay] || model_.threads[reason.other].tid == 0)) {
+  if (reason.unsure && (span.from > model_.sched.ts[stay] || model_.threads[reason.other].idle)) {
     reason.other = none;
     reason.priority.reset();
   }
@@ -109,7 +111,7 @@ void StateReasons::add_waiting(Interval span, std::uint32_t cpu, std::vector<Str
     }
     if (reason.other == none) {
       reason = waiting;
-    } else if (model_.threads[reason.other].tid == 0) {
+    } else if (model_.threads[reason.other].idle) {
       reason = waiting;
       reason.circumstance = Circumstance::cpu_idle;
     } else {

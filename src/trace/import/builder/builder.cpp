@@ -12,7 +12,8 @@ Builder::Builder(Model& model)
       sched_(model.sched, model.states),
       slices_(model),
       kernel_slices_(model, slices_),
-      counters_(model) {}
+      counters_(model),
+      apps_(model, identity_, slices_, counters_) {}
 
 void Builder::add(std::span<const Event> events) {
   // An event makes at most two rows of a table, and row numbers have 32 bits.
@@ -21,9 +22,35 @@ void Builder::add(std::span<const Event> events) {
     throw Failure("more than 2,000,000,000 events, which is the limit; split the file");
   }
   for (const Event& event : events) {
+    if (event.ts > next_app_ts_) [[unlikely]] {
+      add_app_events_before(event.ts);
+    }
     const Utid emitter = std::holds_alternative<event::Gap>(event.detail) ? none : add_row(event);
     std::visit([&](const auto& detail) { apply(event, emitter, detail); }, event.detail);
   }
+}
+
+void Builder::merge_in(std::vector<AppEvent> events) {
+  app_events_ = std::move(events);
+  add_app_events_before(0);
+}
+
+void Builder::add_app_events_before(Timestamp ts) {
+  for (; app_events_done_ < app_events_.size(); ++app_events_done_) {
+    next_app_ts_ = app_events_[app_events_done_].ts;
+    if (next_app_ts_ >= ts && ts != never) return;
+    add(app_events_[app_events_done_]);
+  }
+  next_app_ts_ = never;
+}
+
+void Builder::add(const AppEvent& event) {
+  first_app_ts_ = std::min(first_app_ts_, event.ts);
+  std::uint32_t cpu = none;
+  if (const auto* sample = std::get_if<app::Sample>(&event.detail)) cpu = sample->cpu;
+  if (const auto* counter = std::get_if<app::Counter>(&event.detail)) cpu = counter->cpu;
+  if (cpu != none) cpus_[cpu].exists = true;
+  apps_.add(event);
 }
 
 inline Utid Builder::add_row(const Event& event) {
@@ -170,6 +197,12 @@ void Builder::apply(const Event& event, Utid emitter, const event::BinderReceive
 }
 
 void Builder::finish(std::span<const ListedTask> listing) {
+  add_app_events_before(never);
+  apps_.finish();
+  model_.span = {first_app_ts_, apps_.last_ts()};
+  if (const auto& times = model_.events.ts; !times.empty()) {
+    model_.span = {std::min(first_app_ts_, times[0]), std::max(apps_.last_ts(), times[times.size() - 1])};
+  }
   identity_.finish(listing);
   complete_package_names(model_);
   sched_.finish(model_);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <limits>
 #include <span>
 
+#include "trace/import/builder/app_tracker.hpp"
 #include "trace/import/builder/counter_tracker.hpp"
 #include "trace/import/builder/cpu_facts.hpp"
 #include "trace/import/builder/event.hpp"
@@ -19,6 +21,17 @@ class Builder {
 
   /// Events come in time order.
   void add(std::span<const Event> events);
+  /// Takes all of a trace's app events, in time order, before any kernel event, and merges the two.
+  /// Where times are equal, the kernel's come first.
+  void merge_in(std::vector<AppEvent> events);
+  /// For a reader that merges them itself.
+  void add(const AppEvent& event);
+  /// What a program calls its thread, or with no tid its process.
+  void state_name(const ListedTask& task) { identity_.state_name(task); }
+  bool has_events() const {
+    return !model_.events.ts.empty() || !app_events_.empty() || first_app_ts_ != never;
+  }
+
   /// The recording says that this CPU exists, even if it logged nothing.
   void add_cpu(CpuId cpu) { cpus_[cpu].exists = true; }
   /// The recording says what kind of CPU this is. Its number is below cpu_limit; the last word stands.
@@ -28,7 +41,7 @@ class Builder {
   }
   /// When the last CPU logged its first event.
   Timestamp all_cpus_seen_from() const { return all_cpus_seen_from_; }
-  /// Needs at least one event.
+  /// Needs an event of either kind.
   void finish(std::span<const ListedTask> listing);
 
  private:
@@ -42,6 +55,9 @@ class Builder {
     RowId open_when_it_left = none;
   };
 
+  static constexpr Timestamp never = std::numeric_limits<Timestamp>::max();
+
+  void add_app_events_before(Timestamp ts);
   void resume_cpu(const Event& event, Utid utid);
   void abandon_thread(Timestamp ts, Utid utid);
   Utid add_row(const Event& event);
@@ -72,6 +88,11 @@ class Builder {
   SliceTracker slices_;
   KernelSliceTracker kernel_slices_;
   CounterTracker counters_;
+  AppTracker apps_;
+  std::vector<AppEvent> app_events_;
+  std::size_t app_events_done_ = 0;
+  Timestamp next_app_ts_ = never;
+  Timestamp first_app_ts_ = never;
   PerId<CpuState> cpus_;
   StatedCpuFacts cpu_facts_;
   Timestamp all_cpus_seen_from_ = no_time;

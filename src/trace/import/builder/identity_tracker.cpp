@@ -12,6 +12,10 @@ void widen_life(Process& process, Timestamp first, Timestamp last) {
   process.last_ts = std::max(process.last_ts, last);
 }
 
+std::uint64_t app_key(std::int32_t pid, std::int32_t tid) {
+  return std::uint64_t{static_cast<std::uint32_t>(pid)} << 32 | static_cast<std::uint32_t>(tid);
+}
+
 }  // namespace
 
 Utid IdentityTracker::add(std::int32_t tid, Timestamp ts) {
@@ -42,7 +46,8 @@ Utid IdentityTracker::add_idle(CpuId cpu, Timestamp ts) {
                     .last_ts = ts,
                     .tid = 0,
                     .payload_name = model_.strings.intern("swapper/" + std::to_string(cpu)),
-                    .evidence = Evidence::creation});
+                    .evidence = Evidence::creation,
+                    .idle = true});
   return idle_[cpu].utid = static_cast<Utid>(known_.size() - 1);
 }
 
@@ -72,7 +77,11 @@ void IdentityTracker::set_payload_name(Utid utid, StringId name) {
 }
 
 Upid IdentityTracker::process(std::int32_t pid, Timestamp ts) {
-  if (pid <= 0) return none;
+  return pid <= 0 ? none : app_process(pid, ts);
+}
+
+Upid IdentityTracker::app_process(std::int32_t pid, Timestamp ts) {
+  if (pid == no_id) return none;
   Upid upid = upids_.find(pid);
   if (upid == none) {
     upid = static_cast<Upid>(model_.processes.size());
@@ -83,6 +92,26 @@ Upid IdentityTracker::process(std::int32_t pid, Timestamp ts) {
   }
   if (ts != no_time) widen_life(model_.processes[upid], ts, ts);
   return upid;
+}
+
+Utid IdentityTracker::app_thread(std::int32_t pid, std::int32_t tid, Timestamp ts) {
+  Utid utid = app_utids_.find(app_key(pid, tid));
+  if (utid == none || known_[utid].ended) {
+    utid = tid > 0 ? utids_.find(tid) : none;
+    const bool alive = utid != none && !known_[utid].ended;
+    const bool strangers = alive && pid != no_id && known_[utid].evidence > Evidence::hint &&
+                           model_.processes[known_[utid].upid].pid != pid;
+    if (strangers || tid <= 0) {
+      utid = static_cast<Utid>(known_.size());
+      known_.push_back({.first_ts = ts, .last_ts = ts, .tid = tid});
+    } else if (!alive) {
+      utid = add(tid, ts);
+    }
+    bind(utid, app_process(pid, ts), Evidence::creation);
+    app_utids_.put(app_key(pid, tid), utid);
+  }
+  known_[utid].last_ts = ts;
+  return utid;
 }
 
 void IdentityTracker::bind(Utid utid, Upid upid, Evidence evidence) {
@@ -161,6 +190,21 @@ StringId IdentityTracker::process_name(const Process& process) const {
   return lengthens(main.column_name) ? main.column_name : own;
 }
 
+void IdentityTracker::apply_stated_names() {
+  for (const ListedTask& task : stated_) {
+    if (task.tid == no_id) {
+      if (const Upid upid = upids_.find(task.pid); upid != none) model_.processes[upid].name = task.name;
+      continue;
+    }
+    Utid utid = app_utids_.find(app_key(task.pid, task.tid));
+    if (utid == none && (utid = utids_.find(task.tid)) != none) {
+      const Upid upid = known_[utid].upid;
+      if (upid != none && model_.processes[upid].pid != task.pid) continue;
+    }
+    if (utid != none) model_.threads[utid].name = task.name;
+  }
+}
+
 void IdentityTracker::finish(std::span<const ListedTask> listing) {
   std::vector<StringId> listed_names(known_.size(), none);
   apply_listing(listing, listed_names);
@@ -172,18 +216,20 @@ void IdentityTracker::finish(std::span<const ListedTask> listing) {
     if (known_[utid].sibling != none) bind(known_[utid].sibling, known_[utid].upid, Evidence::hint);
   }
   for (Utid utid = 0; utid < known_.size(); ++utid) {
-    const Known& known = known_[utid];
+    Known& known = known_[utid];
+    known.last_ts = std::max(known.last_ts, known.app_last_ts);
     if (known.sibling != none) bind(utid, known_[known.sibling].upid, Evidence::hint);
     StringId name = known.payload_name;
     if (name == none) name = listed_names[utid] != none ? listed_names[utid] : known.column_name;
     model_.threads.push_back({known.tid, name, known.upid, known.first_ts, known.last_ts, 0, known.created,
-                              one_command && !known.created && !known.renamed});
+                              one_command && !known.created && !known.renamed, known.idle});
     if (known.upid == none) continue;
     Process& process = model_.processes[known.upid];
     widen_life(process, known.first_ts, known.last_ts);
     if (known.tid == process.pid) process.main_thread = utid;
   }
   for (Process& process : model_.processes) process.name = process_name(process);
+  apply_stated_names();
 }
 
 }  // namespace zonetrace::trace

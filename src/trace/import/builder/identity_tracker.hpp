@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -37,18 +38,28 @@ class IdentityTracker {
   /// The living process with this id; `none` for an id that no process has.
   Upid process(std::int32_t pid, Timestamp ts);
 
+  /// As a program's own events name them: 0 is an id like any other, and two processes may use one tid.
+  Utid app_thread(std::int32_t pid, std::int32_t tid, Timestamp ts);
+  Upid app_process(std::int32_t pid, Timestamp ts);
+  Utid idle_thread(CpuId cpu, Timestamp ts) { return living({0, none}, cpu, ts); }
+  void extend_life(Utid utid, Timestamp ts) {
+    known_[utid].app_last_ts = std::max(known_[utid].app_last_ts, ts);
+  }
+  /// What a program calls its thread, or with no tid its process. That counts over all other names.
+  void state_name(const ListedTask& task) { stated_.push_back(task); }
+
   /// Gives `none` if this only repeats the event before it.
   Utid create(const event::NewTask& task, Utid parent, Timestamp ts);
   void rename(Task task, CpuId cpu, Timestamp ts);
   /// The thread left its CPU as dead, so under another name its id now means a new thread.
-  void die(Utid utid) { known_[utid].ended = known_[utid].tid != 0; }
+  void die(Utid utid) { known_[utid].ended = !known_[utid].idle; }
   void release(Task task, CpuId cpu, Timestamp ts);
   /// A marker or binder call hints at the thread's process; the TGID column overrules it.
   void suggest_process(Utid utid, std::int32_t pid, Timestamp ts) {
     if (known_[utid].evidence == Evidence::nothing) bind(utid, process(pid, ts), Evidence::hint);
   }
 
-  bool is_idle(Utid utid) const { return known_[utid].tid == 0; }
+  bool is_idle(Utid utid) const { return known_[utid].idle; }
   bool is_irq_thread(Utid utid) const { return known_[utid].irq_thread; }
 
   /// Fills the model's threads and processes, but for their CPU time.
@@ -69,6 +80,7 @@ class IdentityTracker {
     /// The thread that cloned it, while neither has a process.
     Utid sibling = none;
     Evidence evidence = Evidence::nothing;
+    bool idle = false;
     bool irq_thread = false;
     bool created = false;
     bool renamed = false;
@@ -76,6 +88,7 @@ class IdentityTracker {
     bool freed = false;
     /// Made by task_newtask, and sched_process_fork may still tell of it again.
     bool newborn = false;
+    Timestamp app_last_ts = 0;
   };
 
   struct IdleThread {
@@ -98,13 +111,16 @@ class IdentityTracker {
   void set_payload_name(Utid utid, StringId name);
   void bind(Utid utid, Upid upid, Evidence evidence);
   void apply_listing(std::span<const ListedTask> listing, std::vector<StringId>& thread_names);
+  void apply_stated_names();
   StringId process_name(const Process& process) const;
 
   Model& model_;
   std::vector<Known> known_;
   FlatMap<std::int32_t> utids_;
   FlatMap<std::int32_t> upids_;
+  FlatMap<std::uint64_t> app_utids_;
   PerId<IdleThread> idle_;
+  std::vector<ListedTask> stated_;
 };
 
 }  // namespace zonetrace::trace

@@ -28,19 +28,62 @@ RowId SliceTracker::add(Timestamp ts, Duration dur, LaneId lane, StringId name, 
   return slice;
 }
 
-RowId SliceTracker::begin(Timestamp ts, LaneId lane, StringId name) {
-  RowId& top = open_[lane].id;
+RowId& SliceTracker::top_at(Timestamp ts, Stack stack) {
+  RowId& top = open_[stack.id].id;
+  if (has_complete_) [[unlikely]] {
+    while (is_complete(top) && end_of(top) <= ts) top = slices_.parent[top];
+  }
+  return top;
+}
+
+RowId SliceTracker::begin(Timestamp ts, LaneId lane, Stack stack, StringId name) {
+  RowId& top = top_at(ts, stack);
   return top = add(ts, Duration::open(), lane, name, top);
 }
 
-void SliceTracker::end(Timestamp ts, LaneId lane) {
-  RowId& top = open_[lane].id;
-  if (top == none) return count_unmatched_end();
-  const RowId slice = std::exchange(top, slices_.parent[top]);
+void SliceTracker::close(Timestamp ts, RowId slice) {
   if (!slices_.dur[slice].is_open()) return;
   const std::int64_t length = ts - slices_.ts[slice];
   slices_.dur[slice] = Duration::exactly(length);
-  if (top != none) slices_.child_dur[top] += length;
+  if (const RowId parent = slices_.parent[slice]; parent != none) slices_.child_dur[parent] += length;
+}
+
+RowId SliceTracker::end(Timestamp ts, Stack stack) {
+  RowId& top = top_at(ts, stack);
+  if (top == none || (has_complete_ && is_complete(top))) [[unlikely]] {
+    return end_beneath_complete(ts, top);
+  }
+  const RowId slice = std::exchange(top, slices_.parent[top]);
+  close(ts, slice);
+  return slice;
+}
+
+RowId SliceTracker::end_beneath_complete(Timestamp ts, RowId& top) {
+  constexpr int most_passed = 256;
+  RowId slice = top;
+  for (int passed = 0; is_complete(slice) && passed < most_passed; ++passed) slice = slices_.parent[slice];
+  if (slice == none || is_complete(slice)) {
+    count_unmatched_end();
+    return none;
+  }
+  close(ts, slice);
+  top = slices_.parent[slice];
+  return slice;
+}
+
+RowId SliceTracker::complete(Timestamp ts, std::int64_t dur, LaneId lane, Stack stack, StringId name) {
+  // Writers round a start and a length apart, so an end may be a microsecond off.
+  constexpr std::int64_t rounding = 1000;
+  has_complete_ = true;
+  RowId& top = top_at(ts, stack);
+  for (; is_complete(top) && ts + dur > end_of(top); top = slices_.parent[top]) {
+    const std::int64_t within = end_of(top) - ts;
+    const std::int64_t beyond = ts + dur - end_of(top);
+    if (std::min(within, beyond) > rounding) return none;
+    if (within >= beyond) break;
+  }
+  if (top != none) slices_.child_dur[top] += dur;
+  return top = add(ts, Duration::exactly(dur), lane, name, top);
 }
 
 RowId SliceTracker::instant(Timestamp ts, LaneId lane, StringId name) {
@@ -67,7 +110,7 @@ RowId SliceTracker::async(Timestamp ts, Upid upid, const event::Async& marker) {
 }
 
 void SliceTracker::abandon_innermost(Timestamp ts, LaneId lane) {
-  RowId& top = open_[lane].id;
+  RowId& top = open_[stack_of(lane).id].id;
   if (slices_.dur[top].is_open()) slices_.dur[top] = Duration::at_most(ts - slices_.ts[top]);
   top = slices_.parent[top];
 }
@@ -85,6 +128,11 @@ void SliceTracker::distrust(Timestamp ts, RowId slice) {
 }
 
 void SliceTracker::finish(Model& model) const {
+  // A child that overhangs must not leave its parent less than no time.
+  for (RowId slice = 0; has_complete_ && slice < slices_.ts.size(); ++slice) {
+    if (is_complete(slice))
+      slices_.child_dur[slice] = std::min(slices_.child_dur[slice], slices_.dur[slice].extent());
+  }
   const std::int64_t unfinished =
       std::count_if(slices_.dur.begin(), slices_.dur.end(), [](Duration dur) { return !dur.is_known(); });
   model.add_diagnostic({"unmatched_ends", unmatched_ends_, Harm::harmless,

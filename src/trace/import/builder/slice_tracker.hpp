@@ -15,6 +15,13 @@ inline std::uint64_t hash_of(const Lane& lane) {
 /// Pairs begins with ends: as a stack on each lane, or by key for async slices. Calls arrive in time order.
 class SliceTracker {
  public:
+  /// Each lane has a stack, and more can be made for slices that overlap on a lane.
+  struct Stack {
+    std::uint32_t id;
+  };
+  static Stack stack_of(LaneId lane) { return {lane * 2}; }
+  Stack new_stack() { return {extra_stacks_++ * 2 + 1}; }
+
   explicit SliceTracker(Model& model) : lanes_(model.lanes), slices_(model.slices) {}
 
   LaneId lane(const Lane& lane);
@@ -23,11 +30,17 @@ class SliceTracker {
     return id != none ? id : id = lane({.kind = SliceKind::thread, .utid = utid});
   }
   /// The innermost open slice, or `none`.
-  RowId innermost(LaneId lane) { return open_[lane].id; }
+  RowId innermost(LaneId lane) { return open_[stack_of(lane).id].id; }
+  /// Likewise where there are complete slices; one that ends at `ts` still counts.
+  RowId innermost_at(Timestamp ts, LaneId lane) { return top_at(ts - 1, stack_of(lane)); }
 
-  RowId begin(Timestamp ts, LaneId lane, StringId name);
-  /// With nothing open, counts an unmatched end: traces start in the middle of slices.
-  void end(Timestamp ts, LaneId lane);
+  RowId begin(Timestamp ts, LaneId lane, Stack stack, StringId name);
+  RowId begin(Timestamp ts, LaneId lane, StringId name) { return begin(ts, lane, stack_of(lane), name); }
+  /// Gives the slice. With nothing open, counts an unmatched end: traces start in the middle of slices.
+  RowId end(Timestamp ts, Stack stack);
+  void end(Timestamp ts, LaneId lane) { end(ts, stack_of(lane)); }
+  /// A slice whose length is known at its start. Gives `none`, and adds nothing, if it does not nest.
+  RowId complete(Timestamp ts, std::int64_t dur, LaneId lane, Stack stack, StringId name);
   RowId instant(Timestamp ts, LaneId lane, StringId name);
   /// Gives the slice that this begins or ends, or `none`.
   RowId async(Timestamp ts, Upid upid, const event::Async& marker);
@@ -60,6 +73,12 @@ class SliceTracker {
   };
 
   RowId add(Timestamp ts, Duration dur, LaneId lane, StringId name, RowId parent);
+  /// A complete slice stays on its stack until something comes at or after its end.
+  RowId& top_at(Timestamp ts, Stack stack);
+  bool is_complete(RowId slice) const { return slice != none && slices_.dur[slice].is_known(); }
+  Timestamp end_of(RowId slice) const { return slices_.ts[slice] + slices_.dur[slice].extent(); }
+  RowId end_beneath_complete(Timestamp ts, RowId& top);
+  void close(Timestamp ts, RowId slice);
 
   std::vector<Lane>& lanes_;
   SliceColumns& slices_;
@@ -69,6 +88,8 @@ class SliceTracker {
   FlatMap<AsyncKey> open_async_;
   /// For an async slice, the one that was already open under its key.
   FlatMap<RowId> shadowed_;
+  std::uint32_t extra_stacks_ = 0;
+  bool has_complete_ = false;
   std::int64_t unmatched_ends_ = 0;
 };
 

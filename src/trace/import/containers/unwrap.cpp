@@ -14,7 +14,6 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t nesting_limit = 8;
-constexpr std::size_t head_size = 16 << 10;
 constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
 
 bool is_zlib(std::string_view head) {
@@ -67,25 +66,6 @@ bool is_html(std::string_view head) {
   return false;
 }
 
-bool is_json(std::string_view head) {
-  head = trim_front(head);
-  const bool array = skip_prefix(head, "[");
-  head = trim_front(head);
-  if (array && head.starts_with(']')) return true;
-  return skip_prefix(head, "{") && (trim_front(head).starts_with('"') || trim_front(head).starts_with('}'));
-}
-
-/// Where JSON starts: at once or, if it is Chrome's, below a title or a prompt. Else npos.
-std::size_t find_json(std::string_view head) {
-  if (is_json(head)) return 0;
-  if (!contains(head, "raceEvents\"")) return npos;
-  const std::size_t first_event = find_event_line(head);
-  for (std::size_t end = head.find("\n{"); end < first_event; end = head.find("\n{", end + 1)) {
-    if (is_json(head.substr(end))) return end;
-  }
-  return npos;
-}
-
 /// A name may hold a no-break space or a colour code, so they count only where they spoil a line.
 /// grep's colours, which end in `ESC [ K`, would spoil it unnoticed.
 bool is_decorated(std::string_view head) {
@@ -100,8 +80,9 @@ bool is_decorated(std::string_view head) {
 
 bool may_be_a_trace(std::string_view head) {
   if (is_gzip(head) || is_utf16(head) || !archive_kind(head).empty() || find_atrace_z(head)) return true;
-  if (is_json(head)) return contains(head, "\"systemTraceEvents\"") || contains(head, "\"traceEvents\"");
-  return is_html(head) || find_event_line(head) != npos || !other_trace_format(head).empty();
+  if (chrome_json_format.recognises(head)) return contains(head, "raceEvents\"") || contains(head, "\"ph\"");
+  return is_html(head) || find_event_line(head) != npos || whole_file_format(head) != nullptr ||
+         text_format(head) != nullptr;
 }
 
 bool ends_lines_with_returns(std::string_view head) {
@@ -137,20 +118,17 @@ Input unwrap(Input input, ContainerReport& report) {
   }
 }
 
-Input kernel_text(Input input, ContainerReport& report) {
+const Format* whole_file_format(std::string_view head) {
+  for (const Format* format : {&trace_dat_format, &perfetto_format, &page_format, &chrome_json_format}) {
+    if (format->recognises(head)) return format;
+  }
+  return nullptr;
+}
+
+Input plain_text(Input input, ContainerReport& report) {
   if (!contains(input->peek(head_size), "\0"sv) && ends_lines_with_returns(input->peek(head_size))) {
     report.resaved = true;
     input = with_line_feeds(std::move(input), "\r");
-  }
-  if (const std::size_t start = find_json(input->peek(head_size)); start != npos) {
-    input->skip(start);
-    report.layers.emplace_back("JSON");
-    std::string text = kernel_text_in_json(input->read_all(json_size_limit, "the JSON"), report);
-    if (trim(text).empty())
-      throw Failure(
-          "it is JSON with no kernel text in systemTraceEvents. Chrome's own events are not read, and a "
-          "saved profile opens with 'hotspots'");
-    return std::make_unique<PeekStream>(std::move(text));
   }
   const std::string_view head = input->peek(head_size);
   if (is_html(head)) {
@@ -163,6 +141,14 @@ Input kernel_text(Input input, ContainerReport& report) {
   if (!is_decorated(head)) return input;
   report.resaved = true;
   return without_decoration(std::move(input));
+}
+
+const Format* text_format(std::string_view head) {
+  if (find_event_line(head) != npos) return nullptr;
+  for (const Format* format : {&function_graph_format, &perf_script_format}) {
+    if (format->recognises(head)) return format;
+  }
+  return nullptr;
 }
 
 }  // namespace zonetrace::trace

@@ -4,6 +4,7 @@
 
 #include "runtime/cpu/core_facts_text.hpp"
 #include "runtime/text/quantities.hpp"
+#include "trace/import/format.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 
@@ -207,9 +208,7 @@ void SideLineReader::report_losses() {
 void SideLineReader::report_unread_lines(const ContainerReport& containers) {
   std::string cut = containers.cut;
   if (cut.empty() && cut_line_.count > 0) cut = "the file stops in the middle of " + cut_line_.first();
-  model_.add_diagnostic(
-      {"truncated", cut.empty() ? 0 : 1, Harm::answers_may_be_wrong, cut,
-       "Every whole line before that was read. Copy the file again; atrace -o and adb pull are safest."});
+  report_cut(model_, cut);
   model_.add_diagnostic({"unparsed_lines", unparsed_.count, Harm::answers_may_be_wrong,
                          fmt::format("{} could not be read, first {}", format_count(unparsed_.count, "line"),
                                      unparsed_.first()),

@@ -1,7 +1,5 @@
 #include "trace/import/text/text_reader.hpp"
 
-#include <fmt/core.h>
-
 #include <optional>
 
 #include "runtime/text/quantities.hpp"
@@ -19,7 +17,7 @@ namespace {
 class TextPass final : public PipelineStages {
  public:
   struct Plan {
-    const TextSettings& settings;
+    const ReadSettings& settings;
     bool keep_functions;
     std::size_t events_held = EventSorter::hold_few;
     /// Where to keep the text, if it cannot be read again.
@@ -75,15 +73,12 @@ class TextPass final : public PipelineStages {
   void commit(std::size_t index) override {
     Slot& slot = slots_[index];
     if (plan_.keep_in != nullptr) {
-      if (slot.text_end > plan_.settings.size_limit) {
-        throw Failure(fmt::format("it unpacks to more than the limit of {} MiB; --max-size raises that",
-                                  plan_.settings.size_limit >> 20));
-      }
+      plan_.settings.check_unpacked_size(slot.text_end);
       plan_.keep_in->append(std::move(slot.packed));
     }
     side_lines_.read(slot.batch);
     sorter_.add(slot.batch.events);
-    if (plan_.settings.progress) plan_.settings.progress(slot.text_end);
+    plan_.settings.progress(slot.text_end);
   }
 
   std::unique_ptr<WindowSource> source_;
@@ -105,8 +100,8 @@ bool traces_functions(std::string_view head) {
 
 }  // namespace
 
-std::unique_ptr<Model> read_text(Input text, std::shared_ptr<const InputFile> plain_file,
-                                 const ContainerReport& containers, const TextSettings& settings) {
+std::unique_ptr<Model> read_text(TraceBytes bytes) {
+  auto& [text, plain_file, containers, settings] = bytes;
   TextPass::Plan plan{.settings = settings, .keep_functions = traces_functions(text->peek(4096))};
   std::shared_ptr<StoredText> stored;
   std::unique_ptr<WindowSource> windows;

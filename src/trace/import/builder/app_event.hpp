@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include "trace/import/builder/event.hpp"
+
+// What a reader hands to the builder that is no kernel event, and so no row of `event`.
+namespace zonetrace::trace {
+
+namespace app {
+
+enum class Phase : std::uint8_t { begin, end, complete, instant };
+
+/// With a `track`, it is a process's async slice, and nests with those that have the same `track_key`.
+/// Without, it is the thread's.
+struct Slice {
+  Phase phase = Phase::instant;
+  StringId name = none;
+  StringId category = none;
+  /// The track's name, which several keys may share.
+  StringId track = none;
+  /// Unique in the whole trace, so another process may end the slice.
+  std::uint64_t track_key = 0;
+  /// Of a complete slice. One that starts with its parent comes after it.
+  std::int64_t dur = 0;
+  /// From AppSliceColumns::add_args(). Those of an end join those of its begin.
+  PayloadRef args{0, 0};
+};
+
+/// A stop on a flow: a link leads from each stop to the next with the same id.
+struct FlowStop {
+  /// `last_slice` is that of the app event before this; the others are on this event's thread.
+  enum class At : std::uint8_t { last_slice, enclosing_slice, next_slice };
+  std::uint64_t id = 0;
+  At at = At::last_slice;
+  bool arrives = true;
+  bool leaves = true;
+};
+
+struct Counter {
+  StringId name = none;
+  /// Below cpu_limit, as everywhere.
+  std::uint32_t cpu = none;
+  /// `value` holds the bits of a double.
+  bool real = false;
+  std::int64_t value = 0;
+};
+
+struct Sample {
+  StackId stack = none;
+  std::uint32_t cpu = none;
+  StringId event = none;
+  std::int64_t period = 0;
+};
+
+/// Fills in the process of this row of Model::frame_timeline.
+struct Frame {
+  RowId row = 0;
+};
+
+}  // namespace app
+
+struct AppEvent {
+  /// Not negative, and with a slice's `dur` it fits 63 bits.
+  Timestamp ts = 0;
+  /// Either may be `no_id`, and either may be 0, which here does not mean idle unless it is a sample's tid.
+  std::int32_t pid = no_id;
+  std::int32_t tid = no_id;
+  std::variant<app::Slice, app::FlowStop, app::Counter, app::Sample, app::Frame> detail;
+};
+
+}  // namespace zonetrace::trace
