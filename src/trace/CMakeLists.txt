@@ -32,6 +32,7 @@ target_link_libraries(zonetrace_trace
                       PUBLIC zonetrace_table
                       PRIVATE $<BUILD_INTERFACE:zonetrace_header_libraries> LibArchive::LibArchive ZLIB::ZLIB Iconv::Iconv SQLite::SQLite3
                               simdjson::simdjson PkgConfig::lz4 PkgConfig::zstd)
+zonetrace_link_fmt(zonetrace_trace)
 target_include_directories(zonetrace_trace SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
 # A part that needs an optional library or generated files says so in its own part.cmake.
