@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstdint>
+
+// The field numbers of Perfetto's messages: a namespace for each message.
+// clang-format off
+namespace zonetrace::trace::perfetto::field {
+
+namespace trace { enum : std::uint32_t { packet = 1 }; }
+namespace packet { enum : std::uint32_t { ftrace_events = 1, process_tree = 2, trusted_uid = 3,
+  clock_snapshot = 6, timestamp = 8, sequence_id = 10, track_event = 11, interned_data = 12,
+  sequence_flags = 13, ftrace_stats = 34, trace_stats = 35, incremental_state_cleared = 41,
+  previous_packet_dropped = 42, process_descriptor = 43, thread_descriptor = 44, system_info = 45,
+  zlib_packets = 50, streaming_profile = 54, timestamp_clock_id = 58, defaults = 59, track_descriptor = 60,
+  module_symbols = 61, perf_sample = 66, cpu_info = 67, frame_timeline_event = 76, trusted_pid = 79,
+  first_on_sequence = 87, machine_id = 98, zstd_packets = 133 }; }
+/// Bits, not fields.
+namespace sequence_flag { enum : std::uint32_t { state_cleared = 1, needs_state = 2 }; }
+namespace bundle { enum : std::uint32_t { cpu = 1, event = 2, lost_events = 3, compact_sched = 4,
+  ftrace_clock = 5, ftrace_timestamp = 6, boot_timestamp = 7, generic_descriptor = 11 }; }
+/// Packed arrays. Times are each a step from the one before, and a comm is an index in `intern_table`.
+namespace compact { enum : std::uint32_t { switch_timestamp = 1, switch_prev_state = 2, switch_next_pid = 3,
+  switch_next_prio = 4, intern_table = 5, switch_next_comm = 6, waking_timestamp = 7, waking_pid = 8,
+  waking_target_cpu = 9, waking_prio = 10, waking_comm = 11, waking_common_flags = 12 }; }
+/// ftrace_events.inc has every kind of event, and their own fields.
+namespace ftrace_event { enum : std::uint32_t { timestamp = 1, pid = 2, print = 3, sched_switch = 4,
+  common_flags = 5, sched_wakeup = 17, sched_waking = 20, binder_transaction = 50,
+  binder_transaction_received = 51, sched_wakeup_new = 114, task_rename = 236, generic = 327 }; }
+namespace print { enum : std::uint32_t { buf = 2 }; }
+namespace sched_switch { enum : std::uint32_t { prev_comm = 1, prev_pid = 2, prev_prio = 3, prev_state = 4,
+  next_comm = 5, next_pid = 6, next_prio = 7 }; }
+/// Also sched_waking and sched_wakeup_new.
+namespace sched_wakeup { enum : std::uint32_t { comm = 1, pid = 2, prio = 3, target_cpu = 5 }; }
+namespace binder_transaction { enum : std::uint32_t { debug_id = 1, to_proc = 3, reply = 5, flags = 7 }; }
+namespace generic { enum : std::uint32_t { event_name = 1, field = 2 }; }
+namespace generic_field { enum : std::uint32_t { name = 1, text = 3, signed_value = 4, unsigned_value = 5 }; }
+namespace generic_descriptor { enum : std::uint32_t { field_id = 1, descriptor = 2 }; }
+/// Protobuf's own DescriptorProto and, for the last two and `name`, FieldDescriptorProto.
+namespace descriptor { enum : std::uint32_t { name = 1, field = 2, field_number = 3, field_type = 5 }; }
+namespace process_tree { enum : std::uint32_t { process = 1, thread = 2, collection_end = 3 }; }
+namespace listed_process { enum : std::uint32_t { pid = 1, cmdline = 3 }; }
+namespace listed_thread { enum : std::uint32_t { tid = 1, name = 2, tgid = 3 }; }
+namespace ftrace_stats { enum : std::uint32_t { phase = 1, cpu_stats = 2, atrace_errors = 5 }; }
+namespace cpu_stats { enum : std::uint32_t { cpu = 1, overrun = 3, commit_overrun = 4, dropped_events = 8 }; }
+namespace trace_stats { enum : std::uint32_t { buffer_stats = 1, chunks_discarded = 8 }; }
+namespace buffer_stats { enum : std::uint32_t { chunks_overwritten = 3, chunks_discarded = 18 }; }
+namespace system_info { enum : std::uint32_t { utsname = 1, build_fingerprint = 2, service_version = 4,
+  sdk_version = 5, num_cpus = 8, soc_model = 9 }; }
+namespace utsname { enum : std::uint32_t { sysname = 1, release = 3, machine = 4 }; }
+namespace cpu_info { enum : std::uint32_t { cpu = 1 }; }
+namespace cpu_facts { enum : std::uint32_t { processor = 1, frequencies = 2, capacity = 3,
+  arm_identifier = 4 }; }
+namespace arm_identifier { enum : std::uint32_t { implementer = 1, architecture = 2, variant = 3, part = 4,
+  revision = 5 }; }
+namespace clock_snapshot { enum : std::uint32_t { clock = 1, primary_trace_clock = 2 }; }
+namespace clock { enum : std::uint32_t { id = 1, timestamp = 2, is_incremental = 3, unit_multiplier = 4 }; }
+namespace defaults { enum : std::uint32_t { track_event = 11, perf_sample = 12, timestamp_clock_id = 58 }; }
+namespace interned_data { enum : std::uint32_t { event_categories = 1, event_names = 2, annotation_names = 3,
+  function_names = 5, frames = 6, callstacks = 7, build_ids = 16, mapping_paths = 17, mappings = 19,
+  kernel_symbols = 26, annotation_strings = 29 }; }
+/// Every interned message starts with its `iid`.
+namespace interned { enum : std::uint32_t { iid = 1, text = 2 }; }
+namespace track_descriptor { enum : std::uint32_t { uuid = 1, name = 2, process = 3, thread = 4,
+  parent_uuid = 5, counter = 8, static_name = 10, atrace_name = 13 }; }
+namespace process_descriptor { enum : std::uint32_t { pid = 1, cmdline = 2, name = 6 }; }
+namespace thread_descriptor { enum : std::uint32_t { pid = 1, tid = 2, name = 5,
+  reference_timestamp_us = 6 }; }
+namespace counter_descriptor { enum : std::uint32_t { builtin_type = 1, unit_multiplier = 4,
+  is_incremental = 5 }; }
+/// A sequence's defaults have the same numbers.
+namespace track_event { enum : std::uint32_t { timestamp_delta_us = 1, category_iids = 3, annotations = 4,
+  legacy_event = 6, type = 9, name_iid = 10, track_uuid = 11, extra_counter_values = 12,
+  timestamp_absolute_us = 16, categories = 22, name = 23, counter_value = 30, extra_counter_tracks = 31,
+  old_flow_ids = 36, old_terminating_flow_ids = 42, double_counter_value = 44,
+  extra_double_counter_tracks = 45, extra_double_counter_values = 46, flow_ids = 47,
+  terminating_flow_ids = 48 }; }
+/// Values, not fields.
+namespace track_event_type { enum : std::uint32_t { begin = 1, end = 2, instant = 3, counter = 4 }; }
+namespace legacy_event { enum : std::uint32_t { name_iid = 1, phase = 2, duration_us = 3, unscoped_id = 6,
+  id_scope = 7, bind_id = 8, local_id = 10, global_id = 11, bind_to_enclosing = 12, flow_direction = 13,
+  instant_scope = 14, pid_override = 18, tid_override = 19 }; }
+namespace annotation { enum : std::uint32_t { name_iid = 1, boolean = 2, unsigned_value = 3, signed_value = 4,
+  double_value = 5, text = 6, pointer = 7, nested_value = 8, json = 9, name = 10, dict_entries = 11,
+  array_values = 12, text_iid = 17 }; }
+namespace nested_value { enum : std::uint32_t { type = 1, dict_keys = 2, dict_values = 3, array_values = 4,
+  signed_value = 5, double_value = 6, boolean = 7, text = 8 }; }
+namespace perf_sample { enum : std::uint32_t { cpu = 1, pid = 2, tid = 3, callstack_iid = 4,
+  timebase_count = 6, kernel_records_lost = 17, skipped_reason = 18, producer_event = 19 }; }
+namespace perf_defaults { enum : std::uint32_t { timebase = 1 }; }
+namespace timebase { enum : std::uint32_t { period = 1, tracepoint = 3, counter = 4, name = 10 }; }
+namespace tracepoint { enum : std::uint32_t { name = 1 }; }
+namespace streaming_profile { enum : std::uint32_t { callstack_iid = 1, timestamp_delta_us = 2 }; }
+namespace callstack { enum : std::uint32_t { iid = 1, frame_ids = 2 }; }
+namespace frame { enum : std::uint32_t { function_name = 2, mapping = 3, rel_pc = 4 }; }
+namespace mapping { enum : std::uint32_t { build_id = 2, path_parts = 7 }; }
+namespace module_symbols { enum : std::uint32_t { path = 1, build_id = 2, address_symbols = 3 }; }
+namespace address_symbols { enum : std::uint32_t { address = 1, lines = 2 }; }
+namespace symbol_line { enum : std::uint32_t { function_name = 1 }; }
+namespace frame_timeline { enum : std::uint32_t { expected_display = 1, actual_display = 2,
+  expected_surface = 3, actual_surface = 4, frame_end = 5 }; }
+/// A frame's end has only the cookie.
+namespace display_frame { enum : std::uint32_t { cookie = 1, token = 2, pid = 3, present_type = 4,
+  jank_type = 7 }; }
+namespace surface_frame { enum : std::uint32_t { cookie = 1, token = 2, display_token = 3, pid = 4,
+  layer_name = 5, present_type = 6, jank_type = 9 }; }
+
+}  // namespace zonetrace::trace::perfetto::field
+// clang-format on
