@@ -62,7 +62,7 @@ void add_paragraph(Page& page, std::string_view label, std::string_view sentence
 void add_trust(Page& page, const Summary& summary) {
   const bool good = summary.overview.at(0, "trust") == Value("good");
   add_paragraph(page, "Trust",
-                good ? "good: no sign of lost events, and every line was understood" : "partial:");
+                good ? "good: no sign of lost events, and all of it was understood" : "partial:");
   const Table& diagnostics = summary.diagnostics;
   for (const std::int64_t harmful : {1, 0}) {
     std::string_view label = harmful != 0 ? "" : "Also";
@@ -139,12 +139,14 @@ Result<void> write_summary_page(const Summary& summary, const std::string& path,
       fmt::format("{}: {}, {} ({} to {})", path == "-" ? "standard input" : path,
                   summary.overview.at(0, "format").text(), text::format_duration(number("dur")),
                   text::format_timestamp(number("first_ts")), text::format_timestamp(number("last_ts"))));
-  add_paragraph(page, "Holds",
-                fmt::format("{}, {}, {} in {} known process{}", text::format_count(number("events"), "event"),
-                            text::format_count(number("slices"), "slice"),
-                            text::format_count(number("threads"), "thread"),
-                            text::format_count(number("processes")), number("processes") == 1 ? "" : "es"));
-  add_paragraph(page, "CPUs", describe_cpus(summary));
+  std::string rows = number("events") == 0 ? "" : text::format_count(number("events"), "event") + ", ";
+  rows += text::format_count(number("slices"), "slice");
+  if (number("samples") != 0) rows += ", " + text::format_count(number("samples"), "stack sample");
+  add_paragraph(
+      page, "Holds",
+      fmt::format("{}, {} in {} known process{}", rows, text::format_count(number("threads"), "thread"),
+                  text::format_count(number("processes")), number("processes") == 1 ? "" : "es"));
+  if (!summary.cpus.empty()) add_paragraph(page, "CPUs", describe_cpus(summary));
   add_trust(page, summary);
   if (!summary.processes.empty()) {
     page.blank_line();

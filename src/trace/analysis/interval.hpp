@@ -18,7 +18,7 @@ struct Interval {
 /// Not idle, and followed all through the trace.
 inline bool is_measured(const Thread& thread) { return !thread.idle && !thread.glimpsed; }
 
-inline std::size_t cpu_slots(const Model& m) { return m.cpus.back().id + 1U; }
+inline std::size_t cpu_slots(const Model& m) { return m.cpus.empty() ? 0 : m.cpus.back().id + 1U; }
 
 /// As far as a row may reach: one that never ended reaches to the end of the trace.
 inline Interval reach_of(const Model& m, Timestamp ts, Duration dur) {

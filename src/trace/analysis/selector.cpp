@@ -45,8 +45,9 @@ Selector::Selector(const Model& model, const Filter& filter)
   }
   if (!cpus_.empty() &&
       std::none_of(model.cpus.begin(), model.cpus.end(), [&](const Cpu& c) { return cpus_[c.id]; })) {
-    note(fmt::format("no CPU matches --cpu; the trace has {}, numbered {} to {}", model.cpus.size(),
-                     model.cpus.front().id, model.cpus.back().id));
+    note(model.cpus.empty() ? "this trace does not say on which CPU anything ran"
+                            : fmt::format("no CPU matches --cpu; the trace has {}, numbered {} to {}",
+                                          model.cpus.size(), model.cpus.front().id, model.cpus.back().id));
     something_matched_nothing_ = true;
   }
 

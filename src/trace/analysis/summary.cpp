@@ -57,6 +57,15 @@ Activity measure_activity(Selector& selector) {
       ++activity.thread_events[m.events.utid[row]];
     }
   }
+  for (const RowId slice : m.app_slices.slice) {
+    const Utid utid = m.lane_of(slice).utid != none ? m.lane_of(slice).utid : m.async_threads.find(slice);
+    if (utid != none && selector.time_passes(m.slices.ts[slice])) ++activity.thread_events[utid];
+  }
+  for (std::size_t row = 0; row < m.samples.ts.size(); ++row) {
+    if (selector.cpu_passes(m.samples.cpu[row]) && selector.time_passes(m.samples.ts[row])) {
+      ++activity.thread_events[m.samples.utid[row]];
+    }
+  }
   for (Utid utid = 0; utid < counted.size(); ++utid) {
     if (!counted[utid]) activity.thread_events[utid] = 0;
   }
@@ -119,7 +128,11 @@ Table recording_hints(const Model& m) {
   const auto in_a_process =
       static_cast<std::size_t>(std::count_if(m.threads.begin(), m.threads.end(), has_process));
   TableBuilder hints({{"missing"}, {"advice"}});
-  if (m.sched.ts.empty()) {
+  if (m.events.ts.empty()) {
+    hints.add_row({"sched_switch",
+                   "There are no kernel events, so 'why' cannot tell running from waiting. 'hotspots' shows "
+                   "where the time went."});
+  } else if (m.sched.ts.empty()) {
     hints.add_row({"sched_switch", "There are no CPU times or thread states. Record with 'atrace sched'."});
   } else if (!has("sched_waking") && !has("sched_wakeup")) {
     hints.add_row(
@@ -180,12 +193,13 @@ Summary summarise(const Model& m, const Filter& filter) {
                          {"threads"},
                          {"slices"},
                          {"busy", Unit::percent},
-                         {"trust"}});
+                         {"trust"},
+                         {"samples"}});
   const auto total = [](const auto& times) { return std::accumulate(times.begin(), times.end(), 0.0); };
   overview.add_row({m.fact("format"), m.first_ts(), m.last_ts(), m.last_ts() - m.first_ts(),
                     m.events.ts.size(), m.cpus.size(), m.processes.size(), m.threads.size(),
                     m.slices.ts.size(), activity.percent(total(activity.cpu_time), total(activity.cpu_known)),
-                    harmed ? "partial" : "good"});
+                    harmed ? "partial" : "good", m.samples.ts.size()});
   summary.overview = std::move(overview).finish();
   return summary;
 }

@@ -31,9 +31,6 @@ void report_containers(ContainerReport& containers, Model& model) {
       {"skipped_members", member_count, Harm::harmless,
        fmt::format("the file also holds {}, not read: {}", text::format_count(member_count, "other part"),
                    fmt::join(members, ", "))});
-  model.add_diagnostic({"skipped_json_events", containers.skipped_json_events, Harm::answers_may_be_wrong,
-                        text::format_count(containers.skipped_json_events, "Chrome event") +
-                            " beside the kernel text, which no table holds"});
 }
 
 }  // namespace

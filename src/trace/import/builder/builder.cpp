@@ -5,6 +5,15 @@
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::trace {
+namespace {
+
+/// For a trace without kernel events.
+class NoPayloads final : public Payloads {
+  std::optional<std::string_view> read(PayloadRef, std::string&) const override { return ""; }
+  Result<void> status() const override { return {}; }
+};
+
+}  // namespace
 
 Builder::Builder(Model& model)
     : model_(model),
@@ -199,6 +208,7 @@ void Builder::apply(const Event& event, Utid emitter, const event::BinderReceive
 void Builder::finish(std::span<const ListedTask> listing) {
   add_app_events_before(never);
   apps_.finish();
+  if (!model_.payloads) model_.payloads = std::make_shared<NoPayloads>();
   model_.span = {first_app_ts_, apps_.last_ts()};
   if (const auto& times = model_.events.ts; !times.empty()) {
     model_.span = {std::min(first_app_ts_, times[0]), std::max(apps_.last_ts(), times[times.size() - 1])};

@@ -38,7 +38,7 @@ bool change_together(const FrequencyChanges& a, const FrequencyChanges& b) {
 
 void find_cpu_clusters(Model& model) {
   const StringId cpufreq = model.strings.find("cpufreq");
-  if (cpufreq == none) return;
+  if (cpufreq == none || model.cpus.empty()) return;
   std::vector<FrequencyChanges> changes(model.cpus.back().id + 1U);
   std::vector<std::int64_t> highest(changes.size());
   for (std::size_t row = 0; row < model.counters.ts.size(); ++row) {

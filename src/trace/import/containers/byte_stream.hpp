@@ -9,6 +9,10 @@
 
 namespace zonetrace::trace {
 
+namespace chrome {
+class ChromeTrace;
+}
+
 /// What the containers around a trace have to say about it. Complete once the stream has ended.
 struct ContainerReport {
   /// Outermost first.
@@ -18,7 +22,8 @@ struct ContainerReport {
   /// Why the data stops early; empty if it does not.
   std::string cut;
   std::vector<std::string> skipped_members;
-  std::int64_t skipped_json_events = 0;
+  /// The events of any JSON that stands beside kernel text.
+  std::shared_ptr<chrome::ChromeTrace> chrome_events;
 };
 
 /// Bytes that can be read once. Throws Failure.

@@ -30,6 +30,7 @@ Input without_decoration(Input input);
 Input systrace_html_text(Input input, ContainerReport& report);
 
 /// The kernel text and process listing inside Chrome's JSON; empty if there are none.
+/// Its own events go to `report.chrome_events`.
 std::string kernel_text_in_json(std::string json, ContainerReport& report);
 
 /// simdjson's limit.

@@ -4,6 +4,7 @@
 
 #include "runtime/text/quantities.hpp"
 #include "trace/import/builder/event_sorter.hpp"
+#include "trace/import/chrome/chrome_trace.hpp"
 #include "trace/import/pipeline.hpp"
 #include "trace/import/text/side_lines.hpp"
 #include "trace/import/text/windows.hpp"
@@ -12,6 +13,10 @@
 
 namespace zonetrace::trace {
 namespace {
+
+bool has_chrome_events(const ContainerReport& containers) {
+  return containers.chrome_events && !containers.chrome_events->empty();
+}
 
 /// One reading of the whole text into a new model.
 class TextPass final : public PipelineStages {
@@ -22,6 +27,7 @@ class TextPass final : public PipelineStages {
     std::size_t events_held = EventSorter::hold_few;
     /// Where to keep the text, if it cannot be read again.
     PackedText* keep_in = nullptr;
+    const chrome::ChromeTrace* beside = nullptr;
   };
 
   TextPass(std::unique_ptr<WindowSource> source, const Plan& plan)
@@ -29,14 +35,19 @@ class TextPass final : public PipelineStages {
         plan_(plan),
         sorter_(builder_, plan.events_held),
         workers_(plan.settings.workers),
-        slots_(pipeline_slots(plan.settings.workers)) {}
+        slots_(pipeline_slots(plan.settings.workers)) {
+    if (plan.beside != nullptr) plan.beside->merge_into(builder_);
+  }
 
   /// Null if the events were in more disorder than the plan can mend.
   std::unique_ptr<Model> run(const ContainerReport& containers) {
     run_pipeline(*this, workers_.size());
     sorter_.finish();
     if (sorter_.overtaken()) return nullptr;
-    if (model_->events.ts.empty()) side_lines_.refuse(containers);
+    if (model_->events.ts.empty()) {
+      if (has_chrome_events(containers)) return std::move(model_);
+      side_lines_.refuse(containers);
+    }
     side_lines_.finish(containers);
     model_->add_diagnostic({"out_of_order", sorter_.steps_back(), Harm::harmless,
                             text::format_count(sorter_.steps_back(), "event") +
@@ -83,7 +94,8 @@ class TextPass final : public PipelineStages {
 
   std::unique_ptr<WindowSource> source_;
   const Plan plan_;
-  std::unique_ptr<Model> model_ = std::make_unique<Model>();
+  std::unique_ptr<Model> model_ =
+      plan_.beside != nullptr ? plan_.beside->new_model() : std::make_unique<Model>();
   Builder builder_{*model_};
   EventSorter sorter_;
   SideLineReader side_lines_{*model_, builder_};
@@ -116,11 +128,23 @@ std::unique_ptr<Model> read_text(TraceBytes bytes) {
   }
 
   std::unique_ptr<Model> model = TextPass(std::move(windows), plan).run(containers);
+  plan.keep_in = nullptr;
+  const auto read_again = [&] {
+    return TextPass(windows_of(*stored, settings.window_size), plan).run(containers);
+  };
   if (!model) {
     plan.events_held = EventSorter::hold_all;
-    plan.keep_in = nullptr;
-    model = TextPass(windows_of(*stored, settings.window_size), plan).run(containers);
+    model = read_again();
   }
+  // Only now is it known whether a page holds JSON too, and how the two clocks differ.
+  if (has_chrome_events(containers)) {
+    if (model->events.ts.empty()) return std::move(*containers.chrome_events).into_model(containers.cut);
+    model->payloads = stored;
+    containers.chrome_events->align_with(*std::exchange(model, nullptr));
+    plan.beside = containers.chrome_events.get();
+    model = read_again();
+  }
+  if (containers.chrome_events) containers.chrome_events->report(*model);
   model->payloads = std::move(stored);
   return model;
 }

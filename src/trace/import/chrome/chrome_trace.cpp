@@ -1,0 +1,163 @@
+#include "trace/import/chrome/chrome_trace.hpp"
+
+#include <fmt/format.h>
+
+#include "runtime/text/quantities.hpp"
+#include "trace/import/chrome/clock_sync.hpp"
+#include "trace/import/chrome/event_order.hpp"
+#include "trace/import/chrome/microseconds.hpp"
+#include "trace/import/format.hpp"
+#include "trace/model/failure.hpp"
+
+namespace zonetrace::trace::chrome {
+
+std::int32_t ChromeTrace::numbered(std::int32_t id) {
+  if (id >= no_id) return id;
+  if (numbers_.find(id) == none) numbers_.put(id, static_cast<std::uint32_t>(next_number_++));
+  return static_cast<std::int32_t>(numbers_.find(id));
+}
+
+void ChromeTrace::add(const EventBatch& batch) {
+  if (events_.size() + batch.events.size() > 1'000'000'000) {
+    throw Failure("more than 1,000,000,000 JSON events, which is the limit; split the file");
+  }
+  const std::size_t args_start = model_->app_slices.args_text.size();
+  model_->app_slices.args_text += batch.args_text;
+  for (AppEvent event : batch.events) {
+    if (auto* slice = std::get_if<app::Slice>(&event.detail)) {
+      slice->args = {args_start + slice->args.offset(), slice->args.size()};
+    }
+    has_samples_ = has_samples_ || std::holds_alternative<app::Sample>(event.detail);
+    const std::int32_t pid = std::exchange(event.pid, numbered(event.pid));
+    const std::int32_t tid = std::exchange(event.tid, numbered(event.tid));
+    events_.push_back(event);
+    if ((pid >= no_id && tid >= no_id) || named_by_word_.put(mix(hash_of(pid), hash_of(tid)), 0) != none)
+      continue;
+    if (pid < no_id) word_names_.push_back({event.pid, no_id, text_of_id(pid)});
+    if (tid < no_id) word_names_.push_back({event.pid, event.tid, text_of_id(tid)});
+  }
+  for (const ListedTask& name : batch.names)
+    names_.push_back({numbered(name.pid), numbered(name.tid), name.name});
+
+  totals_.clock_syncs.insert(totals_.clock_syncs.end(), batch.clock_syncs.begin(), batch.clock_syncs.end());
+  for (const auto& [phase, count] : batch.skipped) totals_.skipped[phase] += count;
+  if (totals_.malformed == 0) totals_.first_malformed = batch.first_malformed;
+  totals_.malformed += batch.malformed;
+  totals_.oversized_args += batch.oversized_args;
+}
+
+void ChromeTrace::add_frame(StringId key, StringId parent, StringId function, StringId module) {
+  frame_rows_.put(key, static_cast<RowId>(frames_.size()));
+  frames_.push_back({parent, {none, function, module}});
+}
+
+StackId ChromeTrace::stack_of(StringId key) {
+  std::vector<RowId> unresolved;
+  RowId row = frame_rows_.find(key);
+  for (; row != none && !std::exchange(frames_[row].seen, true);
+       row = frame_rows_.find(frames_[row].parent)) {
+    unresolved.push_back(row);
+  }
+  StackId stack = row == none ? none : frames_[row].stack;
+  for (; !unresolved.empty(); unresolved.pop_back()) {
+    Frame& frame = frames_[unresolved.back()];
+    frame.frame.caller = stack;
+    stack = frame.stack = model_->stacks.intern(frame.frame);
+  }
+  return stack;
+}
+
+void ChromeTrace::settle(std::int64_t shift) {
+  names_.insert(names_.begin(), word_names_.begin(), word_names_.end());
+  order_ = put_in_order(events_, model_->strings);
+  if (const Timestamp first = events_[order_.front()].ts + shift; first < 0) {
+    shift -= first;
+    model_->add_diagnostic({"shifted_times", 1, Harm::harmless,
+                            fmt::format("some times were negative, so all of the JSON's were moved {} later",
+                                        text::format_duration(-first))});
+  }
+  for (RowId row = 0; row < events_.size() && (shift != 0 || has_samples_); ++row) {
+    events_[row].ts += shift;
+    if (auto* sample = std::get_if<app::Sample>(&events_[row].detail))
+      sample->stack = stack_of(sample->stack);
+  }
+}
+
+std::unique_ptr<Model> ChromeTrace::into_model(const std::string& cut) && {
+  if (empty() && !cut.empty()) throw Failure("no events could be read: " + cut);
+  if (empty() && totals_.malformed > 0) {
+    throw Failure("it is JSON, but no event in it could be read; the first try was " +
+                  totals_.first_malformed);
+  }
+  if (empty()) throw Failure("no events: it is Chrome's JSON, with no slice, counter, sample or kernel text");
+  settle(0);
+  Builder builder(*model_);
+  for (const ListedTask& name : names_) builder.state_name(name);
+  // Time order jumps between the threads' parts of the file.
+  constexpr std::size_t fetched_ahead = 16;
+  for (std::size_t i = 0; i < order_.size(); ++i) {
+    if (i + fetched_ahead < order_.size()) __builtin_prefetch(&events_[order_[i + fetched_ahead]]);
+    builder.add(events_[order_[i]]);
+  }
+  model_->metadata.emplace(model_->metadata.begin(), "format", "chrome");
+  report_cut(*model_, cut);
+  report(*model_);
+  builder.finish({});
+  return std::move(model_);
+}
+
+void ChromeTrace::align_with(const Model& kernel) {
+  const auto offset = clock_offset(kernel, totals_.clock_syncs);
+  const auto overlaps = [&](std::int64_t shift) {
+    return std::any_of(events_.begin(), events_.end(), [&](const AppEvent& event) {
+      return event.ts + shift >= kernel.first_ts() && event.ts + shift <= kernel.last_ts();
+    });
+  };
+  // The marker of a tool that recorded the kernel alone may name a clock that the JSON is not on.
+  const bool trusted = offset && std::abs(*offset) < time_limit && (overlaps(*offset) || !overlaps(0));
+  const std::int64_t shift = trusted ? *offset : 0;
+  model_->add_diagnostic({"unaligned_clocks", overlaps(shift) ? 0 : 1, Harm::answers_may_be_wrong,
+                          "no JSON event falls within the kernel text's times, so their clocks may differ",
+                          "Write 'trace_event_clock_sync: parent_ts=SECONDS' to trace_marker."});
+  settle(shift);
+}
+
+std::unique_ptr<Model> ChromeTrace::new_model() const {
+  auto model = std::make_unique<Model>();
+  for (StringId id = 0; id < model_->strings.size(); ++id) model->strings.intern(model_->strings[id]);
+  model->app_slices.args_text = model_->app_slices.args_text;
+  model->stacks = model_->stacks;
+  model->metadata = model_->metadata;
+  model->diagnostics = model_->diagnostics;
+  return model;
+}
+
+void ChromeTrace::merge_into(Builder& builder) const {
+  for (const ListedTask& name : names_) builder.state_name(name);
+  std::vector<AppEvent> sorted;
+  sorted.reserve(order_.size());
+  for (const RowId row : order_) sorted.push_back(events_[row]);
+  builder.merge_in(std::move(sorted));
+}
+
+void ChromeTrace::report(Model& model) const {
+  std::int64_t skipped = 0;
+  std::vector<std::string> kinds;
+  for (const auto& [phase, count] : totals_.skipped) {
+    skipped += count;
+    kinds.push_back(fmt::format("{} of '{}'", text::format_count(count), phase));
+  }
+  model.add_diagnostic({"skipped_json_events", skipped, Harm::harmless,
+                        fmt::format("{} of phases that no table holds, such as objects and memory dumps: {}",
+                                    text::format_count(skipped, "JSON event"), fmt::join(kinds, ", "))});
+  model.add_diagnostic(
+      {"malformed_json_events", totals_.malformed, Harm::answers_may_be_wrong,
+       fmt::format("{} could not be read, first: {}", text::format_count(totals_.malformed, "JSON event"),
+                   totals_.first_malformed),
+       "An event is a JSON object with 'ph', and with 'ts' in microseconds."});
+  model.add_diagnostic({"oversized_args", totals_.oversized_args, Harm::harmless,
+                        text::format_count(totals_.oversized_args, "slice") +
+                            " with more than 1 MiB of args, which were left out"});
+}
+
+}  // namespace zonetrace::trace::chrome

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "trace/import/builder/builder.hpp"
+#include "trace/import/chrome/event_decoder.hpp"
+
+namespace zonetrace::trace::chrome {
+
+/// Gathers the events of Chrome's JSON, which come in any order, and hands them to a builder.
+class ChromeTrace {
+ public:
+  StringPool& strings() { return model_->strings; }
+  bool empty() const { return events_.empty(); }
+
+  /// In file order.
+  void add(const EventBatch& batch);
+  /// An entry of `stackFrames`; `parent` is another's key, or `none`.
+  void add_frame(StringId key, StringId parent, StringId function, StringId module);
+  void add_fact(std::string name, std::string value) { model_->add_fact(std::move(name), std::move(value)); }
+
+  /// The tables of these events alone; `cut` is why they stop early. Throws Failure if there are none.
+  std::unique_ptr<Model> into_model(const std::string& cut) &&;
+
+  /// Moves the events to the clock of the kernel events that were recorded with them.
+  void align_with(const Model& kernel);
+  /// Then: a model that knows these events' strings, for the kernel events to be read into again.
+  std::unique_ptr<Model> new_model() const;
+  void merge_into(Builder& builder) const;
+  /// Says what could not be read.
+  void report(Model& model) const;
+
+ private:
+  struct Frame {
+    StringId parent;
+    StackFrame frame;
+    StackId stack = none;
+    bool seen = false;
+  };
+
+  std::int32_t numbered(std::int32_t id);
+  StackId stack_of(StringId key);
+  /// Resolves stacks, sorts, and adds `shift` to every time, or more if some would be negative.
+  void settle(std::int64_t shift);
+
+  std::unique_ptr<Model> model_ = std::make_unique<Model>();
+  ColumnArray<AppEvent> events_;
+  std::vector<RowId> order_;
+  std::vector<ListedTask> names_;
+  /// The number for each id that is a word, and the names that those words give.
+  FlatMap<std::int32_t> numbers_;
+  std::int32_t next_number_ = 2'000'000'000;
+  FlatMap<std::uint64_t> named_by_word_;
+  std::vector<ListedTask> word_names_;
+  FlatMap<StringId> frame_rows_;
+  std::vector<Frame> frames_;
+  bool has_samples_ = false;
+  /// Only its counts and clock syncs.
+  EventBatch totals_;
+};
+
+}  // namespace zonetrace::trace::chrome

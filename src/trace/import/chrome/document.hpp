@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "trace/import/chrome/chrome_trace.hpp"
+#include "trace/import/chrome/json_input.hpp"
+
+namespace zonetrace::trace::chrome {
+
+struct Document {
+  /// `systemTraceEvents`, then any process listing.
+  std::string kernel_text;
+  /// It has a member that only a trace has.
+  bool is_trace = false;
+  /// It stops within an event or an object.
+  bool cut = false;
+  /// It is an array with no `]`, which the format allows.
+  bool unclosed = false;
+};
+
+bool starts_as_json(std::string_view text);
+
+/// Reads the array form, the object form or one event a line, and any more that follow it.
+Document read_document(JsonInput& input, ChromeTrace& trace);
+
+}  // namespace zonetrace::trace::chrome

@@ -1,0 +1,256 @@
+#include "trace/import/chrome/event_decoder.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "trace/import/chrome/microseconds.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace::chrome {
+namespace {
+
+std::optional<app::Counter> counter_value(std::string_view text) {
+  if (const auto whole = to_integer<std::int64_t>(text)) return app::Counter{.value = *whole};
+  double real = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), real);
+  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(real)) return std::nullopt;
+  if (real == std::trunc(real) && std::abs(real) < 0x1p53) return app::Counter{.value = std::llround(real)};
+  return app::Counter{.real = true, .value = std::bit_cast<std::int64_t>(real)};
+}
+
+/// "0x1f" and 31 are one id.
+std::uint64_t hash_of_id(std::string_view id) {
+  return to_integer<std::uint64_t>(id).value_or(hash_bytes(id));
+}
+
+}  // namespace
+
+void EventBatch::count_malformed(std::string_view text) {
+  constexpr std::size_t longest_quote = 120;
+  if (malformed++ == 0) first_malformed = trim(text.substr(0, longest_quote));
+}
+
+void EventBatch::clear() {
+  events.clear();
+  args_text.clear();
+  names.clear();
+  clock_syncs.clear();
+  skipped.clear();
+  malformed = oversized_args = 0;
+}
+
+void EventDecoder::Fields::take(const JsonField& field) {
+  const std::string_view key = field.key;
+  const std::string_view value = field.value;
+  if (!field.is_string && value == "null") return;
+  const auto is = [&](std::string_view wanted, std::string_view& to) {
+    if (key == wanted) to = value;
+    return key == wanted;
+  };
+  if (is("name", name) || is("ts", ts) || is("pid", pid) || is("tid", tid) || is("cat", category) ||
+      is("dur", dur)) {
+    return;
+  }
+  if (key == "ph") {
+    phase = value.size() == 1 ? value[0] : '?';
+  } else if (key == "args") {
+    if (field.is_object()) args = value;
+  } else if (key == "id2") {
+    if (field.is_object()) id2 = value;
+  } else if (key == "flow_in" || key == "flow_out") {
+    (key == "flow_in" ? flow_in : flow_out) = value == "true";
+  } else {
+    is("id", id) || is("s", scope) || is("bp", binding) || is("scope", id_scope) || is("bind_id", bind_id) ||
+        is("sf", frame) || is("cpu", cpu) || is("weight", weight) || is("comm", comm);
+  }
+}
+
+void EventDecoder::decode(std::string_view object, EventBatch& batch) {
+  const std::vector<JsonField>* members = outer_.read(object);
+  // Some writers close their list with `{}`.
+  if (members != nullptr && members->empty()) return;
+  Fields fields{.phase = usual_phase_};
+  if (members != nullptr) {
+    for (const JsonField& member : *members) fields.take(member);
+  }
+  if (members == nullptr || !decode(fields, batch)) batch.count_malformed(object);
+}
+
+bool EventDecoder::decode(const Fields& fields, EventBatch& batch) {
+  AppEvent event{.pid = id_of(fields.pid), .tid = id_of(fields.tid)};
+  if (fields.phase == 'M') return add_metadata(fields, event, batch);
+  const auto ts = from_microseconds(fields.ts);
+  if (!ts || fields.phase == 0) return false;
+  event.ts = *ts;
+  switch (fields.phase) {
+    case 'X':
+      return add_slice(fields, event, app::Phase::complete, batch);
+    case 'B':
+      return add_slice(fields, event, app::Phase::begin, batch);
+    case 'E':
+      return add_slice(fields, event, app::Phase::end, batch);
+    case 'i':
+    case 'I':
+    case 'R':
+      if (fields.scope == "p" || fields.scope == "g") event.tid = no_id;
+      if (fields.scope == "g") event.pid = no_id;
+      return add_slice(fields, event, app::Phase::instant, batch);
+    case 'C':
+      return add_counters(fields, event, batch);
+    case 'c':
+      batch.clock_syncs.push_back({std::string(argument(fields, "sync_id")), event.ts});
+      return true;
+    default:
+      break;
+  }
+  const std::string_view phase(&fields.phase, 1);
+  if (contains("benSTpF", phase)) return add_async(fields, event, batch);
+  if (contains("stf", phase)) return add_flow(fields, event, batch);
+  if (fields.phase == 'P' && !fields.frame.empty()) return add_sample(fields, event, batch);
+  ++batch.skipped[fields.phase];
+  return true;
+}
+
+app::Slice EventDecoder::slice_of(const Fields& fields, app::Phase phase, EventBatch& batch) {
+  app::Slice slice{phase, intern(fields.name), fields.category.empty() ? none : intern(fields.category)};
+  if (fields.args.size() <= 2) return slice;
+  const std::size_t start = batch.args_text.size();
+  append_minified(batch.args_text, fields.args);
+  const std::size_t size = batch.args_text.size() - start;
+  const bool oversized = size >> PayloadRef::size_bits != 0;
+  batch.oversized_args += oversized ? 1 : 0;
+  if (size <= 2 || oversized) {
+    batch.args_text.resize(start);
+  } else {
+    slice.args = {start, size};
+  }
+  return slice;
+}
+
+bool EventDecoder::add_slice(const Fields& fields, AppEvent event, app::Phase phase, EventBatch& batch) {
+  std::optional<std::int64_t> dur = 0;
+  if (phase == app::Phase::complete) {
+    // Chrome writes a slice that was still open with no length, or with -1.
+    if (fields.dur.empty() || fields.dur == "-1") {
+      phase = app::Phase::begin;
+    } else if (dur = from_microseconds(fields.dur); dur.value_or(-1) < 0) {
+      return false;
+    }
+  }
+  app::Slice slice = slice_of(fields, phase, batch);
+  slice.dur = *dur;
+  event.detail = slice;
+  batch.events.push_back(event);
+  if (!fields.bind_id.empty() && (fields.flow_in || fields.flow_out)) {
+    event.detail = app::FlowStop{hash_of_id(fields.bind_id), app::FlowStop::At::last_slice, fields.flow_in,
+                                 fields.flow_out};
+    batch.events.push_back(event);
+  }
+  return true;
+}
+
+std::uint64_t EventDecoder::key_of(const Fields& fields, std::string_view name) {
+  std::uint64_t key = hash_of_id(fields.id);
+  if (const auto* ids = fields.id2.empty() ? nullptr : inner_.read(fields.id2);
+      ids != nullptr && !ids->empty()) {
+    key = hash_of_id(ids->front().value);
+    if (ids->front().key == "local") key = mix(key, hash_bytes(fields.pid));
+  }
+  for (const std::string_view part : {fields.category, fields.id_scope, name})
+    key = mix(key, hash_bytes(part));
+  return key;
+}
+
+bool EventDecoder::add_async(const Fields& fields, AppEvent event, EventBatch& batch) {
+  const char phase = fields.phase;
+  const bool nests = phase == 'b' || phase == 'e' || phase == 'n';
+  app::Slice slice = slice_of(fields,
+                              phase == 'b' || phase == 'S'   ? app::Phase::begin
+                              : phase == 'e' || phase == 'F' ? app::Phase::end
+                                                             : app::Phase::instant,
+                              batch);
+  slice.track = slice.name;
+  slice.track_key = key_of(fields, nests ? "" : fields.name);
+  event.detail = slice;
+  batch.events.push_back(event);
+  return true;
+}
+
+bool EventDecoder::add_flow(const Fields& fields, AppEvent event, EventBatch& batch) {
+  using At = app::FlowStop::At;
+  const bool ends = fields.phase == 'f';
+  event.detail = app::FlowStop{key_of(fields, fields.name),
+                               ends && fields.binding != "e" ? At::next_slice : At::enclosing_slice,
+                               fields.phase != 's', !ends};
+  batch.events.push_back(event);
+  return true;
+}
+
+bool EventDecoder::add_counters(const Fields& fields, AppEvent event, EventBatch& batch) {
+  const std::vector<JsonField>* series = fields.args.empty() ? nullptr : inner_.read(fields.args);
+  if (series == nullptr) return false;
+  bool all_numbers = true;
+  std::string name;
+  for (const JsonField& one : *series) {
+    auto counter = counter_value(one.value);
+    all_numbers = all_numbers && counter;
+    if (!counter) continue;
+    name = fields.name;
+    if (!fields.id.empty()) name.append(" ").append(fields.id);
+    if (one.key != "value" && one.key != fields.name) name.append(" ").append(one.key);
+    counter->name = intern(name);
+    event.detail = *counter;
+    batch.events.push_back(event);
+  }
+  return all_numbers;
+}
+
+bool EventDecoder::add_sample(const Fields& fields, AppEvent event, EventBatch& batch) {
+  if (fields.pid.empty()) event.pid = no_id;
+  const std::uint32_t cpu = to_integer<std::uint32_t>(fields.cpu).value_or(none);
+  event.detail = app::Sample{intern(fields.frame), cpu < cpu_limit ? cpu : none,
+                             fields.name.empty() ? none : intern(fields.name),
+                             std::max<std::int64_t>(scaled_decimal(fields.weight, 0).value_or(0), 0)};
+  batch.events.push_back(event);
+  if (!fields.comm.empty() && event.tid != 0)
+    batch.names.push_back({event.pid, event.tid, intern(fields.comm)});
+  return true;
+}
+
+bool EventDecoder::add_metadata(const Fields& fields, const AppEvent& event, EventBatch& batch) {
+  if (fields.name != "process_name" && fields.name != "thread_name") return true;
+  if (const std::string_view name = argument(fields, "name"); !name.empty()) {
+    batch.names.push_back({event.pid, fields.name == "thread_name" ? event.tid : no_id, intern(name)});
+  }
+  return true;
+}
+
+std::string_view EventDecoder::argument(const Fields& fields, std::string_view key) {
+  if (const auto* args = fields.args.empty() ? nullptr : inner_.read(fields.args)) {
+    for (const JsonField& arg : *args) {
+      if (arg.key == key) return arg.value;
+    }
+  }
+  return {};
+}
+
+std::int32_t EventDecoder::id_of(std::string_view text) {
+  constexpr std::size_t safe_digits = 9;
+  if (std::int32_t id = 0; text.size() <= safe_digits && std::all_of(text.begin(), text.end(), is_digit)) {
+    for (const char digit : text) id = id * 10 + (digit - '0');
+    return id;
+  }
+  const std::int32_t id = to_integer<std::int32_t>(text).value_or(-1);
+  return id >= 0 ? id : id_standing_for(intern(text));
+}
+
+StringId EventDecoder::intern(std::string_view text) {
+  StringId id = interned_.find(text);
+  if (id == none) {
+    id = strings_.intern(text);
+    interned_.put(strings_.read_locked(id), id);
+  }
+  return id;
+}
+
+}  // namespace zonetrace::trace::chrome

@@ -1,0 +1,80 @@
+#include "trace/import/chrome/json_fields.hpp"
+
+#include <simdjson.h>
+
+#include "runtime/text/escape.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace::chrome {
+namespace {
+
+namespace json = simdjson::ondemand;
+
+static_assert(JsonFields::padding >= simdjson::SIMDJSON_PADDING);
+
+/// The key stands between the quote at `start` and the colon before `value`.
+std::string_view raw_key(const char* start, const char* value) {
+  while (*--value != '"') continue;
+  return {start, static_cast<std::size_t>(value - start)};
+}
+
+JsonField field_of(json::field field, bool has_escapes) {
+  const char* const key = field.key().raw();
+  json::value value = field.value();
+  const std::string_view token = trim_back(value.raw_json_token());
+  JsonField read{raw_key(key, token.data()), token, token.starts_with('"')};
+  if (has_escapes && contains(read.key, "\\")) read.key = field.unescaped_key();
+  if (read.is_string) {
+    read.value = token.substr(1, token.size() - 2);
+    // Half a surrogate pair is an error to simdjson; such a string stays as it is written.
+    std::string_view unescaped;
+    if (has_escapes && contains(token, "\\") && value.get(unescaped) == simdjson::SUCCESS)
+      read.value = unescaped;
+  } else if (token == "{") {
+    read.value = trim_back(json::object(value).raw_json());
+    read.value = read.value.substr(0, read.value.rfind('}') + 1);
+  } else if (token == "[") {
+    read.value = json::array(value).raw_json();
+    read.value = read.value.substr(0, read.value.rfind(']') + 1);
+  }
+  return read;
+}
+
+}  // namespace
+
+struct JsonFields::Parser : json::parser {};
+
+JsonFields::JsonFields() : parser_(std::make_unique<Parser>()) {}
+JsonFields::~JsonFields() = default;
+
+const std::vector<JsonField>* JsonFields::read(std::string_view object) {
+  fields_.clear();
+  try {
+    const bool has_escapes = object.find('\\') != npos;
+    json::document document = parser_->iterate(object.data(), object.size(), object.size() + padding);
+    for (json::field field : document.get_object()) fields_.push_back(field_of(field, has_escapes));
+    return &fields_;
+  } catch (const simdjson::simdjson_error& error) {
+    if (error.error() == simdjson::MEMALLOC) throw std::bad_alloc();
+    return nullptr;
+  }
+}
+
+void append_minified(std::string& out, std::string_view text) {
+  const std::size_t start = out.size();
+  out.resize(start + text.size() + JsonFields::padding);
+  std::size_t size = 0;
+  const bool done = simdjson::minify(text.data(), text.size(), out.data() + start, size) == simdjson::SUCCESS;
+  out.resize(start + (done ? size : 0));
+}
+
+void mask_stray_bytes(std::string& text) {
+  if (simdjson::validate_utf8(text)) return;
+  for (std::size_t at = 0; at < text.size();) {
+    const text::Character c = text::first_character(std::string_view(text).substr(at));
+    if (!c.valid) text[at] = '?';
+    at += c.size;
+  }
+}
+
+}  // namespace zonetrace::trace::chrome

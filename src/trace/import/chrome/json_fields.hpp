@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+namespace zonetrace::trace::chrome {
+
+struct JsonField {
+  std::string_view key;
+  /// A string's characters, or any other value as it is written.
+  std::string_view value;
+  bool is_string = false;
+
+  bool is_object() const { return !is_string && value.starts_with('{'); }
+};
+
+/// Takes JSON objects apart, one level at a time.
+class JsonFields {
+ public:
+  /// So many readable bytes must follow an object.
+  static constexpr std::size_t padding = 64;
+
+  JsonFields();
+  ~JsonFields();
+
+  /// Null if it is no valid object. Valid until the next call; an object's or array's text as long as
+  /// `object`.
+  const std::vector<JsonField>* read(std::string_view object);
+
+ private:
+  struct Parser;
+  std::unique_ptr<Parser> parser_;
+  std::vector<JsonField> fields_;
+};
+
+/// Without the blanks between its tokens.
+void append_minified(std::string& out, std::string_view json);
+
+/// The kernel cuts names in the middle of a character, and some writers pass that on.
+void mask_stray_bytes(std::string& json);
+
+}  // namespace zonetrace::trace::chrome
