@@ -61,6 +61,7 @@ enum class State : std::uint8_t {
 };
 inline bool waits_for_cpu(State state) { return state == State::runnable || state == State::preempted; }
 
+enum class Context : std::uint8_t { unknown, task, interrupt };
 enum class WakerKind : std::uint8_t { absent, thread, interrupt, unsure };
 enum class IoWait : std::uint8_t { unknown, no, yes };
 enum class SliceKind : std::uint32_t { thread, async, instant, kernel };
@@ -103,6 +104,14 @@ struct EventColumns {
   /// An id in Model::event_names.
   ColumnArray<std::uint16_t> kind;
   ColumnArray<PayloadRef> payload;
+  ColumnArray<Context> context;
+};
+
+/// Events of a CPU are missing just before a row of `event`, or after the last.
+struct EventGap {
+  Timestamp ts;
+  RowId before;
+  CpuId cpu;
 };
 
 struct SchedColumns {
@@ -235,6 +244,8 @@ struct Cpu {
   std::optional<std::uint32_t> cluster;
   std::optional<std::string> core_class;
   std::optional<std::int64_t> max_khz;
+  /// What the recording says of it, as a `# zonetrace cpu:` line; or nothing.
+  std::string stated_facts;
 };
 
 /// How much a diagnostic bears on the answers.
@@ -249,6 +260,11 @@ struct Diagnostic {
   std::string advice;
 };
 
+/// The facts that tell of the recording and not of its file, and so are written with it and read back.
+inline constexpr std::string_view recording_facts[] = {"scope",     "command", "kernel", "clock",
+                                                       "time_unit", "device",  "build",  "architecture",
+                                                       "chip",      "sdk",     "cut"};
+
 struct Model {
   StringPool strings;
   StringPool event_names;
@@ -257,6 +273,7 @@ struct Model {
   std::vector<Process> processes;
   std::vector<Thread> threads;
   EventColumns events;
+  std::vector<EventGap> gaps;
   SchedColumns sched;
   StateColumns states;
   std::vector<Lane> lanes;

@@ -74,6 +74,7 @@ inline Utid Builder::add_row(const Event& event) {
   rows.target.push_back(none);
   rows.kind.push_back(event.kind);
   rows.payload.push_back(event.payload);
+  rows.context.push_back(event.context);
   return emitter;
 }
 
@@ -91,6 +92,7 @@ void Builder::abandon_thread(Timestamp ts, Utid utid) {
 }
 
 void Builder::apply(const Event& event, Utid, const event::Gap&) {
+  model_.gaps.push_back({event.ts, static_cast<RowId>(model_.events.ts.size()), event.cpu});
   sched_.lose_track(event.ts, event.cpu);
   kernel_slices_.abandon_interrupts(event.ts, event.cpu);
   CpuState& cpu = cpus_[event.cpu];
@@ -213,7 +215,8 @@ void Builder::finish(std::span<const ListedTask> listing) {
   if (const auto& times = model_.events.ts; !times.empty()) {
     model_.span = {std::min(first_app_ts_, times[0]), std::max(apps_.last_ts(), times[times.size() - 1])};
   }
-  identity_.finish(listing);
+  remarks_.tasks.insert(remarks_.tasks.begin(), listing.begin(), listing.end());
+  identity_.finish(remarks_.tasks);
   complete_package_names(model_);
   sched_.finish(model_);
   slices_.finish(model_);
@@ -222,6 +225,7 @@ void Builder::finish(std::span<const ListedTask> listing) {
   }
   find_cpu_clusters(model_);
   apply_cpu_facts(model_, cpu_facts_);
+  add_carried_diagnostics();
 }
 
 }  // namespace zonetrace::trace

@@ -39,6 +39,9 @@ class Builder {
     add_cpu(static_cast<CpuId>(facts.cpu));
     cpu_facts_[facts.cpu] = facts;
   }
+  /// Takes a `# zonetrace ...` line, in which `record` and `convert` say what a format has no place for.
+  /// False for any other text.
+  bool add_remark(std::string_view line);
   /// When the last CPU logged its first event.
   Timestamp all_cpus_seen_from() const { return all_cpus_seen_from_; }
   /// Needs an event of either kind.
@@ -55,8 +58,14 @@ class Builder {
     RowId open_when_it_left = none;
   };
 
+  struct Remarks {
+    std::vector<ListedTask> tasks;
+    std::vector<Diagnostic> diagnostics;
+  };
+
   static constexpr Timestamp never = std::numeric_limits<Timestamp>::max();
 
+  void add_carried_diagnostics();
   void add_app_events_before(Timestamp ts);
   void resume_cpu(const Event& event, Utid utid);
   void abandon_thread(Timestamp ts, Utid utid);
@@ -95,6 +104,7 @@ class Builder {
   Timestamp first_app_ts_ = never;
   PerId<CpuState> cpus_;
   StatedCpuFacts cpu_facts_;
+  Remarks remarks_;
   Timestamp all_cpus_seen_from_ = no_time;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "runtime/cpu/core_facts_text.hpp"
+
 namespace zonetrace::trace {
 
 void apply_cpu_facts(Model& model, const StatedCpuFacts& stated) {
@@ -22,6 +24,7 @@ void apply_cpu_facts(Model& model, const StatedCpuFacts& stated) {
   for (std::size_t i = 0; i < facts.size(); ++i) {
     Cpu& row = model.cpus[i];
     if (const auto core_class = classes.verdicts[i].core_class) row.core_class = to_string(*core_class);
+    if (stated.contains(row.id)) row.stated_facts = cpu::format_core_facts(facts[i]);
     if (clusters_stated) row.cluster = facts[i].cluster;
     row.max_khz = std::max(row.max_khz, facts[i].max_khz);
   }

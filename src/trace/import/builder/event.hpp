@@ -15,8 +15,6 @@ struct Task {
   StringId name;
 };
 
-enum class Context : std::uint8_t { unknown, task, interrupt };
-
 namespace event {
 
 struct Switch {

@@ -53,6 +53,8 @@ bool take_time(std::string_view& text, Stamp& stamp) {
 bool take_flags(std::string_view& text, Stamp& stamp) {
   const std::string_view flags = take_word(text);
   stamp.context = flags.find_first_of("hHsSzZ", 2) != npos ? Context::interrupt : Context::task;
+  // The kernel's sign for flags that it cannot tell.
+  if (flags == "X...") stamp.context = Context::unknown;
   return flags.size() >= 3 && flags.size() <= longest_flags;
 }
 

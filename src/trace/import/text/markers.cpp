@@ -78,6 +78,12 @@ bool read_fields(std::string_view text, Marker& marker) {
 
 }  // namespace
 
+std::string_view without_marker_writer(std::string_view payload) {
+  if (payload.starts_with("tracing_mark_write") || payload.starts_with("0x")) take_word(payload);
+  if (payload.starts_with("ip=") && !take_word(payload).empty()) skip_prefix(payload, "buf=");
+  return payload;
+}
+
 std::optional<Marker> read_marker(std::string_view text) {
   Marker marker;
   if (text == "E" || text.starts_with("E|")) return Marker{.phase = 'E'};

@@ -18,6 +18,9 @@ struct Marker {
   bool real = false;
 };
 
+/// In a `print` event, trace-cmd names the writer first, by its symbol or its address.
+std::string_view without_marker_writer(std::string_view payload);
+
 /// Empty if the text starts as a marker does, but lacks a field.
 std::optional<Marker> read_marker(std::string_view text);
 

@@ -168,9 +168,7 @@ bool PayloadDecoder::decode(Decoding decoding, std::string_view payload, Event& 
     case Decoding::wakeup:
       return decode_wake(payload, decoding == Decoding::waking, event);
     case Decoding::print:
-      // trace-cmd names the writer first, by its symbol or its address.
-      if (payload.starts_with("tracing_mark_write") || payload.starts_with("0x")) take_word(payload);
-      if (payload.starts_with("ip=") && !take_word(payload).empty()) skip_prefix(payload, "buf=");
+      payload = without_marker_writer(payload);
       [[fallthrough]];
     case Decoding::marker:
     case Decoding::driver_marker:

@@ -80,7 +80,7 @@ void SideLineReader::read_line(const SideLine& side, std::string_view text) {
     uncounted_gap_ = uncounted_gap_ || !loss->events;
     return;
   }
-  if (read_cpu_facts(number, line)) return;
+  if (read_cpu_facts(number, line) || builder_.add_remark(line)) return;
   if (line.empty() || read_header(line) || is_recorder_chatter(line) || listing_.read(line)) return;
 
   const bool before_events = events_ + side.events_before == 0;
@@ -128,14 +128,6 @@ bool SideLineReader::read_comment(std::string_view comment) {
   } else if (skip_prefix(rest, "tracer:")) {
     model_.add_fact("tracer", std::string(trim(rest)));
     has_header_ = true;
-  } else if (skip_prefix(rest, "zonetrace fact: ")) {
-    const std::string name(trim(take_until(rest, '=')));
-    for (const std::string_view known : {"scope", "command", "kernel", "clock", "device", "build"}) {
-      if (name != known) continue;
-      const bool is_keyword = name == "scope" || name == "clock";
-      model_.add_fact(name,
-                      std::string(trim(is_keyword ? rest : comment.substr(comment.size() - rest.size()))));
-    }
   } else if (skip_prefix(rest, "clock_type=")) {
     model_.add_fact("clock", std::string(rest));
   } else if (const std::size_t on = rest.find(" on "); contains(rest, " latency trace v") && on != npos) {
