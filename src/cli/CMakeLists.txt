@@ -7,14 +7,26 @@ target_compile_definitions(zonetrace_shell PRIVATE ZONETRACE_VERSION="${PROJECT_
 target_link_libraries(zonetrace_shell PUBLIC zonetrace_table zonetrace_header_libraries)
 
 if(ZONETRACE_TOOLS)
+  # Python prints these pages too.
+  file(GLOB page_sources CONFIGURE_DEPENDS page.cpp summary_page.cpp why_page.cpp)
+  add_library(zonetrace_pages STATIC ${page_sources})
+  zonetrace_configure(zonetrace_pages)
+  zonetrace_link_fmt(zonetrace_pages)
+  set_target_properties(zonetrace_pages PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(zonetrace_pages PUBLIC zonetrace::trace)
+
   file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
+  list(REMOVE_ITEM sources ${page_sources})
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
   add_executable(zonetrace ${sources})
   zonetrace_configure(zonetrace)
   zonetrace_link_fmt(zonetrace)
   set_target_properties(zonetrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  target_link_libraries(zonetrace PRIVATE zonetrace_shell zonetrace::trace PkgConfig::libedit)
+  target_link_libraries(zonetrace PRIVATE zonetrace_shell zonetrace_pages PkgConfig::libedit)
 endif()
 
 zonetrace_add_subfolders()
+if(ZONETRACE_TOOLS)
+  set_target_properties(zonetrace_probe_views PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endif()
