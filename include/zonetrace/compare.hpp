@@ -1,0 +1,85 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "zonetrace/profile.hpp"
+#include "zonetrace/trace.hpp"
+
+// Where the time lives, and what changed: the commands `hotspots` and `diff`.
+namespace zonetrace {
+
+/// One run of a program.
+struct Run {
+  /// A path may name a saved profile, folded stacks or a trace.
+  std::variant<std::string, Trace, Profile> source;
+  /// For messages; by default the path, or the run's number.
+  std::string name;
+};
+
+enum class ZoneWeight { time, samples, calls };
+enum class ZoneView { top_down, bottom_up, flat };
+
+/// Which zones count, and how.
+struct ZoneOptions {
+  /// `names` keeps the zones that match, as the outermost ones, and all that is within them.
+  Filter filter;
+  /// Of a trace's slices: "thread", "async" or "kernel". With none, those of threads.
+  std::vector<std::string> kinds;
+  /// Puts each thread's zones under its name.
+  bool by_thread = false;
+  /// By default, the first that every run has.
+  std::optional<ZoneWeight> weight;
+  /// Of a trace with stack samples of several events, the one to add up.
+  std::optional<std::string> event;
+  /// diff() has no `bottom_up`.
+  ZoneView view = ZoneView::top_down;
+  LoadOptions load;
+};
+
+struct HotSpotReport {
+  Table table;
+  /// Reasons why it may be wrong.
+  std::vector<std::string> warnings;
+};
+
+/// `min_share` leaves out the rows below this percentage of the whole.
+Result<HotSpotReport> hot_spots(const Run& run, const ZoneOptions& options = {}, double min_share = 0);
+
+struct DiffRules {
+  /// Divides each run by its calls of this zone, so that runs of different lengths compare.
+  std::optional<std::string> per;
+  /// The percentage by which a total may grow.
+  std::optional<double> fail_above;
+  /// A zone below this percentage of the whole on both sides cannot fail.
+  double min_share = 1;
+  /// Uses the runs of a set that lost events too.
+  bool keep_lossy = false;
+};
+
+struct SetAside {
+  std::string name;
+  std::string reason;
+};
+
+struct Comparison {
+  /// First "(all)", then starts and frames, then the zones by their change of self weight.
+  Table table;
+  /// A sentence for each row that passed `fail_above`.
+  std::vector<std::string> failures;
+  /// The runs of a set that were lossy, unreadable or empty.
+  std::vector<SetAside> set_aside;
+  std::vector<std::string> warnings;
+};
+
+/// Compares the zones of two runs.
+Result<Comparison> diff(const Run& before, const Run& after, const ZoneOptions& options = {},
+                        const DiffRules& rules = {});
+/// Compares zones, start times and frame percentiles by their medians over each set, and tells which changes
+/// stand out from run-to-run noise. Only those can fail.
+Result<Comparison> diff_sets(const std::vector<Run>& before, const std::vector<Run>& after,
+                             const ZoneOptions& options = {}, const DiffRules& rules = {});
+
+}  // namespace zonetrace
