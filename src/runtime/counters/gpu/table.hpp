@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/counters/source.hpp"
+
+namespace zonetrace::counters::gpu {
+
+/// The files in tables/.
+extern const char adreno_table[];
+extern const char mali_table[];
+
+/// What a table says of one GPU. Its text points into the table.
+struct Model {
+  struct Block {
+    std::string_view name;
+    std::uint32_t number = 0;
+    std::string meaning;
+  };
+  struct Counter {
+    /// Its name is the two together.
+    std::string_view prefix, name;
+    std::uint32_t block = 0;
+    std::uint32_t index = 0;
+    /// The hardware counts in units of 2 to this power.
+    std::uint32_t shift = 0;
+  };
+  struct Metric {
+    std::string_view name, formula, note;
+  };
+
+  /// Whether a `gpu` line has its id. If not, it has only what stands before the first section.
+  bool listed = false;
+  std::string_view name;
+  std::vector<Block> blocks;
+  std::vector<Counter> counters;
+  std::vector<Metric> metrics;
+  /// Lines that could not be read, for the tests to show to whoever adds a GPU.
+  std::vector<std::string_view> bad_lines;
+
+  const Counter* find(std::string_view counter_name) const;
+  /// Empty if there is no such block.
+  std::string_view meaning_of(std::uint32_t block) const;
+  /// With the metrics that its formula names written out.
+  Recipe metric(std::string_view metric_name) const;
+};
+
+/// `match` says whether the id on a `gpu` line is the device's; the first such line holds.
+Model read_model(std::string_view table, std::string_view id,
+                 bool (*match)(std::string_view, std::string_view));
+
+/// What the sources of GPU counters share: names and formulas come from a Model.
+class TableSource : public Source {
+ public:
+  std::string device() override { return probed().title; }
+  Recipe recipe(std::string_view counter) override;
+  std::vector<VendorCounter> vendor_counters() override;
+
+ protected:
+  struct Found {
+    /// Why there is no GPU to be had.
+    Lack lack;
+    std::string title;
+    Model model;
+  };
+
+  /// Called once, when the GPU is first needed.
+  virtual Found probe() = 0;
+  const Found& probed();
+
+  /// Gives a Lack for each input, and adds the counters to `counters` if all are known.
+  std::vector<Lack> look_up(std::span<const Input> inputs, std::vector<Model::Counter>& counters);
+
+ private:
+  std::optional<Found> found_;
+};
+
+/// Why a GPU's device node did not open.
+Lack explain_node(std::string_view vendor, std::string_view path, int error);
+
+}  // namespace zonetrace::counters::gpu

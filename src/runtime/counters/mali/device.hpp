@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cerrno>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/counters/mali/abi.hpp"
+#include "runtime/counters/source.hpp"
+
+namespace zonetrace::counters::mali {
+
+/// An open /dev/mali0, past its handshake.
+struct Device {
+  enum class Driver { legacy, job_manager, csf };
+
+  /// If this is set, the rest means nothing.
+  Lack lack;
+  Descriptor file;
+  Driver driver = Driver::legacy;
+  abi::Version version;
+
+  std::uint64_t gpu_id = 0;
+  /// The cores of each group; their bits may have holes.
+  std::vector<std::uint64_t> core_groups;
+  std::uint32_t l2_slices = 0;
+  std::optional<double> bus_bytes, top_hz;
+
+  std::uint64_t core_mask() const;
+  /// 0 for Midgard.
+  std::uint32_t architecture() const;
+  /// As the table's `gpu` lines spell it.
+  std::string product() const;
+  /// Whether the driver is at least the one of these two that is of its kind.
+  bool is_at_least(abi::Version job_manager, abi::Version csf) const;
+};
+
+Device connect(Kernel& kernel);
+
+/// Gives the negated errno value, as other calls do. A legacy call can also fail by its status alone.
+template <class Call>
+int call_legacy(const Descriptor& file, Call& call) {
+  const int result = file.call(abi::legacy_request(call), call);
+  return result >= 0 && call.id_then_status != 0 ? -EIO : result;
+}
+
+}  // namespace zonetrace::counters::mali

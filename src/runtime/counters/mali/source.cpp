@@ -1,0 +1,93 @@
+#include <bit>
+
+#include "runtime/counters/gpu/sources.hpp"
+#include "runtime/counters/gpu/sysfs.hpp"
+#include "runtime/counters/mali/reader.hpp"
+#include "runtime/cpu/words.hpp"
+#include "runtime/text/quantities.hpp"
+
+namespace zonetrace::counters::mali {
+namespace {
+
+struct Interface {
+  std::string_view name;
+  Result<std::unique_ptr<Reader>> (*open)(const Device&, const Wanted&, Clock);
+};
+
+/// Those that the driver has, the better first.
+std::vector<Interface> interfaces_of(const Device& device) {
+  constexpr Interface vinstr{"vinstr", open_vinstr}, prfcnt{"kinstr_prfcnt", open_prfcnt};
+  const bool has_large_blocks = device.architecture() >= 11;
+  if (has_large_blocks || device.is_at_least({11, 40}, {1, 21})) return {prfcnt};
+  if (device.is_at_least({11, 37}, {1, 17})) return {prfcnt, vinstr};
+  if (device.is_at_least({11, 34}, {1, 10})) return {vinstr, prfcnt};
+  return {vinstr};
+}
+
+std::string describe(const Device& device, std::string_view model_name) {
+  const char* driver = device.driver == Device::Driver::csf ? "CSF " : "job-manager ";
+  return std::string(model_name.empty() ? "Mali " + device.product() : model_name) + " (id " +
+         cpu::format_hex(device.gpu_id, 8) + ", " +
+         text::format_count(std::popcount(device.core_mask()), "core") + " in mask " +
+         cpu::format_hex(device.core_mask()) + ", " + text::format_count(device.l2_slices, "L2 slice") +
+         ", " + driver + "driver " + std::to_string(device.version.major) + "." +
+         std::to_string(device.version.minor) + ")";
+}
+
+class MaliSource final : public gpu::TableSource {
+ public:
+  explicit MaliSource(const Machine& machine) : machine_(machine) {}
+
+  std::string_view name() const override { return "mali"; }
+
+  std::optional<double> constant(std::string_view word) override {
+    if (word == "cores") return std::popcount(facts_.core_mask());
+    if (word == "slices") return facts_.l2_slices;
+    if (word == "bus_bytes") return facts_.bus_bytes;
+    if (word != "top_hz") return std::nullopt;
+    const std::optional<double> listed = gpu::top_clock(machine_);
+    return listed ? listed : facts_.top_hz;
+  }
+
+  Opened open(std::span<const Input> inputs, const Options& /*options*/) override {
+    Wanted wanted;
+    Opened opened{look_up(inputs, wanted)};
+    if (wanted.size() != inputs.size()) return opened;
+    Device device = connect(machine_.kernel);
+    if (device.lack) return Opened::refused(inputs.size(), device.lack);
+
+    std::string reason = "the Mali driver gives no counters";
+    for (const Interface& way : interfaces_of(device)) {
+      auto reader = way.open(device, wanted, machine_.now);
+      if (!reader) {
+        reason.append("; ").append(way.name).append(": ").append(reader.error().message);
+        continue;
+      }
+      (*reader)->keep(std::move(device.file));
+      opened.session = *std::move(reader);
+      return opened;
+    }
+    return Opened::refused(inputs.size(), {reason, "some phones allow them only to adb shell, or to root"});
+  }
+
+ private:
+  Found probe() override {
+    facts_ = connect(machine_.kernel);
+    facts_.file = Descriptor();
+    if (facts_.lack) return {facts_.lack};
+    gpu::Model model =
+        gpu::read_model(gpu::mali_table, facts_.product(),
+                        [](std::string_view id, std::string_view listed) { return id == listed; });
+    return {.title = describe(facts_, model.name), .model = std::move(model)};
+  }
+
+  Machine machine_;
+  /// With its descriptor closed.
+  Device facts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_source(const Machine& machine) { return std::make_unique<MaliSource>(machine); }
+
+}  // namespace zonetrace::counters::mali

@@ -1,0 +1,13 @@
+# The GPU tables are built in as the text that they are, and read when a GPU is found.
+set(arrays "")
+foreach(vendor adreno mali)
+  set(table ${CMAKE_CURRENT_LIST_DIR}/gpu/tables/${vendor}.txt)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+  file(READ ${table} bytes HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
+  string(APPEND arrays "extern const char ${vendor}_table[] = {${bytes} 0};\n")
+endforeach()
+set(tables ${CMAKE_CURRENT_BINARY_DIR}/gpu_tables.cpp)
+file(CONFIGURE OUTPUT ${tables} CONTENT "namespace zonetrace::counters::gpu {\n@arrays@}\n" @ONLY)
+target_sources(zonetrace_runtime PRIVATE ${tables})
+set_source_files_properties(${tables} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

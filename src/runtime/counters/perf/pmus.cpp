@@ -1,0 +1,78 @@
+#include "runtime/counters/perf/pmus.hpp"
+
+#include <algorithm>
+
+#include "runtime/cpu/words.hpp"
+
+namespace zonetrace::counters::perf {
+namespace {
+
+/// Each file holds "event=0x0011".
+std::vector<std::uint64_t> listed_events(cpu::Source& files, const std::string& folder) {
+  std::vector<std::uint64_t> numbers;
+  for (const std::string& name : files.list(folder)) {
+    std::string_view text = cpu::trim(files.read(folder + name).bytes);
+    if (cpu::take_until(text, '=') != "event") continue;
+    if (const auto number = cpu::parse_unsigned(text)) numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+}  // namespace
+
+std::vector<Pmu> find_pmus(const Machine& machine) {
+  const std::string devices = "sys/bus/event_source/devices/";
+  std::vector<Pmu> pmus;
+  for (const std::string& name : machine.files.list(devices)) {
+    const std::string folder = devices + name + "/";
+    const cpu::FileContent cpus = machine.files.read(folder + "cpus");
+    // Arm's had no such file before Linux 4.9.
+    if (!cpus && name != "cpu" && !name.starts_with("armv")) continue;
+    Pmu pmu{.name = name, .cpus = cpu::parse_cpu_list(cpu::trim(cpus.bytes)).value_or(cpu::CpuList())};
+    // An empty list is a PMU whose cores are all offline or disabled.
+    if (cpus && pmu.cpus.empty()) continue;
+    const auto type = cpu::parse_integer(cpu::trim(machine.files.read(folder + "type").bytes), 0, INT32_MAX);
+    if (!type) continue;
+    pmu.type = static_cast<std::uint32_t>(*type);
+    if (machine.is_arm) pmu.arm_events = listed_events(machine.files, folder + "events/");
+    pmus.push_back(std::move(pmu));
+  }
+  if (pmus.empty()) pmus.emplace_back();
+  return pmus;
+}
+
+std::optional<Attributes> encode(const Event& event, const Pmu& pmu, bool is_arm) {
+  if (event.arm_only && !is_arm) return std::nullopt;
+  if (is_arm && event.arm[0] != 0 && !pmu.arm_events.empty()) {
+    // An event that the PMU lacks would open, and stay at 0.
+    for (const std::uint16_t number : event.arm) {
+      if (number != 0 && std::count(pmu.arm_events.begin(), pmu.arm_events.end(), number) > 0)
+        return Attributes{.type = pmu.type, .config = number};
+    }
+    return std::nullopt;
+  }
+  if (event.type == type_raw) return Attributes{.type = pmu.type, .config = event.config};
+  // With no list, only the last choice, which the oldest cores have, is safe.
+  if (is_arm && !pmu.name.empty())
+    return Attributes{.type = pmu.type, .config = event.arm[event.arm[1] != 0 ? 1 : 0]};
+  // A plain generic event would bind to one PMU of a hybrid chip.
+  const std::uint64_t chosen_pmu = pmu.cpus.empty() ? 0 : pmu.type;
+  return Attributes{.type = event.type, .config = chosen_pmu << 32 | event.config};
+}
+
+void add_sites(const Pmu* pmu, const cpu::Info* classes, std::vector<Site>& sites) {
+  if (classes == nullptr) return sites.push_back({pmu});
+  std::vector<Site> each;
+  for (const cpu::Cpu& one : classes->cpus) {
+    if (pmu == nullptr || pmu->cpus.empty() || std::count(pmu->cpus.begin(), pmu->cpus.end(), one.id) > 0)
+      each.push_back({pmu, one.id, one.core_class});
+  }
+  const auto differs = [&](const Site& site) { return site.core_class != each.front().core_class; };
+  if (std::any_of(each.begin(), each.end(), differs)) {
+    sites.insert(sites.end(), each.begin(), each.end());
+  } else {
+    sites.push_back({pmu, -1, each.empty() ? std::nullopt : each.front().core_class});
+  }
+}
+
+}  // namespace zonetrace::counters::perf

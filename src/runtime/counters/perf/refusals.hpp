@@ -1,0 +1,14 @@
+#pragma once
+
+#include "runtime/counters/perf/pmus.hpp"
+#include "runtime/counters/source.hpp"
+
+namespace zonetrace::counters::perf {
+
+/// What an errno value of perf_event_open means here. `pmu` is null for a software event.
+Lack explain_refusal(int error, const Pmu* pmu, const Machine& machine, const Options& options);
+
+/// Why the kernel's share of the work is not counted.
+Lack explain_user_only(const Machine& machine, const Options& options);
+
+}  // namespace zonetrace::counters::perf
