@@ -57,6 +57,12 @@ std::optional<std::string_view> find_field(std::string_view payload, std::string
   return std::nullopt;
 }
 
+std::string softirq_name(std::uint64_t vector) {
+  constexpr std::string_view names[] = {"HI",       "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
+                                        "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU"};
+  return vector < std::size(names) ? std::string(names[vector]) : std::to_string(vector);
+}
+
 Cell event_argument(std::string_view event_name, std::string_view payload, std::string_view key) {
   auto value = scheduler_field(event_name, payload, key);
   if (!value) value = find_field(payload, key);

@@ -75,12 +75,27 @@ Decoding decoding_of(std::string_view event_name) {
       {"workqueue_execute_end", Decoding::work_end},
       {"binder_transaction", Decoding::binder_send},
       {"binder_transaction_received", Decoding::binder_receive},
+      {"funcgraph_entry", Decoding::function_entry},
+      {"funcgraph_exit", Decoding::function_exit},
   };
   for (const auto& [name, decoding] : known) {
     if (name == event_name) return decoding;
   }
   // A kernel that hides its symbols prints the marker function's address.
   return event_name.starts_with("0x") ? Decoding::marker : Decoding::opaque;
+}
+
+std::string_view graphed_function(std::string_view payload) {
+  if (!skip_prefix(payload, "--> ") && !skip_prefix(payload, "<-- "))
+    payload = find_field(payload, "func").value_or("");
+  return take_word(payload);
+}
+
+PayloadDecoder::Decoded PayloadDecoder::function_call(Decoding decoding, std::string_view payload) {
+  const std::string_view function = graphed_function(payload);
+  if (function.empty()) return std::monostate();
+  if (decoding == Decoding::function_exit) return event::End{};
+  return event::Begin{no_id, intern(function)};
 }
 
 PayloadDecoder::Decoded PayloadDecoder::blocked_reason(std::string_view payload) {
@@ -198,6 +213,9 @@ PayloadDecoder::Decoded PayloadDecoder::decode_seldom(Decoding decoding, std::st
     case Decoding::clock_rate:
     case Decoding::gpu_frequency:
       return clock_counter(decoding, payload);
+    case Decoding::function_entry:
+    case Decoding::function_exit:
+      return function_call(decoding, payload);
     default:
       return kernel_work(decoding, payload);
   }

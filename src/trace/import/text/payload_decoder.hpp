@@ -37,9 +37,14 @@ enum class Decoding : std::uint8_t {
   work_end,
   binder_send,
   binder_receive,
+  function_entry,
+  function_exit,
 };
 
 Decoding decoding_of(std::string_view event_name);
+
+/// The function of a funcgraph_entry or _exit, as the kernel or Perfetto's reader prints it; or nothing.
+std::string_view graphed_function(std::string_view payload);
 
 /// Turns payloads into the builder's typed details. One for each thread; payloads lie in a padded buffer.
 class PayloadDecoder {
@@ -77,6 +82,7 @@ class PayloadDecoder {
   Decoded blocked_reason(std::string_view payload);
   Decoded task_event(Decoding decoding, std::string_view payload, std::int32_t own_tid);
   Decoded kernel_work(Decoding decoding, std::string_view payload);
+  Decoded function_call(Decoding decoding, std::string_view payload);
   Decoded cpu_counter(Decoding decoding, std::string_view payload) const;
   Decoded clock_counter(Decoding decoding, std::string_view payload);
 

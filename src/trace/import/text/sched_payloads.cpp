@@ -75,21 +75,6 @@ std::optional<TaskFields> read_task(std::string_view text, const Keys& keys) {
   return task ? task : read_tracer_form(text);
 }
 
-/// Text does not name its kernel. Each bit is read as what it means when it stands alone on any of them.
-EndState state_of_bits(std::uint64_t bits) {
-  constexpr std::uint64_t no_load = 1024;
-  if ((bits & 1) != 0) return {State::sleeping};
-  if ((bits & 2) != 0) return {(bits & no_load) != 0 ? State::idle : State::uninterruptible};
-  if ((bits & 4) != 0) return {State::stopped};
-  if ((bits & 8) != 0) return {State::traced};
-  if ((bits & 16) != 0) return {State::dead};
-  if ((bits & 32) != 0) return {State::zombie};
-  if ((bits & 64) != 0) return {State::dead, true};
-  if (bits == 128) return {State::idle};
-  if (bits == 512) return {State::parked};
-  return {bits == 0 ? State::runnable : State::preempted};
-}
-
 }  // namespace
 
 std::optional<TaskFields> read_outgoing(std::string_view side) {
@@ -121,6 +106,21 @@ std::optional<TaskFields> read_named_task(std::string_view payload) {
   if (plus != npos && read_tracer_form(payload.substr(0, plus)))
     return read_tracer_form(payload.substr(plus + 3));
   return read_task(payload, {"comm=", " pid=", " prio=", " state="});
+}
+
+// Text does not name its kernel. Each bit is read as what it means when it stands alone on any of them.
+EndState state_of_bits(std::uint64_t bits) {
+  constexpr std::uint64_t no_load = 1024;
+  if ((bits & 1) != 0) return {State::sleeping};
+  if ((bits & 2) != 0) return {(bits & no_load) != 0 ? State::idle : State::uninterruptible};
+  if ((bits & 4) != 0) return {State::stopped};
+  if ((bits & 8) != 0) return {State::traced};
+  if ((bits & 16) != 0) return {State::dead};
+  if ((bits & 32) != 0) return {State::zombie};
+  if ((bits & 64) != 0) return {State::dead, true};
+  if (bits == 128) return {State::idle};
+  if (bits == 512) return {State::parked};
+  return {bits == 0 ? State::runnable : State::preempted};
 }
 
 EndState read_end_state(const TaskFields& outgoing) {

@@ -37,6 +37,8 @@ struct EndState {
   bool may_be_parked = false;
 };
 
+/// The kernel's own bits for it.
+EndState state_of_bits(std::uint64_t bits);
 /// `prev_state` in any kernel's letters or bits.
 EndState read_end_state(const TaskFields& outgoing);
 
