@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "zonetrace/trace.hpp"
+
+namespace zonetrace {
+
+enum class TraceFormat {
+  perfetto,  ///< Protobuf, for Perfetto's UI and trace_processor. It holds the most.
+  chrome,    ///< Trace event JSON, for chrome://tracing and the many tools that read it.
+  systrace,  ///< The kernel's text, with atrace markers.
+  sqlite,    ///< A database of the trace's tables.
+};
+
+/// By the names above.
+std::optional<TraceFormat> trace_format_named(std::string_view name);
+/// By the usual endings, such as ".pftrace", ".json", ".txt" and ".db".
+std::optional<TraceFormat> trace_format_of_path(std::string_view path);
+
+struct CutOptions {
+  /// Widens the time range to hold the slices that cross its edges. Otherwise they start where the cut
+  /// does, or have no end.
+  bool whole_slices = false;
+};
+
+/// A smaller trace: the rows that pass, what was in force at their start, and what `why` needs to explain
+/// them, such as all scheduling in their time. It needs nothing of the trace that it came from.
+/// Fails if the filter leaves nothing.
+Result<Trace> cut(const Trace& trace, const Filter& filter, const CutOptions& options = {});
+
+struct Conversion {
+  /// What a person should be told: what the cut changed, and what the format could not hold.
+  std::vector<std::string> notes;
+};
+
+/// Writes the trace, or with a filter its cut, piece by piece. An error from the sink ends it.
+Result<Conversion> convert(const Trace& trace, TraceFormat format, const TextSink& sink,
+                           const Filter& filter = {}, const CutOptions& options = {});
+/// Writes the file whole or not at all.
+Result<Conversion> convert(const Trace& trace, TraceFormat format, const std::string& path,
+                           const Filter& filter = {}, const CutOptions& options = {});
+
+}  // namespace zonetrace

@@ -1,0 +1,259 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "runtime/text/escape.hpp"
+#include "trace/analysis/interval.hpp"
+#include "trace/export/steps.hpp"
+#include "trace/export/text/ftrace_lines.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace::exporting {
+namespace {
+
+/// Writes `traceEvents`: all slices and counters but the kernel's own, whether or not they came from markers,
+/// because most tools read nothing else.
+class ChromeEvents {
+ public:
+  ChromeEvents(const Model& model, Outlet& out) : model_(model), out_(out), json_(out.bytes()) {}
+
+  void write_all() {
+    json_ += R"("traceEvents":[)";
+    write_names();
+    write_thread_slices();
+    write_process_slices();
+    write_flows();
+    write_counters();
+    write_samples();
+    json_ += "\n]";
+    write_stack_frames();
+    out_.note(lost_ends_, "slice", "ended where events were lost, since the real end is unknown");
+    out_.note(not_finite_, "counter sample", "left out, because it is no finite number");
+  }
+
+ private:
+  void number(std::string_view key, std::int64_t value) {
+    const fmt::format_int digits(value);
+    json_.append(key).append(digits.data(), digits.size());
+  }
+
+  void microseconds(std::string_view key, std::int64_t nanoseconds) {
+    number(key, nanoseconds / 1000);
+    if (nanoseconds % 1000 == 0) return;
+    number("", 1000 + nanoseconds % 1000);
+    json_[json_.size() - 4] = '.';
+  }
+
+  void string(std::string_view key, std::string_view value) { text::append_json_string(json_ += key, value); }
+
+  /// Up to the last field that all events have. A thread of no known process stands for one.
+  void open(char phase, std::string_view name, Utid utid, Upid upid) {
+    out_.pass_on();
+    json_.append(std::exchange(separator_, ",\n")).append(R"({"ph":")") += phase;
+    string(R"(","name":)", name);
+    const std::int32_t pid = pid_or(model_, upid, tid_or_idle(model_, utid));
+    number(R"(,"pid":)", pid);
+    number(R"(,"tid":)", utid == none ? pid : model_.threads[utid].tid);
+  }
+
+  void open_at(Timestamp ts, char phase, std::string_view name, Utid utid, Upid upid) {
+    open(phase, name, utid, upid);
+    microseconds(R"(,"ts":)", ts);
+  }
+
+  void write_names() {
+    const auto write = [&](std::string_view what, Utid utid, Upid upid, StringId name) {
+      if (name == none) return;
+      open('M', what, utid, upid);
+      string(R"(,"args":{"name":)", model_.strings[name]);
+      json_ += "}}";
+    };
+    for (Upid upid = 0; upid < model_.processes.size(); ++upid)
+      write("process_name", none, upid, model_.processes[upid].name);
+    for (Utid utid = 0; utid < model_.threads.size(); ++utid) {
+      const Thread& thread = model_.threads[utid];
+      if (!thread.idle) write("thread_name", utid, thread.upid, thread.name);
+    }
+  }
+
+  void close_with_args(const SliceDetail& detail) {
+    if (!detail.args.empty()) json_.append(R"(,"args":)").append(detail.args);
+    json_ += '}';
+  }
+
+  std::string_view name_of_slice(RowId slice) const { return model_.strings[model_.slices.name[slice]]; }
+
+  /// And the instants that have no track.
+  void write_thread_slices() {
+    for (RowId row = 0; row < model_.slices.ts.size(); ++row) {
+      const Lane& lane = model_.lane_of(row);
+      const bool instant = lane.kind == SliceKind::instant && lane.track == none;
+      if (lane.kind != SliceKind::thread && !instant) continue;
+      const Duration dur = model_.slices.dur[row];
+      open_at(model_.slices.ts[row],
+              instant         ? 'i'
+              : dur.is_open() ? 'B'
+                              : 'X',
+              name_of_slice(row), lane.utid, model_.process_of(lane));
+      if (instant) {
+        string(R"(,"s":)", lane.utid != none ? "t" : lane.upid != none ? "p" : "g");
+      } else if (!dur.is_open()) {
+        // Left open, it would become the parent of all that follows.
+        microseconds(R"(,"dur":)", dur.extent());
+        lost_ends_ += dur.is_known() ? 0 : 1;
+      }
+      const SliceDetail detail = detail_of(model_, row);
+      if (detail.category != none) string(R"(,"cat":)", model_.strings[detail.category]);
+      close_with_args(detail);
+    }
+  }
+
+  /// Async events pair by category and id, so a slice has those of its outermost one.
+  void write_process_slices() {
+    std::vector<bool> chosen(model_.slices.ts.size());
+    for (RowId row = 0; row < chosen.size(); ++row) {
+      const Lane& lane = model_.lane_of(row);
+      chosen[row] = lane.kind == SliceKind::async || (lane.kind == SliceKind::instant && lane.track != none);
+    }
+    for (const SliceStep& step : steps_of(model_, chosen).list) {
+      const Upid upid = model_.lane_of(step.slice).upid;
+      const Utid writer = writer_of(model_, step.slice);
+      open_at(step.ts,
+              step.ends                        ? 'e'
+              : is_instant(model_, step.slice) ? 'n'
+                                               : 'b',
+              name_of_slice(step.slice), model_.process_of(writer) == upid ? writer : none, upid);
+      const StringId category = detail_of(model_, step.root).category;
+      string(R"(,"cat":)", category == none ? "async" : model_.strings[category]);
+      number(R"(,"id":)", step.root + 1);
+      close_with_args(step.ends ? SliceDetail() : detail_of(model_, step.slice));
+    }
+  }
+
+  /// A flow's ends bind to the slices that enclose them on a thread.
+  void write_flows() {
+    std::size_t left_out = 0;
+    std::int64_t id = 0;
+    for (const Flow& flow : model_.flows) {
+      const Lane& from = model_.lane_of(flow.from);
+      const Lane& to = model_.lane_of(flow.to);
+      if (from.kind == SliceKind::kernel) continue;
+      const Timestamp start = model_.slices.ts[flow.from];
+      const Timestamp end = std::max(start, model_.slices.ts[flow.to]);
+      if (from.kind != SliceKind::thread || to.kind != SliceKind::thread ||
+          end > reach_of_slice(model_, flow.to).to) {
+        ++left_out;
+        continue;
+      }
+      open_at(start, 's', "flow", from.utid, model_.process_of(from));
+      number(R"(,"cat":"flow","id":)", ++id);
+      json_ += '}';
+      open_at(end, 'f', "flow", to.utid, model_.process_of(to));
+      number(R"(,"cat":"flow","bp":"e","id":)", id);
+      json_ += '}';
+    }
+    out_.note(left_out, "flow", "left out, for not joining two thread slices");
+  }
+
+  void write_counters() {
+    for (RowId row = 0; row < model_.counters.ts.size(); ++row) {
+      const CounterTrack& track = model_.track_of(row);
+      if (!track.from_app && track.upid == none) continue;
+      if (track.real && !std::isfinite(std::bit_cast<double>(model_.counters.value[row]))) {
+        ++not_finite_;
+        continue;
+      }
+      open_at(model_.counters.ts[row], 'C', counter_name(model_, track), none, track.upid);
+      json_.append(R"(,"args":{"value":)").append(counter_text(model_, row)) += "}}";
+    }
+  }
+
+  void write_samples() {
+    const SampleColumns& rows = model_.samples;
+    for (RowId row = 0; row < rows.ts.size(); ++row) {
+      open_at(rows.ts[row], 'P', rows.event[row] == none ? "" : model_.strings[rows.event[row]],
+              rows.utid[row], model_.process_of(rows.utid[row]));
+      if (rows.stack[row] != none) number(R"(,"sf":)", rows.stack[row]);
+      if (rows.cpu[row] != none) number(R"(,"cpu":)", rows.cpu[row]);
+      if (rows.period[row] > 0) number(R"(,"weight":)", rows.period[row]);
+      json_ += '}';
+    }
+  }
+
+  void write_stack_frames() {
+    if (model_.stacks.size() == 0) return;
+    json_ += ",\n\"stackFrames\":{";
+    for (StackId id = 0; id < model_.stacks.size(); ++id) {
+      const StackFrame& frame = model_.stacks[id];
+      number(id == 0 ? "\n\"" : ",\n\"", id);
+      string(R"(":{"name":)", frame.function == none ? "" : model_.strings[frame.function]);
+      if (frame.module != none) string(R"(,"category":)", model_.strings[frame.module]);
+      if (frame.caller != none) string(R"(,"parent":)", std::to_string(frame.caller));
+      json_ += '}';
+      out_.pass_on();
+    }
+    json_ += "\n}";
+  }
+
+  const Model& model_;
+  Outlet& out_;
+  std::string& json_;
+  std::string_view separator_ = "\n";
+  std::size_t lost_ends_ = 0;
+  std::size_t not_finite_ = 0;
+};
+
+/// Also true of a marker that would move the JSON's events to another clock.
+bool is_in_trace_events(KernelEvents& events, const KernelEvent& event) {
+  if (event.decoding == Decoding::function_entry || event.decoding == Decoding::function_exit) return true;
+  if (contains(event.payload, "trace_event_clock_sync: ")) return true;
+  if (event.decoding != Decoding::marker) return false;
+  const Event::Detail detail = events.decode(event);
+  if (const auto* counter = std::get_if<event::Counter>(&detail)) return counter->pid > 0;
+  return !std::holds_alternative<std::monostate>(detail);
+}
+
+/// The other kernel events, as text in one string.
+void write_system_events(const Model& model, Outlet& out) {
+  FtraceLines lines(model);
+  KernelEvents events(model);
+  std::string pending;
+  std::string quoted;
+  bool is_open = false;
+  const auto pass_on = [&] {
+    quoted.clear();
+    text::append_json_string(quoted, pending);
+    pending.clear();
+    if (!std::exchange(is_open, true)) out.bytes() += ",\n\"systemTraceEvents\":\"";
+    out.bytes().append(quoted, 1, quoted.size() - 2);
+    out.pass_on();
+  };
+  lines.add_header(pending);
+  for_each_event_and_gap(
+      model,
+      [&](RowId row) {
+        const KernelEvent event = events.read(row);
+        if (is_in_trace_events(events, event)) return;
+        lines.add(pending, event);
+        pass_on();
+      },
+      [&](const EventGap& gap) { FtraceLines::add_gap(pending, gap); });
+  if (!is_open) return;
+  pass_on();
+  out.bytes() += '"';
+  lines.tell_changed_lines(out);
+}
+
+}  // namespace
+
+void write_chrome(const Model& model, Outlet& out) {
+  out.bytes() += R"({"displayTimeUnit":"ms",)";
+  ChromeEvents(model, out).write_all();
+  write_system_events(model, out);
+  out.bytes() += "}\n";
+  out.note(model.frame_timeline.size(), "frame", "left out of the frame timeline; perfetto holds them");
+}
+
+}  // namespace zonetrace::trace::exporting

@@ -1,0 +1,80 @@
+#include "zonetrace/convert.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/files/atomic_file.hpp"
+#include "runtime/text/quantities.hpp"
+#include "trace/export/cut/cut.hpp"
+#include "trace/export/writers.hpp"
+#include "trace/model/failure.hpp"
+#include "trace/model/words.hpp"
+#include "trace/trace_access.hpp"
+
+namespace zonetrace {
+
+void trace::exporting::Outlet::flush() {
+  if (const auto taken = sink_(bytes_); !taken) throw Failure(taken.error().message, taken.error().kind);
+  bytes_.clear();
+}
+
+void trace::exporting::Outlet::note(std::size_t count, std::string_view thing, std::string_view what) {
+  if (count == 0) return;
+  notes_.push_back(fmt::format("{}: {}", text::format_count(static_cast<std::int64_t>(count), thing), what));
+}
+
+std::optional<TraceFormat> trace_format_named(std::string_view name) {
+  if (name == "perfetto") return TraceFormat::perfetto;
+  if (name == "chrome") return TraceFormat::chrome;
+  if (name == "systrace") return TraceFormat::systrace;
+  if (name == "sqlite") return TraceFormat::sqlite;
+  return std::nullopt;
+}
+
+std::optional<TraceFormat> trace_format_of_path(std::string_view path) {
+  using enum TraceFormat;
+  constexpr std::pair<std::string_view, TraceFormat> endings[] = {
+      {"pftrace", perfetto},  {"perfetto-trace", perfetto},
+      {"perfetto", perfetto}, {"pb", perfetto},
+      {"json", chrome},       {"txt", systrace},
+      {"systrace", systrace}, {"sqlite", sqlite},
+      {"sqlite3", sqlite},    {"db", sqlite}};
+  const std::string_view ending = trace::take_after_last(path, ".").value_or("");
+  for (const auto& [known, format] : endings) {
+    if (ending.size() == known.size() && trace::starts_with_any_case(ending, known)) return format;
+  }
+  return std::nullopt;
+}
+
+Result<Trace> cut(const Trace& trace, const Filter& filter, const CutOptions& options) {
+  return trace::without_throwing<Trace>([&] {
+    std::vector<std::string> notes;
+    return trace::trace_of(trace::exporting::cut_model(trace::model_of(trace), filter, options, notes));
+  });
+}
+
+Result<Conversion> convert(const Trace& trace, TraceFormat format, const TextSink& sink, const Filter& filter,
+                           const CutOptions& options) {
+  return trace::without_throwing<Conversion>([&] {
+    trace::exporting::Outlet out(sink);
+    const auto model = trace::exporting::cut_model(trace::model_of(trace), filter, options, out.notes());
+    if (format == TraceFormat::perfetto) write_perfetto(*model, out);
+    if (format == TraceFormat::chrome) write_chrome(*model, out);
+    if (format == TraceFormat::systrace) write_systrace(*model, out);
+    if (format == TraceFormat::sqlite) write_sqlite(model, out);
+    out.flush();
+    return Conversion{std::move(out.notes())};
+  });
+}
+
+Result<Conversion> convert(const Trace& trace, TraceFormat format, const std::string& path,
+                           const Filter& filter, const CutOptions& options) {
+  auto file = files::AtomicFile::create(path);
+  if (!file) return file.error();
+  const TextSink sink = [&](std::string_view piece) { return (*file)->write(piece); };
+  Result<Conversion> conversion = convert(trace, format, sink, filter, options);
+  if (!conversion) return conversion;
+  if (auto saved = (*file)->commit(); !saved) return saved.error();
+  return conversion;
+}
+
+}  // namespace zonetrace

@@ -1,0 +1,145 @@
+#include "trace/export/cut/replay.hpp"
+
+#include <algorithm>
+
+#include "trace/export/steps.hpp"
+#include "trace/model/failure.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace::exporting {
+
+Replay::Replay(const Model& source, const Choice& choice, const Selector& selector)
+    : source_(source),
+      choice_(choice),
+      strings_(source.strings.size(), none),
+      stacks_(source.stacks.size(), none) {
+  model_->metadata = source.metadata;
+  std::vector<AppEvent> events;
+  add_app_slices(events);
+  add_app_counters_and_samples(events);
+  add_frames(selector, events);
+  for (AppEvent& event : events) event.ts = std::max(event.ts, choice.range.from);
+  std::stable_sort(events.begin(), events.end(), [](const auto& a, const auto& b) { return a.ts < b.ts; });
+  builder_.merge_in(std::move(events));
+}
+
+StringId Replay::own(StringId id) {
+  if (id == none) return none;
+  return strings_[id] != none ? strings_[id] : strings_[id] = model_->strings.intern(source_.strings[id]);
+}
+
+StackId Replay::own_stack(StackId stack) {
+  std::vector<StackId> unknown;
+  for (; stack != none && stacks_[stack] == none; stack = source_.stacks[stack].caller)
+    unknown.push_back(stack);
+  StackId caller = stack == none ? none : stacks_[stack];
+  for (; !unknown.empty(); unknown.pop_back()) {
+    const StackFrame& frame = source_.stacks[unknown.back()];
+    caller = stacks_[unknown.back()] =
+        model_->stacks.intern({caller, own(frame.function), own(frame.module)});
+  }
+  return caller;
+}
+
+void Replay::add_app_slices(std::vector<AppEvent>& events) {
+  std::vector<bool> chosen(choice_.slices.size());
+  for (const RowId slice : source_.app_slices.slice) chosen[slice] = choice_.slices[slice];
+  RowId begun = 0;
+  for (const SliceStep& step : steps_of(source_, chosen).list) {
+    if (step.ts >= choice_.range.to) break;
+    const Lane& lane = source_.lane_of(step.slice);
+    app::Slice slice{.phase = app::Phase::end, .track = own(lane.track), .track_key = step.root};
+    if (!step.ends) {
+      const SliceDetail detail = detail_of(source_, step.slice);
+      slice.phase = is_instant(source_, step.slice) ? app::Phase::instant : app::Phase::begin;
+      slice.name = own(source_.slices.name[step.slice]);
+      slice.category = own(detail.category);
+      slice.args = model_->app_slices.add_args(detail.args);
+      app_rows_.put(step.slice, begun++);
+    }
+    const Upid upid = source_.process_of(lane);
+    Utid utid = lane.track == none ? lane.utid : writer_of(source_, step.slice);
+    if (source_.process_of(utid) != upid) utid = none;
+    events.push_back(
+        {step.ts, pid_or(source_, upid, no_id), utid == none ? no_id : source_.threads[utid].tid, slice});
+  }
+}
+
+void Replay::add_app_counters_and_samples(std::vector<AppEvent>& events) {
+  for (RowId row = 0; row < choice_.counters.size(); ++row) {
+    const CounterTrack& track = source_.track_of(row);
+    if (!choice_.counters[row] || !track.from_app) continue;
+    events.push_back({source_.counters.ts[row], pid_or(source_, track.upid, no_id), no_id,
+                      app::Counter{own(track.name), track.cpu, track.real, source_.counters.value[row]}});
+  }
+  const SampleColumns& samples = source_.samples;
+  for (RowId row = 0; row < choice_.samples.size(); ++row) {
+    if (!choice_.samples[row]) continue;
+    const Thread& thread = source_.threads[samples.utid[row]];
+    events.push_back({samples.ts[row], pid_or(source_, thread.upid, no_id), thread.tid,
+                      app::Sample{own_stack(samples.stack[row]), samples.cpu[row], own(samples.event[row]),
+                                  samples.period[row]}});
+  }
+}
+
+// A frame that began earlier is left out, because a shorter one would be judged wrongly.
+void Replay::add_frames(const Selector& selector, std::vector<AppEvent>& events) {
+  for (TimelineFrame frame : source_.frame_timeline) {
+    const Timestamp ts = frame.ts != no_time ? frame.ts : frame.expected_ts;
+    const bool of_display = frame.layer == none;
+    if (!choice_.covers(ts) || !(of_display || selector.process_passes(frame.upid))) continue;
+    events.push_back({ts, pid_or(source_, std::exchange(frame.upid, none), no_id), no_id,
+                      app::Frame{static_cast<RowId>(model_->frame_timeline.size())}});
+    frame.layer = own(frame.layer);
+    model_->frame_timeline.push_back(frame);
+  }
+}
+
+void Replay::pack_text() {
+  text_->append(PackedText::pack(unpacked_, text_->size()));
+  unpacked_.clear();
+}
+
+void Replay::add(const KernelEvent& source) {
+  std::uint32_t kind = kinds_.find(source.name);
+  if (kind == none) kinds_.put(source.name, kind = model_->event_names.intern(source.name));
+  const std::string_view payload = source.payload.substr(0, (1U << PayloadRef::size_bits) - 1);
+  Event event{.ts = std::max(source.ts, choice_.range.from),
+              .payload = {text_->size() + unpacked_.size(), payload.size()},
+              .task = {tid_or_idle(source_, source.utid),
+                       source.utid == none ? none : own(source_.threads[source.utid].name)},
+              .tgid = pid_or(source_, source_.process_of(source.utid), no_id),
+              .cpu = source.cpu,
+              .kind = static_cast<std::uint16_t>(kind),
+              .context = source.context};
+  decoder_.decode(source.decoding, payload, event);
+  builder_.add({&event, 1});
+  constexpr std::size_t packed_at_once = 1 << 20;
+  if (unpacked_.append(payload).size() >= packed_at_once) pack_text();
+}
+
+void Replay::add(const EventGap& gap) {
+  const Event event{.ts = gap.ts, .cpu = gap.cpu, .detail = event::Gap{}};
+  builder_.add({&event, 1});
+}
+
+void Replay::add_app_flows() {
+  for (const Flow& flow : source_.flows) {
+    const RowId from = app_rows_.find(flow.from);
+    const RowId to = app_rows_.find(flow.to);
+    if (from != none && to != none)
+      model_->flows.push_back({model_->app_slices.slice[from], model_->app_slices.slice[to]});
+  }
+}
+
+std::unique_ptr<Model> Replay::finish(std::string_view remarks) && {
+  if (!builder_.has_events()) throw Failure("nothing is left to write: no event passes the filters");
+  pack_text();
+  model_->payloads = text_;
+  while (!remarks.empty()) builder_.add_remark(take_until(remarks, '\n'));
+  builder_.finish({});
+  add_app_flows();
+  return std::move(model_);
+}
+
+}  // namespace zonetrace::trace::exporting

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "trace/export/cut/choice.hpp"
+#include "trace/export/kernel_events.hpp"
+#include "trace/import/builder/builder.hpp"
+#include "trace/import/text/stored_text.hpp"
+
+namespace zonetrace::trace::exporting {
+
+/// Builds a new model from parts of another. It holds only the names and the text of those parts.
+class Replay {
+ public:
+  /// Takes the chosen rows that come from no kernel event.
+  Replay(const Model& source, const Choice& choice, const Selector& selector);
+
+  /// In time order. An event that is earlier than the cut moves to its start.
+  void add(const KernelEvent& event);
+  void add(const EventGap& gap);
+  /// `remarks` are lines for Builder::add_remark().
+  std::unique_ptr<Model> finish(std::string_view remarks) &&;
+
+ private:
+  StringId own(StringId id);
+  StackId own_stack(StackId stack);
+  void add_app_slices(std::vector<AppEvent>& events);
+  void add_app_counters_and_samples(std::vector<AppEvent>& events);
+  void add_frames(const Selector& selector, std::vector<AppEvent>& events);
+  void add_app_flows();
+  void pack_text();
+
+  const Model& source_;
+  const Choice& choice_;
+  std::unique_ptr<Model> model_ = std::make_unique<Model>();
+  Builder builder_{*model_};
+  PayloadDecoder decoder_{model_->strings};
+  std::shared_ptr<PackedText> text_ = std::make_shared<PackedText>();
+  std::string unpacked_;
+  /// By the source's ids.
+  std::vector<StringId> strings_;
+  std::vector<StackId> stacks_;
+  /// For a slice of the source, its row in the cut's AppSliceColumns.
+  FlatMap<RowId> app_rows_;
+  FlatMap<std::string_view> kinds_;
+};
+
+}  // namespace zonetrace::trace::exporting

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trace/import/text/payload_decoder.hpp"
+#include "trace/model/model.hpp"
+
+namespace zonetrace::trace::exporting {
+
+/// A row of `event`, or one that is made up, in the words of today's kernels.
+struct KernelEvent {
+  Timestamp ts = 0;
+  CpuId cpu = 0;
+  /// `none` is written as the idle thread.
+  Utid utid = none;
+  Context context = Context::unknown;
+  std::string_view name;
+  std::string_view payload;
+  Decoding decoding = Decoding::opaque;
+};
+
+/// Switches, wake-ups, and the births, names and ends of threads.
+inline bool is_scheduling(Decoding decoding) {
+  return decoding >= Decoding::sched_switch && decoding <= Decoding::freed;
+}
+
+inline std::int32_t tid_or_idle(const Model& m, Utid utid) { return utid == none ? 0 : m.threads[utid].tid; }
+
+inline std::int32_t pid_or(const Model& m, Upid upid, std::int32_t unknown) {
+  return upid == none ? unknown : m.processes[upid].pid;
+}
+
+/// One side of a switch.
+struct SwitchSide {
+  std::string_view name;
+  std::int32_t tid = 0;
+  int priority = 0;
+};
+
+std::string switch_payload(const SwitchSide& prev, State state, const SwitchSide& next);
+std::string wake_payload(const SwitchSide& woken, std::uint32_t target_cpu);
+
+/// Gives the rows of `event`, with the forms of trace-cmd and of old kernels, which few other tools read,
+/// put right.
+class KernelEvents {
+ public:
+  explicit KernelEvents(const Model& model);
+
+  /// Its text lasts until the next call, and lies in a padded buffer.
+  KernelEvent read(RowId row);
+  /// What the last event that was read means.
+  Event::Detail decode(const KernelEvent& event);
+  /// Of a task in such a detail.
+  std::string_view name_of(Task task) const { return task.name == none ? "<...>" : strings_[task.name]; }
+  Decoding decoding_of_row(RowId row) const { return kinds_[model_.events.kind[row]].decoding; }
+
+ private:
+  struct Kind {
+    std::string_view name;
+    Decoding decoding;
+  };
+
+  void restate_switch(const KernelEvent& event);
+  void restate_wake(const KernelEvent& event);
+  void restate_new_task(const KernelEvent& event);
+  void restate_marker(KernelEvent& event);
+
+  const Model& model_;
+  std::vector<Kind> kinds_;
+  std::string text_;
+  StringPool strings_;
+  PayloadDecoder decoder_{strings_};
+  /// By time and tid. Some kernels spell "parked" as others do "dead", and only the model has settled it.
+  FlatMap<std::uint64_t> parkings_;
+  bool has_parkings_ = false;
+};
+
+/// Calls `on_event(row)` for each row of `event`, and `on_gap(gap)` where each gap stands among them.
+template <class OnEvent, class OnGap>
+void for_each_event_and_gap(const Model& m, OnEvent on_event, OnGap on_gap) {
+  RowId row = 0;
+  for (const EventGap& gap : m.gaps) {
+    for (; row < gap.before; ++row) on_event(row);
+    on_gap(gap);
+  }
+  for (; row < m.events.ts.size(); ++row) on_event(row);
+}
+
+}  // namespace zonetrace::trace::exporting

@@ -1,0 +1,241 @@
+#include "trace/analysis/interval.hpp"
+#include "trace/export/kernel_events.hpp"
+#include "trace/export/perfetto/bundles.hpp"
+#include "trace/export/perfetto/event_messages.hpp"
+#include "trace/export/text/task_ids.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace::exporting {
+namespace {
+
+std::int64_t bits_of_state(State state, StateBits bits) {
+  const bool recent = bits == StateBits::since_4_15;
+  switch (state) {
+    case State::preempted:
+      return recent ? 0x100 : 0x800;
+    case State::sleeping:
+      return 1;
+    case State::uninterruptible:
+      return 2;
+    case State::idle:
+      return recent ? 0x80 : 0x402;
+    case State::stopped:
+      return 4;
+    case State::traced:
+      return 8;
+    case State::dead:
+      return 0x10;
+    case State::zombie:
+      return 0x20;
+    case State::parked:
+      return recent ? 0x40 : 0x200;
+    default:
+      return 0;
+  }
+}
+
+std::int64_t flags_of(Context context) {
+  constexpr std::int64_t hard_irq = 0x08;
+  return context == Context::interrupt ? hard_irq : 0;
+}
+
+unsigned concerns_of(const KernelEvent& event) {
+  if (event.decoding == Decoding::opaque) return 0;
+  if (is_scheduling(event.decoding)) return Bundles::scheduling;
+  if (event.decoding == Decoding::marker)
+    return event.payload.starts_with("C|") ? Bundles::counters : Bundles::slices;
+  const bool counts = event.decoding >= Decoding::cpu_frequency && event.decoding <= Decoding::gpu_frequency;
+  return counts ? Bundles::counters : Bundles::slices;
+}
+
+/// For each event, whether its CPU has another at the same time. A bundle does not say in which order its
+/// compact and its plain events came, so these are all plain.
+std::vector<bool> tied_on_their_cpu(const Model& model) {
+  const EventColumns& rows = model.events;
+  std::vector<bool> tied(rows.ts.size());
+  std::vector<RowId> last(cpu_slots(model), none);
+  for (RowId row = 0; row < tied.size(); ++row) {
+    const RowId before = std::exchange(last[rows.cpu[row]], row);
+    if (before != none && rows.ts[before] == rows.ts[row]) tied[before] = tied[row] = true;
+  }
+  return tied;
+}
+
+/// The number after the last `key`.
+std::int32_t number_after(std::string_view payload, std::string_view key, std::int32_t otherwise) {
+  std::string_view rest = take_after_last(payload, key).value_or("");
+  return take_integer<std::int32_t>(rest).value_or(otherwise);
+}
+
+class FtraceWriter {
+ public:
+  FtraceWriter(const Model& model, StateBits bits, Outlet& out)
+      : model_(model),
+        bits_(bits),
+        events_(model),
+        bundles_(cpu_slots(model), out),
+        tied_(tied_on_their_cpu(model)),
+        running_(cpu_slots(model), nobody) {}
+
+  void add(RowId row) {
+    const KernelEvent event = events_.read(row);
+    // Threads are numbered as they are first seen.
+    const Utid known = thread_count_;
+    thread_count_ = std::max({thread_count_, event.utid + 1, model_.events.target[row] + 1});
+    OpenBundle& bundle = bundles_.bundle_for(
+        event.cpu, event.ts, thread_count_ > known ? Bundles::everything : concerns_of(event));
+    // A compact event is taken to be logged by whoever was last switched in.
+    const bool may_be_compact = !tied_[row] && running_[event.cpu].tid == tid_or_idle(model_, event.utid);
+    switch (event.decoding) {
+      case Decoding::sched_switch:
+        return add_switch(bundle, event, may_be_compact);
+      case Decoding::waking:
+      case Decoding::wakeup:
+        return add_wake(bundle, event, may_be_compact && event.decoding == Decoding::waking);
+      case Decoding::marker:
+        return add_plain(bundle, event, [&](Proto& plain) {
+          plain.nest(field::ftrace_event::print, [&](Proto& print) {
+            print.text(field::print::buf, line_.assign(event.payload) += '\n');
+          });
+        });
+      default:
+        add_plain(bundle, event, [&](Proto& plain) {
+          const bool is_typed = messages_.add(plain, event.name, in_perfettos_words(event));
+          uninterpreted_ += !is_typed && event.decoding != Decoding::opaque ? 1 : 0;
+        });
+    }
+  }
+
+  void add(const EventGap& gap) {
+    if (gap.cpu >= running_.size()) return;
+    bundles_.add_gap(gap.cpu);
+    running_[gap.cpu] = nobody;
+  }
+
+  void finish(Outlet& out) {
+    bundles_.finish();
+    out.note(uninterpreted_, "event",
+             "in a form that Perfetto lists but does not interpret; zonetrace reads them as before");
+    if (!has_wakings_)
+      out.note(wakeups_, "sched_wakeup event",
+               "Perfetto shows wakers only for sched_waking, which this trace lacks");
+  }
+
+ private:
+  static constexpr Task nobody{no_id, none};
+
+  /// Perfetto keeps other fields of a function's call than the kernel prints, and needs only the name.
+  std::string_view in_perfettos_words(const KernelEvent& event) {
+    const bool exits = event.decoding == Decoding::function_exit;
+    if ((!exits && event.decoding != Decoding::function_entry) || event.payload.starts_with("depth="))
+      return event.payload;
+    const std::string_view function = graphed_function(event.payload);
+    if (function.empty()) return event.payload;
+    return line_.assign("depth=0 func=")
+        .append(function)
+        .append(exits ? " calltime=0 rettime=0 overrun=0" : "");
+  }
+
+  template <class Fill>
+  void add_plain(OpenBundle& bundle, const KernelEvent& event, Fill fill) {
+    Proto(bundle.events).nest(field::bundle::event, [&](Proto& plain) {
+      fill(plain.number(field::ftrace_event::timestamp, event.ts)
+               .number(field::ftrace_event::pid, ids_.tid(event.utid)));
+    });
+  }
+
+  void add_as_text(OpenBundle& bundle, const KernelEvent& event) {
+    ++uninterpreted_;
+    add_plain(bundle, event,
+              [&](Proto& plain) { EventMessages::add_generic(plain, event.name, event.payload); });
+  }
+
+  void add_switch(OpenBundle& bundle, const KernelEvent& event, bool may_be_compact) {
+    const Event::Detail detail = events_.decode(event);
+    const auto* change = std::get_if<event::Switch>(&detail);
+    const Task prev = std::exchange(running_[event.cpu], nobody);
+    if (change == nullptr || change->prev_state == State::unknown) return add_as_text(bundle, event);
+    running_[event.cpu] = change->next;
+    const std::int64_t state = bits_of_state(change->prev_state, bits_);
+    // The compact form says neither who left nor under what name.
+    if (may_be_compact && change->prev.tid == prev.tid && change->prev.name == prev.name) {
+      namespace f = field::compact;
+      bundle.put(f::switch_timestamp, event.ts - std::exchange(bundle.last_switch, event.ts));
+      bundle.put(f::switch_prev_state, state);
+      bundle.put(f::switch_next_pid, change->next.tid);
+      bundle.put(f::switch_next_prio, change->priority);
+      return bundle.put_name(f::switch_next_comm, change->next.name, events_.name_of(change->next));
+    }
+    add_plain(bundle, event, [&](Proto& plain) {
+      plain.nest(field::ftrace_event::sched_switch, [&](Proto& message) {
+        namespace f = field::sched_switch;
+        message.text(f::prev_comm, events_.name_of(change->prev)).number(f::prev_pid, change->prev.tid);
+        message.number(f::prev_prio, number_after(event.payload, " prev_prio=", 0))
+            .number(f::prev_state, state);
+        message.text(f::next_comm, events_.name_of(change->next)).number(f::next_pid, change->next.tid);
+        message.number(f::next_prio, change->priority);
+      });
+    });
+  }
+
+  void add_wake(OpenBundle& bundle, const KernelEvent& event, bool may_be_compact) {
+    const Event::Detail detail = events_.decode(event);
+    const auto* wake = std::get_if<event::Wake>(&detail);
+    if (wake == nullptr) return add_as_text(bundle, event);
+    has_wakings_ = has_wakings_ || wake->at_waker;
+    wakeups_ += wake->at_waker ? 0 : 1;
+    const std::int32_t priority = number_after(event.payload, " prio=", 0);
+    const std::int32_t target_cpu = number_after(event.payload, " target_cpu=", event.cpu);
+    const bool has_flags = event.context != Context::unknown;
+    if (bundle.columns[field::compact::waking_timestamp].empty()) bundle.has_flags = has_flags;
+    if (may_be_compact && bundle.has_flags == has_flags) {
+      namespace f = field::compact;
+      bundle.put(f::waking_timestamp, event.ts - std::exchange(bundle.last_waking, event.ts));
+      bundle.put(f::waking_pid, wake->task.tid);
+      bundle.put(f::waking_target_cpu, target_cpu);
+      bundle.put(f::waking_prio, priority);
+      if (has_flags) bundle.put(f::waking_common_flags, flags_of(event.context));
+      return bundle.put_name(f::waking_comm, wake->task.name, events_.name_of(wake->task));
+    }
+    namespace kind = field::ftrace_event;
+    const std::uint32_t tag = wake->at_waker                 ? kind::sched_waking
+                              : event.name == "sched_wakeup" ? kind::sched_wakeup
+                                                             : kind::sched_wakeup_new;
+    add_plain(bundle, event, [&](Proto& plain) {
+      plain.nest(tag, [&](Proto& message) {
+        namespace f = field::sched_wakeup;
+        message.text(f::comm, events_.name_of(wake->task)).number(f::pid, wake->task.tid);
+        message.number(f::prio, priority).number(f::target_cpu, target_cpu);
+        // Perfetto would take FtraceEvent's own `common_flags` for one more event. It skips this field.
+        constexpr std::uint32_t own_flags = 1000;
+        if (has_flags) message.number(own_flags, flags_of(event.context));
+      });
+    });
+  }
+
+  const Model& model_;
+  const StateBits bits_;
+  const TaskIds ids_{model_};
+  KernelEvents events_;
+  Bundles bundles_;
+  EventMessages messages_{bundles_.interned()};
+  const std::vector<bool> tied_;
+  /// By CPU, the thread that a reader takes to be running.
+  std::vector<Task> running_;
+  std::string line_;
+  Utid thread_count_ = 0;
+  std::size_t uninterpreted_ = 0;
+  std::size_t wakeups_ = 0;
+  bool has_wakings_ = false;
+};
+
+}  // namespace
+
+void write_ftrace_packets(const Model& model, StateBits bits, Outlet& out) {
+  FtraceWriter writer(model, bits, out);
+  const auto add = [&](const auto& row_or_gap) { writer.add(row_or_gap); };
+  for_each_event_and_gap(model, add, add);
+  writer.finish(out);
+}
+
+}  // namespace zonetrace::trace::exporting

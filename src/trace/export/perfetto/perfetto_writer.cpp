@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <map>
+
+#include "trace/export/kernel_events.hpp"
+#include "trace/export/perfetto/packets.hpp"
+#include "trace/export/remarks.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace::exporting {
+namespace {
+
+/// Perfetto lists these on its overview page.
+void write_remarks(const Model& model, Outlet& out) {
+  constexpr std::uint32_t trace_attributes = 126;
+  constexpr std::uint32_t attribute = 1;
+  constexpr std::uint32_t key = 1;
+  constexpr std::uint32_t string_value = 3;
+  write_packet(out, fact_sequence, [&](Proto& packet) {
+    packet.nest(trace_attributes, [&](Proto& attributes) {
+      attributes.nest(attribute, [&](Proto& entry) {
+        entry.text(key, "zonetrace").text(string_value, recording_remarks(model) + task_remarks(model));
+      });
+    });
+  });
+}
+
+/// Perfetto reads a thread's state by the kernel's release, and takes 4.4 if there is none. So only a
+/// release is stated whose bits are beyond doubt.
+StateBits write_system_info(const Model& model, Outlet& out) {
+  std::string_view release = model.fact("kernel");
+  skip_prefix(release, "Linux ");
+  std::string_view version = release = take_word(release);
+  const int major = take_integer<int>(version).value_or(0);
+  const int minor = skip_prefix(version, ".") ? take_integer<int>(version).value_or(-1) : -1;
+  const bool is_recent = minor >= 0 && std::pair(major, minor) >= std::pair(4, 15);
+  write_packet(out, fact_sequence, [&](Proto& packet) {
+    packet.nest(field::packet::system_info, [&](Proto& info) {
+      namespace f = field::system_info;
+      info.nest(f::utsname, [&](Proto& name) {
+        if (!is_recent) return;
+        name.text(field::utsname::sysname, "Linux").text(field::utsname::release, release);
+        name.text(field::utsname::machine, model.fact("architecture"));
+      });
+      if (!model.fact("build").empty()) info.text(f::build_fingerprint, model.fact("build"));
+      if (!model.fact("chip").empty()) info.text(f::soc_model, model.fact("chip"));
+      if (const auto sdk = to_integer<std::uint32_t>(model.fact("sdk"))) info.number(f::sdk_version, *sdk);
+    });
+  });
+  return is_recent ? StateBits::since_4_15 : StateBits::before_4_8;
+}
+
+/// A thread that is born in the trace, or takes over an id, is listed just after it is first seen.
+void write_process_trees(const Model& model, Outlet& out) {
+  std::map<Timestamp, std::string> trees;
+  std::vector<bool> listed(model.processes.size());
+  const auto list_process = [&](Upid upid, Timestamp ts) {
+    const Process& process = model.processes[upid];
+    if (listed[upid] || process.name == none || process.pid <= 0) return;
+    listed[upid] = true;
+    Proto(trees[ts]).nest(field::process_tree::process, [&](Proto& entry) {
+      entry.number(field::listed_process::pid, process.pid)
+          .text(field::listed_process::cmdline, model.strings[process.name]);
+    });
+  };
+  FlatMap<std::int32_t> holders;
+  for (Utid utid = 0; utid < model.threads.size(); ++utid) {
+    const Thread& thread = model.threads[utid];
+    const bool is_new = holders.put(thread.tid, utid) != none || thread.created;
+    if (thread.tid <= 0 || pid_or(model, thread.upid, 0) <= 0) continue;
+    const Timestamp ts = is_new ? thread.first_ts + 1 : model.first_ts();
+    list_process(thread.upid, ts);
+    Proto(trees[ts]).nest(field::process_tree::thread, [&](Proto& entry) {
+      namespace f = field::listed_thread;
+      entry.number(f::tid, thread.tid).number(f::tgid, model.processes[thread.upid].pid);
+      if (thread.name != none) entry.text(f::name, model.strings[thread.name]);
+    });
+  }
+  for (Upid upid = 0; upid < model.processes.size(); ++upid)
+    list_process(upid, std::max(model.first_ts(), model.processes[upid].first_ts));
+  for (const auto& tree : trees) {
+    write_packet(out, fact_sequence, [&](Proto& packet) {
+      packet.number(field::packet::timestamp, tree.first).text(field::packet::process_tree, tree.second);
+    });
+  }
+}
+
+void write_timeline_frame(const Model& model, const TimelineFrame& frame, bool actual, std::uint64_t cookie,
+                          Outlet& out) {
+  namespace f = field::frame_timeline;
+  const Timestamp start = actual ? frame.ts : frame.expected_ts;
+  const Duration dur = actual ? frame.dur : frame.expected_dur;
+  const auto write = [&](Timestamp ts, std::uint32_t kind, auto fill) {
+    write_packet(out, fact_sequence, [&](Proto& packet) {
+      packet.number(field::packet::timestamp, ts)
+          .nest(field::packet::frame_timeline_event, [&](Proto& event) {
+            event.nest(kind, [&](Proto& part) { fill(part.number(field::display_frame::cookie, cookie)); });
+          });
+    });
+  };
+  if (start == no_time) return;
+  if (frame.layer == none) {
+    write(start, actual ? f::actual_display : f::expected_display, [&](Proto& part) {
+      namespace d = field::display_frame;
+      part.number(d::token, frame.token).number(d::pid, pid_or(model, frame.upid, 0));
+      if (actual) part.number(d::present_type, frame.present_type).number(d::jank_type, frame.jank_type);
+    });
+  } else {
+    write(start, actual ? f::actual_surface : f::expected_surface, [&](Proto& part) {
+      namespace s = field::surface_frame;
+      part.number(s::token, frame.token).number(s::display_token, frame.display_token);
+      part.number(s::pid, pid_or(model, frame.upid, 0)).text(s::layer_name, model.strings[frame.layer]);
+      if (actual) part.number(s::present_type, frame.present_type).number(s::jank_type, frame.jank_type);
+    });
+  }
+  if (dur.is_known()) write(start + dur.extent(), f::frame_end, [](Proto&) {});
+}
+
+}  // namespace
+
+void write_perfetto(const Model& model, Outlet& out) {
+  // Readers know the format by its first few packets, so those are small.
+  start_sequence(out, fact_sequence);
+  start_sequence(out, kernel_sequence);
+  start_sequence(out, track_sequence);
+  write_remarks(model, out);
+  const StateBits bits = write_system_info(model, out);
+  write_process_trees(model, out);
+  write_ftrace_packets(model, bits, out);
+  write_track_packets(model, out);
+  write_sample_packets(model, out);
+  std::uint64_t cookie = 0;
+  for (const TimelineFrame& frame : model.frame_timeline) {
+    write_timeline_frame(model, frame, false, ++cookie, out);
+    write_timeline_frame(model, frame, true, ++cookie, out);
+  }
+}
+
+}  // namespace zonetrace::trace::exporting

@@ -1,0 +1,232 @@
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "trace/export/kernel_events.hpp"
+#include "trace/export/perfetto/packets.hpp"
+#include "trace/export/steps.hpp"
+#include "trace/import/chrome/json_fields.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace::exporting {
+namespace {
+
+/// A track's uuid.
+using TrackId = std::uint32_t;
+
+/// Describes each track before its first use.
+class Tracks {
+ public:
+  Tracks(const Model& model, Outlet& out)
+      : model_(model),
+        out_(out),
+        of_processes_(model.processes.size()),
+        of_threads_(model.threads.size()),
+        of_counters_(model.counter_tracks.size()),
+        free_(model.lanes.size()) {}
+
+  TrackId of_counter(std::uint32_t index) {
+    if (of_counters_[index] != 0) return of_counters_[index];
+    const CounterTrack& track = model_.counter_tracks[index];
+    return of_counters_[index] = describe(of_process(track.upid), [&](Proto& descriptor) {
+             descriptor.text(field::track_descriptor::name, counter_name(model_, track))
+                 .text(field::track_descriptor::counter, "");
+           });
+  }
+
+  /// A track is a stack, so async slices that overlap get one each, which Perfetto draws as one by name.
+  TrackId of_step(const SliceStep& step) {
+    const Lane& lane = model_.lane_of(step.root);
+    if (lane.utid != none) return of_thread(lane.utid);
+    if (lane.kind == SliceKind::instant && lane.track == none && lane.upid != none)
+      return of_process(lane.upid);
+    if (step.slice != step.root) return taken_.find(step.root);
+    std::vector<TrackId>& free = free_[model_.slices.lane[step.root]];
+    if (step.ends) return free.emplace_back(taken_.take(step.root));
+    if (free.empty()) {
+      free.push_back(describe(of_process(lane.upid), [&](Proto& descriptor) {
+        if (lane.track != none) descriptor.text(field::track_descriptor::name, model_.strings[lane.track]);
+      }));
+    }
+    const TrackId track = free.back();
+    if (lane.kind == SliceKind::instant) return track;
+    free.pop_back();
+    taken_.put(step.root, track);
+    return track;
+  }
+
+ private:
+  template <class Fill>
+  TrackId describe(TrackId parent, Fill fill) {
+    write_packet(out_, track_sequence, [&](Proto& packet) {
+      packet.nest(field::packet::track_descriptor, [&](Proto& descriptor) {
+        fill(descriptor.number(field::track_descriptor::uuid, ++last_));
+        if (parent != 0) descriptor.number(field::track_descriptor::parent_uuid, parent);
+      });
+    });
+    return last_;
+  }
+
+  TrackId of_process(Upid upid) {
+    if (upid == none) return 0;
+    if (of_processes_[upid] != 0) return of_processes_[upid];
+    const Process& process = model_.processes[upid];
+    return of_processes_[upid] = describe(0, [&](Proto& descriptor) {
+             descriptor.nest(field::track_descriptor::process, [&](Proto& about) {
+               about.number(field::process_descriptor::pid, process.pid);
+               if (process.name != none)
+                 about.text(field::process_descriptor::name, model_.strings[process.name]);
+             });
+           });
+  }
+
+  TrackId of_thread(Utid utid) {
+    if (of_threads_[utid] != 0) return of_threads_[utid];
+    const Thread& thread = model_.threads[utid];
+    return of_threads_[utid] = describe(of_process(thread.upid), [&](Proto& descriptor) {
+             descriptor.nest(field::track_descriptor::thread, [&](Proto& about) {
+               namespace f = field::thread_descriptor;
+               about.number(f::pid, pid_or(model_, thread.upid, thread.tid)).number(f::tid, thread.tid);
+               if (thread.name != none) about.text(f::name, model_.strings[thread.name]);
+             });
+           });
+  }
+
+  const Model& model_;
+  Outlet& out_;
+  TrackId last_ = 0;
+  std::vector<TrackId> of_processes_;
+  std::vector<TrackId> of_threads_;
+  std::vector<TrackId> of_counters_;
+  /// By lane, the tracks with nothing open; and by outermost slice, the others.
+  std::vector<std::vector<TrackId>> free_;
+  FlatMap<RowId> taken_;
+};
+
+class TrackWriter {
+ public:
+  TrackWriter(const Model& model, Outlet& out) : model_(model), out_(out), tracks_(model, out) {}
+
+  void write_slices() {
+    const std::vector<bool> from_app = app_slices_of(model_);
+    const SliceSteps steps = steps_of(model_, from_app);
+    place_flows(from_app);
+    for (const SliceStep& step : steps.list) write_step(step);
+    out_.note(steps.shortened, "slice", "ended with its parent, which it outlasted");
+  }
+
+  void write_counters() {
+    namespace f = field::track_event;
+    const CounterColumns& rows = model_.counters;
+    for (RowId row = 0; row < rows.ts.size(); ++row) {
+      if (!model_.track_of(row).from_app) continue;
+      write_event(rows.ts[row], tracks_.of_counter(rows.track[row]), field::track_event_type::counter,
+                  [&](Proto& event) {
+                    if (model_.track_of(row).real)
+                      return event.real(f::double_counter_value, std::bit_cast<double>(rows.value[row]));
+                    event.number(f::counter_value, rows.value[row]);
+                  });
+    }
+  }
+
+ private:
+  struct FlowEnd {
+    std::uint64_t id;
+    std::uint32_t tag;
+  };
+
+  /// A flow must leave before it arrives, so one into a slice that is already open arrives at its end.
+  void place_flows(const std::vector<bool>& from_app) {
+    std::size_t left_out = 0;
+    std::uint64_t id = 0;
+    for (const Flow& flow : model_.flows) {
+      if (model_.lane_of(flow.from).kind == SliceKind::kernel) continue;
+      const bool at_end = flow.to < flow.from;
+      const Duration dur = model_.slices.dur[flow.to];
+      const bool ends_later =
+          dur.is_known() && model_.slices.ts[flow.to] + dur.extent() > model_.slices.ts[flow.from];
+      if (!from_app[flow.from] || !from_app[flow.to] || (at_end && !ends_later)) {
+        ++left_out;
+        continue;
+      }
+      flow_ends_.insert({{flow.from, false}, {++id, field::track_event::flow_ids}});
+      flow_ends_.insert({{flow.to, at_end}, {id, field::track_event::terminating_flow_ids}});
+    }
+    out_.note(left_out, "flow", "left out, for ending on a kernel marker or before it starts");
+  }
+
+  template <class Fill>
+  void write_event(Timestamp ts, TrackId track, std::uint32_t type, Fill fill) {
+    write_packet(out_, track_sequence, [&](Proto& packet) {
+      packet.number(field::packet::timestamp, ts).nest(field::packet::track_event, [&](Proto& event) {
+        fill(event.number(field::track_event::type, type).number(field::track_event::track_uuid, track));
+      });
+      if (!interned_.empty()) packet.text(field::packet::interned_data, std::exchange(interned_, {}));
+      packet.number(field::packet::sequence_flags, field::sequence_flag::needs_state);
+    });
+  }
+
+  std::uint32_t iid_of(std::uint32_t table, StringId text) {
+    const std::uint64_t key = std::uint64_t{table} << 32 | text;
+    if (const std::uint32_t known = iids_.find(key); known != none) return known;
+    Proto interned(interned_);
+    add_interned(interned, table, ++last_iid_, model_.strings[text]);
+    iids_.put(key, last_iid_);
+    return last_iid_;
+  }
+
+  void add_annotations(Proto& event, std::string_view args) {
+    padded_.assign(args).append(chrome::JsonFields::padding, '\0');
+    const auto* members = json_.read(std::string_view(padded_).substr(0, args.size()));
+    if (members == nullptr) return;
+    for (const chrome::JsonField& member : *members) {
+      event.nest(field::track_event::annotations, [&](Proto& annotation) {
+        namespace f = field::annotation;
+        const auto number = member.is_string ? std::nullopt : to_integer<std::int64_t>(member.value);
+        annotation.text(f::name, member.key);
+        number ? annotation.number(f::signed_value, *number)
+               : annotation.text(member.is_string ? f::text : f::json, member.value);
+      });
+    }
+  }
+
+  void write_step(const SliceStep& step) {
+    namespace type = field::track_event_type;
+    const std::uint32_t kind = step.ends                        ? type::end
+                               : is_instant(model_, step.slice) ? type::instant
+                                                                : type::begin;
+    write_event(step.ts, tracks_.of_step(step), kind, [&](Proto& event) {
+      const auto [first, last] = flow_ends_.equal_range({step.slice, step.ends});
+      std::for_each(first, last, [&](const auto& end) { event.fixed(end.second.tag, end.second.id); });
+      if (step.ends) return;
+      const SliceDetail detail = detail_of(model_, step.slice);
+      event.number(field::track_event::name_iid,
+                   iid_of(field::interned_data::event_names, model_.slices.name[step.slice]));
+      if (detail.category != none)
+        event.number(field::track_event::category_iids,
+                     iid_of(field::interned_data::event_categories, detail.category));
+      if (!detail.args.empty()) add_annotations(event, detail.args);
+    });
+  }
+
+  const Model& model_;
+  Outlet& out_;
+  Tracks tracks_;
+  /// By slice, and whether they stand at its end.
+  std::multimap<std::pair<RowId, bool>, FlowEnd> flow_ends_;
+  FlatMap<std::uint64_t> iids_;
+  std::uint32_t last_iid_ = 0;
+  std::string interned_;
+  chrome::JsonFields json_;
+  std::string padded_;
+};
+
+}  // namespace
+
+void write_track_packets(const Model& model, Outlet& out) {
+  TrackWriter writer(model, out);
+  writer.write_slices();
+  writer.write_counters();
+}
+
+}  // namespace zonetrace::trace::exporting

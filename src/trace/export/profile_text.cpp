@@ -1,0 +1,61 @@
+#include "trace/export/profile_text.hpp"
+
+#include "runtime/profile/folded.hpp"
+#include "trace/export/flame_graphs.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+struct ProfileTarget {
+  ProfileFormat format;
+  std::string_view name;
+  std::string_view ending;
+};
+
+constexpr ProfileTarget profile_targets[] = {{ProfileFormat::folded, "folded", ".folded"},
+                                             {ProfileFormat::speedscope, "speedscope", ".speedscope.json"},
+                                             {ProfileFormat::svg, "svg", ".svg"},
+                                             {ProfileFormat::profile, "profile", ".profile.json"}};
+
+Weight folded_weight(const LoadedProfile& profile, const profiles::CallTree& tree, Metric metric,
+                     const ProfileTextOptions& options) {
+  // Unless told otherwise, a saved profile gives what Profile::folded() does.
+  if (!options.metric && !options.unit && has_metric(tree, Metric::samples)) metric = Metric::samples;
+  if (metric != Metric::time) return metric == Metric::samples ? Weight::samples : Weight::calls;
+  const std::string unit = options.unit.value_or(profile.source == ProfileSource::trace ? "us" : "ms");
+  return unit == "ms" ? Weight::milliseconds : unit == "us" ? Weight::microseconds : Weight::nanoseconds;
+}
+
+}  // namespace
+
+std::optional<ProfileFormat> profile_format_named(std::string_view name) {
+  for (const ProfileTarget& target : profile_targets) {
+    if (name == target.name) return target.format;
+  }
+  return std::nullopt;
+}
+
+std::optional<ProfileFormat> profile_format_of_path(std::string_view path) {
+  for (const ProfileTarget& target : profile_targets) {
+    if (starts_with_any_case(path.substr(path.size() - std::min(path.size(), target.ending.size())),
+                             target.ending))
+      return target.format;
+  }
+  return std::nullopt;
+}
+
+Result<std::string> profile_text(const LoadedProfile& profile, ProfileFormat format,
+                                 const ProfileTextOptions& options) {
+  profiles::CallTree tree = profile.data.merged();
+  if (tree.path_count() == 0) return Error{"there are no zones to convert"};
+  const auto metric = choose_metric(tree, options.metric);
+  if (!metric) return metric.error();
+  if (format == ProfileFormat::folded)
+    return profiles::folded_text(tree, folded_weight(profile, tree, *metric, options));
+  if (format == ProfileFormat::speedscope) return speedscope_json(profile.data, *metric, options.title);
+  if (format == ProfileFormat::svg) return flame_graph_svg(weigh(std::move(tree), *metric), options.title);
+  return Profile(profile.data).json();
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,110 @@
+#include "trace/export/text/ftrace_lines.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "trace/export/remarks.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace::exporting {
+namespace {
+
+constexpr std::string_view idle_column = "          <idle>-0     (-----) ";
+
+bool needs_nanoseconds(const Model& m) {
+  const auto is_fine = [](Timestamp ts) { return ts % 1000 != 0; };
+  const auto is_fine_length = [&](Duration dur) { return dur.is_known() && is_fine(dur.extent()); };
+  return std::any_of(m.events.ts.begin(), m.events.ts.end(), is_fine) ||
+         std::any_of(m.slices.ts.begin(), m.slices.ts.end(), is_fine) ||
+         std::any_of(m.counters.ts.begin(), m.counters.ts.end(), is_fine) ||
+         std::any_of(m.slices.dur.begin(), m.slices.dur.end(), is_fine_length);
+}
+
+void append_padded(std::string& out, std::int64_t number, std::size_t width, char fill) {
+  std::array<char, 20> digits;
+  const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr;
+  const auto size = static_cast<std::size_t>(end - digits.data());
+  out.append(width - std::min(width, size), fill).append(digits.data(), size);
+}
+
+/// Readers take the first `-TID [CPU]` that they see, so a name must hold nothing like it.
+std::string name_for_column(std::string_view name) {
+  constexpr std::size_t longest = 64;
+  std::string safe;
+  append_within_line(safe, trim(name.substr(0, longest)));
+  std::replace(safe.begin(), safe.end(), '[', '(');
+  std::replace(safe.begin(), safe.end(), ']', ')');
+  if (contains(safe, "-") && contains(safe, ":")) std::replace_if(safe.begin(), safe.end(), is_blank, '_');
+  return safe.empty() ? "<...>" : safe;
+}
+
+bool ends_event_name(char c) { return is_blank(c) || c == ':' || c == '(' || c == '<'; }
+
+}  // namespace
+
+FtraceLines::FtraceLines(const Model& model)
+    : model_(model),
+      ids_(model),
+      task_columns_(model.threads.size()),
+      in_nanoseconds_(needs_nanoseconds(model)) {}
+
+void FtraceLines::add_header(std::string& out) const {
+  out += "# tracer: nop\n#\n";
+  out += recording_remarks(model_) + task_remarks(model_) + ids_.remarks();
+  out += "#\n#           TASK-PID    TGID   CPU#  ||||    TIMESTAMP  FUNCTION\n";
+}
+
+std::string FtraceLines::task_column(Utid utid) const {
+  const std::int32_t tid = ids_.tid(utid);
+  const StringId name = model_.threads[utid].name;
+  const Upid upid = model_.process_of(utid);
+  if (tid == 0) return std::string(idle_column);
+  // The blank keeps a name that starts with # from making a comment.
+  return fmt::format(" {:>15}-{:<5} ({:>5}) ", name_for_column(name == none ? "" : model_.strings[name]), tid,
+                     upid == none ? "-----" : std::to_string(ids_.pid(upid)));
+}
+
+void FtraceLines::add(std::string& out, const KernelEvent& event) {
+  if (event.utid == none) {
+    out += idle_column;
+  } else {
+    std::string& column = task_columns_[event.utid];
+    if (column.empty()) column = task_column(event.utid);
+    out += column;
+  }
+  constexpr std::int64_t second = 1'000'000'000;
+  out += '[';
+  append_padded(out, event.cpu, 3, '0');
+  // Only a wake-up is read differently where the flags are unknown.
+  const bool wakes = event.decoding == Decoding::waking || event.decoding == Decoding::wakeup;
+  out += event.context == Context::interrupt          ? "] d.h. "
+         : event.context == Context::unknown && wakes ? "] X... "
+                                                      : "] .... ";
+  append_padded(out, event.ts / second, 5, ' ');
+  out += '.';
+  append_padded(out, event.ts % second / (in_nanoseconds_ ? 1 : 1000), in_nanoseconds_ ? 9 : 6, '0');
+  out += ": ";
+  const std::size_t name_start = out.size();
+  out += event.name.empty() ? "unnamed" : event.name;
+  std::replace_if(out.begin() + static_cast<std::ptrdiff_t>(name_start), out.end(), ends_event_name, '_');
+  out += ": ";
+  // With its head, and every byte spelt as four, a line stays within the readers' limit.
+  constexpr std::size_t longest = 250'000;
+  const std::string_view payload = event.payload.substr(0, longest);
+  const bool whole = append_within_line(out, payload) && payload.size() == event.payload.size();
+  if (!whole || (!payload.empty() && is_blank(payload.back()))) ++changed_;
+  out += '\n';
+}
+
+void FtraceLines::add_gap(std::string& out, const EventGap& gap) {
+  out += fmt::format("CPU:{} [LOST EVENTS]\n", gap.cpu);
+}
+
+void FtraceLines::tell_changed_lines(Outlet& outlet) const {
+  outlet.note(changed_, "event", "changed to fit one line of text: a line end is spelt \\x0a");
+}
+
+}  // namespace zonetrace::trace::exporting
