@@ -30,6 +30,16 @@ struct Causes {
   std::optional<std::uint64_t> migrations;
 };
 
+/// One counter of a zone that opted in, its children included, summed over finished calls.
+struct ZoneCount {
+  std::string name;
+  std::uint64_t calls = 0;
+  /// Empty if it never got a turn on the hardware.
+  std::optional<std::uint64_t> value;
+  /// The part of the time for which it was really counted. Below 1, `value` is an estimate for all of it.
+  double share = 0;
+};
+
 /// One zone, as reached through one chain of parents.
 struct PathStats {
   /// "frame;physics". A semicolon within a name is a colon here.
@@ -50,6 +60,10 @@ struct PathStats {
   /// Of the calls that were timed and have finished. Percentiles are right to 4%.
   std::optional<std::chrono::nanoseconds> min, p50, p90, p99, max;
   std::optional<Causes> causes;
+  /// Those that the device lacks are left out, and explain() says why.
+  std::vector<ZoneCount> counters;
+  /// Instructions per cycle, if both were counted.
+  std::optional<double> ipc;
 };
 
 /// What the number after each folded stack counts. Times are self times, rounded up.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "runtime/profile/explain.hpp"
 #include "runtime/text/escape.hpp"
@@ -101,6 +102,42 @@ void add_causes(const CallTree& tree, std::vector<std::string>& out) {
   }
 }
 
+/// Whatever the locale.
+std::string with_two_decimals(double number) {
+  const std::int64_t hundredths = std::llround(std::min(number, 1e15) * 100);
+  return format_count(hundredths / 100) + "." + std::to_string(100 + hundredths % 100).substr(1);
+}
+
+std::string counter_text(const Measures& measures) {
+  std::string out;
+  const auto add = [&](const std::string& part) { out.append(out.empty() ? "" : ", ").append(part); };
+  if (const auto ipc = measures.ipc()) add(with_two_decimals(*ipc) + " instructions per cycle");
+  if (const auto misses = measures.count_ratio("cpu.cache_misses", "cpu.instructions"))
+    add(with_two_decimals(*misses * 1000) + " cache misses per 1,000 instructions");
+  const char* opening = out.empty() ? "a call counts " : "; a call counts ";
+  for (const Count& count : measures.counts) {
+    const std::optional<std::int64_t> value = count.estimate();
+    const double each =
+        static_cast<double>(value.value_or(0)) / static_cast<double>(std::max<std::int64_t>(count.calls, 1));
+    const bool is_fine = each < 100 && each != std::floor(each);
+    const std::string amount =
+        is_fine ? with_two_decimals(each) : format_count(std::llround(std::min(each, 9e18)));
+    out.append(std::exchange(opening, ", "))
+        .append(value ? amount : "unknown")
+        .append(" " + text::printable(count.name));
+    if (count.share() < 1) out += " (counted " + percent_text(count.counted, count.wanted) + " of the time)";
+  }
+  return out;
+}
+
+void add_counters(const CallTree& tree, std::vector<std::string>& out) {
+  std::size_t told = 0;
+  for (const CallTree::Id id : tree.hottest(tree.path_count())) {
+    if (tree[id].measures.counts.empty() || told++ >= most_causes) continue;
+    out.push_back(text::printable(tree.path(id)) + ": " + counter_text(tree[id].measures) + ".");
+  }
+}
+
 }  // namespace
 
 std::string percent_text(std::int64_t part, std::int64_t whole) {
@@ -134,6 +171,7 @@ std::vector<std::string> findings(const Data& data, const CallTree& tree) {
   add_hot_spots(tree, out);
   add_stutters(tree, out);
   add_causes(tree, out);
+  add_counters(tree, out);
   return out;
 }
 

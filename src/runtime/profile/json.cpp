@@ -60,6 +60,17 @@ void put_path(std::string& out, const CallTree::Node& node) {
     for (std::size_t i = 0; i < Usage::field_count; ++i) put(out, Usage::names[i], measures.usage->values[i]);
     out += '}';
   }
+  if (!measures.counts.empty()) {
+    put_opening(out, "counters", '[');
+    for (const Count& count : measures.counts) {
+      begin_item(out);
+      out += '{';
+      put_text(out, "name", count.name);
+      put_numbers(out, count, count_numbers);
+      out += '}';
+    }
+    out += ']';
+  }
   out += '}';
 }
 

@@ -36,4 +36,9 @@ constexpr Number<Measures> path_numbers[] = {{"calls", &Measures::calls},
                                              {"total_ns", &Measures::total},
                                              {"samples", &Measures::samples}};
 
+constexpr Number<Count> count_numbers[] = {{"calls", &Count::calls},
+                                           {"value", &Count::value},
+                                           {"counted", &Count::counted},
+                                           {"wanted", &Count::wanted}};
+
 }  // namespace zonetrace::profiles::json

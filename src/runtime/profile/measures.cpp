@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace zonetrace::profiles {
 namespace {
@@ -85,6 +86,40 @@ Causes Usage::causes() const {
   return causes;
 }
 
+double Count::share() const {
+  return counted < wanted ? static_cast<double>(counted) / static_cast<double>(wanted) : 1;
+}
+
+std::optional<std::int64_t> Count::estimate() const {
+  if (counted >= wanted) return value;
+  if (counted == 0) return std::nullopt;
+  return std::llround(std::min(static_cast<double>(value) / share(), 9e18));
+}
+
+const Count* Measures::find_count(std::string_view name) const {
+  const auto found =
+      std::find_if(counts.begin(), counts.end(), [&](const Count& c) { return c.name == name; });
+  return found != counts.end() ? &*found : nullptr;
+}
+
+std::optional<double> Measures::count_ratio(std::string_view above, std::string_view below) const {
+  const Count* const top = find_count(above);
+  const Count* const bottom = find_count(below);
+  if (top == nullptr || bottom == nullptr || top->calls != bottom->calls) return std::nullopt;
+  if (!top->estimate() || bottom->estimate().value_or(0) == 0) return std::nullopt;
+  return static_cast<double>(*top->estimate()) / static_cast<double>(*bottom->estimate());
+}
+
+void Measures::add_count(const Count& count) {
+  for (Count& known : counts) {
+    if (known.name != count.name) continue;
+    for (const auto number : {&Count::calls, &Count::value, &Count::counted, &Count::wanted})
+      add_to(known.*number, count.*number);
+    return;
+  }
+  if (counts.size() < Count::most) counts.push_back(count);
+}
+
 void Measures::merge(const Measures& other) {
   add_to(calls, other.calls);
   add_to(open_calls, other.open_calls);
@@ -95,6 +130,7 @@ void Measures::merge(const Measures& other) {
   spread.merge(other.spread);
   if (usage && other.usage) usage->merge(*other.usage);
   if (!usage) usage = other.usage;
+  for (const Count& count : other.counts) add_count(count);
 }
 
 }  // namespace zonetrace::profiles

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -78,6 +79,24 @@ struct Usage {
   Causes causes() const;
 };
 
+/// What one of the CPU's counters counted during some calls.
+struct Count {
+  /// For one path. It bounds what a damaged file can cost.
+  static constexpr std::size_t most = 64;
+
+  std::string name;
+  std::int64_t calls = 0;
+  /// As it was read, not scaled.
+  std::int64_t value = 0;
+  /// For how long it was counted, and how long it should have been. Only their ratio means anything.
+  std::int64_t counted = 0;
+  std::int64_t wanted = 0;
+
+  double share() const;
+  /// Scaled to all of the time. Empty if it was never counted.
+  std::optional<std::int64_t> estimate() const;
+};
+
 struct Measures {
   std::int64_t calls = 0;
   std::int64_t open_calls = 0;
@@ -87,7 +106,15 @@ struct Measures {
   bool estimated = false;
   Spread spread;
   std::optional<Usage> usage;
+  /// Each name once.
+  std::vector<Count> counts;
 
+  /// Null if it has none of that name.
+  const Count* find_count(std::string_view name) const;
+  /// Empty unless both were counted, in the same calls.
+  std::optional<double> count_ratio(std::string_view above, std::string_view below) const;
+  std::optional<double> ipc() const { return count_ratio("cpu.instructions", "cpu.cycles"); }
+  void add_count(const Count& count);
   void merge(const Measures& other);
 };
 

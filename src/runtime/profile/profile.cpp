@@ -34,6 +34,11 @@ std::vector<PathStats> stats_of_paths(const profiles::CallTree& tree,
         .max = Duration(measures.spread.max()),
     });
     if (measures.usage) paths.back().causes = measures.usage->causes();
+    for (const profiles::Count& count : measures.counts) {
+      paths.back().counters.push_back(
+          {count.name, static_cast<std::uint64_t>(count.calls), count.estimate(), count.share()});
+    }
+    paths.back().ipc = measures.ipc();
   }
   return paths;
 }
