@@ -28,7 +28,8 @@ enum class ZoneMode : std::uint8_t {
 
 enum class ZoneDetail : std::uint8_t {
   time,
-  why,  ///< Also the Causes. That takes system calls, so keep it for zones of 100 us or more.
+  why,       ///< Also the Causes. That takes system calls, so keep it for zones of 100 us or more.
+  counters,  ///< Also the CPU's counters. That takes a system call at each end.
 };
 
 struct ProfilerOptions {
@@ -38,6 +39,9 @@ struct ProfilerOptions {
   ZoneMode mode = ZoneMode::timed;
   /// They take 5 KB for each path of each thread. Minimum and maximum are always kept.
   bool percentiles = true;
+  /// What ZoneDetail::counters counts: up to 8 of the CPU's counters, named as in counters.hpp.
+  /// Empty is cpu.cycles, cpu.instructions and cpu.cache_misses.
+  std::vector<std::string> counters;
 };
 
 namespace zones {
@@ -207,6 +211,7 @@ class [[nodiscard]] Zone {
 #define ZT_ZONE(name) static_cast<void>(0)
 #define ZT_FUNCTION() static_cast<void>(0)
 #define ZT_ZONE_WHY(name) static_cast<void>(0)
+#define ZT_ZONE_COUNTERS(name) static_cast<void>(0)
 #define ZT_ZONE_DYNAMIC(name) ZT_DETAIL_UNEVALUATED(name)
 #define ZT_ZONE_ON(owner, name) ZT_DETAIL_UNEVALUATED(owner)
 
@@ -218,6 +223,8 @@ class [[nodiscard]] Zone {
 #define ZT_FUNCTION() ZT_ZONE(ZT_DETAIL_FUNCTION_NAME)
 /// The same, with ZoneDetail::why.
 #define ZT_ZONE_WHY(name) ZT_DETAIL_ZONE_ON(__COUNTER__, ::zonetrace::profiler(), name, why)
+/// The same, with ZoneDetail::counters.
+#define ZT_ZONE_COUNTERS(name) ZT_DETAIL_ZONE_ON(__COUNTER__, ::zonetrace::profiler(), name, counters)
 /// The same, with a name that is made at run time.
 #define ZT_ZONE_DYNAMIC(name) \
   ::zonetrace::Zone ZT_DETAIL_JOIN(zt_zone_, __COUNTER__) { ::std::string_view(name) }

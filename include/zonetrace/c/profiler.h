@@ -34,14 +34,23 @@ typedef struct zt_profiler_options {
   size_t max_depth;
   zt_zone_mode mode;
   int no_percentiles;
+  /* For zt_profiler_enter_counters, such as "cpu.cycles,cpu.branch_misses". */
+  const char* counters;
 } zt_profiler_options;
 
-/* In these two, -1 is unknown. */
+/* In these three, -1 is unknown. */
 typedef struct zt_causes {
   uint64_t calls;
   int64_t on_cpu_ns, off_cpu_ns, waiting_for_cpu_ns, asleep_ns;
   int64_t voluntary_switches, involuntary_switches, minor_faults, major_faults, migrations;
 } zt_causes;
+
+typedef struct zt_zone_count {
+  const char* name;
+  uint64_t calls;
+  int64_t value;
+  double share;
+} zt_zone_count;
 
 typedef struct zt_path {
   const char* path;
@@ -53,6 +62,9 @@ typedef struct zt_path {
   int64_t min_ns, p50_ns, p90_ns, p99_ns, max_ns;
   /* NULL unless the zone opted in. */
   const zt_causes* causes;
+  const zt_zone_count* counters;
+  size_t counter_count;
+  double ipc;
 } zt_path;
 
 /* `options` may be NULL. */
@@ -64,6 +76,7 @@ void zt_profiler_destroy(zt_profiler* profiler);
 
 void zt_profiler_enter(zt_profiler* profiler, const char* name);
 void zt_profiler_enter_why(zt_profiler* profiler, const char* name);
+void zt_profiler_enter_counters(zt_profiler* profiler, const char* name);
 void zt_profiler_leave(zt_profiler* profiler);
 size_t zt_profiler_depth(const zt_profiler* profiler);
 

@@ -16,6 +16,7 @@ struct zt_profile {
   zonetrace::Profile profile;
   std::vector<zonetrace::PathStats> stats;
   std::vector<zt_causes> causes;
+  std::vector<std::vector<zt_zone_count>> counts;
   std::vector<zt_path> paths;
   std::vector<const zt_path*> hottest_first;
   std::vector<std::unique_ptr<zt_profile>> threads;
@@ -43,7 +44,9 @@ zt_causes causes_for_c(const Causes& causes) {
           .migrations = number_of(causes.migrations)};
 }
 
-zt_path path_for_c(const PathStats& path) {
+zt_path path_for_c(const PathStats& path, std::vector<zt_zone_count>& counts) {
+  for (const ZoneCount& count : path.counters)
+    counts.push_back({count.name.c_str(), count.calls, number_of(count.value), count.share});
   return {.path = path.path.c_str(),
           .name = path.name.c_str(),
           .depth = path.depth,
@@ -57,7 +60,10 @@ zt_path path_for_c(const PathStats& path) {
           .p50_ns = number_of(path.p50),
           .p90_ns = number_of(path.p90),
           .p99_ns = number_of(path.p99),
-          .max_ns = number_of(path.max)};
+          .max_ns = number_of(path.max),
+          .counters = counts.data(),
+          .counter_count = counts.size(),
+          .ipc = path.ipc.value_or(-1)};
 }
 
 }  // namespace
@@ -117,9 +123,13 @@ int zt_profile_write_json(zt_profile* profile, const char* file, zt_error* error
 }  // namespace zonetrace::c_api::profiling
 
 zt_profile::zt_profile(zonetrace::Profile snapshot)
-    : profile(std::move(snapshot)), stats(profile.paths()), causes(stats.size()), paths(stats.size()) {
+    : profile(std::move(snapshot)),
+      stats(profile.paths()),
+      causes(stats.size()),
+      counts(stats.size()),
+      paths(stats.size()) {
   for (std::size_t i = 0; i < stats.size(); ++i) {
-    paths[i] = zonetrace::c_api::profiling::path_for_c(stats[i]);
+    paths[i] = zonetrace::c_api::profiling::path_for_c(stats[i], counts[i]);
     if (stats[i].causes)
       paths[i].causes = &(causes[i] = zonetrace::c_api::profiling::causes_for_c(*stats[i].causes));
     hottest_first.push_back(&paths[i]);

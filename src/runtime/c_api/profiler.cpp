@@ -1,5 +1,6 @@
 #include "runtime/c_api/profiler_handles.hpp"
 #include "runtime/c_api/status.hpp"
+#include "runtime/counters/names.hpp"
 #include "runtime/profiler/core.hpp"
 
 namespace zonetrace::c_api::profiling {
@@ -14,6 +15,7 @@ ProfilerOptions options_of(const zt_profiler_options* given) {
   if (given->max_depth != 0) options.max_depth = given->max_depth;
   options.mode = static_cast<ZoneMode>(given->mode);
   options.percentiles = given->no_percentiles == 0;
+  if (given->counters != nullptr) options.counters = counters::split_names(given->counters);
   return options;
 }
 
@@ -35,6 +37,10 @@ void zt_profiler_enter(zt_profiler* profiler, const char* name) { object_of(prof
 
 void zt_profiler_enter_why(zt_profiler* profiler, const char* name) {
   object_of(profiler).enter(text_of(name), ZoneDetail::why);
+}
+
+void zt_profiler_enter_counters(zt_profiler* profiler, const char* name) {
+  object_of(profiler).enter(text_of(name), ZoneDetail::counters);
 }
 
 void zt_profiler_leave(zt_profiler* profiler) { object_of(profiler).leave(); }

@@ -75,14 +75,11 @@ CounterSet::CounterSet(CounterSet&&) noexcept = default;
 CounterSet& CounterSet::operator=(CounterSet&&) noexcept = default;
 CounterSet::~CounterSet() = default;
 
-void CounterSet::collect() {
-  for (const State::Running& running : state_->sessions)
-    running.session->read({state_->interval.data() + running.first_input, running.input_count});
-}
+void CounterSet::collect() { state_->collect(); }
 
 std::span<const Reading> CounterSet::sample() {
   State& state = *state_;
-  collect();
+  state.collect();
   const std::int64_t began_at = state.sampled_at;
   if (state.now != nullptr) state.sampled_at = state.now();
   state.has_sample = true;

@@ -48,6 +48,11 @@ struct CounterSet::State {
   std::int64_t opened_at = 0;
   std::int64_t sampled_at = 0;
   bool has_sample = false;
+
+  void collect() {
+    for (const Running& running : sessions)
+      running.session->read({interval.data() + running.first_input, running.input_count});
+  }
 };
 
 /// Gives each name to the first source that can count it, and starts those sources.

@@ -8,6 +8,13 @@
 #include "runtime/profiler/sampler.hpp"
 
 namespace zonetrace::zones {
+namespace {
+
+void add_once(std::vector<std::string>& notes, const std::string& note) {
+  if (std::find(notes.begin(), notes.end(), note) == notes.end()) notes.push_back(note);
+}
+
+}  // namespace
 
 Core::Core(std::uint64_t id, std::atomic<ZoneMode>& mode, const ProfilerOptions& options)
     : id_(id), mode_(mode), options_(options), archive_(options.max_paths) {}
@@ -38,6 +45,7 @@ void Core::release(Lane* lane) {
   Clock& clock = surroundings_.clock;
   const LaneCounts counts = lane->counts();
   archive_.add_ended(counts.in_nanoseconds(clock.scale_for(counts.largest_total())), counts.oddities);
+  for (const std::string& note : counts.notes) add_once(notes_, note);
   if (had_timeline_)
     archive_.add_ended(lane->timeline(clock.fresh_scale()), surroundings_.timeline_capacity.get());
   std::erase_if(lanes_, [&](const auto& known) { return known.get() == lane; });
@@ -49,9 +57,9 @@ void Core::add_span(std::string_view track, std::string_view path, std::int64_t 
   archive_.add_span(track, path, start, duration, surroundings_.timeline_capacity.get());
 }
 
-void Core::add_note(std::string note) {
+void Core::add_note(const std::string& note) {
   const std::lock_guard lock(mutex_);
-  if (std::find(notes_.begin(), notes_.end(), note) == notes_.end()) notes_.push_back(std::move(note));
+  add_once(notes_, note);
 }
 
 void Core::update_lanes() {
@@ -101,6 +109,7 @@ Profile Core::snapshot() {
   std::vector<profiles::Thread> threads;
   for (const LaneCounts& counts : living) {
     data.run.oddities.merge(counts.oddities);
+    for (const std::string& note : counts.notes) add_once(data.run.notes, note);
     profiles::Thread thread = counts.in_nanoseconds(scale);
     if (thread.tree.path_count() > 0) threads.push_back(std::move(thread));
   }
@@ -126,10 +135,9 @@ Result<void> Core::start_sampling(std::int64_t interval) {
   {
     const std::lock_guard lock(mutex_);
     if (sampling_.ticks > 0 && sampling_.interval != interval) {
-      const char* note =
-          "The sampling interval changed, so samples differ in weight; go by times, or reset when it "
-          "changes.";
-      if (std::find(notes_.begin(), notes_.end(), note) == notes_.end()) notes_.emplace_back(note);
+      add_once(notes_,
+               "The sampling interval changed, so samples differ in weight; go by times, or reset when it "
+               "changes.");
     }
     sampling_.interval = interval;
     last_tick_at_ = steady_nanoseconds();

@@ -39,7 +39,7 @@ class Core {
   void release(Lane* lane);
   void add_span(std::string_view track, std::string_view path, std::int64_t start, std::int64_t duration);
   /// It is kept once, and outlasts a reset.
-  void add_note(std::string note);
+  void add_note(const std::string& note);
 
   void set_mode(ZoneMode mode);
   void reset(const ProfilerOptions* options);

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "runtime/counters/names.hpp"
 #include "runtime/profiler/core.hpp"
 #include "runtime/text/escape.hpp"
 
@@ -41,6 +42,8 @@ void obey_environment(Profiler& profiler) {
     const std::filesystem::path absolute = std::filesystem::absolute(file, failed);
     save_request = new SaveRequest{failed ? file : absolute, os::process_id()};
   }
+  if (const std::u8string list = os::path_from_environment("ZONETRACE_COUNTERS").u8string(); !list.empty())
+    profiler.reset({.counters = counters::split_names(std::string(list.begin(), list.end()))});
   if (const std::filesystem::path file = os::path_from_environment("ZONETRACE_MARKERS"); !file.empty()) {
     if (auto started = Core::of(profiler).start_markers(file); !started) {
       complain("ZONETRACE_MARKERS", started.error().message);

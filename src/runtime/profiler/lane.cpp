@@ -28,6 +28,18 @@ Node* Lane::find_or_add(std::uint64_t key, std::string_view name) {
   return paths_.overflow_of(parent, options_.percentiles);
 }
 
+ThreadCounters& Lane::open_counters() {
+  std::unique_ptr<ThreadCounters>& counters = host_->counters_;
+  if (!counters || counters->names() != options_.counters) {
+    // The old ones give their place on the PMU back first.
+    counters.reset();
+    counters = std::make_unique<ThreadCounters>(options_.counters);
+    const std::lock_guard lock(host_->mutex_);
+    host_->counter_notes_ = counters->notes();
+  }
+  return *counters;
+}
+
 OpenZone Lane::enter_by_search(const detail::ZoneName& name) {
   const std::uint32_t state = state_.get();
   Node* const node = state > counting ? nullptr : paths_.find(current_.get(), name.key);
@@ -51,8 +63,9 @@ OpenZone Lane::enter_with_care(const detail::ZoneName& name, ZoneDetail level) {
   const os::MarkerOutput* markers = surroundings_.markers.acquire();
   if (markers != nullptr && markers->begin(node->name)) node->marked_on = markers;
   if (level == ZoneDetail::why) why::begin(*node);
+  if (level == ZoneDetail::counters) open_counters().resume(*node);
   const bool timed = (state & counting) == 0;
-  node->needs_care = capacity > 0 || node->marked_on != nullptr || level == ZoneDetail::why ||
+  node->needs_care = capacity > 0 || node->marked_on != nullptr || level != ZoneDetail::time ||
                      (state & without_counter) != 0;
 
   const Ticks now = timed || capacity > 0 ? surroundings_.clock.now() : 0;
@@ -113,6 +126,10 @@ void Lane::finish(Node* node) {
   const Ticks start = node->start.get();
   const Ticks entered_at = node->entered_at.get();
   const Ticks now = start != Node::untimed || entered_at != 0 ? surroundings_.clock.now() : 0;
+  if (zone_counts::is_measuring(*node)) {
+    if (switched_in_.get()) host_->counters_->pause(*node);
+    zone_counts::end(*node);
+  }
   if (start != Node::untimed) {
     const Ticks stretch = start == Node::stopped ? 0 : ticks_between(start, now);
     node->stop_clock(stretch);
@@ -166,13 +183,15 @@ void Lane::switch_out() {
   restart_if_asked();
   stop_clocks();
   for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
+    if (zone_counts::is_measuring(*node)) host_->counters_->pause(*node);
     if (why::is_measuring(*node)) why::pause(*node);
     // In a system trace a thread's own zones stay open, and a stack's nest within them while it runs.
     if (node->marked_on != nullptr && identity_.kind == profiles::Thread::Kind::stack) node->marked_on->end();
   }
 }
 
-void Lane::switch_in() {
+void Lane::switch_in(Lane& own) {
+  host_ = &own;
   restart_if_asked();
   const auto mark_outermost_first = [](const auto& self, Node* node) -> void {
     if (node->parent == nullptr) return;
@@ -183,6 +202,7 @@ void Lane::switch_in() {
     mark_outermost_first(mark_outermost_first, current_.get());
   for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
     if (why::is_measuring(*node)) why::resume(*node);
+    if (zone_counts::is_measuring(*node)) open_counters().resume(*node);
   }
   Ticks now = 0;
   for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
@@ -194,6 +214,8 @@ void Lane::switch_in() {
 }
 
 bool Lane::after_fork(bool survives) {
+  // The descriptors are the parent's, and count its thread.
+  counters_.reset();
   if (!survives) {
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (lock) stop_clocks();
@@ -203,6 +225,7 @@ bool Lane::after_fork(bool survives) {
   // The child's counts begin at zero, and the markers were begun under the parent's id.
   for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
     why::drop(*node);
+    zone_counts::drop(*node);
     node->marked_on = nullptr;
   }
   return true;
@@ -231,6 +254,7 @@ void Lane::restart_if_asked() {
     node->has_histogram = options_.percentiles;
     node->histogram = options_.percentiles ? std::make_unique<Histogram>() : nullptr;
     why::clear(*node);
+    zone_counts::clear(*node);
   }
   for (auto* count : {&unmatched_leaves_, &abandoned_zones_, &past_path_cap_, &past_depth_cap_})
     count->set(0);

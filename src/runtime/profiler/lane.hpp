@@ -12,6 +12,7 @@
 #include "runtime/profile/data.hpp"
 #include "runtime/profiler/path_table.hpp"
 #include "runtime/profiler/ring.hpp"
+#include "runtime/profiler/thread_counters.hpp"
 #include "runtime/profiler/timeline.hpp"
 #include "zonetrace/profiler.hpp"
 
@@ -44,6 +45,7 @@ struct LaneCounts {
   /// The root, then parents before children.
   std::vector<Path> paths;
   profiles::Oddities oddities;
+  std::vector<std::string> notes;
 
   Ticks largest_total() const;
   profiles::Thread in_nanoseconds(const TickScale& scale) const;
@@ -95,7 +97,8 @@ class Lane {
   std::size_t depth() const;
   /// Stops and restarts the clocks of the open zones.
   void switch_out();
-  void switch_in();
+  /// `own` is the lane of the thread that will run it.
+  void switch_in(Lane& own);
   void abandon_open_zones();
   /// In the child of a fork, where only the thread that forked lives on. False if the lane was
   /// caught in the middle of a change, and must never be touched again.
@@ -154,6 +157,7 @@ class Lane {
   Node* find_or_add(std::uint64_t key, std::string_view name);
   void restart_if_asked();
   void stop_clocks();
+  ThreadCounters& open_counters();
   void size_ring(std::size_t capacity);
   LaneCounts::Path read_path(const Node& node, bool is_open, bool stale) const;
 
@@ -166,6 +170,10 @@ class Lane {
   ProfilerOptions options_;
   Shared<std::int64_t> unmatched_leaves_, abandoned_zones_, past_path_cap_, past_depth_cap_;
 
+  /// Only a thread's own lane has counters, and `host_` is that lane while this one is switched in.
+  std::unique_ptr<ThreadCounters> counters_;
+  Lane* host_ = this;
+
   /// Under the profiler's mutex. Its tree stays empty.
   profiles::Thread identity_;
   bool named_by_user_ = false;
@@ -177,6 +185,7 @@ class Lane {
   std::unique_ptr<Ring> ring_;
   ProfilerOptions next_options_;
   Ticks reset_at_ = 0;
+  std::vector<std::string> counter_notes_;
 };
 
 }  // namespace zonetrace::zones

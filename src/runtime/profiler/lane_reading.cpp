@@ -81,6 +81,7 @@ LaneCounts Lane::counts() {
     path.shortest = stale ? Node::never : node->shortest.get();
     path.longest = node->longest.get();
     if (!stale) path.measures.usage = why::sums(*node);
+    if (!stale) path.measures.counts = zone_counts::sums(*node);
     if (!node->histogram || path.shortest > path.longest) continue;
     const auto bucket_of = [](Ticks duration) {
       return Histogram::index_of(std::min(duration, Histogram::longest));
@@ -91,6 +92,7 @@ LaneCounts Lane::counts() {
     }
   }
   if (!stale) {
+    counts.notes = counter_notes_;
     counts.oddities = {unmatched_leaves_.get(), abandoned_zones_.get(), past_path_cap_.get(),
                        past_depth_cap_.get()};
   }

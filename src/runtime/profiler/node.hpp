@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "runtime/profile/measures.hpp"
 #include "runtime/profiler/clock.hpp"
@@ -67,6 +68,27 @@ struct WhyRecord {
   std::optional<profiles::Usage> at_start;
 };
 
+/// What a path needs only if it opts in to ZoneDetail::counters. Its numbers are a profiles::Count's.
+struct CounterRecord {
+  static constexpr std::size_t most = 8;
+  struct Reading {
+    std::int64_t value, counted, wanted;
+  };
+  using Readings = std::array<std::optional<Reading>, most>;
+  struct Sum {
+    Shared<std::int64_t> value, counted, wanted;
+    /// A part of it could not be read.
+    Shared<bool> spoilt;
+  };
+
+  /// Of the sums. They never change.
+  std::vector<std::string> names;
+  std::array<Sum, most> sums;
+  Shared<std::int64_t> calls;
+  /// Set while an open call is being measured.
+  std::optional<Readings> at_start;
+};
+
 /// One path of one lane. Recursion makes new paths, so a node is open at most once, and the chain
 /// of parents is the stack.
 struct alignas(64) Node {
@@ -102,6 +124,7 @@ struct alignas(64) Node {
   std::uint32_t index = 0;
   Node* overflow_child = nullptr;
   Published<WhyRecord*> why;
+  Published<CounterRecord*> counters;
 
   // Of the open call.
   /// Zones open within it that have no node. Their leaves must not close this one.
@@ -117,7 +140,10 @@ struct alignas(64) Node {
   /// Nanoseconds for which the sampler found it open and untimed.
   std::int64_t estimate = 0;
 
-  ~Node() { delete why.get(); }
+  ~Node() {
+    delete why.get();
+    delete counters.get();
+  }
 
   bool is_usual(Ticks duration) const { return duration - usual_from <= usual_range; }
 

@@ -21,7 +21,7 @@ void outlive_unloading(const zones::Core& core) {
 void switch_lane(zones::Core& core, zones::ThreadLanes::Entry& entry, zones::Lane* to) {
   zones::Lane* const from = std::exchange(entry.active, to);
   from->switch_out();
-  to->switch_in();
+  to->switch_in(*entry.own);
   zones::Lane** const cached = zones::find_thread_lanes()->cached_default_lane;
   if (core.is_default() && cached != nullptr) *cached = to;
   if (from != entry.own) core.release(from);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include "runtime/profile/explain.hpp"
@@ -110,9 +111,53 @@ void add_causes(Columns& columns) {
   });
 }
 
-std::vector<std::string> main_columns(const Table& table, HotSpotView view) {
-  std::vector<std::string> names = {"total",   "total_share", "self", "self_share", "calls",
-                                    "samples", "p50",         "max",  "name",       "detail"};
+/// The usual three always have their columns. Gives the names of those that the others get.
+std::vector<std::string> add_counts(Columns& columns, const CallTree& paths) {
+  const auto add_count = [&](const std::string& column, const std::string& counter) {
+    columns.add({column}, [counter](auto& tree, auto id, auto&) {
+      const profiles::Count* count = tree.paths[id].measures.find_count(counter);
+      return count != nullptr ? cell_of(count->estimate()) : Cell();
+    });
+  };
+  Measures all;
+  for (const std::string column : {"cycles", "instructions", "cache_misses"}) {
+    add_count(column, "cpu." + column);
+    all.add_count({"cpu." + column});
+  }
+  columns.add({"ipc"}, [](auto& tree, auto id, auto&) {
+    const std::optional<double> ipc = tree.paths[id].measures.ipc();
+    return ipc ? Cell(std::round(*ipc * 1000) / 1000) : Cell();
+  });
+  columns.add({"counted_share", Unit::percent}, [](auto& tree, auto id, auto&) {
+    const std::vector<profiles::Count>& counts = tree.paths[id].measures.counts;
+    double least = 1;
+    for (const profiles::Count& count : counts) least = std::min(least, count.share());
+    return counts.empty() ? Cell() : Cell(100 * least);
+  });
+
+  const std::size_t usual = all.counts.size();
+  for (CallTree::Id id = 1; id <= paths.path_count(); ++id) {
+    for (const profiles::Count& count : paths[id].measures.counts) all.add_count(count);
+  }
+  std::vector<std::string> others;
+  for (const profiles::Count& count : std::span(all.counts).subspan(usual)) {
+    // Every counter's name has a dot, and no other column's does.
+    if (count.name.find('.') != std::string::npos) add_count(others.emplace_back(count.name), count.name);
+  }
+  return others;
+}
+
+std::vector<std::string> main_columns(const Table& table, HotSpotView view,
+                                      std::vector<std::string> counters) {
+  for (std::size_t row = 0; row < table.row_count(); ++row) {
+    const Value share = table.at(row, "counted_share");
+    if (share.is_null() || share.real() == 100) continue;
+    counters.emplace_back("counted_share");
+    break;
+  }
+  std::vector<std::string> names = {"total", "total_share", "self", "self_share",   "calls", "samples",
+                                    "p50",   "max",         "ipc",  "cache_misses", "name",  "detail"};
+  names.insert(names.end() - 2, counters.begin(), counters.end());
   if (view != HotSpotView::top_down) std::rotate(names.begin(), names.begin() + 2, names.begin() + 4);
   std::erase_if(names, [&](const std::string& name) {
     for (std::size_t row = 0; row < table.row_count(); ++row) {
@@ -143,6 +188,7 @@ HotSpots hot_spots(WeighedTree weighed, const HotSpotOptions& options) {
   add_names(columns, options.for_people);
   add_amounts(columns);
   add_causes(columns);
+  std::vector<std::string> counters = add_counts(columns, tree->paths);
   Table table = columns.table().with_rows(std::move(rows));
   if (hidden > 0) {
     table.add_note(
@@ -150,7 +196,7 @@ HotSpots hot_spots(WeighedTree weighed, const HotSpotOptions& options) {
                     text::format_count(static_cast<std::int64_t>(hidden), top_down ? "path" : "zone"),
                     options.min_share));
   }
-  return {table, main_columns(table, options.view)};
+  return {table, main_columns(table, options.view, std::move(counters))};
 }
 
 }  // namespace zonetrace::trace

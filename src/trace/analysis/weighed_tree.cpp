@@ -111,8 +111,11 @@ WeighedTree invert(const WeighedTree& tree, std::size_t levels, double min_share
       Measures& sum = inverted.paths.measures(id);
       for (Climb& climb : climbs) {
         Measures part = tree.paths[climb.from].measures;
-        if (recursive[climb.from]) part.total = 0;
-        if (recursive[climb.from]) part.usage.reset();
+        if (recursive[climb.from]) {
+          part.total = 0;
+          part.usage.reset();
+          part.counts.clear();
+        }
         sum.merge(part);
         climb.at = tree.paths[climb.at].parent;
       }
