@@ -4,8 +4,9 @@
 int main(int argc, char** argv) {
   const zonetrace::cli::Program program{
       .name = "zonetrace-probe",
-      .summary = "Tells what this device's CPU is, and what it is doing.",
-      .examples = {"cpu", "monitor", "monitor --interval 500ms --count 20 --format csv"},
+      .summary = "Tells what this device's CPU is, and what it and the GPU are doing.",
+      .examples = {"cpu", "monitor", "monitor --interval 500ms --count 20 --format csv", "stat -- ./game",
+                   "stat --self-test"},
   };
   std::vector<std::string> arguments = zonetrace::cli::probe::utf8_arguments(argc, argv);
   std::vector<char*> pointers;

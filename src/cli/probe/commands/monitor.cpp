@@ -5,11 +5,14 @@
 
 #include "cli/probe/console.hpp"
 #include "cli/probe/views/cpu_views.hpp"
+#include "cli/probe/views/gpu_watch.hpp"
 #include "cli/probe/views/monitor_views.hpp"
 #include "cli/probe/views/row_stream.hpp"
 #include "cli/shell/command.hpp"
 #include "cli/shell/output.hpp"
 #include "cli/shell/terminal.hpp"
+#include "runtime/counters/gpu/sources.hpp"
+#include "runtime/counters/live.hpp"
 #include "runtime/cpu/words.hpp"
 #include "runtime/text/quantities.hpp"
 
@@ -34,6 +37,9 @@ class Watch {
     } else {
       usage_gap_ = {"usage", usage.error().message};
     }
+    counters::LiveSources live(nullptr);
+    if (live.machine) counters::add_gpu_sources(*live.machine, live.sources);
+    gpu_ = GpuWatch::open(live.sources, counters::steady_now);
     interval_ = interval;
     started_ = due_ = Clock::now();
     return {};
@@ -43,8 +49,10 @@ class Watch {
   bool wait() {
     // After a suspension, it does not hurry to catch up.
     due_ = (Clock::now() < due_ + interval_ ? due_ : Clock::now()) + interval_;
-    while (!stop_requested() && Clock::now() < due_)
+    while (!stop_requested() && Clock::now() < due_) {
+      if (gpu_) gpu_->keep_up();
       std::this_thread::sleep_until(std::min(due_, Clock::now() + 100ms));
+    }
     return !stop_requested();
   }
 
@@ -68,6 +76,7 @@ class Watch {
     }
     reading.sensors = sensors_.sample();
     reading.gaps.insert(reading.gaps.end(), reading.sensors.gaps.begin(), reading.sensors.gaps.end());
+    if (gpu_) gpu_->read(reading);
     return reading;
   }
 
@@ -77,6 +86,7 @@ class Watch {
   cpu::SensorSampler sensors_;
   std::optional<cpu::UsageSampler> usage_;
   std::optional<cpu::ProcessSampler> process_;
+  std::optional<GpuWatch> gpu_;
   cpu::Gap usage_gap_;
   std::string ending_;
   Clock::duration interval_{};
@@ -183,7 +193,7 @@ class MonitorCommand final : public Command {
 const Registration<MonitorCommand> monitor_registration(
     {"monitor",
      61,
-     "What the CPU is doing: usage, clocks and heat, live or as rows",
+     "What the CPU and GPU are doing: usage, clocks and heat, live or as rows",
      {"monitor", "monitor --pid 8123", "monitor --interval 250ms --count 40 --format csv -o usage.csv"}});
 
 }  // namespace

@@ -150,6 +150,28 @@ Lines summary_lines(const Reading& reading) {
   return {usage, more};
 }
 
+Lines gpu_lines(const Reading& reading, const Screen& screen) {
+  if (!reading.gpu) return {};
+  const GpuReading& gpu = *reading.gpu;
+  const std::size_t length =
+      std::clamp(screen.width - std::min<std::size_t>(screen.width, 19), shortest_bar, longest_bar);
+  const CpuReading as_cpu{.usage = cpu::Usage{.user = gpu.busy.value_or(0)}};
+  std::string load = fmt::format("  [{}] {:>4}", bar_of(as_cpu, length, false),
+                                 gpu.busy ? fmt::format("{:.0f}%", *gpu.busy) : "-");
+  if (gpu.hertz) load += fmt::format("{:>10}", cpu::format_khz(std::llround(*gpu.hertz / 1000)));
+  Lines lines = {
+      "",
+      emphasised(fitted(gpu.name.empty() ? "GPU" : "GPU (" + gpu.name + ")", screen.width), screen.colour),
+      fitted(load, screen.width)};
+  if (gpu.read_bytes && gpu.written_bytes) {
+    lines.push_back(
+        fitted(fmt::format("  reads {}/s, writes {}/s", format_bytes(std::llround(*gpu.read_bytes)),
+                           format_bytes(std::llround(*gpu.written_bytes))),
+               screen.width));
+  }
+  return lines;
+}
+
 Lines process_lines(const cpu::Info& info, const Reading& reading, const Screen& screen) {
   if (!reading.process) return {};
   const Table threads = for_people(
@@ -173,9 +195,10 @@ std::vector<std::string> monitor_frame(const cpu::Info& info, const Reading& rea
 
   ByClass classes;
   for (const CpuReading& one : readings_by_cpu(info, reading)) classes[one.core_class].push_back(one);
-  const Lines process = process_lines(info, reading, screen);
+  Lines below = gpu_lines(reading, screen);
+  for (std::string& line : process_lines(info, reading, screen)) below.push_back(std::move(line));
   const Grid grid = choose_grid(classes, screen.width,
-                                screen.height - std::min(screen.height, lines.size() + process.size()));
+                                screen.height - std::min(screen.height, lines.size() + below.size()));
   for (const auto& [core_class, cpus] : classes) {
     lines.emplace_back();
     lines.push_back(
@@ -187,7 +210,7 @@ std::vector<std::string> monitor_frame(const cpu::Info& info, const Reading& rea
         line.append(i == row ? 0 : column_gap, ' ') += grid.cell(cpus[i], screen.colour);
     }
   }
-  lines.insert(lines.end(), process.begin(), process.end());
+  lines.insert(lines.end(), below.begin(), below.end());
 
   if (lines.size() > screen.height) {
     lines.resize(std::max<std::size_t>(screen.height, 1));

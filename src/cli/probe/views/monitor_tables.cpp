@@ -56,6 +56,9 @@ Table usage_table(const cpu::Info& info, const Reading& reading) {
                            "available_bytes", "committed_bytes"}) {
     columns.push_back({name});
   }
+  const std::size_t first_gpu_column = columns.size();
+  columns.insert(columns.end(),
+                 {{"gpu_busy", Unit::percent}, {"gpu_khz"}, {"gpu_read_bytes"}, {"gpu_written_bytes"}});
   TableBuilder rows(columns);
 
   std::vector<Value> row = {reading.ts, {}, {}, {}};
@@ -71,7 +74,10 @@ Table usage_table(const cpu::Info& info, const Reading& reading) {
                            whole(s.page_faults), whole(s.read_bytes), whole(s.written_bytes),
                            s.runnable_threads, s.available_bytes, s.committed_bytes});
   }
-  row.resize(columns.size());
+  row.resize(first_gpu_column);
+  const GpuReading gpu = reading.gpu.value_or(GpuReading());
+  row.insert(row.end(), {hundredths(gpu.busy), gpu.hertz ? whole(*gpu.hertz / 1000) : Value(),
+                         whole(gpu.read_bytes), whole(gpu.written_bytes)});
   rows.add_row(row);
 
   for (const CpuReading& one : readings_by_cpu(info, reading)) {
@@ -114,9 +120,10 @@ Table thread_table(const cpu::Info& info, const Reading& reading) {
 Table for_people(const Table& rows) {
   using Names = std::vector<std::string>;
   const bool threads = rows.find_column("tid").has_value();
-  const Names names = threads ? Names{"ts", "tid", "name", "busy", "user", "kernel", "cpu", "class"}
-                              : Names{"ts",  "cpu",   "class", "busy",       "user",    "kernel",   "iowait",
-                                      "irq", "steal", "khz",   "capped_khz", "celsius", "throttled"};
+  const Names names =
+      threads ? Names{"ts", "tid", "name", "busy", "user", "kernel", "cpu", "class"}
+              : Names{"ts",    "cpu", "class",      "busy",    "user",      "kernel",   "iowait", "irq",
+                      "steal", "khz", "capped_khz", "celsius", "throttled", "gpu_busy", "gpu_khz"};
   const Table chosen = *rows.with_columns(names);
   TableBuilder shown(chosen.columns());
   for (std::size_t row = 0; row < chosen.row_count(); ++row) {

@@ -11,6 +11,14 @@
 
 namespace zonetrace::cli::probe {
 
+struct GpuReading {
+  /// Empty if it will not tell.
+  std::string name;
+  std::optional<double> busy, hertz;
+  /// Of main memory, per second.
+  std::optional<double> read_bytes, written_bytes;
+};
+
 /// All that the monitor learnt in one interval.
 struct Reading {
   /// Nanoseconds from the monitor's start to the interval's end.
@@ -20,6 +28,8 @@ struct Reading {
   cpu::SensorSample sensors;
   std::optional<cpu::ProcessSample> process;
   std::vector<cpu::Gap> gaps;
+  /// Empty if there is no GPU that zonetrace knows.
+  std::optional<GpuReading> gpu;
 };
 
 /// One CPU's part of a reading.

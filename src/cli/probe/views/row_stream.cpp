@@ -17,7 +17,7 @@ std::string RowStream::add(const Table& rows) {
   }
   std::string text = *to_string(rows, options_);
   if (!std::exchange(started_, true)) return text;
-  if (options_.format == Format::csv) text.erase(0, text.find('\n') + 1);
+  if (options_.format == Format::csv) text.erase(0, to_string(rows.head(0), options_)->size());
   if (options_.format == Format::table) text.insert(text.begin(), '\n');
   return text;
 }

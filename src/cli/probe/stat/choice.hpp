@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "zonetrace/result.hpp"
+
+namespace zonetrace::cli::probe {
+
+/// The counters that the lists of -e name, each once and spelt as `--list` does. A name that ends in *
+/// stands for all that begin so. With no list, the usual ones, and the CPU's only `with_cpu`.
+Result<std::vector<std::string>> choose_counters(const std::vector<std::string>& lists, bool with_cpu);
+
+bool is_of_cpu(const std::string& counter);
+
+/// Puts a name for each class of cores after each of the CPU's. Empty if the cores are all alike.
+std::vector<std::string> split_by_class(const std::vector<std::string>& counters);
+
+}  // namespace zonetrace::cli::probe
