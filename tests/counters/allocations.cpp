@@ -1,0 +1,15 @@
+#include <cstdlib>
+#include <new>
+
+#include "counters/fakes/kernel.hpp"
+
+void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  ++zonetrace::counters::test::allocations;
+  return std::malloc(size == 0 ? 1 : size);
+}
+void* operator new(std::size_t size) {
+  if (void* memory = operator new(size, std::nothrow)) return memory;
+  throw std::bad_alloc();
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
