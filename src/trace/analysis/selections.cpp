@@ -36,7 +36,7 @@ std::vector<bool> threads_on_cpus(const Selector& selector) {
   std::vector<bool> seen(m.threads.size(), selector.filter().cpus.empty());
   if (selector.filter().cpus.empty()) return seen;
   for (std::size_t row = 0; row < m.events.ts.size(); ++row) {
-    if (selector.cpu_passes(m.events.cpu[row])) seen[m.events.utid[row]] = true;
+    if (selector.cpu_passes(m.events.cpu[row]) && m.events.utid[row] != none) seen[m.events.utid[row]] = true;
   }
   for (std::size_t row = 0; row < m.sched.ts.size(); ++row) {
     if (selector.cpu_passes(m.sched.cpu[row])) seen[m.sched.utid[row]] = true;

@@ -53,7 +53,8 @@ Activity measure_activity(Selector& selector) {
   std::vector<bool> counted(m.threads.size());
   for (const RowId utid : select_threads(selector)) counted[utid] = true;
   for (std::size_t row = 0; row < m.events.ts.size(); ++row) {
-    if (selector.cpu_passes(m.events.cpu[row]) && selector.time_passes(m.events.ts[row])) {
+    if (selector.cpu_passes(m.events.cpu[row]) && selector.time_passes(m.events.ts[row]) &&
+        m.events.utid[row] != none) {
       ++activity.thread_events[m.events.utid[row]];
     }
   }

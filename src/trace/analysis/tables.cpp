@@ -34,7 +34,7 @@ TableView process_view(const SharedModel& model) {
 TableView thread_view(const SharedModel& model) {
   ViewMaker t(model, model->threads.size());
   t.row_number("utid");
-  t.integer("tid", t.rows(), [](const Model& m, Row r) { return m.threads[r].tid; });
+  t.integer("tid", t.rows(), [](const Model& m, Row r) { return tid_or_null(m, static_cast<Utid>(r)); });
   t.text("name", t.rows() / 2, [](const Model& m, Row r) { return text_or_null(m, m.threads[r].name); });
   t.process_columns([](const Model& m, Row r) { return m.threads[r].upid; });
   t.time("first_ts", [](const Model& m, Row r) { return m.threads[r].first_ts; });

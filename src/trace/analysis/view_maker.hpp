@@ -23,7 +23,12 @@ Cell number_or_null(const std::optional<Integer>& number) {
   return number ? Cell(static_cast<std::int64_t>(*number)) : Cell();
 }
 
-inline Value tid_of(const Model& m, Utid utid) { return utid == none ? Value() : m.threads[utid].tid; }
+/// A negative tid stands for one that the trace does not give.
+inline Cell tid_or_null(const Model& m, Utid utid) {
+  return utid == none || m.threads[utid].tid < 0 ? Cell() : Cell(std::int64_t{m.threads[utid].tid});
+}
+
+inline Value tid_of(const Model& m, Utid utid) { return Value::from(tid_or_null(m, utid)); }
 inline Value pid_of(const Model& m, Upid upid) { return upid == none ? Value() : m.processes[upid].pid; }
 inline Value thread_name_of(const Model& m, Utid utid) {
   return utid == none ? Value() : Value::from(text_or_null(m, m.threads[utid].name));
@@ -101,9 +106,8 @@ class ViewMaker {
   /// tid and thread_name.
   template <class GetUtid>
   void thread_columns(GetUtid utid) {
-    integer("tid", threads(), [utid](const Model& m, std::size_t row) {
-      return utid(m, row) == none ? Cell() : Cell(std::int64_t{m.threads[utid(m, row)].tid});
-    });
+    integer("tid", threads(),
+            [utid](const Model& m, std::size_t row) { return tid_or_null(m, utid(m, row)); });
     text("thread_name", threads() / 2, [utid](const Model& m, std::size_t row) {
       return utid(m, row) == none ? Cell() : text_or_null(m, m.threads[utid(m, row)].name);
     });

@@ -34,7 +34,15 @@ void Builder::add(std::span<const Event> events) {
     if (event.ts > next_app_ts_) [[unlikely]] {
       add_app_events_before(event.ts);
     }
-    const Utid emitter = std::holds_alternative<event::Gap>(event.detail) ? none : add_row(event);
+    if (event.task.tid == no_id || std::holds_alternative<event::Gap>(event.detail)) [[unlikely]] {
+      add_without_emitter(event);
+      continue;
+    }
+    const Utid emitter = identity_.emitter(event);
+    if (std::exchange(cpus_[event.cpu].utid, emitter) == none) [[unlikely]] {
+      resume_cpu(event, emitter);
+    }
+    add_row(event, emitter);
     std::visit([&](const auto& detail) { apply(event, emitter, detail); }, event.detail);
   }
 }
@@ -62,11 +70,7 @@ void Builder::add(const AppEvent& event) {
   apps_.add(event);
 }
 
-inline Utid Builder::add_row(const Event& event) {
-  const Utid emitter = identity_.emitter(event);
-  if (std::exchange(cpus_[event.cpu].utid, emitter) == none) [[unlikely]] {
-    resume_cpu(event, emitter);
-  }
+inline void Builder::add_row(const Event& event, Utid emitter) {
   EventColumns& rows = model_.events;
   rows.ts.push_back(event.ts);
   rows.cpu.push_back(event.cpu);
@@ -75,7 +79,26 @@ inline Utid Builder::add_row(const Event& event) {
   rows.kind.push_back(event.kind);
   rows.payload.push_back(event.payload);
   rows.context.push_back(event.context);
-  return emitter;
+}
+
+void Builder::add_without_emitter(const Event& event) {
+  if (std::holds_alternative<event::Gap>(event.detail)) return add_gap(event);
+  add_row(event, none);
+  cpus_[event.cpu].exists = true;
+  if (const auto* wake = std::get_if<event::Wake>(&event.detail); wake != nullptr && wake->task.tid != 0) {
+    const Utid woken = identity_.named(wake->task, event.cpu, event.ts);
+    set_target(woken);
+    const WakerKind kind = event.context == Context::interrupt ? WakerKind::interrupt : WakerKind::absent;
+    sched_.wake(event.ts, woken, {none, kind}, wake->at_waker);
+  } else if (const auto* change = std::get_if<event::Switch>(&event.detail)) {
+    const Utid next = identity_.named(change->next, event.cpu, event.ts);
+    set_target(next);
+    if (std::exchange(cpus_[event.cpu].utid, next) == none && !cpus_[event.cpu].has_events) {
+      resume_cpu(event, next);
+    }
+    sched_.lose_track(event.ts, event.cpu);
+    sched_.begin_stay(event.ts, event.cpu, next, *change);
+  }
 }
 
 void Builder::resume_cpu(const Event& event, Utid utid) {
@@ -91,7 +114,7 @@ void Builder::abandon_thread(Timestamp ts, Utid utid) {
   kernel_slices_.abandon_thread(ts, utid);
 }
 
-void Builder::apply(const Event& event, Utid, const event::Gap&) {
+void Builder::add_gap(const Event& event) {
   model_.gaps.push_back({event.ts, static_cast<RowId>(model_.events.ts.size()), event.cpu});
   sched_.lose_track(event.ts, event.cpu);
   kernel_slices_.abandon_interrupts(event.ts, event.cpu);

@@ -28,6 +28,8 @@ class Builder {
   void add(const AppEvent& event);
   /// What a program calls its thread, or with no tid its process.
   void state_name(const ListedTask& task) { identity_.state_name(task); }
+  /// What the recorder found in /proc at this point among the events.
+  void list(const ListedTask& task) { identity_.list(task); }
   bool has_events() const {
     return !model_.events.ts.empty() || !app_events_.empty() || first_app_ts_ != never;
   }
@@ -67,9 +69,11 @@ class Builder {
 
   void add_carried_diagnostics();
   void add_app_events_before(Timestamp ts);
+  void add_gap(const Event& event);
   void resume_cpu(const Event& event, Utid utid);
   void abandon_thread(Timestamp ts, Utid utid);
-  Utid add_row(const Event& event);
+  void add_row(const Event& event, Utid emitter);
+  void add_without_emitter(const Event& event);
   void set_target(Utid utid) { model_.events.target[model_.events.target.size() - 1] = utid; }
   SchedTracker::Waker waker_of(const Event& event, Utid emitter, Utid woken);
 
@@ -89,7 +93,7 @@ class Builder {
   void apply(const Event& event, Utid emitter, const event::KernelWork& work);
   void apply(const Event& event, Utid emitter, const event::BinderSend& send);
   void apply(const Event& event, Utid emitter, const event::BinderReceive& receive);
-  void apply(const Event& event, Utid emitter, const event::Gap& gap);
+  void apply(const Event&, Utid, const event::Gap&) {}
 
   Model& model_;
   IdentityTracker identity_;

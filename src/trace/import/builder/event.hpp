@@ -119,7 +119,8 @@ struct Event {
 
   Timestamp ts;
   PayloadRef payload;
-  /// Who was running. Its name is weaker evidence than one in a Detail.
+  /// Who was running. Its name is weaker evidence than one in a Detail. With the tid `no_id` nobody knows,
+  /// and only a Wake and the incoming side of a Switch have an effect.
   Task task;
   std::int32_t tgid;
   CpuId cpu;

@@ -29,7 +29,32 @@ Utid IdentityTracker::add(std::int32_t tid, Timestamp ts) {
   } else {
     bind(utid, namesake, Evidence::hint);
   }
+  for (const RowId row : {awaited_threads_.take(tid), awaited_processes_.take(tid)}) {
+    if (row != none) apply_listed(utid, std::exchange(awaited_[row], {no_id, no_id, none}));
+  }
   return utid;
+}
+
+void IdentityTracker::list(const ListedTask& task) {
+  const std::int32_t id = task.tid == no_id ? task.pid : task.tid;
+  if (const Utid utid = utids_.find(id); utid != none && !known_[utid].ended) return apply_listed(utid, task);
+  auto& rows = task.tid == no_id ? awaited_processes_ : awaited_threads_;
+  if (const RowId row = rows.find(id); row != none) {
+    awaited_[row] = task;
+  } else {
+    rows.put(id, static_cast<RowId>(awaited_.size()));
+    awaited_.push_back(task);
+  }
+}
+
+void IdentityTracker::apply_listed(Utid utid, const ListedTask& task) {
+  if (known_[utid].evidence < Evidence::listing) bind(utid, process(task.pid, no_time), Evidence::listing);
+  if (task.name == none) return;
+  if (task.tid != no_id) {
+    known_[utid].listed_name = task.name;
+  } else if (const Upid upid = upids_.find(task.pid); upid != none) {
+    model_.processes[upid].name = task.name;
+  }
 }
 
 // A thread that sleeps while it exits is already shown as dead, and some kernels' "parked" reads the same.
@@ -160,18 +185,14 @@ void IdentityTracker::release(Task task, CpuId cpu, Timestamp ts) {
 
 // A listing names hundreds of tasks that never ran, and those get no row. A listed process's name waits in
 // its row for process_name().
-void IdentityTracker::apply_listing(std::span<const ListedTask> listing,
-                                    std::vector<StringId>& thread_names) {
+void IdentityTracker::apply_listing(std::span<const ListedTask> listing) {
   for (const ListedTask& listed : listing) {
     const Utid utid = utids_.find(listed.tid == no_id ? listed.pid : listed.tid);
-    if (utid == none || known_[utid].ended) continue;
-    if (known_[utid].evidence < Evidence::listing)
-      bind(utid, process(listed.pid, no_time), Evidence::listing);
-    if (listed.tid != no_id) thread_names[utid] = listed.name;
+    if (utid != none && !known_[utid].ended) apply_listed(utid, listed);
   }
   for (const ListedTask& listed : listing) {
     const Upid upid = upids_.find(listed.pid);
-    if (upid == none) continue;
+    if (upid == none || listed.name == none) continue;
     StringId& name = model_.processes[upid].name;
     if (listed.tid == no_id || (listed.tid == listed.pid && name == none)) name = listed.name;
   }
@@ -206,8 +227,8 @@ void IdentityTracker::apply_stated_names() {
 }
 
 void IdentityTracker::finish(std::span<const ListedTask> listing) {
-  std::vector<StringId> listed_names(known_.size(), none);
-  apply_listing(listing, listed_names);
+  apply_listing(awaited_);
+  apply_listing(listing);
   // The command's first thread renames itself when it starts the program, and creates the others.
   const bool one_command = model_.fact("scope") == "command";
 
@@ -220,7 +241,7 @@ void IdentityTracker::finish(std::span<const ListedTask> listing) {
     known.last_ts = std::max(known.last_ts, known.app_last_ts);
     if (known.sibling != none) bind(utid, known_[known.sibling].upid, Evidence::hint);
     StringId name = known.payload_name;
-    if (name == none) name = listed_names[utid] != none ? listed_names[utid] : known.column_name;
+    if (name == none) name = known.listed_name != none ? known.listed_name : known.column_name;
     model_.threads.push_back({known.tid, name, known.upid, known.first_ts, known.last_ts, 0, known.created,
                               one_command && !known.created && !known.renamed, known.idle});
     if (known.upid == none) continue;

@@ -48,6 +48,9 @@ class IdentityTracker {
   /// What a program calls its thread, or with no tid its process. That counts over all other names.
   void state_name(const ListedTask& task) { stated_.push_back(task); }
 
+  /// It names the thread that has the id now or, if none has, the next to get it.
+  void list(const ListedTask& task);
+
   /// Gives `none` if this only repeats the event before it.
   Utid create(const event::NewTask& task, Utid parent, Timestamp ts);
   void rename(Task task, CpuId cpu, Timestamp ts);
@@ -88,6 +91,7 @@ class IdentityTracker {
     bool freed = false;
     /// Made by task_newtask, and sched_process_fork may still tell of it again.
     bool newborn = false;
+    StringId listed_name = none;
     Timestamp app_last_ts = 0;
   };
 
@@ -110,7 +114,8 @@ class IdentityTracker {
   Utid reconsider_emitter(const Event& event, Utid utid);
   void set_payload_name(Utid utid, StringId name);
   void bind(Utid utid, Upid upid, Evidence evidence);
-  void apply_listing(std::span<const ListedTask> listing, std::vector<StringId>& thread_names);
+  void apply_listed(Utid utid, const ListedTask& task);
+  void apply_listing(std::span<const ListedTask> listing);
   void apply_stated_names();
   StringId process_name(const Process& process) const;
 
@@ -121,6 +126,10 @@ class IdentityTracker {
   FlatMap<std::uint64_t> app_utids_;
   PerId<IdleThread> idle_;
   std::vector<ListedTask> stated_;
+  /// Listed tasks that have not been seen yet. One that has been since has no pid.
+  std::vector<ListedTask> awaited_;
+  FlatMap<std::int32_t> awaited_threads_;
+  FlatMap<std::int32_t> awaited_processes_;
 };
 
 }  // namespace zonetrace::trace

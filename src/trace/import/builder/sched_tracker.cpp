@@ -98,8 +98,11 @@ void SchedTracker::switch_threads(Timestamp ts, CpuId cpu, Utid prev, Utid next,
     lose_track(ts, cpu);
   }
   if (change.prev.tid != 0) switch_out(ts, cpu, prev, change);
+  begin_stay(ts, cpu, next, change);
+}
 
-  here = {.utid = next, .stay = static_cast<RowId>(sched_.ts.size())};
+void SchedTracker::begin_stay(Timestamp ts, CpuId cpu, Utid next, const event::Switch& change) {
+  cpus_[cpu] = {.utid = next, .stay = static_cast<RowId>(sched_.ts.size())};
   sched_.ts.push_back(ts);
   sched_.dur.push_back(Duration::open());
   sched_.cpu.push_back(cpu);

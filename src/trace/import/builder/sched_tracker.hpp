@@ -16,6 +16,8 @@ class SchedTracker {
   SchedTracker(SchedColumns& sched, StateColumns& states) : sched_(sched), states_(states) {}
 
   void switch_threads(Timestamp ts, CpuId cpu, Utid prev, Utid next, const event::Switch& change);
+  /// The second half of a switch.
+  void begin_stay(Timestamp ts, CpuId cpu, Utid next, const event::Switch& change);
   void wake(Timestamp ts, Utid utid, Waker waker, bool at_waker);
   void explain_block(Utid utid, StringId function, bool io_wait);
   /// Events were lost, so nobody knows how long the thread on this CPU stayed.
