@@ -13,7 +13,9 @@ namespace packet { enum : std::uint32_t { ftrace_events = 1, process_tree = 2, t
   previous_packet_dropped = 42, process_descriptor = 43, thread_descriptor = 44, system_info = 45,
   zlib_packets = 50, streaming_profile = 54, timestamp_clock_id = 58, defaults = 59, track_descriptor = 60,
   module_symbols = 61, perf_sample = 66, cpu_info = 67, frame_timeline_event = 76, trusted_pid = 79,
-  first_on_sequence = 87, machine_id = 98, zstd_packets = 133 }; }
+  first_on_sequence = 87, machine_id = 98, attributes = 126, zstd_packets = 133, stack_sample = 135 }; }
+namespace attributes { enum : std::uint32_t { attribute = 1 }; }
+namespace attribute { enum : std::uint32_t { key = 1, text = 3 }; }
 /// Bits, not fields.
 namespace sequence_flag { enum : std::uint32_t { state_cleared = 1, needs_state = 2 }; }
 namespace bundle { enum : std::uint32_t { cpu = 1, event = 2, lost_events = 3, compact_sched = 4,
@@ -29,8 +31,9 @@ namespace ftrace_event { enum : std::uint32_t { timestamp = 1, pid = 2, print = 
 namespace print { enum : std::uint32_t { buf = 2 }; }
 namespace sched_switch { enum : std::uint32_t { prev_comm = 1, prev_pid = 2, prev_prio = 3, prev_state = 4,
   next_comm = 5, next_pid = 6, next_prio = 7 }; }
-/// Also sched_waking and sched_wakeup_new.
-namespace sched_wakeup { enum : std::uint32_t { comm = 1, pid = 2, prio = 3, target_cpu = 5 }; }
+/// Also sched_waking and sched_wakeup_new. `own_flags` is zonetrace's own: the event's common_flags.
+namespace sched_wakeup { enum : std::uint32_t { comm = 1, pid = 2, prio = 3, target_cpu = 5,
+  own_flags = 1000 }; }
 namespace binder_transaction { enum : std::uint32_t { debug_id = 1, to_proc = 3, reply = 5, flags = 7 }; }
 namespace generic { enum : std::uint32_t { event_name = 1, field = 2 }; }
 namespace generic_field { enum : std::uint32_t { name = 1, text = 3, signed_value = 4, unsigned_value = 5 }; }
@@ -54,10 +57,12 @@ namespace arm_identifier { enum : std::uint32_t { implementer = 1, architecture 
   revision = 5 }; }
 namespace clock_snapshot { enum : std::uint32_t { clock = 1, primary_trace_clock = 2 }; }
 namespace clock { enum : std::uint32_t { id = 1, timestamp = 2, is_incremental = 3, unit_multiplier = 4 }; }
-namespace defaults { enum : std::uint32_t { track_event = 11, perf_sample = 12, timestamp_clock_id = 58 }; }
+namespace defaults { enum : std::uint32_t { track_event = 11, perf_sample = 12, timestamp_clock_id = 58,
+  stack_sample = 100 }; }
 namespace interned_data { enum : std::uint32_t { event_categories = 1, event_names = 2, annotation_names = 3,
-  function_names = 5, frames = 6, callstacks = 7, build_ids = 16, mapping_paths = 17, mappings = 19,
-  kernel_symbols = 26, annotation_strings = 29 }; }
+  source_locations = 4, function_names = 5, frames = 6, callstacks = 7, build_ids = 16, mapping_paths = 17,
+  mappings = 19, log_bodies = 20, kernel_symbols = 26, annotation_strings = 29, sample_tasks = 48,
+  sample_places = 49, sample_counters = 50 }; }
 /// Every interned message starts with its `iid`.
 namespace interned { enum : std::uint32_t { iid = 1, text = 2 }; }
 namespace track_descriptor { enum : std::uint32_t { uuid = 1, name = 2, process = 3, thread = 4,
@@ -70,12 +75,15 @@ namespace counter_descriptor { enum : std::uint32_t { builtin_type = 1, unit_mul
 /// A sequence's defaults have the same numbers.
 namespace track_event { enum : std::uint32_t { timestamp_delta_us = 1, category_iids = 3, annotations = 4,
   legacy_event = 6, type = 9, name_iid = 10, track_uuid = 11, extra_counter_values = 12,
-  timestamp_absolute_us = 16, categories = 22, name = 23, counter_value = 30, extra_counter_tracks = 31,
+  timestamp_absolute_us = 16, log_message = 21, source_location = 33, source_location_iid = 34,
+  categories = 22, name = 23, counter_value = 30, extra_counter_tracks = 31,
   old_flow_ids = 36, old_terminating_flow_ids = 42, double_counter_value = 44,
   extra_double_counter_tracks = 45, extra_double_counter_values = 46, flow_ids = 47,
   terminating_flow_ids = 48 }; }
 /// Values, not fields.
 namespace track_event_type { enum : std::uint32_t { begin = 1, end = 2, instant = 3, counter = 4 }; }
+namespace log_message { enum : std::uint32_t { body_iid = 2 }; }
+namespace source_location { enum : std::uint32_t { file = 2, function = 3, line = 4 }; }
 namespace legacy_event { enum : std::uint32_t { name_iid = 1, phase = 2, duration_us = 3, unscoped_id = 6,
   id_scope = 7, bind_id = 8, local_id = 10, global_id = 11, bind_to_enclosing = 12, flow_direction = 13,
   instant_scope = 14, pid_override = 18, tid_override = 19 }; }
@@ -87,9 +95,17 @@ namespace nested_value { enum : std::uint32_t { type = 1, dict_keys = 2, dict_va
 namespace perf_sample { enum : std::uint32_t { cpu = 1, pid = 2, tid = 3, callstack_iid = 4,
   timebase_count = 6, kernel_records_lost = 17, skipped_reason = 18, producer_event = 19 }; }
 namespace perf_defaults { enum : std::uint32_t { timebase = 1 }; }
-namespace timebase { enum : std::uint32_t { period = 1, tracepoint = 3, counter = 4, name = 10 }; }
+namespace timebase { enum : std::uint32_t { period = 1, frequency = 2, tracepoint = 3, counter = 4, name = 10 }; }
 namespace tracepoint { enum : std::uint32_t { name = 1 }; }
 namespace streaming_profile { enum : std::uint32_t { callstack_iid = 1, timestamp_delta_us = 2 }; }
+namespace stack_sample { enum : std::uint32_t { task = 1, task_iid = 2, place = 3, place_iid = 4, callstack = 5,
+  callstack_iid = 6, counter = 9, counter_iid = 10, weight = 11 }; }
+namespace stack_sample_defaults { enum : std::uint32_t { counter = 2 }; }
+namespace sample_task { enum : std::uint32_t { pid = 2, tid = 3 }; }
+namespace sample_place { enum : std::uint32_t { cpu = 2 }; }
+namespace sample_counter { enum : std::uint32_t { name = 2, unit_multiplier = 5 }; }
+namespace inline_callstack { enum : std::uint32_t { frame = 1 }; }
+namespace inline_frame { enum : std::uint32_t { function_name = 1 }; }
 namespace callstack { enum : std::uint32_t { iid = 1, frame_ids = 2 }; }
 namespace frame { enum : std::uint32_t { function_name = 2, mapping = 3, rel_pc = 4 }; }
 namespace mapping { enum : std::uint32_t { build_id = 2, path_parts = 7 }; }

@@ -1,37 +1,235 @@
-#include "trace/import/format.hpp"
+#include <map>
+
+#include "runtime/text/quantities.hpp"
+#include "trace/import/perfetto/fields.hpp"
+#include "trace/import/perfetto/frame_timeline.hpp"
+#include "trace/import/perfetto/kernel_index.hpp"
+#include "trace/import/perfetto/samples.hpp"
+#include "trace/import/perfetto/system_facts.hpp"
+#include "trace/import/perfetto/track_events.hpp"
 #include "trace/model/failure.hpp"
-#include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
+namespace perfetto {
 namespace {
 
-/// There is no magic number, only packets: the byte 0a, a length, and that many bytes.
-bool is_perfetto(std::string_view head) {
-  int packets = 0;
-  const bool binary =
-      std::any_of(head.begin(), head.end(), [](char c) { return static_cast<unsigned char>(c) < '\t'; });
-  while (binary && skip_prefix(head, "\n")) {
-    std::size_t size = 0;
-    for (unsigned shift = 0, more = 1; more != 0 && shift < 35 && !head.empty(); shift += 7) {
-      const auto byte = static_cast<unsigned char>(head.front());
-      head.remove_prefix(1);
-      size |= std::size_t{byte & 0x7fU} << shift;
-      more = byte & 0x80U;
+/// A packet's fields.
+struct PacketParts {
+  explicit PacketParts(std::string_view packet);
+
+  std::uint32_t sequence_id = 0;
+  Field timestamp;
+  std::uint32_t clock_id = 0;
+  bool clears_state = false;
+  bool needs_state = false;
+  bool follows_loss = false;
+  bool is_first = false;
+  bool has_interned_data = false;
+  bool from_other_machine = false;
+  Field defaults;
+  Field payload;
+};
+
+PacketParts::PacketParts(std::string_view packet) {
+  namespace f = field::packet;
+  for (const Field& part : Fields(packet)) {
+    if (part.number == f::sequence_id) {
+      sequence_id = part.uint32();
+    } else if (part.number == f::timestamp) {
+      timestamp = part;
+    } else if (part.number == f::timestamp_clock_id) {
+      clock_id = part.uint32();
+    } else if (part.number == f::sequence_flags) {
+      clears_state = clears_state || (part.value & field::sequence_flag::state_cleared) != 0;
+      needs_state = (part.value & field::sequence_flag::needs_state) != 0;
+    } else if (part.number == f::incremental_state_cleared) {
+      clears_state = clears_state || part.value != 0;
+    } else if (part.number == f::previous_packet_dropped) {
+      follows_loss = part.value != 0;
+    } else if (part.number == f::first_on_sequence) {
+      is_first = part.value != 0;
+    } else if (part.number == f::machine_id) {
+      from_other_machine = part.value != 0;
+    } else if (part.number == f::interned_data) {
+      has_interned_data = true;
+    } else if (part.number == f::defaults) {
+      defaults = part;
+    } else if (part.is_bytes) {
+      payload = part;
     }
-    if (++packets == 3 || size >= head.size()) return true;
-    head.remove_prefix(size);
   }
-  return false;
 }
 
-std::unique_ptr<Model> read_perfetto(TraceBytes /*bytes*/) {
-  throw Failure(
-      "zonetrace reads systrace, atrace and ftrace text, and this is a Perfetto trace; Perfetto's 'traceconv "
-      "systrace' turns it into text");
-}
+/// Reads a trace in two passes: all packets in file order, and then the kernel's events in time order.
+class PerfettoReader {
+ public:
+  explicit PerfettoReader(TraceBytes bytes)
+      : bytes_(std::move(bytes)), store_(std::make_shared<KernelStore>(bytes_.plain_file)) {}
+
+  std::unique_ptr<Model> read() {
+    model_->add_fact("format", "perfetto");
+    const PacketsRead packets = read_packets(*bytes_.stream, bytes_.plain_file != nullptr, bytes_.settings,
+                                             [this](Packet& packet) { take(packet); });
+    build_tables(packets.bytes);
+    const std::string& cut = bytes_.containers.cut.empty() ? packets.cut : bytes_.containers.cut;
+    report_cut(*model_, cut);
+    model_->add_diagnostic({"damaged_packets", packets.damaged + damaged_, Harm::answers_may_be_wrong,
+                            text::format_count(packets.damaged + damaged_, "packet") + " could not be read"});
+    losses_.report(*model_, builder_.all_cpus_seen_from());
+    clocks_.report(*model_);
+    if (!builder_.has_events()) refuse(cut);
+    model_->payloads = store_;
+    builder_.finish({});
+    return std::move(model_);
+  }
+
+ private:
+  Sequence& follow_sequence(const PacketParts& parts) {
+    const auto [entry, is_new] = sequences_.try_emplace(parts.sequence_id);
+    Sequence& sequence = entry->second;
+    // The recorder marks the first packet of every sequence like one that follows a loss.
+    const bool broken = parts.follows_loss && !is_new && !parts.is_first;
+    if (broken) losses_.count_break();
+    if (parts.clears_state) sequence = {.breaks = sequence.breaks};
+    if (is_new || broken || parts.clears_state) {
+      sequence.generation = ++generations_;
+      sequence.state_is_whole = parts.clears_state;
+      sequence.breaks += broken ? 1 : 0;
+    }
+    for (const Field& part : Fields(parts.defaults.bytes)) {
+      namespace f = field::defaults;
+      if (part.number == f::timestamp_clock_id) sequence.default_clock = part.uint32();
+      if (part.number == f::track_event) sequence.track_event_defaults = part.bytes;
+      if (part.number == f::perf_sample) sequence.perf_defaults = part.bytes;
+      if (part.number == f::stack_sample) sequence.stack_sample_defaults = part.bytes;
+    }
+    return sequence;
+  }
+
+  void read_interned_data(std::uint32_t generation, std::string_view packet) {
+    for (const Field& data : Fields(packet)) {
+      if (data.number != field::packet::interned_data) continue;
+      for (const Field& entry : Fields(data.bytes)) {
+        const std::uint64_t iid = field_of(entry.bytes, field::interned::iid).value;
+        if (entry.number == field::interned_data::kernel_symbols) {
+          store_->text().add_symbol(generation, iid, entry.bytes);
+        } else {
+          interned_.add({generation, entry.number, iid}, entry.bytes);
+        }
+      }
+    }
+  }
+
+  void take(Packet& packet) {
+    const PacketParts parts(packet.bytes);
+    // Its ids and clocks are not this machine's.
+    if (parts.from_other_machine) return losses_.count_skipped(field::packet::machine_id);
+    Sequence& sequence = follow_sequence(parts);
+    if (parts.has_interned_data) read_interned_data(sequence.generation, packet.bytes);
+    if (packet.outline) return kernel_.add_bundle(sequence, packet);
+    if (parts.needs_state && !sequence.state_is_whole) return losses_.count_orphan();
+    if (parts.payload.number == field::packet::clock_snapshot) {
+      return clocks_.read_snapshot(parts.sequence_id, parts.payload.bytes);
+    }
+    Envelope envelope{sequence, {}};
+    if (parts.timestamp) {
+      const std::uint32_t clock = parts.clock_id != 0 ? parts.clock_id : sequence.default_clock;
+      envelope.time = clocks_.read(parts.sequence_id, clock, parts.timestamp.value);
+    }
+    if (parts.payload && !read_payload(envelope, parts.payload)) losses_.count_skipped(parts.payload.number);
+    // Arguments that are interned once may be spelt out many times.
+    bytes_.settings.check_unpacked_size(model_->app_slices.args_text.size());
+  }
+
+  void read_thread_descriptor(Sequence& sequence, std::string_view message) {
+    const ListedTask thread = tracks_.describe_thread(message);
+    sequence.pid = thread.pid;
+    sequence.tid = thread.tid;
+    sequence.microseconds = field_of(message, field::thread_descriptor::reference_timestamp_us).value;
+  }
+
+  /// False for a kind that no table holds.
+  bool read_payload(const Envelope& packet, const Field& payload) {
+    namespace f = field::packet;
+    const std::string_view message = payload.bytes;
+    // clang-format off
+    switch (payload.number) {
+      case f::track_event: return track_events_.read(packet, message);
+      case f::track_descriptor: tracks_.describe(message); break;
+      case f::process_descriptor: tracks_.describe_process(message); break;
+      case f::thread_descriptor: read_thread_descriptor(packet.sequence, message); break;
+      case f::process_tree: kernel_.add_listing(packet.time, read_process_tree(message, model_->strings)); break;
+      case f::perf_sample: samples_.read_perf_sample(packet, message); break;
+      case f::streaming_profile: samples_.read_streaming_profile(packet, message); break;
+      case f::stack_sample: samples_.read_stack_sample(packet, message); break;
+      case f::module_symbols: samples_.read_symbols(message); break;
+      case f::frame_timeline_event: frames_.read(packet, message); break;
+      case f::ftrace_stats: losses_.read_ftrace_stats(message); break;
+      case f::trace_stats: losses_.read_trace_stats(message); break;
+      case f::system_info: system_info_ = message; break;
+      case f::cpu_info: cpu_info_ = message; break;
+      case f::attributes: has_remarks_ |= read_attributes(message, builder_); break;
+      default: return false;
+    }
+    // clang-format on
+    return true;
+  }
+
+  void build_tables(std::uint64_t file_size) {
+    // Remarks tell of the original recording, so they go before these.
+    try {
+      read_system_info(system_info_, *model_, builder_);
+      if (!has_remarks_) read_cpu_info(cpu_info_, *model_, builder_);
+    } catch (const Damage&) {
+      ++damaged_;
+    }
+    store_->text().set_kernel_release(model_->fact("kernel"));
+    clocks_.resolve();
+    track_events_.finish();
+    samples_.finish();
+    frames_.finish(clocks_, *app_events_);
+    builder_.merge_in(std::move(*app_events_).in_order(clocks_, model_->strings));
+    app_events_.reset();
+    ReadSettings settings = bytes_.settings;
+    settings.progress = [&](std::uint64_t) { bytes_.settings.progress(file_size); };
+    read_kernel_events(std::move(kernel_).finish(), *store_, *model_, builder_, settings);
+  }
+
+  [[noreturn]] void refuse(const std::string& cut) const {
+    if (!cut.empty()) throw Failure("no events could be read: " + cut);
+    std::string message =
+        "no events: it is a Perfetto trace with no kernel event, track event or stack sample";
+    for (const Diagnostic& diagnostic : model_->diagnostics) message += "; " + diagnostic.detail;
+    throw Failure(message);
+  }
+
+  TraceBytes bytes_;
+  std::shared_ptr<KernelStore> store_;
+  std::unique_ptr<Model> model_ = std::make_unique<Model>();
+  Builder builder_{*model_};
+  Clocks clocks_;
+  Losses losses_;
+  InternedMessages interned_;
+  std::map<std::uint32_t, Sequence> sequences_;
+  std::uint32_t generations_ = 0;
+  std::string system_info_;
+  std::string cpu_info_;
+  bool has_remarks_ = false;
+  std::int64_t damaged_ = 0;
+
+  std::unique_ptr<AppEvents> app_events_ = std::make_unique<AppEvents>();
+  KernelIndex kernel_{*store_, clocks_, losses_};
+  Tracks tracks_{model_->strings, builder_};
+  TrackEvents track_events_{*model_, tracks_, interned_, clocks_, *app_events_};
+  Samples samples_{*model_, interned_, clocks_, *app_events_};
+  FrameTimeline frames_{*model_};
+};
 
 }  // namespace
+}  // namespace perfetto
 
-const Format perfetto_format{is_perfetto, read_perfetto};
+const Format perfetto_format{perfetto::starts_with_packets, [](TraceBytes bytes) {
+                               return perfetto::PerfettoReader(std::move(bytes)).read();
+                             }};
 
 }  // namespace zonetrace::trace

@@ -1,0 +1,74 @@
+#include "trace/import/perfetto/frame_timeline.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "trace/import/perfetto/fields.hpp"
+#include "trace/import/perfetto/message.hpp"
+
+namespace zonetrace::trace::perfetto {
+
+void FrameTimeline::read(const Envelope& packet, std::string_view message) {
+  namespace kind = field::frame_timeline;
+  namespace surface = field::surface_frame;
+  namespace display = field::display_frame;
+  if (packet.time.clock == none) throw Damage();
+  for (const Field& part : Fields(message)) {
+    if (part.number > kind::frame_end) continue;
+    const Record<surface::jank_type> fields(part.bytes);
+    const std::uint64_t cookie = fields[surface::cookie].value;
+    if (part.number == kind::frame_end) {
+      if (const RowId row = open_.take(cookie); row != none) stated_[row].end = packet.time;
+      continue;
+    }
+    Stated one{.actual = part.number == kind::actual_surface || part.number == kind::actual_display,
+               .pid = fields[display::pid].id(),
+               .start = packet.time,
+               .frame = {.token = fields[surface::token].int64()}};
+    if (part.number >= kind::expected_surface) {
+      one.pid = fields[surface::pid].id();
+      one.frame.layer = model_.strings.intern(fields[surface::layer_name].bytes);
+      one.frame.display_token = fields[surface::display_token].int64();
+      one.frame.present_type = fields[surface::present_type].uint32();
+      one.frame.jank_type = fields[surface::jank_type].uint32();
+    } else {
+      one.frame.present_type = fields[display::present_type].uint32();
+      one.frame.jank_type = fields[display::jank_type].uint32();
+    }
+    open_.put(cookie, static_cast<RowId>(stated_.size()));
+    stated_.push_back(one);
+  }
+}
+
+void FrameTimeline::finish(Clocks& clocks, AppEvents& events) {
+  for (Stated& one : stated_) {
+    one.frame.ts = clocks.to_trace(one.start);
+    const Timestamp end = one.end.clock == none ? no_time : clocks.to_trace(one.end);
+    if (end >= one.frame.ts) one.frame.dur = Duration::exactly(end - one.frame.ts);
+  }
+  std::erase_if(stated_, [](const Stated& one) { return one.frame.ts == no_time; });
+  std::stable_sort(stated_.begin(), stated_.end(),
+                   [](const Stated& a, const Stated& b) { return a.frame.ts < b.frame.ts; });
+
+  // All the surfaces that an app draws for one vsync share its expectation.
+  const auto key = [](const Stated& one) {
+    return std::tuple(one.pid, one.frame.token, one.frame.layer == none);
+  };
+  std::map<std::tuple<std::int32_t, std::int64_t, bool>, const TimelineFrame*> expected;
+  for (const Stated& one : stated_) {
+    if (!one.actual) expected[key(one)] = &one.frame;
+  }
+  for (const Stated& one : stated_) {
+    if (!one.actual) continue;
+    const auto row = static_cast<RowId>(model_.frame_timeline.size());
+    events.add(one.start, {.pid = one.pid, .detail = app::Frame{row}});
+    TimelineFrame& frame = model_.frame_timeline.emplace_back(one.frame);
+    if (const auto found = expected.find(key(one)); found != expected.end()) {
+      frame.expected_ts = found->second->ts;
+      frame.expected_dur = found->second->dur;
+    }
+  }
+}
+
+}  // namespace zonetrace::trace::perfetto

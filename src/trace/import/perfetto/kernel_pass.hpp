@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "trace/import/builder/builder.hpp"
+#include "trace/import/format.hpp"
+#include "trace/import/perfetto/bundle.hpp"
+#include "trace/import/perfetto/kernel_store.hpp"
+
+namespace zonetrace::trace::perfetto {
+
+/// A task as the recorder found it in /proc at that time.
+struct TimedTask {
+  Timestamp ts;
+  ListedTask task;
+};
+
+struct KernelData {
+  /// Each by ascending time.
+  std::vector<Bundle> bundles;
+  std::vector<TimedTask> listing;
+  bool has_compact_switches = false;
+};
+
+/// Decodes the bundles on all threads, and hands their events and the listing to the builder in time order.
+/// Only the bundles that overlap in time are in memory at once. `progress` is told the bytes decoded.
+void read_kernel_events(const KernelData& data, KernelStore& store, Model& model, Builder& builder,
+                        const ReadSettings& settings);
+
+}  // namespace zonetrace::trace::perfetto

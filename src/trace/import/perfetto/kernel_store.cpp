@@ -1,0 +1,90 @@
+#include "trace/import/perfetto/kernel_store.hpp"
+
+#include <fmt/format.h>
+
+#include <iterator>
+
+#include "trace/model/failure.hpp"
+
+namespace zonetrace::trace::perfetto {
+
+KernelStore::KernelStore(std::shared_ptr<const InputFile> file)
+    : file_(file ? std::make_unique<FileText>(std::move(file)) : nullptr), generations_{{0, 0}}, sides_(1) {
+  side_ids_.put({}, 0);
+}
+
+std::uint64_t KernelStore::keep(std::vector<PackedText::Piece> bundle) {
+  const std::uint64_t offset = packed_.size();
+  for (PackedText::Piece& piece : bundle) piece.start += offset;
+  packed_.append(std::move(bundle));
+  return kept + offset;
+}
+
+void KernelStore::set_generation(std::uint64_t address, std::uint32_t generation) {
+  const auto& [start, before] = *std::prev(generations_.upper_bound(address));
+  if (before != generation || (start < kept) != (address < kept)) generations_[address] = generation;
+}
+
+void KernelStore::copy(std::uint64_t address, char* to, std::size_t size) const {
+  if (address >= kept) return packed_.copy(address - kept, to, size);
+  file_->copy(address, to, size);
+}
+
+std::uint32_t KernelStore::side_id(const Side& side, const StringPool& strings) {
+  const std::lock_guard lock(sides_mutex_);
+  std::uint32_t id = side_ids_.find(side);
+  if (id == none) {
+    id = static_cast<std::uint32_t>(sides_.size());
+    if (id == side_limit) throw Failure("it names more than 268,435,455 threads, which is the limit");
+    const std::string_view name = side.task.name == none ? "<...>" : strings.read_locked(side.task.name);
+    sides_.push_back({std::string(name), side.task.tid, side.priority});
+    side_ids_.put(side, id);
+  }
+  return id;
+}
+
+void KernelStore::append_side(std::string& out, std::string_view prefix, std::uint32_t id) const {
+  const NamedSide& side = sides_[id];
+  out.append(prefix).append("comm=").append(side.name);
+  out.append(" ").append(prefix).append("pid=").append(fmt::format_int(side.tid).c_str());
+  if (side.priority == Side::unknown_priority) return;
+  out.append(" ").append(prefix).append("prio=").append(fmt::format_int(side.priority).c_str());
+}
+
+void KernelStore::append_compact(std::string& out, PayloadRef payload) const {
+  if (payload.offset() < compact_switch) {
+    append_side(out, "", side_in(payload));
+    fmt::format_to(std::back_inserter(out), " target_cpu={:03}", payload.size());
+    return;
+  }
+  const std::uint64_t prev =
+      (payload.offset() - compact_switch) >> side_bits << low_bits | payload.size() >> state_bits;
+  if (prev != 0) {
+    append_side(out, "prev_", static_cast<std::uint32_t>(prev));
+    out += ' ';
+  }
+  const auto state = static_cast<State>(payload.size() & ((1U << state_bits) - 1));
+  out.append("prev_state=").append(name_of(state)).append(" ==> ");
+  append_side(out, "next_", side_in(payload));
+}
+
+std::optional<std::string_view> KernelStore::read(PayloadRef payload, std::string& scratch) const {
+  scratch.clear();
+  if (payload.offset() >= compact_waking) {
+    append_compact(scratch, payload);
+    return scratch;
+  }
+  thread_local std::string bytes;
+  const auto event = payload.offset() >= kept ? packed_.read({payload.offset() - kept, payload.size()}, bytes)
+                                              : file_->read(payload, bytes);
+  if (!event) return std::nullopt;
+  try {
+    const std::uint32_t generation = std::prev(generations_.upper_bound(payload.offset()))->second;
+    for (const Field& message : Fields(*event)) text_.append(scratch, message, generation);
+  } catch (const Damage&) {
+    scratch.clear();
+  }
+  return scratch;
+}
+
+}  // namespace zonetrace::trace::perfetto

@@ -1,0 +1,132 @@
+#include "trace/import/perfetto/samples.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/text/quantities.hpp"
+#include "trace/import/perfetto/fields.hpp"
+
+namespace zonetrace::trace::perfetto {
+namespace {
+
+std::uint32_t cpu_or_none(const Field& cpu) { return cpu && cpu.value < cpu_limit ? cpu.uint32() : none; }
+
+/// As `perf` calls them.
+std::string_view perf_counter_name(std::uint64_t number) {
+  // clang-format off
+  constexpr std::string_view names[] = {"cpu-clock", "cpu-clock", "page-faults", "task-clock",
+      "context-switches", "cpu-migrations", "minor-faults", "major-faults", "alignment-faults",
+      "emulation-faults", "cycles", "instructions", "cache-references", "cache-misses", "branches",
+      "branch-misses", "bus-cycles", "stalled-cycles-frontend", "stalled-cycles-backend", "ref-cycles", "dummy"};
+  // clang-format on
+  return number < std::size(names) ? names[number] : "";
+}
+
+/// What was counted, and how much of it a sample stands for.
+app::Sample sample_of_timebase(std::string_view message, StringPool& strings) {
+  namespace f = field::timebase;
+  const Record<f::name> timebase(message);
+  std::string_view name = field_of(timebase[f::tracepoint].bytes, field::tracepoint::name).bytes;
+  if (timebase[f::counter]) name = perf_counter_name(timebase[f::counter].value);
+  app::Sample sample{.period = std::max<std::int64_t>(timebase[f::period].int64(), 0)};
+  // The kernel turns a clock's frequency into a fixed period; that of other counters keeps changing.
+  if (const std::uint64_t hertz = timebase[f::frequency].value; hertz != 0 && name.ends_with("-clock")) {
+    sample.period = static_cast<std::int64_t>(1'000'000'000 / hertz);
+  }
+  if (timebase[f::name]) name = timebase[f::name].bytes;
+  if (!name.empty()) sample.event = strings.intern(name);
+  return sample;
+}
+
+}  // namespace
+
+void Samples::add(const Envelope& packet, AppEvent event, const Field& callstack_iid) {
+  if (event.tid == no_id) event.tid = event.pid;
+  if (packet.time.clock == none || event.tid == no_id) throw Damage();
+  const RowId row = events_.add(packet.time, event);
+  if (callstack_iid) unresolved_.push_back({row, packet.sequence.generation, callstack_iid.value});
+}
+
+void Samples::read_perf_sample(const Envelope& packet, std::string_view message) {
+  namespace f = field::perf_sample;
+  constexpr std::uint64_t other_process = 4;
+  const Record<f::producer_event> stated(message);
+  lost_in_kernel_ += stated[f::kernel_records_lost].uint32();
+  if (stated[f::skipped_reason] && stated[f::skipped_reason].value != other_process) ++skipped_;
+  if (stated[f::skipped_reason] || (!stated[f::pid] && !stated[f::tid])) return;
+  const std::string_view timebase =
+      field_of(packet.sequence.perf_defaults, field::perf_defaults::timebase).bytes;
+  app::Sample sample = sample_of_timebase(timebase, model_.strings);
+  sample.cpu = cpu_or_none(stated[f::cpu]);
+  // At a set frequency, the step of a CPU's count also covers the samples of processes that were left out.
+  if (sample.period == 0 && !field_of(timebase, field::timebase::frequency)) {
+    const std::uint64_t count = stated[f::timebase_count].value;
+    const std::uint64_t before = std::exchange(counts_[{packet.sequence.generation, sample.cpu}], count);
+    sample.period = std::max<std::int64_t>(static_cast<std::int64_t>(count - before), 0);
+  }
+  add(packet, {.pid = stated[f::pid].id(), .tid = stated[f::tid].id(), .detail = sample},
+      stated[f::callstack_iid]);
+}
+
+void Samples::read_streaming_profile(const Envelope& packet, std::string_view message) {
+  namespace f = field::streaming_profile;
+  Sequence& sequence = packet.sequence;
+  std::vector<std::uint64_t> stacks;
+  std::vector<std::uint64_t> steps;
+  for (const Field& part : Fields(message)) {
+    if (part.number != f::callstack_iid && part.number != f::timestamp_delta_us) continue;
+    each_varint(part, [&](std::uint64_t value) {
+      (part.number == f::callstack_iid ? stacks : steps).push_back(value);
+    });
+  }
+  for (std::size_t i = 0; i < std::min(stacks.size(), steps.size()); ++i) {
+    const Reading time = clocks_.read(0, Clocks::monotonic, (sequence.microseconds += steps[i]) * 1000);
+    add({sequence, time}, {.pid = sequence.pid, .tid = sequence.tid, .detail = app::Sample{}},
+        {.number = f::callstack_iid, .value = stacks[i]});
+  }
+}
+
+void Samples::read_stack_sample(const Envelope& packet, std::string_view message) {
+  namespace f = field::stack_sample;
+  namespace kind = field::interned_data;
+  const Record<f::weight> stated(message);
+  // Each part is either spelt out or, in the next field, interned.
+  const auto part = [&](std::uint32_t number, std::uint32_t interned_as) {
+    const Field& iid = stated[number + 1];
+    return iid ? interned_.message({packet.sequence.generation, interned_as, iid.value})
+               : stated[number].bytes;
+  };
+  std::string_view counter = part(f::counter, kind::sample_counters);
+  if (counter.empty()) {
+    counter = field_of(packet.sequence.stack_sample_defaults, field::stack_sample_defaults::counter).bytes;
+  }
+  const std::string_view name = field_of(counter, field::sample_counter::name).bytes;
+  const std::uint64_t unit =
+      std::max<std::uint64_t>(field_of(counter, field::sample_counter::unit_multiplier).value, 1);
+  const app::Sample sample{
+      stacks_.spelt_out(stated[f::callstack].bytes),
+      cpu_or_none(field_of(part(f::place, kind::sample_places), field::sample_place::cpu)),
+      name.empty() ? none : model_.strings.intern(name),
+      std::max<std::int64_t>(static_cast<std::int64_t>(stated[f::weight].value * unit), 0)};
+  const Record<field::sample_task::tid> task(part(f::task, kind::sample_tasks));
+  const std::int32_t pid = task[field::sample_task::pid].id();
+  const Field& tid = task[field::sample_task::tid];
+  add(packet, {.pid = pid, .tid = tid ? tid.id() : std::max(pid, 0), .detail = sample},
+      stated[f::callstack_iid]);
+}
+
+void Samples::finish() {
+  for (const Unresolved& sample : std::exchange(unresolved_, {})) {
+    std::get<app::Sample>(events_[sample.row].detail).stack =
+        stacks_.interned(sample.generation, sample.callstack);
+  }
+  model_.add_diagnostic(
+      {"lost_samples", lost_in_kernel_ + skipped_, Harm::answers_may_be_wrong,
+       fmt::format("{} lost in the kernel's buffer, and {} that the profiler could not unwind",
+                   text::format_count(lost_in_kernel_, "stack sample"), text::format_count(skipped_)),
+       "Sample less often, or raise ring_buffer_pages."});
+  model_.add_diagnostic({"deep_stacks", stacks_.too_deep(), Harm::harmless,
+                         text::format_count(stacks_.too_deep(), "call stack") +
+                             " of more than 4,096 frames, kept without the innermost"});
+}
+
+}  // namespace zonetrace::trace::perfetto

@@ -1,0 +1,94 @@
+#include "trace/import/perfetto/system_facts.hpp"
+
+#include "trace/import/perfetto/fields.hpp"
+#include "trace/import/perfetto/message.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace::perfetto {
+namespace {
+
+std::uint32_t midr_of(std::string_view identifier) {
+  namespace f = field::arm_identifier;
+  const Record<f::revision> id(identifier);
+  constexpr std::uint32_t described_by_registers = 0xf;
+  return (id[f::implementer].uint32() & 0xff) << 24 | (id[f::variant].uint32() & 0xf) << 20 |
+         described_by_registers << 16 | (id[f::part].uint32() & 0xfff) << 4 |
+         (id[f::revision].uint32() & 0xf);
+}
+
+}  // namespace
+
+void read_system_info(std::string_view message, Model& model, Builder& builder) {
+  namespace f = field::system_info;
+  const Record<f::soc_model> info(message);
+  const Record<field::utsname::machine> system(info[f::utsname].bytes);
+  model.add_fact("kernel", std::string(system[field::utsname::release].bytes));
+  model.add_fact("architecture", std::string(system[field::utsname::machine].bytes));
+  // BRAND/PRODUCT/DEVICE:RELEASE/..., unless the recorder could not read it and wrote an error instead.
+  if (std::string_view build = info[f::build_fingerprint].bytes;
+      contains(build, "/") && contains(build, ":")) {
+    model.add_fact("build", std::string(build));
+    std::string_view product = take_until(build, ':');
+    const std::string brand(take_until(product, '/'));
+    model.add_fact("device", brand + " " + std::string(take_after_last(product, "/").value_or(product)));
+  }
+  if (info[f::sdk_version]) model.add_fact("sdk", std::to_string(info[f::sdk_version].value));
+  model.add_fact("chip", std::string(info[f::soc_model].bytes));
+  model.add_fact("recorder", std::string(info[f::service_version].bytes));
+  for (CpuId cpu = 0; cpu < std::min<std::uint64_t>(info[f::num_cpus].value, cpu_limit); ++cpu) {
+    builder.add_cpu(cpu);
+  }
+}
+
+void read_cpu_info(std::string_view message, const Model& model, Builder& builder) {
+  namespace f = field::cpu_facts;
+  const std::string_view architecture = model.fact("architecture");
+  int number = 0;
+  for (const Field& entry : Fields(message)) {
+    if (entry.number != field::cpu_info::cpu) continue;
+    if (number == static_cast<int>(cpu_limit)) throw Damage();
+    cpu::CoreFacts facts{.cpu = number++, .x86 = architecture == "x86_64" || architecture == "i686"};
+    for (const Field& part : Fields(entry.bytes)) {
+      if (part.number == f::capacity && part.id() > 0) facts.capacity = part.id();
+      if (part.number == f::arm_identifier) facts.midr = midr_of(part.bytes);
+      if (part.number != f::frequencies) continue;
+      each_varint(part, [&](std::uint64_t khz) {
+        facts.max_khz = std::max<std::int64_t>(facts.max_khz.value_or(0), static_cast<std::uint32_t>(khz));
+      });
+    }
+    builder.add_cpu_facts(facts);
+  }
+}
+
+bool read_attributes(std::string_view message, Builder& builder) {
+  bool has_remarks = false;
+  for (const Field& entry : Fields(message)) {
+    if (entry.number != field::attributes::attribute) continue;
+    const Record<field::attribute::text> attribute(entry.bytes);
+    if (attribute[field::attribute::key].bytes != remarks_key) continue;
+    for (std::string_view lines = attribute[field::attribute::text].bytes; !lines.empty();) {
+      has_remarks = builder.add_remark(take_until(lines, '\n')) || has_remarks;
+    }
+  }
+  return has_remarks;
+}
+
+std::vector<ListedTask> read_process_tree(std::string_view message, StringPool& strings) {
+  const auto name = [&](const Field& text) { return text.bytes.empty() ? none : strings.intern(text.bytes); };
+  std::vector<ListedTask> tasks;
+  for (const Field& entry : Fields(message)) {
+    if (entry.number == field::process_tree::process) {
+      namespace f = field::listed_process;
+      const std::int32_t pid = field_of(entry.bytes, f::pid).id();
+      if (pid > 0) tasks.push_back({pid, no_id, name(field_of(entry.bytes, f::cmdline))});
+    } else if (entry.number == field::process_tree::thread) {
+      namespace f = field::listed_thread;
+      const Record<f::tgid> thread(entry.bytes);
+      if (thread[f::tid].id() > 0)
+        tasks.push_back({thread[f::tgid].id(), thread[f::tid].id(), name(thread[f::name])});
+    }
+  }
+  return tasks;
+}
+
+}  // namespace zonetrace::trace::perfetto

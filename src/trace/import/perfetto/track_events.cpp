@@ -1,0 +1,219 @@
+#include "trace/import/perfetto/track_events.hpp"
+
+#include <cmath>
+
+#include "runtime/text/quantities.hpp"
+#include "trace/import/perfetto/fields.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace::perfetto {
+namespace {
+
+auto appender(std::vector<std::uint64_t>& values) {
+  return [&values](std::uint64_t value) { values.push_back(value); };
+}
+
+/// From the letters of Chrome's JSON.
+std::optional<app::Phase> phase_of_letter(char letter) {
+  if (contains("BbS", {&letter, 1})) return app::Phase::begin;
+  if (contains("EeF", {&letter, 1})) return app::Phase::end;
+  if (contains("iIRnTp", {&letter, 1})) return app::Phase::instant;
+  return letter == 'X' ? std::optional(app::Phase::complete) : std::nullopt;
+}
+
+}  // namespace
+
+void TrackEvents::read_list(const Field& part, std::uint32_t generation) {
+  namespace f = field::track_event;
+  const auto add_category = [this](std::string_view name) {
+    constexpr std::size_t longest = 4096;
+    if (categories_.size() + name.size() < longest)
+      categories_.append(categories_.empty() ? "" : ",") += name;
+  };
+  const auto add_flow = [&](std::uint64_t id) {
+    flows_.push_back({id, part.number == f::flow_ids || part.number == f::old_flow_ids});
+  };
+  switch (part.number) {
+    case f::categories:
+      return add_category(part.bytes);
+    case f::category_iids:
+      return each_varint(part, [&](std::uint64_t iid) {
+        add_category(interned_.text({generation, field::interned_data::event_categories, iid}));
+      });
+    case f::flow_ids:
+    case f::terminating_flow_ids:
+      return each_fixed64(part, add_flow);
+    case f::old_flow_ids:
+    case f::old_terminating_flow_ids:
+      return each_varint(part, add_flow);
+    case f::extra_counter_tracks:
+      return each_varint(part, appender(whole_counters_.tracks));
+    case f::extra_counter_values:
+      return each_varint(part, appender(whole_counters_.values));
+    case f::extra_double_counter_tracks:
+      return each_varint(part, appender(real_counters_.tracks));
+    case f::extra_double_counter_values:
+      return each_fixed64(part, appender(real_counters_.values));
+    default:
+      annotations_.add(part);
+  }
+}
+
+TrackEvents::Stated TrackEvents::read_fields(const Envelope& packet, std::string_view message) {
+  namespace f = field::track_event;
+  Sequence& sequence = packet.sequence;
+  categories_.clear();
+  flows_.clear();
+  for (ExtraCounters* extra : {&whole_counters_, &real_counters_}) {
+    extra->tracks.clear();
+    extra->values.clear();
+  }
+  annotations_.start(sequence.generation);
+  Stated event{.time = packet.time,
+               .track_uuid = field_of(sequence.track_event_defaults, f::track_uuid).value};
+  for (const Field& part : Fields(message)) {
+    if (part.number == f::type) {
+      event.type = part.value;
+    } else if (part.number == f::track_uuid) {
+      event.track_uuid = part.value;
+    } else if (part.number == f::name_iid) {
+      event.name = interned_.text({sequence.generation, field::interned_data::event_names, part.value});
+    } else if (part.number == f::name) {
+      event.name = part.bytes;
+    } else if (part.number == f::counter_value || part.number == f::double_counter_value) {
+      event.counter_value = part;
+    } else if (part.number == f::legacy_event) {
+      event.legacy = part;
+    } else if (part.number == f::timestamp_delta_us) {
+      event.time = clocks_.read(0, Clocks::monotonic, (sequence.microseconds += part.value) * 1000);
+    } else if (part.number == f::timestamp_absolute_us) {
+      event.time = clocks_.read(0, Clocks::monotonic, part.value * 1000);
+    } else {
+      read_list(part, sequence.generation);
+    }
+  }
+  if (event.time.clock == none) throw Damage();
+  return event;
+}
+
+app::Slice TrackEvents::slice_of(const Stated& event, app::Phase phase) {
+  app::Slice slice{.phase = phase};
+  if (!event.name.empty()) slice.name = model_.strings.intern(event.name);
+  if (!categories_.empty()) slice.category = model_.strings.intern(categories_);
+  if (const std::string_view args = annotations_.finish(); !args.empty()) {
+    slice.args = model_.app_slices.add_args(args);
+  }
+  return slice;
+}
+
+void TrackEvents::add_on_track(const Sequence& sequence, const Stated& event, const app::Slice& slice) {
+  if (event.track_uuid == 0 && sequence.tid != no_id) {
+    events_.add(event.time, {.pid = sequence.pid, .tid = sequence.tid, .detail = slice});
+  } else {
+    unplaced_.emplace_back(events_.add(event.time, {.detail = slice}), tracks_.index_of(event.track_uuid));
+  }
+}
+
+void TrackEvents::add_counter(const Sequence& sequence, Reading time, std::uint64_t uuid, const Field& value,
+                              bool real) {
+  const std::uint32_t track = tracks_.index_of(uuid);
+  const app::Counter counter = tracks_.count(track, sequence.generation, value, real);
+  if (counter.real && !std::isfinite(std::bit_cast<double>(counter.value))) return;
+  unplaced_.emplace_back(events_.add(time, {.detail = counter}), track);
+}
+
+void TrackEvents::add_extra_counters(const Sequence& sequence, Reading time, bool real) {
+  namespace f = field::track_event;
+  auto& [tracks, values] = real ? real_counters_ : whole_counters_;
+  if (values.empty()) return;
+  for (const Field& part : Fields(tracks.empty() ? sequence.track_event_defaults : std::string_view())) {
+    if (part.number == (real ? f::extra_double_counter_tracks : f::extra_counter_tracks)) {
+      each_varint(part, appender(tracks));
+    }
+  }
+  for (std::size_t i = 0; i < std::min(tracks.size(), values.size()); ++i) {
+    add_counter(sequence, time, tracks[i], {.value = values[i]}, real);
+  }
+}
+
+bool TrackEvents::add_legacy(const Sequence& sequence, Stated event) {
+  namespace f = field::legacy_event;
+  const Record<f::tid_override> legacy(event.legacy.bytes);
+  if (const Field& iid = legacy[f::name_iid]) {
+    event.name = interned_.text({sequence.generation, field::interned_data::event_names, iid.value});
+  }
+  const auto letter = static_cast<char>(legacy[f::phase].value);
+  AppEvent placed{.pid = sequence.pid, .tid = sequence.tid, .detail = app::Slice{}};
+  if (event.track_uuid != 0) tracks_.place(tracks_.index_of(event.track_uuid), placed);
+  if (legacy[f::pid_override]) placed = {.pid = legacy[f::pid_override].id()};
+  if (legacy[f::tid_override]) placed.tid = legacy[f::tid_override].id();
+
+  std::uint64_t key = legacy[f::unscoped_id].value | legacy[f::global_id].value;
+  if (legacy[f::local_id]) key = mix(legacy[f::local_id].value, hash_of(placed.pid));
+  key = mix(mix(key, hash_bytes(categories_)), hash_bytes(legacy[f::id_scope].bytes));
+  if (contains("stfSTpF", {&letter, 1})) key = mix(key, hash_bytes(event.name));
+
+  if (contains("stf", {&letter, 1})) {
+    using At = app::FlowStop::At;
+    const bool at_next = letter == 'f' && legacy[f::bind_to_enclosing].value == 0;
+    placed.detail =
+        app::FlowStop{key, at_next ? At::next_slice : At::enclosing_slice, letter != 's', letter != 'f'};
+    if (placed.tid != no_id) events_.add(event.time, placed);
+    return placed.tid != no_id;
+  }
+  const auto phase = phase_of_letter(letter);
+  if (!phase) return false;
+  if (legacy[f::duration_us].value >= time_limit / 1000) throw Damage();
+  app::Slice slice = slice_of(event, *phase);
+  if (letter == 'X') slice.dur = legacy[f::duration_us].int64() * 1000;
+  if (contains("benSTpF", {&letter, 1})) {
+    slice.track = slice.name = model_.strings.intern(event.name);
+    slice.track_key = key;
+  }
+  constexpr std::uint64_t global_scope = 1;
+  constexpr std::uint64_t process_scope = 2;
+  const std::uint64_t scope = legacy[f::instant_scope].value;
+  if (scope == global_scope || scope == process_scope) placed.tid = no_id;
+  if (scope == global_scope) placed.pid = no_id;
+  placed.detail = slice;
+  events_.add(event.time, placed);
+  if (const std::uint64_t direction = legacy[f::flow_direction].value; direction != 0) {
+    placed.detail = app::FlowStop{legacy[f::bind_id].value, app::FlowStop::At::last_slice,
+                                  (direction & 1) != 0, (direction & 2) != 0};
+    events_.add(event.time, placed);
+  }
+  return true;
+}
+
+bool TrackEvents::read(const Envelope& packet, std::string_view message) {
+  namespace type = field::track_event_type;
+  const Stated event = read_fields(packet, message);
+  add_extra_counters(packet.sequence, event.time, false);
+  add_extra_counters(packet.sequence, event.time, true);
+  if (event.type == type::counter) {
+    add_counter(packet.sequence, event.time, event.track_uuid, event.counter_value,
+                event.counter_value.number == field::track_event::double_counter_value);
+    return true;
+  }
+  if (event.type == 0 && event.legacy) {
+    if (!add_legacy(packet.sequence, event)) return false;
+  } else if (event.type >= type::begin && event.type <= type::instant) {
+    constexpr app::Phase phases[] = {app::Phase::begin, app::Phase::end, app::Phase::instant};
+    add_on_track(packet.sequence, event, slice_of(event, phases[event.type - type::begin]));
+  } else {
+    return false;
+  }
+  for (const Flow& flow : flows_) {
+    events_.add(event.time, {.detail = app::FlowStop{.id = flow.id, .leaves = flow.goes_on}});
+  }
+  return true;
+}
+
+void TrackEvents::finish() {
+  for (const auto& [row, track] : std::exchange(unplaced_, {})) tracks_.place(track, events_[row]);
+  model_.add_diagnostic({"oversized_args", annotations_.oversized(), Harm::harmless,
+                         text::format_count(annotations_.oversized(), "slice") +
+                             " with args of more than 1 MiB or 64 levels, which were left out"});
+}
+
+}  // namespace zonetrace::trace::perfetto

@@ -1,0 +1,118 @@
+#include "trace/import/perfetto/tracks.hpp"
+
+#include <cmath>
+
+#include "trace/import/perfetto/fields.hpp"
+
+namespace zonetrace::trace::perfetto {
+
+std::uint32_t Tracks::index_of(std::uint64_t uuid) {
+  std::uint32_t index = indexes_.find(uuid);
+  if (index == none) {
+    indexes_.put(uuid, index = static_cast<std::uint32_t>(tracks_.size()));
+    tracks_.emplace_back();
+  }
+  return index;
+}
+
+ListedTask Tracks::describe_process(std::string_view descriptor) {
+  namespace f = field::process_descriptor;
+  std::string_view name = field_of(descriptor, f::name).bytes;
+  if (name.empty()) name = field_of(descriptor, f::cmdline).bytes;
+  const ListedTask task{field_of(descriptor, f::pid).id(), no_id,
+                        name.empty() ? none : strings_.intern(name)};
+  if (task.name != none) builder_.state_name(task);
+  return task;
+}
+
+ListedTask Tracks::describe_thread(std::string_view descriptor) {
+  namespace f = field::thread_descriptor;
+  const Record<f::name> thread(descriptor);
+  const std::string_view name = thread[f::name].bytes;
+  // Some systems' thread ids have 64 bits.
+  const std::int32_t tid = thread[f::tid] ? thread[f::tid].int32() & 0x7fffffff : no_id;
+  const ListedTask task{thread[f::pid].id(), tid, name.empty() ? none : strings_.intern(name)};
+  if (task.name != none && tid != no_id) builder_.state_name(task);
+  return task;
+}
+
+void Tracks::describe_counter(Track& track, std::string_view descriptor) {
+  namespace f = field::counter_descriptor;
+  const Record<f::is_incremental> counter(descriptor);
+  track.unit = std::max<std::int64_t>(counter[f::unit_multiplier].int64(), 1);
+  track.incremental = counter[f::is_incremental].value != 0;
+  if (const std::uint64_t type = counter[f::builtin_type].value;
+      track.name == none && (type == 1 || type == 2)) {
+    track.name = strings_.intern(type == 1 ? "thread_time" : "thread_instruction_count");
+  }
+}
+
+void Tracks::describe(std::string_view descriptor) {
+  namespace f = field::track_descriptor;
+  const Record<f::atrace_name> stated(descriptor);
+  const std::uint32_t parent =
+      stated[f::parent_uuid].value != 0 ? index_of(stated[f::parent_uuid].value) : none;
+  const std::uint32_t index = index_of(stated[f::uuid].value);
+  Track& track = tracks_[index];
+  track.settled = false;
+  if (parent != none) track.parent = parent;
+  for (const std::uint32_t number : {f::atrace_name, f::static_name, f::name}) {
+    if (!stated[number].bytes.empty()) track.name = strings_.intern(stated[number].bytes);
+  }
+  if (stated[f::counter]) describe_counter(track, stated[f::counter].bytes);
+  if (stated[f::process]) track.pid = describe_process(stated[f::process].bytes).pid;
+  if (stated[f::thread]) {
+    const ListedTask thread = describe_thread(stated[f::thread].bytes);
+    track.pid = thread.pid;
+    track.tid = thread.tid;
+    track.is_thread = thread.tid != no_id;
+  }
+}
+
+app::Counter Tracks::count(std::uint32_t index, std::uint32_t generation, const Field& value, bool real) {
+  Track& track = tracks_[index];
+  if (std::exchange(track.generation, generation) != generation || !track.incremental) {
+    track.total = 0;
+    track.real_total = 0;
+  }
+  if (!real) {
+    track.total += value.value * static_cast<std::uint64_t>(track.unit);
+    return {.value = static_cast<std::int64_t>(track.total)};
+  }
+  const double total = track.real_total += value.real() * static_cast<double>(track.unit);
+  if (total == std::trunc(total) && std::abs(total) < 0x1p53) return {.value = std::llround(total)};
+  return {.real = true, .value = std::bit_cast<std::int64_t>(total)};
+}
+
+void Tracks::settle(Track& track) {
+  // This also ends a circle of parents.
+  constexpr int deepest = 64;
+  std::uint32_t above = track.parent;
+  for (int depth = 0; depth < deepest && above != none && track.pid == no_id && track.tid == no_id; ++depth) {
+    track.pid = tracks_[above].pid;
+    track.tid = tracks_[above].tid;
+    above = tracks_[above].parent;
+  }
+  track.settled = true;
+}
+
+void Tracks::place(std::uint32_t index, AppEvent& event) {
+  Track& track = tracks_[index];
+  if (!track.settled) settle(track);
+  event.pid = track.pid;
+  if (auto* slice = std::get_if<app::Slice>(&event.detail)) {
+    if (!track.is_thread) slice->track = track.name;
+    if (track.is_thread || track.name != none) event.tid = track.tid;
+    slice->track_key = index;
+  } else if (auto* counter = std::get_if<app::Counter>(&event.detail)) {
+    if (track.counter_name == none) {
+      // A counter belongs to a process, so only its name can keep those of two threads apart.
+      std::string name(track.name != none ? strings_[track.name] : "counter");
+      if (track.tid != no_id) name += " " + std::to_string(track.tid);
+      track.counter_name = strings_.intern(name);
+    }
+    counter->name = track.counter_name;
+  }
+}
+
+}  // namespace zonetrace::trace::perfetto
