@@ -79,16 +79,24 @@ std::string task_remarks(const Model& model, Timestamp before) {
   for (Utid utid = 0; utid < model.threads.size(); ++utid) {
     if (model.threads[utid].first_ts < before) last_thread.put(model.threads[utid].tid, utid);
   }
+  // A remark loses the blanks at a name's ends, which the kernel's own events keep.
+  const auto is_trimmed = [&](StringId name) {
+    return name != none && trim(model.strings[name]) == model.strings[name];
+  };
   std::string out;
   for (Upid upid = 0; upid < model.processes.size(); ++upid) {
     const Process& process = model.processes[upid];
-    if (last_process.find(process.pid) == upid && process.name != none)
+    const bool is_its_threads =
+        process.main_thread != none && model.threads[process.main_thread].name == process.name;
+    if (last_process.find(process.pid) == upid && process.name != none &&
+        (is_trimmed(process.name) || !is_its_threads))
       append_task_remark(out, model, process.pid, no_id, process.name);
   }
   for (Utid utid = 0; utid < model.threads.size(); ++utid) {
     const Thread& thread = model.threads[utid];
     if (last_thread.find(thread.tid) == utid && thread.tid > 0)
-      append_task_remark(out, model, pid_or(model, thread.upid, no_id), thread.tid, thread.name);
+      append_task_remark(out, model, pid_or(model, thread.upid, no_id), thread.tid,
+                         is_trimmed(thread.name) ? thread.name : none);
   }
   return out;
 }

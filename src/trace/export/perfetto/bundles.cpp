@@ -29,15 +29,24 @@ bool Bundles::order(CpuId first, CpuId second) {
   return true;
 }
 
+bool Bundles::order_after_ties(CpuId cpu, Timestamp ts, unsigned concerns) {
+  for (std::size_t bit = 0; bit < last_of_concern_.size(); ++bit) {
+    const LastEvent last = last_of_concern_[bit];
+    if ((concerns >> bit & 1) != 0 && last.ts == ts && !order(last.cpu, cpu)) return false;
+  }
+  return true;
+}
+
 OpenBundle& Bundles::bundle_for(CpuId cpu, Timestamp ts, unsigned concerns) {
   // A reader holds all the bundles that overlap in time.
   constexpr std::size_t most_events = 8192;
   constexpr std::size_t most_bytes = 256 << 10;
   CpuBundle& here = cpus_[cpu];
   if (event_count_ >= most_events || here.bundle.events.size() >= most_bytes) flush();
-  for (std::size_t bit = 0; bit < last_of_concern_.size(); ++bit) {
-    const LastEvent last = last_of_concern_[bit];
-    if ((concerns >> bit & 1) != 0 && last.ts == ts && !order(last.cpu, cpu)) flush();
+  // If this CPU's bundle must come before one that the event must follow, the event starts another.
+  if (!order_after_ties(cpu, ts, concerns)) {
+    write(cpu);
+    order_after_ties(cpu, ts, concerns);
   }
   for (std::size_t bit = 0; bit < last_of_concern_.size(); ++bit) {
     if ((concerns >> bit & 1) != 0) last_of_concern_[bit] = {ts, cpu};
@@ -54,9 +63,16 @@ void Bundles::add_gap(CpuId cpu) {
 
 void Bundles::write(CpuId cpu) {
   CpuBundle& here = cpus_[cpu];
-  if (!std::exchange(here.is_open, false)) return;
-  for (const CpuId earlier : here.earlier) write(earlier);
-  here.earlier.clear();
+  while (!here.earlier.empty()) write(here.earlier.back());
+  here.is_open = false;
+  std::erase(open_, cpu);
+  for (const CpuId other : open_) std::erase(cpus_[other].earlier, cpu);
+  for (LastEvent& last : last_of_concern_) last.ts = last.cpu == cpu ? no_time : last.ts;
+  if (!interned_.empty()) {
+    write_packet(out_, kernel_sequence,
+                 [&](Proto& packet) { packet.text(field::packet::interned_data, interned_); });
+    interned_.clear();
+  }
 
   OpenBundle& open = here.bundle;
   Proto tail(open.events);
@@ -80,22 +96,14 @@ void Bundles::write(CpuId cpu) {
 }
 
 void Bundles::flush() {
-  if (!interned_.empty()) {
-    write_packet(out_, kernel_sequence,
-                 [&](Proto& packet) { packet.text(field::packet::interned_data, interned_); });
-    interned_.clear();
-  }
-  for (const CpuId cpu : open_) write(cpu);
-  open_.clear();
-  last_of_concern_ = {};
+  while (!open_.empty()) write(open_.front());
   event_count_ = 0;
 }
 
 void Bundles::finish() {
   flush();
   for (std::size_t cpu = 0; cpu < cpus_.size(); ++cpu) {
-    cpus_[cpu].is_open = cpus_[cpu].follows_gap;
-    write(static_cast<CpuId>(cpu));
+    if (cpus_[cpu].follows_gap) write(static_cast<CpuId>(cpu));
   }
 }
 

@@ -62,7 +62,9 @@ class Bundles {
 
   /// False if the opposite is already settled.
   bool order(CpuId first, CpuId second);
+  bool order_after_ties(CpuId cpu, Timestamp ts, unsigned concerns);
   bool waits_for(CpuId cpu, CpuId other);
+  /// And first those that must come before it.
   void write(CpuId cpu);
 
   Outlet& out_;
