@@ -22,6 +22,7 @@ void ProfileInput::declare(Arguments& arguments) {
                        "K",
                        false,
                        {"thread", "async", "kernel"}});
+  arguments.push_back({"--event", &event_, "A trace's stack samples of this event, such as cycles", "NAME"});
   trace_input_.declare(arguments);
   for (Argument& argument : arguments) {
     if (argument.names == "--name")
@@ -40,7 +41,8 @@ Result<trace::LoadedProfile> ProfileInput::load(const std::string& path, const O
   const Result<Filter> filter = trace_input_.filter();
   if (!filter) return filter.error();
   if (auto spared = output.spare(path); !spared) return spared.error();
-  return trace::load_profile(path, {*filter, kinds_, by_thread_}, trace_input_.load_options(path));
+  return trace::load_profile(path, {*filter, kinds_, by_thread_}, trace_input_.load_options(path),
+                             {metric() == trace::Metric::samples, event_});
 }
 
 void print_remarks(const trace::LoadedProfile& profile, const std::string& path) {

@@ -11,7 +11,7 @@
 
 namespace zonetrace::cli {
 
-/// The flags of the commands that read a saved profile, folded stacks or a trace's slices alike.
+/// The flags of the commands that read a saved profile, folded stacks or a trace alike.
 class ProfileInput {
  public:
   void declare(Arguments& arguments);
@@ -20,12 +20,17 @@ class ProfileInput {
   std::optional<trace::Metric> metric() const;
   /// Refuses a file that `output` would overwrite.
   Result<trace::LoadedProfile> load(const std::string& path, const Output& output) const;
+  Result<Filter> filter() const { return trace_input_.filter(); }
+  /// For a command that also reads a trace as a trace, to which the other flags mean nothing.
+  const TraceInput& trace_input() const { return trace_input_; }
+  bool has_profile_flags() const { return !kinds_.empty() || by_thread_ || weight_ || event_; }
 
  private:
   TraceInput trace_input_;
   std::vector<std::string> kinds_;
   bool by_thread_ = false;
   std::optional<std::string> weight_;
+  std::optional<std::string> event_;
 };
 
 /// Prints the profile's notes and warnings on stderr, after the name of its file if one is given.

@@ -38,6 +38,7 @@ void TraceInput::declare(Arguments& arguments) {
           {"--from", &filter_.from, "From this time: trace seconds (14186.69), or after the start (+250ms)",
            "TIME"},
           {"--to", &filter_.to, "Up to, but not including, this time", "TIME"},
+          {"--member", &member_, "Which trace of an archive to read: its name, with * as a wildcard", "NAME"},
           {"-j,--jobs", &jobs_, "Threads to load with (default: the cores, up to 8)", "N"},
           {"--max-size", &max_mebibytes_,
            "The most text to take from compressed or piped input (default: 16384)", "MIB"},
@@ -63,6 +64,7 @@ LoadOptions TraceInput::load_options(const std::string& path) const {
   if (path == "-" && is_terminal(stdin))
     print_message("note", "reading a trace from the terminal; Ctrl-D ends it");
   LoadOptions options;
+  options.member = member_;
   options.threads = static_cast<unsigned>(std::min<std::uint64_t>(jobs_.value_or(0), 1 << 16));
   if (max_mebibytes_) options.max_unpacked_bytes = std::min<std::uint64_t>(*max_mebibytes_, 1 << 23) << 20;
   if (is_terminal(stderr)) {

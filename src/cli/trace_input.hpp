@@ -25,6 +25,7 @@ class TraceInput {
  private:
   Filter filter_;
   std::vector<std::string> cpu_lists_;
+  std::string member_;
   std::optional<std::uint64_t> jobs_;
   std::optional<std::uint64_t> max_mebibytes_;
 };

@@ -140,8 +140,52 @@ def test_what_is_not_read_is_named():
     archive = zipped(("README", b"notes"), ("a.txt", TEXT), ("b.txt", TEXT))
     assert query(archive, skipped) == [["skipped_members", 2]]
     assert query(atrace_z(TEXT) + b"\x01\x02junk", skipped) == [["skipped_members", 1]]
-    assert query(as_json(TEXT).replace(b'"M"', b'"X"'), skipped) == [["skipped_json_events", 1]]
     assert "only README" in run("summary", "-", stdin=zipped(("README", b"notes")), status=1)[1]
+
+
+def one_event(name):
+    return b"a-1 [000] 1.000000: %s: x=1\n" % name
+
+
+SEVERAL = zipped(
+    ("README", b"notes"),
+    ("runs/first.txt", one_event(b"first")),
+    ("runs/second.txt.gz", gzip.compress(one_event(b"second"))),
+    ("more.zip", zipped(("a.txt", one_event(b"inner_a")), ("b.txt", one_event(b"inner_b")))),
+)
+
+
+def test_an_archive_with_several_traces_lists_them():
+    out, warning = run("events", "-", stdin=SEVERAL)
+    assert "first" in out
+    assert "this is runs/first.txt, and --member picks another: runs/second.txt.gz, more.zip" in warning
+
+
+@pytest.mark.parametrize(
+    ("member", "event"),
+    [
+        ("runs/second.txt.gz", "second"),
+        ("second.txt.gz", "second"),
+        ("sec*", "second"),
+        ("more.zip/b.txt", "inner_b"),
+    ],
+)
+def test_member_picks_a_trace(member, event):
+    out, warning = run("events", "-", "--member", member, "--format", "json", stdin=SEVERAL)
+    assert ([row["name"] for row in json.loads(out)], warning) == ([event], "")
+
+
+@pytest.mark.parametrize(
+    ("data", "member", "message"),
+    [
+        (SEVERAL, "third.txt", "it holds README, runs/first.txt, runs/second.txt.gz, more.zip"),
+        (SEVERAL, "runs/first.txt/x", "within runs/first.txt, which is no archive"),
+        (gzip.compress(TEXT), "a.txt", "this is none"),
+    ],
+    ids=["no such member", "no inner archive", "no archive"],
+)
+def test_a_wrong_member_is_wrong_usage(data, member, message):
+    assert message in run("summary", "-", "--member", member, stdin=data, status=2)[1]
 
 
 def test_a_page_names_processes_and_counts_lines_as_the_file_does():

@@ -52,8 +52,8 @@ class HotspotsCommand final : public Command {
 const Registration<HotspotsCommand> hotspots_command(
     {"hotspots",
      40,
-     "Where the time lives, in a profile, folded stacks or a trace's slices",
-     {"hotspots run.json", "hotspots run.json --view flat --limit 10",
+     "Where the time lives, in a profile, folded stacks or a trace's slices or samples",
+     {"hotspots run.json", "hotspots run.json --view flat --limit 10", "hotspots perf.txt --event cycles",
       R"(hotspots trace.html --name "Choreographer*" --view bottom-up)"}});
 
 }  // namespace

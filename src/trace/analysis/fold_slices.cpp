@@ -144,9 +144,6 @@ LoadedProfile fold_slices(const Model& model, const ProfileFilter& filter) {
   }
 
   const std::int64_t unfinished = folder.finish();
-  loaded.data.run.duration = std::max<Timestamp>(
-      std::min(model.last_ts(), selector.to()) - std::max(model.first_ts(), selector.from()), 0);
-
   if (model.slices.ts.size() == 0) {
     loaded.notes.emplace_back(
         "this trace has no slices; record with markers, such as atrace's gfx and view categories");
@@ -156,9 +153,6 @@ LoadedProfile fold_slices(const Model& model, const ProfileFilter& filter) {
   if (unfinished > 0) {
     loaded.notes.push_back(fmt::format("{} never ended; only the finished slices within them add time",
                                        text::format_count(unfinished, "slice")));
-  }
-  for (const Diagnostic& diagnostic : model.diagnostics) {
-    if (diagnostic.harm == Harm::answers_may_be_wrong) loaded.warnings.push_back(diagnostic.detail);
   }
   return loaded;
 }

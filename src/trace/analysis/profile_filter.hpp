@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct LoadedProfile {
   std::vector<std::string> notes;
   /// Reasons why answers may be wrong.
   std::vector<std::string> warnings;
+  /// Null unless it was read from a trace.
+  std::shared_ptr<const Model> model;
 };
 
 struct ProfileFilter {

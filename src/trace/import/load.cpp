@@ -21,24 +21,34 @@ std::size_t worker_count(unsigned asked) {
                     : std::clamp(std::thread::hardware_concurrency(), 1U, most_useful);
 }
 
-void report_containers(ContainerReport& containers, Model& model) {
+void report_containers(const ContainerReport& containers, Model& model) {
   model.add_fact("container", fmt::format("{}", fmt::join(containers.layers, ", ")));
+  model.add_fact("member", containers.member);
 
-  auto& members = containers.skipped_members;
-  const auto member_count = static_cast<std::int64_t>(members.size());
-  members.resize(std::min<std::size_t>(members.size(), 10));
+  const auto traces = std::ssize(containers.other_traces);
+  model.add_diagnostic({"other_traces", traces, Harm::answers_may_be_wrong,
+                        fmt::format("the archive holds {}; this is {}, and --member picks another: {}",
+                                    text::format_count(traces + 1, "trace"), containers.member,
+                                    list_members(containers.other_traces))});
+  std::vector<std::string> skipped = containers.skipped_members;
+  skipped.insert(skipped.end(), containers.other_traces.begin(), containers.other_traces.end());
   model.add_diagnostic(
-      {"skipped_members", member_count, Harm::harmless,
-       fmt::format("the file also holds {}, not read: {}", text::format_count(member_count, "other part"),
-                   fmt::join(members, ", "))});
+      {"skipped_members", std::ssize(skipped), Harm::harmless,
+       fmt::format("the file also holds {}, not read: {}",
+                   text::format_count(std::ssize(skipped), "other part"), list_members(skipped))});
 }
 
 }  // namespace
 
 std::unique_ptr<Model> load_model(Input input, const std::shared_ptr<const InputFile>& file,
                                   const LoadOptions& options, std::size_t window_size) {
-  ContainerReport containers;
-  input = unwrap(std::move(input), containers);
+  ContainerReport containers{.wanted_member = options.member};
+  return read_model(unwrap(std::move(input), containers), containers, file, options, window_size);
+}
+
+std::unique_ptr<Model> read_model(Input input, ContainerReport& containers,
+                                  const std::shared_ptr<const InputFile>& file, const LoadOptions& options,
+                                  std::size_t window_size) {
   const Format* format = whole_file_format(input->peek(head_size));
   if (format == nullptr) {
     input = plain_text(std::move(input), containers);

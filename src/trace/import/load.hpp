@@ -15,4 +15,9 @@ std::unique_ptr<Model> load_model(Input input, const std::shared_ptr<const Input
                                   const LoadOptions& options,
                                   std::size_t window_size = ReadSettings().window_size);
 
+/// The same after unwrap(), which began the report.
+std::unique_ptr<Model> read_model(Input input, ContainerReport& containers,
+                                  const std::shared_ptr<const InputFile>& file, const LoadOptions& options,
+                                  std::size_t window_size = ReadSettings().window_size);
+
 }  // namespace zonetrace::trace

@@ -4,16 +4,22 @@
 
 #include <exception>
 
+#include "trace/analysis/name_pattern.hpp"
 #include "trace/import/containers/containers.hpp"
-#include "trace/model/failure.hpp"
+#include "trace/import/containers/other_formats.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
 namespace {
 
 class ArchiveStream final : public PieceStream {
  public:
-  ArchiveStream(Input input, MemberTest wanted, ContainerReport& report)
-      : input_(std::move(input)), wanted_(std::move(wanted)), report_(report) {
+  ArchiveStream(Input input, MemberTest is_trace, ContainerReport& report)
+      : input_(std::move(input)),
+        is_trace_(std::move(is_trace)),
+        report_(report),
+        pattern_(report.found_wanted_member ? "" : report.wanted_member),
+        outer_name_(report.member.empty() ? "" : report.member + '/') {
     if (!archive_) throw std::bad_alloc();
   }
 
@@ -21,7 +27,7 @@ class ArchiveStream final : public PieceStream {
   bool produce(std::string& out) override {
     if (!std::exchange(opened_, true)) return open_wanted_member(out);
     if (read_piece(out)) return true;
-    while (report_.cut.empty() && next_member()) report_.skipped_members.push_back(member_);
+    for (std::string head; next_member(head);) pass_over(head);
     return false;
   }
 
@@ -37,28 +43,59 @@ class ArchiveStream final : public PieceStream {
     archive_read_support_format_empty(reader);
     if (!succeeded(archive_read_open(reader, this, nullptr, feed, nullptr))) return false;
 
-    while (next_member()) {
-      const bool only_compressed = archive_format(reader) == ARCHIVE_FORMAT_RAW;
-      out.clear();
-      while (out.size() < input_piece_size && read_piece(out)) {
+    std::vector<std::string> passed;
+    while (next_member(out)) {
+      if (archive_format(reader) == ARCHIVE_FORMAT_RAW) return true;
+      if (is_wanted(out)) {
+        report_.member = member_;
+        report_.found_wanted_member = report_.found_wanted_member || name_matches();
+        return true;
       }
-      if (only_compressed || wanted_(out)) return true;
-      report_.skipped_members.push_back(member_);
+      pass_over(out);
+      passed.push_back(member_);
     }
     out.clear();
-    if (!report_.cut.empty() || report_.skipped_members.empty()) return false;
-    report_.skipped_members.resize(std::min<std::size_t>(report_.skipped_members.size(), 10));
-    throw Failure(
-        fmt::format("the archive holds no trace, only {}", fmt::join(report_.skipped_members, ", ")));
+    if (!report_.cut.empty() || passed.empty()) return false;
+    if (pattern_.text().empty()) throw NoTrace("the archive holds no trace, only " + list_members(passed));
+    throw Failure(fmt::format("no trace in the archive matches --member '{}'; it holds {}", pattern_.text(),
+                              list_members(passed)),
+                  ErrorKind::bad_argument);
   }
 
-  bool next_member() {
+  /// By its whole name, or by the name without its folders.
+  bool name_matches() const {
+    return pattern_.matches(member_) || pattern_.matches(member_.substr(member_.rfind('/') + 1));
+  }
+
+  bool is_wanted(std::string_view head) const {
+    const std::string& typed = pattern_.text();
+    if (typed.empty() || typed.starts_with(member_ + '/')) return is_trace_(head);
+    // A member that is named in full is read whatever it holds: a saved profile, or damage to be named.
+    return name_matches() && (typed.find('*') == std::string::npos || is_trace_(head));
+  }
+
+  void pass_over(std::string_view head) {
+    if (!is_trace_(head)) {
+      report_.skipped_members.push_back(member_);
+    } else if (is_wanted(head)) {
+      report_.other_traces.push_back(member_);
+    }
+  }
+
+  /// Goes on to the next file, and sets `head` to its first bytes.
+  bool next_member(std::string& head) {
+    head.clear();
     for (archive_entry* entry = nullptr; report_.cut.empty();) {
       const int status = archive_read_next_header(archive_.get(), &entry);
       if (status == ARCHIVE_EOF || !succeeded(status)) break;
-      const char* name = archive_entry_pathname(entry);
-      member_ = name != nullptr ? name : "a file with no readable name";
-      if (archive_entry_filetype(entry) == AE_IFREG && !member_.starts_with("__MACOSX/")) return true;
+      const char* path = archive_entry_pathname(entry);
+      std::string_view name = path != nullptr ? path : "a file with no readable name";
+      skip_prefix(name, "./");
+      if (archive_entry_filetype(entry) != AE_IFREG || name.starts_with("__MACOSX/")) continue;
+      member_ = outer_name_ + std::string(name);
+      while (head.size() < input_piece_size && read_piece(head)) {
+      }
+      return true;
     }
     return false;
   }
@@ -99,8 +136,10 @@ class ArchiveStream final : public PieceStream {
   }
 
   Input input_;
-  MemberTest wanted_;
+  MemberTest is_trace_;
   ContainerReport& report_;
+  const NamePattern pattern_;
+  const std::string outer_name_;
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
   std::exception_ptr input_failure_;
   std::string member_;
@@ -109,9 +148,9 @@ class ArchiveStream final : public PieceStream {
 
 }  // namespace
 
-Input unpacked(Input input, MemberTest wanted, ContainerReport& report) {
+Input unpacked(Input input, MemberTest is_trace, ContainerReport& report) {
   return std::make_unique<PeekStream>(
-      std::make_unique<ArchiveStream>(std::move(input), std::move(wanted), report));
+      std::make_unique<ArchiveStream>(std::move(input), std::move(is_trace), report));
 }
 
 }  // namespace zonetrace::trace

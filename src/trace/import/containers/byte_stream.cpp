@@ -1,10 +1,19 @@
 #include "trace/import/containers/byte_stream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
 
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::trace {
+
+std::string list_members(const std::vector<std::string>& names) {
+  const std::size_t shown = std::min<std::size_t>(names.size(), 20);
+  const std::string list = fmt::format("{}", fmt::join(std::span(names).first(shown), ", "));
+  return shown == names.size() ? list : fmt::format("{} and {} more", list, names.size() - shown);
+}
 
 std::size_t PieceStream::read(char* to, std::size_t size) {
   while (used_ == piece_.size() && !ended_) {

@@ -15,6 +15,13 @@ class ChromeTrace;
 
 /// What the containers around a trace have to say about it. Complete once the stream has ended.
 struct ContainerReport {
+  /// Given beforehand: the member of an archive to read, with `*` as a wildcard. Empty for its first trace.
+  std::string wanted_member;
+  bool found_wanted_member = false;
+  /// The member that is read. Within an inner archive, it starts with that archive's name and a slash.
+  std::string member;
+  /// Members that would have done as well.
+  std::vector<std::string> other_traces;
   /// Outermost first.
   std::vector<std::string> layers;
   /// An editor, a terminal or a browser changed the text, which says nothing about the recording.
@@ -25,6 +32,9 @@ struct ContainerReport {
   /// The events of any JSON that stands beside kernel text.
   std::shared_ptr<chrome::ChromeTrace> chrome_events;
 };
+
+/// "a, b, c", or for many, the first few and how many more.
+std::string list_members(const std::vector<std::string>& names);
 
 /// Bytes that can be read once. Throws Failure.
 class ByteStream {

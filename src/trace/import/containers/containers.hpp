@@ -11,11 +11,12 @@ namespace zonetrace::trace {
 /// A gzip file or a bare zlib stream. Text that follows it, such as a `ps` listing, is passed on.
 Input inflated(Input input, ContainerReport& report);
 
-/// Says from its first bytes whether a member of an archive is the one to read.
+/// Says from its first bytes whether a member of an archive may be a trace.
 using MemberTest = std::function<bool(std::string_view head)>;
 
-/// zip, tar, xz, zstd, bzip2 or lz4. Of several members, it gives the first that is `wanted`.
-Input unpacked(Input input, MemberTest wanted, ContainerReport& report);
+/// zip, tar, xz, zstd, bzip2 or lz4. Of several members, it gives the first trace that
+/// `report.wanted_member` allows.
+Input unpacked(Input input, MemberTest is_trace, ContainerReport& report);
 
 /// UTF-16 with a byte order mark, as UTF-8.
 Input from_utf16(Input input, ContainerReport& report);

@@ -4,9 +4,9 @@
 
 namespace zonetrace::trace {
 
-std::string describe_other_format(std::string_view head) {
+void refuse_other_format(std::string_view head) {
   if (head.starts_with("PERFILE2"))
-    return "this is a perf.data file; 'perf script' prints it as text, which opens";
+    throw Failure("this is a perf.data file; 'perf script' prints it as text, which opens");
   constexpr std::pair<std::string_view, std::string_view> magic[] = {
       {"\177ELF", "a program"},
       {"\x89PNG", "a PNG image"},
@@ -19,13 +19,13 @@ std::string describe_other_format(std::string_view head) {
       {"{\\rtf", "rich text; save it as plain text"},
   };
   for (const auto& [start, what] : magic) {
-    if (head.starts_with(start)) return "this is no trace, but " + std::string(what);
+    if (head.starts_with(start)) throw NoTrace("this is no trace, but " + std::string(what));
   }
-  if (head.find('\0') == npos) return {};
+  if (head.find('\0') == npos) return;
   const bool wide = head.size() >= 4 && (head[0] == 0) != (head[1] == 0) &&
                     (head[2] == 0) == (head[0] == 0) && (head[3] == 0) == (head[1] == 0);
-  return wide ? "this looks like UTF-16 with no byte order mark; save it as UTF-8"
-              : "this is no trace, but binary data of an unknown kind";
+  if (wide) throw Failure("this looks like UTF-16 with no byte order mark; save it as UTF-8");
+  throw NoTrace("this is no trace, but binary data of an unknown kind");
 }
 
 }  // namespace zonetrace::trace

@@ -112,8 +112,13 @@ Input unwrap(Input input, ContainerReport& report) {
     } else if (head.starts_with(utf8_mark)) {
       report.resaved = true;
       input->skip(utf8_mark.size());
-    } else {
+    } else if (report.wanted_member.empty() || report.found_wanted_member || !report.cut.empty()) {
       return input;
+    } else {
+      throw Failure(report.member.empty()
+                        ? "--member picks a trace from a zip or tar archive, and this is none"
+                        : "--member names a file within " + report.member + ", which is no archive",
+                    ErrorKind::bad_argument);
     }
   }
 }
@@ -135,9 +140,7 @@ Input plain_text(Input input, ContainerReport& report) {
     report.layers.emplace_back("systrace HTML");
     return systrace_html_text(std::move(input), report);
   }
-  if (find_event_line(head) == npos) {
-    if (const std::string what = describe_other_format(head); !what.empty()) throw Failure(what);
-  }
+  if (find_event_line(head) == npos) refuse_other_format(head);
   if (!is_decorated(head)) return input;
   report.resaved = true;
   return without_decoration(std::move(input));

@@ -4,8 +4,8 @@
 
 #include "runtime/cpu/core_facts_text.hpp"
 #include "runtime/text/quantities.hpp"
+#include "trace/import/containers/other_formats.hpp"
 #include "trace/import/format.hpp"
-#include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
@@ -162,10 +162,10 @@ void SideLineReader::refuse(const ContainerReport& containers) const {
         quote);
   }
   if (title_.count == 0 && prompts_.count > 0)
-    throw Failure("this is text, but no trace; " + prompts_.first());
+    throw NoTrace("this is text, but no trace; " + prompts_.first());
   if (title_.count == 0)
     throw Failure(lines_ == 0 ? "the file is empty" : "no events, only blank lines or comments");
-  throw Failure("this is text, but no trace" + quote);
+  throw NoTrace("this is text, but no trace" + quote);
 }
 
 void SideLineReader::report_losses() {

@@ -1,0 +1,218 @@
+#include "trace/analysis/fold_samples.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <tuple>
+
+#include "runtime/text/quantities.hpp"
+#include "trace/analysis/selections.hpp"
+#include "trace/model/failure.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace {
+namespace sample_folding {
+namespace {
+
+using profiles::CallTree;
+
+/// Each path is printed whole, so output grows with the square of the depth.
+constexpr std::uint32_t deepest_level = 2048;
+
+struct SampledEvent {
+  StringId id = none;
+  std::string_view name;
+  std::int64_t samples = 0;
+  bool has_periods = true;
+
+  /// A CPU with two kinds of core has `cpu_core/cycles/` and `cpu_atom/cycles/`, which are one `cycles`.
+  std::string_view family() const {
+    std::string_view rest = name;
+    take_until(rest, '/');
+    return rest.empty() ? name : take_until(rest, '/');
+  }
+  /// Without modifiers, such as `:u`.
+  std::string_view plain() const { return family().substr(0, family().find_first_of(":,")); }
+  /// The period of these is in nanoseconds.
+  bool is_clock() const { return plain() == "cpu-clock" || plain() == "task-clock"; }
+  bool follows_cpu_time() const { return is_clock() || plain() == "cycles" || plain() == "cpu-cycles"; }
+};
+
+/// Those that follow CPU time first, then those with the most samples.
+std::vector<SampledEvent> sampled_events(const Model& model) {
+  std::vector<SampledEvent> events;
+  FlatMap<StringId> places;
+  for (std::size_t row = 0; row < model.samples.ts.size(); ++row) {
+    const StringId id = model.samples.event[row];
+    if (places.find(id) == none) {
+      places.put(id, static_cast<std::uint32_t>(events.size()));
+      events.push_back({id, id == none ? "unnamed" : model.strings[id]});
+    }
+    SampledEvent& event = events[places.find(id)];
+    ++event.samples;
+    event.has_periods = event.has_periods && model.samples.period[row] > 0;
+  }
+  std::stable_sort(events.begin(), events.end(), [](const SampledEvent& a, const SampledEvent& b) {
+    return std::tuple(a.follows_cpu_time(), a.samples) > std::tuple(b.follows_cpu_time(), b.samples);
+  });
+  return events;
+}
+
+std::string listed(const std::vector<SampledEvent>& events) {
+  std::vector<std::string> parts;
+  for (const SampledEvent& event : events) {
+    if (parts.size() < 10)
+      parts.push_back(fmt::format("{} ({})", event.name, text::format_count(event.samples)));
+  }
+  return fmt::format("{}{}", fmt::join(parts, ", "), parts.size() < events.size() ? ", ..." : "");
+}
+
+/// Different events count different things, so they are added up only when a wildcard asks for it.
+std::vector<SampledEvent> choose_events(const Model& model, const std::optional<std::string>& typed,
+                                        std::vector<std::string>& notes) {
+  const std::vector<SampledEvent> all = sampled_events(model);
+  if (all.empty())
+    throw Failure("--event picks stack samples, and this trace has none", ErrorKind::bad_argument);
+  const auto where = [&](auto test) {
+    std::vector<SampledEvent> found;
+    std::copy_if(all.begin(), all.end(), std::back_inserter(found), test);
+    return found;
+  };
+  if (!typed) {
+    const auto others = where([&](const SampledEvent& event) { return event.family() != all[0].family(); });
+    if (!others.empty()) {
+      notes.push_back(fmt::format("these are the samples of {}; --event picks another: {}", all[0].family(),
+                                  listed(others)));
+    }
+    return where([&](const SampledEvent& event) { return event.family() == all[0].family(); });
+  }
+  const NamePattern pattern(*typed);
+  auto chosen = where([&](const SampledEvent& event) { return pattern.matches(event.name); });
+  // perf's own spelling of a tracepoint starts with its group.
+  if (chosen.empty()) {
+    chosen = where([&](const SampledEvent& event) {
+      return pattern.matches(event.plain()) || typed->ends_with(fmt::format(":{}", event.name));
+    });
+  }
+  if (!chosen.empty()) return chosen;
+  throw Failure(fmt::format("no sampled event matches '{}'; there are {}", *typed, listed(all)),
+                ErrorKind::bad_argument);
+}
+
+class Folder {
+ public:
+  Folder(const Model& model, profiles::Data& data)
+      : model_(model), data_(data), places_(model.threads.size(), none) {}
+
+  profiles::Measures& measures_of(RowId sample) {
+    const Utid utid = model_.samples.utid[sample];
+    CallTree& tree = tree_of(utid);
+    const StackId stack = model_.samples.stack[sample];
+    return tree.measures(stack == none ? tree.child(CallTree::root, "[no stack]")
+                                       : path_of(stack, utid, tree));
+  }
+
+ private:
+  CallTree& tree_of(Utid utid) {
+    if (places_[utid] == none) {
+      const Thread& thread = model_.threads[utid];
+      places_[utid] = static_cast<std::uint32_t>(data_.threads.size());
+      data_.threads.push_back({.name = thread.name != none ? std::string(model_.strings[thread.name])
+                                                           : fmt::format("thread {}", thread.tid),
+                               .id = std::max(thread.tid, 0)});
+    }
+    return data_.threads[places_[utid]].tree;
+  }
+
+  /// A frame with no symbol goes by its library, as in `[libm.so.6]`.
+  std::string name_of(const StackFrame& frame) const {
+    if (frame.function != none) return std::string(model_.strings[frame.function]);
+    if (frame.module == none) return "[unknown]";
+    std::string_view file = model_.strings[frame.module];
+    file.remove_prefix(file.rfind('/') + 1);
+    return file.starts_with('[') ? std::string(file) : fmt::format("[{}]", file);
+  }
+
+  CallTree::Id path_of(StackId stack, Utid utid, CallTree& tree) {
+    const auto key = [utid](StackId id) { return std::uint64_t{utid} << 32 | id; };
+    std::vector<StackId> unseen;
+    for (; stack != none && paths_.find(key(stack)) == none; stack = model_.stacks[stack].caller) {
+      unseen.push_back(stack);
+    }
+    CallTree::Id path = stack == none ? CallTree::root : paths_.find(key(stack));
+    for (; !unseen.empty(); unseen.pop_back()) {
+      if (tree[path].level < deepest_level) {
+        path = tree.child(path, name_of(model_.stacks[unseen.back()]));
+      } else if (tree[path].level == deepest_level) {
+        path = tree.child(path, profiles::overflow_name);
+      }
+      paths_.put(key(unseen.back()), path);
+    }
+    return path;
+  }
+
+  const Model& model_;
+  profiles::Data& data_;
+  std::vector<std::uint32_t> places_;
+  FlatMap<std::uint64_t> paths_;
+};
+
+/// Samples gave each path only the time of its own.
+void add_children_to_totals(CallTree& tree) {
+  for (auto id = static_cast<CallTree::Id>(tree.path_count()); id > 0; --id) {
+    tree.measures(id).estimated = true;
+    if (tree[id].parent != CallTree::root)
+      profiles::add_to(tree.measures(tree[id].parent).total, tree[id].measures.total);
+  }
+  tree.settle();
+}
+
+}  // namespace
+}  // namespace sample_folding
+
+LoadedProfile fold_samples(const Model& model, const Filter& filter,
+                           const std::optional<std::string>& event) {
+  using namespace sample_folding;
+  LoadedProfile loaded{ProfileSource::trace};
+  const std::vector<SampledEvent> events = choose_events(model, event, loaded.notes);
+  const bool has_periods = std::all_of(events.begin(), events.end(), std::mem_fn(&SampledEvent::has_periods));
+  const bool timed =
+      has_periods && std::all_of(events.begin(), events.end(), std::mem_fn(&SampledEvent::is_clock));
+  // perf varies the period to keep a rate, so one sample may stand for far more than another.
+  const bool by_period = has_periods && !timed &&
+                         std::all_of(events.begin(), events.end(),
+                                     [&](const auto& other) { return other.plain() == events[0].plain(); });
+  FlatMap<StringId> chosen;
+  for (const SampledEvent& one : events) chosen.put(one.id, 0);
+
+  Selector selector(model, filter);
+  Folder folder(model, loaded.data);
+  std::int64_t taken = 0;
+  bool weighed = false;
+  for (const RowId sample : select_samples(selector)) {
+    if (chosen.find(model.samples.event[sample]) == none) continue;
+    const std::int64_t period = model.samples.period[sample];
+    profiles::Measures& measures = folder.measures_of(sample);
+    profiles::add_to(measures.samples, by_period ? period : 1);
+    if (timed) profiles::add_to(measures.total, period);
+    weighed = weighed || (by_period && period != 1);
+    ++taken;
+  }
+  if (timed) {
+    for (profiles::Thread& thread : loaded.data.threads) add_children_to_totals(thread.tree);
+  }
+  if (weighed) {
+    loaded.notes.push_back(fmt::format("each of the {} counts as its period, so the numbers are {}",
+                                       text::format_count(taken, "sample"), events[0].plain()));
+  }
+  for (std::string& note : selector.notes(taken == 0)) loaded.notes.push_back(std::move(note));
+
+  // The selector has said which names match nothing, and saying it twice would not help.
+  const std::vector<std::string> notes = loaded.notes;
+  apply_filter(loaded, {.rows = {.names = filter.names}});
+  loaded.notes = notes;
+  return loaded;
+}
+
+}  // namespace zonetrace::trace

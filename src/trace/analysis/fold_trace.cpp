@@ -1,0 +1,52 @@
+#include "trace/analysis/fold_trace.hpp"
+
+#include <algorithm>
+
+#include "runtime/text/quantities.hpp"
+#include "trace/analysis/fold_samples.hpp"
+#include "trace/analysis/fold_slices.hpp"
+#include "trace/analysis/selections.hpp"
+#include "trace/model/failure.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+bool folds_samples(Selector& selector, const ProfileFilter& filter, const SampleChoice& samples) {
+  const Model& model = selector.model();
+  if (samples.event && !filter.kinds.empty())
+    throw Failure("--kind picks slices and --event picks samples; give one of them", ErrorKind::bad_argument);
+  if (samples.event) return true;
+  if (model.samples.ts.empty() || !filter.kinds.empty()) return false;
+  if (samples.wanted) return true;
+  const std::vector<RowId> slices = select_slices(selector);
+  if (std::any_of(slices.begin(), slices.end(),
+                  [&](RowId slice) { return model.lane_of(slice).kind == SliceKind::thread; })) {
+    return false;
+  }
+  return slices.empty() || !select_samples(selector).empty();
+}
+
+}  // namespace
+
+LoadedProfile fold_trace(const Model& model, const ProfileFilter& filter, const SampleChoice& samples) {
+  Selector selector(model, filter.rows);
+  const bool sampled = folds_samples(selector, filter, samples);
+  LoadedProfile loaded =
+      sampled ? fold_samples(model, filter.rows, samples.event) : fold_slices(model, filter);
+
+  const bool chosen = samples.wanted || samples.event || !filter.kinds.empty();
+  if (!chosen && !model.samples.ts.empty() && !model.slices.ts.empty()) {
+    const auto count = static_cast<std::int64_t>(model.samples.ts.size());
+    loaded.notes.push_back(sampled ? "these are the trace's stack samples; --kind shows its slices"
+                                   : "these are the trace's slices; --weight samples shows its " +
+                                         text::format_count(count, "stack sample"));
+  }
+  loaded.data.run.duration = std::max<Timestamp>(
+      std::min(model.last_ts(), selector.to()) - std::max(model.first_ts(), selector.from()), 0);
+  for (const Diagnostic& diagnostic : model.diagnostics) {
+    if (diagnostic.harm == Harm::answers_may_be_wrong) loaded.warnings.push_back(diagnostic.detail);
+  }
+  return loaded;
+}
+
+}  // namespace zonetrace::trace
