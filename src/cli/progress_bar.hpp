@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace zonetrace::cli {
 
@@ -12,11 +13,17 @@ class ProgressBar {
   ProgressBar() = default;
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
+  ~ProgressBar() { wipe(); }
 
   void show(std::uint64_t bytes_done, std::optional<std::uint64_t> bytes_total);
+  void show_files(std::size_t done, std::size_t total);
+  /// Makes room for a message; the next show draws the bar again.
+  void wipe();
 
  private:
+  bool is_due();
+  void draw(const std::string& line);
+
   using Clock = std::chrono::steady_clock;
 
   Clock::time_point next_drawing_ = Clock::now() + std::chrono::milliseconds(400);

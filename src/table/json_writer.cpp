@@ -1,7 +1,7 @@
 #include <cmath>
-#include <unordered_set>
 
 #include "runtime/text/escape.hpp"
+#include "table/combine.hpp"
 #include "table/writers.hpp"
 
 namespace zonetrace::table {
@@ -10,11 +10,7 @@ namespace {
 /// Each column's `"name":`. A join can repeat a name, and a parser would keep only one of the two.
 std::vector<std::string> object_keys(const Table& table) {
   std::vector<std::string> keys;
-  std::unordered_set<std::string> used;
-  for (const Column& column : table.columns()) {
-    std::string name = column.name;
-    for (int repeat = 2; !used.insert(name).second; ++repeat)
-      name = column.name + ":" + std::to_string(repeat);
+  for (const std::string& name : unique_names(table)) {
     std::string key = keys.empty() ? "" : ",";
     text::append_json_string(key, name);
     keys.push_back(key + ":");

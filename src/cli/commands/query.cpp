@@ -1,5 +1,9 @@
-#include <algorithm>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/batch_printer.hpp"
 #include "cli/sql_prompt.hpp"
 #include "cli/trace_input.hpp"
 #include "trace/import/text_file.hpp"
@@ -10,9 +14,9 @@ namespace {
 class QueryCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.push_back({"FILE", &words_,
-                         "A trace and then its SQL; with --sql or --sql-file, any number of traces", "",
-                         true});
+    arguments.push_back(
+        {"FILE", &words_,
+         "A trace and then its SQL; with --sql or --sql-file, any number of traces and folders", "", true});
     arguments.push_back({"--sql", &sql_, "The query", "TEXT"});
     arguments.push_back(
         {"--sql-file", &sql_file_, "A file of SQL statements; the last one's rows are printed", "FILE"});
@@ -28,7 +32,11 @@ class QueryCommand final : public Command {
     }
     const auto filter = input_.filter();
     if (!filter) return filter.error();
-    if (words_.size() > 1) return query_each(*filter);
+    std::error_code ignored;
+    if (words_.size() > 1 || (words_[0] != "-" && std::filesystem::is_directory(words_[0], ignored))) {
+      if (sql_) return query_many(*filter);
+      return Error{"the prompt takes one trace; to ask a folder, give --sql", ErrorKind::bad_argument};
+    }
     auto connection = connect(words_[0], *filter);
     if (!connection) return connection.error();
     if (!sql_) return run_sql_prompt(*connection, output_);
@@ -68,32 +76,22 @@ class QueryCommand final : public Command {
   }
 
   /// One table, with the trace's name in front. A bad file costs only its own rows.
-  Result<Exit> query_each(const Filter& filter) const {
-    std::optional<TableBuilder> all;
-    Exit exit = Exit::done;
-    for (const std::string& path : words_) {
-      auto connection = connect(path, filter);
-      if (!connection && connection.error().kind == ErrorKind::bad_argument) return connection.error();
-      const auto rows = connection ? connection->query(*sql_) : connection.error();
-      if (!rows) {
-        print_message("error", connection ? path + ": " + rows.error().message : rows.error().message);
-        exit = Exit::failed;
-        continue;
-      }
-      for (const std::string& note : rows->notes())
-        print_message("note", std::string(path).append(": ").append(note));
-      std::vector<Column> columns = rows->columns();
-      columns.insert(columns.begin(), {"trace"});
-      if (!all) all.emplace(columns);
-      std::string scratch;
-      for (std::size_t row = 0; row < rows->row_count(); ++row) {
-        all->add_cell(std::string_view(path));
-        for (std::size_t i = 0; i < rows->columns().size(); ++i) all->add_cell(rows->cell(row, i, scratch));
-      }
+  Result<Exit> query_many(const Filter& filter) const {
+    const auto paths = find_traces(words_);
+    if (!paths) return paths.error();
+    for (const std::string& path : *paths) {
+      if (auto spared = output_.spare(path); !spared) return spared.error();
     }
-    if (!all) return exit;
-    const auto printed = output_.print(std::move(*all).finish());
-    return printed ? exit : printed;
+    std::size_t failed = 0;
+    auto written = output_.write([&](const TextSink& sink) {
+      BatchPrinter printer(output_, sink, paths->size());
+      const auto asked = query_each(*paths, *sql_, {.filter = filter, .load = input_.load_options({})},
+                                    [&](const BatchAnswer& answer) { return printer.add(answer); });
+      failed = printer.failed();
+      return asked ? printer.finish() : asked;
+    });
+    if (!written || failed == 0) return written;
+    return Error{fmt::format("{} of {} files gave no rows, for the reasons above", failed, paths->size())};
   }
 
   std::vector<std::string> words_;
@@ -109,7 +107,8 @@ const Registration<QueryCommand> query_command(
      "SQL on the trace's tables; with no SQL, a prompt",
      {R"(query trace.html "select name, cpu_dur from process order by 2 desc limit 5")",
       R"x(query trace.html "select base_name, percentile(dur, 95) from slice group by 1")x",
-      "query before.txt after.txt --sql-file report.sql --format csv", "query trace.html"}});
+      "query before.txt after.txt --sql-file report.sql --format csv",
+      R"(query nightly/ --sql "select package, dur from startup")", "query trace.html"}});
 
 }  // namespace
 }  // namespace zonetrace::cli

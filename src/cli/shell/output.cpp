@@ -91,15 +91,18 @@ Result<Exit> Output::write(const std::function<Result<void>(const TextSink&)>& p
   return Exit::done;
 }
 
-Result<Exit> Output::print(const Table& table, const std::vector<std::string>& for_people) const {
-  const WriteOptions options = write_options();
+Result<Table> Output::chosen_part(const Table& table, const std::vector<std::string>& for_people) const {
   std::vector<std::string> chosen = split_names(columns.value_or(""));
-  if (chosen.empty() && options.format == Format::table && !wide) chosen = for_people;
+  if (chosen.empty() && write_options().format == Format::table && !wide) chosen = for_people;
   const Result<Table> narrowed = chosen.empty() ? table : table.with_columns(chosen);
   if (!narrowed) return narrowed.error();
-  const Table shown = narrowed->head(limit.value_or(table.row_count()));
+  return narrowed->head(limit.value_or(table.row_count()));
+}
 
-  auto outcome = write([&](const TextSink& sink) { return write_table(shown, options, sink); });
+Result<Exit> Output::print(const Table& table, const std::vector<std::string>& for_people) const {
+  const Result<Table> shown = chosen_part(table, for_people);
+  if (!shown) return shown.error();
+  auto outcome = write([&](const TextSink& sink) { return write_table(*shown, write_options(), sink); });
   for (const std::string& note : table.notes()) print_message("note", note);
   return outcome;
 }

@@ -39,6 +39,9 @@ struct Output {
   /// Sends what `produce` writes to stdout or to the file, which is replaced only if all went well.
   Result<Exit> write(const std::function<Result<void>(const TextSink&)>& produce) const;
 
+  /// What --columns and --limit leave of the table. See print() for `for_people`.
+  Result<Table> chosen_part(const Table& table, const std::vector<std::string>& for_people = {}) const;
+
   /// Writes the rows, then the table's notes on stderr. The `table` format shows only `for_people`,
   /// if that names any columns and the user chose none.
   Result<Exit> print(const Table& table, const std::vector<std::string>& for_people = {}) const;

@@ -7,6 +7,7 @@
 #include "trace/analysis/analyses.hpp"
 #include "trace/analysis/name_pattern.hpp"
 #include "trace/analysis/selections.hpp"
+#include "trace/import/load.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 #include "trace/sql/cells.hpp"
@@ -33,6 +34,16 @@ Unit unit_of_aggregate(std::string_view title) {
   if (column == "ts" && is_one_of({"min", "max"})) return Unit::timestamp;
   const bool keeps_unit = is_one_of({"min", "max", "sum", "total", "avg", "median", "percentile"});
   return column == "dur" && keeps_unit ? Unit::duration : Unit::none;
+}
+
+std::size_t index_of_parameter(const std::vector<std::string>& names, const char* as_written) {
+  if (as_written == nullptr || *as_written == '?')
+    throw Failure("SQL: a ? takes its value from a list; write :name for a named one",
+                  ErrorKind::bad_argument);
+  const auto found = std::find(names.begin(), names.end(), as_written + 1);
+  if (found == names.end())
+    throw Failure(fmt::format("SQL: no value was given for {}", as_written), ErrorKind::bad_argument);
+  return static_cast<std::size_t>(found - names.begin());
 }
 
 }  // namespace
@@ -74,12 +85,14 @@ void Database::check(int status, std::string_view sql) const {
   throw Failure("SQL: " + message);
 }
 
-void Database::bind(sqlite3_stmt* statement, std::span<const Value>& parameters) const {
+void Database::bind(sqlite3_stmt* statement, const Parameters& parameters, std::size_t& used) const {
   for (int i = 1; i <= sqlite3_bind_parameter_count(statement); ++i) {
-    if (parameters.empty())
+    const std::size_t index =
+        parameters.names ? index_of_parameter(*parameters.names, sqlite3_bind_parameter_name(statement, i))
+                         : used++;
+    if (index >= parameters.values.size())
       throw Failure("SQL: the query has more parameters than were given", ErrorKind::bad_argument);
-    const Value& value = parameters.front();
-    parameters = parameters.subspan(1);
+    const Value& value = parameters.values[index];
     if (value.is_integer()) check(sqlite3_bind_int64(statement, i, value.integer()));
     if (value.is_real()) check(sqlite3_bind_double(statement, i, value.real()));
     if (value.is_text()) {
@@ -124,13 +137,11 @@ void Database::add_filter_notes(Table& result) {
   }
 }
 
-Table Database::query(std::string_view sql, const std::vector<Value>& parameters) {
+void Database::for_each_statement(std::string_view sql, const Parameters& parameters,
+                                  const std::function<bool(sqlite3_stmt*)>& use) {
   if (sql.size() > INT_MAX || sql.find('\0') != npos)
     throw Failure("SQL: this is not text", ErrorKind::bad_argument);
-  const std::lock_guard lock(mutex_);
-  std::span<const Value> unbound = parameters;
-  Table result;
-  std::size_t results = 0;
+  std::size_t used = 0;
   while (!sql.empty()) {
     sqlite3_stmt* prepared = nullptr;
     const char* rest = nullptr;
@@ -139,17 +150,45 @@ Table Database::query(std::string_view sql, const std::vector<Value>& parameters
     sql.remove_prefix(static_cast<std::size_t>(rest - sql.data()));
     const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
     if (!statement) continue;
-    bind(prepared, unbound);
-    Table table = run(prepared);
-    if (table.columns().empty()) continue;
-    result = std::move(table);
-    ++results;
+    bind(prepared, parameters, used);
+    if (!use(prepared)) return;
   }
-  if (!unbound.empty())
+  if (!parameters.names && used < parameters.values.size())
     throw Failure("SQL: more parameters were given than the query has", ErrorKind::bad_argument);
+}
+
+Table Database::query(std::string_view sql, const Parameters& parameters) {
+  const std::lock_guard lock(mutex_);
+  Table result;
+  std::size_t results = 0;
+  for_each_statement(sql, parameters, [&](sqlite3_stmt* statement) {
+    if (Table table = run(statement); !table.columns().empty()) {
+      result = std::move(table);
+      ++results;
+    }
+    return true;
+  });
   if (results > 1) result.add_note(fmt::format("{} statements gave rows; these are the last one's", results));
   if (filtered_) add_filter_notes(result);
   return result;
+}
+
+Result<void> Database::rehearse(std::string_view sql, const Parameters& parameters, const Filter& filter) {
+  return without_throwing<void>([&] {
+    Database blank(load_model(std::make_unique<PeekStream>(std::string("a-1 [000] 1.0: tick: x\n")), nullptr,
+                              {.threads = 1}),
+                   filter);
+    sqlite3_limit(blank.connection_.get(), SQLITE_LIMIT_ATTACHED, 0);
+    // Later statements may need the views and tables that earlier ones make. One that fails only as it runs
+    // may do better on a real trace, so the rehearsal ends there.
+    constexpr int most_steps = 1'000'000;
+    sqlite3_progress_handler(
+        blank.connection_.get(), most_steps, [](void*) { return 1; }, nullptr);
+    blank.for_each_statement(sql, parameters, [](sqlite3_stmt* statement) {
+      return sqlite3_column_count(statement) != 0 || sqlite3_step(statement) == SQLITE_DONE;
+    });
+    return Result<void>();
+  });
 }
 
 }  // namespace zonetrace::trace
