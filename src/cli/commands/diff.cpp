@@ -1,7 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/profile_input.hpp"
-#include "trace/analysis/profile_diff.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/shell/terminal.hpp"
+#include "trace/analysis/diff/diff.hpp"
+#include "zonetrace/batch.hpp"
 
 namespace zonetrace::cli {
 namespace {
@@ -10,10 +15,16 @@ class DiffCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.push_back(
-        {"OLD", &old_path_, "A saved profile, folded stacks or a trace; - for standard input", "", true});
-    arguments.push_back({"NEW", &new_path_, "The same, after the change", "", true});
+        {"OLD", &pair_[0],
+         "A saved profile, folded stacks or a trace, or a folder of them; - for standard input"});
+    arguments.push_back({"NEW", &pair_[1], "The same, after the change"});
+    arguments.push_back(
+        {"--old", &sides_[0], "Instead, several runs, so that noise can be told from change", "FILE..."});
+    arguments.push_back({"--new", &sides_[1], "The same, after the change", "FILE..."});
+    arguments.push_back({"--keep-lossy", &keep_lossy_, "Of several runs, also use those that lost events"});
     arguments.push_back({"--fail-above", &fail_above_,
-                         "Exit with status 3 if a zone's total, or the whole, grew by more", "PERCENT"});
+                         "Exit with status 3 if the whole, a zone, a start or a frame time grew by more",
+                         "PERCENT"});
     arguments.push_back({"--min-share", &min_share_,
                          "A zone below this share of the whole cannot fail (default: 1%)", "PERCENT"});
     arguments.push_back(
@@ -30,45 +41,86 @@ class DiffCommand final : public Command {
   }
 
   Result<Exit> run() override {
+    if (auto settled = settle_files(); !settled) return settled.error();
     const auto options = diff_options();
     if (!options) return options.error();
-    if (old_path_ == "-" && new_path_ == "-") {
-      return Error{"only one of OLD and NEW can be standard input", ErrorKind::bad_argument};
-    }
-    const auto before = input_.load(old_path_, output_);
-    if (!before) return before.error();
-    const auto after = input_.load(new_path_, output_);
-    if (!after) return after.error();
+    const auto diff = compare(*options);
+    if (!diff) return diff.error();
 
-    const auto diff = trace::diff_profiles(before->data, after->data, *options);
-    auto printed = diff ? output_.print(diff->table, diff->main_columns) : diff.error();
-    print_remarks(*before, old_path_);
-    print_remarks(*after, new_path_);
+    auto printed = output_.print(diff->table, diff->main_columns);
+    for (const std::string& warning : diff->warnings) print_message("warning", warning);
     if (!printed || diff->failures.empty()) return printed;
     for (const std::string& failure : diff->failures)
-      print_message(fmt::format("above {}%", *options->fail_above), failure);
+      print_message(fmt::format("above {}%", *options->rules.fail_above), failure);
     return Exit::threshold_passed;
   }
 
  private:
+  /// Leaves the files in `sides_`.
+  Result<void> settle_files() {
+    const auto misuse = [](const char* message) { return Error{message, ErrorKind::bad_argument}; };
+    sets_ = !sides_[0].empty() || !sides_[1].empty();
+    if (sets_ ? pair_[0] || sides_[0].empty() || sides_[1].empty() : !pair_[1])
+      return misuse("give OLD and NEW, or else --old FILE... and --new FILE...; see 'zonetrace diff --help'");
+    std::ptrdiff_t from_stdin = 0;
+    for (std::size_t side = 0; side < 2; ++side) {
+      if (pair_[side]) sides_[side] = {*pair_[side]};
+      auto found = find_traces(sides_[side]);
+      if (!found) return found.error();
+      sets_ = sets_ || *found != sides_[side];
+      sides_[side] = std::move(*found);
+      from_stdin += std::count(sides_[side].begin(), sides_[side].end(), "-");
+    }
+    if (from_stdin > 1) return misuse("only one of OLD and NEW can be standard input");
+    return {};
+  }
+
+  Result<trace::Diff> compare(const trace::DiffOptions& options) const {
+    trace::DiffBuilder builder(options);
+    ProgressBar bar;
+    std::size_t done = 0;
+    for (std::size_t side = 0; side < 2; ++side) {
+      for (const std::string& path : sides_[side]) {
+        auto run = input_.load(path, output_);
+        bar.wipe();
+        const auto set_aside = builder.add(side, path, run);
+        if (set_aside && *set_aside) {
+          print_message("set aside", path + ": " + **set_aside);
+        } else if (run) {
+          // Each run of a set would say the same.
+          if (sets_) run->notes.clear();
+          print_remarks(*run, path);
+        }
+        if (!set_aside) return set_aside.error();
+        if (sets_ && is_terminal(stderr)) bar.show_files(++done, sides_[0].size() + sides_[1].size());
+      }
+    }
+    return builder.finish();
+  }
+
   Result<trace::DiffOptions> diff_options() const {
     const auto min_share = parse_percentage("--min-share", min_share_);
     if (!min_share) return min_share.error();
-    trace::DiffOptions options{.metric = input_.metric(),
+    const auto filter = input_.filter();
+    if (!filter) return filter.error();
+    trace::DiffOptions options{.rules = {.per = per_, .min_share = *min_share, .keep_lossy = keep_lossy_},
+                               .metric = input_.metric(),
                                .flat = view_ == "flat",
-                               .per = per_,
-                               .min_share = *min_share,
+                               .sets = sets_,
+                               .filter = *filter,
                                .only_changes = output_.write_options().format == Format::table};
     if (fail_above_) {
       const auto threshold = parse_percentage("--fail-above", *fail_above_);
       if (!threshold) return threshold.error();
-      options.fail_above = *threshold;
+      options.rules.fail_above = *threshold;
     }
     return options;
   }
 
-  std::string old_path_;
-  std::string new_path_;
+  std::array<std::optional<std::string>, 2> pair_;
+  std::array<std::vector<std::string>, 2> sides_;
+  bool sets_ = false;
+  bool keep_lossy_ = false;
   std::optional<std::string> fail_above_;
   std::string min_share_ = "1";
   std::optional<std::string> per_;
@@ -77,12 +129,13 @@ class DiffCommand final : public Command {
   Output output_;
 };
 
-const Registration<DiffCommand> diff_command({"diff",
-                                              41,
-                                              "What got slower or faster between two profiles or traces",
-                                              {"diff old.json new.json",
-                                               "diff old.json new.json --per frame --fail-above 10%",
-                                               "diff old.html new.html --thread RenderThread --view flat"}});
+const Registration<DiffCommand> diff_command(
+    {"diff",
+     41,
+     "What got slower or faster between two runs, or two sets of runs",
+     {"diff old.json new.json", "diff old.json new.json --per frame --fail-above 10%",
+      "diff old.html new.html --thread RenderThread --view flat",
+      "diff --old monday/ --new tuesday/ --process com.example.app --fail-above 5%"}});
 
 }  // namespace
 }  // namespace zonetrace::cli

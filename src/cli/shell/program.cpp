@@ -46,6 +46,7 @@ struct OptionMaker {
   }
 
   // Each use of a flag takes one value: a file may follow it, and "[a,b]" is a name, not a list.
+  // A value name such as "FILE..." asks for all the words up to the next flag.
   CLI::Option* operator()(std::vector<std::string>* target) const {
     const auto keep = [target](const CLI::results_t& values) {
       *target = values;
@@ -53,13 +54,16 @@ struct OptionMaker {
     };
     CLI::Option* option = app.add_option(argument.names, CLI::callback_t(keep), argument.help);
     if (option->get_positional()) return option->expected(1, -1)->allow_extra_args();
+    if (argument.value_name.ends_with("...")) option->expected(1, -1)->allow_extra_args();
     return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
 };
 
 void add_argument(CLI::App& app, const Argument& argument) {
   CLI::Option* option = std::visit(OptionMaker{app, argument}, argument.target);
-  option->type_name(argument.value_name)->required(argument.required);
+  // CLI11 adds the dots of a list itself.
+  option->type_name(argument.value_name.substr(0, argument.value_name.find("...")))
+      ->required(argument.required);
   if (!argument.choices.empty()) option->transform(CLI::IsMember(argument.choices, CLI::ignore_case));
 }
 

@@ -1,0 +1,133 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "runtime/text/quantities.hpp"
+#include "trace/analysis/diff/diff.hpp"
+#include "trace/analysis/name_pattern.hpp"
+#include "trace/model/failure.hpp"
+
+namespace zonetrace::trace {
+namespace diffing {
+namespace {
+
+constexpr Metric every_metric[] = {Metric::time, Metric::samples, Metric::calls};
+
+double calls_of(const profiles::CallTree& tree, const std::string& zone, std::string_view run) {
+  const NamePattern pattern(zone);
+  std::int64_t calls = 0;
+  std::vector<std::string_view> names;
+  for (profiles::CallTree::Id id = 1; id <= tree.path_count(); ++id) {
+    if (pattern.matches(tree[id].name)) profiles::add_to(calls, tree[id].measures.calls);
+    names.emplace_back(tree[id].name);
+  }
+  if (calls > 0) return static_cast<double>(calls);
+  throw Failure(fmt::format("--per: {} has no calls of '{}'{}", run, zone,
+                            has_metric(tree, Metric::calls) ? suggest_names(zone, names)
+                                                            : "; folded stacks count none"),
+                ErrorKind::bad_argument);
+}
+
+std::vector<Weights> weights_within(profiles::CallTree& all, const WeighedTree& tree) {
+  std::vector<Weights> weights = {
+      {true, tree.paths.sum(&profiles::Measures::calls), tree.whole(), tree.whole()}};
+  std::vector<profiles::CallTree::Id> ids(tree.paths.path_count() + 1, profiles::CallTree::root);
+  for (profiles::CallTree::Id id = 1; id < ids.size(); ++id) {
+    const profiles::CallTree::Node& node = tree.paths[id];
+    ids[id] = all.child(ids[node.parent], node.name);
+    weights.resize(all.path_count() + 1);
+    weights[ids[id]] = {true, node.measures.calls, tree.self[id], tree.total[id]};
+  }
+  return weights;
+}
+
+Measured measure_run(profiles::CallTree& all, const LoadedProfile& profile, std::string_view name,
+                     const DiffOptions& options) {
+  profiles::CallTree tree = profile.data.merged();
+  if (tree.path_count() == 0) throw Failure(fmt::format("{} has no zones to compare", name));
+  if (options.metric && !has_metric(tree, *options.metric))
+    throw Failure(fmt::format("{} holds no {}", name, name_of(*options.metric)), ErrorKind::bad_argument);
+
+  Measured run{.sampling_interval = profile.data.run.sampling.interval};
+  if (options.rules.per) run.divisor = calls_of(tree, *options.rules.per, name);
+  if (options.sets) run.timings = timings_of(profile, tree, options);
+  for (const Metric metric : every_metric) {
+    if (options.metric.value_or(metric) != metric || !has_metric(tree, metric)) continue;
+    WeighedTree weighed = weigh(std::move(tree), metric);
+    run.weights[static_cast<std::size_t>(metric)] =
+        options.flat ? weights_within(all, invert(weighed, 1, 0)) : weights_within(all, weighed);
+    tree = std::move(weighed.paths);
+  }
+  return run;
+}
+
+Result<Metric> common_metric(const Runs& runs) {
+  for (const Metric metric : every_metric) {
+    const auto lacks = [metric](const Measured& run) { return run.by(metric).empty(); };
+    if (std::none_of(runs.sides[0].begin(), runs.sides[0].end(), lacks) &&
+        std::none_of(runs.sides[1].begin(), runs.sides[1].end(), lacks))
+      return metric;
+  }
+  return Error{
+      "OLD and NEW have neither times, samples nor calls in common; 'convert --format folded' can give both "
+      "one unit"};
+}
+
+Result<void> check_sampling(const Runs& runs) {
+  std::set<std::int64_t> intervals;
+  for (const auto& side : runs.sides) {
+    for (const Measured& run : side) intervals.insert(run.sampling_interval);
+  }
+  intervals.erase(0);
+  if (intervals.size() < 2) return {};
+  return Error{
+      fmt::format("one run was sampled every {} and another every {}, so their samples do not compare; use "
+                  "--weight time",
+                  text::format_duration(*intervals.begin()), text::format_duration(*intervals.rbegin()))};
+}
+
+}  // namespace
+}  // namespace diffing
+
+Result<std::optional<std::string>> DiffBuilder::add(std::size_t side, const std::string& name,
+                                                    const Result<LoadedProfile>& run) {
+  const auto put_aside = [&](const std::string& reason) {
+    set_aside_.push_back({name, reason.starts_with(name + ": ") ? reason.substr(name.size() + 2) : reason});
+    return Result(std::optional(set_aside_.back().reason));
+  };
+  if (!run)
+    return options_.sets && run.error().kind == ErrorKind::failed ? put_aside(run.error().message)
+                                                                  : run.error();
+  if (options_.sets && !options_.rules.keep_lossy && run->model && !run->warnings.empty())
+    return put_aside(fmt::format("{}", fmt::join(run->warnings, "; ")));
+
+  auto measured = without_throwing<diffing::Measured>([&] {
+    return diffing::measure_run(runs_.paths, *run, options_.sets ? "it" : diffing::side_names[side],
+                                options_);
+  });
+  if (!measured) return options_.sets ? put_aside(measured.error().message) : measured.error();
+  runs_.sides[side].push_back(std::move(*measured));
+  return std::optional<std::string>();
+}
+
+Result<Diff> DiffBuilder::finish() const {
+  for (std::size_t side = 0; side < 2; ++side) {
+    if (!runs_.sides[side].empty()) continue;
+    return Error{fmt::format("{} has no usable run{}", diffing::side_names[side],
+                             set_aside_.empty() ? "" : "; --keep-lossy takes those that only lost events")};
+  }
+  const Result<Metric> metric = diffing::common_metric(runs_);
+  if (!metric) return metric.error();
+  if (*metric == Metric::calls && options_.rules.fail_above && !options_.metric) {
+    return Error{
+        "OLD and NEW share neither times nor samples, so the gate would miss a slowdown; to gate on calls, "
+        "add --weight calls"};
+  }
+  if (auto alike = diffing::check_sampling(runs_); !alike && *metric == Metric::samples) return alike.error();
+  Diff diff = diffing::report(runs_, *metric, options_);
+  diff.set_aside = set_aside_;
+  return diff;
+}
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,90 @@
+#include "trace/analysis/diff/noise.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+namespace zonetrace::trace::diffing {
+namespace {
+
+/// The chance that Student's t lies within `tan(angle) * sqrt(freedom)` of 0, as a finite series in the
+/// angle's cosine.
+double chance_within(double angle, std::size_t freedom) {
+  const double cosine = std::cos(angle);
+  const bool odd = freedom % 2 == 1;
+  double sum = 0;
+  double term = odd ? cosine : 1;
+  for (std::size_t power = odd ? 1 : 0; power + 2 <= freedom; power += 2) {
+    sum += term;
+    term *= cosine * cosine * static_cast<double>(power + 1) / static_cast<double>(power + 2);
+  }
+  return odd ? (angle + std::sin(angle) * sum) * 2 / std::numbers::pi : std::sin(angle) * sum;
+}
+
+struct Centre {
+  std::size_t kept;
+  double mean;
+  /// Of the deviations, with each trimmed value counted as its nearest kept one.
+  double squares;
+};
+
+Centre centre_of(std::vector<double> sorted, std::size_t trimmed) {
+  const auto first = sorted.begin() + static_cast<std::ptrdiff_t>(trimmed);
+  const auto last = sorted.end() - static_cast<std::ptrdiff_t>(trimmed);
+  const auto mean = [](auto from, auto to) {
+    return std::accumulate(from, to, 0.0) / static_cast<double>(to - from);
+  };
+  std::fill(sorted.begin(), first, *first);
+  std::fill(last, sorted.end(), last[-1]);
+  const double middle = mean(sorted.begin(), sorted.end());
+  double squares = 0;
+  for (const double value : sorted) squares += (value - middle) * (value - middle);
+  return {sorted.size() - 2 * trimmed, mean(first, last), squares};
+}
+
+}  // namespace
+
+double median_of(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
+}
+
+NoiseGauge::NoiseGauge(std::size_t rows)
+    : chance_(0.05 / static_cast<double>(2 * std::max<std::size_t>(rows, 1))) {}
+
+// Two t-tests share each row's chance. The plain one needs the fewest runs. The other trims a fifth of the
+// runs from each end, so that one disturbed run cannot hide a change. Both pool the variance: that is exact
+// if nothing changed, and lets one new run stand against many old ones.
+std::optional<double> NoiseGauge::noise(std::vector<double> before, std::vector<double> after) {
+  if (before.empty() || after.empty() || before.size() + after.size() < 3) return std::nullopt;
+  std::sort(before.begin(), before.end());
+  std::sort(after.begin(), after.end());
+  const double change = median_of(after) - median_of(before);
+  const auto margin = [&](std::size_t fifths) {
+    const Centre a = centre_of(before, before.size() * fifths / 5);
+    const Centre b = centre_of(after, after.size() * fifths / 5);
+    const std::size_t freedom = a.kept + b.kept - 2;
+    const double variance = (a.squares + b.squares) / static_cast<double>(freedom);
+    const double error =
+        std::sqrt(variance / static_cast<double>(a.kept) + variance / static_cast<double>(b.kept));
+    // The test is of the means, so what the medians moved beyond them does not count.
+    const double tested = change < 0 ? a.mean - b.mean : b.mean - a.mean;
+    return critical_t(freedom) * error + std::max(std::abs(change) - tested, 0.0);
+  };
+  return std::min(margin(0), margin(1));
+}
+
+double NoiseGauge::critical_t(std::size_t freedom) {
+  const auto [known, is_new] = critical_.emplace(freedom, 0);
+  if (!is_new) return known->second;
+  double low = 0;
+  double high = std::numbers::pi / 2;
+  for (int halving = 0; halving < 50; ++halving) {
+    const double angle = std::midpoint(low, high);
+    (chance_within(angle, freedom) < 1 - chance_ ? low : high) = angle;
+  }
+  return known->second = std::tan(low) * std::sqrt(static_cast<double>(freedom));
+}
+
+}  // namespace zonetrace::trace::diffing

@@ -1,0 +1,82 @@
+#include "zonetrace/compare.hpp"
+
+#include <fmt/format.h>
+
+#include "trace/analysis/diff/diff.hpp"
+#include "trace/analysis/hot_spots.hpp"
+#include "trace/zones_of_run.hpp"
+
+namespace zonetrace {
+namespace comparing {
+namespace {
+
+std::string name_of_run(const Run& run, std::string fallback) {
+  const auto* path = std::get_if<std::string>(&run.source);
+  return !run.name.empty() ? run.name : path != nullptr ? *path : std::move(fallback);
+}
+
+Result<Comparison> compare_sides(const std::array<std::span<const Run>, 2>& sides, const ZoneOptions& options,
+                                 const DiffRules& rules, bool sets) {
+  if (options.view == ZoneView::bottom_up)
+    return Error{"a diff has the views top-down and flat", ErrorKind::bad_argument};
+  if (!(rules.fail_above.value_or(0) >= 0 && rules.min_share >= 0))
+    return Error{"the threshold and the least share are percentages, such as 10", ErrorKind::bad_argument};
+
+  trace::DiffBuilder builder(
+      {rules, trace::metric_for(options.weight), options.view == ZoneView::flat, sets, options.filter});
+  std::vector<std::string> notes, warnings;
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (std::size_t i = 0; i < sides[side].size(); ++i) {
+      const std::string name =
+          name_of_run(sides[side][i], fmt::format("{} run {}", trace::diffing::side_names[side], i + 1));
+      if (options.load.cancelled && options.load.cancelled()) return Error{"cancelled"};
+      const auto run = trace::zones_of(sides[side][i], options);
+      const auto set_aside = builder.add(side, name, run);
+      if (!set_aside) return set_aside.error();
+      if (*set_aside) continue;
+      for (const std::string& warning : run->warnings)
+        warnings.push_back(fmt::format("{}: {}", name, warning));
+      if (sets) continue;
+      for (const std::string& note : run->notes) notes.push_back(fmt::format("{}: {}", name, note));
+    }
+  }
+  Result<trace::Diff> diff = builder.finish();
+  if (!diff) {
+    Error error = diff.error();
+    for (const SetAside& run : builder.set_aside())
+      error.message += fmt::format("\nset aside {}: {}", run.name, run.reason);
+    return error;
+  }
+  for (std::string& note : notes) diff->table.add_note(std::move(note));
+  diff->warnings.insert(diff->warnings.begin(), warnings.begin(), warnings.end());
+  return static_cast<Comparison&&>(*diff);
+}
+
+}  // namespace
+}  // namespace comparing
+
+Result<HotSpotReport> hot_spots(const Run& run, const ZoneOptions& options, double min_share) {
+  auto zones = trace::zones_of(run, options);
+  if (!zones) return zones.error();
+  profiles::CallTree tree = zones->data.merged();
+  const auto metric = trace::choose_metric(tree, trace::metric_for(options.weight));
+  if (!metric) return metric.error();
+  const auto view = options.view == ZoneView::flat        ? trace::HotSpotView::flat
+                    : options.view == ZoneView::bottom_up ? trace::HotSpotView::bottom_up
+                                                          : trace::HotSpotView::top_down;
+  Table table = trace::hot_spots(trace::weigh(std::move(tree), *metric), {view, min_share}).table;
+  for (std::string& note : zones->notes) table.add_note(std::move(note));
+  return HotSpotReport{std::move(table), std::move(zones->warnings)};
+}
+
+Result<Comparison> diff(const Run& before, const Run& after, const ZoneOptions& options,
+                        const DiffRules& rules) {
+  return comparing::compare_sides({std::span(&before, 1), std::span(&after, 1)}, options, rules, false);
+}
+
+Result<Comparison> diff_sets(const std::vector<Run>& before, const std::vector<Run>& after,
+                             const ZoneOptions& options, const DiffRules& rules) {
+  return comparing::compare_sides({before, after}, options, rules, true);
+}
+
+}  // namespace zonetrace
