@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/tuner/learner.hpp"
+#include "zonetrace/detail/zone_name.hpp"
+
+namespace zonetrace::tuning {
+
+/// A ContextName that borrows its key.
+struct Situation {
+  std::string_view key;
+  std::uint64_t size_bits = 0;
+  std::uint64_t core_class = 0;
+
+  std::uint64_t hash() const {
+    return (key.empty() ? 0 : detail::zone_key(key)) + size_bits * 4 + core_class;
+  }
+};
+
+/// A learner for each context. Only the first sight of one allocates, and the plain one is there at once.
+class Contexts {
+ public:
+  explicit Contexts(const Rules& rules);
+
+  /// Makes it if need be.
+  std::uint32_t index_of(const Situation& situation) {
+    const std::uint64_t hash = situation.hash();
+    if (hash == 0) return plain;
+    const auto found = by_hash_.find(hash);
+    return found != by_hash_.end() ? found->second : admit(situation);
+  }
+  /// Its own, or else that of the nearest size. Null if there is none.
+  const Learner* find_nearest(const Situation& situation) const;
+  Learner& operator[](std::uint32_t index) { return *entries_[index].learner; }
+  /// What a new context would begin with.
+  Point first_choice() const { return first_choice_; }
+
+  void avoid_failures();
+  /// Those that have had a report, in the order of their names.
+  std::vector<ContextState> save() const;
+  /// Replaces all.
+  void restore(const std::vector<ContextState>& states);
+
+ private:
+  struct Entry {
+    ContextName name;
+    std::unique_ptr<Learner> learner;
+  };
+  static constexpr std::uint32_t plain = 0;
+
+  std::optional<std::uint32_t> look_up(const Situation& situation) const;
+  std::optional<std::uint32_t> look_up_respelt(const Situation& situation) const;
+  std::unique_ptr<Learner> make_learner(std::uint64_t hash) const;
+  std::uint32_t admit(const Situation& situation);
+  std::uint32_t add(ContextName name);
+  bool is_full() const;
+
+  const Rules& rules_;
+  std::vector<Entry> entries_;
+  std::unordered_map<std::uint64_t, std::uint32_t> by_hash_;
+  std::optional<std::uint32_t> overflow_;
+  Point first_choice_ = 0;
+};
+
+}  // namespace zonetrace::tuning
