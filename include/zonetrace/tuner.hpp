@@ -117,6 +117,14 @@ class Tuner {
   /// What it has had to work around: a missing counter, state that was set aside.
   std::vector<std::string> notes() const;
 
+  /// Other tuners' and other devices' entries in the file are kept.
+  Result<void> save(const std::filesystem::path& file) const;
+  /// If the state is not for this tuner on this device, or is damaged, nothing changes but notes().
+  Result<void> load(const std::filesystem::path& file);
+  /// The same without a file.
+  std::string json() const;
+  Result<void> load_json(std::string_view text);
+
  protected:
   explicit Tuner(std::unique_ptr<tuning::Core> core);
   tuning::Core& core() const { return *core_; }

@@ -45,6 +45,8 @@ class Core {
 
   State state() const;
   std::vector<std::string> notes() const;
+  /// Takes up the state in `json`, or notes why not. `source` is what messages call it.
+  Result<void> load(const Result<std::string>& json, const std::string& source);
 
   /// Tests replace it, as few machines that run them have classes.
   std::optional<cpu::CoreClass> (*current_class)() = cpu::current_class;
