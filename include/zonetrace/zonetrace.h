@@ -6,5 +6,6 @@
 #include "zonetrace/c/cpu.h"
 #include "zonetrace/c/error.h"
 #include "zonetrace/c/profiler.h"
+#include "zonetrace/c/tuner.h"
 
 #endif
