@@ -42,11 +42,13 @@ Findings capped_frequencies(Selector& selector) {
   Findings findings;
   for (const auto& [cpu, cap] : capped) {
     findings.push_back(
-        {"capped_frequency", cap.first.cost,
+        {"capped_frequency",
+         cap.first.cost,
          fmt::format(
              "the clock of CPU {} and its cluster was capped as low as {} of {} MHz while it had work", cpu,
              cap.second / 1000, full_speed[cpu] / 1000),
-         fmt::format("zonetrace counters FILE --name cpu_max_frequency_limit --name cpufreq --cpu {}", cpu)});
+         fmt::format("zonetrace counters FILE --name cpu_max_frequency_limit --name cpufreq --cpu {}", cpu),
+         {.span = cap.first.worst, .cpu = cpu}});
   }
   return findings;
 }
@@ -76,11 +78,13 @@ Findings interrupt_storms(const Selector& selector) {
   }
   Findings findings;
   for (const auto& [key, storm] : storms) {
-    findings.push_back({"interrupt_storm", storm.first.cost,
+    findings.push_back({"interrupt_storm",
+                        storm.first.cost,
                         fmt::format("{} interrupted CPU {} {} within {}", key.second, key.first,
                                     text::format_count(storm.second, "time"),
                                     text::format_duration(storm.first.count * window)),
-                        fmt::format("zonetrace slices FILE --cpu {} {}", key.first, storm.first.range())});
+                        fmt::format("zonetrace slices FILE --cpu {} {}", key.first, storm.first.range()),
+                        {.span = storm.first.worst, .cpu = key.first}});
   }
   return findings;
 }

@@ -13,11 +13,20 @@ inline constexpr std::int64_t one_millisecond = 1'000'000;
 /// A quarter of a frame at 60 Hz: less is not worth a person's time.
 inline constexpr std::int64_t least_cost = 4 * one_millisecond;
 
+/// When a trouble was worst, and the thread, the CPU or the frame that had it.
+struct Place {
+  Interval span;
+  Utid utid = none;
+  std::uint32_t cpu = none;
+  RowId frame = none;
+};
+
 struct Finding {
   std::string_view kind;
   std::int64_t cost;
   std::string detail;
   std::string command;
+  Place worst;
 };
 using Findings = std::vector<Finding>;
 

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "trace/analysis/android/frames.hpp"
-#include "trace/analysis/findings/finding.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -16,20 +15,25 @@ constexpr std::size_t most_of_a_kind = 3;
 Findings missed_frames(Explainer& explainer, Filter filter) {
   filter.names.clear();
   const Table frames = frames_table(explainer, filter, std::nullopt);
-  std::map<std::int64_t, std::pair<Trouble, Value>> processes;
+  std::map<std::int64_t, std::pair<Trouble, std::size_t>> processes;
   for (std::size_t row = 0; row < frames.row_count(); ++row) {
     if (frames.at(row, "missed") != Value(1) || frames.at(row, "pid").is_null()) continue;
-    auto& [trouble, name] = processes[frames.at(row, "pid").integer()];
-    trouble.add({}, frames.at(row, "dur").integer() - frames.at(row, "budget").integer());
-    name = frames.at(row, "process_name");
+    auto& [trouble, worst_row] = processes[frames.at(row, "pid").integer()];
+    const Timestamp ts = frames.at(row, "ts").integer();
+    const std::int64_t dur = frames.at(row, "dur").integer();
+    trouble.add({ts, ts + dur}, dur - frames.at(row, "budget").integer());
+    if (trouble.worst.from == ts) worst_row = row;
   }
   Findings findings;
   for (const auto& [pid, missed] : processes) {
-    findings.push_back(
-        {"missed_frames", missed.first.cost,
-         fmt::format("{} ({}) missed {}", missed.second.is_null() ? "a process" : missed.second.text(), pid,
-                     text::format_count(missed.first.count, "frame")),
-         fmt::format("zonetrace frames FILE --process {}", pid)});
+    const Value name = frames.at(missed.second, "process_name");
+    findings.push_back({"missed_frames",
+                        missed.first.cost,
+                        fmt::format("{} ({}) missed {}", name.is_null() ? "a process" : name.text(), pid,
+                                    text::format_count(missed.first.count, "frame")),
+                        fmt::format("zonetrace frames FILE --process {}", pid),
+                        {.span = missed.first.worst,
+                         .frame = static_cast<RowId>(frames.at(missed.second, "id").integer())}});
   }
   return findings;
 }
@@ -41,7 +45,7 @@ void sort_by_cost(Findings& findings) {
 
 }  // namespace
 
-Table findings_table(Explainer& explainer, const Filter& filter) {
+Findings ranked_findings(Explainer& explainer, const Filter& filter) {
   Selector selector(explainer.model(), filter);
   Findings all;
   for (Findings kind :
@@ -53,8 +57,12 @@ Table findings_table(Explainer& explainer, const Filter& filter) {
                kind.begin() + static_cast<std::ptrdiff_t>(std::min(kind.size(), most_of_a_kind)));
   }
   sort_by_cost(all);
+  return all;
+}
+
+Table findings_table(Explainer& explainer, const Filter& filter) {
   TableBuilder table({{"kind"}, {"cost", Unit::duration}, {"detail"}, {"command"}});
-  for (const Finding& finding : all)
+  for (const Finding& finding : ranked_findings(explainer, filter))
     table.add_row({finding.kind, finding.cost, finding.detail, finding.command});
   return std::move(table).finish();
 }

@@ -50,11 +50,13 @@ Findings long_waits(Selector& selector) {
   }
   Findings findings;
   for (const auto& [utid, trouble] : threads) {
-    findings.push_back({"long_wait", trouble.cost,
+    findings.push_back({"long_wait",
+                        trouble.cost,
                         fmt::format("{} had {} for a CPU, the longest {}", describe_thread(m, utid),
                                     text::format_count(trouble.count, "long wait"),
                                     text::format_duration(trouble.worst_cost)),
-                        why_command(m, utid, trouble)});
+                        why_command(m, utid, trouble),
+                        {trouble.worst, utid}});
   }
   return findings;
 }
@@ -85,11 +87,13 @@ Findings main_threads_in_io(Selector& selector) {
 
   Findings findings;
   for (const auto& [utid, trouble] : threads) {
-    findings.push_back({"main_thread_io", trouble.cost,
+    findings.push_back({"main_thread_io",
+                        trouble.cost,
                         fmt::format("the main thread {} {} {}", describe_thread(m, utid),
                                     has_reasons ? "waited for I/O" : "was blocked, perhaps in I/O,",
                                     text::format_count(trouble.count, "time")),
-                        why_command(m, utid, trouble)});
+                        why_command(m, utid, trouble),
+                        {trouble.worst, utid}});
   }
   return findings;
 }
@@ -118,10 +122,12 @@ Findings priority_inversions(Explainer& explainer, const Selector& selector) {
   }
   Findings findings;
   for (const auto& [threads, trouble] : pairs) {
-    findings.push_back({"priority_inversion", trouble.cost,
+    findings.push_back({"priority_inversion",
+                        trouble.cost,
                         fmt::format("{} waited for the less urgent {}, which others kept off the CPU",
                                     describe_thread(m, threads.first), describe_thread(m, threads.second)),
-                        why_command(m, threads.first, trouble)});
+                        why_command(m, threads.first, trouble),
+                        {trouble.worst, threads.first}});
   }
   return findings;
 }

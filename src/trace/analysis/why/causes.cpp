@@ -25,14 +25,6 @@ struct CauseRows {
   const Reason& reason(std::size_t row) const { return explainer(row).reason(share(row).reason); }
 };
 
-void explain_subject(Explainer& explainer, const Subject& subject, std::vector<Share>& out) {
-  if (subject.utid != none) return explainer.explain(subject.utid, {&subject.span, 1}, out);
-  const std::uint32_t cpu = explainer.model().lane_of(subject.slice).cpu;
-  const Reason reason =
-      cpu == none ? Reason{} : Reason{Cause::running, Circumstance::in_interrupt, {}, false, cpu};
-  out.push_back({subject.span.length(), explainer.intern(reason), none, 0});
-}
-
 /// Many subjects are shared between two explainers, each with its own threads and on a core of its own.
 CauseRows explain_all(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
                       const std::vector<Subject>& list) {
@@ -87,6 +79,14 @@ void add_thread_columns(ViewMaker& t, const std::string& prefix, GetUtid utid) {
 }
 
 }  // namespace
+
+void explain_subject(Explainer& explainer, const Subject& subject, std::vector<Share>& out) {
+  if (subject.utid != none) return explainer.explain(subject.utid, {&subject.span, 1}, out);
+  const std::uint32_t cpu = explainer.model().lane_of(subject.slice).cpu;
+  const Reason reason =
+      cpu == none ? Reason{} : Reason{Cause::running, Circumstance::in_interrupt, {}, false, cpu};
+  out.push_back({subject.span.length(), explainer.intern(reason), none, 0});
+}
 
 std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& model) {
   return {new Explainer(*model), [model](const Explainer* explainer) { delete explainer; }};

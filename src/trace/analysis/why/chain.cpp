@@ -1,3 +1,5 @@
+#include "trace/analysis/why/chain.hpp"
+
 #include <map>
 #include <tuple>
 
@@ -39,6 +41,29 @@ std::vector<Interval> largest_step(Explainer& explainer, Utid utid, const std::v
 
 // Each step looks only at the time for which the step before it was waiting, so it ends at the work that
 // held everything up.
+std::vector<ChainStep> chain_of(Explainer& explainer, const Subject& subject) {
+  std::vector<ChainStep> chain;
+  std::vector<Share> shares;
+  bool unsure = false;
+  Utid utid = subject.utid;
+  const auto is_this_thread = [&](const ChainStep& step) { return step.utid == utid; };
+  while (utid != none && chain.size() < longest_chain &&
+         std::none_of(chain.begin(), chain.end(), is_this_thread)) {
+    std::vector<Interval> spans =
+        largest_step(explainer, utid, chain.empty() ? std::vector{subject.span} : chain.back().spans);
+    shares.clear();
+    explainer.explain(utid, spans, shares);
+    std::int64_t dur = 0;
+    for (const Share& share : shares) dur += share.dur;
+    const Reason& reason = explainer.reason(shares.front().reason);
+    // A lock's marker and a binder transaction name the other thread outright.
+    unsure =
+        unsure || explainer.model().threads[utid].glimpsed || (reason.unsure && reason.link == Link::waker);
+    chain.push_back({std::exchange(utid, reason.awaited()), std::move(spans), dur, shares.front(), unsure});
+  }
+  return chain;
+}
+
 Table chain_table(Explainer& explainer, const Subjects& subjects) {
   const Model& m = explainer.model();
   TableBuilder table({{"slice_id"},
@@ -55,30 +80,18 @@ Table chain_table(Explainer& explainer, const Subjects& subjects) {
                       {"other_tid"},
                       {"other_name"},
                       {"unsure"}});
-  std::vector<Share> shares;
   std::string scratch;
   for (const Subject& subject : subjects.list) {
-    std::vector<Interval> spans{subject.span};
-    std::vector<Utid> visited;
-    bool unsure = false;
-    for (Utid utid = subject.utid; utid != none && visited.size() < longest_chain &&
-                                   std::count(visited.begin(), visited.end(), utid) == 0;) {
-      spans = largest_step(explainer, utid, spans);
-      shares.clear();
-      explainer.explain(utid, spans, shares);
-      std::int64_t dur = 0;
-      for (const Share& share : shares) dur += share.dur;
-      const Reason reason = explainer.reason(shares.front().reason);
+    std::size_t number = 0;
+    for (const auto& [utid, spans, dur, largest, unsure] : chain_of(explainer, subject)) {
+      const Reason& reason = explainer.reason(largest.reason);
       const Utid other = step_key(reason).second;
-      // A lock's marker and a binder transaction name the other thread outright.
-      unsure = unsure || m.threads[utid].glimpsed || (reason.unsure && reason.link == Link::waker);
-      table.add_row({Value::from(id_or_null(subject.slice)), visited.size(), tid_of(m, utid),
+      table.add_row({Value::from(id_or_null(subject.slice)), number++, tid_of(m, utid),
                      thread_name_of(m, utid), pid_of(m, m.process_of(utid)),
                      process_name_of(m, m.process_of(utid)), name_of(reason.cause),
-                     explainer.detail(shares.front(), subject.slice, scratch), spans.front().from, dur,
+                     explainer.detail(largest, subject.slice, scratch), spans.front().from, dur,
                      reason.awaited() == none ? Value() : name_of(reason.link), tid_of(m, other),
                      thread_name_of(m, other), unsure});
-      visited.push_back(std::exchange(utid, reason.awaited()));
     }
   }
   return with_notes(std::move(table).finish(), subjects.notes);

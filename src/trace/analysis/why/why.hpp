@@ -11,6 +11,9 @@ namespace zonetrace::trace {
 /// An Explainer that keeps its model alive, for tables that make their text on demand.
 std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& model);
 
+/// Appends shares that add up to the subject, largest first.
+void explain_subject(Explainer& explainer, const Subject& subject, std::vector<Share>& out);
+
 Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
                    const Subjects& subjects);
 Table chain_table(Explainer& explainer, const Subjects& subjects);
