@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trace/import/format.hpp"
+#include "trace/import/page/encoding.hpp"
+
+namespace zonetrace::trace::page {
+
+/// The columns in a page's HTML, which must outlive this. Everything throws Failure.
+class StoredColumns {
+ public:
+  StoredColumns(std::string_view html, const ReadSettings& settings);
+
+  std::vector<std::int64_t> numbers(const std::string& name, Coding coding);
+  /// They are views of `bytes`.
+  std::vector<std::string_view> texts(const std::string& name, std::string& bytes);
+
+  [[noreturn]] static void reject(const std::string& name, std::string_view why);
+
+ private:
+  struct Element {
+    std::string_view tag;
+    std::string_view base64;
+  };
+
+  template <class Decode>
+  auto read(const std::string& name, Coding coding, Decode decode);
+
+  const ReadSettings& settings_;
+  std::map<std::string, Element> elements_;
+  std::map<std::string, std::size_t> rows_of_table_;
+  std::uint64_t unpacked_ = 0;
+  std::uint64_t done_ = 0;
+};
+
+/// The value of an attribute in a tag, or nothing.
+std::string_view attribute(std::string_view tag, std::string_view name);
+
+}  // namespace zonetrace::trace::page
