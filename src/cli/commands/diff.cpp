@@ -7,6 +7,7 @@
 #include "cli/shell/terminal.hpp"
 #include "trace/analysis/diff/diff.hpp"
 #include "zonetrace/batch.hpp"
+#include "zonetrace/view.hpp"
 
 namespace zonetrace::cli {
 namespace {
@@ -36,7 +37,7 @@ class DiffCommand final : public Command {
                          false,
                          {"top-down", "flat"}});
     input_.declare(arguments);
-    output_.declare(arguments);
+    output_.declare(arguments, {"html"});
     output_.declare_row_flags(arguments);
   }
 
@@ -47,7 +48,8 @@ class DiffCommand final : public Command {
     const auto diff = compare(*options);
     if (!diff) return diff.error();
 
-    auto printed = output_.print(diff->table, diff->main_columns);
+    const auto page = [&](const TextSink& sink) { return write_page(*diff, sink, {title()}); };
+    auto printed = is_page() ? output_.write(page) : output_.print(diff->table, diff->main_columns);
     for (const std::string& warning : diff->warnings) print_message("warning", warning);
     if (!printed || diff->failures.empty()) return printed;
     for (const std::string& failure : diff->failures)
@@ -56,6 +58,16 @@ class DiffCommand final : public Command {
   }
 
  private:
+  bool is_page() const { return output_.format == "html"; }
+
+  std::string title() const {
+    const auto name = [](const std::vector<std::string>& files) {
+      const std::string last_part = files.front().substr(files.front().rfind('/') + 1);
+      return files.size() == 1 ? last_part : fmt::format("{} and {} more", last_part, files.size() - 1);
+    };
+    return name(sides_[0]) + " → " + name(sides_[1]);
+  }
+
   /// Leaves the files in `sides_`.
   Result<void> settle_files() {
     const auto misuse = [](const char* message) { return Error{message, ErrorKind::bad_argument}; };
@@ -105,10 +117,10 @@ class DiffCommand final : public Command {
     if (!filter) return filter.error();
     trace::DiffOptions options{.rules = {.per = per_, .min_share = *min_share, .keep_lossy = keep_lossy_},
                                .metric = input_.metric(),
-                               .flat = view_ == "flat",
+                               .flat = view_ == "flat" && !is_page(),
                                .sets = sets_,
                                .filter = *filter,
-                               .only_changes = output_.write_options().format == Format::table};
+                               .only_changes = output_.format == "table"};
     if (fail_above_) {
       const auto threshold = parse_percentage("--fail-above", *fail_above_);
       if (!threshold) return threshold.error();

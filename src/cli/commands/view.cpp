@@ -1,0 +1,82 @@
+#include "trace/export/view/view.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+
+#include "cli/browser.hpp"
+#include "cli/profile_input.hpp"
+
+namespace zonetrace::cli {
+namespace {
+
+class ViewCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.push_back(
+        {"FILE", &path_, "A trace, a saved profile or folded stacks; - for standard input", "", true});
+    arguments.push_back({"-o,--output", &output_.path,
+                         "Write the page to this file (default: open it in a browser)", "FILE"});
+    arguments.push_back({"--title", &title_, "Of the page (default: the file's name)", "TEXT"});
+    arguments.push_back({"--max-events", &max_events_, "Refuse a trace with more (default: 10000000)", "N"});
+    input_.declare(arguments);
+  }
+
+  Result<Exit> run() override {
+    const auto filter = input_.filter();
+    if (!filter) return filter.error();
+    const auto loaded = input_.load(path_, output_);
+    if (!loaded) return loaded.error();
+    for (const std::string& warning : loaded->warnings) print_message("warning", warning);
+
+    ViewOptions options{title_.value_or(file_name())};
+    options.max_events = max_events_.value_or(options.max_events);
+    const auto page = [&](const TextSink& sink) {
+      return trace::write_loaded_page(*loaded, *filter, input_.metric(), options, sink);
+    };
+    return output_.path ? output_.write(page) : show(page);
+  }
+
+ private:
+  std::string file_name() const {
+    return path_ == "-" ? "standard input" : std::filesystem::path(path_).filename().string();
+  }
+
+  /// The page stays in a folder that only this user can read, because the browser opens it later.
+  Result<Exit> show(const std::function<Result<void>(const TextSink&)>& page) const {
+    std::error_code ignored;
+    std::string folder = std::filesystem::absolute(
+        std::filesystem::temp_directory_path(ignored) / "zonetrace-XXXXXX", ignored);
+    if (mkdtemp(folder.data()) == nullptr)
+      return Error{std::string("cannot make a temporary folder: ") + std::strerror(errno) +
+                   "; name a file with -o"};
+    const std::string file =
+        std::filesystem::path(folder) /
+        std::filesystem::path(path_ == "-" ? "page" : file_name()).replace_extension("html");
+    if (auto written = Output{.path = file}.write(page); !written) {
+      std::filesystem::remove(folder, ignored);
+      return written;
+    }
+    print_message("note", open_in_browser(file)
+                              ? "opened " + file + "; -o keeps a page where you want it"
+                              : "no browser could be started; open " + file + ", or name one in BROWSER");
+    return Exit::done;
+  }
+
+  std::string path_;
+  std::optional<std::string> title_;
+  std::optional<std::uint64_t> max_events_;
+  ProfileInput input_;
+  Output output_;
+};
+
+const Registration<ViewCommand> view_command(
+    {"view",
+     43,
+     "One HTML page with a trace's timeline and explanations, or a profile's flame graph",
+     {"view trace.pftrace", "view trace.txt --from +2s --to +3s -o bug.html", "view run.json -o run.html"}});
+
+}  // namespace
+}  // namespace zonetrace::cli

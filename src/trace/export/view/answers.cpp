@@ -1,0 +1,80 @@
+#include "trace/analysis/android/frames.hpp"
+#include "trace/analysis/android/startups.hpp"
+#include "trace/analysis/findings/findings.hpp"
+#include "trace/analysis/summary.hpp"
+#include "trace/analysis/view_maker.hpp"
+#include "trace/analysis/why/why.hpp"
+#include "trace/export/view/contents.hpp"
+#include "trace/export/view/json.hpp"
+
+namespace zonetrace::trace::page {
+namespace {
+
+/// With where each was worst. Those that point to a thread are appended to `stretches`, to be explained.
+Table placed_findings(Explainer& explainer, std::vector<Subject>& stretches) {
+  TableBuilder table({{"kind"},
+                      {"cost", Unit::duration},
+                      {"detail"},
+                      {"command"},
+                      {"from", Unit::timestamp},
+                      {"to", Unit::timestamp},
+                      {"utid"},
+                      {"cpu"},
+                      {"frame"},
+                      {"subject"}});
+  for (const auto& [kind, cost, detail, command, worst] : ranked_findings(explainer, {})) {
+    const RowId subject =
+        worst.utid == none ? none : static_cast<RowId>(explainer.model().slices.ts.size() + stretches.size());
+    if (worst.utid != none) stretches.push_back({none, worst.utid, worst.span});
+    table.add_row({kind, cost, detail, command, worst.span.from, worst.span.to,
+                   Value::from(id_or_null(worst.utid)), Value::from(id_or_null(worst.cpu)),
+                   Value::from(id_or_null(worst.frame)), Value::from(id_or_null(subject))});
+  }
+  return std::move(table).finish();
+}
+
+Table slowest_slices(Explainer& explainer, const std::vector<Subject>& subjects) {
+  TableBuilder table({{"slice_id"}, {"cause"}});
+  for (const Subject& subject : subjects)
+    table.add_row({subject.slice, main_cause(explainer, {&subject, 1}).cause});
+  return std::move(table).finish();
+}
+
+/// Where each CPU's last stay is known to reach.
+Table last_stays(const Model& m) {
+  const KnownStays stays(m);
+  TableBuilder table({{"id"}, {"ts", Unit::timestamp}});
+  for (RowId row = 0; row < m.sched.ts.size(); ++row) {
+    if (m.sched.dur[row].is_open()) table.add_row({row, stays[row].to});
+  }
+  return std::move(table).finish();
+}
+
+}  // namespace
+
+void add_answers(Page& page, const Model& m, const std::vector<std::string>& notes) {
+  constexpr std::size_t processes_shown = 8;
+  const Summary summary = summarise(m, {});
+  Explainer explainer(m);
+  const std::vector<Subject> slowest = subjects_of(m, {}).list;
+  std::vector<Subject> stretches;
+  const auto json = [&](const Table& table) { return json_of_table(table, m.first_ts()); };
+  const std::string tables = json_object({{"overview", json(summary.overview)},
+                                          {"cpus", json(summary.cpus)},
+                                          {"processes", json(summary.processes.head(processes_shown))},
+                                          {"diagnostics", json(summary.diagnostics)},
+                                          {"hints", json(summary.hints)},
+                                          {"metadata", json(summary.metadata)},
+                                          {"findings", json(placed_findings(explainer, stretches))},
+                                          {"slowest", json(slowest_slices(explainer, slowest))},
+                                          {"frames", json(frames_table(explainer, {}, std::nullopt))},
+                                          {"startups", json(startups_table(explainer, {}))},
+                                          {"last_stays", json(last_stays(m))}});
+  page.add_json("answers.json", json_object({{"origin", json_of_text(std::to_string(m.first_ts()))},
+                                             {"dur", std::to_string(m.last_ts() - m.first_ts())},
+                                             {"notes", json_of_texts(notes)},
+                                             {"tables", tables}}));
+  add_explanations(page, explainer, slowest, stretches);
+}
+
+}  // namespace zonetrace::trace::page

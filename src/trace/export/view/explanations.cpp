@@ -1,0 +1,147 @@
+#include <algorithm>
+#include <numeric>
+
+#include "trace/analysis/why/chain.hpp"
+#include "trace/analysis/why/why.hpp"
+#include "trace/export/view/contents.hpp"
+
+namespace zonetrace::trace::page {
+namespace {
+
+std::size_t segments_within(Explainer& explainer, const Subject& subject) {
+  if (subject.utid == none) return 0;
+  const std::span<const Segment> all = explainer.segments(subject.utid);
+  const auto first = std::partition_point(all.begin(), all.end(),
+                                          [&](const Segment& s) { return s.ts <= subject.span.from; });
+  const auto last =
+      std::partition_point(first, all.end(), [&](const Segment& s) { return s.ts < subject.span.to; });
+  return static_cast<std::size_t>(last - first);
+}
+
+/// Slices that never end, as when a program forgets its ends, would cost the square of the trace's length.
+/// So the costliest are left out once all together pass a multiple of the trace's size.
+std::vector<bool> affordable(Explainer& explainer, const std::vector<Subject>& slices) {
+  const Model& m = explainer.model();
+  const std::size_t budget = 500'000 + 12 * (m.slices.ts.size() + m.states.ts.size());
+  std::vector<std::size_t> costs;
+  costs.reserve(slices.size());
+  for (const Subject& subject : slices) costs.push_back(segments_within(explainer, subject));
+  std::vector<bool> wanted(slices.size(), true);
+  std::size_t total = std::accumulate(costs.begin(), costs.end(), std::size_t{0});
+  if (total <= budget) return wanted;
+  std::vector<RowId> order(slices.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](RowId a, RowId b) { return costs[a] > costs[b]; });
+  for (auto slice = order.begin(); total > budget; total -= costs[*slice++]) wanted[*slice] = false;
+  return wanted;
+}
+
+/// The unbroken run of `spans` that holds this time.
+Interval run_around(const std::vector<Interval>& spans, Timestamp time) {
+  Interval run = spans.front();
+  for (const Interval span : spans) {
+    if (span.from == run.to) {
+      run.to = span.to;
+    } else if (span.from <= time) {
+      run = span;
+    }
+  }
+  return run;
+}
+
+class ExplanationWriter {
+ public:
+  explicit ExplanationWriter(Explainer& explainer) : explainer_(explainer) {}
+
+  void add(const Subject& subject, bool wanted) {
+    shares_.clear();
+    if (wanted) explain_subject(explainer_, subject, shares_);
+    share_counts_.push_back(static_cast<std::int64_t>(shares_.size()));
+    bool waited = false;
+    for (const Share& share : shares_) {
+      const Reason& reason = explainer_.reason(share.reason);
+      share_.cause.push_back(phrases_.intern(name_of(reason.cause)));
+      share_.detail.push_back(phrases_.intern(explainer_.detail(share, subject.slice, scratch_)));
+      share_.dur.push_back(share.dur);
+      share_.other.push_back(
+          static_cast<std::int32_t>(reason.awaited() != none ? reason.awaited() : reason.other));
+      waited = waited || reason.awaited() != none;
+    }
+    const std::vector<ChainStep> chain = waited ? chain_of(explainer_, subject) : std::vector<ChainStep>();
+    // A chain of one step says no more than the shares do.
+    step_counts_.push_back(chain.size() > 1 ? static_cast<std::int64_t>(chain.size()) : 0);
+    if (chain.size() > 1) add_chain(subject, chain);
+  }
+
+  void write(Page& page) const {
+    std::string bytes;
+    for (StringId id = 0; id < phrases_.size(); ++id) append_text(bytes, phrases_[id]);
+    page.add_texts("phrase.text", phrases_.size(), std::move(bytes));
+    page.add_numbers("subject.shares", share_counts_);
+    page.add_numbers("subject.steps", step_counts_);
+    page.add_numbers("share.cause", share_.cause);
+    page.add_numbers("share.detail", share_.detail);
+    page.add_numbers("share.dur", share_.dur);
+    page.add_numbers("share.other", share_.other);
+    page.add_numbers("step.utid", step_.utid);
+    page.add_numbers("step.cause", step_.cause);
+    page.add_numbers("step.detail", step_.detail);
+    page.add_numbers("step.dur", step_.dur);
+    page.add_numbers("step.from", step_.from, Coding::delta);
+    page.add_numbers("step.length", step_.length);
+    page.add_numbers("step.link", step_.link);
+    page.add_numbers("step.unsure", step_.unsure);
+  }
+
+ private:
+  using Numbers = std::vector<std::int64_t>;
+
+  /// A step may be many waits. The page draws one of each: those around the last step's longest piece.
+  void add_chain(const Subject& subject, const std::vector<ChainStep>& chain) {
+    const std::vector<Interval>& last = chain.back().spans;
+    const Timestamp time = std::max_element(last.begin(), last.end(), [](Interval a, Interval b) {
+                             return a.length() < b.length();
+                           })->from;
+    for (const ChainStep& step : chain) {
+      const Reason& reason = explainer_.reason(step.largest.reason);
+      const Interval drawn = run_around(step.spans, time);
+      step_.utid.push_back(step.utid);
+      step_.cause.push_back(phrases_.intern(name_of(reason.cause)));
+      step_.detail.push_back(phrases_.intern(explainer_.detail(step.largest, subject.slice, scratch_)));
+      step_.dur.push_back(step.dur);
+      step_.from.push_back(drawn.from - explainer_.model().first_ts());
+      step_.length.push_back(drawn.length());
+      step_.link.push_back(phrases_.intern(name_of(reason.link)));
+      step_.unsure.push_back(step.unsure ? 1 : 0);
+    }
+  }
+
+  Explainer& explainer_;
+  StringPool phrases_;
+  Numbers share_counts_, step_counts_;
+  struct {
+    Numbers cause, detail, dur, other;
+  } share_;
+  struct {
+    Numbers utid, cause, detail, dur, from, length, link, unsure;
+  } step_;
+  std::vector<Share> shares_;
+  std::string scratch_;
+};
+
+}  // namespace
+
+void add_explanations(Page& page, Explainer& explainer, const std::vector<Subject>& favoured,
+                      const std::vector<Subject>& stretches) {
+  std::vector<Subject> slices(explainer.model().slices.ts.size());
+  for (const Subject& subject : all_subjects(explainer.model(), {}).list) slices[subject.slice] = subject;
+  std::vector<bool> wanted = affordable(explainer, slices);
+  for (const Subject& subject : favoured) wanted[subject.slice] = true;
+
+  ExplanationWriter writer(explainer);
+  for (const Subject& subject : slices) writer.add(subject, wanted[subject.slice]);
+  for (const Subject& subject : stretches) writer.add(subject, true);
+  writer.write(page);
+}
+
+}  // namespace zonetrace::trace::page

@@ -1,0 +1,70 @@
+#include "trace/export/view/json.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "runtime/text/escape.hpp"
+
+namespace zonetrace::trace::page {
+namespace {
+
+/// False if it is null.
+bool append_cell(std::string& json, const Cell& cell, std::int64_t origin) {
+  if (const auto* words = std::get_if<std::string_view>(&cell)) {
+    text::append_json_string(json, *words);
+  } else if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
+    json += std::to_string(*integer - origin);
+  } else if (const auto* real = std::get_if<double>(&cell); real != nullptr && std::isfinite(*real)) {
+    json += fmt::format("{}", *real);
+  } else {
+    json += "null";
+    return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string json_of_text(std::string_view words) {
+  std::string json;
+  text::append_json_string(json, words);
+  return json;
+}
+
+std::string json_of_texts(const std::vector<std::string>& texts) {
+  std::string json;
+  for (const std::string& words : texts) json += (json.empty() ? "" : ",") + json_of_text(words);
+  return "[" + json + "]";
+}
+
+std::string json_object(const std::vector<std::pair<std::string, std::string>>& members) {
+  std::string json = "{";
+  for (const auto& [name, value] : members)
+    json.append(json.size() > 1 ? "," : "").append(json_of_text(name) + ":").append(value);
+  return json + "}";
+}
+
+std::string json_of_table(const Table& table, std::int64_t origin) {
+  std::vector<std::pair<std::string, std::string>> columns;
+  std::vector<std::pair<std::string, std::string>> units;
+  std::string scratch;
+  for (std::size_t index = 0; index < table.columns().size(); ++index) {
+    const Column& column = table.columns()[index];
+    std::string cells = "[";
+    bool has_value = false;
+    for (std::size_t row = 0; row < table.row_count(); ++row) {
+      if (row > 0) cells += ',';
+      has_value |=
+          append_cell(cells, table.cell(row, index, scratch), column.unit == Unit::timestamp ? origin : 0);
+    }
+    if (has_value) columns.emplace_back(column.name, cells + "]");
+    if (column.unit == Unit::duration) units.emplace_back(column.name, json_of_text("duration"));
+    if (column.unit == Unit::percent) units.emplace_back(column.name, json_of_text("percent"));
+  }
+  return json_object({{"columns", json_object(columns)},
+                      {"units", json_object(units)},
+                      {"notes", json_of_texts(table.notes())}});
+}
+
+}  // namespace zonetrace::trace::page

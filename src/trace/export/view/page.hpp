@@ -1,0 +1,39 @@
+#pragma once
+
+#include <future>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trace/import/page/encoding.hpp"
+#include "zonetrace/table.hpp"
+
+namespace zonetrace::trace::page {
+
+/// Gathers the columns of a page, and writes them with the viewer around them.
+class Page {
+ public:
+  void add_numbers(const std::string& name, std::span<const std::int64_t> numbers,
+                   Coding coding = Coding::plain);
+  /// `bytes` come from append_text().
+  void add_texts(const std::string& name, std::size_t rows, std::string bytes);
+  void add_json(const std::string& name, std::string_view json);
+  /// Takes over its columns.
+  void add(Page other);
+
+  /// `holds` is "trace", "profile" or "diff".
+  Result<void> write(std::string_view holds, std::string_view title, const TextSink& sink) &&;
+
+ private:
+  struct PackedColumn {
+    std::string tag;
+    std::future<std::string> base64;
+  };
+
+  void add_bytes(const std::string& name, Coding coding, std::size_t rows, std::string bytes);
+
+  std::vector<PackedColumn> columns_;
+};
+
+}  // namespace zonetrace::trace::page

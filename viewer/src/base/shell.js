@@ -1,0 +1,61 @@
+import { h, icon, iconButton, isForOthers } from "./dom.js";
+import { currentLink, hasAddress } from "./link.js";
+import { toggleTheme } from "./theme.js";
+import { copyButton } from "./widgets.js";
+/** @import { Child } from "./dom.js" */
+
+/** @typedef {Record<string, [keys: string, effect: string][]>} KeyList By heading. */
+
+/** @param {KeyList} keyList */
+function helpDialog(keyList) {
+  const lists = Object.entries(keyList).map(([heading, rows]) => {
+    const cells = rows.flatMap(([keys, effect]) => [
+      h(
+        "dt",
+        {},
+        keys.split(", ").map((key) => h("kbd", {}, key)),
+      ),
+      h("dd", {}, effect),
+    ]);
+    return h("section", {}, h("h3", {}, heading), h("dl", { class: "facts" }, cells));
+  });
+  /** @type {HTMLDialogElement} */
+  const dialog = h(
+    "dialog",
+    { "aria-label": "Keys", onclick: (/** @type {MouseEvent} */ event) => event.target === dialog && dialog.close() },
+    h(
+      "header",
+      {},
+      h("h2", {}, "Keys and mouse"),
+      iconButton("close", "Close the keys", () => dialog.close()),
+    ),
+    h("div", { class: "key-lists" }, lists),
+  );
+  window.addEventListener("keydown", (event) => {
+    if (event.key !== "?") return;
+    if (dialog.open) dialog.close();
+    else if (!isForOthers(event)) dialog.showModal();
+  });
+  return dialog;
+}
+
+/**
+ * The bar at the top of every page.
+ * @param {string} title
+ * @param {KeyList} keyList
+ * @param {...Child} controls
+ */
+export function topBar(title, keyList, ...controls) {
+  const help = helpDialog(keyList);
+  return h(
+    "header",
+    { class: "top-bar" },
+    h("span", { class: "brand" }, icon("logo"), "zonetrace"),
+    h("h1", { title }, title),
+    ...controls,
+    hasAddress && copyButton("link", "Copy a link to this view", currentLink),
+    iconButton("theme", "Switch between light and dark", toggleTheme),
+    iconButton("help", "List the keys (?)", () => help.showModal()),
+    help,
+  );
+}

@@ -1,0 +1,89 @@
+import { remember, remembered } from "./link.js";
+
+/** The colours that canvases take from the style sheet, as `--name`. */
+const roles = /** @type {const} */ ([
+  "surface",
+  "raised",
+  "line",
+  "grid",
+  "text",
+  "faint",
+  "accent",
+  "ink",
+  "dimmed",
+  "hatch",
+  "running",
+  "waiting_for_cpu",
+  "sleeping",
+  "io",
+  "blocked",
+  "unknown",
+  "asleep",
+  "good",
+  "missed",
+  "chart",
+  "clock",
+  "match",
+  "grew",
+  "shrank",
+]);
+/** @typedef {typeof roles[number]} Role */
+
+/** Hues for names. Nothing depends on telling two of them apart. */
+const nameHues = [255, 190, 75, 320, 150, 40, 290, 220, 110, 355, 170, 58, 272, 205];
+
+/** Each colour as CSS, and as the four bytes of a pixel. */
+export const theme = {
+  css: /** @type {Record<Role, string>} */ ({}),
+  pixel: /** @type {Record<Role, number>} */ ({}),
+  nameCss: /** @type {string[]} */ ([]),
+  namePixel: /** @type {number[]} */ ([]),
+  font: "",
+};
+
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+
+function applyTheme() {
+  const root = document.documentElement;
+  const dark = (remembered("theme") ?? (prefersDark.matches ? "dark" : "light")) === "dark";
+  root.dataset.theme = dark ? "dark" : "light";
+
+  const style = getComputedStyle(root);
+  const canvas = document.createElement("canvas");
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
+  /** @param {string} colour */
+  const pixelOf = (colour) => {
+    context.fillStyle = colour;
+    context.fillRect(0, 0, 1, 1);
+    return new Int32Array(context.getImageData(0, 0, 1, 1).data.buffer)[0];
+  };
+  for (const role of roles) {
+    theme.css[role] = style.getPropertyValue(`--${role}`);
+    theme.pixel[role] = pixelOf(theme.css[role]);
+  }
+  theme.nameCss = nameHues.map((hue) => `oklch(${style.getPropertyValue("--name-tone")} ${hue})`);
+  theme.nameCss.forEach((colour, i) => root.style.setProperty(`--name-${i}`, colour));
+  theme.namePixel = theme.nameCss.map(pixelOf);
+  theme.font = `11px ${style.fontFamily}`;
+  window.dispatchEvent(new Event("themechange"));
+}
+
+export function startTheme() {
+  applyTheme();
+  prefersDark.addEventListener("change", applyTheme);
+}
+
+export function toggleTheme() {
+  remember("theme", document.documentElement.dataset.theme === "dark" ? "light" : "dark");
+  applyTheme();
+}
+
+/**
+ * Which of the name colours is this name's, in every page alike.
+ * @param {string} name
+ */
+export function hueOf(name) {
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x01000193);
+  return (hash >>> 8) % nameHues.length;
+}

@@ -1,0 +1,135 @@
+import { fill, h, icon, iconButton } from "./dom.js";
+import { clamp, shellQuoted } from "./format.js";
+import { hasAddress } from "./link.js";
+/** @import { Child, IconName } from "./dom.js" */
+
+const tip = h("div", { class: "tooltip", role: "tooltip", hidden: true });
+
+/**
+ * @param {MouseEvent} event
+ * @param {string} title
+ * @param {string[]} lines
+ */
+export function showTooltip(event, title, lines) {
+  if (!tip.isConnected) document.body.append(tip);
+  fill(
+    tip,
+    h("b", {}, title),
+    lines.map((line) => line && h("div", {}, line)),
+  );
+  tip.hidden = false;
+  const fitsBelow = event.clientY + 18 + tip.offsetHeight < window.innerHeight;
+  tip.style.left = `${clamp(event.clientX + 12, 4, window.innerWidth - tip.offsetWidth - 4)}px`;
+  tip.style.top = `${fitsBelow ? event.clientY + 18 : event.clientY - tip.offsetHeight - 8}px`;
+}
+
+export function hideTooltip() {
+  tip.hidden = true;
+}
+
+/**
+ * @param {IconName} name
+ * @param {string} label
+ * @param {() => string} text
+ */
+export function copyButton(name, label, text) {
+  return iconButton(name, label, async () => {
+    const said = await navigator.clipboard?.writeText(text()).then(
+      () => "Copied",
+      () => undefined,
+    );
+    const toast = h("div", { class: "toast", role: "status" }, said ?? "The browser does not let this page copy");
+    document.body.appendChild(toast).addEventListener("animationend", () => toast.remove());
+  });
+}
+
+/**
+ * The command that gives the same answer. The page is a trace, so it stands for FILE.
+ * @param {string} command
+ */
+export function commandLine(command) {
+  const file = hasAddress ? decodeURIComponent(location.pathname.replace(/.*\//, "")) : "";
+  const text = command.replace("FILE", () => shellQuoted(file || "FILE"));
+  return h(
+    "div",
+    { class: "command" },
+    h("code", {}, text),
+    copyButton("copy", "Copy the command", () => text),
+  );
+}
+
+/**
+ * @param {number} share 0 to 100.
+ * @param {string} [colour]
+ */
+export function meter(share, colour = "var(--chart)") {
+  return h("span", { class: "meter" }, h("i", { style: `width:${clamp(share, 0, 100)}%;background:${colour}` }));
+}
+
+/**
+ * @param {string} title
+ * @param {...(Child | Child[])} children
+ */
+export function section(title, ...children) {
+  return h("section", { "aria-label": title }, h("h3", {}, title), ...children);
+}
+
+/** @param {[string, Child][]} pairs Those without a value are left out. */
+export function facts(pairs) {
+  const cells = pairs.flatMap(([name, value]) => (value ? [h("dt", {}, name), h("dd", {}, value)] : []));
+  return h("dl", { class: "facts" }, cells);
+}
+
+/**
+ * @param {IconName} name
+ * @param {string} label
+ * @param {(text: string) => void} onChange
+ * @param {...Child} extras
+ */
+export function textField(name, label, onChange, ...extras) {
+  /** @type {HTMLInputElement} */
+  const input = h("input", {
+    type: "text",
+    placeholder: label,
+    "aria-label": label,
+    spellcheck: "false",
+    oninput: () => onChange(input.value),
+    onkeydown: (/** @type {KeyboardEvent} */ event) => event.key === "Escape" && input.blur(),
+  });
+  return { input, element: h("div", { class: "field" }, icon(name), input, ...extras) };
+}
+
+/**
+ * Buttons of which one is chosen.
+ * @param {Record<string, string>} labels By key.
+ * @param {(key: string) => void} onChoose
+ */
+export function tabs(labels, onChoose) {
+  const keys = Object.keys(labels);
+  const buttons = keys.map((key) => h("button", { role: "tab", onclick: () => choose(key) }, labels[key]));
+  /** @param {string | null} wanted The first stands in for one that is not there. */
+  const choose = (wanted) => {
+    const key = keys.find((each) => each === wanted) ?? keys[0];
+    buttons.forEach((button, i) => button.setAttribute("aria-selected", String(keys[i] === key)));
+    onChoose(key);
+  };
+  return { choose, element: h("div", { class: "tabs", role: "tablist" }, buttons) };
+}
+
+/**
+ * A bar that drags the top edge of the panel below it.
+ * @param {HTMLElement} panel
+ */
+export function splitter(panel) {
+  /** @type {HTMLElement} */
+  const bar = h("div", {
+    class: "splitter",
+    onpointerdown: (/** @type {PointerEvent} */ event) => bar.setPointerCapture(event.pointerId),
+    onpointermove: (/** @type {PointerEvent} */ event) => {
+      if (!bar.hasPointerCapture(event.pointerId)) return;
+      const height = panel.getBoundingClientRect().bottom - event.clientY;
+      panel.style.height = `${clamp(height, 48, window.innerHeight - 180)}px`;
+    },
+  });
+  return bar;
+}

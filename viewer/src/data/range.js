@@ -1,0 +1,148 @@
+// Sums over a range that the user chose, which therefore cannot be in the page beforehand.
+
+import { Tree } from "../profile/tree.js";
+import { firstAbove } from "./ordered.js";
+import { Ending, SliceKind } from "./trace.js";
+/** @import { Trace } from "./trace.js" */
+
+/** @typedef {{from: number, to: number}} Interval */
+
+/**
+ * Who used the CPUs, most first: processes, and threads whose process is unknown.
+ * @param {Trace} trace
+ * @param {Interval} range
+ */
+export function cpuUsers({ stay, thread, work }, { from, to }) {
+  const times = new Float64Array(thread.tid.length);
+  for (const row of work()) {
+    if (stay.ts[row] >= to) break;
+    times[stay.utid[row]] += Math.max(Math.min(stay.end[row], to) - Math.max(stay.ts[row], from), 0);
+  }
+  /** @type {Map<number, {upid: number, dur: number, threads: {utid: number, dur: number}[]}>} */
+  const users = new Map();
+  times.forEach((dur, utid) => {
+    if (dur === 0 || thread.glimpsed[utid]) return;
+    const upid = thread.upid[utid];
+    const key = upid < 0 ? ~utid : upid;
+    const user = users.get(key) ?? { upid, dur: 0, threads: [] };
+    users.set(key, user);
+    user.dur += dur;
+    user.threads.push({ utid, dur });
+  });
+  for (const user of users.values()) user.threads.sort((a, b) => b.dur - a.dur);
+  return [...users.values()].sort((a, b) => b.dur - a.dur);
+}
+
+/** Adds up weights by path, under a root for each thread. */
+class Paths {
+  /** @type {string[]} */
+  name = [];
+  /** @type {number[]} */
+  parent = [];
+  /** @type {number[]} */
+  total = [];
+  /** @type {Map<number, Map<string, number>>} */
+  children = new Map();
+
+  /**
+   * @param {number} parent
+   * @param {string} name
+   */
+  child(parent, name) {
+    let names = this.children.get(parent);
+    if (!names) this.children.set(parent, (names = new Map()));
+    let path = names.get(name);
+    if (path === undefined) {
+      names.set(name, (path = this.name.push(name) - 1));
+      this.parent.push(parent);
+      this.total.push(0);
+    }
+    return path;
+  }
+
+  /**
+   * @param {number[]} own By path: weight that no child's includes, and that the path's parents lack so far.
+   * @param {string} unit
+   */
+  tree(own, unit) {
+    for (let path = this.name.length - 1; path >= 0; path--) {
+      this.total[path] += own[path] ?? 0;
+      if (this.parent[path] >= 0) this.total[this.parent[path]] += this.total[path];
+    }
+    return new Tree(
+      { columns: { name: this.name, total: this.total }, units: { total: unit }, notes: [] },
+      "total",
+      this.parent,
+    );
+  }
+}
+
+/**
+ * The slices of threads by base name, cut to the range. One that never ended has only its children's time.
+ * @param {Trace} trace
+ * @param {Interval} range
+ * @param {(utid: number) => boolean} wanted
+ */
+export function foldSlices(trace, { from, to }, wanted) {
+  const { slice, lane } = trace;
+  const paths = new Paths();
+  const pathOf = new Int32Array(firstAbove(slice.ts, to - 0.5)).fill(-1);
+  /** The nearest finished slice around each one, whose own time its time is taken from. */
+  const payer = new Int32Array(pathOf.length);
+  /** @type {number[]} */
+  const own = [];
+  for (let id = 0; id < pathOf.length; id++) {
+    const utid = lane.utid[slice.lane[id]];
+    if (slice.end[id] <= from || lane.kind[slice.lane[id]] !== SliceKind.thread || !wanted(utid)) continue;
+    const parent = slice.parent[id];
+    const nested = parent >= 0 && pathOf[parent] >= 0;
+    const path = paths.child(nested ? pathOf[parent] : paths.child(-1, trace.threadName(utid)), trace.baseNameOf(id));
+    pathOf[id] = path;
+    payer[id] = !nested ? -1 : slice.ending[parent] === Ending.known ? parent : payer[parent];
+    if (slice.ending[id] !== Ending.known) continue;
+    const time = Math.min(slice.end[id], to) - Math.max(slice.ts[id], from);
+    own[path] = (own[path] ?? 0) + time;
+    if (payer[id] >= 0) own[pathOf[payer[id]]] -= time;
+  }
+  return paths.tree(own, "duration");
+}
+
+/**
+ * The call stacks that were sampled in the range.
+ * @param {Trace} trace
+ * @param {Interval} range
+ * @param {(utid: number) => boolean} wanted
+ */
+export function foldSamples(trace, { from, to }, wanted) {
+  const { sample } = trace;
+  const paths = new Paths();
+  /** @type {number[]} */
+  const own = [];
+  /** @type {Map<number, number>} */
+  const known = new Map();
+  for (let id = firstAbove(sample.ts, from - 0.5); sample.ts[id] < to; id++) {
+    const utid = sample.utid[id];
+    if (!wanted(utid)) continue;
+    const key = sample.stack[id] * trace.thread.tid.length + utid;
+    const path =
+      known.get(key) ??
+      stackOf(trace, id).reduceRight(
+        (parent, name) => paths.child(parent, name),
+        paths.child(-1, trace.threadName(utid)),
+      );
+    known.set(key, path);
+    own[path] = (own[path] ?? 0) + 1;
+  }
+  return paths.tree(own, "samples");
+}
+
+/**
+ * A sample's functions, innermost first.
+ * @param {Trace} trace
+ * @param {number} id
+ */
+export function stackOf({ sample, stack, text }, id) {
+  const names = [];
+  for (let at = sample.stack[id]; at >= 0; at = stack.caller[at]) names.push(text(stack.function[at]));
+  return names;
+}

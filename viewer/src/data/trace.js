@@ -1,0 +1,146 @@
+import { columns, numbers, rowsOf, texts, words } from "./columns.js";
+import { lazy, rowsByKey } from "./ordered.js";
+/** @import { Table } from "./columns.js" */
+
+// The numbers that the page's format gives to these things. An id of -1 is none.
+export const Ending = { known: 0, open: 1, lost: 2 };
+export const SliceKind = { thread: 0, async: 1, instant: 2, kernel: 3 };
+export const State = { unknown: 0, running: 1, runnable: 2, preempted: 3, blocked: 5, idle: 6, dead: 9, zombie: 10 };
+export const stateNames = [
+  "Unknown",
+  "Running",
+  "Runnable",
+  "Runnable, preempted",
+  "Sleeping",
+  "Blocked",
+  "Idle",
+  "Stopped",
+  "Traced",
+  "Exited",
+  "Exited",
+  "Parked",
+];
+
+/**
+ * What zonetrace worked out about the whole trace. Times count from `origin`.
+ * @typedef {object} Answers
+ * @property {string} origin
+ * @property {number} dur
+ * @property {string[]} notes What cutting the trace changed.
+ * @property {Record<string, Table>} tables
+ */
+
+/**
+ * Adds where each row ends. One that never ended reaches to the end of the trace.
+ * @template {{ts: Float64Array, dur: Float64Array, ending: Int32Array}} T
+ * @param {T} table
+ * @param {number} traceEnd
+ */
+function withEnds(table, traceEnd) {
+  const { ts, dur, ending } = table;
+  const end = new Float64Array(ts.length);
+  for (let row = 0; row < end.length; row++) end[row] = ending[row] === Ending.open ? traceEnd : ts[row] + dur[row];
+  return { ...table, end };
+}
+
+/**
+ * @param {Table} table With `ts`, and `dur` if it ended.
+ * @param {number} traceEnd
+ */
+function timed(table, traceEnd) {
+  const rows = rowsOf(table);
+  const end = Float64Array.from(rows, (row) => (row.dur === undefined ? traceEnd : row.ts + row.dur));
+  return { rows, ts: Float64Array.from(rows, (row) => row.ts), end };
+}
+
+/** @param {Answers} answers */
+export async function loadTrace(answers) {
+  const [text, baseOf, process, thread, sched, state, lane, slice, counterTrack, counter, value, sample, stack, flow] =
+    await Promise.all([
+      texts("string.text"),
+      numbers("string.base"),
+      columns("process", ["cpu_dur"], ["pid", "name"]),
+      columns("thread", ["cpu_dur"], ["tid", "name", "upid", "idle", "glimpsed"]),
+      columns("sched", ["ts", "dur"], ["ending", "cpu", "utid", "end_state", "priority"]),
+      columns("state", ["ts", "dur"], ["ending", "utid", "state", "detail", "detail_kind"]),
+      columns("lane", [], ["kind", "utid", "upid", "cpu", "track"]),
+      columns("slice", ["ts", "dur", "child_dur"], ["ending", "name", "lane", "parent", "depth"]),
+      columns("counter_track", [], ["name", "upid", "cpu", "real"]),
+      columns("counter", ["ts"], ["track"]),
+      words("counter.value"),
+      columns("sample", ["ts"], ["utid", "stack"]),
+      columns("stack", [], ["caller", "function"]),
+      columns("flow", [], ["from", "to"]),
+    ]);
+  const values = counter.ts.map((_, row) =>
+    counterTrack.real[counter.track[row]] ? value.real(row) : value.integer(row),
+  );
+  for (const steps of [slice.parent, stack.caller]) {
+    for (let row = 0; row < steps.length; row++) steps[row] = steps[row] === 0 ? -1 : row - steps[row];
+  }
+  const dur = Math.max(answers.dur, 1);
+  const cpus = rowsOf(answers.tables.cpus);
+  const threadCount = thread.tid.length;
+  const stays = withEnds(sched, dur);
+  for (const { id, ts } of rowsOf(answers.tables.last_stays)) stays.end[id] = ts;
+
+  return {
+    origin: BigInt(answers.origin),
+    dur,
+    answers,
+    text,
+    cpus,
+    process,
+    thread,
+    lane,
+    counterTrack,
+    stack,
+    flow,
+    stay: stays,
+    state: withEnds(state, dur),
+    slice: withEnds(slice, dur),
+    counter: { ts: counter.ts, end: counter.ts, track: counter.track, value: values },
+    sample: { ...sample, end: sample.ts },
+    frame: timed(answers.tables.frames, dur),
+    startup: timed(answers.tables.startups, dur),
+
+    staysOfCpu: rowsByKey(sched.cpu, (cpus.at(-1)?.cpu ?? 0) + 1),
+    slicesOfLane: rowsByKey(slice.lane, lane.kind.length),
+    valuesOfCounter: rowsByKey(counter.track, counterTrack.name.length),
+    statesOfThread: rowsByKey(state.utid, threadCount),
+    samplesOfThread: rowsByKey(sample.utid, threadCount),
+    /** The stays in which a CPU is known to have worked. */
+    work: lazy(() =>
+      rowsByKey(
+        sched.utid.map((utid, row) => (thread.idle[utid] || sched.ending[row] === Ending.lost ? -1 : 0)),
+        1,
+      )(0),
+    ),
+
+    /** @param {number} id A slice. */
+    baseNameOf: (id) => text(baseOf[slice.name[id]]),
+    /** @param {number} id A lane. */
+    processOfLane: (id) => (lane.utid[id] < 0 ? lane.upid[id] : thread.upid[lane.utid[id]]),
+    /** @param {number} utid */
+    threadName: (utid) => text(thread.name[utid]) || "thread",
+    /** @param {number} upid */
+    processName: (upid) => text(process.name[upid]) || "process",
+  };
+}
+/** @typedef {Awaited<ReturnType<typeof loadTrace>>} Trace */
+
+/**
+ * @param {Trace} trace
+ * @param {number} utid
+ */
+export function describeThread(trace, utid) {
+  return utid < 0 ? "" : `${trace.threadName(utid)} (${trace.thread.tid[utid]})`;
+}
+
+/**
+ * @param {Trace} trace
+ * @param {number} upid
+ */
+export function describeProcess(trace, upid) {
+  return upid < 0 ? "" : `${trace.processName(upid)} (${trace.process.pid[upid]})`;
+}

@@ -1,0 +1,211 @@
+import { fill, h, iconButton } from "../base/dom.js";
+import { duration, offset, timestamp } from "../base/format.js";
+import { commandLine, facts, section } from "../base/widgets.js";
+import { numbers, rowsOf, texts } from "../data/columns.js";
+import { loadExplanations } from "../data/explanations.js";
+import { firstAbove, lazy } from "../data/ordered.js";
+import { stackOf } from "../data/range.js";
+import { describeThread, State } from "../data/trace.js";
+import { lengthOf } from "../timeline/items.js";
+import { rangeSections } from "./range_panel.js";
+import { findingName } from "./summary.js";
+import { chainSection, whySection } from "./why.js";
+/** @import { Child } from "../base/dom.js" */
+/** @import { Step } from "../data/explanations.js" */
+/** @import { Interval } from "../data/range.js" */
+/** @import { Trace } from "../data/trace.js" */
+/** @import { Item, Kind, Look } from "../timeline/items.js" */
+
+/**
+ * @typedef {object} Content
+ * @property {string} title
+ * @property {string} length
+ * @property {Child[]} sections
+ * @property {string} [command]
+ * @property {Step[]} [chain]
+ */
+
+/** What is said below the timeline of the thing that is selected. */
+export class Details {
+  element = h("div", { class: "details", role: "region", "aria-label": "Selection" });
+  #explanations = lazy(loadExplanations);
+  #sliceDetails = lazy(() =>
+    Promise.all([numbers("slice_detail.slice"), numbers("slice_detail.category"), texts("slice_detail.args")]),
+  );
+
+  /**
+   * @param {Trace} trace
+   * @param {Record<Kind, Look>} looks
+   * @param {(target: string) => void} go
+   */
+  constructor(trace, looks, go) {
+    this.trace = trace;
+    this.looks = looks;
+    this.go = go;
+  }
+
+  /**
+   * @param {Content} content
+   * @param {() => void} zoom
+   */
+  show({ title, length, sections, command }, zoom) {
+    const header = h(
+      "header",
+      {},
+      h("h2", { title }, title),
+      h("span", { class: "length" }, length),
+      command && commandLine(command),
+      iconButton("zoom", "Zoom to the selection (F)", zoom),
+      iconButton("close", "Close the selection (Esc)", () => this.go("")),
+    );
+    fill(this.element, header, h("div", { class: "sections" }, sections));
+  }
+
+  /**
+   * @param {number | undefined} subject
+   * @param {Child} [part]
+   */
+  async #explained(subject, part) {
+    if (subject === undefined) return { sections: [], chain: [] };
+    const { shares, chain } = (await this.#explanations())(subject);
+    return {
+      sections: [whySection(shares, this.go, part), chain.length > 0 && chainSection(this.trace, chain, this.go)],
+      chain,
+    };
+  }
+
+  /**
+   * @param {string} target
+   * @param {string} words
+   */
+  #link(target, words) {
+    return h("button", { class: "link", onclick: () => this.go(target) }, words);
+  }
+
+  /**
+   * @param {number} id
+   * @returns {Promise<[string, Child][]>}
+   */
+  async #moreOfSlice(id) {
+    const { slice, flow, text, lane } = this.trace;
+    /** @param {number} other */
+    const link = (other) =>
+      this.#link(
+        `slice:${other}`,
+        `${text(slice.name[other])} ${describeThread(this.trace, lane.utid[slice.lane[other]])}`,
+      );
+    /** @type {[string, Child][]} */
+    const pairs = [
+      ["Inside", slice.parent[id] >= 0 && this.#link(`slice:${slice.parent[id]}`, text(slice.name[slice.parent[id]]))],
+    ];
+    flow.from.forEach((from, row) => {
+      if (from === id) pairs.push(["Leads to", link(flow.to[row])]);
+      if (flow.to[row] === id) pairs.push(["Comes from", link(from)]);
+    });
+    const [slices, categories, args] = await this.#sliceDetails();
+    const row = firstAbove(slices, id) - 1;
+    if (slices[row] === id)
+      pairs.push(["Category", text(categories[row])], ["Arguments", args(row) && h("code", {}, args(row))]);
+    return pairs;
+  }
+
+  /**
+   * The wait that follows a sleep says who ended it.
+   * @param {number} id
+   * @returns {[string, Child][]}
+   */
+  #moreOfState(id) {
+    const { state, statesOfThread } = this.trace;
+    const own = statesOfThread(state.utid[id]);
+    const at = own.indexOf(id);
+    const waking = [id, own[at + 1]].find((row) => state.state[row] === State.runnable && state.detail[row] >= 0);
+    const wakers = waking === undefined ? undefined : statesOfThread(state.detail[waking]);
+    const waker = wakers?.findLast(
+      (row) => state.ts[row] <= state.ts[waking ?? id] && state.state[row] === State.running,
+    );
+    /** @param {number | undefined} row */
+    const link = (row) =>
+      row !== undefined &&
+      this.#link(`state:${row}`, `${this.looks.state.title(row)}, ${lengthOf(this.trace, { kind: "state", id: row })}`);
+    return [
+      ["Waker", waker !== undefined && this.#link(`state:${waker}`, describeThread(this.trace, state.utid[waker]))],
+      ["Before", link(own[at - 1])],
+      ["After", link(own[at + 1])],
+    ];
+  }
+
+  /**
+   * @param {Item} item
+   * @returns {Promise<Content>}
+   */
+  async ofItem({ kind, id }) {
+    const { trace } = this;
+    const table = trace[kind];
+    /** @type {number | undefined} */
+    const subject = kind === "slice" ? id : "rows" in table ? table.rows[id].slice_id : undefined;
+    const part =
+      kind !== "slice" &&
+      subject !== undefined &&
+      h(
+        "span",
+        {},
+        "Of its slice ",
+        this.#link(`slice:${subject}`, this.looks.slice.title(subject)),
+        `, ${lengthOf(trace, { kind: "slice", id: subject })}`,
+      );
+    const { sections, chain } = await this.#explained(subject, part);
+    /** @type {[string, Child][]} */
+    const pairs = [
+      ["Start", `${timestamp(trace.origin, table.ts[id])} (+${offset(table.ts[id], 1000)})`],
+      ...this.looks[kind].facts(id),
+      ...(kind === "slice" ? await this.#moreOfSlice(id) : kind === "state" ? this.#moreOfState(id) : []),
+    ];
+    if (kind === "stay") pairs.push(["Track", this.#link(`track:thread:${trace.stay.utid[id]}`, "Show the thread")]);
+    return {
+      title: this.looks[kind].title(id),
+      length: lengthOf(trace, { kind, id }),
+      sections: [
+        ...sections,
+        kind === "sample" &&
+          section(
+            "Stack",
+            stackOf(trace, id).map((name) => h("div", {}, name)),
+          ),
+        section("Details", facts(pairs)),
+      ],
+      command: subject === undefined ? undefined : `zonetrace why FILE --slice ${subject}`,
+      chain,
+    };
+  }
+
+  /**
+   * @param {Interval} range
+   * @returns {Content}
+   */
+  ofRange(range) {
+    const [from, to] = [range.from, range.to].map((time) => timestamp(this.trace.origin, time));
+    return {
+      title: `${offset(range.from, 1000, range.to)} to ${offset(range.to, 1000)}`,
+      length: duration(range.to - range.from),
+      sections: rangeSections(this.trace, range),
+      command: `zonetrace summary FILE --from ${from} --to ${to}`,
+    };
+  }
+
+  /**
+   * A finding that points to a stretch of a thread has the worst such stretch explained.
+   * @param {number} id
+   * @param {Content} shown What its target shows by itself.
+   * @returns {Promise<Content>}
+   */
+  async ofFinding(id, shown) {
+    const { kind, detail, command, subject } = rowsOf(this.trace.answers.tables.findings)[id];
+    return {
+      ...shown,
+      ...(subject === undefined ? {} : await this.#explained(subject)),
+      title: `${findingName(kind)}: ${detail}`,
+      length: `worst: ${shown.length}`,
+      command,
+    };
+  }
+}

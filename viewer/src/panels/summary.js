@@ -1,0 +1,177 @@
+import { h } from "../base/dom.js";
+import { capitalised, count, duration, percent, timestamp } from "../base/format.js";
+import { hueOf } from "../base/theme.js";
+import { facts, meter, section } from "../base/widgets.js";
+import { rowsOf } from "../data/columns.js";
+import { causeNames } from "../data/explanations.js";
+import { describeThread } from "../data/trace.js";
+/** @import { Child } from "../base/dom.js" */
+/** @import { Cause } from "../data/explanations.js" */
+/** @import { Trace } from "../data/trace.js" */
+
+/**
+ * @param {string} target What it selects, as in a link.
+ * @param {(target: string) => void} go
+ * @param {string} amount
+ * @param {string} heading
+ * @param {Child} words
+ */
+function card(target, go, amount, heading, words) {
+  const top = h("span", { class: "card-top" }, h("span", {}, heading), h("b", {}, amount));
+  return h("button", { class: "card", "data-target": target, onclick: () => go(target) }, top, words);
+}
+
+/** @type {Record<string, string>} */
+const findingNames = { long_wait: "Long wait for a CPU", main_thread_io: "Main thread blocked" };
+
+/** @param {string} kind */
+export function findingName(kind) {
+  return findingNames[kind] ?? capitalised(kind.replaceAll("_", " "));
+}
+
+/**
+ * The kernel reuses ids, so several rows may have this one.
+ * @param {Int32Array} ids
+ * @param {number} id
+ * @param {Float64Array} times
+ */
+function busiestWith(ids, id, times) {
+  return ids.reduce((best, each, row) => (each === id && times[row] > times[best] ? row : best), ids.indexOf(id));
+}
+
+/** @param {Trace} trace */
+function trust({ answers }) {
+  const { overview, diagnostics, hints } = answers.tables;
+  const good = overview.columns.trust[0] === "good";
+  /** @param {number} harmful */
+  const sentences = (harmful) =>
+    rowsOf(diagnostics)
+      .filter((row) => row.harmful === harmful)
+      .map((row) => `${capitalised(row.detail)}. ${row.advice ?? ""}`);
+  const lesser = [
+    ...answers.notes.map((note) => `${capitalised(note)}.`),
+    ...sentences(0),
+    ...rowsOf(hints).map((row) => row.advice),
+  ];
+  return h(
+    "section",
+    { class: `trust ${good ? "good" : "partial"}`, "aria-label": "Trust" },
+    h(
+      "p",
+      {},
+      h("b", {}, good ? "Trust: good. " : "Trust: partial. "),
+      good ? "No sign of lost events." : "Answers may be wrong.",
+    ),
+    sentences(1).map((sentence) => h("p", {}, sentence)),
+    lesser.length > 0 &&
+      h(
+        "details",
+        {},
+        h("summary", {}, count(lesser.length, "remark")),
+        lesser.map((sentence) => h("p", {}, sentence)),
+      ),
+  );
+}
+
+/**
+ * What `zonetrace summary` says, with links into the timeline.
+ * @param {Trace} trace
+ * @param {(target: string) => void} go
+ */
+export function summaryPanel(trace, go) {
+  const { tables } = trace.answers;
+  const [overview] = rowsOf(tables.overview);
+  /** @type {[string | false, string][]} */
+  const figures = [
+    [duration(overview.dur), "long"],
+    overview.events > 0
+      ? [count(overview.events), "events"]
+      : [count(overview.slices || trace.sample.ts.length), overview.slices ? "slices" : "samples"],
+    overview.busy === undefined
+      ? [count(overview.threads), "threads"]
+      : [percent(overview.busy), `of ${count(overview.cpus, "CPU")}`],
+  ];
+  const findings = rowsOf(tables.findings).map((row, id) =>
+    card(`finding:${id}`, go, duration(row.cost), findingName(row.kind), row.detail),
+  );
+  const starts = trace.startup.rows.map((row, id) =>
+    card(
+      `startup:${id}`,
+      go,
+      row.dur === undefined ? "not ended" : duration(row.dur),
+      `${capitalised(row.type ?? "app")} start`,
+      row.package,
+    ),
+  );
+  const slowest = rowsOf(tables.slowest).map(({ slice_id: id, cause }) => {
+    const owner = describeThread(trace, trace.lane.utid[trace.slice.lane[id]]);
+    const mostly =
+      cause &&
+      h(
+        "span",
+        { class: "mostly" },
+        h("i", { style: `background:var(--${cause})` }),
+        causeNames[/** @type {Cause} */ (cause)],
+        owner && ` · ${owner}`,
+      );
+    return card(
+      `slice:${id}`,
+      go,
+      duration(trace.slice.end[id] - trace.slice.ts[id]),
+      trace.text(trace.slice.name[id]),
+      mostly || owner,
+    );
+  });
+
+  const busiest = rowsOf(tables.processes).filter((row) => row.cpu_dur > 0);
+  const processes = busiest.map(({ name = "unnamed", pid, tid, cpu_dur, share }) => {
+    const target =
+      pid === undefined
+        ? `track:thread:${busiestWith(trace.thread.tid, tid, trace.thread.cpu_dur)}`
+        : `track:process:${busiestWith(trace.process.pid, pid, trace.process.cpu_dur)}`;
+    return h(
+      "button",
+      { class: "user", title: `${name} (${pid ?? tid}): ${percent(share ?? 0)} of one CPU`, onclick: () => go(target) },
+      h("span", { class: "name" }, name),
+      h("span", { class: "amount" }, duration(cpu_dur)),
+      meter((100 * cpu_dur) / busiest[0].cpu_dur, `var(--name-${hueOf(name)})`),
+    );
+  });
+
+  return h(
+    "aside",
+    { class: "summary", "aria-label": "Summary" },
+    h(
+      "div",
+      { class: "figures" },
+      figures.map(([value, label]) => h("div", { class: "figure" }, h("b", {}, value), label)),
+    ),
+    trust(trace),
+    section(
+      "Findings",
+      findings,
+      findings.length === 0 && h("p", { class: "hint" }, "None of the known troubles cost much here."),
+    ),
+    starts.length > 0 && section("App starts", starts.slice(0, 5)),
+    slowest.length > 0 && section("Slowest", slowest),
+    processes.length > 0 && section("Busiest processes", processes),
+    section(
+      "Recording",
+      facts([
+        ["from", timestamp(trace.origin, 0)],
+        ["to", timestamp(trace.origin, overview.dur)],
+        [
+          "holds",
+          [
+            count(overview.slices, "slice"),
+            count(overview.threads, "thread"),
+            count(overview.processes, "process"),
+          ].join(", "),
+        ],
+        ...rowsOf(tables.metadata).map(
+          ({ name, value }) => /** @type {[string, string]} */ ([name.replaceAll("_", " "), value]),
+        ),
+      ]),
+    ),
+  );
+}

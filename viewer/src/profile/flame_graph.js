@@ -1,0 +1,152 @@
+import { writeFitting } from "../base/canvas_text.js";
+import { h, redrawer, sharpContext } from "../base/dom.js";
+import { percent } from "../base/format.js";
+import { hueOf, theme } from "../base/theme.js";
+import { hideTooltip, showTooltip } from "../base/widgets.js";
+import { shownColumns } from "./columns_shown.js";
+/** @import { Tree } from "./tree.js" */
+
+const levelHeight = 19;
+/** The growth, in percent, that has the strongest colour. */
+const fullGrowth = 50;
+
+/** Callers above, callees below, each as wide as its weight. */
+export class FlameGraph {
+  #canvas = h("canvas", { role: "img", "aria-label": "Flame graph" });
+  #room = h("div", {}, this.#canvas);
+  element = h("div", { class: "flame-graph", onscroll: () => this.redraw() }, this.#room);
+  redraw = redrawer(this.element, () => this.#draw());
+  /** @type {{path: number, level: number, left: number, right: number}[]} */
+  #boxes = [];
+  /** The path that fills the width. */
+  focus = -1;
+  /** @type {Uint8Array | undefined} */
+  matches;
+
+  /**
+   * @param {Tree} tree
+   * @param {(path: number) => void} [onZoom]
+   */
+  constructor(tree, onZoom) {
+    this.tree = tree;
+    this.#canvas.addEventListener("click", (event) => {
+      const path = this.#pathAt(event);
+      if (path === undefined) return;
+      this.zoom(path);
+      onZoom?.(path);
+    });
+    this.#canvas.addEventListener("pointermove", (event) => this.#describe(event));
+    this.#canvas.addEventListener("pointerleave", hideTooltip);
+  }
+
+  /** @param {number} path */
+  zoom(path) {
+    this.focus = path;
+    hideTooltip();
+    this.redraw();
+  }
+
+  /** @param {MouseEvent} event */
+  #pathAt({ offsetX, offsetY }) {
+    const level = Math.floor((offsetY + this.element.scrollTop) / levelHeight);
+    return this.#boxes.find((box) => box.level === level && box.left <= offsetX && offsetX < box.right)?.path;
+  }
+
+  /** @param {PointerEvent} event */
+  #describe(event) {
+    const { tree } = this;
+    const path = this.#pathAt(event);
+    this.#canvas.style.cursor = path === undefined ? "" : "pointer";
+    if (path === undefined) return hideTooltip();
+    const lines = shownColumns(tree).map(([column, heading]) => {
+      const value = tree.table.columns[column][path] ?? null;
+      return value === null || column.endsWith("_share") ? "" : `${heading}: ${tree.format(column, value)}`;
+    });
+    showTooltip(event, tree.names[path] ?? "all", [
+      `${percent((100 * tree.weight(path)) / tree.whole)} of the whole`,
+      ...lines,
+    ]);
+  }
+
+  #layOut() {
+    const { tree } = this;
+    const right = this.element.clientWidth;
+    const boxes = tree.ancestry(this.focus).map((path, level) => ({ path, level, left: 0, right }));
+    for (let next = boxes.length - 1; next < boxes.length; next++) {
+      const parent = boxes[next];
+      const children = tree.children(parent.path);
+      // Medians of several runs need not add up.
+      const weight = Math.max(
+        tree.weight(parent.path),
+        children.reduce((sum, path) => sum + tree.weight(path), 0),
+      );
+      let left = parent.left;
+      for (const path of children) {
+        const width = (tree.weight(path) / weight) * (parent.right - parent.left);
+        if (!(width >= 0.5)) break;
+        boxes.push({ path, level: parent.level + 1, left, right: (left += width) });
+      }
+    }
+    return boxes;
+  }
+
+  /**
+   * @param {number} path
+   * @returns {[colour: string, strength: number]}
+   */
+  #colourOf(path) {
+    const { columns } = this.tree.table;
+    if (path < 0 || this.matches?.[path] === 0) return [theme.css.dimmed, 1];
+    if (this.matches) return [theme.css.match, 1];
+    if (!columns.total_change) return [theme.nameCss[hueOf(this.tree.names[path])], 1];
+    const growth =
+      columns.stands_out?.[path] === 0
+        ? 0
+        : (columns.growth?.[path] ?? Math.sign(columns.total_change[path]) * fullGrowth);
+    return [growth > 0 ? theme.css.grew : theme.css.shrank, Math.min(Math.abs(growth) / fullGrowth, 1) ** 0.7];
+  }
+
+  /** @param {number} path */
+  #labelOf(path) {
+    const { tree } = this;
+    const growth = tree.table.columns.growth?.[path];
+    const amount = tree.format(tree.weightColumn, tree.weight(path));
+    const change = Math.abs(growth) >= 0.05 ? `  ${tree.format("growth", growth)}` : "";
+    return { name: tree.names[path] ?? "all", amount: amount + change };
+  }
+
+  #draw() {
+    const { clientWidth, clientHeight, scrollTop } = this.element;
+    this.#boxes = this.#layOut();
+    this.#room.style.height = `${Math.max((this.#boxes[this.#boxes.length - 1].level + 1) * levelHeight, clientHeight)}px`;
+    const context = sharpContext(this.#canvas, clientWidth, clientHeight);
+    const focusLevel = this.tree.ancestry(this.focus).length - 1;
+    context.font = theme.font;
+    context.fillStyle = theme.css.surface;
+    context.fillRect(0, 0, clientWidth + 1, clientHeight + 1);
+    for (const { path, level, left, right } of this.#boxes) {
+      const top = level * levelHeight - Math.round(scrollTop);
+      if (top < -levelHeight || top > clientHeight) continue;
+      const x = Math.round(left);
+      const width = Math.max(Math.round(right) - x - (right - left > 3 ? 1 : 0), 1);
+      const [colour, strength] = this.#colourOf(path);
+      for (const [layer, alpha] of /** @type {const} */ ([
+        [theme.css.dimmed, 1],
+        [colour, strength * (level < focusLevel ? 0.35 : 1)],
+      ])) {
+        context.fillStyle = layer;
+        context.globalAlpha = alpha;
+        context.fillRect(x, top, width, levelHeight - 1);
+      }
+      context.globalAlpha = 1;
+      if (width < 26) continue;
+      const { name, amount } = this.#labelOf(path);
+      const [nameWidth, amountWidth] = [name, amount].map((text) => context.measureText(text).width);
+      context.fillStyle = theme.css.ink;
+      writeFitting(context, name, x + 5, top + levelHeight / 2, width - 8);
+      context.globalAlpha = 0.7;
+      if (nameWidth + amountWidth + 18 < width) context.fillText(amount, x + nameWidth + 13, top + levelHeight / 2);
+      context.globalAlpha = 1;
+    }
+  }
+}

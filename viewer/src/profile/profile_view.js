@@ -1,0 +1,148 @@
+import { fill, h, isForOthers } from "../base/dom.js";
+import { percent } from "../base/format.js";
+import { followLinks, remember, remembered } from "../base/link.js";
+import { splitter, tabs, textField } from "../base/widgets.js";
+import { rowsOf } from "../data/columns.js";
+import { FlameGraph } from "./flame_graph.js";
+import { Tree } from "./tree.js";
+import { TreeTable } from "./tree_table.js";
+/** @import { Table } from "../data/columns.js" */
+
+/**
+ * The rows of `hotspots` or of `diff`.
+ * @typedef {object} Paths
+ * @property {string} weight A column of `top_down`.
+ * @property {string} self_weight A column of `bottom_up`.
+ * @property {string[]} notes
+ * @property {string[]} warnings
+ * @property {Table} top_down
+ * @property {Table} bottom_up
+ * @property {Table} [totals] Of a diff: the whole, and what else was compared.
+ */
+
+/** @type {import("../base/shell.js").KeyList} */
+export const flameKeys = {
+  "Flame graph": [
+    ["Click", "Zoom into a zone"],
+    ["Esc", "Zoom out"],
+    ["/", "Search by name"],
+  ],
+};
+
+/** @param {Paths} paths */
+function headline({ totals, top_down, weight }) {
+  if (!totals) {
+    const tree = new Tree(top_down, weight);
+    const unit = weight === "total" ? "" : ` ${weight.replace("total_", "")}`;
+    return [
+      h(
+        "div",
+        { class: "figure" },
+        h("b", {}, tree.format(weight, tree.whole) + unit),
+        `in ${tree.format("", tree.names.length)} paths`,
+      ),
+    ];
+  }
+  const tree = new Tree(totals, "new_total", []);
+  return rowsOf(totals).map((row, i) => {
+    const direction = row.stands_out === 0 || !row.total_change ? undefined : row.total_change > 0 ? "grew" : "shrank";
+    const [before, after] = ["old_total", "new_total"].map((column) => tree.format(column, row[column] ?? "none"));
+    return h(
+      "div",
+      { class: "figure" },
+      h("b", { class: direction }, tree.format("growth", row.growth ?? row.status)),
+      `${i === 0 ? "in all" : row.path}: ${before} to ${after}${row.unit === "ns" ? "" : ` ${row.unit}`}${row.stands_out === 0 ? ", within the noise" : ""}`,
+    );
+  });
+}
+
+/**
+ * A flame graph over its tables.
+ * @param {Paths} paths
+ */
+export function profileView(paths) {
+  const isDiff = paths.totals !== undefined;
+  const topDown = new Tree(paths.top_down, paths.weight);
+  const bottomUp = new Tree(paths.bottom_up, paths.self_weight);
+
+  /** @param {number} path */
+  const zoom = (path) => {
+    flame.zoom(path);
+    tables["top-down"].reveal(path);
+    remember("zoom", path < 0 ? "" : String(path));
+  };
+  /** @param {string} text */
+  const highlight = (text) => {
+    const found = text ? flame.tree.search(text) : undefined;
+    flame.matches = found?.matches;
+    flame.redraw();
+    matched.textContent = found ? percent((100 * found.weight) / (flame.tree.whole || 1)) : "";
+  };
+  /** @param {string} text */
+  const search = (text) => {
+    highlight(text);
+    for (const table of Object.values(tables)) table.search(text);
+    remember("zone", text);
+  };
+
+  const flame = new FlameGraph(topDown, zoom);
+  /** @type {Record<string, TreeTable>} */
+  const tables = {
+    "top-down": new TreeTable(topDown, isDiff ? "total_change" : paths.weight, true, zoom),
+    "bottom-up": new TreeTable(bottomUp, isDiff ? "self_change" : paths.self_weight, false, (path) => {
+      tables["bottom-up"].reveal(path);
+      highlight(bottomUp.names[bottomUp.ancestry(path)[1]]);
+    }),
+  };
+  const matched = h("output", { title: "The matches' share of the whole" });
+  const field = textField("search", "Search zones", search, matched);
+  const tableArea = h("div", { class: "table-area" });
+  const tableTabs = tabs({ "top-down": "Top-down", "bottom-up": "Bottom-up" }, (key) => {
+    fill(tableArea, tables[key].element);
+    highlight(field.input.value);
+    remember("table", key === "top-down" ? "" : key);
+  });
+  const widths = tabs({ new_total: "New widths", old_total: "Old widths" }, (column) => {
+    flame.tree = column === paths.weight ? topDown : new Tree(paths.top_down, column);
+    highlight(field.input.value);
+    remember("widths", column === paths.weight ? "" : column);
+  });
+  const lower = h("div", { class: "lower" }, h("div", { class: "bar" }, tableTabs.element), tableArea);
+  const element = h(
+    "div",
+    { class: "profile" },
+    h(
+      "div",
+      { class: "bar" },
+      h("div", { class: "figures" }, headline(paths)),
+      isDiff && h("div", { class: "scale" }, "shrank", h("i"), "grew"),
+      isDiff && widths.element,
+      field.element,
+    ),
+    h(
+      "div",
+      { class: "remarks" },
+      paths.warnings.map((text) => h("p", { class: "warning" }, text)),
+      paths.notes.map((text) => h("p", { class: "hint" }, text)),
+    ),
+    flame.element,
+    splitter(lower),
+    lower,
+  );
+
+  window.addEventListener("keydown", (event) => {
+    if (element.clientWidth === 0 || isForOthers(event)) return;
+    if (event.key === "Escape") zoom(-1);
+    if (event.key !== "/") return;
+    event.preventDefault();
+    field.input.select();
+  });
+  followLinks(() => {
+    const path = Number(remembered("zoom") ?? -1);
+    search((field.input.value = remembered("zone") ?? ""));
+    if (isDiff) widths.choose(remembered("widths"));
+    tableTabs.choose(remembered("table"));
+    zoom(path in topDown.names ? path : -1);
+  });
+  return element;
+}

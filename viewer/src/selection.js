@@ -1,0 +1,85 @@
+import { h } from "./base/dom.js";
+import { remember } from "./base/link.js";
+import { splitter } from "./base/widgets.js";
+import { rowsOf } from "./data/columns.js";
+import { Details } from "./panels/details.js";
+/** @import { Interval } from "./data/range.js" */
+/** @import { Item, Kind } from "./timeline/items.js" */
+/** @import { Timeline } from "./timeline/timeline.js" */
+
+/**
+ * What is selected, on the timeline and in the panel below it. A target names it as a link does:
+ * "slice:13", "range:1000,2000" or "finding:0".
+ */
+export class Selection {
+  #target = "";
+
+  /**
+   * @param {Timeline} timeline
+   * @param {(target: string) => void} go
+   */
+  constructor(timeline, go) {
+    this.timeline = timeline;
+    this.details = new Details(timeline.trace, timeline.looks, go);
+    this.element = h("div", { class: "drawer", hidden: true }, splitter(this.details.element), this.details.element);
+  }
+
+  get span() {
+    const { range, item } = this.timeline;
+    return range ?? (item && this.timeline.spanOf(item));
+  }
+
+  zoom() {
+    if (this.span) this.timeline.zoomTo(this.span);
+  }
+
+  /**
+   * @param {string} target
+   * @returns {{item?: Item, range?: Interval, finding?: number, track?: string}} Empty if it names nothing.
+   */
+  #resolve(target) {
+    const { trace, looks } = this.timeline;
+    const [name, rest = ""] = target.split(":");
+    const [id, second] = rest.split(",").map(Number);
+    if (name === "range")
+      return id < second
+        ? { range: { from: Math.max(Math.round(id), 0), to: Math.min(Math.round(second), trace.dur) } }
+        : {};
+    if (name === "finding") {
+      const row = rowsOf(trace.answers.tables.findings)[id];
+      if (!row) return {};
+      const track = row.utid === undefined ? `cpu:${row.cpu}` : `thread:${row.utid}`;
+      return {
+        ...this.#resolve(row.frame === undefined ? `range:${row.from},${row.to}` : `frame:${row.frame}`),
+        finding: id,
+        track,
+      };
+    }
+    const kind = /** @type {Kind} */ (name);
+    return Object.hasOwn(looks, kind) && id in trace[kind].ts ? { item: { kind, id } } : {};
+  }
+
+  /**
+   * @param {string} target Empty for nothing.
+   * @param {boolean} reveal Whether to scroll to its track.
+   */
+  async select(target, reveal) {
+    const { timeline, details } = this;
+    const { item, range, finding, track } = this.#resolve(target);
+    this.#target = target;
+    Object.assign(timeline, { item, range, chain: [] });
+    this.element.hidden = !item && !range;
+    remember("select", item || range ? target : "");
+    for (const card of document.querySelectorAll(".card"))
+      card.setAttribute("aria-current", String(card.getAttribute("data-target") === target));
+    if (reveal && (item || track)) timeline.reveal(item ? timeline.trackKeyOf(item) : (track ?? ""), item);
+    timeline.redraw();
+
+    const plain = item ? await details.ofItem(item) : range && details.ofRange(range);
+    const content = plain && finding !== undefined ? await details.ofFinding(finding, plain) : plain;
+    if (!content || this.#target !== target) return;
+    details.show(content, () => this.zoom());
+    timeline.chain = content.chain ?? [];
+    timeline.redraw();
+  }
+}

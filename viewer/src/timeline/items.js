@@ -1,0 +1,170 @@
+// How each kind of thing on the timeline looks, and what it says of itself.
+
+import { count, duration, frequency } from "../base/format.js";
+import { hueOf, theme } from "../base/theme.js";
+import { causeNames } from "../data/explanations.js";
+import { stackOf } from "../data/range.js";
+import { describeProcess, describeThread, Ending, State, stateNames } from "../data/trace.js";
+/** @import { Cause } from "../data/explanations.js" */
+/** @import { Trace } from "../data/trace.js" */
+
+/** @typedef {"slice" | "stay" | "state" | "counter" | "sample" | "frame" | "startup"} Kind */
+/** @typedef {{kind: Kind, id: number}} Item */
+
+/**
+ * @typedef {object} Look
+ * @property {(id: number) => number} pixel
+ * @property {(id: number) => string} title
+ * @property {(id: number) => string} [label] What is written on it, if there is room.
+ * @property {(id: number) => [string, string][]} facts
+ */
+
+/**
+ * @param {Trace} trace
+ * @param {number} id A state.
+ * @returns {Cause}
+ */
+function causeOfState({ state }, id) {
+  const ioWait = 2;
+  const value = state.state[id];
+  if (value === State.running) return "running";
+  if (value === State.runnable || value === State.preempted) return "waiting_for_cpu";
+  if (value === State.blocked) return state.detail_kind[id] === ioWait ? "io" : "blocked";
+  return "sleeping";
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Item} item
+ */
+export function lengthOf(trace, { kind, id }) {
+  const table = trace[kind];
+  if (kind === "counter" || kind === "sample") return "";
+  const length = duration(table.end[id] - table.ts[id]);
+  const open =
+    "rows" in table ? table.rows[id].dur === undefined : "ending" in table && table.ending[id] === Ending.open;
+  if (open) return `${length} and not ended`;
+  return "ending" in table && table.ending[id] === Ending.lost ? `at most ${length}; its end was lost` : length;
+}
+
+/**
+ * @param {Trace} trace
+ * @param {{matches: Uint8Array | undefined}} search While it has matches, by slice name, the others are dimmed.
+ * @returns {Record<Kind, Look>}
+ */
+export function looksOf(trace, search) {
+  const { slice, lane, stay, state, thread, counter, counterTrack, frame, startup, text } = trace;
+  /** @type {Map<number, number>} */
+  const nameHues = new Map();
+  /** @param {number} id */
+  const hueOfSlice = (id) => {
+    let hue = nameHues.get(slice.name[id]);
+    if (hue === undefined) nameHues.set(slice.name[id], (hue = hueOf(trace.baseNameOf(id))));
+    return hue;
+  };
+  const threadHues = thread.upid.map((upid, utid) =>
+    hueOf(upid < 0 ? trace.threadName(utid) : trace.processName(upid)),
+  );
+  /** @type {(utid: number) => [string, string][]} */
+  const owners = (utid) => [
+    ["Thread", describeThread(trace, utid)],
+    ["Process", utid < 0 ? "" : describeProcess(trace, thread.upid[utid])],
+  ];
+  /** @type {(row: Record<string, any>) => [string, string]} */
+  const mainCause = ({ cause, detail }) => [
+    "Mostly",
+    cause ? `${causeNames[/** @type {Cause} */ (cause)]}: ${detail}` : "",
+  ];
+  /** @param {number} id */
+  const wakerOf = (id) =>
+    [
+      "",
+      describeThread(trace, state.detail[id]),
+      "an interrupt",
+      `${describeThread(trace, state.detail[id])}, or an interrupt on it`,
+    ][state.detail_kind[id]];
+
+  return {
+    slice: {
+      pixel: (id) => (search.matches?.[slice.name[id]] === 0 ? theme.pixel.dimmed : theme.namePixel[hueOfSlice(id)]),
+      title: (id) => text(slice.name[id]),
+      label: (id) => text(slice.name[id]),
+      facts: (id) => [
+        [
+          "Self",
+          slice.child_dur[id] > 0 && slice.ending[id] === Ending.known
+            ? duration(slice.dur[id] - slice.child_dur[id])
+            : "",
+        ],
+        ["Thread", describeThread(trace, lane.utid[slice.lane[id]])],
+        ["Process", describeProcess(trace, trace.processOfLane(slice.lane[id]))],
+        ["CPU", lane.cpu[slice.lane[id]] < 0 ? "" : String(lane.cpu[slice.lane[id]])],
+      ],
+    },
+    stay: {
+      pixel: (id) => (search.matches ? theme.pixel.dimmed : theme.namePixel[threadHues[stay.utid[id]]]),
+      title: (id) => trace.threadName(stay.utid[id]),
+      label: (id) => trace.threadName(stay.utid[id]),
+      facts: (id) => [
+        ...owners(stay.utid[id]),
+        ["CPU", String(stay.cpu[id])],
+        ["Priority", String(stay.priority[id])],
+        ["Afterwards", stay.end_state[id] === State.unknown ? "" : stateNames[stay.end_state[id]]],
+      ],
+    },
+    state: {
+      pixel(id) {
+        const cause = causeOfState(trace, id);
+        return cause === "sleeping" ? theme.pixel.asleep : theme.pixel[cause];
+      },
+      title: (id) => (causeOfState(trace, id) === "io" ? causeNames.io : stateNames[state.state[id]]),
+      facts: (id) => [
+        ...owners(state.utid[id]),
+        ["CPU", state.state[id] === State.running ? String(state.detail[id]) : ""],
+        ["Woken by", state.state[id] === State.runnable ? wakerOf(id) : ""],
+        ["At", state.state[id] === State.blocked || state.state[id] === State.idle ? text(state.detail[id]) : ""],
+      ],
+    },
+    counter: {
+      pixel: () => theme.pixel.chart,
+      title: (id) => text(counterTrack.name[counter.track[id]]),
+      facts: (id) => [
+        [
+          "Value",
+          text(counterTrack.name[counter.track[id]]) === "cpufreq"
+            ? frequency(counter.value[id])
+            : exact(counter.value[id]),
+        ],
+        ["Process", describeProcess(trace, counterTrack.upid[counter.track[id]])],
+      ],
+    },
+    sample: {
+      pixel: () => theme.pixel.chart,
+      title: (id) => stackOf(trace, id)[0] ?? "Sample without a stack",
+      facts: (id) => owners(trace.sample.utid[id]),
+    },
+    frame: {
+      pixel: (id) => (frame.rows[id].missed ? theme.pixel.missed : theme.pixel.good),
+      title: (id) => `${frame.rows[id].missed ? "Missed frame" : "Frame"} ${frame.rows[id].id}`,
+      label: (id) => (frame.rows[id].missed ? "▲ " : "") + duration(frame.end[id] - frame.ts[id]),
+      facts: (id) => [
+        ["Budget", duration(frame.rows[id].budget)],
+        ["Process", frame.rows[id].process_name ?? ""],
+        ["Jank", frame.rows[id].jank ?? ""],
+        mainCause(frame.rows[id]),
+      ],
+    },
+    startup: {
+      pixel: () => theme.namePixel[0],
+      title: (id) => `Start of ${startup.rows[id].package ?? "an app"}`,
+      label: (id) => `${startup.rows[id].package ?? "start"}, ${duration(startup.end[id] - startup.ts[id])}`,
+      facts: (id) => [["Type", startup.rows[id].type ?? ""], mainCause(startup.rows[id])],
+    },
+  };
+}
+
+/** @param {number} value */
+function exact(value) {
+  if (!Number.isInteger(value)) return String(value);
+  return (Number.isSafeInteger(value) ? "" : "about ") + count(value);
+}

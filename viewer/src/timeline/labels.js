@@ -1,0 +1,110 @@
+import { fill, h, icon, iconButton } from "../base/dom.js";
+import { count } from "../base/format.js";
+import { toggle } from "./layout.js";
+/** @import { Layout, Line, Placed } from "./layout.js" */
+
+/** The names to the left of the tracks. Only those on the screen exist. */
+export class Labels {
+  #scrolling = h("div", { class: "scrolling" });
+  #pinned = h("div", { class: "pinned" });
+  element = h("div", { class: "labels" }, this.#scrolling, this.#pinned);
+  /** @type {WeakMap<Line, HTMLElement>} */
+  #made = new WeakMap();
+  /** @type {Line[]} */
+  #shown = [];
+
+  /**
+   * @param {Layout} layout
+   * @param {() => void} onChange
+   */
+  constructor(layout, onChange) {
+    this.layout = layout;
+    this.onChange = onChange;
+  }
+
+  /**
+   * @param {Set<string>} set
+   * @param {string} key
+   */
+  #toggler(set, key) {
+    return () => {
+      toggle(set, key);
+      this.onChange();
+    };
+  }
+
+  /** @param {Placed} placed */
+  #make({ line, pinned }) {
+    const { layout } = this;
+    const { track, group } = line;
+    const { name, note } = track ?? group;
+    const common = { "data-key": line.key, style: `top:${line.top}px;height:${line.height}px` };
+    const onclick = this.#toggler(layout.changed, line.key);
+    if (line.rest !== undefined) {
+      return h(
+        "button",
+        { ...common, class: "label rest", onclick },
+        line.rest > 0 ? `${count(line.rest, "more track")}` : "Fewer tracks",
+      );
+    }
+    const title = `${name} ${note}${track ? `\n${group.name}` : ""}`;
+    const words = [h("span", { class: "name" }, name), h("span", { class: "note" }, note)];
+    if (!track) {
+      return h(
+        "button",
+        { ...common, class: "label group", title, "aria-expanded": String(layout.isOpen(group)), onclick },
+        icon("chevron"),
+        words,
+      );
+    }
+    const isPinned = layout.pinnedKeys.has(track.key);
+    const pin = iconButton("pin", `${isPinned ? "Unpin" : "Pin"} ${name}`, this.#toggler(layout.pinnedKeys, track.key));
+    pin.setAttribute("aria-pressed", String(isPinned));
+    const hiddenRows = track.rows().length - line.rows.length;
+    const deepKey = `deep:${track.key}`;
+    return h(
+      "div",
+      { ...common, class: "label track", title },
+      h("div", {}, words, pin),
+      line.rows.map(
+        (row) =>
+          "series" in row &&
+          !row.clock &&
+          h("div", { class: "note extent" }, `${count(row.series().least)} to ${count(row.series().most)}`),
+      ),
+      pinned && line.height > 36 && h("span", { class: "note" }, group.name),
+      (hiddenRows > 0 || layout.changed.has(deepKey)) &&
+        h(
+          "button",
+          { class: "deeper", onclick: this.#toggler(layout.changed, deepKey) },
+          hiddenRows > 0 ? count(hiddenRows, "more row") : "Fewer rows",
+        ),
+    );
+  }
+
+  /** @param {Placed[]} visible */
+  update(visible) {
+    const top = this.layout.pinnedHeight;
+    this.#pinned.style.height = `${top}px`;
+    this.#pinned.hidden = top === 0;
+    this.#scrolling.style.transform = `translateY(${top - Math.round(this.layout.scroll)}px)`;
+    if (visible.length === this.#shown.length && visible.every(({ line }, i) => line === this.#shown[i])) return;
+    this.#shown = visible.map(({ line }) => line);
+
+    const focused = /** @type {HTMLElement | null} */ (document.activeElement)?.dataset.key;
+    for (const [list, wanted] of /** @type {const} */ ([
+      [this.#scrolling, false],
+      [this.#pinned, true],
+    ])) {
+      const elements = visible
+        .filter(({ pinned }) => pinned === wanted)
+        .map(
+          (placed) =>
+            this.#made.get(placed.line) ??
+            /** @type {HTMLElement} */ (this.#made.set(placed.line, this.#make(placed)).get(placed.line)),
+        );
+      fill(list, elements);
+      if (focused) elements.find((element) => element.dataset.key === focused)?.focus({ preventScroll: true });
+    }
+  }
+}

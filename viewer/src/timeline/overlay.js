@@ -1,0 +1,99 @@
+// What is drawn over the tracks: the selection, and the chain of wakers.
+
+import { clamp } from "../base/format.js";
+import { theme } from "../base/theme.js";
+/** @import { Step } from "../data/explanations.js" */
+/** @import { Interval } from "../data/range.js" */
+/** @import { Layout } from "./layout.js" */
+
+/** @typedef {{context: CanvasRenderingContext2D, xOf: (time: number) => number, layout: Layout}} Surface */
+
+/**
+ * @param {Surface} surface
+ * @param {Interval} range
+ */
+export function shadeRange({ context, xOf, layout }, range) {
+  const [left, right] = [Math.round(xOf(range.from)), Math.round(xOf(range.to))];
+  context.fillStyle = theme.css.accent;
+  context.globalAlpha = 0.1;
+  context.fillRect(left, 0, right - left, layout.height);
+  context.globalAlpha = 1;
+  context.fillRect(left, 0, 1, layout.height);
+  context.fillRect(right, 0, 1, layout.height);
+}
+
+/**
+ * @param {Surface} surface
+ * @param {Interval} span
+ * @param {number} top
+ * @param {number} height
+ * @param {string} colour
+ */
+export function outline({ context, xOf }, span, top, height, colour) {
+  const left = Math.round(xOf(span.from));
+  context.strokeStyle = colour;
+  context.lineWidth = 2;
+  context.beginPath();
+  context.roundRect(left - 1, top - 1, Math.max(Math.round(xOf(span.to)) - left, 2) + 2, height + 2, 2);
+  context.stroke();
+}
+
+/**
+ * Frames the time for which each thread waited, with an arrow from the next one to the end of that wait.
+ * A thread that is scrolled away has its arrow come from the edge, with its number.
+ * @param {Surface} surface
+ * @param {Step[]} chain
+ */
+export function drawChain(surface, chain) {
+  const { context, xOf, layout } = surface;
+  const stops = chain.map((step) => {
+    const placed = layout.place(`thread:${step.utid}`);
+    const wanted = placed ? placed.y + (placed.line.rows.length > 1 ? 7 : placed.line.height / 2) : Infinity;
+    const y = placed?.pinned ? wanted : clamp(wanted, layout.pinnedHeight + 6, layout.height - 8);
+    return { step, y, isShown: y === wanted };
+  });
+  const { accent, surface: paper } = theme.css;
+  stops.forEach(({ step, y, isShown }, i) => {
+    if (isShown) outline(surface, step, y - 4, 8, accent);
+    if (i === 0) return;
+    const waiter = stops[i - 1];
+    // The longest pieces of two steps need not belong together; then the wake-up is not known.
+    const inside = step.from >= waiter.step.from && step.to <= waiter.step.to;
+    const [x0, x1] = [xOf(step.to), xOf(inside ? waiter.step.to : step.to)];
+    const toward = Math.sign(waiter.y - y) || 1;
+    const tip = waiter.y - toward * 5;
+    for (const [colour, width] of /** @type {const} */ ([
+      [paper, 4],
+      [accent, 1.75],
+    ])) {
+      context.strokeStyle = colour;
+      context.lineWidth = width;
+      context.setLineDash(step.unsure ? [4, 3] : []);
+      context.beginPath();
+      context.moveTo(x0, y);
+      context.bezierCurveTo(x1 + 14, y, x1, (y + tip) / 2, x1, tip - toward * 5);
+      context.stroke();
+    }
+    context.setLineDash([]);
+    context.fillStyle = accent;
+    context.beginPath();
+    context.moveTo(x1, tip);
+    context.lineTo(x1 - 4.5, tip - toward * 8);
+    context.lineTo(x1 + 4.5, tip - toward * 8);
+    context.fill();
+  });
+
+  context.textAlign = "center";
+  stops.forEach(({ step, y, isShown }, i) => {
+    const x = isShown
+      ? Math.max(xOf(step.from) - 10, Math.min(9, xOf(step.to) - 10))
+      : xOf(step.to) - 17 * stops.slice(0, i).filter((stop) => stop.y === y).length;
+    context.fillStyle = accent;
+    context.beginPath();
+    context.arc(x, y, 7.5, 0, 2 * Math.PI);
+    context.fill();
+    context.fillStyle = paper;
+    context.fillText(String(i + 1), x, y + 0.5);
+  });
+  context.textAlign = "left";
+}

@@ -1,0 +1,178 @@
+// The rows that tracks are made of.
+
+import { grouped, lazy } from "../data/ordered.js";
+import { Ending, SliceKind, State } from "../data/trace.js";
+import { Series } from "./series.js";
+import { Spans, stacked } from "./spans.js";
+/** @import { Trace } from "../data/trace.js" */
+/** @import { Kind } from "./items.js" */
+
+/**
+ * @typedef {object} SpanRow
+ * @property {Kind} kind
+ * @property {number} height
+ * @property {() => Spans[]} layers Later ones lie on top.
+ * @property {() => Spans} [lost] To be hatched.
+ * @property {boolean} [points] Its items have no length.
+ * @property {boolean} [flagged] Its top layer is marked, so that it shows at any zoom.
+ */
+/**
+ * @typedef {object} ChartRow
+ * @property {"counter"} kind
+ * @property {number} height
+ * @property {Int32Array} ids
+ * @property {() => Series} series
+ * @property {boolean} [clock]
+ */
+/** @typedef {SpanRow | ChartRow} Row */
+
+const sliceHeight = 17;
+
+/**
+ * @param {Trace} trace
+ * @param {number[]} ids Slices that do not overlap.
+ * @param {number} height
+ * @returns {SpanRow}
+ */
+function sliceRow({ slice }, ids, height) {
+  return {
+    kind: "slice",
+    height,
+    layers: lazy(() => [new Spans(ids, slice)]),
+    lost: lazy(
+      () =>
+        new Spans(
+          ids.filter((id) => slice.ending[id] === Ending.lost),
+          slice,
+        ),
+    ),
+  };
+}
+
+/**
+ * Outermost slices that overlap go below each other, each with its children under it.
+ * @param {Trace} trace
+ * @param {Int32Array | number[]} ids In time order, with all their children.
+ * @param {number} [height]
+ * @returns {SpanRow[]}
+ */
+export function sliceRows(trace, ids, height = sliceHeight) {
+  const { slice, lane } = trace;
+  if (ids.length > 0 && lane.kind[slice.lane[ids[0]]] === SliceKind.instant) {
+    return [{ ...sliceRow(trace, [...ids], 11), points: true }];
+  }
+  const bands = stacked(
+    ids.filter((id) => slice.parent[id] < 0),
+    slice,
+  );
+  /** @type {Map<number, number>} */
+  const bandOf = new Map();
+  bands.slice(1).forEach((roots, band) => roots.forEach((id) => bandOf.set(id, band + 1)));
+  /** @type {number[][][]} */
+  const levels = bands.map(() => []);
+  for (const id of ids) {
+    const band = bandOf.get(id) ?? bandOf.get(slice.parent[id]) ?? 0;
+    if (band > 0) bandOf.set(id, band);
+    (levels[band][slice.depth[id]] ??= []).push(id);
+  }
+  return levels.flat().map((level) => sliceRow(trace, level, height));
+}
+
+/**
+ * @param {Trace} trace
+ * @param {number} cpu
+ * @returns {SpanRow}
+ */
+export function stayRow({ stay, thread, staysOfCpu, dur }, cpu) {
+  const ids = staysOfCpu(cpu);
+  const lost = () => {
+    // What the CPU did before its first switch is unknown too.
+    const ts = [0];
+    const end = [ids.length > 0 ? stay.ts[ids[0]] : dur];
+    ids.forEach((id, i) => {
+      if (stay.ending[id] === Ending.known) return;
+      ts.push(stay.ending[id] === Ending.lost ? stay.ts[id] : stay.end[id]);
+      end.push(i + 1 < ids.length ? stay.ts[ids[i + 1]] : dur);
+    });
+    return new Spans([...ts.keys()], { ts: Float64Array.from(ts), end: Float64Array.from(end) });
+  };
+  const isWork = (/** @type {number} */ id) => !thread.idle[stay.utid[id]] && stay.ending[id] !== Ending.lost;
+  return {
+    kind: "stay",
+    height: sliceHeight,
+    layers: lazy(() => [new Spans(ids.filter(isWork), stay)]),
+    lost: lazy(lost),
+  };
+}
+
+/**
+ * Sleep is a layer of its own, or it would outweigh the short runs that share a pixel with it.
+ * @param {Trace} trace
+ * @param {Int32Array} ids
+ * @returns {SpanRow}
+ */
+export function stateRow({ state }, ids) {
+  const parts = lazy(() =>
+    grouped(ids, (id) => {
+      const value = state.state[id];
+      if (state.ending[id] === Ending.lost || value === State.unknown) return "lost";
+      if (value === State.dead || value === State.zombie) return "gone";
+      return value <= State.preempted || value === State.blocked ? "awake" : "asleep";
+    }),
+  );
+  /** @param {"lost" | "awake" | "asleep"} part */
+  const spans = (part) => new Spans(parts().get(part) ?? [], state);
+  return {
+    kind: "state",
+    height: 9,
+    layers: lazy(() => [spans("asleep"), spans("awake")]),
+    lost: lazy(() => spans("lost")),
+  };
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Int32Array} ids
+ * @returns {SpanRow}
+ */
+export function sampleRow({ sample }, ids) {
+  return { kind: "sample", height: 7, layers: lazy(() => [new Spans(ids, sample)]) };
+}
+
+/**
+ * @param {Trace} trace
+ * @param {"frame" | "startup"} kind
+ * @param {number[]} ids
+ * @returns {SpanRow[]}
+ */
+export function frameRows(trace, kind, ids) {
+  const table = trace[kind];
+  /** @param {number} id */
+  const isSlow = (id) => Boolean(table.rows[id].missed);
+  return stacked(ids, table).map((row) => ({
+    kind,
+    height: sliceHeight + 1,
+    layers: lazy(() => [
+      new Spans(
+        row.filter((id) => !isSlow(id)),
+        table,
+      ),
+      new Spans(row.filter(isSlow), table),
+    ]),
+    flagged: true,
+  }));
+}
+
+/**
+ * @param {Trace} trace
+ * @param {number} track
+ * @param {number} [fastest] For a CPU's clock: the top of the chart, which all CPUs share.
+ * @returns {ChartRow}
+ */
+export function counterRow({ counter, valuesOfCounter }, track, fastest) {
+  const ids = valuesOfCounter(track);
+  /** @param {Float64Array} column */
+  const picked = (column) => new Float64Array(ids.length).map((_, i) => column[ids[i]]);
+  const series = lazy(() => new Series(picked(counter.ts), picked(counter.value), fastest));
+  return { kind: "counter", height: fastest === undefined ? 30 : 12, ids, series, clock: fastest !== undefined };
+}

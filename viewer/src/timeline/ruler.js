@@ -1,0 +1,125 @@
+import { h, sharpContext } from "../base/dom.js";
+import { duration, offset } from "../base/format.js";
+import { theme } from "../base/theme.js";
+import { lazy } from "../data/ordered.js";
+import { SliceKind } from "../data/trace.js";
+import { Painter } from "./painter.js";
+import { Series } from "./series.js";
+import { Spans } from "./spans.js";
+/** @import { Interval } from "../data/range.js" */
+/** @import { Trace } from "../data/trace.js" */
+
+export const overviewHeight = 34;
+export const rulerHeight = 24;
+
+/**
+ * Round times at least 100 pixels apart.
+ * @param {Interval} view
+ * @param {number} width
+ */
+export function ticksOf({ from, to }, width) {
+  const wanted = Math.max(((to - from) * 100) / width, 1);
+  const power = 10 ** Math.floor(Math.log10(wanted));
+  const step = power * ([1, 2, 5].find((factor) => factor * power >= wanted) ?? 10);
+  const ticks = [];
+  for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
+    ticks.push({ x: Math.round(((time - from) * width) / (to - from)), label: offset(time, step, to) });
+  }
+  return ticks;
+}
+
+/** The whole trace in small, with the part that is shown, and below it the axis of that part. */
+export class Ruler {
+  canvas = h("canvas", { class: "ruler" });
+  #painter = new Painter(this.canvas);
+
+  /** @param {Trace} trace */
+  constructor(trace) {
+    const { frame, slice, lane, sample, stay } = trace;
+    this.whole = { from: 0, to: trace.dur };
+    this.missed = new Spans(
+      [...frame.rows.keys()].filter((id) => frame.rows[id].missed),
+      frame,
+    );
+    this.load = lazy(() => {
+      if (stay.ts.length > 0) return Series.ofOverlap(trace.work(), stay, trace.cpus.length);
+      if (slice.ts.length === 0)
+        return Series.ofOverlap(
+          sample.utid.map((_, id) => id),
+          { ts: sample.ts, end: sample.ts.map((ts) => ts + trace.dur / 200) },
+          1,
+        );
+      const ids = slice.lane.map((_, id) => id).filter((id) => lane.kind[slice.lane[id]] !== SliceKind.instant);
+      return Series.ofOverlap(ids, slice, 1);
+    });
+  }
+
+  /**
+   * @param {number} width
+   * @param {Interval} view
+   * @param {Interval | undefined} range The selected one.
+   * @param {Spans | undefined} matches
+   */
+  draw(width, view, range, matches) {
+    const context = sharpContext(this.canvas, width, overviewHeight + rulerHeight);
+    const { css, pixel } = theme;
+    context.fillStyle = css.surface;
+    context.fillRect(0, 0, width, overviewHeight + rulerHeight);
+    const painter = this.#painter;
+    painter.begin(this.whole);
+    painter.chart(this.load(), 3, overviewHeight - 4, pixel.chart, false);
+    painter.marks(this.missed, 2, 7, () => pixel.missed);
+    if (matches) painter.spans([matches], 0, 4, { pixel: () => pixel.match });
+    painter.finish();
+    if (matches) {
+      painter.begin(view);
+      painter.spans([matches], overviewHeight + rulerHeight - 4, 4, { pixel: () => pixel.match });
+      painter.finish();
+    }
+
+    const left = Math.min(Math.round((view.from / this.whole.to) * width), width - 3);
+    const right = Math.max(Math.round((view.to / this.whole.to) * width), left + 3);
+    context.globalAlpha = 0.62;
+    context.fillStyle = css.raised;
+    context.fillRect(0, 0, left, overviewHeight);
+    context.fillRect(right, 0, width - right, overviewHeight);
+    context.globalAlpha = 1;
+    context.fillStyle = css.line;
+    context.fillRect(0, overviewHeight - 1, width, 1);
+    context.strokeStyle = css.accent;
+    if (right - left < width) context.strokeRect(left + 0.5, 0.5, right - left - 1, overviewHeight - 1);
+
+    const middle = overviewHeight + rulerHeight / 2;
+    const badge = range && this.#drawRange(context, width, view, range);
+    for (const { x, label } of ticksOf(view, width)) {
+      if (badge && x < badge.right + 2 && x + 7 + context.measureText(label).width > badge.left) continue;
+      context.fillStyle = css.line;
+      context.fillRect(x, middle - 6, 1, rulerHeight);
+      context.fillStyle = css.faint;
+      context.fillText(label, x + 5, middle);
+    }
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {number} width
+   * @param {Interval} view
+   * @param {Interval} range
+   */
+  #drawRange(context, width, view, range) {
+    const [left, right] = [range.from, range.to].map((time) => ((time - view.from) * width) / (view.to - view.from));
+    if (right < 0 || left > width) return undefined;
+    const label = duration(range.to - range.from);
+    const room = context.measureText(label).width + 12;
+    const [from, to] = [Math.max(left, 0), Math.min(right, width)];
+    const x = Math.min(Math.max((from + to - room) / 2, 0), width - room);
+    context.fillStyle = theme.css.accent;
+    context.fillRect(from, overviewHeight + rulerHeight - 2, Math.max(to - from, 1), 2);
+    context.beginPath();
+    context.roundRect(x, overviewHeight + 3, room, 17, 4);
+    context.fill();
+    context.fillStyle = theme.css.surface;
+    context.fillText(label, x + 6, overviewHeight + 12);
+    return { left: x, right: x + room };
+  }
+}

@@ -1,0 +1,256 @@
+import { h, redrawer, sharpContext } from "../base/dom.js";
+import { clamp } from "../base/format.js";
+import { theme } from "../base/theme.js";
+import { Labels } from "./labels.js";
+import { Layout, placedRows } from "./layout.js";
+import { drawChain, outline, shadeRange } from "./overlay.js";
+import { Painter } from "./painter.js";
+import { Ruler, ticksOf } from "./ruler.js";
+import { tracksOf } from "./tracks.js";
+/** @import { Step } from "../data/explanations.js" */
+/** @import { Interval } from "../data/range.js" */
+/** @import { Trace } from "../data/trace.js" */
+/** @import { Item, Kind, Look } from "./items.js" */
+/** @import { Placed } from "./layout.js" */
+/** @import { Row } from "./rows.js" */
+/** @import { Spans } from "./spans.js" */
+
+const shortestView = 20;
+
+/** The tracks over time: what is shown of them, and what is marked on them. */
+export class Timeline {
+  canvas = h("canvas", { class: "tracks", role: "img", "aria-label": "Timeline" });
+  #painter = new Painter(this.canvas);
+  #area = h("div", { class: "area" }, this.canvas);
+  #scrollRoom = h("div");
+  #scrollBar = h(
+    "div",
+    { class: "scroll-bar", tabindex: -1, onscroll: () => this.#followScrollBar() },
+    this.#scrollRoom,
+  );
+  #scrollBarAt = 0;
+  #nothing = h("p", { class: "nothing", hidden: true }, "No track has that name.");
+
+  /** @type {Item | undefined} */
+  item;
+  /** @type {Interval | undefined} */
+  range;
+  /** @type {Step[]} */
+  chain = [];
+  /** @type {Spans | undefined} */
+  matches;
+
+  /**
+   * @param {Trace} trace
+   * @param {Record<Kind, Look>} looks
+   * @param {Node} corner What goes to the left of the ruler.
+   * @param {() => void} onDrawn
+   */
+  constructor(trace, looks, corner, onDrawn) {
+    const { groups, trackKeyOf } = tracksOf(trace);
+    this.trace = trace;
+    this.looks = looks;
+    this.trackKeyOf = trackKeyOf;
+    this.view = { from: 0, to: trace.dur };
+    this.layout = new Layout(groups);
+    this.labels = new Labels(this.layout, () => this.relayout());
+    this.ruler = new Ruler(trace);
+    this.element = h(
+      "div",
+      { class: "timeline" },
+      h("div", { class: "corner" }, corner),
+      h("div", { class: "ruler-area" }, this.ruler.canvas),
+      this.labels.element,
+      this.#area,
+      this.#scrollBar,
+      this.#nothing,
+    );
+    this.redraw = redrawer(this.#area, () => {
+      this.#draw();
+      onDrawn();
+    });
+  }
+
+  get width() {
+    return this.#area.clientWidth;
+  }
+
+  /** @param {number} x From the left edge of the tracks. */
+  timeAt(x) {
+    return this.view.from + (x / this.width) * (this.view.to - this.view.from);
+  }
+
+  /**
+   * @param {number} from
+   * @param {number} length
+   */
+  setView(from, length) {
+    const kept = Math.min(Math.max(length, shortestView), this.trace.dur);
+    const start = clamp(from + (length - kept) / 2, 0, this.trace.dur - kept);
+    this.view = { from: start, to: start + kept };
+    this.redraw();
+  }
+
+  /**
+   * @param {number} factor Above 1 to see more.
+   * @param {number} x What stays in place.
+   */
+  zoom(factor, x) {
+    const length = clamp((this.view.to - this.view.from) * factor, shortestView, this.trace.dur);
+    this.setView(this.timeAt(x) - (x / this.width) * length, length);
+  }
+
+  /**
+   * @param {number} right
+   * @param {number} down
+   */
+  pan(right, down) {
+    this.layout.scroll = clamp(this.layout.scroll + down, 0, this.layout.mostScroll);
+    this.setView(this.timeAt(right), this.view.to - this.view.from);
+  }
+
+  /** @param {Interval} span Fills about half of the width. */
+  zoomTo({ from, to }) {
+    const length = to > from ? (to - from) * 1.8 : Math.min(this.view.to - this.view.from, 1e6);
+    this.setView((from + to - length) / 2, length);
+  }
+
+  relayout() {
+    this.layout.rebuild();
+    this.redraw();
+  }
+
+  /** @param {Item} item */
+  spanOf({ kind, id }) {
+    return { from: this.trace[kind].ts[id], to: this.trace[kind].end[id] };
+  }
+
+  /**
+   * Opens what hides a track, and scrolls to it unless it is in sight.
+   * @param {string} key
+   * @param {Item} [item] On that track.
+   */
+  reveal(key, item) {
+    const { layout } = this;
+    const rows = layout.places.get(key)?.track.rows() ?? [];
+    const index = item ? rows.findIndex((row) => this.#holds(row, item)) : -1;
+    layout.uncover(key, index);
+    layout.height = this.#area.clientHeight;
+    const placed =
+      layout.place(key) ?? layout.place(layout.groups.find((group) => group.key === key)?.tracks[0].key ?? "");
+    const bottom =
+      placed && (index < 0 ? placed.y + Math.min(placed.line.height, 80) : placedRows(placed)[index].top + 20);
+    if (placed && bottom && !placed.pinned && (placed.y < layout.pinnedHeight || bottom > layout.height)) {
+      layout.scroll += Math.max(placed.y - layout.pinnedHeight - 52, bottom + 30 - layout.height);
+    }
+    this.redraw();
+  }
+
+  /**
+   * @param {Row} row
+   * @param {Item} item
+   */
+  #holds(row, { kind, id }) {
+    if (row.kind !== kind) return false;
+    if ("series" in row) return this.trace.counter.track[row.ids[0]] === this.trace.counter.track[id];
+    return row.layers().some((spans) => spans.has(id, this.trace[kind].ts[id]));
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   * @returns {{placed?: Placed, item?: Item, lost?: boolean}}
+   */
+  hitAt(x, y) {
+    const inPinned = y < this.layout.pinnedHeight;
+    const placed = this.layout.visible().find((at) => at.pinned === inPinned && y >= at.y && y < at.y + at.line.height);
+    const row = placed && placedRows(placed).find((at) => y >= at.top && y < at.top + at.row.height)?.row;
+    if (!row) return { placed };
+    const time = this.timeAt(x);
+    const slack = this.timeAt(x + ("points" in row ? 5 : 2)) - time;
+    const found =
+      "series" in row ? [row.ids[row.series().indexAt(time)]] : row.layers().map((spans) => spans.idAt(time, slack));
+    const id = found.findLast((each) => each >= 0);
+    const lost = "layers" in row && (row.lost?.().idAt(time, 0) ?? -1) >= 0;
+    return { placed, item: id === undefined ? undefined : { kind: row.kind, id }, lost };
+  }
+
+  #followScrollBar() {
+    if (this.#scrollBar.scrollTop === this.#scrollBarAt) return;
+    this.layout.scroll = this.#scrollBarAt = this.#scrollBar.scrollTop;
+    this.redraw();
+  }
+
+  #draw() {
+    const { layout, view, width } = this;
+    layout.height = this.#area.clientHeight;
+    layout.scroll = clamp(layout.scroll, 0, layout.mostScroll);
+    this.#scrollRoom.style.height = `${layout.height + layout.mostScroll}px`;
+    if (Math.abs(this.#scrollBarAt - layout.scroll) >= 1) {
+      this.#scrollBar.scrollTop = layout.scroll;
+      this.#scrollBarAt = this.#scrollBar.scrollTop;
+    }
+    const visible = layout.visible();
+    this.labels.update(visible);
+    this.#nothing.hidden = visible.length > 0 || layout.filter === "";
+    this.ruler.draw(width, view, this.range ?? (this.item && this.spanOf(this.item)), this.matches);
+
+    const context = sharpContext(this.canvas, width, layout.height);
+    // A canvas loses its precision millions of pixels away.
+    const xOf = (/** @type {number} */ time) =>
+      clamp(((time - view.from) * width) / (view.to - view.from), -2000, width + 2000);
+    const surface = { context, xOf, layout };
+    this.#drawLines(
+      surface,
+      visible.filter(({ pinned }) => !pinned),
+      layout.pinnedHeight,
+      layout.height,
+    );
+    if (layout.pinnedHeight > 0) {
+      this.#drawLines(
+        surface,
+        visible.filter(({ pinned }) => pinned),
+        0,
+        layout.pinnedHeight,
+      );
+      context.fillStyle = theme.css.faint;
+      context.fillRect(0, layout.pinnedHeight - 1, width, 1);
+    }
+    if (this.range) shadeRange(surface, this.range);
+    drawChain(surface, this.chain);
+  }
+
+  /**
+   * @param {import("./overlay.js").Surface} surface
+   * @param {Placed[]} lines
+   * @param {number} top
+   * @param {number} bottom
+   */
+  #drawLines(surface, lines, top, bottom) {
+    const { context } = surface;
+    const { width, item } = this;
+    context.save();
+    context.beginPath();
+    context.rect(0, top, width + 1, bottom - top + 1);
+    context.clip();
+    context.fillStyle = theme.css.surface;
+    context.fillRect(0, top, width + 1, bottom - top + 1);
+    this.#painter.begin(this.view);
+    for (const placed of lines) {
+      const isHeading = placed.line.key === placed.line.group.key;
+      context.fillStyle = theme.css.raised;
+      if (isHeading) context.fillRect(0, placed.y, width, placed.line.height);
+      context.fillStyle = isHeading ? theme.css.line : theme.css.grid;
+      context.fillRect(0, placed.y, width, 1);
+      this.#painter.line(placed, bottom, this.looks);
+    }
+    context.fillStyle = theme.css.grid;
+    for (const { x } of ticksOf(this.view, width)) context.fillRect(x, top, 1, bottom - top);
+    this.#painter.finish();
+
+    const placed = item && lines.find(({ line }) => line.key === this.trackKeyOf(item));
+    const at = placed && placedRows(placed).find(({ row }) => this.#holds(row, item));
+    if (at) outline(surface, this.spanOf(item), at.top, at.row.height - 1, theme.css.text);
+    context.restore();
+  }
+}

@@ -1,0 +1,252 @@
+// Which tracks a trace has, and in what groups and order.
+
+import { capitalised, count, duration, frequency, percent } from "../base/format.js";
+import { grouped, lazy, rowsByKey } from "../data/ordered.js";
+import { counterRow, frameRows, sampleRow, sliceRows, stateRow, stayRow } from "./rows.js";
+import { Series } from "./series.js";
+/** @import { Trace } from "../data/trace.js" */
+/** @import { Item } from "./items.js" */
+/** @import { Row } from "./rows.js" */
+
+/**
+ * @typedef {object} Track
+ * @property {string} key Stands for it in links.
+ * @property {string} name
+ * @property {string} note
+ * @property {() => Row[]} rows
+ * @property {boolean} [minor] Shown only when all of its group is asked for.
+ */
+/**
+ * @typedef {object} Group
+ * @property {string} key
+ * @property {string} name
+ * @property {string} note
+ * @property {Track[]} tracks
+ * @property {boolean} open At first.
+ * @property {() => Series} [load] How many CPUs it kept busy.
+ * @property {string} [colourName] The name that its stays on the CPUs take their colour from.
+ */
+
+const openProcesses = 4;
+
+/** @param {ArrayLike<unknown>} column */
+const indices = (column) => Array.from(column, (_, i) => i);
+
+/**
+ * @param {Track[]} tracks
+ * @param {number} major
+ */
+const firstFew = (tracks, major) => tracks.map((track, i) => ({ ...track, minor: i >= major }));
+
+/** @param {Trace} trace */
+export function tracksOf(trace) {
+  const { lane, thread, process, slice, stay, counterTrack, text } = trace;
+  const lanes = indices(lane.kind).sort((a, b) => lane.kind[a] - lane.kind[b]);
+  /**
+   * @param {number} upid
+   * @param {number} cpu
+   */
+  const ownerKey = (upid, cpu) => (cpu >= 0 ? `cpu:${cpu}` : `process:${upid}`);
+  const lanesOf = grouped(lanes, (id) =>
+    lane.utid[id] >= 0 ? `thread:${lane.utid[id]}` : ownerKey(lane.upid[id], lane.cpu[id]),
+  );
+  const countersOf = grouped(indices(counterTrack.name), (id) => ownerKey(counterTrack.upid[id], counterTrack.cpu[id]));
+  const threadsOf = grouped(
+    indices(thread.tid).filter((utid) => !thread.idle[utid]),
+    (utid) => thread.upid[utid],
+  );
+  const isClock = (/** @type {number} */ id) => counterTrack.cpu[id] >= 0 && text(counterTrack.name[id]) === "cpufreq";
+
+  /** Where no CPU time is known, the number of slices and samples says who was busy. */
+  const activity = thread.cpu_dur.map((time, utid) => {
+    const slices = (lanesOf.get(`thread:${utid}`) ?? []).reduce((sum, id) => sum + trace.slicesOfLane(id).length, 0);
+    return (thread.glimpsed[utid] ? 0 : time) + slices + trace.samplesOfThread(utid).length;
+  });
+
+  /** @param {number} id An async slice goes on its named track, or else with others of its outermost slice's name. */
+  const asyncName = (id) => {
+    while (slice.parent[id] >= 0) id = slice.parent[id];
+    return text(lane.track[slice.lane[id]]) || trace.baseNameOf(id);
+  };
+  /** @param {number} id */
+  const asyncKey = (id) => `async:${lane.upid[slice.lane[id]]}:${lane.kind[slice.lane[id]]}:${asyncName(id)}`;
+
+  /** @type {(utid: number) => Track} */
+  const threadTrack = (utid) => ({
+    key: `thread:${utid}`,
+    name: trace.threadName(utid),
+    note: String(thread.tid[utid]),
+    rows: lazy(() => [
+      ...(trace.statesOfThread(utid).length > 0 ? [stateRow(trace, trace.statesOfThread(utid))] : []),
+      ...(trace.samplesOfThread(utid).length > 0 ? [sampleRow(trace, trace.samplesOfThread(utid))] : []),
+      ...(lanesOf.get(`thread:${utid}`) ?? []).flatMap((id) => sliceRows(trace, trace.slicesOfLane(id))),
+    ]),
+  });
+
+  /** @type {(id: number) => Track} */
+  const counterTrackOf = (id) => ({
+    key: `counter:${id}`,
+    name: text(counterTrack.name[id]),
+    note: counterTrack.cpu[id] < 0 ? "" : `CPU ${counterTrack.cpu[id]}`,
+    rows: lazy(() => [counterRow(trace, id)]),
+  });
+
+  /** @param {number} upid */
+  const ownTracks = (upid) => {
+    const slices = (lanesOf.get(`process:${upid}`) ?? [])
+      .flatMap((id) => [...trace.slicesOfLane(id)])
+      .sort((a, b) => a - b);
+    const asyncs = [...grouped(slices, asyncKey)].sort((a, b) => b[1].length - a[1].length);
+    const counters = [...(countersOf.get(`process:${upid}`) ?? [])];
+    counters.sort((a, b) => trace.valuesOfCounter(b).length - trace.valuesOfCounter(a).length);
+    return [
+      ...firstFew(
+        asyncs.map(([key, ids]) => ({
+          key,
+          name: asyncName(ids[0]),
+          note: "async",
+          rows: lazy(() => sliceRows(trace, ids)),
+        })),
+        upid < 0 ? 8 : 2,
+      ),
+      ...firstFew(counters.map(counterTrackOf), upid < 0 ? 8 : 2),
+    ];
+  };
+
+  const fastest = Math.max(0, ...trace.cpus.map((cpu) => cpu.max_khz ?? 0));
+  /** @type {(cpu: Record<string, any>) => Track} */
+  const cpuTrack = ({ cpu, busy }) => ({
+    key: `cpu:${cpu}`,
+    name: `CPU ${cpu}`,
+    note: busy === undefined ? "" : `${percent(busy)} busy`,
+    rows: lazy(() => [
+      ...(stay.ts.length > 0 ? [stayRow(trace, cpu)] : []),
+      ...(countersOf.get(`cpu:${cpu}`) ?? []).filter(isClock).map((id) => counterRow(trace, id, fastest)),
+      ...(lanesOf.get(`cpu:${cpu}`) ?? []).flatMap((id) => sliceRows(trace, trace.slicesOfLane(id), 7)),
+    ]),
+  });
+
+  // Where each CPU has a clock of its own, clusters say nothing.
+  const clustered = new Set(trace.cpus.map((cpu) => cpu.cluster)).size < trace.cpus.length;
+  const cpuGroups = [
+    ...grouped(trace.cpus, (cpu) =>
+      cpu.class
+        ? `${capitalised(cpu.class)} cores`
+        : clustered && cpu.cluster !== undefined
+          ? `Cluster ${cpu.cluster}`
+          : "CPUs",
+    ),
+  ].map(([name, cpus]) => {
+    const top = Math.max(...cpus.map((cpu) => cpu.max_khz ?? 0));
+    const members = new Set(cpus.map((cpu) => cpu.cpu));
+    return {
+      key: `cpus:${cpus[0].cpu}`,
+      name,
+      note: top > 0 ? `up to ${frequency(top)}` : "",
+      tracks: cpus.map(cpuTrack).filter((track) => track.rows().length > 0),
+      open: trace.cpus.length <= 16,
+      load: lazy(() =>
+        Series.ofOverlap(
+          trace.work().filter((id) => members.has(stay.cpu[id])),
+          stay,
+          cpus.length,
+        ),
+      ),
+    };
+  });
+
+  const cpuCounters = trace.cpus.flatMap(({ cpu }) => countersOf.get(`cpu:${cpu}`) ?? []).filter((id) => !isClock(id));
+  const workOf = lazy(() =>
+    rowsByKey(
+      trace.work().map((id) => thread.upid[stay.utid[id]] + 1),
+      process.pid.length + 1,
+    ),
+  );
+  const processGroups = [...indices(process.pid), -1]
+    .map((upid) => {
+      const threads = (threadsOf.get(upid) ?? []).sort((a, b) => activity[b] - activity[a]);
+      return { upid, threads, weight: threads.reduce((sum, utid) => sum + activity[utid], 0) };
+    })
+    .sort((a, b) => b.weight - a.weight)
+    .map(({ upid, threads }, rank) => ({
+      key: `process:${upid}`,
+      name: upid < 0 ? "Threads of unknown processes" : trace.processName(upid),
+      note:
+        upid < 0
+          ? ""
+          : [process.pid[upid], process.cpu_dur[upid] > 0 && duration(process.cpu_dur[upid])]
+              .filter((part) => part !== false)
+              .join(" · "),
+      tracks: [...firstFew(threads.map(threadTrack), upid < 0 ? 16 : 6), ...(upid < 0 ? [] : ownTracks(upid))],
+      open: rank < openProcesses,
+      load: lazy(() =>
+        Series.ofOverlap(
+          workOf()(upid + 1).map((i) => trace.work()[i]),
+          stay,
+          1,
+        ),
+      ),
+      colourName: upid < 0 ? undefined : trace.processName(upid),
+    }));
+
+  /** @type {Group[]} */
+  const groups = [
+    framesGroup(trace),
+    ...cpuGroups,
+    {
+      key: "system",
+      name: "System",
+      note: "",
+      tracks: [...ownTracks(-1), ...firstFew(cpuCounters.map(counterTrackOf), 8)],
+      open: false,
+    },
+    ...processGroups,
+  ].filter((group) => group.tracks.length > 0);
+
+  /** @type {(item: Item) => string} */
+  const trackKeyOf = ({ kind, id }) => {
+    if (kind === "stay") return `cpu:${stay.cpu[id]}`;
+    if (kind === "state" || kind === "sample") return `thread:${trace[kind].utid[id]}`;
+    if (kind === "counter")
+      return isClock(trace.counter.track[id])
+        ? `cpu:${counterTrack.cpu[trace.counter.track[id]]}`
+        : `counter:${trace.counter.track[id]}`;
+    if (kind !== "slice") return frameKey(trace, kind, id);
+    const its = slice.lane[id];
+    return lane.utid[its] >= 0
+      ? `thread:${lane.utid[its]}`
+      : lane.cpu[its] >= 0
+        ? `cpu:${lane.cpu[its]}`
+        : asyncKey(id);
+  };
+  return { groups, trackKeyOf };
+}
+
+/**
+ * @param {Trace} trace
+ * @param {"frame" | "startup"} kind
+ * @param {number} id
+ */
+function frameKey(trace, kind, id) {
+  return kind === "startup" ? "startups" : `${kind}s:${trace[kind].rows[id].pid ?? ""}`;
+}
+
+/**
+ * @param {Trace} trace
+ * @returns {Group}
+ */
+function framesGroup(trace) {
+  /** @param {"frame" | "startup"} kind */
+  const tracks = (kind) =>
+    [...grouped(indices(trace[kind].ts), (id) => frameKey(trace, kind, id))]
+      .map(([key, ids]) => ({ key, ids, missed: ids.filter((id) => trace[kind].rows[id].missed).length }))
+      .sort((a, b) => b.missed - a.missed || b.ids.length - a.ids.length)
+      .map(({ key, ids, missed }) => ({
+        key,
+        name: kind === "startup" ? "App starts" : (trace[kind].rows[ids[0]].process_name ?? "unknown process"),
+        note: missed > 0 ? `${count(missed)} missed` : "",
+        rows: lazy(() => frameRows(trace, kind, ids)),
+      }));
+  const all = [...tracks("startup"), ...firstFew(tracks("frame"), 3)];
+  return { key: "frames", name: "Frames", note: "", tracks: all, open: true };
+}
