@@ -130,7 +130,7 @@ std::unique_ptr<Model> read_text(TraceBytes bytes) {
   std::unique_ptr<Model> model = TextPass(std::move(windows), plan).run(containers);
   plan.keep_in = nullptr;
   const auto read_again = [&] {
-    return TextPass(windows_of(*stored, settings.window_size), plan).run(containers);
+    return TextPass(windows_of(*stored, bytes.settings.window_size), plan).run(bytes.containers);
   };
   if (!model) {
     plan.events_held = EventSorter::hold_all;
