@@ -1,0 +1,5 @@
+foreach(name sort_by_size blur_tile frame_budget)
+  add_executable(${name} tuner/${name}.cpp)
+  zonetrace_configure(${name})
+  target_link_libraries(${name} PRIVATE zonetrace::runtime)
+endforeach()
