@@ -98,6 +98,21 @@ TEST_F(Perf, DoesNotOpenAnArmEventThatWouldStayAtZero) {
   EXPECT_TRUE(set.totals()[0].remedy.ends_with("arm.LL_CACHE_MISS_RD@performance"));
 }
 
+TEST_F(Perf, OpensAnUnlistedRawCodeWithAWarning) {
+  add_big_little();
+  EXPECT_EQ(kernel.count({"r11", "r21", "rc0"}).notes(),
+            std::vector<std::string>{"pmu.0x21 is not listed by armv8_cortex_a55, so it may stay at 0"});
+}
+
+TEST_F(Perf, DoesNotGiveArmsNumbersToApplesCores) {
+  kernel.is_arm = true;
+  perf.add_pmu("apple_firestorm_pmu", "0-2", {.type = 8, .cpus = {0, 1, 2}});
+  kernel.files["sys/bus/event_source/devices/apple_firestorm_pmu/events/cycles"] = "event=0x02\n";
+  CounterSet set = kernel.count({"cpu.cycles", "arm.L1I_TLB_REFILL"});
+  perf.run(0, 10);
+  EXPECT_EQ(sampled(set), "10, the PMU apple_firestorm_pmu has no such event");
+}
+
 TEST_F(Perf, SplitsQualcommsOnePmuByCpu) {
   kernel.is_arm = true;
   perf.add_pmu("armv8_pmuv3", "0-2", {.type = 8, .cpus = {0, 1, 2}, .events = {0x08}});

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "counters/fakes/kernel.hpp"
+#include "runtime/counters/live.hpp"
 #include "zonetrace/profiler.hpp"
 
 namespace zonetrace::counters::test {
@@ -37,6 +38,27 @@ TEST_F(RealPerf, CountsPlantedFaultsInASetAndInAZone) {
     EXPECT_NEAR(set.sample()[0].value.value(), 2000, 100);
   }
   EXPECT_NEAR(static_cast<double>(p.paths()[0].counters.at(0).value.value()), 2000, 100);
+}
+
+TEST_F(RealPerf, SplitsByClassWithoutScaling) {
+  const cpu::CpuList allowed = *cpu::allowed_cpus();
+  if (allowed.size() < 2) GTEST_SKIP() << "it needs two CPUs";
+  static cpu::Info info;
+  info.cpus = {{.id = allowed[0], .core_class = cpu::CoreClass::efficiency},
+               {.id = allowed[1], .core_class = cpu::CoreClass::prime}};
+  std::thread([&] {
+    ASSERT_TRUE(cpu::pin_thread({allowed.data(), 2}));
+    const std::string names[] = {"cpu.page_faults", "cpu.page_faults@efficiency", "cpu.page_faults@prime"};
+    CounterSet set = *LiveSources([]() -> const cpu::Info& { return info; }).open(names, {});
+    for (const std::size_t place : {0, 1, 1}) {
+      ASSERT_TRUE(cpu::pin_thread({&allowed[place], 1}));
+      fault_in(4000);
+    }
+    const auto got = set.sample();
+    EXPECT_NEAR(got[0].value.value(), 12000, 400) << shown(got);
+    EXPECT_NEAR(got[1].value.value(), 4000, 400);
+    EXPECT_NEAR(got[2].value.value(), 8000, 400);
+  }).join();
 }
 
 TEST_F(RealPerf, TheChildOfAForkCountsItselfAndNotItsParent) {

@@ -145,7 +145,7 @@ class Opener {
       const std::uint32_t cell = cell_of(index, site_index);
       if (!counts_at(index, site_index) || errors_[cell] != 0) continue;
       const std::optional<Attributes> attributes =
-          site.pmu != nullptr ? encode(event, *site.pmu, machine_.is_arm)
+          site.pmu != nullptr ? encode(event, *site.pmu)
                               : Attributes{.type = event.type, .config = event.config};
       Descriptor opened(machine_.kernel, -ENOENT);
       if (attributes) opened = open_event(*attributes, tid, site.cpu, group, false);

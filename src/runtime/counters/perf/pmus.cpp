@@ -20,6 +20,10 @@ std::vector<std::uint64_t> listed_events(cpu::Source& files, const std::string& 
 
 }  // namespace
 
+bool Pmu::lists(std::uint64_t arm_event) const {
+  return std::find(arm_events.begin(), arm_events.end(), arm_event) != arm_events.end();
+}
+
 std::vector<Pmu> find_pmus(const Machine& machine) {
   const std::string devices = "sys/bus/event_source/devices/";
   std::vector<Pmu> pmus;
@@ -34,20 +38,22 @@ std::vector<Pmu> find_pmus(const Machine& machine) {
     const auto type = cpu::parse_integer(cpu::trim(machine.files.read(folder + "type").bytes), 0, INT32_MAX);
     if (!type) continue;
     pmu.type = static_cast<std::uint32_t>(*type);
-    if (machine.is_arm) pmu.arm_events = listed_events(machine.files, folder + "events/");
+    // Apple's cores have numbers of their own, which only the kernel's generic events know.
+    pmu.has_arm_numbers = machine.is_arm && !name.starts_with("apple");
+    if (pmu.has_arm_numbers) pmu.arm_events = listed_events(machine.files, folder + "events/");
     pmus.push_back(std::move(pmu));
   }
-  if (pmus.empty()) pmus.emplace_back();
+  if (pmus.empty()) pmus.push_back({.has_arm_numbers = machine.is_arm});
   return pmus;
 }
 
-std::optional<Attributes> encode(const Event& event, const Pmu& pmu, bool is_arm) {
+std::optional<Attributes> encode(const Event& event, const Pmu& pmu) {
+  const bool is_arm = pmu.has_arm_numbers;
   if (event.arm_only && !is_arm) return std::nullopt;
   if (is_arm && event.arm[0] != 0 && !pmu.arm_events.empty()) {
     // An event that the PMU lacks would open, and stay at 0.
     for (const std::uint16_t number : event.arm) {
-      if (number != 0 && std::count(pmu.arm_events.begin(), pmu.arm_events.end(), number) > 0)
-        return Attributes{.type = pmu.type, .config = number};
+      if (number != 0 && pmu.lists(number)) return Attributes{.type = pmu.type, .config = number};
     }
     return std::nullopt;
   }

@@ -17,15 +17,18 @@ struct Pmu {
   std::uint32_t type = type_raw;
   /// Empty if it serves all.
   cpu::CpuList cpus;
+  bool has_arm_numbers = false;
   /// The common events that an Arm PMU has. Empty if the kernel does not say.
   std::vector<std::uint64_t> arm_events;
+
+  bool lists(std::uint64_t arm_event) const;
 };
 
 /// At least one.
 std::vector<Pmu> find_pmus(const Machine& machine);
 
 /// The type and config that count `event` on `pmu`, if it has the event.
-std::optional<Attributes> encode(const Event& event, const Pmu& pmu, bool is_arm);
+std::optional<Attributes> encode(const Event& event, const Pmu& pmu);
 
 /// Where one copy of an event counts. The sites of an event do not overlap, and cover every CPU.
 struct Site {

@@ -37,6 +37,15 @@ class PerfSource final : public Source {
     }
     const std::optional<Event> event = find_event(counter);
     if (event && event->arm_only && !machine_.is_arm) return {.lack = {"this is no Arm CPU"}};
+    // A raw code is opened as it is, since an older kernel lists fewer events than the core has.
+    constexpr std::uint64_t common_arm_events = 0x40;
+    if (event && counter.starts_with("pmu.") && event->config < common_arm_events) {
+      for (const Pmu& pmu : pmus()) {
+        if (!pmu.arm_events.empty() && !pmu.lists(event->config))
+          return {.formula = std::string(counter),
+                  .note = "is not listed by " + pmu.name + ", so it may stay at 0"};
+      }
+    }
     return {event ? std::string(counter) : ""};
   }
 
