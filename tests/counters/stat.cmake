@@ -30,6 +30,7 @@ stat(4 "^NAME.*a \"b\\\\\" c.*stopped in run 1.*exited with status 2"
 stat(4 "^\\|error: cannot run 'no-such-program'" -- no-such-program)
 stat(0 "\ncpu.ipc +ratio .*instructions per cycle" --list)
 stat(0 "^name,unit\ngpu.read_bytes,bytes\ngpu.read_stall_rate,%\n" --list -e "GPU.read*" ${csv} --columns name,unit)
+stat(0 "^name\npmu.0x1b\ncpu.ipc@prime\n" --list -e r1B,ipc@prime ${csv} --columns name)
 stat(0 "\ncpu.time,ok," --self-test ${csv})
 stat(0 "gpu.busy" --duration 1ms)
 stat(1 "there is no process 2000000000" --pid 2000000000)

@@ -37,12 +37,15 @@ class Watch {
     } else {
       usage_gap_ = {"usage", usage.error().message};
     }
-    counters::LiveSources live(nullptr);
-    if (live.machine) counters::add_gpu_sources(*live.machine, live.sources);
-    gpu_ = GpuWatch::open(live.sources, counters::steady_now);
     interval_ = interval;
     started_ = due_ = Clock::now();
     return {};
+  }
+
+  void add_gpu() {
+    counters::LiveSources live(nullptr);
+    if (live.machine) counters::add_gpu_sources(*live.machine, live.sources);
+    gpu_ = GpuWatch::open(live.sources, counters::steady_now);
   }
 
   /// False if the user stopped it first.
@@ -123,6 +126,8 @@ class MonitorCommand final : public Command {
 
     catch_stop_requests();
     Watch watch;
+    // The rows of a process have no place for it, and to read it can wake it.
+    if (!pid_ || is_live()) watch.add_gpu();
     if (const auto started = watch.start(pid_, std::chrono::nanoseconds(*interval)); !started)
       return started.error();
     Result<Exit> outcome = output_.write(

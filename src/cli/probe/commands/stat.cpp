@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "cli/probe/console.hpp"
 #include "cli/probe/stat/choice.hpp"
@@ -154,9 +155,7 @@ class StatCommand final : public Command {
     if (!lists_.empty()) {
       const auto names = choose_counters(lists_, true);
       if (!names) return names.error();
-      std::erase_if(catalog.counters, [&](const counters::Counter& counter) {
-        return std::find(names->begin(), names->end(), counter.name) == names->end();
-      });
+      catalog.counters = describe_counters(*names, catalog);
     } else if (is_for_people()) {
       std::erase_if(catalog.counters, [&](const counters::Counter& counter) {
         if (!counter.portable) ++left_out[counter.name.substr(0, counter.name.find('.'))];

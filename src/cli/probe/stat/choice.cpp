@@ -56,6 +56,22 @@ Result<std::vector<std::string>> choose_counters(const std::vector<std::string>&
   return names;
 }
 
+std::vector<counters::Counter> describe_counters(const std::vector<std::string>& names,
+                                                 const counters::Catalog& catalog) {
+  std::vector<counters::Counter> described;
+  for (const std::string& name : names) {
+    const counters::Counter* known = catalog.find(name.substr(0, name.find('@')));
+    counters::Counter& counter = described.emplace_back(known != nullptr ? *known : counters::Counter());
+    if (counter.name == name) continue;
+    counters::CounterSet set = *counters::CounterSet::open({name});
+    counter.name = name;
+    counter.provider = set.is_open(0) ? "perf" : "";
+    counter.reason = set.is_open(0) ? "" : set.totals()[0].reason;
+    counter.remedy = set.totals()[0].remedy;
+  }
+  return described;
+}
+
 bool is_of_cpu(const std::string& counter) {
   return counter.starts_with("cpu.") || counter.starts_with("arm.") || counter.starts_with("pmu.");
 }

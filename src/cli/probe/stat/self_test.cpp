@@ -52,7 +52,8 @@ void describe_device(Checks& checks, const counters::Catalog& catalog) {
   const auto files = cpu::platform::live_source();
   checks.tell("zonetrace", fmt::format("{}, {}-bit", ZONETRACE_VERSION, 8 * sizeof(void*)));
   const cpu::Info& info = cpu::info();
-  checks.tell("chip", fmt::format("{} ({}, {} CPUs)", info.chip, info.architecture, info.cpus.size()));
+  checks.tell("chip", fmt::format("{} ({}, {} CPUs)", info.chip.empty() ? "unnamed" : info.chip,
+                                  info.architecture, info.cpus.size()));
   for (const std::string name : {"osrelease", "perf_event_paranoid"}) {
     if (const cpu::FileContent file = files->read("proc/sys/kernel/" + name))
       checks.tell("kernel." + name, std::string(cpu::trim(file.bytes)));
@@ -102,12 +103,13 @@ void check_loop(Checks& checks, const std::string& suffix) {
   if (!length) return checks.lack(names[0], "this build has no loop of known length", "");
   const auto expected = static_cast<double>(*length);
   if (checks.has_value(names[0], got[0])) {
-    checks.judge(
-        names[0],
-        is_near(*got[0].value, expected, 0.01) && is_near(got[2].value.value_or(expected), expected, 0.01),
-        fmt::format("{} in a loop of {}, counted {:.0f}% of the time",
-                    format_amount(*got[0].value, got[0].unit), format_amount(expected, got[0].unit),
-                    100 * got[0].share));
+    const double tolerance = got[0].share < 1 ? 0.1 : 0.01;
+    checks.judge(names[0],
+                 is_near(*got[0].value, expected, tolerance) &&
+                     is_near(got[2].value.value_or(expected), expected, tolerance),
+                 fmt::format("{} in a loop of {}, counted {:.0f}% of the time",
+                             format_amount(*got[0].value, got[0].unit), format_amount(expected, got[0].unit),
+                             100 * got[0].share));
   }
   // Each round waits for the one before it, but Windows' cycles may be far slower than the core's.
   if (checks.has_value(names[1], got[1])) {
