@@ -60,7 +60,7 @@ ThreadCounters::ThreadCounters(std::vector<std::string> names) : names_(std::mov
     return !entry.formula;
   });
   for (const auto& [left_out, why] : missing)
-    notes_.push_back("Zones do not count " + left_out + ": " + why + ".");
+    notes_.push_back(("Zones do not count " + left_out).append(": ").append(why).append("."));
 }
 
 ThreadCounters::~ThreadCounters() = default;

@@ -166,10 +166,11 @@ std::string catalog_page(const counters::Catalog& catalog, bool colour) {
   std::vector<Line> providers = {{"PROVIDER", "FOUND"}}, lines = {{"NAME", "UNIT", "FROM", "MEANING"}};
   for (const counters::Provider& one : catalog.providers) {
     std::string found = one.device;
-    if (!one.reason.empty())
-      found = found.empty() && one.remedy.empty() ? one.reason
-                                                  : found + (found.empty() ? "" : "; ") + "unavailable " +
-                                                        footnotes.mark(one.reason, one.remedy);
+    if (found.empty() && one.remedy.empty()) {
+      found = one.reason;
+    } else if (!one.reason.empty()) {
+      found.append(found.empty() ? "" : "; ").append("unavailable " + footnotes.mark(one.reason, one.remedy));
+    }
     providers.push_back({one.name, found});
   }
   for (const counters::Counter& one : catalog.counters) {

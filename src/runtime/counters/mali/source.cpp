@@ -78,7 +78,8 @@ class MaliSource final : public gpu::TableSource {
     gpu::Model model =
         gpu::read_model(gpu::mali_table, facts_.product(),
                         [](std::string_view id, std::string_view listed) { return id == listed; });
-    return {.title = describe(facts_, model.name), .model = std::move(model)};
+    std::string title = describe(facts_, model.name);
+    return {.title = std::move(title), .model = std::move(model)};
   }
 
   Machine machine_;
