@@ -68,6 +68,7 @@ class UsageSource final : public Source {
             "time");
       }
     }
+    if (std::string note = reader->note(); !note.empty()) opened.notes.push_back(std::move(note));
     if (options.user_only) opened.notes.emplace_back("the system's own accounts include the kernel's work");
     opened.session = std::make_unique<UsageSession>(std::move(reader), std::move(fields));
     return opened;

@@ -26,6 +26,8 @@ class UsageReader {
   virtual ~UsageReader() = default;
   /// Empty if it has the field.
   virtual Lack lack_of(UsageCounts::Field field) const = 0;
+  /// What limits all of its counts. Empty if nothing does.
+  virtual std::string note() const { return {}; }
   /// Does not allocate.
   virtual UsageCounts read() = 0;
 };

@@ -36,6 +36,10 @@ class WindowsUsage final : public UsageReader {
                        : "Windows does not give it for a process"};
   }
 
+  std::string note() const override {
+    return is_thread_ ? "" : "Windows leaves out child processes, and counts time in ticks of up to 16 ms";
+  }
+
   UsageCounts read() override { return counts_now(); }
 
  private:
