@@ -79,6 +79,13 @@ profiles::Measures read_measures(Element path) {
       measures.usage->values[i] = number(*why, profiles::Usage::names[i]);
     }
   }
+  if (const auto counters = member<simdjson::dom::array>(path, "counters")) {
+    for (const Element counter : *counters) {
+      profiles::Count count{std::string(required<std::string_view>(counter, "name"))};
+      read_numbers(counter, count, keys::count_numbers);
+      measures.add_count(count);
+    }
+  }
   return measures;
 }
 
