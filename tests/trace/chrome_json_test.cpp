@@ -114,6 +114,12 @@ TEST(ChromeJson, AnyIdNamesAThread) {
   EXPECT_EQ(rows_of(trace.summary()->overview, {"format", "dur", "threads", "trust"}), "chrome,9000,5,good");
 }
 
+TEST(ChromeJson, ANullNameIsNoName) {
+  const Trace trace = load(chrome_list(
+      {"'ph':'M','name':'process_name','pid':1,'args':{'name':null}", "'ph':'i','ts':1,'pid':1"}));
+  EXPECT_EQ(ask(trace, "select pid, name from process"), "1,NULL");
+}
+
 TEST(ChromeJson, CountersArgsFlowsAndSamplesHaveTables) {
   const Trace trace = load(
       R"({"traceEvents":)" +

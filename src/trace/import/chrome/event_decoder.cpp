@@ -42,7 +42,7 @@ void EventBatch::clear() {
 void EventDecoder::Fields::take(const JsonField& field) {
   const std::string_view key = field.key;
   const std::string_view value = field.value;
-  if (!field.is_string && value == "null") return;
+  if (field.is_null()) return;
   const auto is = [&](std::string_view wanted, std::string_view& to) {
     if (key == wanted) to = value;
     return key == wanted;
@@ -228,7 +228,7 @@ bool EventDecoder::add_metadata(const Fields& fields, const AppEvent& event, Eve
 std::string_view EventDecoder::argument(const Fields& fields, std::string_view key) {
   if (const auto* args = fields.args.empty() ? nullptr : inner_.read(fields.args)) {
     for (const JsonField& arg : *args) {
-      if (arg.key == key) return arg.value;
+      if (arg.key == key && !arg.is_null()) return arg.value;
     }
   }
   return {};

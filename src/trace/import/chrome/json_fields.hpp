@@ -13,6 +13,7 @@ struct JsonField {
   bool is_string = false;
 
   bool is_object() const { return !is_string && value.starts_with('{'); }
+  bool is_null() const { return !is_string && value == "null"; }
 };
 
 /// Takes JSON objects apart, one level at a time.
