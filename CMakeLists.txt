@@ -7,6 +7,7 @@ option(ZONETRACE_PROBE "Build the table output and command shell that the probe 
 option(ZONETRACE_TESTS "Add the tests, built by the target 'tests'" OFF)
 option(ZONETRACE_BENCH "Add the benchmarks, built by the target 'bench'" OFF)
 option(ZONETRACE_WERROR "Treat warnings as errors" OFF)
+option(ZONETRACE_GROUP_SOURCES "Compile the sources of each folder as one" ON)
 
 include(GNUInstallDirs)
 include(cmake/targets.cmake)

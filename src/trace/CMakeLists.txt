@@ -19,12 +19,6 @@ add_library(zonetrace::trace ALIAS zonetrace_trace)
 zonetrace_configure(zonetrace_trace)
 set_target_properties(zonetrace_trace PROPERTIES EXPORT_NAME trace POSITION_INDEPENDENT_CODE ON
                                                  VISIBILITY_INLINES_HIDDEN ON)
-# The builder's trackers call each other for every event; compiled as one, those calls are inlined.
-if(NOT CMAKE_UNITY_BUILD)
-  zonetrace_sources(builder_sources import/builder/*.cpp)
-  set_source_files_properties(${builder_sources} PROPERTIES UNITY_GROUP builder)
-  set_target_properties(zonetrace_trace PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-endif()
 target_compile_definitions(zonetrace_trace
                            PUBLIC $<BUILD_INTERFACE:$<$<BOOL:${ZONETRACE_PORTABLE_SCAN}>:ZONETRACE_PORTABLE_SCAN>>)
 target_compile_options(zonetrace_trace PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
