@@ -147,7 +147,6 @@ Input plain_text(Input input, ContainerReport& report) {
 }
 
 const Format* text_format(std::string_view head) {
-  if (find_event_line(head) != npos) return nullptr;
   for (const Format* format : {&function_graph_format, &perf_script_format}) {
     if (format->recognises(head)) return format;
   }

@@ -1,28 +1,261 @@
-#include "trace/import/format.hpp"
-#include "trace/model/failure.hpp"
+#include <algorithm>
+#include <map>
+
+#include "runtime/text/quantities.hpp"
+#include "trace/import/line_import.hpp"
+#include "trace/import/perf_script/perf_lines.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
+namespace perf_script {
 namespace {
 
-/// `perf 7496/7496 [003] 264874.155353: 1001001 cpu-clock:`, with no dash before the id.
-bool is_perf_script(std::string_view head) {
-  while (head.starts_with('#') || head.starts_with('\n')) take_until(head, '\n');
-  std::string_view line = take_until(head, '\n');
-  bool after_id = false;
-  for (std::string_view word; !(word = take_word(line)).empty();) {
-    if (skip_suffix(word, ":")) return after_id && all_digits(take_until(word, '.')) && all_digits(word);
-    if (!word.starts_with('[')) after_id = all_digits(take_until(word, '/'));
+bool is_indented(std::string_view line) { return !line.empty() && is_blank(line.front()); }
+
+bool recognises(std::string_view head) {
+  if (contains(head, "\n# captured on") && contains(head, "\n# perf version")) return true;
+  for (std::string_view before; !head.empty();) {
+    const std::string_view line = trim_back(take_until(head, '\n'));
+    if (line.starts_with('#')) continue;
+    const auto header = read_header(line);
+    if (header && header->has_id_column && (!header->event.empty() || header->period != 0)) return true;
+    if (read_line_head(line)) return false;
+    if (header && header->has_id_column && read_frame(header->rest)) return true;
+    // perf pads an address to 16 places, after a tab.
+    const bool padded = line.starts_with('\t') && line.size() > 18 && !is_blank(line[16]) && line[17] == ' ';
+    if (padded && !before.empty() && read_frame(line)) return true;
+    before = line;
   }
   return false;
 }
 
-std::unique_ptr<Model> read_perf_script(TraceBytes /*bytes*/) {
-  throw Failure("zonetrace reads systrace, atrace and ftrace text, and this is perf script output");
-}
+/// A record is a header line and the frames below it, innermost first.
+class Reader {
+ public:
+  explicit Reader(TraceBytes& bytes) : containers_(bytes.containers), import_(bytes) {}
+
+  std::unique_ptr<Model> read() {
+    while (const auto line = import_.next_line()) read_line(*line);
+    // perf ends each stack with an empty line. One that is cut off lacks its callers, and would mislead.
+    const bool lacks_stack = record_ && frames_.empty() && last_had_stack_ && !import_.line_is_whole();
+    if (lacks_stack && containers_.cut.empty()) containers_.cut = "the file stops within its last sample";
+    if (!containers_.cut.empty() && (last_had_stack_ || !frames_.empty())) record_.reset();
+    close_record();
+    report();
+
+    std::vector<ListedTask> listing;
+    for (const auto& [tid, task] : tasks_) {
+      listing.push_back(task);
+      if (tid <= 0) import_.builder().state_name(task);
+    }
+    return import_.finish("perf script", std::move(events_), std::move(samples_), listing);
+  }
+
+ private:
+  Model& model() { return import_.model(); }
+  StringId intern(std::string_view text) { return text.empty() ? none : model().strings.intern(text); }
+
+  void read_line(std::string_view line) {
+    if (line.empty()) return close_record();
+    // A header may start with a name such as `cc1`, which reads as an address too.
+    const auto header = line.starts_with('#') ? std::nullopt : read_header(line);
+    if (header) {
+      close_record();
+      header_line_ = line;
+      return open_record(*read_header(header_line_));
+    }
+    if (is_indented(line) && read_below_header(line)) return;
+    close_record();
+    if (line.starts_with('#')) {
+      read_fact(line);
+    } else if (import_.line_is_whole() && !has_times_ && !is_indented(line)) {
+      header_line_ = line;
+      may_be_header_ = true;
+      return;
+    }
+    import_.set_aside();
+  }
+
+  bool read_below_header(std::string_view line) {
+    if (record_ && in_tracing_data_) {
+      const std::size_t colon = line.find(" :");
+      if (colon == npos) return false;
+      payload_.append(payload_.empty() ? "" : " ").append(trim(line.substr(0, colon)));
+      payload_.append("=").append(trim(line.substr(colon + 2)));
+      return true;
+    }
+    // simpleperf lists a tracepoint's fields below its stack.
+    if (record_ && trim_front(line) == "tracing data:") return in_tracing_data_ = true;
+    const auto frame = read_frame(line);
+    // `-F +srcline` adds `  main.c:12` or `  libc.so.6[905b]`.
+    if (!frame) return record_ && line.starts_with("  ") && line.find_first_of(":[") != npos;
+    if (std::exchange(may_be_header_, false)) open_record(read_header_without_time(header_line_));
+    if (!record_) return false;
+    if (!import_.line_is_whole() && frames_name_modules_ && !frame->has_module_column) {
+      record_.reset();
+      return false;
+    }
+    frames_name_modules_ = frame->has_module_column;
+    add_frame(*frame);
+    return true;
+  }
+
+  void add_frame(const Frame& frame) {
+    frames_.push_back({none, intern(frame.function), intern(frame.module)});
+    if (frame.inlined) return;
+    // Inlined functions lie in the file of the one that follows them.
+    for (; placed_frames_ < frames_.size(); ++placed_frames_)
+      frames_[placed_frames_].module = frames_.back().module;
+  }
+
+  void read_fact(std::string_view line) {
+    constexpr std::pair<std::string_view, const char*> facts[] = {{"# os release : ", "kernel"},
+                                                                  {"# kernel_version : ", "kernel"},
+                                                                  {"# arch : ", "architecture"},
+                                                                  {"# cpudesc : ", "chip"}};
+    for (const auto& [label, name] : facts) {
+      if (skip_prefix(line, label)) return model().add_fact(name, std::string(line));
+    }
+  }
+
+  void open_record(const Header& header) {
+    import_.note_record();
+    has_times_ = has_times_ || header.ts != no_time;
+    if (header.rest.starts_with("PERF_RECORD_")) return read_perf_record(header);
+    if (!import_.line_is_whole() && header.event.empty() && names_events_) return import_.set_aside();
+    names_events_ = !header.event.empty();
+    record_ = header;
+    if (header.ts == no_time) record_->ts = 0;
+    if (!header.has_id_column) record_->tid = made_up_tid(header.comm);
+    if (!header.comm.empty() && record_->tid != no_id)
+      name_task({header.pid, record_->tid, intern(header.comm)});
+    if (header.is_tracepoint && !header.rest.empty() && !add_event(header.rest))
+      import_.set_aside(SideLine::Kind::malformed);
+  }
+
+  void name_task(const ListedTask& task) {
+    ListedTask& known = tasks_.try_emplace(task.tid, task).first->second;
+    known.name = task.name;
+    if (task.pid != no_id) known.pid = task.pid;
+  }
+
+  /// Without ids, threads are told apart by their names.
+  std::int32_t made_up_tid(std::string_view comm) {
+    const auto next = no_id - 1 - static_cast<std::int32_t>(made_up_tids_.size());
+    return made_up_tids_.try_emplace(intern(comm), next).first->second;
+  }
+
+  void read_perf_record(const Header& header) {
+    std::string_view rest = header.rest;
+    const std::string_view kind = take_word(rest);
+    if (kind == "PERF_RECORD_LOST") {
+      lost_ += skip_prefix(rest, "lost ") ? to_integer<std::uint32_t>(rest).value_or(1) : 1;
+      if (header.cpu != none)
+        events_.push_back({.ts = header.ts, .cpu = static_cast<CpuId>(header.cpu), .detail = event::Gap{}});
+    } else if (kind.starts_with("PERF_RECORD_COMM")) {
+      skip_prefix(rest, "exec: ");
+      std::string_view ids = take_after_last(rest, ":").value_or("");
+      const auto pid = to_integer<std::int32_t>(take_until(ids, '/'));
+      const auto tid = to_integer<std::int32_t>(ids);
+      if (pid && tid && *pid > 0 && *tid > 0) name_task({*pid, *tid, intern(rest)});
+    } else {
+      ++skipped_records_;
+    }
+  }
+
+  bool add_event(std::string_view payload) {
+    Header& header = *record_;
+    Event event{.ts = header.ts,
+                .task = {header.tid, header.tid == 0 ? none : intern(header.comm)},
+                .tgid = header.pid,
+                .cpu = static_cast<CpuId>(header.cpu == none ? 0 : header.cpu),
+                .context = Context::unknown};
+    bool decoded = true;
+    if (header.cpu == none) {
+      import_.describe(event, header.event, payload);
+      ++without_cpu_;
+    } else {
+      decoded = import_.decode(event, header.event, payload);
+    }
+    // A thread that is exiting has no id any more, but its last switch still tells it.
+    if (const auto* change = std::get_if<event::Switch>(&event.detail); change != nullptr && header.tid < 0) {
+      event.task = change->prev;
+      header.tid = change->prev.tid;
+    }
+    if (decoded || import_.line_is_whole()) events_.push_back(event);
+    return decoded;
+  }
+
+  void close_record() {
+    if (record_) {
+      last_had_stack_ = !frames_.empty();
+      if (!payload_.empty()) add_event(payload_);
+      const bool is_event = record_->is_tracepoint && !(record_->rest.empty() && payload_.empty());
+      if (last_had_stack_ || !is_event) add_sample();
+    }
+    record_.reset();
+    frames_.clear();
+    payload_.clear();
+    placed_frames_ = 0;
+    in_tracing_data_ = may_be_header_ = false;
+  }
+
+  void add_sample() {
+    if (const auto frame = frames_.empty() ? read_frame(record_->rest) : std::nullopt) add_frame(*frame);
+    StackId stack = none;
+    for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame)
+      stack = model().stacks.intern({stack, frame->function, frame->module});
+    samples_.push_back({record_->ts, record_->pid, record_->tid,
+                        app::Sample{stack, record_->cpu, intern(record_->event), record_->period}});
+  }
+
+  void report() {
+    using text::format_count;
+    model().add_diagnostic({"lost_events", lost_, Harm::answers_may_be_wrong,
+                            "perf lost " + format_count(lost_, "record"),
+                            "Record with a larger buffer (perf record -m) or a lower rate."});
+    model().add_diagnostic(
+        {"events_without_cpu", without_cpu_, Harm::answers_may_be_wrong,
+         format_count(without_cpu_, "tracepoint") + " with no CPU, kept only in the event table, under CPU 0",
+         "Print them with perf script -F +cpu."});
+    model().add_diagnostic({"no_timestamps", has_times_ ? 0 : std::ssize(samples_), Harm::harmless,
+                            "the samples have no times, so all stand at 0",
+                            "Print them with perf script -F +time."});
+    model().add_diagnostic({"skipped_records", skipped_records_, Harm::harmless,
+                            format_count(skipped_records_, "PERF_RECORD line") + ", which no table holds"});
+  }
+
+  ContainerReport& containers_;
+  LineImport import_;
+  std::vector<Event> events_;
+  std::vector<AppEvent> samples_;
+  std::map<std::int32_t, ListedTask> tasks_;
+  std::map<StringId, std::int32_t> made_up_tids_;
+
+  std::string header_line_;
+  /// Its text lies in `header_line_`.
+  std::optional<Header> record_;
+  std::vector<StackFrame> frames_;
+  std::size_t placed_frames_ = 0;
+  std::string payload_;
+  bool in_tracing_data_ = false;
+  bool may_be_header_ = false;
+
+  // What the records so far were like, which tells a whole last line from one that is cut off.
+  bool has_times_ = false;
+  bool names_events_ = false;
+  bool last_had_stack_ = false;
+  bool frames_name_modules_ = false;
+
+  std::int64_t lost_ = 0;
+  std::int64_t without_cpu_ = 0;
+  std::int64_t skipped_records_ = 0;
+};
 
 }  // namespace
+}  // namespace perf_script
 
-const Format perf_script_format{is_perf_script, read_perf_script};
+const Format perf_script_format{perf_script::recognises,
+                                [](TraceBytes bytes) { return perf_script::Reader(bytes).read(); }};
 
 }  // namespace zonetrace::trace

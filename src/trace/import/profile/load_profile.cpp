@@ -32,7 +32,7 @@ LoadedProfile read_any_profile(const std::string& path, const ProfileFilter& fil
   const bool saved = is_saved_profile(head);
 
   LoadedProfile loaded;
-  if (saved || is_folded_stacks(head, head.size() < profile_head_size)) {
+  if (saved || (is_folded_stacks(head, head.size() < profile_head_size) && text_format(head) == nullptr)) {
     if (samples.event)
       throw Failure("--event applies only to a trace with stack samples", ErrorKind::bad_argument);
     std::string text =

@@ -1,0 +1,41 @@
+#include "trace/import/event_text.hpp"
+
+#include <limits>
+
+#include "trace/import/text/scan.hpp"
+#include "trace/model/failure.hpp"
+
+namespace zonetrace::trace {
+
+std::uint16_t event_kind(Model& model, std::string_view name) {
+  const StringId id = model.event_names.intern(name);
+  if (id > std::numeric_limits<std::uint16_t>::max())
+    throw Failure("it has more than 65,536 different event names, which is the limit");
+  return static_cast<std::uint16_t>(id);
+}
+
+bool LoosePayloadDecoder::decode(Decoding decoding, std::string_view payload, Event& event) {
+  if (decoding == Decoding::opaque) return true;
+  padded_.assign(payload).append(scan::padding, ' ');
+  return decoder_.decode(decoding, std::string_view(padded_).substr(0, payload.size()), event);
+}
+
+PayloadRef PayloadStore::add(std::string_view payload) {
+  constexpr std::size_t piece_size = 60 << 10;
+  if (unpacked_.size() >= piece_size) pack();
+  const PayloadRef place(packed_->size() + unpacked_.size(), payload.size());
+  unpacked_ += payload;
+  return place;
+}
+
+void PayloadStore::pack() {
+  packed_->append(PackedText::pack(unpacked_, packed_->size()));
+  unpacked_.clear();
+}
+
+std::shared_ptr<PackedText> PayloadStore::finish() {
+  pack();
+  return std::move(packed_);
+}
+
+}  // namespace zonetrace::trace

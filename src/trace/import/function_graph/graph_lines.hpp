@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "trace/import/builder/event.hpp"
+
+// The lines of the function_graph tracer. Each column has an option that turns it off:
+// [TIME |] [RELATIVE TIME |] [CPU)] [TASK-TID |] [FLAGS |] [DURATION |] BODY
+namespace zonetrace::trace::function_graph {
+
+inline constexpr std::int64_t no_duration = -1;
+
+struct NamedTask {
+  std::int32_t tid = no_id;
+  /// Empty where the kernel did not know it.
+  std::string_view name;
+};
+
+struct Line {
+  enum class Kind : std::uint8_t {
+    /// `name() {`
+    entry,
+    /// `name();`
+    leaf,
+    /// `}`
+    exit,
+    /// `/* text */`, which is how other events appear.
+    comment,
+    /// `sh-10 => kworker-21`: the lines of this CPU that follow are of another task.
+    task_change,
+    /// The arrows around an interrupt, and `(Overruns: 0)`.
+    ornament,
+  };
+
+  Kind kind = Kind::ornament;
+  Timestamp ts = no_time;
+  std::uint32_t cpu = none;
+  NamedTask task;
+  NamedTask next_task;
+  Context context = Context::unknown;
+  std::int64_t duration = no_duration;
+  /// The blanks before the body, which grow with the depth of the call.
+  std::size_t indent = 0;
+  /// Of a call, without its module.
+  std::string_view function;
+  /// A comment's text, or a call's arguments.
+  std::string_view text;
+  /// With the option funcgraph-retval.
+  std::string_view result;
+};
+
+/// `line` has no blanks at its end.
+std::optional<Line> read_line(std::string_view line);
+
+}  // namespace zonetrace::trace::function_graph
