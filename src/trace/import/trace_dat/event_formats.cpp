@@ -1,0 +1,201 @@
+#include "trace/import/trace_dat/event_formats.hpp"
+
+#include <fmt/format.h>
+#include <traceevent/event-parse.h>
+
+#include <mutex>
+
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace::trace_dat {
+namespace {
+
+using Role = RecordType::Role;
+
+char* resolve_function(void* symbols, unsigned long long* address, char** module) {
+  const auto* symbol = static_cast<KernelSymbols*>(symbols)->find(*address);
+  if (symbol == nullptr) return nullptr;
+  *address = symbol->address;
+  *module = nullptr;
+  return symbol->name;
+}
+
+/// Lines such as `0xc0a1b2c3 : "load=%d\n"`.
+void register_printk_formats(tep_handle* library, std::string_view lines) {
+  while (!lines.empty()) {
+    std::string_view line = take_until(lines, '\n');
+    const auto address = to_integer<std::uint64_t>(take_word(line));
+    if (address && skip_prefix(line, ": ") && line.size() > 3 && !contains(line, {"\0", 1}) &&
+        is_safe_printk_format(line))
+      tep_register_print_string(library, std::string(line).c_str(), *address);
+  }
+}
+
+void find_role(RecordType& type) {
+  struct Special {
+    std::string_view name;
+    Role role;
+    const char* subject;
+  };
+  constexpr Special specials[] = {{"print", Role::marker, "buf"},
+                                  {"funcgraph_entry", Role::call, "func"},
+                                  {"fgraph_retaddr_entry", Role::call, "func"},
+                                  {"funcgraph_exit", Role::call_return, "func"},
+                                  {"kernel_stack", Role::kernel_stack, "caller"},
+                                  {"user_stack", Role::user_stack, "caller"}};
+  for (const Special& special : specials) {
+    if (special.name != type.name) continue;
+    type.subject = tep_find_field(type.event, special.subject);
+    if (type.subject != nullptr) type.role = special.role;
+  }
+}
+
+bool has_flag(const tep_format_field& field, unsigned long flag) { return (field.flags & flag) != 0; }
+
+}  // namespace
+
+EventFormats::EventFormats(DatFile& dat)
+    : big_endian_(dat.big_endian),
+      long_size_(dat.long_size),
+      symbols_(std::move(dat.symbols)),
+      library_(tep_alloc(), tep_free),
+      printed_(std::make_unique<trace_seq>()),
+      padded_(1 << 20) {
+  if (!library_) throw std::bad_alloc();
+  tep_set_file_bigendian(library_.get(), big_endian_ ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+  tep_set_long_size(library_.get(), static_cast<int>(long_size_));
+  tep_set_function_resolver(library_.get(), resolve_function, &symbols_);
+  register_printk_formats(library_.get(), dat.printk_formats);
+  for (FormatText& format : std::exchange(dat.formats, {})) {
+    std::string_view rest = format.text;
+    take_until(rest, '\n');
+    std::string_view line = take_until(rest, '\n');
+    if (const auto id =
+            skip_prefix(line, "ID: ") && all_digits(line) ? to_integer<std::uint16_t>(line) : std::nullopt)
+      texts_.try_emplace(*id, std::move(format));
+  }
+  trace_seq_init(printed_.get());
+}
+
+EventFormats::~EventFormats() {
+  trace_seq_destroy(printed_.get());
+  tep_reset_function_resolver(library_.get());
+}
+
+const RecordType& EventFormats::type(std::uint16_t id) {
+  const auto known = types_.find(id);
+  return known != types_.end() ? known->second : types_.emplace(id, parse(id)).first->second;
+}
+
+RecordType EventFormats::parse(std::uint16_t id) {
+  RecordType type{.name = fmt::format("unknown_{}", id)};
+  const auto format = texts_.find(id);
+  const std::string text = format == texts_.end() ? "" : parsable_format(format->second.text);
+  if (text.empty()) return type;
+  {
+    // The library's parser keeps its state in globals.
+    static std::mutex parser;
+    const std::lock_guard lock(parser);
+    tep_parse_event(library_.get(), text.data(), text.size(), format->second.system.c_str());
+  }
+  type.event = tep_find_event(library_.get(), id);
+  if (type.event == nullptr) return type;
+  type.name = type.event->name;
+  type.conditions = print_conditions(*type.event);
+  if (format->second.system == "ftrace") find_role(type);
+  return type;
+}
+
+std::string_view EventFormats::bytes_of(const tep_format_field& field, std::string_view record) const {
+  const auto part = [&](std::size_t offset, std::size_t size) {
+    return record.substr(std::min(offset, record.size()), size);
+  };
+  const auto offset = static_cast<std::size_t>(field.offset);
+  const auto size = static_cast<std::size_t>(field.size);
+  if (!has_flag(field, TEP_FIELD_IS_DYNAMIC)) return part(offset, size == 0 ? npos : size);
+  const std::uint64_t place = number_in(part(offset, std::min<std::size_t>(size, 4)), big_endian_);
+  const std::size_t base = has_flag(field, TEP_FIELD_IS_RELATIVE) ? offset + size : 0;
+  return part(base + (place & 0xffff), size == 2 ? npos : place >> 16);
+}
+
+std::string_view EventFormats::text_of(const tep_format_field& field, std::string_view record) const {
+  std::string_view bytes = bytes_of(field, record);
+  return trim_back(take_until(bytes, '\0'));
+}
+
+std::uint64_t EventFormats::number_of(const tep_format_field& field, std::string_view record) const {
+  return number_in(bytes_of(field, record).substr(0, 8), big_endian_);
+}
+
+std::vector<std::uint64_t> EventFormats::callers(const RecordType& type, std::string_view record) const {
+  // The format declares eight, whatever the record holds.
+  record.remove_prefix(std::min(static_cast<std::size_t>(type.subject->offset), record.size()));
+  const std::uint64_t end_mark = ~std::uint64_t{0} >> (64 - 8 * long_size_);
+  std::vector<std::uint64_t> addresses;
+  for (; record.size() >= long_size_; record.remove_prefix(long_size_)) {
+    const std::uint64_t address = number_in(record.substr(0, long_size_), big_endian_);
+    if (address == 0 || address == end_mark) break;
+    addresses.push_back(address);
+  }
+  return addresses;
+}
+
+bool EventFormats::may_print(const RecordType& type, std::string_view record) const {
+  if (!type.conditions) return false;
+  for (const tep_format_field* field = type.event->format.fields; field != nullptr; field = field->next) {
+    if (field->offset + field->size > std::ssize(record)) return false;
+  }
+  const auto& [not_zero, lengths] = *type.conditions;
+  return std::all_of(not_zero.begin(), not_zero.end(),
+                     [&](auto* field) { return number_of(*field, record) != 0; }) &&
+         std::all_of(lengths.begin(), lengths.end(),
+                     [&](auto* field) { return number_of(*field, record) <= record.size(); });
+}
+
+void EventFormats::print_by_format(std::string_view record, std::string& out) {
+  record.copy(padded_.data(), record.size());
+  tep_record copy{.size = static_cast<int>(record.size()), .data = padded_.data()};
+  trace_seq_reset(printed_.get());
+  tep_print_event(library_.get(), printed_.get(), &copy, "%s", TEP_PRINT_INFO);
+  std::fill_n(padded_.begin(), record.size(), '\0');
+  out = trim({printed_->buffer, printed_->len});
+}
+
+void EventFormats::print_fields(const tep_event& event, std::string_view record, std::string& out) const {
+  for (const tep_format_field* field = event.format.fields; field != nullptr; field = field->next) {
+    const auto to = std::back_inserter(out);
+    fmt::format_to(to, "{}{}=", out.empty() ? "" : " ", field->name);
+    const std::string_view bytes = bytes_of(*field, record);
+    if (has_flag(*field, TEP_FIELD_IS_STRING)) {
+      out += text_of(*field, record);
+    } else if (has_flag(*field, TEP_FIELD_IS_ARRAY) || bytes.empty() || bytes.size() > 8) {
+      for (const char byte : bytes) fmt::format_to(to, "{:02x}", static_cast<unsigned char>(byte));
+    } else if (has_flag(*field, TEP_FIELD_IS_POINTER)) {
+      fmt::format_to(to, "{:#x}", number_in(bytes, big_endian_));
+    } else if (has_flag(*field, TEP_FIELD_IS_SIGNED)) {
+      const std::size_t unused_bits = 64 - 8 * bytes.size();
+      fmt::format_to(to, "{}",
+                     static_cast<std::int64_t>(number_in(bytes, big_endian_) << unused_bits) >> unused_bits);
+    } else {
+      fmt::format_to(to, "{}", number_in(bytes, big_endian_));
+    }
+  }
+}
+
+void EventFormats::print(std::string_view record, std::string& out) {
+  const RecordType& kind = type(type_id(record));
+  out.clear();
+  if (kind.role == Role::kernel_stack || kind.role == Role::user_stack) {
+    for (const std::uint64_t address : callers(kind, record)) {
+      out += out.empty() ? "=> " : " => ";
+      out += kind.role == Role::kernel_stack ? symbols_.name_of(address) : fmt::format("{:#x}", address);
+    }
+  } else if (may_print(kind, record)) {
+    print_by_format(record, out);
+  } else if (kind.event != nullptr) {
+    print_fields(*kind.event, record, out);
+  }
+  std::replace(out.begin(), out.end(), '\n', ' ');
+}
+
+}  // namespace zonetrace::trace::trace_dat

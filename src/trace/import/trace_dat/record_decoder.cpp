@@ -1,0 +1,157 @@
+#include "trace/import/trace_dat/record_decoder.hpp"
+
+#include <mutex>
+
+#include "runtime/text/quantities.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace::trace_dat {
+namespace {
+
+using Role = RecordType::Role;
+
+/// Records are kept as they are, and printed only when a payload is asked for.
+class PrintedRecords final : public Payloads {
+ public:
+  PrintedRecords(std::shared_ptr<PackedText> records, std::unique_ptr<EventFormats> formats)
+      : records_(std::move(records)), formats_(std::move(formats)) {}
+
+  std::optional<std::string_view> read(PayloadRef payload, std::string& scratch) const override {
+    const std::lock_guard lock(mutex_);
+    const auto record = records_->read(payload, record_);
+    if (!record) return std::nullopt;
+    formats_->print(*record, scratch);
+    return scratch;
+  }
+  Result<void> status() const override { return records_->status(); }
+
+ private:
+  std::shared_ptr<PackedText> records_;
+  mutable std::mutex mutex_;
+  std::unique_ptr<EventFormats> formats_;
+  mutable std::string record_;
+};
+
+Context context_of(char flags) {
+  constexpr int unsupported = 0x02;
+  constexpr int hard_irq_soft_irq_or_nmi = 0x08 | 0x10 | 0x40;
+  if ((flags & hard_irq_soft_irq_or_nmi) != 0) return Context::interrupt;
+  // Newer kernels use that bit for a lazy reschedule, and all that set it for its old meaning set no other.
+  return flags == unsupported ? Context::unknown : Context::task;
+}
+
+}  // namespace
+
+RecordDecoder::RecordDecoder(DatFile& dat, Model& model, Builder& builder)
+    : big_endian_(dat.big_endian),
+      model_(model),
+      builder_(builder),
+      formats_(std::make_unique<EventFormats>(dat)) {
+  for (std::string_view lines = dat.task_names; !lines.empty();) {
+    std::string_view line = take_until(lines, '\n');
+    const auto tid = take_integer<std::int32_t>(line);
+    if (tid && skip_prefix(line, " ") && line != "<...>") task_names_.put(*tid, model.strings.intern(line));
+  }
+}
+
+const RecordDecoder::Kind& RecordDecoder::kind_of(std::string_view record, std::uint32_t instance) {
+  const std::uint16_t id = formats_->type_id(record);
+  Kind& kind = kinds_[id];
+  if (kind.type == nullptr) {
+    const RecordType& type = formats_->type(id);
+    kind = {&type, event_kind(model_, type.name), decoding_of(type.name), instance};
+  }
+  return kind;
+}
+
+StringId RecordDecoder::function_at(std::uint64_t address) {
+  StringId name = functions_.find(address);
+  if (name == none)
+    functions_.put(address, name = model_.strings.intern(formats_->symbols().name_of(address)));
+  return name;
+}
+
+bool RecordDecoder::decode_as_printed(const Kind& kind, std::string_view record, Event& event) {
+  if (const auto known = decoded_.find(key_.assign(record)); known != decoded_.end()) {
+    event.detail = known->second;
+    return true;
+  }
+  formats_->print(record, text_);
+  if (!decoder_.decode(kind.decoding, text_, event)) return false;
+  constexpr std::size_t most_remembered = 1 << 16;
+  constexpr std::size_t longest_remembered = 256;
+  if (decoded_.size() == most_remembered) decoded_.clear();
+  if (record.size() <= longest_remembered) decoded_.emplace(key_, event.detail);
+  return true;
+}
+
+bool RecordDecoder::decode(const Kind& kind, std::string_view record, Event& event) {
+  switch (kind.type->role) {
+    case Role::marker:
+      return decoder_.decode(Decoding::marker, formats_->text_of(*kind.type->subject, record), event);
+    case Role::call:
+      event.detail = event::Begin{no_id, function_at(formats_->number_of(*kind.type->subject, record))};
+      return true;
+    case Role::call_return:
+      event.detail = event::End{};
+      return true;
+    default:
+      return kind.decoding == Decoding::opaque || decode_as_printed(kind, record, event);
+  }
+}
+
+/// A stack belongs to the event before it, and becomes a sample of that event.
+void RecordDecoder::add_stack(const Kind& kind, std::string_view record, const Event& event) {
+  const RecordType* cause = last_on_cpu_[event.cpu];
+  const std::vector<std::uint64_t> callers = formats_->callers(*kind.type, record);
+  if (cause == nullptr || callers.empty()) return;
+  const StringId kernel = model_.strings.intern("[kernel.kallsyms]");
+  StackId stack = none;
+  for (auto caller = callers.rbegin(); caller != callers.rend(); ++caller)
+    stack = model_.stacks.intern({stack, function_at(*caller), kernel});
+  builder_.add(AppEvent{event.ts, no_id, event.task.tid,
+                        app::Sample{stack, event.cpu, model_.strings.intern(cause->name)}});
+}
+
+void RecordDecoder::add(Timestamp ts, const CpuData& source, std::string_view record) {
+  const Kind& kind = kind_of(record, source.instance);
+  const auto tid = std::max(static_cast<std::int32_t>(number_in(record.substr(4, 4), big_endian_)), no_id);
+  Event event{.ts = ts,
+              .payload = records_.add(record),
+              .task = {tid, task_names_.find(tid)},
+              .tgid = no_id,
+              .cpu = source.cpu,
+              .kind = kind.id,
+              .context = context_of(record[2])};
+  const Role role = kind.type->role;
+  if (kind.type->event == nullptr) {
+    ++unknown_;
+  } else if (source.instance != kind.instance && role == Role::event && kind.decoding != Decoding::opaque) {
+    ++repeated_;
+  } else if (!decode(kind, record, event)) {
+    ++malformed_;
+  }
+  builder_.add(std::span(&event, 1));
+  if (role == Role::kernel_stack) {
+    add_stack(kind, record, event);
+  } else if (role != Role::user_stack) {
+    last_on_cpu_[event.cpu] = kind.type;
+  }
+}
+
+void RecordDecoder::finish() {
+  using text::format_count;
+  model_.add_diagnostic(
+      {"unknown_events", unknown_, Harm::answers_may_be_wrong,
+       format_count(unknown_, "event") + " whose format is missing from the file, or damaged"});
+  model_.add_diagnostic(
+      {"malformed_events", malformed_, Harm::answers_may_be_wrong,
+       format_count(malformed_, "event") + " with fields missing, kept only in the event table"});
+  model_.add_diagnostic({"repeated_events", repeated_, Harm::answers_may_be_wrong,
+                         format_count(repeated_, "event") +
+                             " of a kind that another instance logs too, kept only in the event table",
+                         "Enable each kind of event in one instance only."});
+  model_.payloads = std::make_shared<PrintedRecords>(records_.finish(), std::move(formats_));
+}
+
+}  // namespace zonetrace::trace::trace_dat
