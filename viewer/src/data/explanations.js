@@ -17,7 +17,7 @@ export const causeNames = {
  * @typedef {{cause: Cause, detail: string, dur: number, other: number}} Share
  */
 /**
- * A row of `why --chain`. `from` and `to` are those of its longest piece.
+ * A row of `why --chain`. `from` and `to` are those of the one wait that is drawn.
  * @typedef {{utid: number, cause: Cause, detail: string, dur: number, from: number, to: number, link: string, unsure: boolean}} Step
  */
 /** @typedef {{shares: Share[], chain: Step[]}} Explanation */

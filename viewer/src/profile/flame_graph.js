@@ -6,7 +6,7 @@ import { hideTooltip, showTooltip } from "../base/widgets.js";
 import { shownColumns } from "./columns_shown.js";
 /** @import { Tree } from "./tree.js" */
 
-const levelHeight = 19;
+export const levelHeight = 19;
 /** The growth, in percent, that has the strongest colour. */
 const fullGrowth = 50;
 

@@ -3,7 +3,7 @@ import { percent } from "../base/format.js";
 import { followLinks, remember, remembered } from "../base/link.js";
 import { splitter, tabs, textField } from "../base/widgets.js";
 import { rowsOf } from "../data/columns.js";
-import { FlameGraph } from "./flame_graph.js";
+import { FlameGraph, levelHeight } from "./flame_graph.js";
 import { Tree } from "./tree.js";
 import { TreeTable } from "./tree_table.js";
 /** @import { Table } from "../data/columns.js" */
@@ -107,7 +107,14 @@ export function profileView(paths) {
     highlight(field.input.value);
     remember("widths", column === paths.weight ? "" : column);
   });
-  const lower = h("div", { class: "lower" }, h("div", { class: "bar" }, tableTabs.element), tableArea);
+  const levels = (paths.top_down.columns.depth ?? []).reduce((most, depth) => Math.max(most, depth), 0) + 2;
+  // The tables get the room that a shallow graph leaves.
+  const lower = h(
+    "div",
+    { class: "lower", style: `height:max(45%, 100% - ${levels * levelHeight + 130}px)` },
+    h("div", { class: "bar" }, tableTabs.element),
+    tableArea,
+  );
   const element = h(
     "div",
     { class: "profile" },

@@ -48,7 +48,10 @@ export class Labels {
       );
     }
     const title = `${name} ${note}${track ? `\n${group.name}` : ""}`;
-    const words = [h("span", { class: "name" }, name), h("span", { class: "note" }, note)];
+    const words = [
+      h("span", { class: "name" }, track ? name : name.replace(/^\/\S*\//, "")),
+      h("span", { class: "note" }, note),
+    ];
     if (!track) {
       return h(
         "button",

@@ -40,7 +40,7 @@ export function outline({ context, xOf }, span, top, height, colour) {
 
 /**
  * Frames the time for which each thread waited, with an arrow from the next one to the end of that wait.
- * A thread that is scrolled away has its arrow come from the edge, with its number.
+ * A thread that is scrolled away has its arrow come from the edge, with its name.
  * @param {Surface} surface
  * @param {Step[]} chain
  */
@@ -50,16 +50,14 @@ export function drawChain(surface, chain) {
     const placed = layout.place(`thread:${step.utid}`);
     const wanted = placed ? placed.y + (placed.line.rows.length > 1 ? 7 : placed.line.height / 2) : Infinity;
     const y = placed?.pinned ? wanted : clamp(wanted, layout.pinnedHeight + 6, layout.height - 8);
-    return { step, y, isShown: y === wanted };
+    return { step, y, isShown: y === wanted && placed?.line.track !== undefined };
   });
   const { accent, surface: paper } = theme.css;
   stops.forEach(({ step, y, isShown }, i) => {
     if (isShown) outline(surface, step, y - 4, 8, accent);
     if (i === 0) return;
     const waiter = stops[i - 1];
-    // The longest pieces of two steps need not belong together; then the wake-up is not known.
-    const inside = step.from >= waiter.step.from && step.to <= waiter.step.to;
-    const [x0, x1] = [xOf(step.to), xOf(inside ? waiter.step.to : step.to)];
+    const [x0, x1] = [xOf(step.to), xOf(waiter.step.to)];
     const toward = Math.sign(waiter.y - y) || 1;
     const tip = waiter.y - toward * 5;
     for (const [colour, width] of /** @type {const} */ ([
@@ -83,17 +81,18 @@ export function drawChain(surface, chain) {
     context.fill();
   });
 
-  context.textAlign = "center";
+  let taken = { y: NaN, left: 0 };
   stops.forEach(({ step, y, isShown }, i) => {
-    const x = isShown
-      ? Math.max(xOf(step.from) - 10, Math.min(9, xOf(step.to) - 10))
-      : xOf(step.to) - 17 * stops.slice(0, i).filter((stop) => stop.y === y).length;
+    const label = isShown ? String(i + 1) : `${i + 1}  ${layout.places.get(`thread:${step.utid}`)?.track.name ?? ""}`;
+    const width = Math.max(context.measureText(label).width + (isShown ? 0 : 14), 15);
+    const wanted = isShown ? Math.max(xOf(step.from) - 3, Math.min(17, xOf(step.to))) : xOf(step.to) + 8;
+    const left = Math.min(wanted, taken.y === y ? taken.left - 3 : Infinity) - width;
+    taken = { y, left };
     context.fillStyle = accent;
     context.beginPath();
-    context.arc(x, y, 7.5, 0, 2 * Math.PI);
+    context.roundRect(left, y - 7.5, width, 15, 7.5);
     context.fill();
     context.fillStyle = paper;
-    context.fillText(String(i + 1), x, y + 0.5);
+    context.fillText(label, left + (width - context.measureText(label).width) / 2, y + 0.5);
   });
-  context.textAlign = "left";
 }

@@ -143,20 +143,21 @@ export class Painter {
   }
 
   /**
-   * A triangle at each span that is too narrow to be seen, at most one in 6 pixels.
+   * A triangle at each span that is no wider than `widest`, at most one in 6 pixels.
    * @param {Spans} spans
    * @param {number} top
    * @param {number} height
    * @param {(id: number) => number} pixel
+   * @param {number} widest
    */
-  marks(spans, top, height, pixel) {
+  marks(spans, top, height, pixel, widest) {
     const context = this.#context;
     const runs = this.#runs(spans, pixel);
     this.#stamps.push(() => {
       let free = -Infinity;
       for (const run of runs) {
         const x = (run.left + run.right) / 2;
-        if (x < free || run.right - run.left > 8) continue;
+        if (x < free || run.right - run.left > widest) continue;
         free = x + 6;
         context.fillStyle = `rgb(${run.pixel & 255} ${(run.pixel >> 8) & 255} ${(run.pixel >> 16) & 255})`;
         context.beginPath();
@@ -176,7 +177,8 @@ export class Painter {
   #spanRow(row, top, look) {
     const height = row.height - 1;
     this.spans(row.layers(), top, height, look);
-    if (row.points || row.flagged) this.marks(row.layers()[row.layers().length - 1], top + height - 8, 8, look.pixel);
+    if (row.points || row.flagged)
+      this.marks(row.layers()[row.layers().length - 1], top + height - 8, 8, look.pixel, 8);
     if (row.lost) this.#hatch(row.lost(), top, height);
   }
 

@@ -68,7 +68,7 @@ export class Ruler {
     const painter = this.#painter;
     painter.begin(this.whole);
     painter.chart(this.load(), 3, overviewHeight - 4, pixel.chart, false);
-    painter.marks(this.missed, 2, 7, () => pixel.missed);
+    painter.marks(this.missed, 2, 7, () => pixel.missed, Infinity);
     if (matches) painter.spans([matches], 0, 4, { pixel: () => pixel.match });
     painter.finish();
     if (matches) {
