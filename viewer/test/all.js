@@ -1,0 +1,5 @@
+// In one process, so that all tests share one browser.
+import "./timeline.js";
+import "./answers.js";
+import "./profile.js";
+import "./names.js";
