@@ -22,6 +22,11 @@ def app_run(start=100.0, frame=8.0, decode=3.0, lossy=False):
     return b"".join(lines[:6] + [LOST] * lossy + lines[6:])
 
 
+def night(start=100, frame=8, decode=3):
+    """Five runs that differ by up to 2%."""
+    return [app_run(start * each, frame * each, decode * each) for each in (0.98, 1.0, 1.02, 0.99, 1.01)]
+
+
 def numbered_traces(folder, count):
     """Trace N has N + 1 events, so that no two give the same rows."""
     folder.mkdir(parents=True, exist_ok=True)

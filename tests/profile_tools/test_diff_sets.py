@@ -4,15 +4,10 @@ import json
 
 import pytest
 from running import run
-from runs import app_run
+from runs import app_run, night
 from samples import MS, saved
 
-JITTER = [0.98, 1.0, 1.02, 0.99, 1.01]
 FRAME = "Choreographer#doFrame"
-
-
-def runs(start=100, frame=8, decode=3):
-    return [app_run(start * each, frame * each, decode * each) for each in JITTER]
 
 
 @pytest.fixture
@@ -34,28 +29,28 @@ def failed(rows):
 
 
 def test_one_build_against_itself_passes(diff):
-    rows, err = diff(runs(), runs()[1:], "--fail-above", "0.1%")
+    rows, err = diff(night(), night()[1:], "--fail-above", "0.1%")
     assert not any(row["stands_out"] for row in rows.values())
     assert (rows["(all)"]["old_runs"], rows["(all)"]["new_runs"]) == (5, 4)
     assert "medians of 5 runs in OLD and 4 in NEW" in err
 
 
 def test_a_slower_start_fails(diff):
-    rows, err = diff(runs(), runs(start=120), "--fail-above", "10%", status=3)
+    rows, err = diff(night(), night(start=120), "--fail-above", "10%", status=3)
     [path] = failed(rows)
     assert (rows[path]["kind"], rows[path]["old_total"], rows[path]["growth"]) == ("start", 100 * MS, 20)
     assert "org.ex.app grew by 20.0%, from 100 ms to 120 ms" in err
 
 
 def test_slower_frames_fail_with_their_zone(diff):
-    rows, _ = diff(runs(), runs(frame=10, decode=5), "--fail-above", "10%", status=3)
+    rows, _ = diff(night(), night(frame=10, decode=5), "--fail-above", "10%", status=3)
     percentiles = {f"(frames) org.ex.app p{percent}" for percent in (50, 95, 99)}
     assert failed(rows) == {"(all)", FRAME, f"{FRAME};decode"} | percentiles
     assert [path for path, row in rows.items() if row["kind"] == "zone"][1] == f"{FRAME};decode"
 
 
 def test_a_clear_change_below_the_threshold_stands_out_and_passes(diff):
-    rows, _ = diff(runs(), runs(start=108), "--fail-above", "10%")
+    rows, _ = diff(night(), night(start=108), "--fail-above", "10%")
     assert [row["kind"] for row in rows.values() if row["stands_out"]] == ["start"]
 
 
@@ -67,34 +62,34 @@ def test_a_change_within_the_noise_is_only_a_warning(diff):
 
 
 def test_one_disturbed_run_hides_no_change(diff):
-    rows, _ = diff([*runs(), app_run(start=900)], runs(start=125), "--fail-above", "10%", status=3)
+    rows, _ = diff([*night(), app_run(start=900)], night(start=125), "--fail-above", "10%", status=3)
     assert [rows[path]["kind"] for path in failed(rows)] == ["start"]
 
 
 def test_one_new_run_stands_against_many_old_ones(diff):
-    rows, _ = diff(runs(), [app_run(start=130)], "--fail-above", "10%", status=3)
+    rows, _ = diff(night(), [app_run(start=130)], "--fail-above", "10%", status=3)
     assert [rows[path]["kind"] for path in failed(rows)] == ["start"]
 
 
 def test_lossy_and_unreadable_runs_are_set_aside_by_name(diff, tmp_path):
-    rows, err = diff(runs(), [*runs(), app_run(start=900, lossy=True), b"\0junk"], "--fail-above", "1%")
+    rows, err = diff(night(), [*night(), app_run(start=900, lossy=True), b"\0junk"], "--fail-above", "1%")
     assert rows["(all)"]["new_runs"] == 5
     assert f"set aside: {tmp_path}/new/5: " in err and "lost" in err
     assert f"set aside: {tmp_path}/new/6: " in err
 
 
 def test_a_side_of_only_lossy_runs_does_not_pass(diff):
-    _, err = diff(runs(), [app_run(lossy=True)] * 2, "--fail-above", "10%", status=1)
+    _, err = diff(night(), [app_run(lossy=True)] * 2, "--fail-above", "10%", status=1)
     assert "NEW has no usable run; --keep-lossy" in err
 
 
 def test_lossy_runs_count_on_request(diff):
-    rows, _ = diff(runs(), [app_run(lossy=True)] * 2, "--keep-lossy")
+    rows, _ = diff(night(), [app_run(lossy=True)] * 2, "--keep-lossy")
     assert rows["(all)"]["new_runs"] == 2
 
 
 def test_a_start_that_no_new_run_has_is_pointed_out(diff):
-    _, err = diff(runs(), [each.split(b"\n", 2)[2] for each in runs()], "--fail-above", "10%")
+    _, err = diff(night(), [each.split(b"\n", 2)[2] for each in night()], "--fail-above", "10%")
     assert "is in no run of NEW" in err
 
 

@@ -1,0 +1,169 @@
+"""Where the time lives, and what changed."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal
+
+from . import _core
+from ._errors import ArgumentError, BatchWarning, index_of, warn_caller
+from ._filters import Filters, native_filter, words_of
+from ._pages import Page
+from ._profiler import Profile, Profiler
+from ._sources import Source, find_files, load_options, named_file
+from ._table import Table
+from ._trace import Trace
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Run = Source | Trace | Profile | Profiler
+Weight = Literal["time", "samples", "calls"]
+_WEIGHTS = ("time", "samples", "calls")
+_VIEWS = ("top-down", "bottom-up", "flat")
+
+
+class Diff(Table):
+    """The rows of `diff`: first "(all)", then starts and frames, then the zones by their change."""
+
+    failures: list[str]
+    """A sentence for each row that grew by more than `fail_above`; empty if the gate is passed."""
+    set_aside: dict[str, str]
+    """The runs of a set that were not used, each with its reason."""
+    warnings: list[str]
+    """Reasons why it may be wrong, such as a growth that noise may explain."""
+
+    def view(self, title: str = "What changed") -> Page:
+        """A flame graph that is coloured by change, as a page that a notebook shows."""
+        remarks = self.failures, self.set_aside, self.warnings
+        return Page(_core.view_diff(self._native, *remarks, os.fsencode(title)))
+
+    def _remarks(self) -> list[str]:
+        return [f"set aside: {name}: {reason}" for name, reason in self.set_aside.items()] + [
+            f"failed: {failure}" for failure in self.failures
+        ]
+
+
+def native_run(run: Run, files: contextlib.ExitStack) -> _core.Run:
+    """What is no file yet gets a temporary one, which lasts as long as `files`."""
+    if isinstance(run, Trace):
+        return _core.Run(run._native, os.fsencode(run.name))
+    if isinstance(run, Profile | Profiler):
+        return _core.Run(run._snapshot(), b"")
+    path, name = files.enter_context(named_file(run, load_options()))
+    return _core.Run(path, os.fsencode(name))
+
+
+def zone_options(
+    view: str,
+    weight: str | None,
+    event: str | None,
+    kind: str | Iterable[str] | None,
+    by_thread: bool,
+    filters: Filters,
+) -> _core.ZoneOptions:
+    weight_number = None if weight is None else index_of("weight", weight, _WEIGHTS)
+    return _core.ZoneOptions(
+        native_filter(filters),
+        words_of("kind", kind),
+        by_thread,
+        weight_number,
+        event,
+        index_of("view", view, _VIEWS),
+    )
+
+
+def _percentage(keyword: str, given: float | str) -> float:
+    with contextlib.suppress(ValueError):
+        number = float(given.strip().removesuffix("%") if isinstance(given, str) else given)
+        if 0 <= number < float("inf"):
+            return number
+    raise ArgumentError(f"{keyword} {given!r} is not a percentage, such as 10 or '2.5%'")
+
+
+def hotspots(
+    run: Run,
+    *,
+    view: Literal["top-down", "bottom-up", "flat"] = "top-down",
+    weight: Weight | None = None,
+    event: str | None = None,
+    kind: str | Iterable[str] | None = None,
+    by_thread: bool = False,
+    min_share: float | str = 0,
+    **filters: Unpack[Filters],
+) -> Table:
+    """Adds up the zones of a trace, a profile or folded stacks, be that loaded, live or in a file.
+
+    view: zones under their callers, callers under their zones, or each name once.
+    weight: what to measure by; by default the first that the run has.
+    event: of a trace with stack samples of several events, the one to add up.
+    kind: of a trace's slices: "thread" (the default), "async" or "kernel".
+    by_thread: puts each thread's zones under its name.
+    min_share: leaves out rows below this percentage of the whole.
+    """
+    options = zone_options(view, weight, event, kind, by_thread, filters)
+    with contextlib.ExitStack() as files:
+        table, warnings = _core.hot_spots(
+            native_run(run, files), options, _percentage("min_share", min_share)
+        )
+    if not isinstance(run, Trace):  # whose load has warned already
+        warn_caller(warnings)
+    return Table._of(table)
+
+
+def _runs_of(side: Any, files: contextlib.ExitStack) -> tuple[list[_core.Run], bool]:
+    """Also tells whether they are a set."""
+    if isinstance(side, str | os.PathLike):
+        # A missing file is for the library to judge: of a set, it is only set aside.
+        paths = find_files(side)
+        return [_core.Run(os.fsencode(path), b"") for path in paths], paths != [os.fsdecode(side)]
+    if (
+        isinstance(side, bytes | bytearray | memoryview)
+        or hasattr(side, "read")
+        or not isinstance(side, Iterable)
+    ):
+        return [native_run(side, files)], False
+    return [run for each in side for run in _runs_of(each, files)[0]], True
+
+
+def diff(
+    old: Run | Iterable[Run],
+    new: Run | Iterable[Run],
+    *,
+    fail_above: float | str | None = None,
+    min_share: float | str = 1,
+    per: str | None = None,
+    keep_lossy: bool = False,
+    view: Literal["top-down", "flat"] = "top-down",
+    weight: Weight | None = None,
+    event: str | None = None,
+    kind: str | Iterable[str] | None = None,
+    by_thread: bool = False,
+    **filters: Unpack[Filters],
+) -> Diff:
+    """What got slower or faster between two runs, or two sets: lists, folders or patterns.
+
+    Sets also compare start times and frame percentiles, and tell which changes stand out from noise.
+
+    fail_above: the percentage by which a row may grow before it is among the result's `failures`.
+    min_share: a zone below this percentage of the whole cannot fail.
+    per: divides each run by its calls of this zone, such as a frame.
+    keep_lossy: also uses the runs of a set that lost events.
+
+    The other keywords are those of `hotspots`.
+    """
+    options = zone_options(view, weight, event, kind, by_thread, filters)
+    threshold = None if fail_above is None else _percentage("fail_above", fail_above)
+    rules = _core.DiffRules(per, threshold, _percentage("min_share", min_share), keep_lossy)
+    with contextlib.ExitStack() as files:
+        (before, old_is_set), (after, new_is_set) = _runs_of(old, files), _runs_of(new, files)
+        table, failures, set_aside, warnings = _core.diff(
+            before, after, old_is_set or new_is_set, options, rules
+        )
+    warn_caller((f"set aside {name}: {reason}" for name, reason in set_aside.items()), BatchWarning)
+    warn_caller(warnings)
+    result = Diff._of(table)
+    result.failures, result.set_aside, result.warnings = failures, set_aside, warnings
+    return result

@@ -1,0 +1,116 @@
+"""Pages to look at, and files for other tools."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal
+
+from . import _core
+from ._compare import Run, Weight, native_run, zone_options
+from ._errors import ArgumentError, index_of, warn_caller
+from ._filters import Filters, native_filter
+from ._load import read_trace
+from ._pages import Page
+from ._profiler import Profile, Profiler
+from ._sources import load_options
+from ._table import Path
+from ._trace import Trace
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Format = Literal["perfetto", "chrome", "systrace", "sqlite", "folded", "speedscope", "svg", "profile"]
+_TRACE_FORMATS = ("perfetto", "chrome", "systrace", "sqlite")
+_PROFILE_FORMATS = ("folded", "speedscope", "svg", "profile")
+
+
+def _title(given: str | None, run: Run) -> bytes:
+    name = run if isinstance(run, str | os.PathLike) else getattr(run, "name", None)
+    own = os.path.basename(name) if isinstance(name, str | os.PathLike) else ""
+    return os.fsencode(given or own or "zonetrace")
+
+
+def view(
+    run: Run,
+    *,
+    title: str | None = None,
+    max_events: int | None = None,
+    weight: Weight | None = None,
+    event: str | None = None,
+    kind: str | Iterable[str] | None = None,
+    by_thread: bool = False,
+    **filters: Unpack[Filters],
+) -> Page:
+    """The page of `zonetrace view`: a trace's timeline, or a profile's flame graph.
+
+    max_events: a trace with more is refused; by default 10 million.
+
+    The other keywords are those of `hotspots`.
+    """
+    options = zone_options("top-down", weight, event, kind, by_thread, filters)
+    with contextlib.ExitStack() as files:
+        html, _, warnings = _core.view(native_run(run, files), options, _title(title, run), max_events)
+    if not isinstance(run, Trace):
+        warn_caller(warnings)
+    return Page(html)
+
+
+def convert(
+    run: Run,
+    path: Path,
+    format: Format | None = None,
+    *,
+    whole_slices: bool = False,
+    unit: Literal["ms", "us", "ns"] | None = None,
+    title: str | None = None,
+    weight: Weight | None = None,
+    event: str | None = None,
+    kind: str | Iterable[str] | None = None,
+    by_thread: bool = False,
+    **filters: Unpack[Filters],
+) -> list[str]:
+    """Writes a file for another tool, whole or not at all. By default, the file's ending names the format.
+
+    whole_slices: as in `Trace.cut`, which the filters of a trace format make.
+    unit: of time in folded stacks.
+    title: of a flame graph.
+
+    The other keywords are those of `hotspots`. It gives notes, such as on what the format could not hold.
+    """
+    target = os.fsencode(path)
+    chosen = format or _core.format_of_path(target, _TRACE_FORMATS + _PROFILE_FORMATS)
+    if chosen is None:
+        raise ArgumentError(f"the ending of {os.fsdecode(path)} names no format; give one")
+    index_of("format", chosen, _TRACE_FORMATS + _PROFILE_FORMATS)
+    source = run if isinstance(run, str | os.PathLike) else run.name if isinstance(run, Trace) else ""
+    if os.path.exists(source) and os.path.exists(path) and os.path.samefile(source, path):
+        raise ArgumentError(f"{os.fsdecode(path)} is the input; write to another file")
+
+    if chosen in _TRACE_FORMATS:
+        if isinstance(run, Profile | Profiler):
+            raise ArgumentError(f"a profile has no timeline; its formats are {', '.join(_PROFILE_FORMATS)}")
+        if unit or title or weight or event or kind or by_thread:
+            raise ArgumentError(
+                "unit, title, weight, event, kind and by_thread are for the formats that hold a profile: "
+                + ", ".join(_PROFILE_FORMATS)
+            )
+        trace = run if isinstance(run, Trace) else read_trace(run, load_options())
+        notes = _core.convert_trace(trace._native, chosen, target, native_filter(filters), whole_slices)
+        warnings = trace.warnings
+    else:
+        if whole_slices:
+            raise ArgumentError(
+                f"whole_slices is for the formats that hold a trace: {', '.join(_TRACE_FORMATS)}"
+            )
+        if unit is not None:
+            index_of("unit", unit, ("ms", "us", "ns"))
+        options = zone_options("top-down", weight, event, kind, by_thread, filters)
+        with contextlib.ExitStack() as files:
+            native = native_run(run, files)
+            text, notes, warnings = _core.profile_text(native, options, chosen, unit, _title(title, run))
+        _core.save_bytes(target, text)
+    if not isinstance(run, Trace):
+        warn_caller(warnings)
+    return notes

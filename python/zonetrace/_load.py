@@ -1,0 +1,30 @@
+"""Reading a trace from a path, from bytes or from a file object."""
+
+import os
+
+from . import _core
+from ._errors import warn_caller
+from ._sources import Source, load_options, named_file
+from ._trace import Trace
+
+
+def read_trace(source: Source, options: _core.LoadOptions, name: str | None = None) -> Trace:
+    """Warns of nothing. `name` replaces the source's own."""
+    if isinstance(source, bytes):
+        return Trace(_core.load_bytes(source, options), name or "")
+    with named_file(source, options, name) as (path, shown):
+        return Trace(_core.load_file(path, os.fsencode(shown), options), shown)
+
+
+def load(source: Source, *, jobs: int = 0, member: str = "", max_size: int | None = None) -> Trace:
+    """Reads a trace of any known format, compressed or not, from a path, bytes or an open file.
+
+    jobs: threads to load with; 0 takes the cores, up to 8.
+    member: which trace of an archive that holds several, with `*` as a wildcard.
+    max_size: the most bytes to take from compressed input or an open file; 16 GiB by default.
+
+    A `TraceWarning` tells of each reason why answers from this trace may be wrong.
+    """
+    trace = read_trace(source, load_options(jobs, member, max_size))
+    warn_caller(f"{trace.name}: {warning}" if trace.name else warning for warning in trace.warnings)
+    return trace

@@ -1,0 +1,79 @@
+"""What can be read: paths, folders, patterns, bytes and open files."""
+
+import contextlib
+import io
+import os
+from collections.abc import Iterator
+from typing import Protocol
+
+from . import _core
+from ._errors import ArgumentError, Error, MissingFileError
+from ._table import Path
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes | str: ...
+
+
+Source = Path | bytes | bytearray | memoryview | Readable
+
+
+def load_options(jobs: int = 0, member: str = "", max_size: int | None = None) -> _core.LoadOptions:
+    if jobs < 0 or (max_size or 0) < 0:
+        raise ArgumentError("jobs and max_size cannot be negative")
+    return _core.LoadOptions(jobs, max_size, member)
+
+
+def _checked_path(path: Path, name: str) -> bytes:
+    if "\n" in name.rstrip("\n") and not os.path.lexists(path):
+        raise MissingFileError("a str names a file; to read the text of a trace, give it as bytes")
+    try:
+        os.stat(path)
+    except FileNotFoundError as error:
+        raise MissingFileError(f"{name}: {error.strerror}") from None
+    except OSError:
+        pass  # reading it fails too, and says why
+    # To the library, "-" is standard input.
+    return b"./-" if os.fspath(path) == "-" else os.fsencode(path)
+
+
+@contextlib.contextmanager
+def named_file(
+    source: Source, options: _core.LoadOptions, name: str | None = None
+) -> Iterator[tuple[bytes, str]]:
+    """A path that holds the source for now, and what messages should call it.
+
+    An open file goes through a temporary one, so that its text never has to be in memory.
+    """
+    if isinstance(source, str | os.PathLike):
+        name = name or os.fsdecode(source)
+        yield _checked_path(source, name), name
+        return
+    import tempfile
+
+    stream = io.BytesIO(source) if isinstance(source, bytes | bytearray | memoryview) else source
+    if not hasattr(stream, "read"):
+        raise TypeError(f"expected a path, bytes or an open file, not {type(source).__name__}")
+    own_name = getattr(stream, "name", None)
+    name = name or (own_name if isinstance(own_name, str) and own_name else "the input")
+    with tempfile.NamedTemporaryFile(prefix="zonetrace-") as copy:
+        while piece := stream.read(1 << 20):
+            copy.write(piece.encode("utf-8", "surrogateescape") if isinstance(piece, str) else piece)
+            if copy.tell() > options.max_unpacked_bytes:
+                raise Error(
+                    f"{name}: it holds more than {options.max_unpacked_bytes:,} bytes; raise max_size"
+                )
+        copy.flush()
+        yield os.fsencode(copy.name), name
+
+
+def find_files(path: Path) -> list[str]:
+    """The files under a folder, those that a pattern matches, or else the path itself."""
+    import glob
+
+    paths = [os.fsdecode(path)]
+    if not os.path.lexists(path) and glob.escape(paths[0]) != paths[0]:
+        paths = sorted(glob.glob(paths[0], recursive=True)) or paths
+    found = _core.find_traces([os.fsencode(each) for each in paths])
+    # "**" matches a folder and also the files in it.
+    return [os.fsdecode(each) for each in dict.fromkeys(found)]

@@ -1,0 +1,219 @@
+"""A loaded trace, and the questions that it answers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from . import _core
+from ._errors import ArgumentError
+from ._filters import Filters, Time, nanoseconds, native_filter, words_of
+from ._pages import Explanation, Page, Summary
+from ._sql import Connection, Parameters
+from ._table import Path, Table
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._exports import Format
+
+SliceIds = int | Iterable[int] | None
+
+
+def _slice_ids(given: SliceIds) -> list[int]:
+    words = words_of("slice", given)
+    if not all(word.isdecimal() for word in words):
+        raise ArgumentError(f"slice {given!r} is not an id; `name` takes a name")
+    return [int(word) for word in words]
+
+
+class Trace:
+    """What `load` gives. It never changes, and any thread may ask it questions.
+
+    Each method takes the keywords of `Filters`, as in `trace.sched(process="com.example.*", to="+2s")`.
+    """
+
+    def __init__(self, native: _core.Trace, name: str) -> None:
+        self._native = native
+        self._connection: Connection | None = None
+        self.name = name
+        """The path that it was loaded from; empty for bytes."""
+
+    @property
+    def warnings(self) -> list[str]:
+        """A sentence for each reason why answers may be wrong; none for a sound trace."""
+        return self._native.warnings()
+
+    @staticmethod
+    def table_names() -> list[str]:
+        """What `table` and SQL know: the trace's own tables, then those that are worked out on demand."""
+        return _core.table_names()
+
+    def table(self, table: str, /, **filters: Unpack[Filters]) -> Table:
+        """Any of `table_names()`, by the name that SQL knows."""
+        return Table._of(self._native.table(table, native_filter(filters)))
+
+    def processes(self, **filters: Unpack[Filters]) -> Table:
+        """Each process, with its CPU time."""
+        return self.table("process", **filters)
+
+    def threads(self, **filters: Unpack[Filters]) -> Table:
+        """Each thread, with its process and CPU time."""
+        return self.table("thread", **filters)
+
+    def events(self, **filters: Unpack[Filters]) -> Table:
+        """Kernel events; for a thread or process, also those that woke it or switched to it."""
+        return self.table("event", **filters)
+
+    def sched(self, **filters: Unpack[Filters]) -> Table:
+        """Each stay of a thread on a CPU."""
+        return self.table("sched", **filters)
+
+    def states(self, **filters: Unpack[Filters]) -> Table:
+        """When each thread ran, waited, slept and was blocked."""
+        return self.table("thread_state", **filters)
+
+    def slices(self, **filters: Unpack[Filters]) -> Table:
+        """Marked sections, interrupts and binder calls."""
+        return self.table("slice", **filters)
+
+    def counters(self, **filters: Unpack[Filters]) -> Table:
+        """Samples of counters, CPU frequency and idle state."""
+        return self.table("counter", **filters)
+
+    def slice_details(self, **filters: Unpack[Filters]) -> Table:
+        """The category and arguments of the slices that a program recorded itself."""
+        return self.table("slice_detail", **filters)
+
+    def flows(self, **filters: Unpack[Filters]) -> Table:
+        """Links between slices, such as a binder call and its handling."""
+        return self.table("flow", **filters)
+
+    def samples(self, **filters: Unpack[Filters]) -> Table:
+        """Stack samples, each with the id of its innermost row in `stacks`."""
+        return self.table("sample", **filters)
+
+    def stacks(self, **filters: Unpack[Filters]) -> Table:
+        """The frames of those samples, each with its caller."""
+        return self.table("stack", **filters)
+
+    def cpus(self, **filters: Unpack[Filters]) -> Table:
+        """Each CPU, with its cluster, class and highest frequency."""
+        return self.table("cpu", **filters)
+
+    def metadata(self, **filters: Unpack[Filters]) -> Table:
+        """Facts about the recording: format, clock, kernel, device."""
+        return self.table("metadata", **filters)
+
+    def diagnostics(self, **filters: Unpack[Filters]) -> Table:
+        """Each kind of loss or oddity that was seen."""
+        return self.table("diagnostic", **filters)
+
+    def findings(self, **filters: Unpack[Filters]) -> Table:
+        """What cost the most, with a command that shows each."""
+        return self.table("finding", **filters)
+
+    def sched_latency(self, **filters: Unpack[Filters]) -> Table:
+        """How long each thread waited for a CPU."""
+        return self.table("sched_latency", **filters)
+
+    def cpu_time(self, **filters: Unpack[Filters]) -> Table:
+        """Each thread's time on each class of core."""
+        return self.table("cpu_time", **filters)
+
+    def frequency_time(self, **filters: Unpack[Filters]) -> Table:
+        """The time at each CPU frequency."""
+        return self.table("frequency_time", **filters)
+
+    def query(self, sql: str, parameters: Parameters = (), **filters: Unpack[Filters]) -> Table:
+        """Runs SQL. A list of parameters fills each `?`, and a dict each `:name`.
+
+        Views and tables that a query makes stay for later ones. With filters, the query has a connection of
+        its own, whose tables hold only the rows that pass.
+        """
+        if filters:
+            return self.connect(**filters).query(sql, parameters)
+        self._connection = self._connection or self.connect()
+        return self._connection.query(sql, parameters)
+
+    def connect(self, **filters: Unpack[Filters]) -> Connection:
+        """A further SQL connection: for filters that last, or for a thread that should not wait."""
+        return Connection(_core.Database(self._native, native_filter(filters)))
+
+    def summary(self, **filters: Unpack[Filters]) -> Summary:
+        """What the trace holds and how far to trust it. Filters narrow the CPU times and the findings."""
+        text, tables = self._native.summary(native_filter(filters), os.fsencode(self.name or "-"))
+        return Summary(text, tables)
+
+    def why(
+        self,
+        slice: SliceIds = None,
+        *,
+        chain: bool = False,
+        typical: bool = False,
+        **filters: Unpack[Filters],
+    ) -> Table:
+        """The causes of each slice's time, largest first. They add up to its duration exactly.
+
+        It explains the slices with these ids; else those that `name` matches; else, given a thread and a
+        time, that stretch of the thread; else the slowest frames and app starts. Instead of the causes,
+        `chain` gives the chain of wakers, and `typical` how each slice differs from the usual one.
+        """
+        if chain and typical:
+            raise ArgumentError("give chain or typical, not both")
+        native = self._native
+        question = native.why_chain if chain else native.why_typical if typical else native.why
+        return Table._of(question(native_filter(filters), _slice_ids(slice)))
+
+    def explain(self, slice: SliceIds = None, *, limit: int = 6, **filters: Unpack[Filters]) -> Explanation:
+        """All three answers of `why` for the first `limit` slices. It prints as `zonetrace why` does."""
+        ids = _slice_ids(slice)
+        text, tables = self._native.explain(native_filter(filters), ids, max(limit, len(ids)))
+        return Explanation(text, tables)
+
+    def frames(self, *, budget: Time | None = None, stats: bool = False, **filters: Unpack[Filters]) -> Table:
+        """Android's frames, or with `name` the slices of that name, and the main cause of each.
+
+        budget: what a frame may take, such as "11.1ms"; by default the refresh period.
+        stats: gives each process's counts and percentiles instead.
+        """
+        allowed = None if budget is None else nanoseconds("budget", budget)
+        frames = self._native.frames(native_filter(filters), allowed)
+        return Table._of(_core.frame_statistics(frames) if stats else frames)
+
+    def startups(self, *, phases: bool = False, **filters: Unpack[Filters]) -> Table:
+        """App starts, and the main cause of each; with `phases`, the phases of each start."""
+        return self.table("startup_phase" if phases else "startup", **filters)
+
+    def hotspots(self, **options: Any) -> Table:
+        """Where the time lives. It takes the keywords of `zonetrace.hotspots`."""
+        from ._compare import hotspots
+
+        return hotspots(self, **options)
+
+    def cut(self, *, whole_slices: bool = False, **filters: Unpack[Filters]) -> Trace:
+        """A smaller trace: the rows that pass, and what `why` needs to explain them.
+
+        whole_slices: widens the time range to hold the slices that cross its edges.
+        """
+        return Trace(_core.cut(self._native, native_filter(filters), whole_slices), self.name)
+
+    def convert(self, path: Path, format: Format | None = None, **options: Any) -> list[str]:
+        """Writes a file for another tool. It takes the keywords of `zonetrace.convert`."""
+        from ._exports import convert
+
+        return convert(self, path, format, **options)
+
+    def view(self, **options: Any) -> Page:
+        """The timeline, as a page that a notebook shows. It takes the keywords of `zonetrace.view`."""
+        from ._exports import view
+
+        return view(self, **options)
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{len(self.table(name)):,} {name}s" for name in ("event", "thread", "slice"))
+        return f"<zonetrace.Trace {self.name!r}: {sizes}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Trace stays in its process; send its path, or a Table")
