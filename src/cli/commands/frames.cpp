@@ -52,9 +52,14 @@ class FramesCommand final : public TraceCommand {
                                                             : "The slowest; --wide lists all:");
     page.table(
         *listed.with_columns(std::vector<std::string>{"ts", "dur", "budget", "pid", "cause", "detail"}));
-    page.blank_line();
-    page.line("More: zonetrace why " + shell_quoted(path()) + " --slice " +
-              std::to_string(listed.at(0, "slice_id").integer()));
+    for (std::size_t row = 0; row < listed.row_count(); ++row) {
+      const Value slice = listed.at(row, "slice_id");
+      if (slice.is_null()) continue;
+      page.blank_line();
+      page.line("More: zonetrace why " + shell_quoted(path()) + " --slice " +
+                std::to_string(slice.integer()));
+      break;
+    }
     return print_page(page, *frames);
   }
 

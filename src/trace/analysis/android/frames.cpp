@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "trace/analysis/android/jank.hpp"
 #include "trace/analysis/android/refresh_period.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/analysis/view_maker.hpp"
@@ -12,7 +13,7 @@ namespace zonetrace::trace {
 namespace {
 
 struct FrameMarker {
-  enum class Kind : std::uint8_t { other, frame, traversal, draw };
+  enum class Kind : std::uint8_t { other, frame, traversal, draw, resync };
   Kind kind = Kind::other;
   /// Android 12 and later join the two threads' slices by it.
   std::optional<std::int64_t> vsync_id;
@@ -21,6 +22,11 @@ struct FrameMarker {
 FrameMarker frame_marker(std::string_view name) {
   using Kind = FrameMarker::Kind;
   if (name == "performTraversals") return {Kind::traversal};
+  // A frame that starts late takes a later vsync's id.
+  if (skip_prefix(name, "Choreographer#doFrame - resynced to ")) {
+    const auto later = take_integer<std::int64_t>(name);
+    return later > 0 ? FrameMarker{Kind::resync, later} : FrameMarker{};
+  }
   const std::string_view word = take_word(name);
   const auto id = to_integer<std::int64_t>(name);
   if (!name.empty() && !id) return {};
@@ -31,7 +37,31 @@ FrameMarker frame_marker(std::string_view name) {
 }
 
 Frame frame_of(const Model& m, RowId slice) {
-  return {{slice}, reach_of_slice(m, slice), m.slices.dur[slice].is_known()};
+  return {{slice}, reach_of_slice(m, slice), m.slices.dur[slice].is_known(), m.process_of(m.lane_of(slice))};
+}
+
+/// Rows of a list of frames, by their process and vsync id.
+using FramesById = std::map<std::pair<Upid, std::optional<std::int64_t>>, std::size_t>;
+
+/// The compositor knows when the GPU finished and when the frame was due, which no marker tells.
+void apply_timeline(const Model& m, std::vector<Frame>& frames, FramesById& by_id) {
+  for (const TimelineFrame& surface : m.frame_timeline) {
+    if (surface.layer == none || surface.token <= 0) continue;
+    const auto [entry, is_new] = by_id.try_emplace({surface.upid, surface.token}, frames.size());
+    if (is_new) frames.push_back({.ended = true, .upid = surface.upid});
+    Frame& frame = frames[entry->second];
+    const Interval span = reach_of(m, surface.ts, surface.dur);
+    if (!std::exchange(frame.on_timeline, true)) {
+      frame.span = span;
+      frame.ended = true;
+    }
+    frame.span.to = std::max(frame.span.to, span.to);
+    frame.ended = frame.ended && surface.dur.is_known();
+    frame.jank_type |= surface.jank_type;
+    if (surface.expected_dur.is_known()) frame.deadline = surface.expected_ts + surface.expected_dur.extent();
+  }
+  std::stable_sort(frames.begin(), frames.end(),
+                   [](const Frame& a, const Frame& b) { return a.span.from < b.span.from; });
 }
 
 std::vector<Frame> named_frames(Selector& selector) {
@@ -47,6 +77,7 @@ std::vector<RefreshPeriod::Beat> beats_of(const Model& m, const std::vector<Fram
   std::vector<Timestamp> last_start(m.lanes.size(), no_time);
   std::vector<RefreshPeriod::Beat> beats;
   for (const Frame& frame : frames) {
+    if (frame.slices.empty()) continue;
     const Timestamp before = std::exchange(last_start[m.slices.lane[frame.slices.front()]], frame.span.from);
     if (before != no_time) beats.push_back({frame.span.from, frame.span.from - before});
   }
@@ -58,12 +89,28 @@ std::vector<Subject> parts_of(const Model& m, const Frame& frame) {
   std::vector<Subject> parts;
   Timestamp from = frame.span.from;
   for (const RowId slice : frame.slices) {
-    const Timestamp to = reach_of_slice(m, slice).to;
+    const Timestamp to = std::max(from, std::min(reach_of_slice(m, slice).to, frame.span.to));
     const Utid utid = m.lane_of(slice).utid != none ? m.lane_of(slice).utid : m.async_threads.find(slice);
     if (to > from || parts.empty())
       parts.push_back({parts.empty() ? slice : none, utid, {std::exchange(from, to), to}});
   }
   return parts;
+}
+
+MainCause cause_of(Explainer& explainer, const Frame& frame) {
+  const std::vector<Subject> parts = parts_of(explainer.model(), frame);
+  if (parts.empty()) return {};
+  if (frame.ended && frame.span.to - parts.back().span.to > frame.span.length() / 2) {
+    return {name_of(Cause::unknown), "after the app's threads were done with it, most likely on the GPU"};
+  }
+  return main_cause(explainer, parts);
+}
+
+Value longest_slice(const Model& m, const Frame& frame) {
+  const auto longest = std::max_element(frame.slices.begin(), frame.slices.end(), [&](RowId a, RowId b) {
+    return reach_of_slice(m, a).length() < reach_of_slice(m, b).length();
+  });
+  return longest == frame.slices.end() ? Value() : Value(*longest);
 }
 
 }  // namespace
@@ -78,12 +125,17 @@ std::vector<Frame> find_android_frames(const Model& m) {
   }
 
   std::vector<Frame> frames;
-  std::map<std::pair<Upid, std::optional<std::int64_t>>, std::size_t> latest;
+  FramesById latest;
   for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
     const FrameMarker& marker = markers[m.slices.name[slice]];
     if (marker.kind == Kind::other || m.lane_of(slice).kind != SliceKind::thread) continue;
     const Upid upid = m.process_of(m.lane_of(slice));
-    if (marker.kind != Kind::draw) {
+    if (marker.kind == Kind::resync) {
+      const RowId parent = m.slices.parent[slice];
+      const auto found =
+          parent == none ? latest.end() : latest.find({upid, markers[m.slices.name[parent]].vsync_id});
+      if (found != latest.end()) latest[{upid, marker.vsync_id}] = found->second;
+    } else if (marker.kind != Kind::draw) {
       if (marker.kind == Kind::traversal && has_choreographer[m.slices.lane[slice]]) continue;
       latest[{upid, marker.vsync_id}] = frames.size();
       frames.push_back(frame_of(m, slice));
@@ -99,6 +151,7 @@ std::vector<Frame> find_android_frames(const Model& m) {
       frame.ended = frame.ended && m.slices.dur[slice].is_known();
     }
   }
+  apply_timeline(m, frames, latest);
   return frames;
 }
 
@@ -107,7 +160,8 @@ bool frame_passes(const Selector& selector, const Frame& frame) {
     const Lane& lane = selector.model().lane_of(slice);
     return lane.utid == none ? selector.process_passes(lane.upid) : selector.thread_passes(lane.utid);
   };
-  return std::any_of(frame.slices.begin(), frame.slices.end(), on_passing_thread) &&
+  return (frame.slices.empty() ? selector.process_passes(frame.upid)
+                               : std::any_of(frame.slices.begin(), frame.slices.end(), on_passing_thread)) &&
          selector.span_passes(frame.span.from, Duration::exactly(frame.span.length()));
 }
 
@@ -127,24 +181,23 @@ Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std
                      {"missed"},
                      {"cause"},
                      {"detail"},
-                     {"slice_id"}});
+                     {"slice_id"},
+                     {"jank"}});
   bool guessed = false;
   for (std::size_t id = 0; id < frames.size(); ++id) {
     const Frame& frame = frames[id];
     if (!frame_passes(selector, frame)) continue;
-    const auto period = budget ? budget : refresh.at(frame.span.from);
+    const auto period = budget           ? budget
+                        : frame.deadline ? Interval{frame.span.from, *frame.deadline}.length()
+                                         : refresh.at(frame.span.from);
     guessed = guessed || !period;
     const std::int64_t allowed = period.value_or(period_at_60_hertz);
-    const std::vector<Subject> parts = parts_of(m, frame);
-    const MainCause main = main_cause(explainer, parts);
-    const auto longest = std::max_element(frame.slices.begin(), frame.slices.end(), [&](RowId a, RowId b) {
-      return reach_of_slice(m, a).length() < reach_of_slice(m, b).length();
-    });
-    const Upid upid = m.process_of(m.lane_of(frame.slices.front()));
-    rows.add_row({id, frame.span.from, frame.ended ? Value(frame.span.length()) : Value(), pid_of(m, upid),
-                  process_name_of(m, upid), allowed,
+    const MainCause main = cause_of(explainer, frame);
+    rows.add_row({id, frame.span.from, frame.ended ? Value(frame.span.length()) : Value(),
+                  pid_of(m, frame.upid), process_name_of(m, frame.upid), allowed,
                   frame.ended ? Value(frame.span.length() > allowed) : Value(), main.cause, main.detail,
-                  *longest});
+                  longest_slice(m, frame),
+                  frame.jank_type != 0 ? Value(jank_names(frame.jank_type)) : Value()});
   }
 
   Table table = std::move(rows).finish();

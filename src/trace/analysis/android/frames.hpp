@@ -10,10 +10,15 @@
 namespace zonetrace::trace {
 
 struct Frame {
-  /// The UI thread's slice, then the render thread's draws.
+  /// The UI thread's slice, then the render thread's draws. Empty if only the frame timeline has it.
   std::vector<RowId> slices;
   Interval span;
   bool ended;
+  Upid upid;
+  /// The frame timeline has it, and gave `span` and these.
+  bool on_timeline = false;
+  std::optional<Timestamp> deadline;
+  std::uint32_t jank_type = 0;
 };
 
 /// In time order.

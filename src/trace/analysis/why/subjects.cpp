@@ -55,7 +55,7 @@ std::vector<RowId> slowest_frames_and_starts(Selector& selector) {
   }
   Candidates frames;
   for (const Frame& frame : find_android_frames(m)) {
-    if (frame_passes(selector, frame))
+    if (!frame.slices.empty() && frame_passes(selector, frame))
       frames.emplace_back(frame.ended ? -frame.span.length() : 1, slowest_first(m, frame.slices));
   }
   Candidates both;

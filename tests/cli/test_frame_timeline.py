@@ -1,0 +1,63 @@
+"""`frames` on a trace that has the compositor's frame timeline."""
+
+import json
+
+from perfetto_traces import bundle, mark, surface_frame, switch
+from running import query, run
+
+MS = 1_000_000
+
+
+def in_ms(*times):
+    return tuple(time * MS for time in times)
+
+
+def marked(tid, name, start, end):
+    return mark(start * MS, tid, f"B|7|{name}"), mark(end * MS, tid, "E|7")
+
+
+def frame(vsync, start, draw, end):
+    ui = marked(7, f"Choreographer#doFrame {vsync}", start, draw)
+    return bundle(0, *ui) + bundle(1, *marked(8, f"DrawFrames {vsync}", draw, end))
+
+
+RUNNING = bundle(0, switch(1, 0, 0, 7), switch(99 * MS, 7, 1, 0)) + bundle(
+    1, switch(1, 0, 0, 8), switch(99 * MS, 8, 1, 0)
+)
+
+
+def test_the_timeline_gives_the_span_the_budget_and_the_verdict():
+    trace = RUNNING + frame(1, 11, 14, 16) + surface_frame(7, 1, in_ms(10, 18), in_ms(10, 17))
+    trace += frame(2, 23, 27, 28) + surface_frame(7, 2, in_ms(20, 28), in_ms(23, 29), jank=64 | 128)
+    trace += frame(3, 40, 41, 42) + surface_frame(7, 3, in_ms(40, 48), in_ms(40, 60), jank=64)
+    trace += frame(4, 70, 71, 72)
+    assert query(trace, f"select ts / {MS}, dur / {MS}, budget / {MS}, missed, jank, cause from frame") == [
+        [10, 7, 8, 0, "none", "running"],
+        [23, 6, 5, 1, "app_deadline_missed, buffer_stuffing", "running"],
+        [40, 20, 8, 1, "app_deadline_missed", "unknown"],
+        [70, 2, 16, 0, None, "running"],
+    ]
+    rows = json.loads(run("frames", "-", "--budget", "6.5ms", "--format", "json", stdin=trace)[0])
+    assert [row["missed"] for row in rows] == [1, 0, 1, 0]
+
+
+def test_the_surfaces_of_one_vsync_are_one_frame_even_without_markers():
+    trace = surface_frame(7, 1, in_ms(10, 18), in_ms(10, 12))
+    trace += surface_frame(7, 1, in_ms(10, 18), in_ms(11, 25), jank=64, layer="TX - popup")
+    assert query(trace, "select dur, pid, missed, jank, slice_id from frame") == [
+        [15 * MS, 7, 1, "app_deadline_missed", None]
+    ]
+    assert "1 of 1 finished frame missed" in run("frames", "-", "--process", "7", stdin=trace)[0]
+    assert "missed" in run("summary", "-", stdin=trace)[0]
+
+
+def test_a_late_frame_is_joined_by_the_id_that_it_resynced_to():
+    begin, end = marked(7, "Choreographer#doFrame 1", 10, 30)
+    trace = RUNNING + bundle(
+        0, begin, *marked(7, "Choreographer#doFrame - resynced to 5 in 9.0ms", 11, 29), end
+    )
+    trace += bundle(1, *marked(8, "DrawFrames 5", 30, 33))
+    assert query(trace, "select dur from frame") == [[23 * MS]]
+    assert query(trace + surface_frame(7, 5, in_ms(9, 17), in_ms(9, 34)), "select dur from frame") == [
+        [25 * MS]
+    ]
