@@ -2,6 +2,7 @@
 
 It follows adb's commandline.cpp and transport.cpp, and atrace.cpp: exec-out merges stderr into stdout
 and drops the exit status, `shell` damages line ends, and atrace refuses a category that it lacks.
+As in perfetto_cmd.cc, perfetto prints the id of its background process, and writes its file when that is ended.
 The phone's shell is a real one, with these programs in place of the phone's.
 """
 
@@ -28,13 +29,16 @@ def adb(words):
     flag, serial, service, line = words
     if flag != "-s" or devices.get(serial) != "device" or (HOME / "unplugged").exists():
         sys.exit(f"error: device '{serial}' not found")
-    programs = "".join(f'{name}() {{ "$PYTHON" -S "$FAKE" {name} "$@"; }}\n' for name in ("atrace", "ps"))
+    programs = "".join(f'{name}() {{ "$PYTHON" -S "$FAKE" {name} "$@"; }}\n' for name in PROGRAMS)
     programs += 'getprop() { cat "$FAKE_PHONE/$1"; }\nuname() { echo 5.10.43-android12; }\n'
     programs += 'cd() { command cd "$FAKE_PHONE/root$1"; }\n'
     environment = {**os.environ, "PYTHON": sys.executable, "FAKE": __file__, "SERIAL": serial}
     output = subprocess.run(
         ["sh", "-c", programs + line], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=environment
     ).stdout
+    if PHONE.get("unplug_while_sending") and "cat data/" in line:
+        output = output[: len(output) // 2]
+        (HOME / "unplugged").touch()
     sys.stdout.buffer.write(output if service == "exec-out" else output.replace(b"\n", b"\r\n"))
     if (HOME / "unplugged").exists():
         sys.exit(PHONE.get("status_when_unplugged", 0))
@@ -75,4 +79,26 @@ def ps(words):
         print("USER           PID   TID CMD\nu0_a51         700   700 ple.longer.game")
 
 
-{"adb": adb, "atrace": atrace, "ps": ps}[sys.argv[1]](sys.argv[2:])
+def perfetto(words):
+    flags = ["txt", "background", "help"] + ["background-wait"] * PHONE.get("perfetto_can_wait", True)
+    options = dict(getopt.getopt(words, "c:o:", flags)[0])
+    if "--help" in options:
+        sys.exit(" ".join(f"--{flag}" for flag in flags))
+    if PHONE.get("busy"):
+        sys.exit("Could not connect to the traced socket")
+    (HOME / "config.txt").write_text(sys.stdin.read())
+    (HOME / "output.txt").write_text(options["-o"])
+    if not PHONE.get("perfetto_dies"):
+        (HOME / "root/proc/4321").mkdir(parents=True)
+    print(4321)
+
+
+def kill(words):
+    if words == ["-TERM", "4321"] and (HOME / "root/proc/4321").is_dir():
+        output = HOME / "root" / (HOME / "output.txt").read_text().lstrip("/")
+        output.write_bytes((HOME / "trace.pftrace").read_bytes())
+        (HOME / "root/proc/4321").rmdir()
+
+
+PROGRAMS = {"atrace": atrace, "ps": ps, "perfetto": perfetto, "kill": kill}
+{"adb": adb, **PROGRAMS}[sys.argv[1]](sys.argv[2:])

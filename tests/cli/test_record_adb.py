@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from perfetto_traces import bundle, mark, message, packet
 from running import ZONETRACE, query, run
 
 FRAMES = 3000
@@ -185,3 +186,70 @@ def test_ctrl_c_saves_the_trace(phone):
         os.killpg(recorder.pid, signal.SIGINT)
         assert recorder.wait(60) == 0
     assert query(phone.out, "select count(*) from slice") == [[FRAMES]]
+
+
+@pytest.fixture
+def perfetto_phone(phone):
+    phone.put("init.svc.traced", "running\n")
+    phone.traces = phone.home / "root/data/misc/perfetto-traces"
+    phone.traces.mkdir(parents=True)
+    bundles = (bundle(1, mark(i * 10, 700, "B|700|frame"), mark(i * 10 + 5, 700, "E")) for i in range(FRAMES))
+    (phone.home / "trace.pftrace").write_bytes(b"".join(bundles))
+    return phone
+
+
+@pytest.mark.parametrize("api_level", [29, 33])
+def test_perfetto_records_where_it_runs(perfetto_phone, api_level):
+    phone = perfetto_phone
+    phone.put("ro.build.version.sdk", f"{api_level}\n")
+    phone.set(perfetto_can_wait=api_level >= 33)
+    assert "warning" not in phone.record("-t", "1ms", "--app", "com.example.*", "-b", "4MB")
+    config = (phone.home / "config.txt").read_text()
+    for setting in ['atrace_apps: "com.example.*"', 'atrace_categories: "gfx"', "buffer_size_kb: 4096"]:
+        assert setting in config
+    for newer in ["compact_sched", "symbolize_ksyms", "frametimeline"]:
+        assert (newer in config) == (api_level == 33)
+    assert query(phone.out, "select count(dur) from slice") == [[FRAMES]]
+    assert query(phone.out, "select class from cpu where cpu = 1") == [["performance"]]
+    facts = dict(query(phone.out, "select name, value from metadata"))
+    assert (facts["format"], facts["device"]) == ("perfetto", "Pixel 6a")
+    assert phone.calls() == [] and list(phone.traces.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "api_level, service, flags", [(28, "running", []), (29, "stopped", []), (33, "running", ["--atrace"])]
+)
+def test_atrace_records_elsewhere_and_on_request(perfetto_phone, api_level, service, flags):
+    perfetto_phone.put("ro.build.version.sdk", f"{api_level}\n")
+    perfetto_phone.put("init.svc.traced", service)
+    perfetto_phone.record("-t", "1ms", *flags)
+    assert trace_text() in perfetto_phone.out.read_text()
+
+
+@pytest.mark.parametrize("fault", ["busy", "perfetto_dies"])
+def test_perfetto_that_does_not_start_keeps_the_old_file(perfetto_phone, fault):
+    perfetto_phone.set(**{fault: True})
+    perfetto_phone.out.write_text("old")
+    said = perfetto_phone.record("-t", "1ms", status=1)
+    assert "Perfetto did not start" in said and "try --atrace" in said
+    assert perfetto_phone.out.read_text() == "old"
+
+
+def test_perfetto_is_stopped_when_the_command_cannot_start(perfetto_phone):
+    perfetto_phone.record("--", "./no-such-program", status=4)
+    assert not (perfetto_phone.home / "root/proc/4321").exists()
+    assert list(perfetto_phone.traces.iterdir()) == [] and not perfetto_phone.out.exists()
+
+
+def test_after_a_broken_transfer_perfettos_file_stays_on_the_phone(perfetto_phone):
+    perfetto_phone.set(unplug_while_sending=True, status_when_unplugged=1)
+    said = perfetto_phone.record("-t", "1ms")
+    (kept,) = perfetto_phone.traces.iterdir()
+    assert f"adb pull /data/misc/perfetto-traces/{kept.name}" in said
+    assert 0 < query(perfetto_phone.out, "select count(*) from slice")[0][0] < FRAMES
+
+
+def test_events_that_perfetto_lost_are_reported(perfetto_phone):
+    with (perfetto_phone.home / "trace.pftrace").open("ab") as trace:
+        trace.write(packet(f34=message(f1=2, f2=message(f1=1, f3=1234))))
+    assert "1,234 events lost" in perfetto_phone.record("-t", "1ms")

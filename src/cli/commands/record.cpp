@@ -54,6 +54,8 @@ class RecordCommand final : public Command {
         {"-a,--app", &request_.apps, "With --adb: record this app's own markers", "PACKAGE,..."},
         {"--categories", &request_.categories, "With --adb: atrace's categories, in place of the usual ones",
          "NAME,..."},
+        {"--atrace", &request_.atrace,
+         "With --adb: record text with atrace, even if the phone runs Perfetto"},
         {.names = "COMMAND",
          .target = &request_.command,
          .help = "After --: the program to run and follow",
@@ -90,6 +92,7 @@ class RecordCommand final : public Command {
     if (adb_ && !request_.events.empty()) return "--events is for this machine; with --adb, use --categories";
     if (!adb_ && (request_.device || !request_.apps.empty() || !request_.categories.empty()))
       return "--device, --app and --categories are for a phone; add --adb";
+    if (!adb_ && request_.atrace) return "--atrace is for a phone; add --adb";
     if (duration_) {
       request_.duration = std::chrono::nanoseconds(text::parse_duration(*duration_).value_or(0));
       if (request_.duration->count() <= 0)

@@ -1,78 +1,17 @@
+#include "trace/record/phone.hpp"
+
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <cctype>
-#include <set>
 
 #include "runtime/cpu/words.hpp"
-#include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
-#include "trace/record/adb.hpp"
 #include "trace/record/presets.hpp"
 #include "trace/record/process.hpp"
-#include "trace/record/trace_file.hpp"
 
 namespace zonetrace::record {
 namespace {
-
-/// Takes atrace's output in pieces: some words, a line "TRACE:", then one zlib stream.
-class Dump {
- public:
-  explicit Dump(TraceFile& file) : file_(file) {
-    if (inflateInit(&stream_) != Z_OK) throw std::bad_alloc();
-  }
-  Dump(const Dump&) = delete;
-  Dump& operator=(const Dump&) = delete;
-  ~Dump() { inflateEnd(&stream_); }
-
-  void take(std::string_view piece) {
-    if (found_) return inflate_piece(piece);
-    constexpr std::string_view label = "TRACE:\n";
-    const std::size_t at = words_.append(piece).find(label);
-    found_ = at != trace::npos;
-    if (!found_) return;
-    inflate_piece(std::string_view(words_).substr(at + label.size()));
-    words_.resize(at);
-  }
-
-  bool empty() const { return head_.empty(); }
-  bool whole() const { return status_ == Z_STREAM_END; }
-  const std::string& words() const { return words_; }
-
-  std::int64_t overwritten_events() const {
-    std::string_view head = head_;
-    std::string_view counts =
-        trace::take_after_last(head, "entries-in-buffer/entries-written: ").value_or("");
-    const std::int64_t kept = trace::take_integer<std::uint32_t>(counts).value_or(0);
-    trace::skip_prefix(counts, "/");
-    return std::max(trace::take_integer<std::int64_t>(counts).value_or(0), kept) - kept;
-  }
-
- private:
-  void inflate_piece(std::string_view piece) {
-    stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(piece.data()));
-    stream_.avail_in = static_cast<uInt>(piece.size());
-    while (status_ == Z_OK) {
-      stream_.next_out = reinterpret_cast<Bytef*>(text_.data());
-      stream_.avail_out = static_cast<uInt>(text_.size());
-      const int status = inflate(&stream_, Z_NO_FLUSH);
-      if (status == Z_BUF_ERROR) return;  // it wants the next piece
-      status_ = status;
-      const std::string_view text(text_.data(), text_.size() - stream_.avail_out);
-      head_ += text.substr(0, 1024 - head_.size());
-      file_.write(text);
-    }
-  }
-
-  TraceFile& file_;
-  z_stream stream_{};
-  int status_ = Z_OK;
-  bool found_ = false;
-  std::string words_;
-  std::string head_;
-  std::string text_ = std::string(256 << 10, '\0');
-};
 
 /// What goes into the phone's shell may hold nothing that the shell would act on inside single quotes.
 void require_plain(const std::string& word, std::string_view what, std::string_view signs) {
@@ -142,108 +81,42 @@ cpu::FileMap read_cpu_files(const Adb& adb) {
   return files;
 }
 
-/// Gives the phone's API level.
-int write_phone_header(TraceFile& file, const Adb& adb, const Request& request) {
-  const std::string output = adb.output_of(
+void describe_phone(Phone& phone, const Request& request) {
+  const std::string output = phone.adb.output_of(
       "getprop ro.product.model; getprop ro.build.fingerprint; getprop ro.build.version.sdk; uname -r "
       "2>/dev/null");
   std::string_view rest = output;
-  file.write("TRACE:\n");
-  file.write_fact("scope", "system");
-  file.write_fact("command", fmt::to_string(fmt::join(request.command, " ")));
-  file.write_fact("device", cpu::take_line(rest));
-  file.write_fact("build", cpu::take_line(rest));
-  const int api_level = trace::to_integer<int>(cpu::take_line(rest)).value_or(0);
-  file.write_fact("kernel", cpu::take_line(rest));
-  cpu::MemorySource phone(read_cpu_files(adb));
-  file.write_cpu_facts(phone);
-  return api_level;
+  phone.remarks = fact_remark("scope", "system");
+  phone.remarks += fact_remark("command", fmt::to_string(fmt::join(request.command, " ")));
+  phone.remarks += fact_remark("device", cpu::take_line(rest));
+  phone.remarks += fact_remark("build", cpu::take_line(rest));
+  phone.api_level = trace::to_integer<int>(cpu::take_line(rest)).value_or(0);
+  phone.remarks += fact_remark("kernel", cpu::take_line(rest));
+  cpu::MemorySource files(read_cpu_files(phone.adb));
+  phone.remarks += cpu_remarks(files);
 }
 
-/// atrace on the phone, which is stopped even if the recording fails.
-class Atrace {
- public:
-  Atrace(const Adb& adb, std::string options) : adb_(adb), options_(std::move(options)) {}
-  Atrace(const Atrace&) = delete;
-  Atrace& operator=(const Atrace&) = delete;
-  ~Atrace() {
-    if (!running_) return;
-    (void)trace::without_throwing<std::string>(
-        [this] { return adb_.output_of("atrace --async_stop >/dev/null"); });
-  }
-
-  // exec-out passes on no exit status, and atrace's is 0 even when it fails.
-  void start() {
-    running_ = true;
-    const std::string said = adb_.output_of("atrace --async_start " + options_);
-    if (trace::contains(said, "capturing trace") && !trace::contains(said, "unable to start")) return;
-    throw trace::Failure("atrace did not start: " + cpu::single_spaced(said) +
-                         "; stop any other tracing on the phone, or try a smaller --buffer");
-  }
-
-  // Older releases set everything up again as they stop, and would shrink the buffer without the same
-  // options.
-  void stop(Dump& dump) {
-    running_ = false;
-    try {
-      adb_.stream("atrace --async_stop -z " + options_, [&](std::string_view piece) { dump.take(piece); });
-    } catch (const AdbFailure&) {
-      // The phone sends its buffer only once, so what arrived is worth keeping.
-      if (dump.empty()) throw;
-    }
-  }
-
- private:
-  const Adb& adb_;
-  std::string options_;
-  bool running_ = false;
-};
-
-Outcome record_with_atrace(const Request& request) {
-  for (const std::string& app : request.apps) require_plain(app, "app's name", "._:-*/@");
-  const StopSignals signals;
-  TraceFile file(request.output);
-  const Adb adb(request.device);
-  std::string options = fmt::format("-b {}", request.buffer_kb.value_or(16384));
-  if (!request.apps.empty()) options += fmt::format(" -a '{}'", fmt::join(request.apps, ","));
-  for (const std::string& category : choose_categories(adb, request)) {
-    require_plain(category, "category", "_");
-    options += " " + category;
-  }
-  const int api_level = write_phone_header(file, adb, request);
-
-  Atrace atrace(adb, options);
-  atrace.start();
-  std::optional<Child> command;
-  if (!request.command.empty()) command.emplace(request.command, [] {});
-  Outcome outcome = run_until_done(request, command, [] { return false; });
-
-  Dump dump(file);
-  atrace.stop(dump);
-  if (dump.empty()) throw trace::Failure("atrace sent no trace: " + cpu::single_spaced(dump.words()));
-  outcome.lost_events = dump.overwritten_events();
-  if (dump.whole()) {
-    constexpr int first_with_toybox_ps = 26;
-    const auto listing = trace::without_throwing<std::string>([&] {
-      return adb.output_of(
-          api_level < first_with_toybox_ps
-              ? "ps -t 2>/dev/null"
-              : "ps -A -o USER,PID,PPID,NAME 2>/dev/null; ps -AT -o USER,PID,TID,CMD 2>/dev/null");
-    });
-    if (listing) file.write("PROCESS DUMP\n" + *listing);
-    if (!listing) request.tell("warning", "the trace has no full process names: " + listing.error().message);
-  } else {
-    request.tell("warning", "the transfer broke off, so the end of the trace is missing; check the cable");
-  }
-  if (outcome.worth_saving) file.commit();
-  if (command && StopSignals::count() > 0) command->ends_within(std::chrono::seconds(1));
-  return outcome;
+/// Android 9 cannot read a configuration as text, and most phones with 10 leave the service off.
+bool runs_perfetto(const Phone& phone) {
+  constexpr int android_10 = 29;
+  return phone.api_level >= android_10 &&
+         trace::trim(phone.adb.output_of("getprop init.svc.traced")) == "running";
 }
 
 }  // namespace
 
 Result<Outcome> record_phone(const Request& request) {
-  return trace::without_throwing<Outcome>([&] { return record_with_atrace(request); });
+  return trace::without_throwing<Outcome>([&] {
+    for (const std::string& app : request.apps) require_plain(app, "app's name", "._:-*/@");
+    const StopSignals signals;
+    TraceFile file(request.output);
+    Phone phone{Adb(request.device)};
+    phone.categories = choose_categories(phone.adb, request);
+    for (const std::string& category : phone.categories) require_plain(category, "category", "_");
+    describe_phone(phone, request);
+    const auto record = !request.atrace && runs_perfetto(phone) ? record_with_perfetto : record_with_atrace;
+    return record(phone, request, file);
+  });
 }
 
 }  // namespace zonetrace::record

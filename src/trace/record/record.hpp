@@ -32,6 +32,8 @@ struct Request {
   std::optional<std::string> device;
   std::vector<std::string> categories;
   std::vector<std::string> apps;
+  /// Even if the phone runs Perfetto.
+  bool atrace = false;
 };
 
 /// What is known of a trace that was saved.

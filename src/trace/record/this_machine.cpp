@@ -76,11 +76,11 @@ void enable_events(const Instance& instance, const Request& request) {
 
 void write_header(TraceFile& file, const Request& request, bool follows_command) {
   file.write("# tracer: nop\n");
-  file.write_fact("scope", follows_command ? "command" : "system");
-  file.write_fact("command", fmt::to_string(fmt::join(request.command, " ")));
-  if (utsname system{}; uname(&system) == 0) file.write_fact("kernel", system.release);
-  file.write_fact("clock", "mono");
-  file.write_cpu_facts(*cpu::platform::live_source());
+  file.write(fact_remark("scope", follows_command ? "command" : "system"));
+  file.write(fact_remark("command", fmt::to_string(fmt::join(request.command, " "))));
+  if (utsname system{}; uname(&system) == 0) file.write(fact_remark("kernel", system.release));
+  file.write(fact_remark("clock", "mono"));
+  file.write(cpu_remarks(*cpu::platform::live_source()));
 }
 
 Outcome record_in_instance(const Request& request) {

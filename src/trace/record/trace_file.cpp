@@ -32,15 +32,17 @@ void TraceFile::write(std::string_view text) {
   if (const auto written = file_->write(text); !written) throw trace::Failure(written.error().message);
 }
 
-void TraceFile::write_fact(std::string_view name, std::string_view value) {
+std::string fact_remark(std::string_view name, std::string_view value) {
   constexpr std::size_t longest = 500;
-  if (value.empty()) return;
-  write(fmt::format("# zonetrace fact: {}={}{}\n", name, text::printable(value.substr(0, longest)),
-                    value.size() > longest ? "..." : ""));
+  if (value.empty()) return {};
+  return fmt::format("# zonetrace fact: {}={}{}\n", name, text::printable(value.substr(0, longest)),
+                     value.size() > longest ? "..." : "");
 }
 
-void TraceFile::write_cpu_facts(cpu::Source& machine) {
-  for (const cpu::CoreFacts& core : cpu::detect_from(machine).facts) write(cpu::format_core_facts(core));
+std::string cpu_remarks(cpu::Source& machine) {
+  std::string lines;
+  for (const cpu::CoreFacts& core : cpu::detect_from(machine).facts) lines += cpu::format_core_facts(core);
+  return lines;
 }
 
 void TraceFile::commit() {

@@ -41,6 +41,7 @@ class Builder {
     add_cpu(static_cast<CpuId>(facts.cpu));
     cpu_facts_[facts.cpu] = facts;
   }
+  bool has_cpu_facts() const { return !cpu_facts_.empty(); }
   /// Takes a `# zonetrace ...` line, in which `record` and `convert` say what a format has no place for.
   /// False for any other text.
   bool add_remark(std::string_view line);

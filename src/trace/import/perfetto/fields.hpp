@@ -15,7 +15,9 @@ namespace packet { enum : std::uint32_t { ftrace_events = 1, process_tree = 2, t
   module_symbols = 61, perf_sample = 66, cpu_info = 67, frame_timeline_event = 76, trusted_pid = 79,
   first_on_sequence = 87, machine_id = 98, attributes = 126, zstd_packets = 133, stack_sample = 135 }; }
 namespace attributes { enum : std::uint32_t { attribute = 1 }; }
-namespace attribute { enum : std::uint32_t { key = 1, text = 3 }; }
+namespace attribute { enum : std::uint32_t { key = 1, text = 3 };
+  /// The attribute with this key holds `# zonetrace` lines.
+  inline constexpr const char* remarks_key = "zonetrace"; }
 /// Bits, not fields.
 namespace sequence_flag { enum : std::uint32_t { state_cleared = 1, needs_state = 2 }; }
 namespace bundle { enum : std::uint32_t { cpu = 1, event = 2, lost_events = 3, compact_sched = 4,

@@ -168,7 +168,7 @@ class PerfettoReader {
       case f::trace_stats: losses_.read_trace_stats(message); break;
       case f::system_info: system_info_ = message; break;
       case f::cpu_info: cpu_info_ = message; break;
-      case f::attributes: has_remarks_ |= read_attributes(message, builder_); break;
+      case f::attributes: read_attributes(message, builder_); break;
       default: return false;
     }
     // clang-format on
@@ -179,7 +179,7 @@ class PerfettoReader {
     // Remarks tell of the original recording, so they go before these.
     try {
       read_system_info(system_info_, *model_, builder_);
-      if (!has_remarks_) read_cpu_info(cpu_info_, *model_, builder_);
+      if (!builder_.has_cpu_facts()) read_cpu_info(cpu_info_, *model_, builder_);
     } catch (const Damage&) {
       ++damaged_;
     }
@@ -214,7 +214,6 @@ class PerfettoReader {
   std::uint32_t generations_ = 0;
   std::string system_info_;
   std::string cpu_info_;
-  bool has_remarks_ = false;
   std::int64_t damaged_ = 0;
 
   std::unique_ptr<AppEvents> app_events_ = std::make_unique<AppEvents>();

@@ -60,17 +60,15 @@ void read_cpu_info(std::string_view message, const Model& model, Builder& builde
   }
 }
 
-bool read_attributes(std::string_view message, Builder& builder) {
-  bool has_remarks = false;
+void read_attributes(std::string_view message, Builder& builder) {
   for (const Field& entry : Fields(message)) {
     if (entry.number != field::attributes::attribute) continue;
     const Record<field::attribute::text> attribute(entry.bytes);
-    if (attribute[field::attribute::key].bytes != remarks_key) continue;
+    if (attribute[field::attribute::key].bytes != field::attribute::remarks_key) continue;
     for (std::string_view lines = attribute[field::attribute::text].bytes; !lines.empty();) {
-      has_remarks = builder.add_remark(take_until(lines, '\n')) || has_remarks;
+      builder.add_remark(take_until(lines, '\n'));
     }
   }
-  return has_remarks;
 }
 
 std::vector<ListedTask> read_process_tree(std::string_view message, StringPool& strings) {

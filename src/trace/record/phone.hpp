@@ -1,0 +1,25 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "trace/record/adb.hpp"
+#include "trace/record/record.hpp"
+#include "trace/record/trace_file.hpp"
+
+// The two ways to record a phone. Both throw trace::Failure.
+namespace zonetrace::record {
+
+struct Phone {
+  Adb adb;
+  int api_level = 0;
+  /// Those of atrace's that are to be recorded.
+  std::set<std::string> categories;
+  /// The `# zonetrace` lines that describe it.
+  std::string remarks;
+};
+
+Outcome record_with_atrace(const Phone& phone, const Request& request, TraceFile& file);
+Outcome record_with_perfetto(const Phone& phone, const Request& request, TraceFile& file);
+
+}  // namespace zonetrace::record
