@@ -9,6 +9,7 @@ from perfetto_traces import (
     INSTANT,
     Fixed64,
     bundle,
+    event,
     interned,
     mark,
     message,
@@ -205,3 +206,12 @@ def test_lost_samples_are_counted():
     lost = packet(2, f66=message(f1=0, f17=3)) + packet(3, f66=message(f2=7, f3=8, f18=2))
     other_process = packet(4, f66=message(f2=9, f3=9, f18=4))
     assert counts(STACKS + perf_sample(1, 1) + lost + other_process) == {"lost_samples": 4}
+
+
+def test_a_sample_just_ahead_of_its_threads_creation_is_that_threads():
+    def created_at(ts):
+        return bundle(0, event(ts, 7, f235=message(f1=8, f2="new", f3=0x10000)))
+
+    threads = "select count(*) from thread where tid = 8"
+    assert query(STACKS + perf_sample(1, 1) + created_at(300_000), threads) == [[1]]
+    assert query(STACKS + perf_sample(1, 1) + created_at(10**9), threads) == [[2]]

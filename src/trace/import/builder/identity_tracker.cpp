@@ -146,6 +146,13 @@ void IdentityTracker::bind(Utid utid, Upid upid, Evidence evidence) {
   known.evidence = evidence;
 }
 
+// Samples and a program's own events are on other clocks, which drift from the kernel's between snapshots.
+bool IdentityTracker::is_ahead_of_its_creation(const Known& known, Timestamp ts) {
+  constexpr std::int64_t most_drift = 10'000'000;
+  return known.evidence == Evidence::creation && !known.created && !known.ended &&
+         known.payload_name == none && ts - known.first_ts < most_drift;
+}
+
 Utid IdentityTracker::create(const event::NewTask& task, Utid parent, Timestamp ts) {
   using Kind = event::NewTask::Kind;
   const std::int32_t tid = task.task.tid;
@@ -153,8 +160,11 @@ Utid IdentityTracker::create(const event::NewTask& task, Utid parent, Timestamp 
   if (const Utid last = utids_.find(tid); task.kind == Kind::either && last != none) {
     if (std::exchange(known_[last].newborn, false)) return none;
   }
-  upids_.take(tid);
-  const Utid utid = add(tid, ts);
+  Utid utid = utids_.find(tid);
+  if (utid == none || !is_ahead_of_its_creation(known_[utid], ts)) {
+    upids_.take(tid);
+    utid = add(tid, ts);
+  }
   set_payload_name(utid, task.task.name);
   known_[utid].created = true;
   known_[utid].newborn = task.kind != Kind::either;

@@ -109,6 +109,7 @@ class IdentityTracker {
   }
 
   Utid add(std::int32_t tid, Timestamp ts);
+  static bool is_ahead_of_its_creation(const Known& known, Timestamp ts);
   Utid revive_or_add(Utid ended, Task task, Timestamp ts);
   Utid add_idle(CpuId cpu, Timestamp ts);
   Utid reconsider_emitter(const Event& event, Utid utid);
