@@ -2,7 +2,7 @@
 
 import json
 
-from perfetto_traces import bundle, mark, surface_frame, switch
+from perfetto_traces import bundle, mark, message, packet, surface_frame, switch
 from running import query, run
 
 MS = 1_000_000
@@ -61,3 +61,10 @@ def test_a_late_frame_is_joined_by_the_id_that_it_resynced_to():
     assert query(trace + surface_frame(7, 5, in_ms(9, 17), in_ms(9, 34)), "select dur from frame") == [
         [25 * MS]
     ]
+
+
+def test_a_frame_left_over_from_before_the_recording_does_not_stretch_it():
+    trace = surface_frame(7, 1, in_ms(1, 9), in_ms(1, 5)) + surface_frame(7, 2, in_ms(48, 56), in_ms(48, 52))
+    trace += packet(50 * MS, f69=message(f2=1))
+    assert query(trace, "select ts from frame") == [[48 * MS]]
+    assert query(trace, "select name, count from diagnostic") == [["stale_frames", 1]]

@@ -12,7 +12,8 @@ namespace packet { enum : std::uint32_t { ftrace_events = 1, process_tree = 2, t
   sequence_flags = 13, ftrace_stats = 34, trace_stats = 35, incremental_state_cleared = 41,
   previous_packet_dropped = 42, process_descriptor = 43, thread_descriptor = 44, system_info = 45,
   zlib_packets = 50, streaming_profile = 54, timestamp_clock_id = 58, defaults = 59, track_descriptor = 60,
-  module_symbols = 61, perf_sample = 66, cpu_info = 67, frame_timeline_event = 76, trusted_pid = 79,
+  module_symbols = 61, perf_sample = 66, cpu_info = 67, service_event = 69,
+  frame_timeline_event = 76, trusted_pid = 79,
   first_on_sequence = 87, machine_id = 98, attributes = 126, zstd_packets = 133, stack_sample = 135 }; }
 namespace attributes { enum : std::uint32_t { attribute = 1 }; }
 namespace attribute { enum : std::uint32_t { key = 1, text = 3 };
@@ -52,6 +53,7 @@ namespace buffer_stats { enum : std::uint32_t { chunks_overwritten = 3, chunks_d
 namespace system_info { enum : std::uint32_t { utsname = 1, build_fingerprint = 2, service_version = 4,
   sdk_version = 5, num_cpus = 8, soc_model = 9 }; }
 namespace utsname { enum : std::uint32_t { sysname = 1, release = 3, machine = 4 }; }
+namespace service_event { enum : std::uint32_t { tracing_started = 2 }; }
 namespace cpu_info { enum : std::uint32_t { cpu = 1 }; }
 namespace cpu_facts { enum : std::uint32_t { processor = 1, frequencies = 2, capacity = 3,
   arm_identifier = 4 }; }

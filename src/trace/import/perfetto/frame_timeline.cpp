@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "runtime/text/quantities.hpp"
 #include "trace/import/perfetto/fields.hpp"
 #include "trace/import/perfetto/message.hpp"
 
@@ -41,6 +42,11 @@ void FrameTimeline::read(const Envelope& packet, std::string_view message) {
   }
 }
 
+void FrameTimeline::read_service_event(const Envelope& packet, std::string_view message) {
+  if (started_.clock == none && field_of(message, field::service_event::tracing_started))
+    started_ = packet.time;
+}
+
 void FrameTimeline::finish(Clocks& clocks, AppEvents& events) {
   for (Stated& one : stated_) {
     one.frame.ts = clocks.to_trace(one.start);
@@ -59,8 +65,15 @@ void FrameTimeline::finish(Clocks& clocks, AppEvents& events) {
   for (const Stated& one : stated_) {
     if (!one.actual) expected[key(one)] = &one.frame;
   }
+  // The compositor reports a frame only when the next is shown, which may be minutes later.
+  const Timestamp started = started_.clock == none || stated_.empty() ? 0 : clocks.to_trace(started_);
+  std::int64_t stale = 0;
   for (const Stated& one : stated_) {
     if (!one.actual) continue;
+    if (one.frame.dur.is_known() && one.frame.ts + one.frame.dur.extent() < started) {
+      ++stale;
+      continue;
+    }
     const auto row = static_cast<RowId>(model_.frame_timeline.size());
     events.add(one.start, {.pid = one.pid, .detail = app::Frame{row}});
     TimelineFrame& frame = model_.frame_timeline.emplace_back(one.frame);
@@ -69,6 +82,9 @@ void FrameTimeline::finish(Clocks& clocks, AppEvents& events) {
       frame.expected_dur = found->second->dur;
     }
   }
+  model_.add_diagnostic(
+      {"stale_frames", stale, Harm::harmless,
+       text::format_count(stale, "frame") + " that had ended before the recording began, left out"});
 }
 
 }  // namespace zonetrace::trace::perfetto

@@ -14,6 +14,8 @@ class FrameTimeline {
 
   /// Throws Damage.
   void read(const Envelope& packet, std::string_view message);
+  /// The recorder says when it started. Throws Damage.
+  void read_service_event(const Envelope& packet, std::string_view message);
   /// Fills the model's timeline, and adds the events that give its rows their processes.
   void finish(Clocks& clocks, AppEvents& events);
 
@@ -27,6 +29,7 @@ class FrameTimeline {
   };
 
   Model& model_;
+  Reading started_;
   std::vector<Stated> stated_;
   /// By their cookies.
   FlatMap<std::uint64_t> open_;

@@ -71,8 +71,8 @@ void Losses::count_gap(CpuId cpu) {
 }
 
 void Losses::count_skipped(std::uint32_t payload) {
-  // The configuration, sync markers, service events, extensions' descriptors, the UI's state, the uuid.
-  constexpr std::uint32_t bookkeeping[] = {33, 36, 69, 72, 78, 89, 90, 124};
+  // The configuration, sync markers, extensions' descriptors, the UI's state, the uuid.
+  constexpr std::uint32_t bookkeeping[] = {33, 36, 72, 78, 89, 90, 124};
   if (std::ranges::count(bookkeeping, payload) == 0) ++skipped_[payload];
 }
 

@@ -164,6 +164,7 @@ class PerfettoReader {
       case f::stack_sample: samples_.read_stack_sample(packet, message); break;
       case f::module_symbols: samples_.read_symbols(message); break;
       case f::frame_timeline_event: frames_.read(packet, message); break;
+      case f::service_event: frames_.read_service_event(packet, message); break;
       case f::ftrace_stats: losses_.read_ftrace_stats(message); break;
       case f::trace_stats: losses_.read_trace_stats(message); break;
       case f::system_info: system_info_ = message; break;
