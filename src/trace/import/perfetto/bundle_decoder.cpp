@@ -259,18 +259,20 @@ inline void BundleDecoder::add_plain(std::string_view bytes) {
   }
 }
 
-void BundleDecoder::put_in_order() {
-  malformed_ += static_cast<std::int64_t>(std::erase_if(*events_, [this](const Event& event) {
+void BundleDecoder::put_in_order(std::size_t first) {
+  const auto begin = events_->begin() + static_cast<std::ptrdiff_t>(first);
+  const auto end = std::remove_if(begin, events_->end(), [this](const Event& event) {
     return event.ts < bundle_->first_ts || event.ts >= time_limit;
-  }));
-  std::stable_sort(events_->begin(), events_->end(),
-                   [](const Event& a, const Event& b) { return a.ts < b.ts; });
+  });
+  std::stable_sort(begin, end, [](const Event& a, const Event& b) { return a.ts < b.ts; });
+  malformed_ += events_->end() - end;
+  events_->erase(end, events_->end());
 }
 
 void BundleDecoder::decode(const Bundle& bundle, std::vector<Event>& events) {
   bundle_ = &bundle;
   events_ = &events;
-  events.clear();
+  const std::size_t first = events.size();
   last_time_ = bundle.start.nanoseconds;
   in_order_ = true;
   if (std::exchange(generation_, bundle.generation) != bundle.generation) details_ = {};
@@ -289,7 +291,7 @@ void BundleDecoder::decode(const Bundle& bundle, std::vector<Event>& events) {
     ++malformed_;
     add(last_time_, no_id).detail = event::Gap{};
   }
-  if (!in_order_) put_in_order();
+  if (!in_order_) put_in_order(first);
 }
 
 }  // namespace zonetrace::trace::perfetto

@@ -15,7 +15,7 @@ class BundleDecoder {
  public:
   BundleDecoder(Model& model, KernelStore& store);
 
-  /// Gives the events in time order. A compact one does not say who was running, so its tid is `no_id`.
+  /// Appends the events in time order. A compact one does not say who was running, so its tid is `no_id`.
   void decode(const Bundle& bundle, std::vector<Event>& events);
   /// Events so far that lacked something, and the rests of bundles that could not be read.
   std::int64_t malformed() const { return malformed_; }
@@ -54,7 +54,7 @@ class BundleDecoder {
   bool decode_wake(const Field& message, Event& event);
   std::optional<Event::Detail> decode_as_text(const Field& message, Decoding decoding, Event event);
   Event& add(std::uint64_t time, std::int32_t tid);
-  void put_in_order();
+  void put_in_order(std::size_t first);
 
   Kind kind_of(std::uint32_t number);
   Kind kind_named(std::string_view name);

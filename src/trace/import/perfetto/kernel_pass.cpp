@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <list>
 #include <optional>
 
 #include "runtime/text/quantities.hpp"
 #include "trace/import/perfetto/bundle_decoder.hpp"
+#include "trace/import/perfetto/run_merger.hpp"
 #include "trace/import/pipeline.hpp"
 
 namespace zonetrace::trace::perfetto {
@@ -56,10 +58,6 @@ class RunningThreads {
   std::vector<Running> cpus_;
 };
 
-/// A time, and below it the bundle's place in the file.
-using MergeKey = unsigned __int128;
-MergeKey merge_key(Timestamp ts, std::uint32_t order) { return static_cast<MergeKey>(ts) << 64 | order; }
-
 /// Bundles are committed in the order of their first events, so all that is earlier than the next one's
 /// can be merged and let go.
 class KernelPass final : public PipelineStages {
@@ -77,7 +75,7 @@ class KernelPass final : public PipelineStages {
 
   void run() {
     run_pipeline(*this, workers_.size());
-    release_before(merge_key(time_limit, 0));
+    release_before(RunMerger::key_of(time_limit, 0));
     std::int64_t malformed = 0;
     for (const Worker& worker : workers_) malformed += worker.decoder ? worker.decoder->malformed() : 0;
     model_.add_diagnostic(
@@ -93,21 +91,21 @@ class KernelPass final : public PipelineStages {
 
   struct alignas(128) Slot {
     std::span<const Bundle> bundles;
-    std::vector<std::vector<Event>> events;
+    std::vector<Event> events;
+    /// Of each bundle's events.
+    std::vector<std::size_t> ends;
   };
 
-  /// What is left of a bundle's events.
-  struct Run {
-    MergeKey key;
-    const Event* next;
-    const Event* end;
-    std::uint32_t buffer;
+  /// A slot's events, for as long as the merger needs some of them.
+  struct Held {
+    std::vector<Event> events;
+    std::uint32_t users = 0;
   };
 
   bool claim(std::size_t worker) override {
     const std::size_t first = claimed_;
     // An event is a few times larger decoded than in its bundle.
-    for (std::size_t bytes = 0; claimed_ < data_.bundles.size() && bytes <= settings_.window_size / 4;) {
+    for (std::size_t bytes = 0; claimed_ < data_.bundles.size() && bytes <= settings_.window_size / 8;) {
       bytes += data_.bundles[claimed_++].size;
     }
     workers_[worker].bundles = std::span(data_.bundles).subspan(first, claimed_ - first);
@@ -119,71 +117,48 @@ class KernelPass final : public PipelineStages {
     if (!decoder) decoder.emplace(model_, store_);
     Slot& slot = slots_[index];
     slot.bundles = bundles;
-    if (slot.events.size() < bundles.size()) slot.events.resize(bundles.size());
-    for (std::size_t i = 0; i < bundles.size(); ++i) decoder->decode(bundles[i], slot.events[i]);
+    slot.events.clear();
+    slot.ends.clear();
+    for (const Bundle& bundle : bundles) {
+      decoder->decode(bundle, slot.events);
+      slot.ends.push_back(slot.events.size());
+    }
   }
 
   void commit(std::size_t index) override {
     Slot& slot = slots_[index];
-    for (std::size_t i = 0; i < slot.bundles.size(); ++i) {
+    if (held_.empty() || held_.front().users != 0) held_.emplace_front();
+    held_.splice(held_.end(), held_, held_.begin());
+    Held& held = held_.back();
+    held.events.swap(slot.events);
+    for (std::size_t i = 0, start = 0; i < slot.bundles.size(); start = slot.ends[i++]) {
       const Bundle& bundle = slot.bundles[i];
-      release_before(merge_key(bundle.first_ts, bundle.order));
-      add_run(slot.events[i], bundle.order);
-      decoded_bytes_ += bundle.size;
+      release_before(RunMerger::key_of(bundle.first_ts, bundle.order));
+      if (slot.ends[i] == start) continue;
+      merger_.add(std::span(held.events).subspan(start, slot.ends[i] - start), bundle.order, held.users);
     }
-    settings_.progress(decoded_bytes_);
+    // The next in turn is looked at now, and goes to the back if a long bundle still holds it.
+    for (int tries = 0; tries < 8 && held_.front().users != 0; ++tries) {
+      held_.splice(held_.end(), held_, held_.begin());
+    }
+    settings_.progress(data_.file_size);
   }
 
-  /// Leaves a used buffer in place of `events`.
-  void add_run(std::vector<Event>& events, std::uint32_t order) {
-    if (events.empty()) return;
-    if (free_buffers_.empty()) {
-      free_buffers_.push_back(static_cast<std::uint32_t>(buffers_.size()));
-      buffers_.emplace_back();
-    }
-    std::vector<Event>& buffer = buffers_[free_buffers_.back()];
-    buffer.swap(events);
-    runs_.push_back(
-        {merge_key(buffer[0].ts, order), buffer.data(), buffer.data() + buffer.size(), free_buffers_.back()});
-    free_buffers_.pop_back();
-    std::push_heap(runs_.begin(), runs_.end(), [](const Run& a, const Run& b) { return a.key > b.key; });
-  }
-
-  void release_before(MergeKey limit) {
-    for (; listed_ < data_.listing.size() && merge_key(data_.listing[listed_].ts, 0) <= limit; ++listed_) {
-      merge_before(merge_key(data_.listing[listed_].ts, 0));
+  void release_before(RunMerger::Key limit) {
+    for (; listed_ < data_.listing.size(); ++listed_) {
+      const RunMerger::Key listed_at = RunMerger::key_of(data_.listing[listed_].ts, 0);
+      if (listed_at > limit) break;
+      merge_before(listed_at);
       builder_.list(data_.listing[listed_].task);
     }
     merge_before(limit);
   }
 
-  void merge_before(MergeKey limit) {
-    std::size_t count = 0;
-    while (!runs_.empty() && runs_[0].key < limit) {
-      Run run = runs_[0];
-      running_.follow(merged_[count] = *run.next++);
-      if (++count == merged_.size()) builder_.add(std::span(merged_).first(std::exchange(count, 0)));
-      if (run.next != run.end) [[likely]] {
-        run.key = merge_key(run.next->ts, static_cast<std::uint32_t>(run.key));
-      } else {
-        free_buffers_.push_back(run.buffer);
-        run = runs_.back();
-        runs_.pop_back();
-        if (runs_.empty()) break;
-      }
-      replace_first(run);
+  void merge_before(RunMerger::Key limit) {
+    for (std::span<Event> events; !(events = merger_.take_before(limit, merged_)).empty();) {
+      for (Event& event : events) running_.follow(event);
+      builder_.add(events);
     }
-    builder_.add(std::span(merged_).first(count));
-  }
-
-  void replace_first(const Run& run) {
-    std::size_t at = 0;
-    for (std::size_t child = 1; child < runs_.size(); child = 2 * at + 1) {
-      child += child + 1 < runs_.size() && runs_[child + 1].key < runs_[child].key ? 1 : 0;
-      if (run.key < runs_[child].key) break;
-      runs_[std::exchange(at, child)] = runs_[child];
-    }
-    runs_[at] = run;
   }
 
   const KernelData& data_;
@@ -197,11 +172,8 @@ class KernelPass final : public PipelineStages {
   std::size_t claimed_ = 0;
 
   alignas(128) std::size_t listed_ = 0;
-  std::uint64_t decoded_bytes_ = 0;
-  /// A heap, with the earliest first.
-  std::vector<Run> runs_;
-  std::vector<std::vector<Event>> buffers_;
-  std::vector<std::uint32_t> free_buffers_;
+  RunMerger merger_;
+  std::list<Held> held_;
   std::array<Event, 128> merged_;
 };
 

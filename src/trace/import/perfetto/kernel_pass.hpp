@@ -20,10 +20,12 @@ struct KernelData {
   std::vector<Bundle> bundles;
   std::vector<TimedTask> listing;
   bool has_compact_switches = false;
+  /// For reports of progress, which are also the chance to cancel.
+  std::uint64_t file_size = 0;
 };
 
 /// Decodes the bundles on all threads, and hands their events and the listing to the builder in time order.
-/// Only the bundles that overlap in time are in memory at once. `progress` is told the bytes decoded.
+/// Only the bundles that overlap in time are in memory at once.
 void read_kernel_events(const KernelData& data, KernelStore& store, Model& model, Builder& builder,
                         const ReadSettings& settings);
 

@@ -3,8 +3,10 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <protozero/pbf_reader.hpp>
+#include <protozero/types.hpp>
+#include <protozero/varint.hpp>
 #include <string_view>
+#include <utility>
 
 #include "trace/model/hash.hpp"
 
@@ -29,12 +31,28 @@ struct Field {
   double real() const { return std::bit_cast<double>(value); }
 };
 
+/// Times and ids have all lengths, so where a whole word can be loaded, this does without a branch for each
+/// byte.
+[[gnu::always_inline]] inline std::uint64_t take_varint(const char*& at, const char* end) {
+  if (end - at >= 8) [[likely]] {
+    std::uint64_t word = load_word(at);
+    if (const std::uint64_t last_bytes = ~word & 0x8080808080808080; last_bytes != 0) [[likely]] {
+      at += (std::countr_zero(last_bytes) + 1) / 8;
+      word &= last_bytes ^ (last_bytes - 1);
+      word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
+      word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
+      return (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
+    }
+  }
+  return protozero::decode_varint(&at, end);
+}
+
 /// The fields of a message, for a range-based loop.
 class Fields {
  public:
   struct End {};
 
-  explicit Fields(std::string_view message) : reader_(message.data(), message.size()) {}
+  explicit Fields(std::string_view message) : at_(message.data()), end_(at_ + message.size()) {}
 
   [[gnu::always_inline]] Fields begin() const {
     Fields first = *this;
@@ -45,27 +63,48 @@ class Fields {
   bool operator!=(End) const { return field_.number != 0; }
   const Field& operator*() const { return field_; }
   /// Where the next field starts.
-  const char* position() const { return reader_.data().data(); }
+  const char* position() const { return at_; }
 
   [[gnu::always_inline]] void operator++() {
+    using Type = protozero::pbf_wire_type;
     field_ = {};
-    if (!reader_.next()) return;
-    field_.number = reader_.tag();
-    if (reader_.wire_type() == protozero::pbf_wire_type::varint) {
-      field_.value = reader_.get_uint64();
-    } else if (reader_.wire_type() == protozero::pbf_wire_type::length_delimited) {
-      const auto view = reader_.get_view();
+    if (at_ == end_) return;
+    const std::uint64_t tag = take_small();
+    field_.number = static_cast<std::uint32_t>(tag >> 3);
+    if (field_.number == 0) throw Damage();
+    const auto type = static_cast<Type>(tag & 7);
+    if (type == Type::varint) {
+      field_.value = take_varint(at_, end_);
+    } else if (type == Type::length_delimited) {
       field_.is_bytes = true;
-      field_.bytes = {view.data(), view.size()};
-    } else if (reader_.wire_type() == protozero::pbf_wire_type::fixed64) {
-      field_.value = reader_.get_fixed64();
+      field_.bytes = take_bytes(take_small());
     } else {
-      field_.value = reader_.get_fixed32();
+      if (type != Type::fixed64 && type != Type::fixed32) throw Damage();
+      field_.value = little_endian(take_bytes(type == Type::fixed64 ? 8 : 4));
     }
   }
 
  private:
-  protozero::pbf_reader reader_;
+  [[gnu::always_inline]] std::uint64_t take_small() {
+    if (at_ != end_ && (*at_ & 0x80) == 0) [[likely]] {
+      return static_cast<std::uint64_t>(*at_++);
+    }
+    return take_varint(at_, end_);
+  }
+
+  [[gnu::always_inline]] std::string_view take_bytes(std::uint64_t size) {
+    if (size > static_cast<std::uint64_t>(end_ - at_)) throw Damage();
+    return {std::exchange(at_, at_ + size), size};
+  }
+
+  static std::uint64_t little_endian(std::string_view bytes) {
+    std::array<char, 8> word{};
+    bytes.copy(word.data(), word.size());
+    return load_word(word.data());
+  }
+
+  const char* at_;
+  const char* end_;
   Field field_;
 };
 
@@ -85,7 +124,7 @@ class Record {
 };
 
 /// The first field with this number.
-[[gnu::noinline]] inline Field field_of(std::string_view message, std::uint32_t number) {
+inline Field field_of(std::string_view message, std::uint32_t number) {
   for (const Field& found : Fields(message)) {
     if (found.number == number) return found;
   }
@@ -98,7 +137,7 @@ class Varints {
   Varints() = default;
   explicit Varints(std::string_view packed) : at_(packed.data()), end_(at_ + packed.size()) {}
   bool empty() const { return at_ == end_; }
-  std::uint64_t take() { return protozero::decode_varint(&at_, end_); }
+  std::uint64_t take() { return take_varint(at_, end_); }
 
  private:
   const char* at_ = nullptr;

@@ -191,9 +191,9 @@ class PerfettoReader {
     frames_.finish(clocks_, *app_events_);
     builder_.merge_in(std::move(*app_events_).in_order(clocks_, model_->strings));
     app_events_.reset();
-    ReadSettings settings = bytes_.settings;
-    settings.progress = [&](std::uint64_t) { bytes_.settings.progress(file_size); };
-    read_kernel_events(std::move(kernel_).finish(), *store_, *model_, builder_, settings);
+    KernelData kernel = std::move(kernel_).finish();
+    kernel.file_size = file_size;
+    read_kernel_events(kernel, *store_, *model_, builder_, bytes_.settings);
   }
 
   [[noreturn]] void refuse(const std::string& cut) const {
