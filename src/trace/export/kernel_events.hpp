@@ -13,12 +13,16 @@ namespace zonetrace::trace::exporting {
 struct KernelEvent {
   Timestamp ts = 0;
   CpuId cpu = 0;
-  /// `none` is written as the idle thread.
+  /// `none` is written as the idle thread, but see lacks_waker().
   Utid utid = none;
   Context context = Context::unknown;
   std::string_view name;
   std::string_view payload;
   Decoding decoding = Decoding::opaque;
+
+  bool wakes() const { return decoding == Decoding::waking || decoding == Decoding::wakeup; }
+  /// Here the idle thread would say that an interrupt did it.
+  bool lacks_waker() const { return utid == none && wakes(); }
 };
 
 /// Switches, wake-ups, and the births, names and ends of threads.

@@ -112,6 +112,7 @@ void Replay::add(const KernelEvent& source) {
               .cpu = source.cpu,
               .kind = static_cast<std::uint16_t>(kind),
               .context = source.context};
+  if (source.lacks_waker()) event.task.tid = no_id;
   decoder_.decode(source.decoding, payload, event);
   builder_.add({&event, 1});
   constexpr std::size_t packed_at_once = 1 << 20;

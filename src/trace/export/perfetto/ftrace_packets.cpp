@@ -85,7 +85,9 @@ class FtraceWriter {
     OpenBundle& bundle = bundles_.bundle_for(
         event.cpu, event.ts, thread_count_ > known ? Bundles::everything : concerns_of(event));
     // A compact event is taken to be logged by whoever was last switched in.
-    const bool may_be_compact = !tied_[row] && running_[event.cpu].tid == tid_or_idle(model_, event.utid);
+    const bool may_be_compact =
+        event.lacks_waker() ? running_[event.cpu].tid == no_id
+                            : !tied_[row] && running_[event.cpu].tid == tid_or_idle(model_, event.utid);
     switch (event.decoding) {
       case Decoding::sched_switch:
         return add_switch(bundle, event, may_be_compact);

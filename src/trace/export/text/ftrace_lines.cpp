@@ -68,7 +68,9 @@ std::string FtraceLines::task_column(Utid utid) const {
 }
 
 void FtraceLines::add(std::string& out, const KernelEvent& event) {
-  if (event.utid == none) {
+  if (event.lacks_waker()) {
+    out += fmt::format("{:>16}-0     (-----) ", unrecorded_task);
+  } else if (event.utid == none) {
     out += idle_column;
   } else {
     std::string& column = task_columns_[event.utid];
@@ -79,10 +81,9 @@ void FtraceLines::add(std::string& out, const KernelEvent& event) {
   out += '[';
   append_padded(out, event.cpu, 3, '0');
   // Only a wake-up is read differently where the flags are unknown.
-  const bool wakes = event.decoding == Decoding::waking || event.decoding == Decoding::wakeup;
-  out += event.context == Context::interrupt          ? "] d.h. "
-         : event.context == Context::unknown && wakes ? "] X... "
-                                                      : "] .... ";
+  out += event.context == Context::interrupt                  ? "] d.h. "
+         : event.context == Context::unknown && event.wakes() ? "] X... "
+                                                              : "] .... ";
   append_padded(out, event.ts / second, 5, ' ');
   out += '.';
   append_padded(out, event.ts % second / (in_nanoseconds_ ? 1 : 1000), in_nanoseconds_ ? 9 : 6, '0');

@@ -24,7 +24,10 @@ namespace {
 }  // namespace
 
 PayloadDecoder::PayloadDecoder(StringPool& strings)
-    : strings_(strings), cpufreq_(strings.intern("cpufreq")), cpuidle_(strings.intern("cpuidle")) {}
+    : strings_(strings),
+      cpufreq_(strings.intern("cpufreq")),
+      cpuidle_(strings.intern("cpuidle")),
+      unrecorded_(strings.intern(unrecorded_task)) {}
 
 StringId PayloadDecoder::intern(std::string_view text) {
   return names_.get(text, [this](std::string_view key) { return strings_.intern(key); });
@@ -72,6 +75,7 @@ bool PayloadDecoder::decode_wake(std::string_view payload, bool at_waker, Event&
   const Task task = woken_.get(payload, [this](auto text) { return side_of(read_named_task(text)).task; });
   if (task.tid == no_id) return false;
   event.detail = event::Wake{task, at_waker};
+  if (event.task.name == unrecorded_ && event.task.tid == 0) event.task.tid = no_id;
   return true;
 }
 

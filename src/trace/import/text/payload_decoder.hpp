@@ -43,6 +43,9 @@ enum class Decoding : std::uint8_t {
 
 Decoding decoding_of(std::string_view event_name);
 
+/// With tid 0, the task column of a wake-up whose waker was not recorded. Only `convert` writes it.
+inline constexpr std::string_view unrecorded_task = "<unrecorded>";
+
 /// The function of a funcgraph_entry or _exit, as the kernel or Perfetto's reader prints it; or nothing.
 std::string_view graphed_function(std::string_view payload);
 
@@ -92,6 +95,7 @@ class PayloadDecoder {
   StringPool& strings_;
   const StringId cpufreq_;
   const StringId cpuidle_;
+  const StringId unrecorded_;
   Memo<Side, 80> outgoing_;
   Memo<Side, 64> incoming_;
   Memo<Task, 64> woken_;
