@@ -56,11 +56,13 @@ Value value_of(py::handle object) {
     const double real = PyFloat_AsDouble(object.ptr());
     return std::isnan(real) ? Value() : Value(real);
   }
-  if (py::hasattr(object, "ndim") && object.attr("ndim").cast<int>() == 0 && py::hasattr(object, "item")) {
-    // One of NumPy's scalars. Those that Python has no type for give themselves.
-    const py::object plain = object.attr("item")();
-    if (!py::hasattr(plain, "item")) return value_of(plain);
+  if (py::hasattr(object, "ndim") && object.attr("ndim").cast<int>() == 0 && py::hasattr(object, "tolist")) {
+    // One of NumPy's scalars. Those that Python has no type for give themselves. A masked one gives None
+    // here, where item() would give 0.
+    const py::object plain = object.attr("tolist")();
+    if (!py::hasattr(plain, "tolist")) return value_of(plain);
   }
+  if (Py_TYPE(object.ptr())->tp_name == std::string_view("NAType")) return {};  // pandas.NA
   throw py::type_error(std::string("a value is None, an int, a float or a str, not ") +
                        Py_TYPE(object.ptr())->tp_name);
 }

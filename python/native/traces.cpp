@@ -39,13 +39,17 @@ LoadOptions load_options_of(unsigned threads, std::optional<std::uint64_t> most_
   return {threads, most_bytes.value_or(LoadOptions().max_unpacked_bytes), {}, {}, std::move(member)};
 }
 
-/// Messages call the file `name`.
+/// Makes an error call the file `name`, as its path may be a temporary one.
+template <class T>
+Result<T> naming(const std::string& name, const std::string& path, Result<T> result) {
+  if (result || !result.error().message.starts_with(path + ":")) return result;
+  return Error{name + result.error().message.substr(path.size()), result.error().kind};
+}
+
 Trace load_file(const std::string& path, const std::string& name, LoadOptions options) {
   return ask_cancellably([=](const auto& cancelled) mutable -> Result<Trace> {
     options.cancelled = cancelled;
-    Result<Trace> loaded = Trace::load(path, options);
-    if (loaded || !loaded.error().message.starts_with(path + ":")) return loaded;
-    return Error{name + loaded.error().message.substr(path.size()), loaded.error().kind};
+    return naming(name, path, Trace::load(path, options));
   });
 }
 
@@ -156,8 +160,9 @@ void bind_traces(py::module_& module) {
   });
   module.def("usable_cores", trace::usable_cores);
   module.def("threads_for_each", trace::threads_for_each);
-  module.def("tuner_table",
-             [](const std::string& path) { return ask([=] { return trace::load_tuner_table(path); }); });
+  module.def("tuner_table", [](const std::string& path, const std::string& name) {
+    return ask([=] { return naming(name, path, trace::load_tuner_table(path)); });
+  });
   module.def("cpu_tables", cpu_tables);
 }
 

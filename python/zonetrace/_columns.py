@@ -62,7 +62,8 @@ def to_pandas(table: _core.Table) -> Any:
 
 def picked_rows(key: Any, count: int) -> list[int]:
     """The rows that a mask or a list of row numbers picks. As in SQL, a comparison with NULL picks none."""
-    picks = np.asarray(key)
+    is_nullable_mask = str(getattr(key, "dtype", "")) == "boolean"  # of pandas
+    picks = key.to_numpy(bool, na_value=False) if is_nullable_mask else np.asarray(key)
     if picks.dtype == bool and isinstance(key, np.ma.MaskedArray):
         picks = picks & ~key.mask
     if picks.ndim != 1 or (picks.size and picks.dtype.kind not in "biu"):

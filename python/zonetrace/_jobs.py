@@ -104,4 +104,9 @@ def _rows_of_pandas(result: Any) -> Table:
     frame = result.to_frame(result.name or "value") if result.ndim == 1 else result
     if any(frame.index.names) or frame.index.dtype.kind != "i":
         frame = frame.reset_index()
-    return Table({name: cells.astype(object).where(cells.notna(), None) for name, cells in frame.items()})
+    return Table({_flat_name(name): cells.tolist() for name, cells in frame.items()})
+
+
+def _flat_name(name: object) -> str:
+    """Several aggregates of a column give names such as ("dur", "max")."""
+    return "_".join(str(part) for part in name if part != "") if isinstance(name, tuple) else str(name)

@@ -41,6 +41,11 @@ def test_generators_of_parameters_and_names_serve_every_file(paths):
         (lambda trace: trace.events()[["id"]][-1], {"id": [0, 1]}),
         (lambda trace: trace.events().to_pandas()[["id"]], {"id": [0, 0, 1]}),
         (lambda trace: trace.events().to_pandas().groupby("cpu").id.max(), {"cpu": [0, 0], "id": [0, 1]}),
+        (lambda trace: trace.events().to_pandas().agg({"id": ["max"]}), {"index": ["max"] * 2, "id": [0, 1]}),
+        (
+            lambda trace: trace.events().to_pandas().groupby("cpu").agg({"id": ["max"]}),
+            {"cpu": [0, 0], "id_max": [0, 1]},
+        ),
         (lambda trace: {"id": trace.events()["id"], "a": "x"}, {"id": [0, 0, 1], "a": ["x"] * 3}),
         (lambda trace: [{f"c{len(trace.events())}": 1}], {"c1": [1, None], "c2": [None, 1]}),
         (lambda trace: trace.events()["id"].mean(), {"value": [0, 0.5]}),
@@ -50,6 +55,21 @@ def test_generators_of_parameters_and_names_serve_every_file(paths):
 def test_a_function_may_give_rows_in_any_shape(paths, function, expected):
     columns = zonetrace.batch(paths[:2], function).to_dict()
     assert list(columns)[0] == "trace" and {**columns, "trace": 0} == {**expected, "trace": 0}
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda table: table["value"],
+        lambda table: {"value": table["value"]},
+        lambda table: [table["value"].max(), table["value"][1:].max()],
+        lambda table: table.to_pandas(),
+        lambda table: list(table.to_pandas()["value"]),
+    ],
+)
+def test_null_stays_null_in_any_shape(paths, shape):
+    result = zonetrace.batch(paths[0], lambda _: shape(zonetrace.Table({"value": [2**62 + 1, None]})))
+    assert result.to_dict()["value"] == [2**62 + 1, None]
 
 
 def test_a_bad_file_costs_only_its_own_rows(paths, tmp_path):

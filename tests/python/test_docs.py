@@ -17,8 +17,7 @@ def run_examples(page, **names):
 
 @pytest.fixture(autouse=True)
 def copy_of_the_checkout(tmp_path, monkeypatch):
-    (tmp_path / "examples").mkdir()
-    shutil.copy(EXAMPLE, tmp_path / "examples")
+    shutil.copytree(EXAMPLE.parent, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
 
 
@@ -26,8 +25,10 @@ def test_the_python_page():
     run_examples("python.md")
 
 
-def test_the_page_on_many_traces(cluster):
-    run_examples("batch.md", scheduler=cluster.scheduler_address, shared_folder="examples")
+def test_the_page_on_many_traces(cluster, tmp_path):
+    (shared := tmp_path / "shared").mkdir()
+    shutil.copy(EXAMPLE, shared)
+    run_examples("batch.md", scheduler=cluster.scheduler_address, shared_folder=shared)
 
 
 def test_the_diff_of_two_nights(tmp_path):

@@ -60,6 +60,7 @@ def test_indexing(table):
     assert "dur" in table and "when" not in table and table[1] in table
     assert table[::-1][:2][["name", "ts"]].to_dict() == {"name": ["", None], "ts": [3, 2]}
     assert table[table["dur"] >= 0]["ts"].tolist() == [LATE, 3]
+    assert table[table.to_pandas().dur >= 0]["ts"].tolist() == [LATE, 3]
     assert table[np.argsort(table["ts"])]["ts"].tolist() == [2, 3, LATE]
     for key, error in [(3, IndexError), ([3], IndexError), ("when", KeyError), (0.5, TypeError)]:
         with pytest.raises(error):

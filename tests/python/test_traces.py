@@ -96,6 +96,8 @@ def test_cpu_is_the_commands_table():
 def test_tuner_is_the_commands_table():
     saved = ROOT / "tests/tuner/version-1.json"
     assert dicts(zonetrace.tuner(saved)) == printed("tuner", saved) != []
+    with pytest.raises(zonetrace.Error, match="^the input: it is no tuner"):
+        zonetrace.tuner(b"{}")
 
 
 def test_parameters_stay_values(trace):
