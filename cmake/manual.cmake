@@ -6,7 +6,10 @@ endfunction()
 
 # A help is a sentence, a usage line, and headed lists: of terms with their meanings, or of examples.
 function(roff_of variable help heading)
-  string(REPLACE "\\" "\\e" text "${help}")
+  # Meanings start in column 31, so after the longest terms only one space is left.
+  string(REPEAT "[^\n]" 26 term)
+  string(REGEX REPLACE "(\n  -${term}) ([A-Z][a-z])" "\\1  \\2" text "${help}")
+  string(REPLACE "\\" "\\e" text "${text}")
   string(REPLACE "-" "\\-" text "${text}")
   string(REPLACE "'" "\\(aq" text "${text}")
   string(REGEX REPLACE "\n +\\\\-h, ?\\\\-\\\\-help [^\n]*" "" text "${text}")
