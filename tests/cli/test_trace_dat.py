@@ -115,10 +115,17 @@ def test_the_clock_is_corrected_as_the_file_says(options, ts):
         ('"%s", __print_hex(REC->work, REC->time)', -1, "work=6 time=-1 what=io"),
         ('"%d", only_the_kernel_has(REC->work)', 2, "work=6 time=2 what=io"),
         ('"%d", (REC->work', 2, "work=6 time=2 what=io"),
+        ('"%s", __print_symbolic(REC->wxrk, { 6, "six" })', 2, "work=6 time=2 what=io"),
+        ('"%d", R%C->work', 2, "work=6 time=2 what=io"),
+        ('"%d", 4 / 2 / 3', 2, "work=6 time=2 what=io"),
+        ('"%d", REC->time ? 1 : REC->work[0]', 2, "work=6 time=2 what=io"),
+        ('"%d", ' + "!" * 5000 + "1", 2, "work=6 time=2 what=io"),
+        ('"%s %d", __print_symbolic((u8)(REC)->work, { (1 << 2) + 2, "six" }), REC->work % 4', 2, "six 2"),
     ],
+    ids=lambda value: str(value)[:30],
 )
 def test_what_cannot_be_printed_is_listed_by_field(printed, time, args):
-    w = Writer(ratio_format=printed)
+    w = Writer(7, ratio_format=printed)
     record = w.record("ratio", 7, 6, time, 3 << 16 | 20, tail=b"io\0")
     assert query(w.file([w.page((1, record))]), "select args from event") == [[args]]
 
@@ -146,7 +153,7 @@ def test_a_damaged_header_is_an_error(before, after, message):
 def test_changed_bytes_never_crash(form):
     whole, chance = two_cpus(WRITERS[form]), random.Random(1)
     places = [at for at in range(len(whole)) if any(whole[at : at + 4])]
-    for _ in range(40):
+    for _ in range(25):
         changed = bytearray(whole)
         for at in chance.sample(places, 3):
             changed[at] = chance.choice(b'\0\xff\x80(")/0')

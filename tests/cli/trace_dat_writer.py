@@ -62,7 +62,7 @@ class Writer:
     def record(self, name, tid, *values, flags=0, tail=b""):
         type_id, _, fields, _ = self.types()[name]
         data = self.number(type_id, 2) + bytes([flags, 0]) + self.number(tid, 4)
-        for (_, size), value in zip(fields, values):
+        for (_, size), value in zip(fields, values, strict=True):
             data += value.ljust(size, b"\0") if isinstance(value, bytes) else self.number(value, size)
         data += tail
         return data + bytes(-len(data) % 4)
@@ -105,11 +105,12 @@ class Writer:
         return self.number(len(texts), 4) + b"".join(texts)
 
     def parts(self):
+        header = 8 + self.long_size
         layout = (
             "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
             f"\tfield: local_t commit;\toffset:8;\tsize:{self.long_size};\tsigned:1;\n"
             "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n"
-            f"\tfield: char data;\toffset:{8 + self.long_size};\tsize:{PAGE - 8 - self.long_size};\tsigned:1;\n"
+            f"\tfield: char data;\toffset:{header};\tsize:{PAGE - header};\tsigned:1;\n"
         )
         return [
             b"header_page\0" + self.sized(layout.encode(), 8) + b"header_event\0" + self.sized(b"", 8),

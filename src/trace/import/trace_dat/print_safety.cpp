@@ -2,14 +2,15 @@
 
 #include <traceevent/event-parse.h>
 
+#include <algorithm>
+#include <cstdlib>
+
+#include "trace/import/trace_dat/print_grammar.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::trace_dat {
 namespace {
 
-bool is_name_character(char c) {
-  return is_digit(c) || c == '_' || (to_lower(c) >= 'a' && to_lower(c) <= 'z');
-}
 bool is_name(std::string_view text) {
   return !text.empty() && std::all_of(text.begin(), text.end(), is_name_character);
 }
@@ -20,36 +21,16 @@ bool take_setting(std::string_view& line, std::string_view label) {
 }
 
 /// `\tfield:char comm[16];\toffset:8;\tsize:16;\tsigned:1;`
-bool is_field_line(std::string_view line) {
+bool read_field_line(std::string_view line, FieldNames& names) {
   if (!skip_prefix(line, "\tfield:")) return false;
   std::string_view declaration = take_until(line, ';');
   if (declaration.ends_with(']') && !take_after_last(declaration, "[")) return false;
   const std::size_t name = declaration.find_last_of(" *") + 1;
+  names.insert(declaration.substr(name));
   const auto is_of_type = [](char c) { return is_name_character(c) || contains(" *[]()", {&c, 1}); };
   return name > 1 && is_name_character(declaration.front()) && is_name(declaration.substr(name)) &&
          std::all_of(declaration.begin(), declaration.end(), is_of_type) && take_setting(line, "\toffset:") &&
          take_setting(line, "\tsize:") && (line.empty() || (take_setting(line, "\tsigned:") && line.empty()));
-}
-
-/// Brackets pair up and nest less than 64 deep, strings end, and nothing is divided by a literal 0.
-bool is_well_formed(std::string_view code) {
-  std::string open;
-  for (std::size_t at = 0; at < code.size(); ++at) {
-    const char c = code[at];
-    if (c == '"' || c == '\'') {
-      for (++at; at < code.size() && code[at] != c; ++at) at += code[at] == '\\' ? 1U : 0U;
-      if (at >= code.size()) return false;
-    } else if (const std::size_t kind = std::string_view("([{").find(c); kind != npos) {
-      open += ")]}"[kind];
-    } else if (c == ')' || c == ']' || c == '}') {
-      if (!open.ends_with(c)) return false;
-      open.pop_back();
-    } else if ((c == '/' || c == '%') && trim_front(code.substr(at + 1)).starts_with('0')) {
-      return false;
-    }
-    if (open.size() >= 64) return false;
-  }
-  return open.empty() && code.starts_with('"');
 }
 
 /// For each argument that a printf format takes, `*` if it is a width and else its conversion.
@@ -197,16 +178,14 @@ std::string parsable_format(std::string_view text) {
       !skip_prefix(rest, "format:\n\tfield:unsigned short common_type;\toffset:0;\tsize:2;")) {
     return {};
   }
+  FieldNames names{"common_type"};
   for (take_until(rest, '\n'); !rest.empty();) {
-    if (const std::string_view line = take_until(rest, '\n'); !line.empty() && !is_field_line(line))
+    if (const std::string_view line = take_until(rest, '\n'); !line.empty() && !read_field_line(line, names))
       return {};
   }
   std::string_view code = text.substr(fields.size());
   const bool printable =
-      text.size() <= longest_format && skip_prefix(code, "\nprint fmt: ") &&
-      std::all_of(code.begin(), code.end(),
-                  [](char c) { return c == '\n' || c == '\t' || (c >= ' ' && c <= '~'); }) &&
-      is_well_formed(code);
+      text.size() <= longest_format && skip_prefix(code, "\nprint fmt: ") && is_in_print_grammar(code, names);
   return printable ? std::string(text) : std::string(fields) + "\nprint fmt: \"\"\n";
 }
 

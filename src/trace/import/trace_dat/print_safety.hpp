@@ -12,8 +12,8 @@ struct tep_format_field;
 // These checks stand between it and a file.
 namespace zonetrace::trace::trace_dat {
 
-/// The text to parse: the format itself, or its fields alone if its `print fmt` is not well formed.
-/// Empty if the fields are not.
+/// The text to parse: the format itself, or its fields alone if its `print fmt` is not safe to parse.
+/// Empty if the fields are not well formed.
 std::string parsable_format(std::string_view text);
 
 /// Whether a printf format has only conversions that are safe whatever their arguments.
