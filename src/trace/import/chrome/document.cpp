@@ -25,6 +25,8 @@ class DocumentReader {
       document_.cut = end == ListEnd::within_an_event;
       document_.unclosed = array && end == ListEnd::between_events;
     } while (input_.next() != 0 && starts_as_json(input_.peek(4096)));
+    // Damage can look like the end of the list.
+    if (contains(input_.peek(head_size), "\"ph\"")) document_.cut = true;
     if (!listing_.empty()) document_.kernel_text.append("\n").append(listing_);
     return std::move(document_);
   }

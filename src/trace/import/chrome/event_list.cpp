@@ -67,7 +67,7 @@ class EventListPass final : public PipelineStages {
         return at + 1;
       }
       const Extent extent =
-          text[at] == '{' ? extent_of(text.substr(at), true) : Extent{Extent::End::at_broken_string};
+          text[at] == '{' ? extent_of(text.substr(at), true) : Extent{Extent::End::at_damage};
       const std::size_t next = extent.end == Extent::End::whole ? at + extent.size
                                : extent.end == Extent::End::not_yet
                                    ? npos

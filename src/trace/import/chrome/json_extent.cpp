@@ -1,9 +1,13 @@
 #include "trace/import/chrome/json_extent.hpp"
 
 #include <array>
+#include <bit>
+#include <bitset>
+#include <cstdint>
 
 #include "trace/import/text/scan.hpp"
 #include "trace/model/failure.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::trace::chrome {
 namespace {
@@ -38,10 +42,11 @@ class StringFollower {
 
 }  // namespace
 
-Extent extent_of(std::string_view text, bool one_line_strings) {
+Extent extent_of(std::string_view text, bool finds_damage) {
   StringFollower strings;
   std::array<char, scan::block> last;
-  int depth = 0;
+  std::bitset<json_nesting_limit + 1> is_object;
+  std::size_t depth = 0;
   for (std::size_t start = 0; start < text.size(); start += scan::block) {
     const char* block = text.data() + start;
     if (text.size() - start < scan::block) {
@@ -52,15 +57,20 @@ Extent extent_of(std::string_view text, bool one_line_strings) {
     const std::uint64_t within = strings.next(block);
     const std::uint64_t opens = places_of(block, '{') | places_of(block, '[');
     const std::uint64_t closes = text[0] == '"' ? ~within : places_of(block, '}') | places_of(block, ']');
-    const std::uint64_t breaks = one_line_strings ? places_of(block, '\n') & within : 0;
+    const std::uint64_t breaks = finds_damage ? places_of(block, '\n') & within : 0;
     for (std::uint64_t marks = ((opens | closes) & ~within) | breaks; marks != 0; marks &= marks - 1) {
       const std::uint64_t mark = lowest_bit(marks);
       const std::size_t size = start + static_cast<std::size_t>(std::countr_zero(marks)) + 1;
-      if ((mark & breaks) != 0) return {Extent::End::at_broken_string, size};
-      depth += (mark & opens) != 0 ? 1 : -1;
-      if (depth <= 0) return {Extent::End::whole, size};
-      if (depth > json_nesting_limit)
+      if ((mark & breaks) != 0) return {Extent::End::at_damage, size};
+      if ((mark & opens) == 0) {
+        if (depth-- <= 1) return {Extent::End::whole, size};
+        continue;
+      }
+      if (finds_damage && is_object[depth] && !trim_back(text.substr(0, size - 1)).ends_with(':'))
+        return {Extent::End::at_damage, size - 1};
+      if (++depth > json_nesting_limit)
         throw Failure("its JSON nests more than 1,024 deep, which is the limit");
+      is_object[depth] = text[size - 1] == '{';
     }
   }
   return {};

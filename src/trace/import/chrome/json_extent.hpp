@@ -5,16 +5,17 @@
 
 namespace zonetrace::trace::chrome {
 
-inline constexpr int json_nesting_limit = 1024;
+inline constexpr std::size_t json_nesting_limit = 1024;
 
 struct Extent {
-  enum class End { whole, not_yet, at_broken_string };
+  enum class End { whole, not_yet, at_damage };
   End end = End::not_yet;
   std::size_t size = 0;
 };
 
 /// Where the object, array or string that `text` starts with ends, so that a file can be parsed in pieces.
-/// With `one_line_strings`, a string that meets a line end is damage. Throws Failure past the nesting limit.
-Extent extent_of(std::string_view text, bool one_line_strings);
+/// With `finds_damage`, it stops at a line end within a string and before a member that has no key, either
+/// of which shows that an event was left unfinished. Throws Failure past the nesting limit.
+Extent extent_of(std::string_view text, bool finds_damage);
 
 }  // namespace zonetrace::trace::chrome
