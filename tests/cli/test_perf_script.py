@@ -62,6 +62,12 @@ def test_samples_without_times_are_still_a_profile():
     assert query(text, DIAGNOSTICS) == [["no_timestamps", 2]]
 
 
+def test_stacks_need_no_header_line():
+    text = FRAME + b"\t            2000 main (/a)\n\nPERF_RECORD_FINISHED_ROUND\n" + FRAME + b"\n"
+    assert run("convert", "-", "--format", "folded", stdin=text)[0] == "main;f 1\nf 1\n"
+    assert query(text, DIAGNOSTICS) == [["no_timestamps", 2], ["skipped_records", 1]]
+
+
 def test_tracepoints_feed_the_scheduling_tables():
     text = b"""# ========
 # os release : 6.1.0
@@ -115,6 +121,12 @@ def test_text_as_people_keep_it(text):
 def test_a_cut_sample_is_left_out(end):
     text = STACKS[: STACKS.index(end) + len(end)]
     assert query(text, "select tid from sample") == [[41]]
+    assert query(text, DIAGNOSTICS) == [["truncated", 1]]
+
+
+def test_a_stack_cut_between_two_frames_is_left_out():
+    text = STACKS + STACKS[: STACKS.index(b"\t    7f00")]
+    assert query(text, "select count(*) from sample") == [[2]]
     assert query(text, DIAGNOSTICS) == [["truncated", 1]]
 
 

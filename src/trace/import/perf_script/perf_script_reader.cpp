@@ -12,19 +12,22 @@ namespace {
 
 bool is_indented(std::string_view line) { return !line.empty() && is_blank(line.front()); }
 
+/// perf pads an address to 16 places, after a tab.
+bool is_padded_frame(std::string_view line) {
+  return line.starts_with('\t') && line.size() > 18 && !is_blank(line[16]) && line[17] == ' ' &&
+         read_frame(line);
+}
+
 bool recognises(std::string_view head) {
   if (contains(head, "\n# captured on") && contains(head, "\n# perf version")) return true;
-  for (std::string_view before; !head.empty();) {
+  while (!head.empty()) {
     const std::string_view line = trim_back(take_until(head, '\n'));
     if (line.starts_with('#')) continue;
     const auto header = read_header(line);
     if (header && header->has_id_column && (!header->event.empty() || header->period != 0)) return true;
     if (read_line_head(line)) return false;
     if (header && header->has_id_column && read_frame(header->rest)) return true;
-    // perf pads an address to 16 places, after a tab.
-    const bool padded = line.starts_with('\t') && line.size() > 18 && !is_blank(line[16]) && line[17] == ' ';
-    if (padded && !before.empty() && read_frame(line)) return true;
-    before = line;
+    if (is_padded_frame(line)) return true;
   }
   return false;
 }
@@ -38,7 +41,8 @@ class Reader {
     while (const auto line = import_.next_line()) read_line(*line);
     // perf ends each stack with an empty line. One that is cut off lacks its callers, and would mislead.
     const bool lacks_stack = record_ && frames_.empty() && last_had_stack_ && !import_.line_is_whole();
-    if (lacks_stack && containers_.cut.empty()) containers_.cut = "the file stops within its last sample";
+    if ((lacks_stack || lacks_callers()) && containers_.cut.empty())
+      containers_.cut = "the file stops within its last sample";
     if (!containers_.cut.empty() && (last_had_stack_ || !frames_.empty())) record_.reset();
     close_record();
     report();
@@ -55,6 +59,19 @@ class Reader {
   Model& model() { return import_.model(); }
   StringId intern(std::string_view text) { return text.empty() ? none : model().strings.intern(text); }
 
+  /// Pasted text has no last empty line either, so the stack must also end where all others went on.
+  bool lacks_callers() {
+    if (!record_ || frames_.empty() || frames_.back().function == none) return false;
+    bool was_called = false;
+    for (StackId id = 0; id < model().stacks.size(); ++id) {
+      const StackFrame& frame = model().stacks[id];
+      if (frame.function != frames_.back().function) continue;
+      if (frame.caller == none) return false;
+      was_called = true;
+    }
+    return was_called;
+  }
+
   void read_line(std::string_view line) {
     if (line.empty()) return close_record();
     // A header may start with a name such as `cc1`, which reads as an address too.
@@ -63,6 +80,10 @@ class Reader {
       close_record();
       header_line_ = line;
       return open_record(*read_header(header_line_));
+    }
+    if (line == "PERF_RECORD_FINISHED_ROUND" || line == "PERF_RECORD_FINISHED_INIT") {
+      ++skipped_records_;
+      return;
     }
     if (is_indented(line) && read_below_header(line)) return;
     close_record();
@@ -90,6 +111,8 @@ class Reader {
     // `-F +srcline` adds `  main.c:12` or `  libc.so.6[905b]`.
     if (!frame) return record_ && line.starts_with("  ") && line.find_first_of(":[") != npos;
     if (std::exchange(may_be_header_, false)) open_record(read_header_without_time(header_line_));
+    // `-F ip,sym` leaves the header line empty.
+    if (!record_ && !has_times_ && !names_tasks_ && is_padded_frame(line)) open_record({});
     if (!record_) return false;
     if (!import_.line_is_whole() && frames_name_modules_ && !frame->has_module_column) {
       record_.reset();
@@ -124,6 +147,7 @@ class Reader {
     if (header.rest.starts_with("PERF_RECORD_")) return read_perf_record(header);
     if (!import_.line_is_whole() && header.event.empty() && names_events_) return import_.set_aside();
     names_events_ = !header.event.empty();
+    names_tasks_ = names_tasks_ || header.has_id_column || !header.comm.empty();
     record_ = header;
     if (header.ts == no_time) record_->ts = 0;
     if (!header.has_id_column) record_->tid = made_up_tid(header.comm);
@@ -244,6 +268,7 @@ class Reader {
   // What the records so far were like, which tells a whole last line from one that is cut off.
   bool has_times_ = false;
   bool names_events_ = false;
+  bool names_tasks_ = false;
   bool last_had_stack_ = false;
   bool frames_name_modules_ = false;
 
