@@ -82,6 +82,7 @@ def test_function_calls_are_slices_and_stacks_are_samples():
     records = [
         (10, w.record("funcgraph_entry", 7, 0x3000)),
         (20, w.record("funcgraph_entry", 7, 0x2000)),
+        (25, w.marker(7, b"B|7|outlasts the call that wrote it")),
         (30, w.switch(7, 1, 0)),
         (31, w.record("kernel_stack", 7, 2, callers)),
         (50, w.record("funcgraph_exit", 7, 0x2000)),

@@ -85,14 +85,25 @@ bool RecordDecoder::decode_as_printed(const Kind& kind, std::string_view record,
   return true;
 }
 
+bool RecordDecoder::decode_marker(std::string_view text, Event& event) {
+  if (!decoder_.decode(Decoding::marker, text, event)) return false;
+  // The call that wrote it ends before its slice does.
+  const bool is_slice =
+      std::holds_alternative<event::Begin>(event.detail) || std::holds_alternative<event::End>(event.detail);
+  if (is_slice && open_calls_[event.task.tid] > 0) event.detail = std::monostate();
+  return true;
+}
+
 bool RecordDecoder::decode(const Kind& kind, std::string_view record, Event& event) {
   switch (kind.type->role) {
     case Role::marker:
-      return decoder_.decode(Decoding::marker, formats_->text_of(*kind.type->subject, record), event);
+      return decode_marker(formats_->text_of(*kind.type->subject, record), event);
     case Role::call:
+      ++open_calls_[event.task.tid];
       event.detail = event::Begin{no_id, function_at(formats_->number_of(*kind.type->subject, record))};
       return true;
     case Role::call_return:
+      if (std::int64_t& open = open_calls_[event.task.tid]; open > 0) --open;
       event.detail = event::End{};
       return true;
     default:

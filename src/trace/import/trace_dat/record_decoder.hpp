@@ -29,6 +29,7 @@ class RecordDecoder {
 
   const Kind& kind_of(std::string_view record, std::uint32_t instance);
   bool decode(const Kind& kind, std::string_view record, Event& event);
+  bool decode_marker(std::string_view text, Event& event);
   bool decode_as_printed(const Kind& kind, std::string_view record, Event& event);
   StringId function_at(std::uint64_t address);
   void add_stack(const Kind& kind, std::string_view record, const Event& event);
@@ -41,6 +42,7 @@ class RecordDecoder {
   PayloadStore records_;
   FlatMap<std::int32_t> task_names_;
   FlatMap<std::uint64_t> functions_;
+  std::unordered_map<std::int32_t, std::int64_t> open_calls_;
   PerId<Kind> kinds_;
   PerId<const RecordType*> last_on_cpu_;
   /// Most records repeat an earlier one byte for byte, and printing is slow.
