@@ -124,6 +124,12 @@ def test_a_cut_sample_is_left_out(end):
     assert query(text, DIAGNOSTICS) == [["truncated", 1]]
 
 
+def test_a_zero_byte_costs_only_its_line():
+    text = STACKS + b"\0\n" + STACKS
+    assert query(text, "select count(*) from sample") == [[4]]
+    assert query(text, DIAGNOSTICS) == [["unparsed_lines", 1]]
+
+
 def test_a_stack_cut_between_two_frames_is_left_out():
     text = STACKS + STACKS[: STACKS.index(b"\t    7f00")]
     assert query(text, "select count(*) from sample") == [[2]]

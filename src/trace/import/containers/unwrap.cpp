@@ -140,7 +140,7 @@ Input plain_text(Input input, ContainerReport& report) {
     report.layers.emplace_back("systrace HTML");
     return systrace_html_text(std::move(input), report);
   }
-  if (find_event_line(head) == npos) refuse_other_format(head);
+  if (find_event_line(head) == npos && text_format(head) == nullptr) refuse_other_format(head);
   if (!is_decorated(head)) return input;
   report.resaved = true;
   return without_decoration(std::move(input));
