@@ -124,10 +124,9 @@ def test_a_cut_sample_is_left_out(end):
     assert query(text, DIAGNOSTICS) == [["truncated", 1]]
 
 
-def test_a_zero_byte_costs_only_its_line():
-    text = STACKS + b"\0\n" + STACKS
+def test_a_zero_byte_does_not_make_it_binary_data():
+    text = STACKS + STACKS.replace(b"main+", b"ma\0n+")
     assert query(text, "select count(*) from sample") == [[4]]
-    assert query(text, DIAGNOSTICS) == [["unparsed_lines", 1]]
 
 
 def test_a_stack_cut_between_two_frames_is_left_out():
