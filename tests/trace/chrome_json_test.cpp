@@ -223,6 +223,30 @@ TEST(ChromeJson, EventsBesideKernelTextMoveToItsClockAndAreExplained) {
   EXPECT_EQ(diagnosed(with_marker("hello"), "unaligned_clocks"), 1);
 }
 
+TEST(ChromeJson, KernelTextIsReadInPiecesAndKeepsItsWholeLinesWhenCut) {
+  const std::string_view feeds[] = {"\\n", "\\u000a", "\\u000A"};
+  std::string json =
+      R"({"traceEvents":)" + chrome_list({"'ph':'i','name':'json','ts':2"}) + R"(,"systemTraceEvents":")";
+  std::vector<std::size_t> ends;
+  for (std::size_t line = 0; line < 7; ++line) {
+    json += "a-7 [000] 1.00000" + std::to_string(line) + ": tracing_mark_write: ";
+    json += line == 3 ? "trace_event_clock_sync: parent_ts=0.000001" : R"(I|7|C:\\new \"\u00e9\\)";
+    ends.push_back(json.append(feeds[line % 3]).size());
+  }
+  const auto read = [](std::string text, std::size_t window) {
+    return trace::trace_of(
+        trace::load_model(std::make_unique<trace::PeekStream>(std::move(text)), nullptr, {}, window));
+  };
+  const Trace whole = read(json + "\"}", 32);
+  EXPECT_EQ(ask(whole, "select name, min(ts), count(*) from slice group by 1"),
+            "C:\\new \"\u00e9\\,1000000000,6; json,1000004000,1");
+  for (std::size_t size = ends[1] - 30; size < ends[2] + 3; ++size) {
+    const Trace trace = read(json.substr(0, size), 16 + size % 90);
+    EXPECT_EQ(trace.events()->row_count(), std::upper_bound(ends.begin(), ends.end(), size) - ends.begin());
+    EXPECT_EQ(diagnosed(trace, "truncated"), 1) << size;
+  }
+}
+
 TEST(ChromeJson, EveryQuestionCanBeAskedOfATraceWithNoCpu) {
   const Trace trace = load(chrome_list({"'ph':'X','name':'Choreographer#doFrame','ts':1,'dur':90000",
                                         "'ph':'C','name':'cpufreq','ts':2,'args':{'value':1}"}));

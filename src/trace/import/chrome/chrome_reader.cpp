@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <iterator>
+
+#include "trace/import/chrome/clock_sync.hpp"
 #include "trace/import/chrome/document.hpp"
 #include "trace/import/containers/containers.hpp"
 #include "trace/import/text/line_layout.hpp"
@@ -29,14 +33,40 @@ Document read_into(ContainerReport& containers, JsonInput input) {
   return document;
 }
 
+/// The kernel text, then any listing. Empty if both are blank.
+TextPieces text_of(Document& document) {
+  TextPieces text = std::move(document.kernel_text);
+  if (!document.listing.empty()) text.emplace_back("\n");
+  std::move(document.listing.begin(), document.listing.end(), std::back_inserter(text));
+  if (std::all_of(text.begin(), text.end(), [](const std::string& piece) { return trim(piece).empty(); }))
+    text.clear();
+  return text;
+}
+
+/// The ends of the text and its clock markers nearly always settle the clocks, which spares reading it twice.
+void align_by_excerpt(ChromeTrace& trace, const TextPieces& kernel_text) {
+  if (trace.empty()) return;
+  ContainerReport none_around;
+  const ReadSettings settings{.size_limit = json_size_limit};
+  Input excerpt = std::make_unique<PeekStream>(excerpt_of(kernel_text, clock_sync_label));
+  std::unique_ptr<Model> kernel;
+  try {
+    kernel = read_text({std::move(excerpt), nullptr, none_around, settings});
+  } catch (const Failure&) {
+    // It has no event. The whole text may, or else gives the error.
+    return;
+  }
+  trace.align_if_evident(*kernel);
+}
+
 std::unique_ptr<Model> read_file(TraceBytes bytes) {
   auto& [stream, plain_file, containers, settings] = bytes;
   stream->skip(find_json(stream->peek(head_size)));
   Document document = read_into(containers, {*stream, settings, plain_file != nullptr});
-  if (!trim(document.kernel_text).empty()) {
+  align_by_excerpt(*containers.chrome_events, document.kernel_text);
+  if (TextPieces text = text_of(document); !text.empty()) {
     containers.layers.emplace_back("JSON");
-    return read_text(
-        {std::make_unique<PeekStream>(std::move(document.kernel_text)), nullptr, containers, settings});
+    return read_text({stream_of_pieces(std::move(text)), nullptr, containers, settings});
   }
   if (containers.chrome_events->empty() && !document.is_trace) {
     throw Failure("this is JSON, but no trace: it has no traceEvents. A saved profile opens with 'hotspots'");
@@ -53,7 +83,10 @@ std::unique_ptr<Model> read_file(TraceBytes bytes) {
 std::string kernel_text_in_json(std::string json, ContainerReport& report) {
   PeekStream stream(std::move(json));
   const ReadSettings settings;
-  return chrome::read_into(report, {stream, settings, true}).kernel_text;
+  chrome::Document document = chrome::read_into(report, {stream, settings, true});
+  std::string text;
+  for (const std::string& piece : chrome::text_of(document)) text += piece;
+  return text;
 }
 
 const Format chrome_json_format{[](std::string_view head) { return chrome::find_json(head) != npos; },

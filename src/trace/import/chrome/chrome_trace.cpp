@@ -106,17 +106,26 @@ std::unique_ptr<Model> ChromeTrace::into_model(const std::string& cut) && {
   return std::move(model_);
 }
 
+bool ChromeTrace::overlaps(const Model& kernel, std::int64_t shift) const {
+  return std::abs(shift) < time_limit &&
+         std::any_of(events_.begin(), events_.end(), [&](const AppEvent& event) {
+           return event.ts + shift >= kernel.first_ts() && event.ts + shift <= kernel.last_ts();
+         });
+}
+
+void ChromeTrace::align_if_evident(const Model& excerpt) {
+  const std::int64_t shift = clock_offset(excerpt, totals_.clock_syncs).value_or(0);
+  if (overlaps(excerpt, shift)) settle(shift);
+}
+
 void ChromeTrace::align_with(const Model& kernel) {
+  if (is_aligned()) return;
   const auto offset = clock_offset(kernel, totals_.clock_syncs);
-  const auto overlaps = [&](std::int64_t shift) {
-    return std::any_of(events_.begin(), events_.end(), [&](const AppEvent& event) {
-      return event.ts + shift >= kernel.first_ts() && event.ts + shift <= kernel.last_ts();
-    });
-  };
   // The marker of a tool that recorded the kernel alone may name a clock that the JSON is not on.
-  const bool trusted = offset && std::abs(*offset) < time_limit && (overlaps(*offset) || !overlaps(0));
+  const bool trusted =
+      offset && std::abs(*offset) < time_limit && (overlaps(kernel, *offset) || !overlaps(kernel, 0));
   const std::int64_t shift = trusted ? *offset : 0;
-  model_->add_diagnostic({"unaligned_clocks", overlaps(shift) ? 0 : 1, Harm::answers_may_be_wrong,
+  model_->add_diagnostic({"unaligned_clocks", overlaps(kernel, shift) ? 0 : 1, Harm::answers_may_be_wrong,
                           "no JSON event falls within the kernel text's times, so their clocks may differ",
                           "Write 'trace_event_clock_sync: parent_ts=SECONDS' to trace_marker."});
   settle(shift);

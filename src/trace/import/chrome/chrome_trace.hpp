@@ -26,6 +26,9 @@ class ChromeTrace {
 
   /// Moves the events to the clock of the kernel events that were recorded with them.
   void align_with(const Model& kernel);
+  /// The same from only some of those events, if they leave no doubt.
+  void align_if_evident(const Model& excerpt);
+  bool is_aligned() const { return !order_.empty(); }
   /// Then: a model that knows these events' strings, for the kernel events to be read into again.
   std::unique_ptr<Model> new_model() const;
   void merge_into(Builder& builder) const;
@@ -41,6 +44,7 @@ class ChromeTrace {
   };
 
   std::int32_t numbered(std::int32_t id);
+  bool overlaps(const Model& kernel, std::int64_t shift) const;
   StackId stack_of(StringId key);
   /// Resolves stacks, sorts, and adds `shift` to every time, or more if some would be negative.
   void settle(std::int64_t shift);

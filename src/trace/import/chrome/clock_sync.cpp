@@ -6,14 +6,13 @@
 namespace zonetrace::trace::chrome {
 
 std::optional<std::int64_t> clock_offset(const Model& kernel, std::span<const ClockSync> syncs) {
-  constexpr std::string_view label = "trace_event_clock_sync: ";
   constexpr std::size_t longest_marker = 160;
   std::optional<std::int64_t> by_parent_clock;
   std::string scratch;
   for (std::size_t row = 0; row < kernel.events.ts.size(); ++row) {
     if (kernel.events.target[row] != none || kernel.events.payload[row].size() > longest_marker) continue;
     std::string_view payload = kernel.payloads->read(kernel.events.payload[row], scratch).value_or("");
-    std::string_view mark = trim(take_after_last(payload, label).value_or(""));
+    std::string_view mark = trim(take_after_last(payload, clock_sync_label).value_or(""));
     if (skip_prefix(mark, "name=")) {
       for (const ClockSync& sync : syncs) {
         if (sync.id == mark) return kernel.events.ts[row] - sync.ts;

@@ -2,7 +2,6 @@
 
 #include "trace/import/chrome/event_list.hpp"
 #include "trace/import/chrome/json_extent.hpp"
-#include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::chrome {
@@ -27,17 +26,13 @@ class DocumentReader {
     } while (input_.next() != 0 && starts_as_json(input_.peek(4096)));
     // Damage can look like the end of the list.
     if (contains(input_.peek(head_size), "\"ph\"")) document_.cut = true;
-    if (!listing_.empty()) document_.kernel_text.append("\n").append(listing_);
     return std::move(document_);
   }
 
  private:
   const std::vector<JsonField>* fields_of(std::string object) {
     object_ = std::move(object);
-    mask_stray_bytes(object_);
-    const std::size_t size = object_.size();
-    object_.append(JsonFields::padding, ' ');
-    return fields_.read(std::string_view(object_).substr(0, size));
+    return fields_.read_unchecked(object_);
   }
 
   bool is_an_event() {
@@ -59,9 +54,12 @@ class DocumentReader {
       if (first == '[' && (key == "\"traceEvents\"" || (samples && starts_as_json(input_.peek(4096))))) {
         input_.skip(1);
         whole = read_event_list(input_, samples ? 'P' : 0, trace_) == ListEnd::closed;
+      } else if (first == '"' && key == "\"systemTraceEvents\"") {
+        whole = read_text_string(input_, document_.kernel_text);
+      } else if (first == '"' && key == "\"androidProcessDump\"") {
+        whole = read_text_string(input_, document_.listing);
       } else if (whole) {
-        std::string value = input_.take_value(whole);
-        read_member(key, std::move(value), whole);
+        read_member(key, input_.take_value(whole));
       }
     }
     if (!whole || input_.next() != '}') return false;
@@ -69,28 +67,12 @@ class DocumentReader {
     return true;
   }
 
-  void read_member(std::string_view key, std::string value, bool whole) {
-    if (value.starts_with('"') && key == "\"systemTraceEvents\"") {
-      document_.kernel_text += text_of(std::move(value), whole);
-    } else if (value.starts_with('"') && key == "\"androidProcessDump\"") {
-      listing_ = text_of(std::move(value), whole);
-    } else if (key == "\"stackFrames\"") {
+  void read_member(std::string_view key, std::string value) {
+    if (key == "\"stackFrames\"") {
       if (const auto* frames = fields_of(std::move(value))) read_frames(*frames);
     } else if (key == "\"metadata\"" || key == "\"otherData\"") {
       if (const auto* facts = fields_of(std::move(value))) read_facts(*facts);
     }
-  }
-
-  /// Of a string that is cut off, its whole lines.
-  std::string_view text_of(std::string string, bool whole) {
-    if (!whole) {
-      std::size_t end = string.rfind("\\n");
-      while (end != npos && string[end - 1] == '\\') end = string.rfind("\\n", end - 1);
-      string.replace(end == npos ? 1 : end + 2, npos, "\"");
-    }
-    const auto* fields = fields_of(std::move(string.insert(0, "{\"\":").append("}")));
-    if (fields == nullptr) throw Failure("it is JSON, but its kernel text is no valid string");
-    return fields->front().value;
   }
 
   void read_frames(const std::vector<JsonField>& frames) {
@@ -119,7 +101,6 @@ class DocumentReader {
   JsonInput& input_;
   ChromeTrace& trace_;
   Document document_;
-  std::string listing_;
   JsonFields fields_;
   /// What `fields_` last read.
   std::string object_;

@@ -1,15 +1,17 @@
 #pragma once
 
-#include <string>
+#include <string_view>
 
 #include "trace/import/chrome/chrome_trace.hpp"
+#include "trace/import/chrome/embedded_text.hpp"
 #include "trace/import/chrome/json_input.hpp"
 
 namespace zonetrace::trace::chrome {
 
 struct Document {
-  /// `systemTraceEvents`, then any process listing.
-  std::string kernel_text;
+  /// `systemTraceEvents` and `androidProcessDump`.
+  TextPieces kernel_text;
+  TextPieces listing;
   /// It has a member that only a trace has.
   bool is_trace = false;
   /// It stops within an event or an object.

@@ -60,6 +60,12 @@ const std::vector<JsonField>* JsonFields::read(std::string_view object) {
   }
 }
 
+const std::vector<JsonField>* JsonFields::read_unchecked(std::string& object) {
+  mask_stray_bytes(object);
+  const std::size_t size = object.size();
+  return read(std::string_view(object.append(padding, ' ')).substr(0, size));
+}
+
 void append_minified(std::string& out, std::string_view text) {
   const std::size_t start = out.size();
   out.resize(start + text.size() + JsonFields::padding);
