@@ -43,6 +43,7 @@ class StringFollower {
 }  // namespace
 
 Extent extent_of(std::string_view text, bool finds_damage) {
+  const bool is_string = text.starts_with('"');
   StringFollower strings;
   std::array<char, scan::block> last;
   std::bitset<json_nesting_limit + 1> is_object;
@@ -55,8 +56,8 @@ Extent extent_of(std::string_view text, bool finds_damage) {
       block = last.data();
     }
     const std::uint64_t within = strings.next(block);
-    const std::uint64_t opens = places_of(block, '{') | places_of(block, '[');
-    const std::uint64_t closes = text[0] == '"' ? ~within : places_of(block, '}') | places_of(block, ']');
+    const std::uint64_t opens = is_string ? 0 : places_of(block, '{') | places_of(block, '[');
+    const std::uint64_t closes = is_string ? ~within : places_of(block, '}') | places_of(block, ']');
     const std::uint64_t breaks = finds_damage ? places_of(block, '\n') & within : 0;
     for (std::uint64_t marks = ((opens | closes) & ~within) | breaks; marks != 0; marks &= marks - 1) {
       const std::uint64_t mark = lowest_bit(marks);
