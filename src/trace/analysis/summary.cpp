@@ -123,7 +123,26 @@ bool has_coarse_clock(const Model& m) {
          std::adjacent_find(m.events.ts.begin(), m.events.ts.end()) != m.events.ts.end();
 }
 
+/// What to do next time, in the words of the tool that writes a format.
+struct Remedy {
+  std::string for_switches;
+  std::string for_processes;
+};
+
+Remedy remedy_for(std::string_view format) {
+  if (format == "perfetto")
+    return {"Add sched/sched_switch to ftrace_events.", "Add the data source linux.process_stats."};
+  if (format == "perf script")
+    return {"Record with 'perf record -e sched:sched_switch'.", "Print it with 'perf script -F +pid'."};
+  const std::string use_the_recorder = "This format does not name them; 'zonetrace record' does.";
+  if (format == "trace.dat" || format == "trace-cmd report")
+    return {"Record with 'trace-cmd record -e sched'.", use_the_recorder};
+  if (format == "function_graph") return {"Enable the event sched/sched_switch.", use_the_recorder};
+  return {"Record with 'atrace sched'.", "Record with the tracefs option record-tgid."};
+}
+
 Table recording_hints(const Model& m) {
+  const Remedy remedy = remedy_for(m.fact("format"));
   const auto has = [&](std::string_view event) { return m.event_names.find(event) != none; };
   const auto has_process = [](const Thread& thread) { return thread.upid != none; };
   const auto in_a_process =
@@ -134,7 +153,7 @@ Table recording_hints(const Model& m) {
                    "There are no kernel events, so 'why' cannot tell running from waiting. 'hotspots' shows "
                    "where the time went."});
   } else if (m.sched.ts.empty()) {
-    hints.add_row({"sched_switch", "There are no CPU times or thread states. Record with 'atrace sched'."});
+    hints.add_row({"sched_switch", "There are no CPU times or thread states. " + remedy.for_switches});
   } else if (!has("sched_waking") && !has("sched_wakeup")) {
     hints.add_row(
         {"sched_waking", "Waiting for a CPU counts as sleep, and no waker is known. Enable sched_waking."});
@@ -142,9 +161,8 @@ Table recording_hints(const Model& m) {
   if (m.fact("scope") == "command") {
     hints.add_row({"other_processes",
                    "Only one command was followed. To see what other processes did, record with --system."});
-  } else if (in_a_process * 2 + m.cpus.size() < m.threads.size()) {
-    hints.add_row(
-        {"tgid", "Most threads have no known process. Record with the tracefs option record-tgid."});
+  } else if (!m.events.ts.empty() && in_a_process * 2 + m.cpus.size() < m.threads.size()) {
+    hints.add_row({"tgid", "Most threads have no known process. " + remedy.for_processes});
   }
   if (has_coarse_clock(m)) {
     hints.add_row({"fine_clock",
