@@ -4,10 +4,12 @@ import json
 import os
 import pty
 import random
+import re
 import sqlite3
 import subprocess
 
 import pytest
+from perfetto_traces import bundle, compact
 from running import EXAMPLE, ROOT, SHARED, ZONETRACE, query, run
 
 TASK = "tid, thread_name, pid, process_name"
@@ -28,7 +30,9 @@ PUBLIC = [
 
 
 def rows(trace, tables=ROWS):
-    sql = " union all ".join(f"select json_array('{name}', {row}) r from {name}" for name, row in tables.items())
+    sql = " union all ".join(
+        f"select json_array('{name}', {row}) r from {name}" for name, row in tables.items()
+    )
     return run("query", trace, sql, "--format", "csv")[0].splitlines()
 
 
@@ -102,11 +106,19 @@ def simulated(seed, lossy):
             f"vendor_event: some words key={few}",
         ]
         markers = [f"B|{pid}|a", f"B|{pid}|b|{few}", "E", f"E|{pid}", f"I|{pid}|i", f"N|{pid}|lane|n"]
-        markers += [f"S|10|s|{few}", f"F|10|s|{few}", f"G|20|lane|g|{few}", f"H|20|lane|{few}", f"C|{pid}|c|{few}.5"]
+        markers += [
+            f"S|10|s|{few}",
+            f"F|10|s|{few}",
+            f"G|20|lane|g|{few}",
+            f"H|20|lane|{few}",
+            f"C|{pid}|c|{few}.5",
+        ]
         choices = [line(now, tid, body, cpu, flags=pick(["d..2", "d.h2"])) for body in kernel]
         if tid:
             choices += [mark(now, tid, marker, cpu) for marker in markers]
-            choices += [line(now, tid, f"workqueue_execute_start: work struct ff{few}: function job{few}", cpu)]
+            choices += [
+                line(now, tid, f"workqueue_execute_start: work struct ff{few}: function job{few}", cpu)
+            ]
             choices += [line(now, tid, "workqueue_execute_end: work struct ff0", cpu)]
         if lossy and pick(range(30)) == 0:
             lines.append(f"CPU:{cpu} [LOST {number + 1} EVENTS]\n")
@@ -197,7 +209,9 @@ def test_a_cut_keeps_what_was_in_force_and_what_explains_it(convert, to):
 
 
 def test_whole_slices_widen_the_range(convert):
-    cut = convert(TWO_APPS, "systrace", "--name", "frame", "--from", "+10us", "--to", "+11us", "--whole-slices")
+    cut = convert(
+        TWO_APPS, "systrace", "--name", "frame", "--from", "+10us", "--to", "+11us", "--whole-slices"
+    )
     assert query(cut, SLICES) == [["frame 1", 5, 35]]
     assert query(cut, "select count(*) from sched where tid = 21 and dur = 4000") == [[1]]
 
@@ -217,7 +231,11 @@ def test_a_cut_of_one_commands_recording_still_measures_its_threads(convert):
 
 @pytest.mark.parametrize(
     "flags, reason",
-    [(["--process", "t1O"], "no process matches"), (["--from", "+1s"], "the trace runs from"), (["--name", "x"], "'x'")],
+    [
+        (["--process", "t1O"], "no process matches"),
+        (["--from", "+1s"], "the trace runs from"),
+        (["--name", "x"], "'x'"),
+    ],
 )
 def test_a_filter_that_leaves_nothing_spares_the_old_file(tmp_path, flags, reason):
     out = tmp_path / "old.pftrace"
@@ -231,7 +249,15 @@ def app_trace(name="load"):
     events = [
         {"ph": "M", "name": "thread_name", "args": {"name": name}, **ids},
         {"ph": "M", "name": "process_name", "args": {"name": "my app"}, **ids},
-        {"ph": "X", "name": name, "cat": "io", "ts": 1, "dur": 9.001, "args": {"n": 1, "s": "x", "o": {"a": [1]}}, **ids},
+        {
+            "ph": "X",
+            "name": name,
+            "cat": "io",
+            "ts": 1,
+            "dur": 9.001,
+            "args": {"n": 1, "s": "x", "o": {"a": [1]}},
+            **ids,
+        },
         {"ph": "X", "name": "inner", "ts": 2, "dur": 1, "bind_id": 1, "flow_out": True, **ids},
         {"ph": "X", "name": "later", "ts": 12, "dur": 1, "bind_id": 1, "flow_in": True, **ids},
         {"ph": "i", "name": "tick", "ts": 4, **ids},
@@ -277,8 +303,30 @@ def test_chrome_json_has_markers_as_events_and_the_kernels_text_beside_them(conv
     complete = [event for event in document["traceEvents"] if event["ph"] == "X"]
     assert [[len(complete)]] == query(EXAMPLE, "select count(dur) from slice where kind = 'thread'")
     assert "sched_switch" in document["systemTraceEvents"] and "B|" not in document["systemTraceEvents"]
-    same = {"sched": ROWS["sched"], "slice": "ts, dur, name, kind, depth, tid, pid", "counter": ROWS["counter"]}
+    same = {
+        "sched": ROWS["sched"],
+        "slice": "ts, dur, name, kind, depth, tid, pid",
+        "counter": ROWS["counter"],
+    }
     assert sorted(rows(written, same)) == sorted(rows(EXAMPLE, same))
+
+
+def test_a_gap_in_chrome_json_is_a_comment_because_perfetto_allows_only_events_there(convert, tmp_path):
+    written = convert(simulated(1, lossy=True), "chrome")
+    text = json.loads(written.read_text())["systemTraceEvents"]
+    an_event = re.compile(r".*-\d+ +\( *(\d+|-+)\) \[\d+\] [a-zA-Z.]{3}\. +\d+\.\d+: \S+: ")
+    assert [one for one in text.splitlines() if not one.startswith("#") and not an_event.match(one)] == []
+    stays = {"sched": ROWS["sched"]}
+    assert "LOST" in text and rows(written, stays) == rows(tmp_path / "source", stays)
+
+
+@pytest.mark.parametrize("to", ["perfetto", "systrace"])
+@pytest.mark.parametrize("flags", [[], ["--to", "+1s"]])
+def test_a_waker_that_was_not_recorded_does_not_become_an_interrupt(convert, tmp_path, to, flags):
+    source = tmp_path / "compact.pftrace"
+    source.write_bytes(bundle(0, compact=compact([(20, 0, 7), (30, 1, 0)], [(10, 7, 0)])))
+    sql = "select ts, waker_kind, waker_utid from thread_state where state = 'R'"
+    assert query(convert(source, to, *flags), sql) == query(source, sql) == [[10, None, None]]
 
 
 def test_sqlite_has_the_tables(convert):

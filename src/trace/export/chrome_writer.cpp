@@ -239,7 +239,8 @@ void write_system_events(const Model& model, Outlet& out) {
         lines.add(pending, event);
         pass_on();
       },
-      [&](const EventGap& gap) { FtraceLines::add_gap(pending, gap); });
+      // Perfetto refuses the whole file if a line here is neither an event nor a comment.
+      [&](const EventGap& gap) { FtraceLines::add_gap(pending += "# zonetrace gap: ", gap); });
   if (!is_open) return;
   pass_on();
   out.bytes() += '"';

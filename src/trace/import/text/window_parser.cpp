@@ -62,6 +62,7 @@ std::string_view without_line_end(std::string_view line) {
 
 std::optional<LossNotice> read_loss_notice(std::string_view line) {
   line = trim_front(line);
+  skip_prefix(line, "# zonetrace gap: ");
   const auto cpu = skip_prefix(line, "CPU:") ? take_integer<std::uint32_t>(line) : std::nullopt;
   if (!cpu || *cpu >= cpu_limit || !skip_prefix(line, " [") || !contains(line, "EVENTS")) return std::nullopt;
   skip_prefix(line, "LOST ");
