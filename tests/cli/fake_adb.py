@@ -2,7 +2,7 @@
 
 It follows adb's commandline.cpp and transport.cpp, and atrace.cpp: exec-out merges stderr into stdout
 and drops the exit status, `shell` damages line ends, and atrace refuses a category that it lacks.
-As in perfetto_cmd.cc, perfetto prints the id of its background process, and writes its file when that is ended.
+As in perfetto_cmd.cc, perfetto prints the id of its background process, and writes its file when that ends.
 The phone's shell is a real one, with these programs in place of the phone's.
 """
 

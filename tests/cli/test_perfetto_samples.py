@@ -1,4 +1,4 @@
-"""Perfetto traces from real devices, against counts made with protoc and against the same recording as text."""
+"""Perfetto traces from real devices, against protoc's counts and against the same recording as text."""
 
 from collections import Counter
 
