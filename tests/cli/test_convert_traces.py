@@ -342,6 +342,7 @@ def test_the_ending_names_the_format(tmp_path):
     for name, start in starts.items():
         run("convert", EXAMPLE, "-o", tmp_path / name)
         assert (tmp_path / name).read_bytes().startswith(start)
+    assert "a.txt.gz names no format" in run("convert", EXAMPLE, "-o", tmp_path / "a.txt.gz", status=2)[1]
 
 
 def test_flags_of_the_other_kind_of_format_are_refused():

@@ -41,7 +41,9 @@ class ConvertCommand final : public Command {
       return write_profile(*format);
     if (const auto format = format_ ? trace_format_named(*format_) : trace_format_of_path(out))
       return write_trace(*format);
-    return Error{"say what to write with --format; see 'zonetrace convert --help'", ErrorKind::bad_argument};
+    const std::string cause = out.empty() || out == "-" ? "" : "the ending of " + out + " names no format; ";
+    return Error{cause + "say what to write with --format; see 'zonetrace convert --help'",
+                 ErrorKind::bad_argument};
   }
 
  private:
