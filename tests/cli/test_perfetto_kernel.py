@@ -1,6 +1,7 @@
 """Perfetto's protobuf: kernel events, facts and losses, and files that are packed, cut or damaged."""
 
 import gzip
+import itertools
 import random
 import subprocess
 import zlib
@@ -49,6 +50,14 @@ def test_events_read_as_the_kernel_prints_them(tmp_path):
             ["prev_comm=t7 prev_pid=7 prev_prio=120 prev_state=S ==> next_comm=t0 next_pid=0 next_prio=120"],
         ]
     assert diagnostics(PLAIN) == {}
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_an_events_fields_may_come_in_any_order_and_among_unknown_ones(order):
+    parts = [field(1, 15), field(2, 7), field(3, message(f1=99, f2="I|7|here\n"))]
+    shuffled = b"".join(parts[i] for i in order)
+    trace = bundle(0, shuffled, shuffled + field(5, 8))
+    assert query(trace, "select ts, tid, name from slice") == [[15, 7, "here"]] * 2
 
 
 def test_bundles_are_merged_by_time_and_ties_keep_the_order_of_the_file():

@@ -39,7 +39,7 @@ bool Bundles::order_after_ties(CpuId cpu, Timestamp ts, unsigned concerns) {
 
 OpenBundle& Bundles::bundle_for(CpuId cpu, Timestamp ts, unsigned concerns) {
   // A reader holds all the bundles that overlap in time.
-  constexpr std::size_t most_events = 8192;
+  constexpr std::size_t most_events = 4096;
   constexpr std::size_t most_bytes = 256 << 10;
   CpuBundle& here = cpus_[cpu];
   if (event_count_ >= most_events || here.bundle.events.size() >= most_bytes) flush();

@@ -29,6 +29,66 @@ event::BinderSend binder_send(std::string_view message) {
   return {send[f::debug_id].int64(), send[f::to_proc].int32(), kind};
 }
 
+[[gnu::always_inline]] inline std::string_view marker_in(std::string_view print) {
+  for (const Field& part : Fields(print)) {
+    if (part.number == field::print::buf) return part.bytes;
+  }
+  return {};
+}
+
+/// The fields of an FtraceEvent.
+struct PlainEvent {
+  std::uint64_t time = ~std::uint64_t{0};
+  std::uint64_t tid = 0;
+  Context context = Context::unknown;
+  /// Of the event's own message.
+  std::uint32_t number = 0;
+  std::string_view message;
+  std::string_view with_tag;
+
+  /// Recorders write the time, the thread and the message, in that order. False for any other layout.
+  [[gnu::always_inline]] bool read_usual(std::string_view bytes) {
+    const char* at = bytes.data();
+    const char* const end = at + bytes.size();
+    const auto skip_tag = [&](std::uint32_t field) {
+      return at != end && *at++ == static_cast<char>(field << 3);
+    };
+    if (!skip_tag(field::ftrace_event::timestamp)) return false;
+    time = take_varint(at, end);
+    if (!skip_tag(field::ftrace_event::pid)) return false;
+    tid = take_varint(at, end);
+    if (at == end ||
+        static_cast<protozero::pbf_wire_type>(*at & 7) != protozero::pbf_wire_type::length_delimited)
+      return false;
+    with_tag = {at, end};
+    number = static_cast<std::uint32_t>(take_small_varint(at, end) >> 3);
+    const std::uint64_t size = take_small_varint(at, end);
+    message = {at, end};
+    return size == message.size();
+  }
+
+  static PlainEvent of_any_layout(std::string_view bytes) {
+    namespace f = field::ftrace_event;
+    PlainEvent event;
+    Fields parts(bytes);
+    for (const char* start = bytes.data(); ++parts, parts != Fields::End(); start = parts.position()) {
+      const Field& part = *parts;
+      if (part.is_bytes) {
+        event.number = part.number;
+        event.message = part.bytes;
+        event.with_tag = {start, parts.position()};
+      } else if (part.number == f::timestamp) {
+        event.time = part.value;
+      } else if (part.number == f::pid) {
+        event.tid = part.value;
+      } else if (part.number == f::common_flags) {
+        event.context = context_of(part.value);
+      }
+    }
+    return event;
+  }
+};
+
 }  // namespace
 
 BundleDecoder::BundleDecoder(Model& model, KernelStore& store)
@@ -182,13 +242,14 @@ std::optional<Event::Detail> BundleDecoder::decode_as_text(const Field& message,
 
 // Only the most frequent kinds have a decoder of their own. The others are printed and read as text, once for
 // each distinct message, so that they cannot mean something else here than in a text trace.
-inline bool BundleDecoder::decode_message(const Field& message, std::string_view with_tag, Event& event) {
+[[gnu::always_inline]] inline bool BundleDecoder::decode_message(const Field& message,
+                                                                 std::string_view with_tag, Event& event) {
   namespace f = field::ftrace_event;
   Kind kind = kind_of(message.number);
   event.kind = kind.id;
   switch (message.number) {
     case f::print: {
-      const std::string_view marker = kernel_string(field_of(message.bytes, field::print::buf).bytes);
+      const std::string_view marker = kernel_string(marker_in(message.bytes));
       return marker.empty() || payloads_.decode(Decoding::marker, marker, event);
     }
     case f::sched_switch:
@@ -223,27 +284,12 @@ inline bool BundleDecoder::decode_message(const Field& message, std::string_view
 }
 
 inline void BundleDecoder::add_plain(std::string_view bytes) {
-  namespace f = field::ftrace_event;
-  std::uint64_t time = Columns::ended;
-  std::uint64_t tid = 0;
-  Context context = Context::unknown;
-  Field message;
-  std::string_view with_tag;
-  Fields parts(bytes);
-  for (const char* start = bytes.data(); ++parts, parts != Fields::End(); start = parts.position()) {
-    const Field& part = *parts;
-    if (part.is_bytes) {
-      message = part;
-      with_tag = {start, static_cast<std::size_t>(parts.position() - start)};
-    } else if (part.number == f::timestamp) {
-      time = part.value;
-    } else if (part.number == f::pid) {
-      tid = part.value;
-    } else if (part.number == f::common_flags) {
-      context = context_of(part.value);
-    }
+  PlainEvent plain;
+  if (!plain.read_usual(bytes)) [[unlikely]] {
+    plain = PlainEvent::of_any_layout(bytes);
   }
-  if (!message || time == Columns::ended || tid > std::numeric_limits<std::int32_t>::max()) {
+  const auto [time, tid, context, number, message, with_tag] = plain;
+  if (number == 0 || time == Columns::ended || tid > std::numeric_limits<std::int32_t>::max()) {
     ++malformed_;
     return;
   }
@@ -253,7 +299,7 @@ inline void BundleDecoder::add_plain(std::string_view bytes) {
   event.payload = {bundle_->address + static_cast<std::uint64_t>(with_tag.data() - bytes_.data()),
                    with_tag.size() >> PayloadRef::size_bits == 0 ? with_tag.size() : 0};
   try {
-    if (!decode_message(message, with_tag, event)) ++malformed_;
+    if (!decode_message({number, true, 0, message}, with_tag, event)) ++malformed_;
   } catch (const Damage&) {
     ++malformed_;
   }

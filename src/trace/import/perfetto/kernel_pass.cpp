@@ -62,7 +62,7 @@ class RunningThreads {
 /// can be merged and let go.
 class KernelPass final : public PipelineStages {
  public:
-  KernelPass(const KernelData& data, KernelStore& store, Model& model, Builder& builder,
+  KernelPass(KernelData& data, KernelStore& store, Model& model, Builder& builder,
              const ReadSettings& settings)
       : data_(data),
         store_(store),
@@ -85,12 +85,12 @@ class KernelPass final : public PipelineStages {
 
  private:
   struct alignas(128) Worker {
-    std::span<const Bundle> bundles;
+    std::vector<Bundle> bundles;
     std::optional<BundleDecoder> decoder;
   };
 
   struct alignas(128) Slot {
-    std::span<const Bundle> bundles;
+    std::vector<Bundle> bundles;
     std::vector<Event> events;
     /// Of each bundle's events.
     std::vector<std::size_t> ends;
@@ -103,23 +103,25 @@ class KernelPass final : public PipelineStages {
   };
 
   bool claim(std::size_t worker) override {
-    const std::size_t first = claimed_;
-    // An event is a few times larger decoded than in its bundle.
-    for (std::size_t bytes = 0; claimed_ < data_.bundles.size() && bytes <= settings_.window_size / 8;) {
-      bytes += data_.bundles[claimed_++].size;
+    std::vector<Bundle>& claimed = workers_[worker].bundles;
+    claimed.clear();
+    // An event is a few times larger decoded than in its bundle. The index shrinks as the tables grow.
+    for (std::size_t bytes = 0; !data_.bundles.empty(); data_.bundles.pop_front()) {
+      bytes += data_.bundles.front().size;
+      if (!claimed.empty() && bytes > settings_.window_size / 8) break;
+      claimed.push_back(data_.bundles.front());
     }
-    workers_[worker].bundles = std::span(data_.bundles).subspan(first, claimed_ - first);
-    return claimed_ > first;
+    return !claimed.empty();
   }
 
   void prepare(std::size_t worker, std::size_t index) override {
     auto& [bundles, decoder] = workers_[worker];
     if (!decoder) decoder.emplace(model_, store_);
     Slot& slot = slots_[index];
-    slot.bundles = bundles;
+    slot.bundles.swap(bundles);
     slot.events.clear();
     slot.ends.clear();
-    for (const Bundle& bundle : bundles) {
+    for (const Bundle& bundle : slot.bundles) {
       decoder->decode(bundle, slot.events);
       slot.ends.push_back(slot.events.size());
     }
@@ -161,7 +163,7 @@ class KernelPass final : public PipelineStages {
     }
   }
 
-  const KernelData& data_;
+  KernelData& data_;
   KernelStore& store_;
   Model& model_;
   Builder& builder_;
@@ -169,7 +171,6 @@ class KernelPass final : public PipelineStages {
   RunningThreads running_;
   std::vector<Worker> workers_;
   std::vector<Slot> slots_;
-  std::size_t claimed_ = 0;
 
   alignas(128) std::size_t listed_ = 0;
   RunMerger merger_;
@@ -179,7 +180,7 @@ class KernelPass final : public PipelineStages {
 
 }  // namespace
 
-void read_kernel_events(const KernelData& data, KernelStore& store, Model& model, Builder& builder,
+void read_kernel_events(KernelData data, KernelStore& store, Model& model, Builder& builder,
                         const ReadSettings& settings) {
   KernelPass(data, store, model, builder, settings).run();
 }

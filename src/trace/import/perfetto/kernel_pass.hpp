@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "trace/import/builder/builder.hpp"
@@ -17,7 +18,7 @@ struct TimedTask {
 
 struct KernelData {
   /// Each by ascending time.
-  std::vector<Bundle> bundles;
+  std::deque<Bundle> bundles;
   std::vector<TimedTask> listing;
   bool has_compact_switches = false;
   /// For reports of progress, which are also the chance to cancel.
@@ -26,7 +27,7 @@ struct KernelData {
 
 /// Decodes the bundles on all threads, and hands their events and the listing to the builder in time order.
 /// Only the bundles that overlap in time are in memory at once.
-void read_kernel_events(const KernelData& data, KernelStore& store, Model& model, Builder& builder,
+void read_kernel_events(KernelData data, KernelStore& store, Model& model, Builder& builder,
                         const ReadSettings& settings);
 
 }  // namespace zonetrace::trace::perfetto

@@ -44,7 +44,19 @@ struct Field {
       return (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
     }
   }
-  return protozero::decode_varint(&at, end);
+  // A copy, so that `at` itself can stay in a register.
+  const char* next = at;
+  const std::uint64_t value = protozero::decode_varint(&next, end);
+  at = next;
+  return value;
+}
+
+/// For tags and lengths, which mostly have one byte.
+[[gnu::always_inline]] inline std::uint64_t take_small_varint(const char*& at, const char* end) {
+  if (at != end && (*at & 0x80) == 0) [[likely]] {
+    return static_cast<std::uint64_t>(*at++);
+  }
+  return take_varint(at, end);
 }
 
 /// The fields of a message, for a range-based loop.
@@ -69,7 +81,7 @@ class Fields {
     using Type = protozero::pbf_wire_type;
     field_ = {};
     if (at_ == end_) return;
-    const std::uint64_t tag = take_small();
+    const std::uint64_t tag = take_small_varint(at_, end_);
     field_.number = static_cast<std::uint32_t>(tag >> 3);
     if (field_.number == 0) throw Damage();
     const auto type = static_cast<Type>(tag & 7);
@@ -77,7 +89,7 @@ class Fields {
       field_.value = take_varint(at_, end_);
     } else if (type == Type::length_delimited) {
       field_.is_bytes = true;
-      field_.bytes = take_bytes(take_small());
+      field_.bytes = take_bytes(take_small_varint(at_, end_));
     } else {
       if (type != Type::fixed64 && type != Type::fixed32) throw Damage();
       field_.value = little_endian(take_bytes(type == Type::fixed64 ? 8 : 4));
@@ -85,13 +97,6 @@ class Fields {
   }
 
  private:
-  [[gnu::always_inline]] std::uint64_t take_small() {
-    if (at_ != end_ && (*at_ & 0x80) == 0) [[likely]] {
-      return static_cast<std::uint64_t>(*at_++);
-    }
-    return take_varint(at_, end_);
-  }
-
   [[gnu::always_inline]] std::string_view take_bytes(std::uint64_t size) {
     if (size > static_cast<std::uint64_t>(end_ - at_)) throw Damage();
     return {std::exchange(at_, at_ + size), size};
@@ -137,7 +142,7 @@ class Varints {
   Varints() = default;
   explicit Varints(std::string_view packed) : at_(packed.data()), end_(at_ + packed.size()) {}
   bool empty() const { return at_ == end_; }
-  std::uint64_t take() { return take_varint(at_, end_); }
+  [[gnu::always_inline]] std::uint64_t take() { return take_varint(at_, end_); }
 
  private:
   const char* at_ = nullptr;

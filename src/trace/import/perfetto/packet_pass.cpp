@@ -85,7 +85,7 @@ class PacketPass final : public PipelineStages {
 
   /// The buffer grows with what arrives, and never by what a length claims.
   std::string_view fill(std::vector<char>& buffer, std::size_t filled) {
-    const std::size_t wanted = filled + std::max(filled / 2, settings_.window_size);
+    const std::size_t wanted = std::max(filled + filled / 2 + 1, settings_.window_size);
     if (buffer.size() < wanted) buffer.resize(wanted);
     while (!ended_ && filled < wanted) {
       const std::size_t got = stream_.read(buffer.data() + filled, wanted - filled);

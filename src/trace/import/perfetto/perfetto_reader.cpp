@@ -193,7 +193,7 @@ class PerfettoReader {
     app_events_.reset();
     KernelData kernel = std::move(kernel_).finish();
     kernel.file_size = file_size;
-    read_kernel_events(kernel, *store_, *model_, builder_, bytes_.settings);
+    read_kernel_events(std::move(kernel), *store_, *model_, builder_, bytes_.settings);
   }
 
   [[noreturn]] void refuse(const std::string& cut) const {
