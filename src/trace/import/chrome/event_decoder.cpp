@@ -23,6 +23,14 @@ std::uint64_t hash_of_id(std::string_view id) {
   return to_integer<std::uint64_t>(id).value_or(hash_bytes(id));
 }
 
+/// A key of up to 8 bytes as one number, so that a switch can find it.
+constexpr std::uint64_t key_number(std::string_view key) {
+  if (key.size() > 8) return 0;
+  std::uint64_t number = 0;
+  for (const char c : key) number = number << 8 | static_cast<unsigned char>(c);
+  return number;
+}
+
 }  // namespace
 
 void EventBatch::count_malformed(std::string_view text) {
@@ -40,29 +48,33 @@ void EventBatch::clear() {
 }
 
 void EventDecoder::Fields::take(const JsonField& field) {
-  const std::string_view key = field.key;
-  const std::string_view value = field.value;
   if (field.is_null()) return;
-  const auto is = [&](std::string_view wanted, std::string_view& to) {
-    if (key == wanted) to = value;
-    return key == wanted;
-  };
-  if (is("name", name) || is("ts", ts) || is("pid", pid) || is("tid", tid) || is("cat", category) ||
-      is("dur", dur)) {
-    return;
+  const std::string_view value = field.value;
+  // clang-format off
+  switch (key_number(field.key)) {
+    case key_number("ph"): phase = value.size() == 1 ? value[0] : '?'; break;
+    case key_number("name"): name = value; break;
+    case key_number("ts"): ts = value; break;
+    case key_number("dur"): dur = value; break;
+    case key_number("pid"): pid = value; break;
+    case key_number("tid"): tid = value; break;
+    case key_number("cat"): category = value; break;
+    case key_number("id"): id = value; break;
+    case key_number("s"): scope = value; break;
+    case key_number("bp"): binding = value; break;
+    case key_number("scope"): id_scope = value; break;
+    case key_number("bind_id"): bind_id = value; break;
+    case key_number("sf"): frame = value; break;
+    case key_number("cpu"): cpu = value; break;
+    case key_number("weight"): weight = value; break;
+    case key_number("comm"): comm = value; break;
+    case key_number("args"): args = field.is_object() ? value : args; break;
+    case key_number("id2"): id2 = field.is_object() ? value : id2; break;
+    case key_number("flow_in"): flow_in = value == "true"; break;
+    case key_number("flow_out"): flow_out = value == "true"; break;
+    default: break;
   }
-  if (key == "ph") {
-    phase = value.size() == 1 ? value[0] : '?';
-  } else if (key == "args") {
-    if (field.is_object()) args = value;
-  } else if (key == "id2") {
-    if (field.is_object()) id2 = value;
-  } else if (key == "flow_in" || key == "flow_out") {
-    (key == "flow_in" ? flow_in : flow_out) = value == "true";
-  } else {
-    is("id", id) || is("s", scope) || is("bp", binding) || is("scope", id_scope) || is("bind_id", bind_id) ||
-        is("sf", frame) || is("cpu", cpu) || is("weight", weight) || is("comm", comm);
-  }
+  // clang-format on
 }
 
 void EventDecoder::decode(std::string_view object, EventBatch& batch) {

@@ -30,10 +30,10 @@ JsonField field_of(json::field field, bool has_escapes) {
     std::string_view unescaped;
     if (has_escapes && contains(token, "\\") && value.get(unescaped) == simdjson::SUCCESS)
       read.value = unescaped;
-  } else if (token == "{") {
+  } else if (token.starts_with('{')) {
     read.value = trim_back(json::object(value).raw_json());
     read.value = read.value.substr(0, read.value.rfind('}') + 1);
-  } else if (token == "[") {
+  } else if (token.starts_with('[')) {
     read.value = json::array(value).raw_json();
     read.value = read.value.substr(0, read.value.rfind(']') + 1);
   }
