@@ -115,6 +115,8 @@ bool traces_functions(std::string_view head) {
 std::unique_ptr<Model> read_text(TraceBytes bytes) {
   auto& [text, plain_file, containers, settings] = bytes;
   TextPass::Plan plan{.settings = settings, .keep_functions = traces_functions(text->peek(4096))};
+  if (has_chrome_events(containers) && containers.chrome_events->is_aligned())
+    plan.beside = containers.chrome_events.get();
   std::shared_ptr<StoredText> stored;
   std::unique_ptr<WindowSource> windows;
   if (plain_file) {
@@ -137,7 +139,7 @@ std::unique_ptr<Model> read_text(TraceBytes bytes) {
     model = read_again();
   }
   // Only now is it known whether a page holds JSON too, and how the two clocks differ.
-  if (has_chrome_events(containers)) {
+  if (has_chrome_events(containers) && plan.beside == nullptr) {
     if (model->events.ts.empty()) return std::move(*containers.chrome_events).into_model(containers.cut);
     model->payloads = stored;
     containers.chrome_events->align_with(*std::exchange(model, nullptr));
