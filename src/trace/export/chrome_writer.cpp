@@ -223,11 +223,14 @@ void write_system_events(const Model& model, Outlet& out) {
   std::string quoted;
   bool is_open = false;
   const auto pass_on = [&] {
-    quoted.clear();
-    text::append_json_string(quoted, pending);
-    pending.clear();
     if (!std::exchange(is_open, true)) out.bytes() += ",\n\"systemTraceEvents\":\"";
-    out.bytes().append(quoted, 1, quoted.size() - 2);
+    for (std::string_view rest = pending; !rest.empty();) {
+      quoted.clear();
+      text::append_json_string(quoted, take_until(rest, '\n'));
+      // Perfetto ends a line only at this spelling of a line feed.
+      out.bytes().append(quoted, 1, quoted.size() - 2) += "\\n";
+    }
+    pending.clear();
     out.pass_on();
   };
   lines.add_header(pending);
