@@ -129,8 +129,15 @@ def simulated(seed, lossy):
 @pytest.mark.parametrize("source", FIXTURES + PUBLIC, ids=lambda path: path.name)
 def test_a_trace_reads_back_with_the_same_rows(convert, source):
     before = rows(source)
-    for to in ("perfetto", "systrace"):
+    has_only_samples = source.name == "perf-script-stacks.txt"
+    for to in ["perfetto"] if has_only_samples else ["perfetto", "systrace"]:
         assert first_difference(before, rows(convert(source, to))) is None, to
+
+
+def test_samples_alone_keep_their_unknown_process_in_perfetto_and_are_no_systrace(convert):
+    samples = "app 12 1.000010: 1000 cycles:\n\t4005d0 main (/bin/app)\n\n"
+    assert query(convert(samples, "perfetto"), "select tid, pid from sample") == [[12, None]]
+    assert "use perfetto" in run("convert", "-", "--format", "systrace", stdin=samples.encode(), status=1)[1]
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -311,9 +318,10 @@ def test_chrome_json_has_markers_as_events_and_the_kernels_text_beside_them(conv
     assert sorted(rows(written, same)) == sorted(rows(EXAMPLE, same))
 
 
-def test_a_gap_in_chrome_json_is_a_comment_because_perfetto_allows_only_events_there(convert, tmp_path):
+def test_the_kernels_text_in_chrome_json_has_only_lines_that_perfetto_accepts(convert, tmp_path):
     written = convert(simulated(1, lossy=True), "chrome")
     text = json.loads(written.read_text())["systemTraceEvents"]
+    assert written.read_text().count("\\n") == text.count("\n"), "Perfetto knows no other spelling"
     an_event = re.compile(r".*-\d+ +\( *(\d+|-+)\) \[\d+\] [a-zA-Z.]{3}\. +\d+\.\d+: \S+: ")
     assert [one for one in text.splitlines() if not one.startswith("#") and not an_event.match(one)] == []
     stays = {"sched": ROWS["sched"]}

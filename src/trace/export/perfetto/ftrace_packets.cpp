@@ -209,8 +209,7 @@ class FtraceWriter {
         message.text(f::comm, events_.name_of(wake->task)).number(f::pid, wake->task.tid);
         message.number(f::prio, priority).number(f::target_cpu, target_cpu);
         // Perfetto would take FtraceEvent's own `common_flags` for one more event. It skips this field.
-        constexpr std::uint32_t own_flags = 1000;
-        if (has_flags) message.number(own_flags, flags_of(event.context));
+        if (has_flags) message.number(f::own_flags, flags_of(event.context));
       });
     });
   }

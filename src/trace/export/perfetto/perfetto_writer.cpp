@@ -11,14 +11,11 @@ namespace {
 
 /// Perfetto lists these on its overview page.
 void write_remarks(const Model& model, Outlet& out) {
-  constexpr std::uint32_t trace_attributes = 126;
-  constexpr std::uint32_t attribute = 1;
-  constexpr std::uint32_t key = 1;
-  constexpr std::uint32_t string_value = 3;
   write_packet(out, fact_sequence, [&](Proto& packet) {
-    packet.nest(trace_attributes, [&](Proto& attributes) {
-      attributes.nest(attribute, [&](Proto& entry) {
-        entry.text(key, "zonetrace").text(string_value, recording_remarks(model) + task_remarks(model));
+    packet.nest(field::packet::attributes, [&](Proto& attributes) {
+      attributes.nest(field::attributes::attribute, [&](Proto& entry) {
+        namespace f = field::attribute;
+        entry.text(f::key, f::remarks_key).text(f::text, recording_remarks(model) + task_remarks(model));
       });
     });
   });

@@ -36,6 +36,7 @@ class SampleSequence {
       packet.nest(field::packet::perf_sample, [&](Proto& sample) {
         namespace f = field::perf_sample;
         sample.number(f::pid, pid_or(model_, thread.upid, thread.tid)).number(f::tid, thread.tid);
+        if (thread.upid == none) sample.number(f::own_pid_is_unknown, 1);
         if (rows.cpu[row] != none) sample.number(f::cpu, rows.cpu[row]);
         if (stack != none) sample.number(f::callstack_iid, stack + 1);
         if (rows.period[row] > 0)

@@ -96,8 +96,10 @@ namespace annotation { enum : std::uint32_t { name_iid = 1, boolean = 2, unsigne
   array_values = 12, text_iid = 17 }; }
 namespace nested_value { enum : std::uint32_t { type = 1, dict_keys = 2, dict_values = 3, array_values = 4,
   signed_value = 5, double_value = 6, boolean = 7, text = 8 }; }
+/// `own_pid_is_unknown` is zonetrace's own: Perfetto needs a pid, so the tid stands in for it.
 namespace perf_sample { enum : std::uint32_t { cpu = 1, pid = 2, tid = 3, callstack_iid = 4,
-  timebase_count = 6, kernel_records_lost = 17, skipped_reason = 18, producer_event = 19 }; }
+  timebase_count = 6, kernel_records_lost = 17, skipped_reason = 18, producer_event = 19,
+  own_pid_is_unknown = 1000 }; }
 namespace perf_defaults { enum : std::uint32_t { timebase = 1 }; }
 namespace timebase { enum : std::uint32_t { period = 1, frequency = 2, tracepoint = 3, counter = 4, name = 10 }; }
 namespace tracepoint { enum : std::uint32_t { name = 1 }; }

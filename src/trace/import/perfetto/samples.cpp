@@ -63,8 +63,8 @@ void Samples::read_perf_sample(const Envelope& packet, std::string_view message)
     const std::uint64_t before = std::exchange(counts_[{packet.sequence.generation, sample.cpu}], count);
     sample.period = std::max<std::int64_t>(static_cast<std::int64_t>(count - before), 0);
   }
-  add(packet, {.pid = stated[f::pid].id(), .tid = stated[f::tid].id(), .detail = sample},
-      stated[f::callstack_iid]);
+  const std::int32_t pid = field_of(message, f::own_pid_is_unknown) ? no_id : stated[f::pid].id();
+  add(packet, {.pid = pid, .tid = stated[f::tid].id(), .detail = sample}, stated[f::callstack_iid]);
 }
 
 void Samples::read_streaming_profile(const Envelope& packet, std::string_view message) {
