@@ -1,4 +1,5 @@
 import { h } from "./base/dom.js";
+import { clamp } from "./base/format.js";
 import { remember } from "./base/link.js";
 import { splitter } from "./base/widgets.js";
 import { rowsOf } from "./data/columns.js";
@@ -13,6 +14,8 @@ import { Details } from "./panels/details.js";
  */
 export class Selection {
   #target = "";
+  /** @type {string | undefined} */
+  #track;
 
   /**
    * @param {Timeline} timeline
@@ -31,6 +34,7 @@ export class Selection {
 
   zoom() {
     if (this.span) this.timeline.zoomTo(this.span);
+    if (this.#track) this.timeline.reveal(this.#track, this.timeline.item);
   }
 
   /**
@@ -41,10 +45,10 @@ export class Selection {
     const { trace, looks } = this.timeline;
     const [name, rest = ""] = target.split(":");
     const [id, second] = rest.split(",").map(Number);
-    if (name === "range")
-      return id < second
-        ? { range: { from: Math.max(Math.round(id), 0), to: Math.min(Math.round(second), trace.dur) } }
-        : {};
+    if (name === "range") {
+      const [from, to] = [id, second].map((time) => clamp(Math.round(time), 0, trace.dur));
+      return from < to ? { range: { from, to } } : {};
+    }
     if (name === "finding") {
       const row = rowsOf(trace.answers.tables.findings)[id];
       if (!row) return {};
@@ -59,20 +63,17 @@ export class Selection {
     return Object.hasOwn(looks, kind) && id in trace[kind].ts ? { item: { kind, id } } : {};
   }
 
-  /**
-   * @param {string} target Empty for nothing.
-   * @param {boolean} reveal Whether to scroll to its track.
-   */
-  async select(target, reveal) {
+  /** @param {string} target Empty for nothing. */
+  async select(target) {
     const { timeline, details } = this;
     const { item, range, finding, track } = this.#resolve(target);
     this.#target = target;
+    this.#track = item ? timeline.trackKeyOf(item) : track;
     Object.assign(timeline, { item, range, chain: [] });
     this.element.hidden = !item && !range;
     remember("select", item || range ? target : "");
     for (const card of document.querySelectorAll(".card"))
       card.setAttribute("aria-current", String(card.getAttribute("data-target") === target));
-    if (reveal && (item || track)) timeline.reveal(item ? timeline.trackKeyOf(item) : (track ?? ""), item);
     timeline.redraw();
 
     const plain = item ? await details.ofItem(item) : range && details.ofRange(range);

@@ -14,6 +14,9 @@ import { searchField } from "./timeline/search.js";
 import { Timeline } from "./timeline/timeline.js";
 /** @import { Trace } from "./data/trace.js" */
 
+/** @param {string} colour Its name in the style sheet. */
+const swatch = (colour) => h("i", { class: "swatch", style: `background:var(--${colour})` });
+
 /** @type {import("./base/shell.js").KeyList} */
 const timelineKeys = {
   Move: [
@@ -26,7 +29,7 @@ const timelineKeys = {
     ["0", "Show the whole trace"],
   ],
   Select: [
-    ["Click", "Select, and see why it took that long"],
+    ["Click", "Select, and see why it took long"],
     ["Drag", "Select a range"],
     ["Esc", "Select nothing"],
     ["/", "Search slices"],
@@ -35,7 +38,19 @@ const timelineKeys = {
     ["P", "Pin the selection's track"],
     ["B", "Show or hide the summary"],
   ],
+  Colours: [
+    [swatch("running"), "A thread runs"],
+    [swatch("waiting_for_cpu"), "It waits for a CPU"],
+    [swatch("io"), "It waits for I/O"],
+    [swatch("blocked"), "It is blocked in the kernel"],
+    [swatch("asleep"), "It sleeps"],
+    [swatch("missed"), "▲ A missed frame"],
+    [swatch("hatching"), "Not recorded, as when events were lost"],
+  ],
 };
+
+/** @type {Record<string, string>} */
+const tabNames = { timeline: "Timeline", hotspots: "Hot spots" };
 
 /** @param {Set<string>} keys */
 const joined = (keys) => [...keys].map((key) => key.replaceAll("%", "%25").replaceAll(",", "%2C")).join(",");
@@ -77,11 +92,14 @@ export class TraceView {
     );
     const paths = h("main", { hidden: true });
     const fillPaths = lazy(async () => fill(paths, profileView(await json("paths.json"))));
-    this.tabs = tabs(hasPaths ? { timeline: "Timeline", hotspots: "Hot spots" } : { timeline: "Timeline" }, (key) => {
+    // Of stack samples alone, the flame graph is the answer.
+    const onlySamples = trace.stay.ts.length + trace.slice.ts.length === 0;
+    const keys = !hasPaths ? ["timeline"] : onlySamples ? ["hotspots", "timeline"] : ["timeline", "hotspots"];
+    this.tabs = tabs(Object.fromEntries(keys.map((key) => [key, tabNames[key]])), (key) => {
       paths.hidden = key === "timeline";
       main.hidden = this.search.element.hidden = !paths.hidden;
       if (main.hidden) fillPaths();
-      remember("tab", main.hidden ? key : "");
+      remember("tab", key === keys[0] ? "" : key);
     });
     this.elements = [
       topBar(title, { ...timelineKeys, ...flameKeys }, hasPaths && this.tabs.element, this.search.element),
@@ -93,10 +111,9 @@ export class TraceView {
   /** Call once the elements are in the document. */
   start() {
     listenToInput(this.timeline, ({ item, range }) => {
-      this.selection.select(
-        item ? `${item.kind}:${item.id}` : range ? `range:${range.from},${range.to}` : "",
-        item !== undefined,
-      );
+      this.selection.select(item ? `${item.kind}:${item.id}` : range ? `range:${range.from},${range.to}` : "");
+      // The panel that opens may cover what was clicked.
+      if (item) this.timeline.reveal(this.timeline.trackKeyOf(item), item, false);
     });
     window.addEventListener("keydown", (event) => this.#onKey(event));
     followLinks(() => this.#restore());
@@ -111,7 +128,7 @@ export class TraceView {
       for (const key of split(target.slice("pin:".length))) timeline.layout.pinnedKeys.add(key);
       timeline.relayout();
     } else {
-      this.selection.select(target, true);
+      this.selection.select(target);
       this.selection.zoom();
     }
   }
@@ -173,7 +190,7 @@ export class TraceView {
     timeline.setView(hasView ? from : 0, hasView ? to - from : timeline.trace.dur);
     search.find((search.input.value = remembered("search") ?? ""));
     // A link that someone typed, such as #select=slice:13, does not say where to look.
-    this.selection.select(remembered("select") ?? "", !hasView);
+    this.selection.select(remembered("select") ?? "");
     if (!hasView) this.selection.zoom();
   }
 }

@@ -137,6 +137,8 @@ for (const [trace, options] of [[phone, {}], sharedTrace("android-benchmark.txt.
 
 test("the finding on missed frames selects the slowest of them", async (t) => {
   const page = await visit(t, written("view", phone));
+  const colours = await page.locator(".summary .meter i").evaluateAll((all) => all.map((bar) => bar.style.background));
+  assert.equal(new Set(colours).size, colours.length, "the busiest processes differ in colour");
   const [worst] = answer("frames", phone).sort((a, b) => b.dur - a.dur);
   await page.locator(".card", { hasText: "Missed frames" }).click();
   assert.deepEqual(

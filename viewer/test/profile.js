@@ -51,11 +51,11 @@ test("folded stacks: the tables sort and open, and the flame graph zooms and sea
   assert.deepEqual(await columnsOf(page, "Name", "Self samples"), ["alloc 50", "draw 30", "load 20"]);
 });
 
-test("a saved profile and a trace's hot spots have the command's rows", async (t) => {
-  for (const [file, link] of [
-    [join(root, "tests/profile_tools/version-1.json"), "#table=bottom-up"],
-    [phone, "#tab=hotspots&table=bottom-up"],
-  ]) {
+for (const [what, file, link] of [
+  ["a saved profile", join(root, "tests/profile_tools/version-1.json"), "#table=bottom-up"],
+  ["a trace", phone, "#tab=hotspots&table=bottom-up"],
+]) {
+  test(`the hot spots of ${what} have the command's rows, under the whole flame graph`, async (t) => {
     const page = await visit(t, written("view", file) + link);
     await page.locator(".tree-table td").first().waitFor();
     const rows = answer("hotspots", file, "--view", "flat");
@@ -63,8 +63,11 @@ test("a saved profile and a trace's hot spots have the command's rows", async (t
       (row) => `${row.estimated ? "~" : ""}${row.name} ${duration(row.self)} ${duration(row.total)}`,
     );
     assert.deepEqual(await columnsOf(page, "Name", "Self", "Total"), expected);
-  }
-});
+    await settled(page);
+    const cutOff = await page.locator(".flame-graph").evaluate((graph) => graph.scrollHeight - graph.clientHeight);
+    assert.equal(cutOff, 0);
+  });
+}
 
 test("a diff is coloured by change, and has the command's rows", async (t) => {
   const page = await visit(t, written("diff", before, after, "--format", "html"));

@@ -41,17 +41,24 @@ export function written(...words) {
   return pages.get(key);
 }
 
+const viewport = { width: 1400, height: 900 };
+// A new window costs more than most tests do, so those that need no options of their own share one.
+const sharedWindow = await browser.newPage({ viewport });
+
 /** Opens a page for one test, which fails if the page logs anything, throws or makes a request. */
-export async function visit(t, url, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
+export async function visit(t, url, options) {
+  const page = options ? await browser.newPage({ viewport, ...options }) : sharedWindow;
   const complaints = [];
-  page.setDefaultTimeout(60_000);
-  page.on("pageerror", (error) => complaints.push(error.stack));
-  // The hint is about the tests' own reading of pixels.
-  page.on("console", (message) => message.text().includes("willReadFrequently") || complaints.push(message.text()));
-  page.on("request", (request) => request.url() === url.split("#")[0] || complaints.push(request.url()));
+  const listeners = Object.entries({
+    pageerror: (error) => complaints.push(error.stack),
+    // The hint is about the tests' own reading of pixels.
+    console: (message) => message.text().includes("willReadFrequently") || complaints.push(message.text()),
+    request: (request) => request.url() === url.split("#")[0] || complaints.push(request.url()),
+  });
+  for (const [event, listener] of listeners) page.on(event, listener);
   t.after(async () => {
-    await page.close();
+    await (options ? page.close() : page.goto("about:blank"));
+    for (const [event, listener] of listeners) page.off(event, listener);
     assert.deepEqual(complaints, []);
   });
   await page.goto(url);

@@ -67,11 +67,13 @@ test("a link restores the view, the selection, the filter and the pins", async (
   assert.deepEqual(await namesOf(page, ".scrolling .track"), ["RenderThread", "binder:3310_2"]);
   assert.deepEqual(await namesOf(page, ".pinned .track"), ["CPU 4"]);
 
-  const copy = await visit(t, page.url());
-  await copy.locator(".why").waitFor();
-  await settled(copy);
-  const shown = async (each) => [await each.locator(".stage").innerText(), await coloursIn(each.locator(".tracks"))];
-  assert.deepEqual(await shown(copy), await shown(page));
+  const shown = async () => [await page.locator(".stage").innerText(), await coloursIn(page.locator(".tracks"))];
+  const [link, before] = [page.url(), await shown()];
+  await page.goto("about:blank");
+  await page.goto(link);
+  await page.locator(".why").waitFor();
+  await settled(page);
+  assert.deepEqual(await shown(), before);
 });
 
 test("a link that names nothing shows the whole trace", async (t) => {
@@ -82,6 +84,25 @@ test("a link that names nothing shows the whole trace", async (t) => {
   assert.ok(await page.locator(".details").isHidden());
   assert.equal((await linkOf(page)).get("view"), null);
   assert.ok((await namesOf(page, ".track")).includes("RenderThread"));
+  await page.evaluate(() => (location.hash = "select=range:1e15,2e15"));
+  assert.equal((await linkOf(page)).get("select"), null);
+});
+
+test("a track that is partly scrolled away keeps its name, and its process's, in sight", async (t) => {
+  const page = await visit(t, `${written("view", phone)}#filter=8123&scroll=80`, {
+    viewport: { width: 1400, height: 300 },
+  });
+  assert.deepEqual(await namesOf(page, ".group-above"), ["com.example.pix"]);
+  const [track, name, area] = await Promise.all(
+    [".track", ".track .name", ".tracks"].map((selector) => page.locator(selector).first().boundingBox()),
+  );
+  assert.ok(track.y < area.y - 20 && name.y >= area.y, JSON.stringify([track, name, area]));
+});
+
+test("a trace with nothing to draw says so", async (t) => {
+  const page = await visit(t, written("view", saved("plain.txt", "t-1 [000] d..2 1.000000: own_event: n=1\n")));
+  assert.match(await page.locator(".nothing").innerText(), /no scheduling[^]*zonetrace events \S+\.html/);
+  assert.match(await page.getByLabel("Findings").innerText(), /need the scheduler's events/);
 });
 
 test("lost events are hatched, and the summary says so", async (t) => {
@@ -140,7 +161,7 @@ test("it works in a notebook's frame, which has no address", async (t) => {
 for (const name of ["perf-script-stacks.txt", "chrome-android-samples.json", "atrace-markers-only.txt"]) {
   const [trace, options] = sharedTrace(name);
   test(`${name}: a trace without scheduling has tracks, and a flame graph for a range`, options, async (t) => {
-    const page = await visit(t, `${written("view", trace)}#select=range:0,1e15`);
+    const page = await visit(t, `${written("view", trace)}#tab=timeline&select=range:0,1e15`);
     await page.locator(".flame-graph canvas").waitFor();
     assert.ok((await page.locator(".track").count()) > 0);
   });

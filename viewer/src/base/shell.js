@@ -4,17 +4,13 @@ import { toggleTheme } from "./theme.js";
 import { copyButton } from "./widgets.js";
 /** @import { Child } from "./dom.js" */
 
-/** @typedef {Record<string, [keys: string, effect: string][]>} KeyList By heading. */
+/** @typedef {Record<string, [keys: string | Node, effect: string][]>} KeyList By heading. A node stands for itself. */
 
 /** @param {KeyList} keyList */
 function helpDialog(keyList) {
   const lists = Object.entries(keyList).map(([heading, rows]) => {
     const cells = rows.flatMap(([keys, effect]) => [
-      h(
-        "dt",
-        {},
-        keys.split(", ").map((key) => h("kbd", {}, key)),
-      ),
+      h("dt", {}, typeof keys === "string" ? keys.split(", ").map((key) => h("kbd", {}, key)) : keys),
       h("dd", {}, effect),
     ]);
     return h("section", {}, h("h3", {}, heading), h("dl", { class: "facts" }, cells));
@@ -26,7 +22,7 @@ function helpDialog(keyList) {
     h(
       "header",
       {},
-      h("h2", {}, "Keys and mouse"),
+      h("h2", {}, "Keys, mouse and colours"),
       iconButton("close", "Close the keys", () => dialog.close()),
     ),
     h("div", { class: "key-lists" }, lists),

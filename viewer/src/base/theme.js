@@ -29,8 +29,8 @@ const roles = /** @type {const} */ ([
 ]);
 /** @typedef {typeof roles[number]} Role */
 
-/** Hues for names. Nothing depends on telling two of them apart. */
-const nameHues = [255, 190, 75, 320, 150, 40, 290, 220, 110, 355, 170, 58, 272, 205];
+/** Hues for names. Nothing depends on telling two apart, and yellow and orange are kept for what they mean. */
+const nameHues = [255, 155, 350, 200, 300, 25, 130, 228, 325, 175, 275, 40, 210, 5, 145, 240];
 
 /** Each colour as CSS, and as the four bytes of a pixel. */
 export const theme = {
@@ -61,7 +61,8 @@ function applyTheme() {
     theme.css[role] = style.getPropertyValue(`--${role}`);
     theme.pixel[role] = pixelOf(theme.css[role]);
   }
-  theme.nameCss = nameHues.map((hue) => `oklch(${style.getPropertyValue("--name-tone")} ${hue})`);
+  const tones = ["--name-tone", "--other-name-tone"].map((name) => style.getPropertyValue(name));
+  theme.nameCss = nameHues.map((hue, i) => `oklch(${tones[i < nameHues.length / 2 ? 0 : 1]} ${hue})`);
   theme.nameCss.forEach((colour, i) => root.style.setProperty(`--name-${i}`, colour));
   theme.namePixel = theme.nameCss.map(pixelOf);
   theme.font = `11px ${style.fontFamily}`;
@@ -76,6 +77,14 @@ export function startTheme() {
 export function toggleTheme() {
   remember("theme", document.documentElement.dataset.theme === "dark" ? "light" : "dark");
   applyTheme();
+}
+
+/**
+ * Which of the name colours is a process's. Going by rank keeps the busiest from sharing one.
+ * @param {number} rank
+ */
+export function hueOfRank(rank) {
+  return rank % nameHues.length;
 }
 
 /**

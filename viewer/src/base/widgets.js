@@ -67,6 +67,17 @@ export function meter(share, colour = "var(--chart)") {
 }
 
 /**
+ * A name that loses its middle when there is no room, as long names often differ only at their ends.
+ * @param {string} name
+ */
+export function fittedName(name) {
+  const letters = [...name];
+  const cut = letters.length > 16 ? -8 : letters.length;
+  const parts = [letters.slice(0, cut), letters.slice(cut)].map((part) => h("span", {}, part.join("")));
+  return h("span", { class: "name" }, parts);
+}
+
+/**
  * @param {string} title
  * @param {...(Child | Child[])} children
  */
@@ -128,6 +139,7 @@ export function splitter(panel) {
     onpointermove: (/** @type {PointerEvent} */ event) => {
       if (!bar.hasPointerCapture(event.pointerId)) return;
       const height = panel.getBoundingClientRect().bottom - event.clientY;
+      panel.style.flex = "none";
       panel.style.height = `${clamp(height, 48, window.innerHeight - 180)}px`;
     },
   });

@@ -53,6 +53,22 @@ function timed(table, traceEnd) {
   return { rows, ts: Float64Array.from(rows, (row) => row.ts), end };
 }
 
+/**
+ * The place of each process among those who used the CPUs, the busiest at 0. A thread has that of its process, or
+ * one of its own if that is unknown.
+ * @param {Float64Array} processTimes
+ * @param {{cpu_dur: Float64Array, upid: Int32Array, idle: Int32Array}} thread
+ */
+function ranksOf(processTimes, { cpu_dur, upid, idle }) {
+  const times = [...processTimes, ...cpu_dur.map((time, utid) => (upid[utid] < 0 && !idle[utid] ? time : -1))];
+  const ranks = new Int32Array(times.length);
+  [...times.keys()].sort((a, b) => times[b] - times[a]).forEach((user, rank) => (ranks[user] = rank));
+  return {
+    process: ranks.subarray(0, processTimes.length),
+    thread: upid.map((its, utid) => ranks[its < 0 ? processTimes.length + utid : its]),
+  };
+}
+
 /** @param {Answers} answers */
 export async function loadTrace(answers) {
   const [text, baseOf, process, thread, sched, state, lane, slice, counterTrack, counter, value, sample, stack, flow] =
@@ -96,6 +112,7 @@ export async function loadTrace(answers) {
     counterTrack,
     stack,
     flow,
+    rank: ranksOf(process.cpu_dur, thread),
     stay: stays,
     state: withEnds(state, dur),
     slice: withEnds(slice, dur),
@@ -122,9 +139,9 @@ export async function loadTrace(answers) {
     /** @param {number} id A lane. */
     processOfLane: (id) => (lane.utid[id] < 0 ? lane.upid[id] : thread.upid[lane.utid[id]]),
     /** @param {number} utid */
-    threadName: (utid) => text(thread.name[utid]) || "thread",
+    threadName: (utid) => text(thread.name[utid]) || `thread ${thread.tid[utid]}`,
     /** @param {number} upid */
-    processName: (upid) => text(process.name[upid]) || "process",
+    processName: (upid) => text(process.name[upid]) || `process ${process.pid[upid]}`,
   };
 }
 /** @typedef {Awaited<ReturnType<typeof loadTrace>>} Trace */
@@ -134,7 +151,7 @@ export async function loadTrace(answers) {
  * @param {number} utid
  */
 export function describeThread(trace, utid) {
-  return utid < 0 ? "" : `${trace.threadName(utid)} (${trace.thread.tid[utid]})`;
+  return utid < 0 ? "" : `${trace.text(trace.thread.name[utid]) || "thread"} (${trace.thread.tid[utid]})`;
 }
 
 /**
@@ -142,5 +159,5 @@ export function describeThread(trace, utid) {
  * @param {number} upid
  */
 export function describeProcess(trace, upid) {
-  return upid < 0 ? "" : `${trace.processName(upid)} (${trace.process.pid[upid]})`;
+  return upid < 0 ? "" : `${trace.text(trace.process.name[upid]) || "process"} (${trace.process.pid[upid]})`;
 }

@@ -156,7 +156,8 @@ export class Details {
     const { sections, chain } = await this.#explained(subject, part);
     /** @type {[string, Child][]} */
     const pairs = [
-      ["Start", `${timestamp(trace.origin, table.ts[id])} (+${offset(table.ts[id], 1000)})`],
+      ["Start", `+${offset(table.ts[id], 1000)}`],
+      ["Clock", timestamp(trace.origin, table.ts[id])],
       ...this.looks[kind].facts(id),
       ...(kind === "slice" ? await this.#moreOfSlice(id) : kind === "state" ? this.#moreOfState(id) : []),
     ];
@@ -184,8 +185,9 @@ export class Details {
    */
   ofRange(range) {
     const [from, to] = [range.from, range.to].map((time) => timestamp(this.trace.origin, time));
+    const step = (range.to - range.from) / 100;
     return {
-      title: `${offset(range.from, 1000, range.to)} to ${offset(range.to, 1000)}`,
+      title: `${offset(range.from, step, range.to)} to ${offset(range.to, step)}`,
       length: duration(range.to - range.from),
       sections: rangeSections(this.trace, range),
       command: `zonetrace summary FILE --from ${from} --to ${to}`,
@@ -202,8 +204,8 @@ export class Details {
     const { kind, detail, command, subject } = rowsOf(this.trace.answers.tables.findings)[id];
     return {
       ...shown,
-      ...(subject === undefined ? {} : await this.#explained(subject)),
-      title: `${findingName(kind)}: ${detail}`,
+      ...(subject === undefined ? {} : await this.#explained(subject, detail)),
+      title: findingName(kind) + (subject === undefined ? `: ${detail}` : ""),
       length: `worst: ${shown.length}`,
       command,
     };

@@ -1,7 +1,7 @@
 import { fill, h } from "../base/dom.js";
 import { duration, percent } from "../base/format.js";
-import { hueOf } from "../base/theme.js";
-import { meter, section, tabs } from "../base/widgets.js";
+import { hueOfRank } from "../base/theme.js";
+import { fittedName, meter, section, tabs } from "../base/widgets.js";
 import { cpuUsers, foldSamples, foldSlices } from "../data/range.js";
 import { FlameGraph } from "../profile/flame_graph.js";
 /** @import { Interval } from "../data/range.js" */
@@ -46,7 +46,7 @@ export function rangeSections(trace, range) {
    * @param {number} dur
    */
   const cells = (name, id, dur) => [
-    h("span", { class: "name" }, name, h("span", { class: "faint" }, ` ${id}`)),
+    h("span", { class: "who", title: name }, fittedName(name), h("span", { class: "faint" }, ` ${id}`)),
     h("span", { class: "amount", title: `${dur} ns` }, duration(dur)),
     h("span", { class: "amount faint", title: "Of one CPU" }, percent((100 * dur) / (range.to - range.from))),
   ];
@@ -60,7 +60,7 @@ export function rangeSections(trace, range) {
         drawFlame();
       };
       const id = upid < 0 ? trace.thread.tid[threads[0].utid] : trace.process.pid[upid];
-      const bar = meter((100 * dur) / users[0].dur, `var(--name-${hueOf(name)})`);
+      const bar = meter((100 * dur) / users[0].dur, `var(--name-${hueOfRank(trace.rank.thread[threads[0].utid])})`);
       return [
         h("button", { class: "user", "aria-pressed": String(user === chosen), onclick }, cells(name, id, dur), bar),
         ...(user === chosen ? threads : []).map(({ utid, dur: its }) =>

@@ -1,7 +1,7 @@
 import { h } from "../base/dom.js";
 import { capitalised, count, duration, percent, timestamp } from "../base/format.js";
-import { hueOf } from "../base/theme.js";
-import { facts, meter, section } from "../base/widgets.js";
+import { hueOfRank } from "../base/theme.js";
+import { facts, fittedName, meter, section } from "../base/widgets.js";
 import { rowsOf } from "../data/columns.js";
 import { causeNames } from "../data/explanations.js";
 import { describeThread } from "../data/trace.js";
@@ -17,7 +17,7 @@ import { describeThread } from "../data/trace.js";
  * @param {Child} words
  */
 function card(target, go, amount, heading, words) {
-  const top = h("span", { class: "card-top" }, h("span", {}, heading), h("b", {}, amount));
+  const top = h("span", { class: "card-top" }, fittedName(heading), h("b", {}, amount));
   return h("button", { class: "card", "data-target": target, onclick: () => go(target) }, top, words);
 }
 
@@ -81,16 +81,23 @@ function trust({ answers }) {
 export function summaryPanel(trace, go) {
   const { tables } = trace.answers;
   const [overview] = rowsOf(tables.overview);
-  /** @type {[string | false, string][]} */
+  /** @type {(value: number, singular: string) => string[]} */
+  const counted = (value, singular) => count(value, singular).split(" ");
   const figures = [
     [duration(overview.dur), "long"],
     overview.events > 0
-      ? [count(overview.events), "events"]
-      : [count(overview.slices || trace.sample.ts.length), overview.slices ? "slices" : "samples"],
+      ? counted(overview.events, "event")
+      : overview.slices > 0
+        ? counted(overview.slices, "slice")
+        : counted(trace.sample.ts.length, "sample"),
     overview.busy === undefined
-      ? [count(overview.threads), "threads"]
+      ? counted(overview.threads, "thread")
       : [percent(overview.busy), `of ${count(overview.cpus, "CPU")}`],
   ];
+  const noFindings =
+    trace.stay.ts.length > 0
+      ? "None of the known troubles cost much here."
+      : "None. Most findings need the scheduler's events, which this trace lacks.";
   const findings = rowsOf(tables.findings).map((row, id) =>
     card(`finding:${id}`, go, duration(row.cost), findingName(row.kind), row.detail),
   );
@@ -103,10 +110,13 @@ export function summaryPanel(trace, go) {
       row.package,
     ),
   );
-  const slowest = rowsOf(tables.slowest).map(({ slice_id: id, cause }) => {
+  const lengthOf = (/** @type {number} */ id) => trace.slice.end[id] - trace.slice.ts[id];
+  const longestFirst = rowsOf(tables.slowest).sort((a, b) => lengthOf(b.slice_id) - lengthOf(a.slice_id));
+  const slowest = longestFirst.map(({ slice_id: id, cause }) => {
     const owner = describeThread(trace, trace.lane.utid[trace.slice.lane[id]]);
     const mostly =
       cause &&
+      cause !== "unknown" &&
       h(
         "span",
         { class: "mostly" },
@@ -114,27 +124,21 @@ export function summaryPanel(trace, go) {
         causeNames[/** @type {Cause} */ (cause)],
         owner && ` · ${owner}`,
       );
-    return card(
-      `slice:${id}`,
-      go,
-      duration(trace.slice.end[id] - trace.slice.ts[id]),
-      trace.text(trace.slice.name[id]),
-      mostly || owner,
-    );
+    return card(`slice:${id}`, go, duration(lengthOf(id)), trace.text(trace.slice.name[id]), mostly || owner);
   });
 
   const busiest = rowsOf(tables.processes).filter((row) => row.cpu_dur > 0);
-  const processes = busiest.map(({ name = "unnamed", pid, tid, cpu_dur, share }) => {
-    const target =
-      pid === undefined
-        ? `track:thread:${busiestWith(trace.thread.tid, tid, trace.thread.cpu_dur)}`
-        : `track:process:${busiestWith(trace.process.pid, pid, trace.process.cpu_dur)}`;
+  const processes = busiest.map(({ name: given, pid, tid, cpu_dur, share }) => {
+    const kind = pid === undefined ? "thread" : "process";
+    const id = busiestWith(pid === undefined ? trace.thread.tid : trace.process.pid, pid ?? tid, trace[kind].cpu_dur);
+    const name = given || `${kind} ${pid ?? tid}`;
+    const target = `track:${kind}:${id}`;
     return h(
       "button",
       { class: "user", title: `${name} (${pid ?? tid}): ${percent(share ?? 0)} of one CPU`, onclick: () => go(target) },
-      h("span", { class: "name" }, name),
+      fittedName(name),
       h("span", { class: "amount" }, duration(cpu_dur)),
-      meter((100 * cpu_dur) / busiest[0].cpu_dur, `var(--name-${hueOf(name)})`),
+      meter((100 * cpu_dur) / busiest[0].cpu_dur, `var(--name-${hueOfRank(trace.rank[kind][id])})`),
     );
   });
 
@@ -147,11 +151,7 @@ export function summaryPanel(trace, go) {
       figures.map(([value, label]) => h("div", { class: "figure" }, h("b", {}, value), label)),
     ),
     trust(trace),
-    section(
-      "Findings",
-      findings,
-      findings.length === 0 && h("p", { class: "hint" }, "None of the known troubles cost much here."),
-    ),
+    section("Findings", findings, findings.length === 0 && h("p", { class: "hint" }, noFindings)),
     starts.length > 0 && section("App starts", starts.slice(0, 5)),
     slowest.length > 0 && section("Slowest", slowest),
     processes.length > 0 && section("Busiest processes", processes),

@@ -109,7 +109,7 @@ export function chainSection(trace, chain, go) {
   const pinAll = () => go(`pin:${chain.map(({ utid }) => `thread:${utid}`).join(",")}`);
   return section(
     "What held it up",
-    h("ol", { class: "chain" }, steps),
     h("button", { class: "button", onclick: pinAll }, "Pin these threads"),
+    h("ol", { class: "chain" }, steps),
   );
 }

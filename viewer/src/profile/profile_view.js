@@ -1,5 +1,5 @@
 import { fill, h, isForOthers } from "../base/dom.js";
-import { percent } from "../base/format.js";
+import { capitalised, count, percent } from "../base/format.js";
 import { followLinks, remember, remembered } from "../base/link.js";
 import { splitter, tabs, textField } from "../base/widgets.js";
 import { rowsOf } from "../data/columns.js";
@@ -39,7 +39,7 @@ function headline({ totals, top_down, weight }) {
         "div",
         { class: "figure" },
         h("b", {}, tree.format(weight, tree.whole) + unit),
-        `in ${tree.format("", tree.names.length)} paths`,
+        `in ${count(tree.names.length, "path")}`,
       ),
     ];
   }
@@ -109,12 +109,8 @@ export function profileView(paths) {
   });
   const levels = (paths.top_down.columns.depth ?? []).reduce((most, depth) => Math.max(most, depth), 0) + 2;
   // The tables get the room that a shallow graph leaves.
-  const lower = h(
-    "div",
-    { class: "lower", style: `height:max(45%, 100% - ${levels * levelHeight + 130}px)` },
-    h("div", { class: "bar" }, tableTabs.element),
-    tableArea,
-  );
+  flame.element.style.flexBasis = `${levels * levelHeight + 8}px`;
+  const lower = h("div", { class: "lower" }, h("div", { class: "bar" }, tableTabs.element), tableArea);
   const element = h(
     "div",
     { class: "profile" },
@@ -129,8 +125,8 @@ export function profileView(paths) {
     h(
       "div",
       { class: "remarks" },
-      paths.warnings.map((text) => h("p", { class: "warning" }, text)),
-      paths.notes.map((text) => h("p", { class: "hint" }, text)),
+      paths.warnings.map((text) => h("p", { class: "warning" }, capitalised(text))),
+      paths.notes.map((text) => h("p", { class: "hint" }, capitalised(text))),
     ),
     flame.element,
     splitter(lower),

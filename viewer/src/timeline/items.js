@@ -1,7 +1,7 @@
 // How each kind of thing on the timeline looks, and what it says of itself.
 
 import { count, duration, frequency } from "../base/format.js";
-import { hueOf, theme } from "../base/theme.js";
+import { hueOf, hueOfRank, theme } from "../base/theme.js";
 import { causeNames } from "../data/explanations.js";
 import { stackOf } from "../data/range.js";
 import { describeProcess, describeThread, Ending, State, stateNames } from "../data/trace.js";
@@ -62,9 +62,7 @@ export function looksOf(trace, search) {
     if (hue === undefined) nameHues.set(slice.name[id], (hue = hueOf(trace.baseNameOf(id))));
     return hue;
   };
-  const threadHues = thread.upid.map((upid, utid) =>
-    hueOf(upid < 0 ? trace.threadName(utid) : trace.processName(upid)),
-  );
+  const threadHues = trace.rank.thread.map(hueOfRank);
   /** @type {(utid: number) => [string, string][]} */
   const owners = (utid) => [
     ["Thread", describeThread(trace, utid)],

@@ -1,13 +1,22 @@
 import { fill, h, icon, iconButton } from "../base/dom.js";
-import { count } from "../base/format.js";
-import { toggle } from "./layout.js";
+import { clamp, count } from "../base/format.js";
+import { fittedName } from "../base/widgets.js";
+import { leastHeight, toggle } from "./layout.js";
 /** @import { Layout, Line, Placed } from "./layout.js" */
+/** @import { Group } from "./tracks.js" */
+
+/** @param {{name: string, note: string}} named */
+const wordsOf = ({ name, note }) => [fittedName(name), h("span", { class: "note" }, note)];
+/** @param {Group} group A program's folder is left out. */
+const headingOf = ({ name, note }) => ({ name: name.replace(/^\/\S*\//, ""), note });
 
 /** The names to the left of the tracks. Only those on the screen exist. */
 export class Labels {
   #scrolling = h("div", { class: "scrolling" });
   #pinned = h("div", { class: "pinned" });
   element = h("div", { class: "labels" }, this.#scrolling, this.#pinned);
+  /** Names the group whose heading has scrolled away. */
+  groupAbove = h("div", { class: "group-above" });
   /** @type {WeakMap<Line, HTMLElement>} */
   #made = new WeakMap();
   /** @type {Line[]} */
@@ -48,10 +57,7 @@ export class Labels {
       );
     }
     const title = `${name} ${note}${track ? `\n${group.name}` : ""}`;
-    const words = [
-      h("span", { class: "name" }, track ? name : name.replace(/^\/\S*\//, "")),
-      h("span", { class: "note" }, note),
-    ];
+    const words = wordsOf(track ?? headingOf(group));
     if (!track) {
       return h(
         "button",
@@ -91,8 +97,21 @@ export class Labels {
     this.#pinned.style.height = `${top}px`;
     this.#pinned.hidden = top === 0;
     this.#scrolling.style.transform = `translateY(${top - Math.round(this.layout.scroll)}px)`;
-    if (visible.length === this.#shown.length && visible.every(({ line }, i) => line === this.#shown[i])) return;
+    if (visible.length !== this.#shown.length || visible.some(({ line }, i) => line !== this.#shown[i]))
+      this.#show(visible);
+    // A track keeps its name in sight for as long as it is.
+    for (const { line, y, pinned } of visible) {
+      const shift = pinned || !line.track ? 0 : clamp(top - y, 0, line.height - leastHeight);
+      const style = this.#made.get(line)?.style;
+      if (style) style.paddingTop = shift > 0 ? `${shift}px` : "";
+    }
+  }
+
+  /** @param {Placed[]} visible */
+  #show(visible) {
     this.#shown = visible.map(({ line }) => line);
+    const first = visible.find(({ pinned }) => !pinned)?.line;
+    fill(this.groupAbove, first && first.key !== first.group.key ? wordsOf(headingOf(first.group)) : []);
 
     const focused = /** @type {HTMLElement | null} */ (document.activeElement)?.dataset.key;
     for (const [list, wanted] of /** @type {const} */ ([

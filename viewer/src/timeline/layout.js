@@ -19,7 +19,7 @@ import { firstAbove } from "../data/ordered.js";
 
 export const trackPadding = 3;
 const headingHeight = 26;
-const leastHeight = 21;
+export const leastHeight = 21;
 export const foldedRows = 9;
 
 /** Lines from top to bottom. */

@@ -1,5 +1,5 @@
 import { writeFitting } from "../base/canvas_text.js";
-import { hueOf, theme } from "../base/theme.js";
+import { hueOfRank, theme } from "../base/theme.js";
 import { placedRows } from "./layout.js";
 /** @import { Interval } from "../data/range.js" */
 /** @import { Kind, Look } from "./items.js" */
@@ -189,9 +189,9 @@ export class Painter {
    */
   line(placed, bottom, looks) {
     const { line, y } = placed;
-    const { load, colourName } = line.group;
+    const { load, rank } = line.group;
     if (line.key === line.group.key && load) {
-      const colour = colourName === undefined ? theme.pixel.chart : theme.namePixel[hueOf(colourName)];
+      const colour = rank === undefined ? theme.pixel.chart : theme.namePixel[hueOfRank(rank)];
       this.chart(load(), y + 4, line.height - 5, colour, false);
     }
     for (const { row, top } of placedRows(placed)) {

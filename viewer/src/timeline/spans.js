@@ -70,7 +70,7 @@ export class Spans {
       if (next - 1 > i && (to[next - 1] - from[next - 1]) * scale >= 1) next--;
       const covered = before[next] - before[i];
       const middle = Math.min(firstAbove(before, before[i] + covered / 2, i + 1), next) - 1;
-      const strength = covered === 0 ? 255 : Math.min(120 + covered * scale * 160, 255);
+      const strength = covered === 0 ? 255 : Math.min(165 + covered * scale * 110, 255);
       if (line[x] >>> 24 < 255) line[x] = (pixelOf(ids[middle]) & 0xffffff) | (strength << 24);
       i = next;
     }

@@ -1,6 +1,7 @@
-import { h, redrawer, sharpContext } from "../base/dom.js";
+import { fill, h, redrawer, sharpContext } from "../base/dom.js";
 import { clamp } from "../base/format.js";
 import { theme } from "../base/theme.js";
+import { commandLine } from "../base/widgets.js";
 import { Labels } from "./labels.js";
 import { Layout, placedRows } from "./layout.js";
 import { drawChain, outline, shadeRange } from "./overlay.js";
@@ -29,7 +30,7 @@ export class Timeline {
     this.#scrollRoom,
   );
   #scrollBarAt = 0;
-  #nothing = h("p", { class: "nothing", hidden: true }, "No track has that name.");
+  #nothing = h("div", { class: "nothing", hidden: true }, "No track has that name.");
 
   /** @type {Item | undefined} */
   item;
@@ -52,13 +53,18 @@ export class Timeline {
     this.looks = looks;
     this.trackKeyOf = trackKeyOf;
     this.view = { from: 0, to: trace.dur };
-    this.layout = new Layout(groups);
+    const isBlank = Object.keys(looks).every((kind) => trace[/** @type {Kind} */ (kind)].ts.length === 0);
+    if (isBlank) {
+      const words = "This trace has no scheduling, slices, counters or samples to draw. To list its events:";
+      fill(this.#nothing, words, commandLine("zonetrace events FILE"));
+    }
+    this.layout = new Layout(isBlank ? [] : groups);
     this.labels = new Labels(this.layout, () => this.relayout());
     this.ruler = new Ruler(trace);
     this.element = h(
       "div",
       { class: "timeline" },
-      h("div", { class: "corner" }, corner),
+      h("div", { class: "corner" }, corner, this.labels.groupAbove),
       h("div", { class: "ruler-area" }, this.ruler.canvas),
       this.labels.element,
       this.#area,
@@ -129,8 +135,9 @@ export class Timeline {
    * Opens what hides a track, and scrolls to it unless it is in sight.
    * @param {string} key
    * @param {Item} [item] On that track.
+   * @param {boolean} [wholly] If not, it is enough that the item's row is in sight.
    */
-  reveal(key, item) {
+  reveal(key, item, wholly = true) {
     const { layout } = this;
     const rows = layout.places.get(key)?.track.rows() ?? [];
     const index = item ? rows.findIndex((row) => this.#holds(row, item)) : -1;
@@ -138,10 +145,12 @@ export class Timeline {
     layout.height = this.#area.clientHeight;
     const placed =
       layout.place(key) ?? layout.place(layout.groups.find((group) => group.key === key)?.tracks[0].key ?? "");
-    const bottom =
-      placed && (index < 0 ? placed.y + Math.min(placed.line.height, 80) : placedRows(placed)[index].top + 20);
-    if (placed && bottom && !placed.pinned && (placed.y < layout.pinnedHeight || bottom > layout.height)) {
-      layout.scroll += Math.max(placed.y - layout.pinnedHeight - 52, bottom + 30 - layout.height);
+    if (placed && !placed.pinned) {
+      const rowBottom = index < 0 ? placed.y + 20 : placedRows(placed)[index].top + 20;
+      const bottom = wholly ? placed.y + placed.line.height : rowBottom;
+      const top = wholly ? placed.y : rowBottom - 20;
+      if (top < layout.pinnedHeight || bottom > layout.height)
+        layout.scroll += Math.max(placed.y - layout.pinnedHeight - 52, rowBottom + 30 - layout.height);
     }
     this.redraw();
   }
@@ -192,7 +201,7 @@ export class Timeline {
     }
     const visible = layout.visible();
     this.labels.update(visible);
-    this.#nothing.hidden = visible.length > 0 || layout.filter === "";
+    this.#nothing.hidden = layout.scrolling.lines.length > 0;
     this.ruler.draw(width, view, this.range ?? (this.item && this.spanOf(this.item)), this.matches);
 
     const context = sharpContext(this.canvas, width, layout.height);

@@ -24,7 +24,7 @@ import { Series } from "./series.js";
  * @property {Track[]} tracks
  * @property {boolean} open At first.
  * @property {() => Series} [load] How many CPUs it kept busy.
- * @property {string} [colourName] The name that its stays on the CPUs take their colour from.
+ * @property {number} [rank] Of a process, which takes its colour from it.
  */
 
 const openProcesses = 4;
@@ -168,9 +168,9 @@ export function tracksOf(trace) {
       return { upid, threads, weight: threads.reduce((sum, utid) => sum + activity[utid], 0) };
     })
     .sort((a, b) => b.weight - a.weight)
-    .map(({ upid, threads }, rank) => ({
+    .map(({ upid, threads }, place) => ({
       key: `process:${upid}`,
-      name: upid < 0 ? "Threads of unknown processes" : trace.processName(upid),
+      name: upid < 0 ? "Process unknown" : trace.processName(upid),
       note:
         upid < 0
           ? ""
@@ -178,7 +178,7 @@ export function tracksOf(trace) {
               .filter((part) => part !== false)
               .join(" · "),
       tracks: [...firstFew(threads.map(threadTrack), upid < 0 ? 16 : 6), ...(upid < 0 ? [] : ownTracks(upid))],
-      open: rank < openProcesses,
+      open: place < openProcesses,
       load: lazy(() =>
         Series.ofOverlap(
           workOf()(upid + 1).map((i) => trace.work()[i]),
@@ -186,7 +186,7 @@ export function tracksOf(trace) {
           1,
         ),
       ),
-      colourName: upid < 0 ? undefined : trace.processName(upid),
+      rank: upid < 0 ? undefined : trace.rank.process[upid],
     }));
 
   /** @type {Group[]} */
@@ -236,6 +236,8 @@ function frameKey(trace, kind, id) {
  * @returns {Group}
  */
 function framesGroup(trace) {
+  /** @param {Record<string, any>} row */
+  const ownerOf = ({ process_name, pid }) => process_name ?? (pid === undefined ? "unknown process" : `process ${pid}`);
   /** @param {"frame" | "startup"} kind */
   const tracks = (kind) =>
     [...grouped(indices(trace[kind].ts), (id) => frameKey(trace, kind, id))]
@@ -243,7 +245,7 @@ function framesGroup(trace) {
       .sort((a, b) => b.missed - a.missed || b.ids.length - a.ids.length)
       .map(({ key, ids, missed }) => ({
         key,
-        name: kind === "startup" ? "App starts" : (trace[kind].rows[ids[0]].process_name ?? "unknown process"),
+        name: kind === "startup" ? "App starts" : ownerOf(trace[kind].rows[ids[0]]),
         note: missed > 0 ? `${count(missed)} missed` : "",
         rows: lazy(() => frameRows(trace, kind, ids)),
       }));
