@@ -3,3 +3,4 @@ import "./timeline.js";
 import "./answers.js";
 import "./profile.js";
 import "./names.js";
+import "./spans.js";

@@ -76,6 +76,28 @@ test("a link restores the view, the selection, the filter and the pins", async (
   assert.deepEqual(await shown(), before);
 });
 
+test("what a pan reuses of a crowded view is what a fresh page draws", async (t) => {
+  const page = await visit(t, `${written("view", phone)}#view=0,800000000&filter=8123`);
+  const canvas = page.locator(".tracks");
+  const { width } = await canvas.boundingBox();
+  const from = Math.round((800e6 / width) * 37);
+  const link = `${page.url().split("#")[0]}#view=${from},${from + 800e6}&filter=8123`;
+  const picture = () => settled(page).then(() => canvas.evaluate((element) => element.toDataURL()));
+  const first = await picture();
+  await page.goto(link);
+  const panned = await picture();
+  await page.goto("about:blank");
+  await page.goto(link);
+  await canvas.waitFor();
+  assert.ok(panned !== first && panned === (await picture()));
+  await page.getByLabel("Search slices").fill("no such slice");
+  const dimmed = await picture();
+  await page.goto("about:blank");
+  await page.goto(`${link}&search=no such slice`);
+  await canvas.waitFor();
+  assert.ok(dimmed !== panned && dimmed === (await picture()));
+});
+
 test("a link that names nothing shows the whole trace", async (t) => {
   const page = await visit(
     t,

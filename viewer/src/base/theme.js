@@ -32,12 +32,16 @@ const roles = /** @type {const} */ ([
 /** Hues for names. Nothing depends on telling two apart, and yellow and orange are kept for what they mean. */
 const nameHues = [255, 155, 350, 200, 300, 25, 130, 228, 325, 175, 275, 40, 210, 5, 145, 240];
 
+/** @type {string[]} In the order of `theme.statePixel`. */
+export const stateCauses = ["running", "waiting_for_cpu", "io", "blocked", "sleeping"];
+
 /** Each colour as CSS, and as the four bytes of a pixel. */
 export const theme = {
   css: /** @type {Record<Role, string>} */ ({}),
   pixel: /** @type {Record<Role, number>} */ ({}),
   nameCss: /** @type {string[]} */ ([]),
   namePixel: /** @type {number[]} */ ([]),
+  statePixel: /** @type {number[]} */ ([]),
   font: "",
 };
 
@@ -65,6 +69,9 @@ function applyTheme() {
   theme.nameCss = nameHues.map((hue, i) => `oklch(${tones[i < nameHues.length / 2 ? 0 : 1]} ${hue})`);
   theme.nameCss.forEach((colour, i) => root.style.setProperty(`--name-${i}`, colour));
   theme.namePixel = theme.nameCss.map(pixelOf);
+  theme.statePixel = stateCauses.map(
+    (cause) => theme.pixel[cause === "sleeping" ? "asleep" : /** @type {Role} */ (cause)],
+  );
   theme.font = `11px ${style.fontFamily}`;
   window.dispatchEvent(new Event("themechange"));
 }

@@ -7,11 +7,17 @@ function elementOf(name) {
   return element;
 }
 
+/** @param {string} base64 */
+function bytesOf(base64) {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  return bytes;
+}
+
 /** @param {HTMLElement} element */
 async function unpack(element) {
-  const binary = atob(element.textContent ?? "");
-  const packed = new Uint8Array(binary.length);
-  for (let i = 0; i < packed.length; i++) packed[i] = binary.charCodeAt(i);
+  const packed = bytesOf(element.textContent ?? "");
   const stream = new DecompressionStream("deflate");
   const bytes = new Uint8Array(Number(element.dataset.bytes));
   const drain = async () => {
@@ -48,17 +54,27 @@ class Varints {
   }
 }
 
-/** @param {string} name */
-export async function numbers(name) {
+/**
+ * @template {Float64Array | Int32Array} Values
+ * @param {string} name
+ * @param {new (length: number) => Values} Kind
+ */
+export async function numbers(name, Kind) {
   const element = elementOf(name);
-  const bytes = await unpack(element);
-  const values = new Float64Array(Number(element.dataset.rows));
-  const carried = element.dataset.coding === "delta" ? 1 : 0;
-  const varints = new Varints(bytes);
+  const values = new Kind(Number(element.dataset.rows));
+  readNumbers(new Varints(await unpack(element)), element.dataset.coding === "delta" ? 1 : 0, values);
+  return values;
+}
+
+/**
+ * @param {Varints} varints
+ * @param {0 | 1} carried How much of each row the next one starts from.
+ * @param {Float64Array | Int32Array} values
+ */
+function readNumbers(varints, carried, values) {
   const scale = varints.unsigned();
   for (let row = 0, value = 0; row < values.length; row++)
     values[row] = value = value * carried + varints.signed() * scale;
-  return values;
 }
 
 /**
@@ -87,8 +103,8 @@ export async function words(name) {
 export async function columns(table, wide, narrow) {
   return Object.fromEntries(
     await Promise.all([
-      ...wide.map(async (name) => [name, await numbers(`${table}.${name}`)]),
-      ...narrow.map(async (name) => [name, new Int32Array(await numbers(`${table}.${name}`))]),
+      ...wide.map(async (name) => [name, await numbers(`${table}.${name}`, Float64Array)]),
+      ...narrow.map(async (name) => [name, await numbers(`${table}.${name}`, Int32Array)]),
     ]),
   );
 }

@@ -74,7 +74,7 @@ export async function loadTrace(answers) {
   const [text, baseOf, process, thread, sched, state, lane, slice, counterTrack, counter, value, sample, stack, flow] =
     await Promise.all([
       texts("string.text"),
-      numbers("string.base"),
+      numbers("string.base", Int32Array),
       columns("process", ["cpu_dur"], ["pid", "name"]),
       columns("thread", ["cpu_dur"], ["tid", "name", "upid", "idle", "glimpsed"]),
       columns("sched", ["ts", "dur"], ["ending", "cpu", "utid", "end_state", "priority"]),

@@ -30,7 +30,11 @@ export class Details {
   element = h("div", { class: "details", role: "region", "aria-label": "Selection" });
   #explanations = lazy(loadExplanations);
   #sliceDetails = lazy(() =>
-    Promise.all([numbers("slice_detail.slice"), numbers("slice_detail.category"), texts("slice_detail.args")]),
+    Promise.all([
+      numbers("slice_detail.slice", Float64Array),
+      numbers("slice_detail.category", Int32Array),
+      texts("slice_detail.args"),
+    ]),
   );
 
   /**

@@ -1,7 +1,7 @@
 // How each kind of thing on the timeline looks, and what it says of itself.
 
 import { count, duration, frequency } from "../base/format.js";
-import { hueOf, hueOfRank, theme } from "../base/theme.js";
+import { hueOf, hueOfRank, stateCauses, theme } from "../base/theme.js";
 import { causeNames } from "../data/explanations.js";
 import { stackOf } from "../data/range.js";
 import { describeProcess, describeThread, Ending, State, stateNames } from "../data/trace.js";
@@ -54,14 +54,19 @@ export function lengthOf(trace, { kind, id }) {
  */
 export function looksOf(trace, search) {
   const { slice, lane, stay, state, thread, counter, counterTrack, frame, startup, text } = trace;
+  // These are asked for each pixel, so each is worked out once and kept in a byte, as one more than it is.
+  const sliceHues = new Uint8Array(slice.ts.length);
+  const stateRoles = new Uint8Array(state.ts.length);
   /** @type {Map<number, number>} */
   const nameHues = new Map();
   /** @param {number} id */
-  const hueOfSlice = (id) => {
+  const hueOfName = (id) => {
     let hue = nameHues.get(slice.name[id]);
     if (hue === undefined) nameHues.set(slice.name[id], (hue = hueOf(trace.baseNameOf(id))));
     return hue;
   };
+  /** @param {number} id */
+  const hueOfSlice = (id) => (sliceHues[id] ||= hueOfName(id) + 1) - 1;
   const threadHues = trace.rank.thread.map(hueOfRank);
   /** @type {(utid: number) => [string, string][]} */
   const owners = (utid) => [
@@ -111,10 +116,7 @@ export function looksOf(trace, search) {
       ],
     },
     state: {
-      pixel(id) {
-        const cause = causeOfState(trace, id);
-        return cause === "sleeping" ? theme.pixel.asleep : theme.pixel[cause];
-      },
+      pixel: (id) => theme.statePixel[(stateRoles[id] ||= stateCauses.indexOf(causeOfState(trace, id)) + 1) - 1],
       title: (id) => (causeOfState(trace, id) === "io" ? causeNames.io : stateNames[state.state[id]]),
       facts: (id) => [
         ...owners(state.utid[id]),

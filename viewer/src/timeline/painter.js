@@ -8,6 +8,8 @@ import { placedRows } from "./layout.js";
 /** @import { Series } from "./series.js" */
 /** @import { Spans } from "./spans.js" */
 
+let epochs = 0;
+
 /**
  * Draws rows. A canvas takes longer for each rectangle than a zoomed-out trace can afford, so each row is
  * written as one line of pixels in a sheet, and that line is then stretched to the row's height.
@@ -20,8 +22,10 @@ export class Painter {
   /** @type {(() => void)[]} What to draw once the sheet is filled. */
   #stamps = [];
   #ratio = 1;
-  #start = 0;
-  #scale = 1;
+  /** @type {import("./spans.js").Grid} */
+  #grid = { start: 0, scale: 1, epoch: -1 };
+  /** @type {unknown[]} What the epoch stands for, besides its scale. */
+  #inputs = [];
   /** @type {CanvasRenderingContext2D} */
   #context;
 
@@ -30,17 +34,25 @@ export class Painter {
     this.#context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
   }
 
-  /** @param {Interval} view What the canvas shows from edge to edge. */
-  begin({ from, to }) {
+  /**
+   * @param {Interval} view What the canvas shows from edge to edge.
+   * @param {Spans} [matches] Of the search, on which colours depend.
+   */
+  begin({ from, to }, matches) {
     const { width, height } = this.#context.canvas;
     if (this.#image.width !== width || this.#image.height < height + 256) {
       this.#image = new ImageData((this.#sheet.width = width), (this.#sheet.height = height + 256));
       this.#pixels = new Int32Array(this.#image.data.buffer);
     }
     this.#ratio = window.devicePixelRatio;
-    this.#scale = width / (to - from);
+    const inputs = [width, theme.namePixel, matches];
+    const wanted = width / (to - from);
+    const isPan =
+      Math.abs(wanted / this.#grid.scale - 1) < 1e-12 && inputs.every((each, i) => each === this.#inputs[i]);
+    const { scale, epoch } = isPan ? this.#grid : { scale: wanted, epoch: epochs++ };
+    this.#inputs = inputs;
     // With pixels at fixed times, what shares a pixel does not flicker during a pan.
-    this.#start = Math.round(from * this.#scale) / this.#scale;
+    this.#grid = { start: Math.round(from * scale) / scale, scale, epoch };
   }
 
   finish() {
@@ -70,6 +82,11 @@ export class Painter {
     return this.#pixels.subarray(first * width, this.#linesUsed * width).fill(0);
   }
 
+  /** The sheet's last line, which is never shown. */
+  #blankLine() {
+    return this.#pixels.subarray(-this.#image.width).fill(0);
+  }
+
   /**
    * @param {Series} series
    * @param {number} top
@@ -79,7 +96,7 @@ export class Painter {
    */
   chart(series, top, height, colour, withPeaks) {
     const pixels = this.#take(Math.round(height * this.#ratio), top, height);
-    series.paint(pixels, this.#image.width, this.#start, this.#scale, colour, withPeaks);
+    series.paint(pixels, this.#image.width, this.#grid.start, this.#grid.scale, colour, withPeaks);
   }
 
   /**
@@ -95,8 +112,8 @@ export class Painter {
     /** @type {[string, number, number][]} */
     const labels = [];
     for (const [i, layer] of layers.entries()) {
-      const target = i === 0 ? line : new Int32Array(line.length);
-      layer.paint(target, this.#start, this.#scale, pixel, (id, left, right) => {
+      const target = i === 0 ? line : this.#blankLine();
+      layer.paint(target, this.#grid, pixel, (id, left, right) => {
         if (label && height >= 14 && right - left > 28 * ratio)
           labels.push([label(id), left / ratio + 4, (right - left) / ratio - 7]);
       });
@@ -117,13 +134,13 @@ export class Painter {
     /** @type {{left: number, right: number, pixel: number}[]} */
     const runs = [];
     if (spans.ids.length === 0) return runs;
-    const line = new Int32Array(Math.ceil(this.#image.width / this.#ratio));
-    spans.paint(line, this.#start, this.#scale / this.#ratio, pixel, () => {});
+    const line = this.#blankLine();
+    spans.paint(line, this.#grid, pixel, () => {});
     for (let x = 0; x < line.length; x++) {
       if (line[x] === 0) continue;
       const left = x;
       while (x < line.length && line[x] !== 0) x++;
-      runs.push({ left, right: x, pixel: line[left] });
+      runs.push({ left: left / this.#ratio, right: x / this.#ratio, pixel: line[left] });
     }
     return runs;
   }

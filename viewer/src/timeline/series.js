@@ -78,7 +78,7 @@ export class Series {
    */
   paint(pixels, width, start, scale, colour, withPeaks) {
     const { ts, values, area } = this;
-    const height = pixels.length / width;
+    const height = (pixels.length / width) | 0;
     const perUnit = (height - 1) / (this.most - this.least || 1);
     const rgb = colour & 0xffffff;
     const [faint, solid, edge] = [rgb | (36 << 24), rgb | (84 << 24), rgb | (230 << 24)];
@@ -98,15 +98,16 @@ export class Series {
         peak = withPeaks ? this.peak(first, last) : mean;
         first = last;
       }
-      const meanHeight = Math.min(Math.ceil((mean - this.least) * perUnit - 1e-3), height);
-      const peakHeight = Math.min(Math.ceil((peak - this.least) * perUnit - 1e-3), height);
+      const meanHeight = Math.min(Math.ceil((mean - this.least) * perUnit - 1e-3), height) | 0;
+      const peakHeight = Math.min(Math.ceil((peak - this.least) * perUnit - 1e-3), height) | 0;
       // The edge reaches to its neighbour's, or a steep slope would be dots.
       const edgeFrom = before < 0 ? meanHeight : Math.min(before + 1, meanHeight);
       const edgeTo = Math.max(before - 1, meanHeight, withPeaks ? 1 : 0);
-      const top = Math.max(edgeTo, peakHeight);
-      for (let y = 1, at = (height - 1) * width + x; y <= top; y++, at -= width) {
-        pixels[at] = y < edgeFrom ? solid : y <= edgeTo ? edge : faint;
-      }
+      let y = 1;
+      let at = (height - 1) * width + x;
+      for (; y < edgeFrom; y++, at -= width) pixels[at] = solid;
+      for (; y <= edgeTo; y++, at -= width) pixels[at] = edge;
+      for (; y <= peakHeight; y++, at -= width) pixels[at] = faint;
       before = meanHeight;
     }
   }

@@ -2,15 +2,41 @@ import { firstAbove } from "../data/ordered.js";
 
 /** @typedef {{ts: Float64Array, end: Float64Array}} Times */
 
+/**
+ * @typedef {object} Grid Where a line's pixels are in time.
+ * @property {number} start The time at its left end: a whole number of pixels from 0.
+ * @property {number} scale Pixels for each nanosecond.
+ * @property {number} epoch Changes when the scale, the width or any colour does.
+ */
+
+/** The pixels that several spans share, in a ring. A pan moves them without changing them, so it can reuse them. */
+class SharedPixels {
+  /**
+   * @param {number} width
+   * @param {number} epoch
+   */
+  constructor(width, epoch) {
+    this.epoch = epoch;
+    /** How many pixels each is from time 0. */
+    this.column = new Float64Array(width);
+    /** The first span in each, and the one after its last. */
+    this.first = new Int32Array(width).fill(-1);
+    this.next = new Int32Array(width);
+    this.pixel = new Int32Array(width);
+  }
+}
+
 /** Stretches of time that follow each other on one row. Drawing costs the row's pixels, however many they are. */
 export class Spans {
+  #shared = new SharedPixels(0, -1);
+
   /**
    * @param {ArrayLike<number>} ids Rows of `times`, in time order.
    * @param {Times} times
    */
   constructor(ids, times) {
     const size = ids.length;
-    this.ids = Int32Array.from(ids);
+    this.ids = new Int32Array(ids);
     this.from = new Float64Array(size);
     this.to = new Float64Array(size);
     /** How much time the spans before each one cover. */
@@ -46,14 +72,18 @@ export class Spans {
    * Writes a line of pixels. Spans that share a pixel give it the colour of one that is likely to be long, and
    * as much strength as they cover of it.
    * @param {Int32Array} line
-   * @param {number} start The time at the line's left end.
-   * @param {number} scale Pixels for each nanosecond.
-   * @param {(id: number) => number} pixelOf
+   * @param {Grid} grid
+   * @param {(id: number) => number} pixelOf The same within an epoch.
    * @param {(id: number, left: number, right: number) => void} onWide Gets those that have pixels of their own.
    */
-  paint(line, start, scale, pixelOf, onWide) {
+  paint(line, { start, scale, epoch }, pixelOf, onWide) {
     const { from, to, before, ids } = this;
     const width = line.length;
+    if (ids.length === 0) return;
+    if (this.#shared.epoch !== epoch) this.#shared = new SharedPixels(width, epoch);
+    const shared = this.#shared;
+    const origin = Math.round(start * scale);
+    const turn = (origin % width) | 0;
     const end = start + width / scale;
     let i = firstAbove(to, start - 1e-3);
     while (i < ids.length && from[i] <= end) {
@@ -65,14 +95,26 @@ export class Spans {
         onWide(ids[i++], left, right);
         continue;
       }
-      const x = Math.min(Math.floor(left), width - 1);
-      let next = firstAbove(from, start + (x + 1) / scale, i + 1);
-      if (next - 1 > i && (to[next - 1] - from[next - 1]) * scale >= 1) next--;
-      const covered = before[next] - before[i];
-      const middle = Math.min(firstAbove(before, before[i] + covered / 2, i + 1), next) - 1;
-      const strength = covered === 0 ? 255 : Math.min(165 + covered * scale * 110, 255);
-      if (line[x] >>> 24 < 255) line[x] = (pixelOf(ids[middle]) & 0xffffff) | (strength << 24);
-      i = next;
+      let x = Math.min(Math.floor(left), width - 1) | 0;
+      let slot = (x + turn) % width;
+      // An edge may cut a span, so a pixel there is not the same in every view.
+      const atEdge = x === 0 || x === width - 1;
+      if (atEdge || shared.first[slot] !== i) {
+        let next = firstAbove(from, start + (x + 1) / scale, i + 1);
+        if (next - 1 > i && (to[next - 1] - from[next - 1]) * scale >= 1) next--;
+        const covered = before[next] - before[i];
+        const middle = Math.min(firstAbove(before, before[i] + covered / 2, i + 1), next) - 1;
+        const strength = covered === 0 ? 255 : Math.min(165 + covered * scale * 110, 255);
+        shared.column[slot] = origin + x;
+        shared.first[slot] = atEdge ? -1 : i;
+        shared.next[slot] = next;
+        shared.pixel[slot] = (pixelOf(ids[middle]) & 0xffffff) | (strength << 24);
+      }
+      do {
+        if (line[x] >>> 24 < 255) line[x] = shared.pixel[slot];
+        i = shared.next[slot];
+        if (++slot === width) slot = 0;
+      } while (++x < width - 1 && shared.first[slot] === i && shared.column[slot] === origin + x);
     }
   }
 }

@@ -244,7 +244,7 @@ export class Timeline {
     context.clip();
     context.fillStyle = theme.css.surface;
     context.fillRect(0, top, width + 1, bottom - top + 1);
-    this.#painter.begin(this.view);
+    this.#painter.begin(this.view, this.matches);
     for (const placed of lines) {
       const isHeading = placed.line.key === placed.line.group.key;
       context.fillStyle = theme.css.raised;
