@@ -37,6 +37,7 @@ export function launchChromium() {
   if (!executablePath) throw new Error("there is no chromium on the PATH; install it, or name it in CHROMIUM");
   const args = [
     "--disable-gpu",
+    "--disable-lcd-text",
     "--disable-quic",
     "--no-first-run",
     "--disable-background-networking",

@@ -1,5 +1,6 @@
-// Makes docs/viewer.png, the picture in the README.
+// Makes docs/viewer.png, the picture in the README. It needs pngquant, and looks best with the font Inter installed.
 
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -17,8 +18,10 @@ const page = await browser.newPage({ viewport: { width: 1440, height: 940 }, dev
 await page.goto(pathToFileURL(html).href);
 await page.locator(".card", { hasText: "Missed frames" }).click();
 await page.getByText("Pin these threads").click();
+await page.getByText("Pin these threads").blur();
 await page.mouse.move(0, 0);
-for (const key of "s") await page.keyboard.press(key);
+await page.keyboard.press("s");
 await settled(page);
-await page.screenshot({ path: join(root, "docs/viewer.png") });
+const picture = await page.screenshot();
 await browser.close();
+writeFileSync(join(root, "docs/viewer.png"), execFileSync("pngquant", ["--nofs", "--strip", "-"], { input: picture }));
