@@ -104,9 +104,9 @@ TEST_F(Perf, OpensAnUnlistedRawCodeWithAWarning) {
             std::vector<std::string>{"pmu.0x21 is not listed by armv8_cortex_a55, so it may stay at 0"});
 }
 
-TEST_F(Perf, DoesNotGiveArmsNumbersToApplesCores) {
+TEST_F(Perf, GivesApplesCoresTheirFlagAndNotArmsNumbers) {
   kernel.is_arm = true;
-  perf.add_pmu("apple_firestorm_pmu", "0-2", {.type = 8, .cpus = {0, 1, 2}});
+  perf.add_pmu("apple_firestorm_pmu", "0-2", {.type = 8, .cpus = {0, 1, 2}, .refuses_guests = true});
   kernel.files["sys/bus/event_source/devices/apple_firestorm_pmu/events/cycles"] = "event=0x02\n";
   CounterSet set = kernel.count({"cpu.cycles", "arm.L1I_TLB_REFILL"});
   perf.run(0, 10);

@@ -18,6 +18,7 @@ class FakePerf {
     std::size_t counters = 7, free = 7;
     /// Arm's: any other number opens too, and stays at 0.
     std::set<std::uint64_t> events;
+    bool refuses_guests = false;
   };
 
   explicit FakePerf(FakeKernel& kernel) : kernel_(kernel) {
@@ -118,6 +119,7 @@ class FakePerf {
       const auto found = std::find_if(pmus.begin(), pmus.end(),
                                       [&](const Pmu& pmu) { return wanted == 0 || pmu.type == wanted; });
       if (found == pmus.end() || (cpu != -1 && !found->cpus.contains(cpu))) return -ENOENT;
+      if (found->refuses_guests && (event->flags & 1 << 20) == 0) return -EOPNOTSUPP;
       event->pmu = &*found;
       rate = found->events.empty() || found->events.contains(number) ? found->speed * (number + 1) : 0;
     }

@@ -23,7 +23,7 @@ static_assert(sizeof(Attributes) == 72 && offsetof(Attributes, read_format) == 3
 constexpr std::uint32_t type_hardware = 0, type_software = 1, type_cache = 3, type_raw = 4;
 
 constexpr std::uint64_t flag_disabled = 1 << 0, flag_inherit = 1 << 1, flag_exclude_kernel = 1 << 5,
-                        flag_exclude_hv = 1 << 6, flag_enable_on_exec = 1 << 12;
+                        flag_exclude_hv = 1 << 6, flag_enable_on_exec = 1 << 12, flag_exclude_guest = 1 << 20;
 
 /// With both, a read gives the number of members, the two times, and the values. With the times alone,
 /// the one value stands in the place of the number.

@@ -120,15 +120,16 @@ class Opener {
     return teams;
   }
 
-  Descriptor open_event(Attributes attributes, int tid, int cpu, const Group* group, bool alone) {
+  Descriptor open_event(Attributes attributes, int tid, const Site& site, const Group* group, bool alone) {
     attributes.read_format = alone ? format_times : format_times | format_group;
     attributes.flags = flag_exclude_hv | (options_.scope != Scope::thread ? flag_inherit : 0);
+    if (site.pmu != nullptr) attributes.flags |= site.pmu->needed_flags;
     if (group == nullptr)
       attributes.flags |= flag_disabled | (options_.scope == Scope::command ? flag_enable_on_exec : 0);
     const auto attempt = [&](bool without_kernel) {
       if (without_kernel) attributes.flags |= flag_exclude_kernel;
       const int leader = group != nullptr ? group->members.front().number() : -1;
-      return Descriptor(machine_.kernel, machine_.kernel.perf_event_open(attributes, tid, cpu, leader));
+      return Descriptor(machine_.kernel, machine_.kernel.perf_event_open(attributes, tid, site.cpu, leader));
     };
     Descriptor opened = attempt(user_only_);
     if (user_only_ || (opened.error() != EACCES && opened.error() != EPERM)) return opened;
@@ -148,15 +149,15 @@ class Opener {
           site.pmu != nullptr ? encode(event, *site.pmu)
                               : Attributes{.type = event.type, .config = event.config};
       Descriptor opened(machine_.kernel, -ENOENT);
-      if (attributes) opened = open_event(*attributes, tid, site.cpu, group, false);
+      if (attributes) opened = open_event(*attributes, tid, site, group, false);
       if (opened.error() == EINVAL && group != nullptr) {
         // It may only be one too many for the group.
-        opened = open_event(*attributes, tid, site.cpu, nullptr, false);
+        opened = open_event(*attributes, tid, site, nullptr, false);
         if (opened) group = nullptr;
       }
       // Before Linux 4.13, an inherited event could not be read as a group.
       const bool alone = opened.error() == EINVAL && options_.scope != Scope::thread;
-      if (alone) opened = open_event(*attributes, tid, site.cpu, nullptr, true);
+      if (alone) opened = open_event(*attributes, tid, site, nullptr, true);
       if (opened.error() == ESRCH) return;
       errors_[cell] = opened.error();
       if (!opened) continue;

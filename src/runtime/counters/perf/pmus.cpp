@@ -39,7 +39,9 @@ std::vector<Pmu> find_pmus(const Machine& machine) {
     if (!type) continue;
     pmu.type = static_cast<std::uint32_t>(*type);
     // Apple's cores have numbers of their own, which only the kernel's generic events know.
-    pmu.has_arm_numbers = machine.is_arm && !name.starts_with("apple");
+    const bool is_apples = name.starts_with("apple");
+    pmu.has_arm_numbers = machine.is_arm && !is_apples;
+    if (is_apples) pmu.needed_flags = flag_exclude_guest;
     if (pmu.has_arm_numbers) pmu.arm_events = listed_events(machine.files, folder + "events/");
     pmus.push_back(std::move(pmu));
   }

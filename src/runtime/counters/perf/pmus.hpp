@@ -18,6 +18,8 @@ struct Pmu {
   /// Empty if it serves all.
   cpu::CpuList cpus;
   bool has_arm_numbers = false;
+  /// Flags without which its driver refuses every event.
+  std::uint64_t needed_flags = 0;
   /// The common events that an Arm PMU has. Empty if the kernel does not say.
   std::vector<std::uint64_t> arm_events;
 
