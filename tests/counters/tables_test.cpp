@@ -71,14 +71,15 @@ TEST(Formulas, FollowTheUsualOrderAndRefuseTheRest) {
 TEST(CounterNames, AreTakenAsPeopleTypeThem) {
   for (const auto& [typed, name] :
        {std::pair(" CPU.Cycles@Prime\r", "cpu.cycles@prime"), std::pair("LLC-load-misses", "cpu.llc_misses"),
+        std::pair("cpu-clock", "cpu.time"), std::pair("duration_time", "wall.time"),
         std::pair("r01B", "pmu.0x1b"), std::pair("Mali.gpu_active", "mali.GPU_ACTIVE")})
     EXPECT_EQ(canonical_name(typed)->text(), name);
   for (const auto& [typed, words] :
        {std::pair("cpu.instrs", "did you mean cpu.instructions?"), std::pair("", "no counter ''"),
-        std::pair("gpu.busy@prime", "only a CPU counter"), std::pair("cycles@big", "@efficiency"),
-        std::pair("\x1b[2J", "'\\x1b[2J'")})
+        std::pair("gpu.busy@prime", "only a CPU counter"), std::pair("cycles:u", "--user-only"),
+        std::pair("cycles@big", "@efficiency"), std::pair("\x1b[2J", "'\\x1b[2J'")})
     EXPECT_TRUE(cpu::contains(canonical_name(typed).error().message, words)) << words;
-  EXPECT_EQ(split_names(" a, b,,c\r\n"), (std::vector<std::string>{"a", "b", "c"}));
+  EXPECT_EQ(split_names(" {a, b},,c\r\n"), (std::vector<std::string>{"a", "b", "c"}));
 }
 
 }  // namespace

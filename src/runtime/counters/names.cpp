@@ -59,6 +59,8 @@ constexpr Portable portables[] = {
 /// Those of perf's names that differ by more than "cpu." and hyphens.
 constexpr std::pair<std::string_view, std::string_view> perf_spellings[] = {
     {"task_clock", "time"},
+    {"cpu_clock", "time"},
+    {"duration_time", "wall.time"},
     {"cpu_cycles", "cycles"},
     {"cpu_migrations", "migrations"},
     {"faults", "page_faults"},
@@ -131,7 +133,8 @@ std::string CounterName::text() const {
 std::vector<std::string> split_names(std::string_view list) {
   std::vector<std::string> names;
   while (!list.empty()) {
-    const std::string_view name = list.substr(0, list.find_first_of(", \t\r\n"));
+    // perf's braces make a group; here groups make themselves.
+    const std::string_view name = list.substr(0, list.find_first_of(",{} \t\r\n"));
     if (!name.empty()) names.emplace_back(name);
     list.remove_prefix(std::min(name.size() + 1, list.size()));
   }
@@ -145,6 +148,9 @@ Result<CounterName> canonical_name(std::string_view typed) {
   const std::string base(cpu::take_until(class_name, '@'));
   const std::optional<std::string> counter = spell_counter(base);
   if (!counter) {
+    if (base.ends_with(":u") && spell_counter(base.substr(0, base.size() - 2)))
+      return Error{quoted + ": leave out ':u'; --user-only does that for all counters",
+                   ErrorKind::bad_argument};
     const std::string near(nearest_portable(cpu::contains(base, ".") ? base : "cpu." + base));
     return Error{"there is no counter " + quoted + (near.empty() ? "" : " (did you mean " + near + "?)") +
                      "; 'zonetrace stat --list' names them",
