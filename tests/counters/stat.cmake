@@ -25,6 +25,10 @@ stat(0 "^NAME +VALUE\ncpu.time +[0-9.]+ [mun]?s\nmali.NO_SUCH +- +unavailable \\
 stat(0 "^runs,stddev\n3,[0-9.e+]+\n" -r 3 -e wall.time ${csv} --columns runs,stddev -- ${self} --version)
 stat(0 "^ts,name\n([0-9]+,wall.time\n)+\\|" --interval 50ms --duration 200ms -e wall.time ${csv} --columns ts,name
      -- ${self} monitor --interval 100s)
+if(NOT PROBE MATCHES "exe$")
+  stat(0 "^name\nwall.time\n" --duration 300ms -e wall.time ${csv} --columns name
+       -- sh -c "trap '' TERM && exec sleep 1000")
+endif()
 stat(4 "^NAME.*a \"b\\\\\" c.*stopped in run 1.*exited with status 2"
      -r 3 -- ${self} "a \"b\\\" c")
 stat(4 "^\\|error: cannot run 'no-such-program'" -- no-such-program)

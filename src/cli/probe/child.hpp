@@ -21,6 +21,7 @@ class Child {
   /// Blocks until it has ended. Another thread may call this.
   virtual void await_end() const = 0;
   virtual void ask_to_end() = 0;
+  virtual void force_to_end() = 0;
   /// Once it has ended: "exited with status 3", or empty if it succeeded.
   virtual std::string finish() = 0;
 };

@@ -53,7 +53,7 @@ Result<void> CountedRun::follow(const Report& report) {
   Steady::time_point deadline = plan_.duration ? started + *plan_.duration : never;
   Steady::time_point next_collection = started + 1s;
   Result<void> reported;
-  bool cut_short = false;
+  bool cut_short = false, asked_to_end = false;
   while (!ends_by(std::min({next_report, deadline, Steady::now() + 50ms}))) {
     const Steady::time_point now = Steady::now();
     // Ctrl-C has reached a command too, so it gets a moment to end by itself.
@@ -61,9 +61,10 @@ Result<void> CountedRun::follow(const Report& report) {
       deadline = std::min(deadline, child_ ? now + 1s : now);
     if (now >= deadline) {
       if (!child_) break;
-      child_->ask_to_end();
+      // A command that ignores the request would keep this loop going for ever.
+      std::exchange(asked_to_end, true) ? child_->force_to_end() : child_->ask_to_end();
       cut_short = true;
-      deadline = never;
+      deadline = now + 2s;
     } else if (now >= next_report) {
       reported = sample();
       // After a suspension, it does not hurry to catch up.

@@ -81,6 +81,7 @@ class ForkedChild final : public Child {
   }
 
   void ask_to_end() override { kill(pid_, SIGTERM); }
+  void force_to_end() override { kill(pid_, SIGKILL); }
 
   std::string finish() override {
     const int status = reap();

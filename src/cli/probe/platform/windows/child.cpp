@@ -37,7 +37,7 @@ class SuspendedChild final : public Child {
   SuspendedChild(std::string name, const PROCESS_INFORMATION& process)
       : name_(std::move(name)), process_(process) {}
   ~SuspendedChild() override {
-    if (!finished_) ask_to_end();
+    if (!finished_) force_to_end();
     CloseHandle(process_.hThread);
     CloseHandle(process_.hProcess);
   }
@@ -50,7 +50,8 @@ class SuspendedChild final : public Child {
   }
 
   void await_end() const override { WaitForSingleObject(process_.hProcess, INFINITE); }
-  void ask_to_end() override { TerminateProcess(process_.hProcess, 1); }
+  void ask_to_end() override { force_to_end(); }
+  void force_to_end() override { TerminateProcess(process_.hProcess, 1); }
 
   std::string finish() override {
     DWORD status = 1;
