@@ -23,6 +23,7 @@ TEST_F(Adreno, KnowsEachGeneration) {
       {0x05040001, "Adreno 540 (", "2, 3"},
       {0x06050002, "Adreno 650 (", "2, 3"},
       {0x07000200, "Adreno 702 (", "2, 3"},
+      {0x07010000, "Adreno 710 (", "6, 3"},
       {0x07030001, "Adreno 730 (", "6, 3"},
       {0x43050A01, "Adreno 740 (", "6, 3"},
       {0x44050001, "Adreno 8xx (", "zonetrace knows no such counter of the Adreno 8xx (chip 0x44050001), 3"},
@@ -93,6 +94,20 @@ TEST_F(Adreno, WithTheSwitchOffSaysHowAndUsesSysfs) {
   EXPECT_EQ(gpu.slots.size(), 4U);
 }
 
+TEST_F(Adreno, TakesNoLoadFromSysfsWhileTheGovernorIsOff) {
+  sysfs("pwrscale") = "0\n";
+  sysfs("gpu_clock_stats") = "1000 2000 \n";
+  sysfs("gpu_available_frequencies") = "800000000 \n";
+  {
+    CounterSet set = kernel.count({"gpu.busy"});
+    gpu.run({{busy, 200'000'000}});
+    EXPECT_EQ(sampled(set), "25");
+  }
+  gpu.switched_on = false;
+  EXPECT_EQ(kernel.count({"gpu.busy"}).totals()[0].reason,
+            "KGSL keeps no busy time while its governor is off");
+}
+
 TEST_F(Adreno, ReadsTheOlderFilesOfLoad) {
   for (const auto& [file, text, load] :
        {std::tuple("gpu_busy_percentage", "37 %\n", "37"), std::tuple("gpubusy", " 250000 1000000\n", "25"),
@@ -101,6 +116,7 @@ TEST_F(Adreno, ReadsTheOlderFilesOfLoad) {
     CounterSet set = kernel.count({"gpu.busy"});
     gpu.run({});
     EXPECT_EQ(sampled(set), load);
+    EXPECT_TRUE(cpu::contains(set.notes().at(0), "has power"));
   }
 }
 
@@ -115,6 +131,36 @@ TEST_F(Adreno, ValuesThatFallAreAGapForAll) {
   EXPECT_EQ(shown(set.totals()), "200 (0.50), 20 (0.50)");
   gpu.run({{busy, 7}});
   EXPECT_EQ(sampled(set), "7, 0");
+}
+
+TEST_F(Adreno, APowerCycleIsAGapWhereTheDriverSavesNothing) {
+  for (const auto& [chip, after] :
+       {std::pair(0x06050002, "50"),
+        std::pair(0x43050A01, "the GPU lost its counts, as it does when it powers down")}) {
+    gpu.chip = chip;
+    sysfs("reset_count") = "7\n";
+    CounterSet set = kernel.count({"adreno.CP_ALWAYS_COUNT"});
+    gpu.run({{always, 10}});
+    EXPECT_EQ(sampled(set), "10");
+    // The value has passed its old one again, so it does not show the loss.
+    sysfs("reset_count") = "8\n";
+    gpu.run({{always, 50}});
+    EXPECT_EQ(sampled(set), after);
+    gpu.run({{always, 3}});
+    EXPECT_EQ(sampled(set), "3");
+    EXPECT_TRUE(set.notes().empty());
+  }
+  kernel.files.clear();
+  EXPECT_TRUE(cpu::contains(kernel.count({"gpu.cycles"}).notes().at(0), "may go unseen"));
+}
+
+TEST_F(Adreno, TriesAgainWhileTheFirmwareHoldsTheRegisters) {
+  gpu.busy_reads = 3;
+  CounterSet set = kernel.count({"gpu.cycles"});
+  gpu.run({{busy, 5}});
+  EXPECT_EQ(sampled(set), "5");
+  gpu.busy_reads = 1000;
+  EXPECT_EQ(sampled(set), "KGSL would not read it");
 }
 
 TEST_F(Adreno, ASilentZeroAndASwitchTurnedOffAreReasons) {
@@ -134,6 +180,9 @@ TEST_F(Adreno, ANodeThatIsRefusedStillShowsThatThereIsAGpu) {
 TEST_F(Adreno, HoldsNothingAfterAnyFailure) {
   const auto work = [&] { gpu.run({{busy, 5}, {{13, 46}, 1}}); };
   fail_each_call(kernel, {"gpu.cycles", "gpu.write_bytes"}, work, {5, 32});
+  gpu.chip = 0x43050A01;
+  sysfs("reset_count") = "7\n";
+  fail_each_call(kernel, {"adreno.CP_BUSY_CYCLES", "gpu.write_bytes"}, work, {5, 32});
 }
 
 }  // namespace

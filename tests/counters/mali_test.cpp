@@ -59,6 +59,15 @@ TEST(Mali, WorksOutLoadsFromTheDevicesFacts) {
   EXPECT_EQ(sampled(set), "25, 50, 10");
 }
 
+TEST(Mali, ReadsAPixelsClockInKilohertz) {
+  FakeKernel kernel;
+  FakeKbase gpu(kernel, g710, 1, 18);
+  kernel.files["sys/class/misc/mali0/device/cur_freq"] = "848000\n";
+  CounterSet set = kernel.count({"gpu.clock"});
+  gpu.run({});
+  EXPECT_EQ(sampled(set), "848000000");
+}
+
 TEST(Mali, StepsOverLargerItemsAndReadsLargeBlocks) {
   FakeKernel kernel;
   FakeKbase gpu(kernel, g1, 1, 30);

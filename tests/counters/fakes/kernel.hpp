@@ -169,6 +169,7 @@ inline std::string sampled(CounterSet& set) {
 /// Fails each system call of a set's life in turn. A value must then be right or missing, and nothing held.
 inline void fail_each_call(FakeKernel& kernel, const std::vector<std::string>& names,
                            const std::function<void()>& work, const std::vector<double>& expected) {
+  kernel.failing_call = -1;
   for (int failing = 0; kernel.failing_call < kernel.calls; ++failing) {
     kernel.calls = 0;
     kernel.failing_call = failing;

@@ -31,6 +31,8 @@ class FakeKgsl {
   std::uint32_t chip;
   std::string model;
   bool switched_on = true;
+  /// So many reads find the registers held by the firmware.
+  int busy_reads = 0;
   std::uint32_t group_count = 0x37;
   std::map<std::uint32_t, std::uint32_t> group_sizes = {{1, 4}, {13, 4}, {23, 2}, {27, 1}};
   std::map<Pair, Slot> slots;
@@ -100,6 +102,7 @@ class FakeKgsl {
 
     int read_values(Bytes entries, std::size_t count) const {
       if (!gpu.switched_on) return -EPERM;
+      if (gpu.busy_reads > 0) return --gpu.busy_reads, -EAGAIN;
       if (count == 0 || count > 100) return -EINVAL;
       for (std::size_t at = 0; at < 16 * count; at += 16) {
         const auto slot = gpu.slots.find({entries.get(at), entries.get(at + 4)});

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <utility>
+
+#include "runtime/cpu/words.hpp"
 
 namespace zonetrace::counters::adreno {
 
@@ -39,15 +42,31 @@ int HeldCounters::fetch() {
   for (std::size_t done = 0; done < values_.size(); done += most_per_read) {
     ReadCounters request{&values_[done],
                          static_cast<std::uint32_t>(std::min(most_per_read, values_.size() - done))};
-    if (const int result = device_.call(read_counters, request); result < 0) return -result;
+    int result = device_.call(read_counters, request);
+    // On 8xx, the GPU's firmware may hold the registers for a moment.
+    for (int tries = 0; result == -EAGAIN && tries < 10; ++tries)
+      result = device_.call(read_counters, request);
+    if (result < 0) return -result;
   }
   return 0;
+}
+
+/// It must follow fetch(), which wakes the GPU.
+bool HeldCounters::has_booted_again() {
+  if (!boot_count_) return false;
+  std::array<char, 32> text{};
+  const int size = boot_count_.kernel().reread(boot_count_.number(), text.data(), text.size());
+  const auto boots =
+      cpu::parse_unsigned(cpu::trim({text.data(), static_cast<std::size_t>(std::max(size, 0))}));
+  const auto earlier = std::exchange(boots_, boots);
+  return boots && earlier && boots != earlier;
 }
 
 int HeldCounters::take_baseline() {
   // A counter that another process holds has been running, and may start anywhere.
   const int error = fetch();
   before_ = values_;
+  has_booted_again();
   read_at_ = now_();
   return error;
 }
@@ -62,7 +81,7 @@ void HeldCounters::read(std::span<Tally> tallies) {
   const std::int64_t earlier = std::exchange(read_at_, now_());
   const auto span = static_cast<double>(std::max<std::int64_t>(read_at_ - earlier, 1));
   // When one counter has gone back, those that have passed their old values again are wrong too.
-  bool was_reset = false;
+  bool was_reset = has_booted_again();
   for (std::size_t i = 0; i < values_.size(); ++i)
     was_reset = was_reset || values_[i].value < before_[i].value;
   for (std::size_t i = 0; i < values_.size(); ++i) {

@@ -11,7 +11,9 @@ namespace zonetrace::counters::adreno {
 /// Counters that are held in KGSL's slots, and given back at the end.
 class HeldCounters final : public Session {
  public:
-  HeldCounters(Descriptor device, Clock now) : device_(std::move(device)), now_(now) {}
+  /// `boot_count` is the file that counts the GPU's power-ups, if each of them clears the counters.
+  HeldCounters(Descriptor device, Descriptor boot_count, Clock now)
+      : device_(std::move(device)), boot_count_(std::move(boot_count)), now_(now) {}
   HeldCounters(const HeldCounters&) = delete;
   HeldCounters& operator=(const HeldCounters&) = delete;
   ~HeldCounters() override;
@@ -26,9 +28,11 @@ class HeldCounters final : public Session {
 
  private:
   int fetch();
+  bool has_booted_again();
   bool has_slot(const CounterValue& counter) const;
 
-  Descriptor device_;
+  Descriptor device_, boot_count_;
+  std::optional<std::uint64_t> boots_;
   Clock now_;
   std::int64_t read_at_ = 0;
   std::vector<CounterValue> values_, before_;

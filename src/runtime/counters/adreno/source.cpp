@@ -45,7 +45,16 @@ class AdrenoSource final : public gpu::TableSource {
     if (!device)
       return Opened::refused(inputs.size(), gpu::explain_node("Adreno", kgsl_node, device.error()));
 
-    auto held = std::make_unique<HeldCounters>(std::move(device), machine_.now);
+    Descriptor boot_count;
+    if (!probed().model.has_tag("saved")) {
+      const std::string path = "/" + std::string(gpu::kgsl_folder) + "reset_count";
+      boot_count = {machine_.kernel, machine_.kernel.open(path.c_str(), false)};
+      if (!boot_count) {
+        opened.notes.push_back("this GPU loses its counts when it powers down, and that may go unseen: " +
+                               cpu::describe_failure(path.substr(1), boot_count.error()));
+      }
+    }
+    auto held = std::make_unique<HeldCounters>(std::move(device), std::move(boot_count), machine_.now);
     for (std::size_t i = 0; i < counters.size(); ++i) {
       if (const int error = held->hold(counters[i].block, counters[i].index); error != 0)
         opened.lacks[i] = explain_get(error, counters[i].block, *held);

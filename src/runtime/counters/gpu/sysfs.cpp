@@ -10,11 +10,11 @@
 namespace zonetrace::counters::gpu {
 namespace {
 
-constexpr std::string_view kgsl_folder = "sys/class/kgsl/kgsl-3d0/";
+constexpr std::string_view mali_folder = "sys/class/misc/mali0/device/";
 
 /// Empty if Mali's clock is not scaled by devfreq.
 std::string mali_devfreq_folder(const Machine& machine) {
-  const std::string parent = "sys/class/misc/mali0/device/devfreq/";
+  const std::string parent = std::string(mali_folder) + "devfreq/";
   const std::vector<std::string> names = machine.files.list(parent);
   return names.empty() ? "" : parent + names.front() + "/";
 }
@@ -24,6 +24,7 @@ class Gauge {
  public:
   enum Form {
     hertz,
+    kilohertz,
     busy_microseconds,  ///< For each clock, since boot.
     busy_and_total,     ///< Of the last whole second.
     percentage,
@@ -31,6 +32,8 @@ class Gauge {
 
   Gauge(const Machine& machine, const std::string& path, Form form)
       : file_(machine.kernel, machine.kernel.open(("/" + path).c_str(), false)), form_(form) {}
+
+  bool covers_only_powered_time() const { return form_ == busy_and_total || form_ == percentage; }
 
   /// An errno value, or 0.
   int start() {
@@ -57,6 +60,7 @@ class Gauge {
     tally.add(cumulative                ? (numbers.sum - before) * 1000
               : form_ == busy_and_total ? nanoseconds * numbers.first / second
               : form_ == percentage     ? nanoseconds * numbers.first / 100
+              : form_ == kilohertz      ? nanoseconds * numbers.first * 1000
                                         : nanoseconds * numbers.first,
               nanoseconds);
   }
@@ -124,8 +128,11 @@ class SysfsSource final : public Source {
   Opened open(std::span<const Input> inputs, const Options& /*options*/) override {
     Opened opened;
     std::vector<std::optional<Gauge>> gauges(inputs.size());
-    for (std::size_t i = 0; i < inputs.size(); ++i)
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
       opened.lacks.push_back(inputs[i].name == "SPAN_NS" ? Lack() : find_gauge(inputs[i].name, gauges[i]));
+      if (gauges[i] && gauges[i]->covers_only_powered_time())
+        opened.notes.emplace_back("gpu.busy is a share of the time for which the GPU has power");
+    }
     opened.session = std::make_unique<GaugeSession>(std::move(gauges), machine_.now);
     return opened;
   }
@@ -133,6 +140,9 @@ class SysfsSource final : public Source {
  private:
   Lack find_gauge(std::string_view input, std::optional<Gauge>& gauge) const {
     const std::string kgsl(kgsl_folder);
+    // Its files would stand still. People turn it off to fix the clock for a benchmark.
+    if (input == "BUSY_NS" && cpu::trim(machine_.files.read(kgsl + "pwrscale").bytes) == "0")
+      return {"KGSL keeps no busy time while its governor is off", "write 1 to /" + kgsl + "pwrscale"};
     std::vector<std::pair<std::string, Gauge::Form>> files{
         {kgsl + "gpu_clock_stats", Gauge::busy_microseconds},
         {kgsl + "gpubusy", Gauge::busy_and_total},
@@ -141,6 +151,8 @@ class SysfsSource final : public Source {
       files = {{kgsl + "gpuclk", Gauge::hertz}};
       if (const std::string mali = mali_devfreq_folder(machine_); !mali.empty())
         files.emplace_back(mali + "cur_freq", Gauge::hertz);
+      // Pixel phones have a governor of their own.
+      files.emplace_back(std::string(mali_folder) + "cur_freq", Gauge::kilohertz);
     }
     Lack lack{"no GPU figures in sysfs", "", true};
     for (const auto& [path, form] : files) {

@@ -2,10 +2,13 @@
 
 #include <memory>
 #include <optional>
+#include <string_view>
 
 #include "runtime/counters/source.hpp"
 
 namespace zonetrace::counters::gpu {
+
+constexpr std::string_view kgsl_folder = "sys/class/kgsl/kgsl-3d0/";
 
 /// The load and clock that GPU drivers publish in sysfs. They need no counter, and do not wake the GPU.
 std::unique_ptr<Source> make_sysfs_source(const Machine& machine);

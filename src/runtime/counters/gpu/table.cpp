@@ -101,11 +101,10 @@ Model read_model(std::string_view table, std::string_view id,
                  bool (*match)(std::string_view, std::string_view)) {
   ModelReader reader;
   Model& model = reader.model;
-  std::string_view tags;
   for (bool applies = true; !table.empty();) {
     const std::string_view line = cpu::take_line(table);
     if (line.starts_with('[') && line.ends_with(']')) {
-      applies = names_a_tag(line.substr(1, line.size() - 2), tags);
+      applies = names_a_tag(line.substr(1, line.size() - 2), model.tags);
       continue;
     }
     if (!applies || line.empty() || line.starts_with('#')) continue;
@@ -115,13 +114,15 @@ Model read_model(std::string_view table, std::string_view id,
       if (!reader.read(kind, rest)) model.bad_lines.push_back(line);
     } else if (!model.listed && match(id, cpu::take_word(rest))) {
       model.listed = true;
-      tags = cpu::take_word(rest);
+      model.tags = cpu::take_word(rest);
       model.name = cpu::trim(rest);
     }
   }
   reader.finish();
   return std::move(model);
 }
+
+bool Model::has_tag(std::string_view tag) const { return names_a_tag(tag, tags); }
 
 const Model::Counter* Model::find(std::string_view counter_name) const {
   const auto found = std::find_if(counters.begin(), counters.end(), [&](const Counter& known) {

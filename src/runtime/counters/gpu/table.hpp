@@ -35,13 +35,14 @@ struct Model {
 
   /// Whether a `gpu` line has its id. If not, it has only what stands before the first section.
   bool listed = false;
-  std::string_view name;
+  std::string_view name, tags;
   std::vector<Block> blocks;
   std::vector<Counter> counters;
   std::vector<Metric> metrics;
   /// Lines that could not be read, for the tests to show to whoever adds a GPU.
   std::vector<std::string_view> bad_lines;
 
+  bool has_tag(std::string_view tag) const;
   const Counter* find(std::string_view counter_name) const;
   /// Empty if there is no such block.
   std::string_view meaning_of(std::uint32_t block) const;
