@@ -131,6 +131,14 @@ TEST_F(Perf, CountsOnBothOfHybridIntelsPmus) {
   EXPECT_EQ(sampled(set), "1300, 300, this is no Arm CPU");
 }
 
+TEST_F(Perf, OpensAGroupAgainIfANewThreadInheritedHalfOfIt) {
+  perf.groups_to_tear = 2;
+  CounterSet set = kernel.count({"cpu.time", "cpu.page_faults"}, {Scope::process});
+  perf.run(0, 100);
+  EXPECT_EQ(sampled(set), "100, 200");
+  EXPECT_EQ(kernel.open_count(), 2U);
+}
+
 TEST_F(Perf, CountsEveryThreadThatIsLeftEvenOnOldKernels) {
   add_x86();
   for (const char* tid : {"7", "8", "9"}) kernel.files["proc/7/task/" + std::string(tid) + "/stat"];

@@ -63,6 +63,8 @@ class FakePerf {
 
   std::vector<Pmu> pmus;
   int paranoid = 1, refusal = 0, ended_thread = -1;
+  /// So many groups are inherited by a new thread before their second member joins.
+  int groups_to_tear = 0;
   std::size_t file_limit = 1000;
   bool reads_nothing = false, inherits_groups = true;
 
@@ -80,6 +82,7 @@ class FakePerf {
       return on ? 0 : -ENOTTY;
     }
     int read(void* buffer, std::size_t size) override {
+      if (torn) return -ECHILD;
       std::vector<std::uint64_t> words = {as_group ? members.size() : values[0], enabled, running};
       if (as_group) words.insert(words.end(), values.begin(), values.end());
       if (size < 8 * words.size()) return -ENOSPC;
@@ -90,7 +93,7 @@ class FakePerf {
     FakePerf& perf;
     const Pmu* pmu = nullptr;
     int tid = 0, cpu = -1;
-    bool on = false, as_group = false;
+    bool on = false, as_group = false, torn = false;
     std::uint64_t flags = 0, enabled = 0, running = 0;
     /// Of a leader: what each member counts in a nanosecond, and has counted.
     std::vector<std::uint64_t> members, values;
@@ -128,6 +131,7 @@ class FakePerf {
     Event& leader = leader_file == -1 ? *event : dynamic_cast<Event&>(kernel_.at(leader_file));
     if (leader.pmu != event->pmu || leader.tid != tid || leader.cpu != cpu) return -EINVAL;
     if (leader.pmu != nullptr && leader.members.size() == leader.pmu->counters) return -EINVAL;
+    if (leader.members.size() == 1 && groups_to_tear > 0) leader.torn = true, --groups_to_tear;
     leader.members.push_back(rate);
     leader.values.push_back(0);
     if (leader_file == -1) leaders_.push_back(event.get());

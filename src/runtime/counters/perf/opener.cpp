@@ -44,7 +44,7 @@ class Opener {
     const std::vector<std::vector<std::size_t>> teams = form_teams();
     for (const int tid : threads_in_scope(machine_, options_)) {
       for (std::size_t site = 0; site < sites_.size(); ++site) {
-        for (const std::vector<std::size_t>& team : teams) open_team(team, site, tid);
+        for (const std::vector<std::size_t>& team : teams) open_whole_team(team, site, tid);
       }
     }
 
@@ -165,6 +165,17 @@ class Opener {
       group->cells[group->members.size()] = cell;
       group->members.push_back(std::move(opened));
       if (alone) group = nullptr;
+    }
+  }
+
+  void open_whole_team(const std::vector<std::size_t>& team, std::size_t site, int tid) {
+    const auto earlier = static_cast<std::ptrdiff_t>(groups_.size());
+    open_team(team, site, tid);
+    if (options_.scope != Scope::process) return;
+    for (int tries = 0; tries < 10 && std::any_of(groups_.begin() + earlier, groups_.end(), is_torn);
+         ++tries) {
+      groups_.erase(groups_.begin() + earlier, groups_.end());
+      open_team(team, site, tid);
     }
   }
 

@@ -127,6 +127,12 @@ class SummingSession final : public Session {
 
 }  // namespace
 
+bool is_torn(const Group& group) {
+  const Descriptor& leader = group.members.front();
+  GroupValues values;
+  return leader.kernel().read(leader.number(), values.data(), sizeof values) == -ECHILD;
+}
+
 std::unique_ptr<Session> make_session(std::vector<Group> groups, std::vector<Sum> sums,
                                       std::size_t cell_count) {
   std::size_t members = 0;

@@ -23,6 +23,10 @@ struct Group {
   std::array<std::uint64_t, 3 + most_members> last{};
 };
 
+/// A thread that starts while a group is being opened inherits a part of it. The kernel then refuses to
+/// read the group for as long as that thread lives.
+bool is_torn(const Group& group);
+
 /// How an input is made of cells. A cell is one event at one site, with all threads added up.
 struct Sum {
   std::vector<std::uint32_t> cells;
