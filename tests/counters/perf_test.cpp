@@ -131,6 +131,20 @@ TEST_F(Perf, CountsOnBothOfHybridIntelsPmus) {
   EXPECT_EQ(sampled(set), "1300, 300, this is no Arm CPU");
 }
 
+TEST_F(Perf, PlainCountsAddUpAcrossWholeAndSpoiltIntervals) {
+  CounterSet set = kernel.count({"cpu.time", "cpu.page_faults"});
+  const std::string unread = "the kernel would not read it, the kernel would not read it";
+  const std::pair<bool, std::string> intervals[] = {{false, "100, 200"}, {false, "100, 200"},
+                                                    {true, unread},      {false, unread},
+                                                    {false, "100, 200"}, {false, "100, 200"}};
+  for (const auto& [fails, expected] : intervals) {
+    perf.reads_nothing = fails;
+    perf.run(0, 100);
+    EXPECT_EQ(sampled(set), expected);
+  }
+  EXPECT_EQ(shown(set.totals()), "600, 1200");
+}
+
 TEST_F(Perf, OpensAGroupAgainIfANewThreadInheritedHalfOfIt) {
   perf.groups_to_tear = 2;
   CounterSet set = kernel.count({"cpu.time", "cpu.page_faults"}, {Scope::process});

@@ -27,7 +27,7 @@ stat(0 "^ts,name\n([0-9]+,wall.time\n)+\\|" --interval 50ms --duration 200ms -e 
      -- ${self} monitor --interval 100s)
 if(NOT PROBE MATCHES "exe$")
   stat(0 "^name\nwall.time\n" --duration 300ms -e wall.time ${csv} --columns name
-       -- sh -c "trap '' TERM && exec sleep 1000")
+       -- sh -c "trap '' TERM && exec sleep 200")
 endif()
 stat(4 "^NAME.*a \"b\\\\\" c.*stopped in run 1.*exited with status 2"
      -r 3 -- ${self} "a \"b\\\" c")

@@ -90,6 +90,17 @@ void start_source(Source& source, std::vector<Claim> claims, Clock now, const Op
   }
 }
 
+bool is_plain(const CounterSet::State& state) {
+  if (state.sessions.size() != 1 || state.entries.size() != state.interval.size()) return false;
+  for (std::size_t i = 0; i < state.entries.size(); ++i) {
+    const std::optional<Formula>& formula = state.entries[i].formula;
+    if (!formula || formula->steps().size() != 1) return false;
+    if (const Formula::Step& only = formula->steps()[0]; only.kind != Formula::Step::input || only.index != i)
+      return false;
+  }
+  return true;
+}
+
 Entry entry_for(const CounterName& name) {
   const Portable* portable = find_portable(name.counter);
   const Unit unit = portable != nullptr ? portable->unit : Unit::count;
@@ -128,6 +139,7 @@ Result<std::unique_ptr<CounterSet::State>> open_state(const Sources& sources, Cl
     const std::string_view reason = entry.formula ? "no sample has been taken" : entry.lack.reason.c_str();
     state->latest.push_back({entry.name, entry.unit, std::nullopt, 0, reason, entry.lack.remedy});
   }
+  state->is_plain = is_plain(*state);
   state->summed = state->latest;
   state->total.resize(state->interval.size());
   if (state->now != nullptr) state->opened_at = state->sampled_at = now();

@@ -68,22 +68,16 @@ inline void fill_readings(const SetState& state, const std::vector<Tally>& talli
   }
 }
 
-}  // namespace
+inline bool are_whole(const std::vector<Tally>& tallies) {
+  for (const Tally& tally : tallies) {
+    if (tally.gap != nullptr || tally.behind != nullptr) return false;
+  }
+  return true;
+}
 
-CounterSet::CounterSet(std::unique_ptr<State> state) : state_(std::move(state)) {}
-CounterSet::CounterSet(CounterSet&&) noexcept = default;
-CounterSet& CounterSet::operator=(CounterSet&&) noexcept = default;
-CounterSet::~CounterSet() = default;
-
-void CounterSet::collect() { state_->collect(); }
-
-std::span<const Reading> CounterSet::sample() {
-  State& state = *state_;
-  state.collect();
+[[gnu::noinline]] void end_interval(SetState& state) {
   const std::int64_t began_at = state.sampled_at;
   if (state.now != nullptr) state.sampled_at = state.now();
-  state.has_sample = true;
-
   Tally* total = state.total.data();
   for (Tally& part : state.interval) {
     total->value += part.value;
@@ -96,7 +90,45 @@ std::span<const Reading> CounterSet::sample() {
     ++total;
   }
   fill_readings(state, state.interval, state.sampled_at - began_at, state.latest);
+  state.has_sample = true;
+  state.readings_are_whole = are_whole(state.interval);
   for (Tally& part : state.interval) part = {};
+}
+
+/// The same in one pass, for a plain set that has missed nothing in this interval or the last.
+inline void end_whole_interval(SetState& state) {
+  Tally* total = state.total.data();
+  Reading* reading = state.latest.data();
+  for (Tally& part : state.interval) {
+    const double value = std::exchange(part.value, 0);
+    const double time = std::exchange(part.counted, 0);
+    part.wanted = 0;
+    total->value += value;
+    total->counted += time;
+    total->wanted += time;
+    reading->value = value;
+    ++total;
+    ++reading;
+  }
+}
+
+}  // namespace
+
+CounterSet::CounterSet(std::unique_ptr<State> state) : state_(std::move(state)) {}
+CounterSet::CounterSet(CounterSet&&) noexcept = default;
+CounterSet& CounterSet::operator=(CounterSet&&) noexcept = default;
+CounterSet::~CounterSet() = default;
+
+void CounterSet::collect() { state_->collect(); }
+
+std::span<const Reading> CounterSet::sample() {
+  State& state = *state_;
+  state.collect();
+  if (state.is_plain && state.readings_are_whole && are_whole(state.interval)) {
+    end_whole_interval(state);
+  } else {
+    end_interval(state);
+  }
   return state.latest;
 }
 

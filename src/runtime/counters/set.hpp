@@ -48,6 +48,10 @@ struct CounterSet::State {
   std::int64_t opened_at = 0;
   std::int64_t sampled_at = 0;
   bool has_sample = false;
+  /// There is one session, and each entry is the input at its own place. Its samples have a short way.
+  bool is_plain = false;
+  /// No input of the latest readings missed anything.
+  bool readings_are_whole = false;
 
   void collect() {
     for (const Running& running : sessions)

@@ -13,13 +13,19 @@ constexpr const char* unreadable = "the kernel would not read it";
 
 using GroupValues = decltype(Group::last);
 
+/// For a moment, the copy of a group in a thread that starts or ends is not whole.
+[[gnu::noinline]] int read_again(const Descriptor& leader, GroupValues& now, std::size_t size) {
+  int got = -ECHILD;
+  for (int tries = 0; got == -ECHILD && tries < 100; ++tries)
+    got = leader.kernel().read(leader.number(), now.data(), size);
+  return got;
+}
+
 inline bool read_group(const Group& group, GroupValues& now) {
   const Descriptor& leader = group.members.front();
   const std::size_t size = sizeof now[0] * (group.alone ? 3 : 3 + group.members.size());
   int got = leader.kernel().read(leader.number(), now.data(), size);
-  // For a moment, the copy of a group in a thread that starts or ends is not whole.
-  for (int tries = 0; got == -ECHILD && tries < 100; ++tries)
-    got = leader.kernel().read(leader.number(), now.data(), size);
+  if (got == -ECHILD) got = read_again(leader, now, size);
   if (group.alone) now[3] = now[0];
   return got == static_cast<int>(size);
 }
@@ -50,8 +56,11 @@ class DirectSession final : public Session {
       }
       const double enabled = increase(group.last[1], now[1]);
       const double running = increase(group.last[2], now[2]);
+      const double counted = std::min(running, enabled);
       for (std::size_t i = 0; i < count; ++i)
-        add_counted(tallies[group.cells[i]], increase(group.last[3 + i], now[3 + i]), running, enabled);
+        tallies[group.cells[i]].add(increase(group.last[3 + i], now[3 + i]), counted);
+      for (std::size_t i = 0; running < enabled && i < count; ++i)
+        tallies[group.cells[i]].miss(enabled - running, never_ran);
     }
   }
 

@@ -49,7 +49,9 @@ class LinuxKernel final : public Kernel {
     return outcome_of([&] { return syscall(SYS_ioctl, file, std::uintptr_t{request}, argument); });
   }
   int read(int file, void* buffer, std::size_t size) override {
-    return outcome_of([&] { return ::read(file, buffer, size); });
+    // Neither perf nor /proc lets a signal break a read off, and every sample comes this way.
+    const ssize_t got = ::read(file, buffer, size);
+    return got >= 0 ? static_cast<int>(got) : -errno;
   }
   int reread(int file, void* buffer, std::size_t size) override {
     return outcome_of([&] { return pread(file, buffer, size, 0); });
