@@ -61,7 +61,7 @@ Result<void> CountedRun::follow(const Report& report) {
       deadline = std::min(deadline, child_ ? now + 1s : now);
     if (now >= deadline) {
       if (!child_) break;
-      // A command that ignores the request would keep this loop going for ever.
+      // A command that ignores the request would otherwise be waited for without end.
       std::exchange(asked_to_end, true) ? child_->force_to_end() : child_->ask_to_end();
       cut_short = true;
       deadline = now + 2s;
