@@ -9,7 +9,7 @@ import sqlite3
 import subprocess
 
 import pytest
-from perfetto_traces import bundle, compact
+from perfetto_traces import bundle, compact, message, packet
 from running import EXAMPLE, ROOT, SHARED, ZONETRACE, query, run
 
 TASK = "tid, thread_name, pid, process_name"
@@ -335,6 +335,19 @@ def test_a_waker_that_was_not_recorded_does_not_become_an_interrupt(convert, tmp
     source.write_bytes(bundle(0, compact=compact([(20, 0, 7), (30, 1, 0)], [(10, 7, 0)])))
     sql = "select ts, waker_kind, waker_utid from thread_state where state = 'R'"
     assert query(convert(source, to, *flags), sql) == query(source, sql) == [[10, None, None]]
+
+
+@pytest.mark.parametrize("on_time, on_gpu", [(1, 0), (0, 1)])
+def test_a_frame_keeps_the_flags_that_perfetto_shows(convert, tmp_path, on_time, on_gpu):
+    surface, display = message(f7=on_time, f8=on_gpu), message(f5=on_time, f6=on_gpu)
+    source = tmp_path / "frames.pftrace"
+    source.write_bytes(
+        bundle(0, compact=compact([(20, 0, 7)]))
+        + packet(21, f76=message(f4=message(f1=1, f2=9, f4=7, f5="layer") + surface))
+        + packet(22, f76=message(f2=message(f1=2, f2=9, f3=7) + display))
+    )
+    written = convert(source, "perfetto").read_bytes()
+    assert surface in written and display in written
 
 
 def test_sqlite_has_the_tables(convert):

@@ -237,6 +237,9 @@ struct TimelineFrame {
   /// Android's own numbers; `jank_type` is a set of bits.
   std::uint32_t present_type = 0;
   std::uint32_t jank_type = 0;
+  /// No table shows these. Perfetto would take a conversion without them for "no".
+  bool on_time_finish = false;
+  bool gpu_composition = false;
 };
 
 struct Cpu {

@@ -99,14 +99,18 @@ void write_timeline_frame(const Model& model, const TimelineFrame& frame, bool a
     write(start, actual ? f::actual_display : f::expected_display, [&](Proto& part) {
       namespace d = field::display_frame;
       part.number(d::token, frame.token).number(d::pid, pid_or(model, frame.upid, 0));
-      if (actual) part.number(d::present_type, frame.present_type).number(d::jank_type, frame.jank_type);
+      if (!actual) return;
+      part.number(d::present_type, frame.present_type).number(d::jank_type, frame.jank_type);
+      part.number(d::on_time_finish, frame.on_time_finish).number(d::gpu_composition, frame.gpu_composition);
     });
   } else {
     write(start, actual ? f::actual_surface : f::expected_surface, [&](Proto& part) {
       namespace s = field::surface_frame;
       part.number(s::token, frame.token).number(s::display_token, frame.display_token);
       part.number(s::pid, pid_or(model, frame.upid, 0)).text(s::layer_name, model.strings[frame.layer]);
-      if (actual) part.number(s::present_type, frame.present_type).number(s::jank_type, frame.jank_type);
+      if (!actual) return;
+      part.number(s::present_type, frame.present_type).number(s::jank_type, frame.jank_type);
+      part.number(s::on_time_finish, frame.on_time_finish).number(s::gpu_composition, frame.gpu_composition);
     });
   }
   if (dur.is_known()) write(start + dur.extent(), f::frame_end, [](Proto&) {});

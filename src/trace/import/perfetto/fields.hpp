@@ -122,9 +122,9 @@ namespace frame_timeline { enum : std::uint32_t { expected_display = 1, actual_d
   expected_surface = 3, actual_surface = 4, frame_end = 5 }; }
 /// A frame's end has only the cookie.
 namespace display_frame { enum : std::uint32_t { cookie = 1, token = 2, pid = 3, present_type = 4,
-  jank_type = 7 }; }
+  on_time_finish = 5, gpu_composition = 6, jank_type = 7 }; }
 namespace surface_frame { enum : std::uint32_t { cookie = 1, token = 2, display_token = 3, pid = 4,
-  layer_name = 5, present_type = 6, jank_type = 9 }; }
+  layer_name = 5, present_type = 6, on_time_finish = 7, gpu_composition = 8, jank_type = 9 }; }
 
 }  // namespace zonetrace::trace::perfetto::field
 // clang-format on

@@ -33,9 +33,13 @@ void FrameTimeline::read(const Envelope& packet, std::string_view message) {
       one.frame.display_token = fields[surface::display_token].int64();
       one.frame.present_type = fields[surface::present_type].uint32();
       one.frame.jank_type = fields[surface::jank_type].uint32();
+      one.frame.on_time_finish = fields[surface::on_time_finish].value != 0;
+      one.frame.gpu_composition = fields[surface::gpu_composition].value != 0;
     } else {
       one.frame.present_type = fields[display::present_type].uint32();
       one.frame.jank_type = fields[display::jank_type].uint32();
+      one.frame.on_time_finish = fields[display::on_time_finish].value != 0;
+      one.frame.gpu_composition = fields[display::gpu_composition].value != 0;
     }
     open_.put(cookie, static_cast<RowId>(stated_.size()));
     stated_.push_back(one);
