@@ -93,6 +93,23 @@ TEST(TunerChoice, TakesReportsInAnyOrderOrNever) {
   EXPECT_EQ(sort.best().index, 2);
 }
 
+TEST(Tuner, CrownsAClearWinnerSoonHoweverLateTheCosts) {
+  for (std::size_t delay = 0; delay <= 8; ++delay) {
+    for (const std::uint64_t seed : {1, 2, 3}) {
+      Tuner tuners[] = {Choice("choice", {"slow", "fast"}, {.seed = seed}),
+                        Fit("fit", {{"tile", 1, 2}}, {.seed = seed})};
+      for (Tuner& tuner : tuners) {
+        Mail mail(tuner, delay);
+        for (std::size_t i = 0; i < 12 + 4 * delay; ++i) {
+          const Pick pick = tuner.pick();
+          mail.post(pick, pick.index == 1 ? 1 : 2);
+        }
+        EXPECT_EQ(tuner.best().index, 1) << "with costs " << delay << " picks late";
+      }
+    }
+  }
+}
+
 TEST(TunerChoice, RepeatsFromASeed) {
   const ChoiceWorld world{.phases = {{1, 1.05, 1.1}}, .noise = {.sigma = 0.2}, .decisions = 2000};
   const auto runs_with = [&](std::uint64_t seed) {

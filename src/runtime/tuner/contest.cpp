@@ -62,7 +62,8 @@ void Contest::review() {
     return;
   }
   gauge_leader();
-  elect();
+  // Another trial now would keep a late answer from ever being the latest news.
+  if (!elect()) return;
   // A random wait keeps visits from falling in step with periodic work.
   next_review_ = picks_ + 8 + entrants.size() + random.below(16);
   plan();
@@ -242,23 +243,33 @@ bool Contest::try_contender(double below_weight, double worthwhile_gain) {
   return true;
 }
 
-void Contest::elect() {
+bool Contest::elect() {
   std::size_t winner = leader_;
   double best_case = -least_gain / 2;
+  bool waiting = false;
   for (std::size_t slot = 0; slot < entrants.size(); ++slot) {
     const Entrant& entrant = entrants[slot];
     if (slot == leader_ || entrant.failed || !entrant.evidence.known()) continue;
-    if (!leader().evidence.known()) return crown(slot);
+    if (!leader().evidence.known()) {
+      winner = slot;
+      break;
+    }
     const double behind = gap(entrant);
+    if (behind >= best_case) continue;
+    const double cautious = behind + 0.7 * doubt(entrant);
+    if (cautious >= best_case) continue;
     // The leader must have run since, or the device may simply have sped up.
     const bool answered = leader().measured.picks >= entrant.measured.picks && !leader().evidence.in_doubt();
-    if (behind >= best_case || (!answered && behind > -rout)) continue;
-    if (const double cautious = behind + 0.7 * doubt(entrant); cautious < best_case) {
+    if (answered || behind <= -rout) {
       best_case = cautious;
       winner = slot;
+    } else if (picks_ < entrant.measured.picks + report_disorder) {
+      waiting = true;
     }
   }
-  if (winner != leader_) crown(winner);
+  if (winner == leader_) return !waiting;
+  crown(winner);
+  return true;
 }
 
 void Contest::crown(std::size_t slot) {

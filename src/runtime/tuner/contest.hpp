@@ -97,7 +97,8 @@ class Contest : public Learner {
   void note_shift(double amount);
   void review();
   void gauge_leader();
-  void elect();
+  /// False if a winner must wait for the leader's next cost.
+  bool elect();
   void crown(std::size_t slot);
 
   double savings_;
