@@ -68,6 +68,36 @@ TEST(TunerChoice, TakesCostsOfAnySignAndSize) {
   }
 }
 
+/// Of a Choice and a Fit among four options, of which the third is the cheapest.
+std::vector<std::size_t> bests_after(int decisions, auto report) {
+  constexpr double costs[] = {2, 1.3, 1, 4};
+  Tuner tuners[] = {Choice("choice", option_names(4)), Fit("fit", {{"tile", 1, 4}})};
+  std::vector<std::size_t> bests;
+  for (Tuner& tuner : tuners) {
+    NoiseSource noise({.sigma = 0.05}, 1);
+    for (int i = 0; i < decisions; ++i) {
+      const Pick pick = tuner.pick();
+      tuner.report(pick, report(i, costs[pick.index] * noise.next()));
+    }
+    bests.push_back(tuner.best().index);
+  }
+  return bests;
+}
+
+TEST(Tuner, RecoversFromAStrayCostThatDwarfsTheRest) {
+  for (const double stray : {0.0, -1.0}) {
+    const auto seconds = [&](int i, double cost) { return i < 3 ? stray : cost / 1000; };
+    EXPECT_EQ(bests_after(400, seconds), std::vector<std::size_t>(2, 2)) << stray;
+  }
+}
+
+TEST(Tuner, LearnsFromOneRunInMany) {
+  for (const int spacing : {10, 60}) {
+    const auto sampled = [&](int i, double cost) { return i % spacing == 0 ? cost : NAN; };
+    EXPECT_EQ(bests_after(60 * spacing, sampled), std::vector<std::size_t>(2, 2)) << spacing;
+  }
+}
+
 TEST(TunerChoice, LeavesOutCostsThatAreNoNumbers) {
   Choice sort = three_sorts();
   const std::vector<int> picks = teach(sort, {2, 1, NAN}, 2000);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
 namespace zonetrace::tuning {
 namespace {
@@ -19,6 +20,12 @@ constexpr std::uint64_t report_disorder = 32;
 constexpr double rout = 1.6;
 /// Picks for which a rise in the leader's cost may yet be a slow spell.
 constexpr std::uint64_t longest_spell = 40;
+/// Costs in a row that are dwarfed by the offset before it is given up. Each time doubles the number.
+constexpr std::uint64_t least_dwarfed = 16;
+/// The longest visit is this many times the usual, however few picks are reported.
+constexpr std::uint64_t widest_spacing = 128;
+/// What is assumed of the noise until it has been seen.
+constexpr Scatter first_scatter{0.15 * 0.15, 3};
 /// Bounds a price, which is an exponential.
 constexpr double widest_gap = 30;
 
@@ -31,7 +38,7 @@ Contest::Contest(const Rules& shared, std::uint64_t seed, double allowance, doub
       random(seed),
       credit(allowance * shared.settings.exploration),
       savings_(savings * shared.settings.exploration),
-      scatter_{0.15 * 0.15, 3} {}
+      scatter_(first_scatter) {}
 
 void Contest::pick(Pick& pick) {
   ++picks_;
@@ -61,9 +68,12 @@ void Contest::review() {
     next_review_ = rest_until_;
     return;
   }
+  gauge_spacing();
   gauge_leader();
   // Another trial now would keep a late answer from ever being the latest news.
   if (!elect()) return;
+  // Where reports are sparse, a visit would be lost until their spacing is known.
+  if (runs_ < report_steps_.size() && latest_report_ > 2 * runs_ && leader().evidence.known()) return;
   // A random wait keeps visits from falling in step with periodic work.
   next_review_ = picks_ + 8 + entrants.size() + random.below(16);
   plan();
@@ -71,24 +81,29 @@ void Contest::review() {
 
 void Contest::visit(Entrant& entrant, unsigned runs, Payer payer) {
   visitor_ = static_cast<std::size_t>(&entrant - entrants.data());
-  visit_left_ = runs;
+  visit_left_ = runs * spacing_;
   payer_ = payer;
   ++entrant.visits;
   entrant.visited = now();
   entrant.visit_runs = runs;
-  entrant.awaited = picks_ + runs - 1;
+  entrant.awaited = picks_ + visit_left_ - 1;
   explored_ += price(leader());
   if (payer == Payer::credit) credit -= bill(entrant, runs);
   // The leader needs runs too, between any two visits, or drift would pass for a difference.
   const bool urgent = drift_ - entrant.measured.drift > rout;
   // After a long calm only near ties are left, and planning visits to them costs more than they gain.
   const std::uint64_t calm = std::min<std::uint64_t>((picks_ - upset_at_) / 256, 3 * entrants.size());
-  rest_until_ = next_review_ = picks_ + runs + (urgent ? 0 : shortest_trial() + random.below(2) + calm);
+  const std::uint64_t rest = urgent ? 0 : shortest_trial() * spacing_ + random.below(2) + calm;
+  rest_until_ = next_review_ = picks_ + visit_left_ + rest;
 }
 
 // Costs are compared as logarithms, since noise and drift multiply. A cost that is not positive moves
 // the zero point down, by enough that it is seldom moved again.
 double Contest::log_cost(double cost) {
+  if (offset_ > 0 && cost != 0) {
+    dwarfed_ = std::abs(cost) < offset_ / 16 ? dwarfed_ + 1 : 0;
+    if (dwarfed_ >= least_dwarfed << offsets_dropped_) drop_offset(std::abs(cost));
+  }
   if (cost + offset_ <= offset_ / 4) {
     const double typical = leader().evidence.known() ? std::exp(leader().evidence.level() + drift_) : 0;
     double raise = std::max(-2 * cost, typical);
@@ -101,9 +116,25 @@ double Contest::log_cost(double cost) {
   return std::log(cost + offset_) - drift_;
 }
 
+// An offset that a stray cost set, such as a timer's first 0, would hide all differences for good. What was
+// learnt under it is a tie, which the jump in drift marks as out of date.
+void Contest::drop_offset(double typical) {
+  drift_ += std::log(typical / offset_);
+  offset_ = 0;
+  dwarfed_ = 0;
+  ++offsets_dropped_;
+  scatter_ = first_scatter;
+  for (Entrant& entrant : entrants) {
+    entrant.cold_gaps = {};
+    if (std::exchange(entrant.evidence, {}).known())
+      entrant.evidence.add(std::log(typical) - drift_, scatter_);
+  }
+}
+
 void Contest::report(const Pick& pick, double cost) {
-  ++runs_;
-  latest_report_ = std::max(latest_report_, pick.ticket.serial);
+  const std::uint64_t previous = latest_report_;
+  latest_report_ = std::max(previous, pick.ticket.serial);
+  report_steps_[++runs_ % report_steps_.size()] = latest_report_ - previous;
   if (pick.ticket.slot >= entrants.size() || entrants[pick.ticket.slot].point != pick.index) return;
   Entrant& entrant = entrants[pick.ticket.slot];
   ++entrant.runs;
@@ -145,13 +176,24 @@ void Contest::report_trial(Entrant& entrant, const Pick& pick, double cost) {
     entrant.evidence.add(cost, scatter_);
     entrant.measured = now();
   }
-  if (pick.trial && was_known) explored_ += price(entrant);
+  if (pick.trial && was_known) explored_ += price(entrant) * spacing_;
   if (pick.trial && !was_known && entrant.evidence.known()) {
-    const double owed = price(entrant) * entrant.visit_runs;
+    const double owed = price(entrant) * entrant.visit_runs * spacing_;
     explored_ += owed;
     if (payer_ == Payer::credit) credit -= owed;
   }
   if (entrant.awaited == 0) next_review_ = 0;
+}
+
+// A program may time only one frame in ten, and a visit must then last until one of them.
+void Contest::gauge_spacing() {
+  spacing_ = 1;
+  const auto wide =
+      std::count_if(report_steps_.begin(), report_steps_.end(), [](auto step) { return step > 1; });
+  if (wide < std::ssize(report_steps_) - 2) return;
+  auto steps = report_steps_;
+  std::sort(steps.begin(), steps.end());
+  spacing_ = static_cast<unsigned>(std::min(steps[steps.size() / 2], widest_spacing));
 }
 
 void Contest::gauge_leader() {

@@ -71,7 +71,9 @@ class Contest : public Learner {
   /// What a run costs beyond the leader's, in runs of that.
   double price(const Entrant& entrant) const;
   /// The same for a whole visit, after which the leader's caches are cold too.
-  double bill(const Entrant& entrant, unsigned runs) const { return price(entrant) * runs + price(leader()); }
+  double bill(const Entrant& entrant, unsigned runs) const {
+    return price(entrant) * runs * spacing_ + price(leader());
+  }
   /// The drift since then that the leader's noise does not explain.
   double drift_since(const Moment& moment) const;
   Moment now() const { return {picks_, drift_}; }
@@ -91,11 +93,13 @@ class Contest : public Learner {
 
  private:
   double log_cost(double cost);
+  void drop_offset(double typical);
   unsigned trial_length(const Entrant& entrant) const;
   double staleness(const Entrant& entrant) const;
   void report_trial(Entrant& entrant, const Pick& pick, double cost);
   void note_shift(double amount);
   void review();
+  void gauge_spacing();
   void gauge_leader();
   /// False if a winner must wait for the leader's next cost.
   bool elect();
@@ -107,12 +111,17 @@ class Contest : public Learner {
   /// Levels are kept without it.
   double drift_ = 0;
   double offset_ = 0;
+  std::uint64_t dwarfed_ = 0;
+  unsigned offsets_dropped_ = 0;
   /// As of the last review: the drift that the leader's noise explains, and the variance of its level.
   double wander_ = 0;
   double leader_error_ = 0;
 
   std::uint64_t picks_ = 0;
   std::uint64_t latest_report_ = 0;
+  /// How far the last few reports each moved that on, and the picks for each report that follow from it.
+  std::array<std::uint64_t, 8> report_steps_{};
+  unsigned spacing_ = 1;
   std::uint64_t next_review_ = 0;
   std::uint64_t paid_until_ = 0;
   /// The leader runs at least until then.
