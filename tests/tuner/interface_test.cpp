@@ -70,6 +70,10 @@ TEST(TunerRun, SaysWhenAFunctionIsMissing) {
   for (int i = 0; i < 50; ++i) sort.run([] {}, [] {});
   EXPECT_HAS(notes_of(sort), "run() was ready for 2 of 3 options");
   EXPECT_EQ(teach(sort, {2, 2, 1})[2], 0);
+
+  Choice mended = three_sorts();
+  ASSERT_TRUE(mended.load_json(sort.json()));
+  EXPECT_GT(teach(mended, {2, 2, 1}, 100, {.key = "new"})[2], 50);
 }
 
 TEST(Tuner, NamesAWrongArgumentAndStillPicks) {
@@ -164,6 +168,15 @@ TEST(Tuner, AllocatesOnlyOnFirstSightOfAContext) {
     EXPECT_GT(when_seen, at_start);
     EXPECT_EQ(allocations, when_seen);
   }
+}
+
+TEST(Tuner, AllocatesOnceForAKeyPastItsContexts) {
+  Choice sort = three_sorts({.max_contexts = 0});
+  const Context context{.key = "a long key with a letter outside ASCII: \xc3\xa9"};
+  sort.pick(context);
+  const long when_seen = allocations;
+  sort.report(sort.pick(context), 1);
+  EXPECT_EQ(allocations, when_seen);
 }
 
 TEST(Tuner, ServesManyThreads) {

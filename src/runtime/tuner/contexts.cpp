@@ -28,7 +28,9 @@ std::optional<std::uint32_t> Contexts::look_up(const Situation& situation) const
 std::optional<std::uint32_t> Contexts::look_up_respelt(const Situation& situation) const {
   const std::string_view key = situation.key;
   if (std::all_of(key.begin(), key.end(), [](char c) { return c >= ' ' && c <= '~'; })) return std::nullopt;
-  return look_up({text::printable(key), situation.size_bits, situation.core_class});
+  respelt_.clear();
+  text::append_printable(respelt_, key);
+  return look_up({respelt_, situation.size_bits, situation.core_class});
 }
 
 std::uint32_t Contexts::admit(const Situation& situation) {

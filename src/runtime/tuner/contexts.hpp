@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -66,6 +67,8 @@ class Contexts {
   std::unordered_map<std::uint64_t, std::uint32_t> by_hash_;
   std::optional<std::uint32_t> overflow_;
   Point first_choice_ = 0;
+  /// Kept, so that a key with no context of its own does not allocate at each pick.
+  mutable std::string respelt_;
 };
 
 }  // namespace zonetrace::tuning

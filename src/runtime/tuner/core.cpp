@@ -180,7 +180,7 @@ void Core::adapt_to(std::size_t count) {
                      (space.kind == Kind::choice ? " options" : " constants");
   }
   for (Point point = count; point < space.options.size(); ++point) {
-    rules_.failures.emplace(point, "run() has no function for it");
+    rules_.failures.emplace(point, no_function);
   }
   contexts_.avoid_failures();
   expected_ = count;

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "runtime/tuner/brief_lock.hpp"
@@ -12,6 +13,9 @@
 #include "zonetrace/cpu.hpp"
 
 namespace zonetrace::tuning {
+
+/// Why an option fails that the calling code lacks. It says nothing of the device, and so is not loaded.
+inline constexpr std::string_view no_function = "run() has no function for it";
 
 /// One tuner: its contexts, its overrides and the lock around them.
 class Core {

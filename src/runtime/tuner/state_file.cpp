@@ -97,6 +97,7 @@ Result<void> Core::load(const Result<std::string>& json, const std::string& sour
   load_note_.clear();
   measured_ = saved->measured;
   per_unit_ = saved->per_unit;
+  std::erase_if(saved->failures, [](const auto& failure) { return failure.second == no_function; });
   rules_.failures.merge(saved->failures);
   restart(saved->contexts);
   return {};
