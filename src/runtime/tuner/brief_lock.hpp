@@ -15,7 +15,7 @@ class BriefLock {
   void unlock() { held_.store(false, std::memory_order_release); }
 
  private:
-  void wait() {
+  [[gnu::noinline]] void wait() {
     for (unsigned tries = 0;
          held_.load(std::memory_order_relaxed) || held_.exchange(true, std::memory_order_acquire); ++tries) {
       // A holder of lower priority on this CPU runs only if the waiter really sleeps.

@@ -69,7 +69,7 @@ void Contest::review() {
     return;
   }
   gauge_spacing();
-  gauge_leader();
+  gauge_field();
   // Another trial now would keep a late answer from ever being the latest news.
   if (!elect()) return;
   // Where reports are sparse, a visit would be lost until their spacing is known.
@@ -196,10 +196,15 @@ void Contest::gauge_spacing() {
   spacing_ = static_cast<unsigned>(std::min(steps[steps.size() / 2], widest_spacing));
 }
 
-void Contest::gauge_leader() {
+void Contest::gauge_field() {
   const double variance = leader().evidence.variance(scatter_);
   wander_ = 0.45 * std::sqrt(variance);
   leader_error_ = variance / leader().evidence.weight();
+  for (Entrant& entrant : entrants) {
+    if (!entrant.evidence.known()) continue;
+    entrant.behind = gap(entrant);
+    entrant.unsure = doubt(entrant);
+  }
 }
 
 double Contest::drift_since(const Moment& moment) const {
@@ -256,22 +261,24 @@ bool Contest::try_contender(double below_weight, double worthwhile_gain) {
   if (rules.settings.exploration == 0) return false;
   const Tail& lead = leader().evidence.tail();
   const double lead_burden = lead.spikes >= 4 ? lead.burden() : 0;
+  const double lead_spike_rate = lead.spikes / std::max(lead.samples, 1.0);
   Entrant* contender = nullptr;
   double best_hope = -std::max(least_gain, worthwhile_gain);
   for (Entrant& entrant : entrants) {
     if (!entrant.evidence.known() || !can_visit(entrant)) continue;
-    const double behind = gap(entrant);
-    double hope = behind - optimism * doubt(entrant);
+    const double behind = entrant.behind;
+    const bool suspect = entrant.evidence.in_doubt();
+    if (!suspect && behind > 0 && entrant.evidence.weight() >= below_weight) continue;
+    double hope = behind - optimism * entrant.unsure;
     // Until it shows about as many spikes, the leader's may be the leader's own.
     const Tail& tail = entrant.evidence.tail();
-    const double spikes_due = tail.samples * lead.spikes / std::max(lead.samples, 1.0);
+    const double spikes_due = tail.samples * lead_spike_rate;
     if (tail.spikes <= 1 + spikes_due * 0.5 && spikes_due < 24) {
       hope = std::min(hope, behind - 0.8 * lead_burden);
     }
     if (worthwhile_gain > 0 && behind < -0.03) hope = std::min(hope, behind - worthwhile_gain);
-    const bool suspect = entrant.evidence.in_doubt();
     if (suspect) hope = std::min(hope, -1.0);
-    if (hope >= best_hope || (!suspect && behind > 0 && entrant.evidence.weight() >= below_weight)) continue;
+    if (hope >= best_hope) continue;
     // Where the price itself is in doubt, it is enough to have any credit.
     const bool unsure_price = suspect || drift_since(entrant.measured) > behind / 2;
     if (bill(entrant, trial_length(entrant)) > credit && !(unsure_price && credit > 0)) continue;
@@ -296,13 +303,11 @@ bool Contest::elect() {
       winner = slot;
       break;
     }
-    const double behind = gap(entrant);
-    if (behind >= best_case) continue;
-    const double cautious = behind + 0.7 * doubt(entrant);
+    const double cautious = entrant.behind + 0.7 * entrant.unsure;
     if (cautious >= best_case) continue;
     // The leader must have run since, or the device may simply have sped up.
     const bool answered = leader().measured.picks >= entrant.measured.picks && !leader().evidence.in_doubt();
-    if (answered || behind <= -rout) {
+    if (answered || entrant.behind <= -rout) {
       best_case = cautious;
       winner = slot;
     } else if (picks_ < entrant.measured.picks + report_disorder) {
@@ -328,7 +333,7 @@ void Contest::crown(std::size_t slot) {
   winner.cold_gaps = {};
   winner.evidence.forget_hint();
   leader_ = slot;
-  gauge_leader();
+  gauge_field();
   ++switches_;
   leader_changed(old.point);
 }

@@ -30,6 +30,9 @@ struct Entrant {
   int appeals = 0;
   /// How far the last two cold runs lay above the leader's level.
   std::array<double, 2> cold_gaps{};
+  /// Its gap and its doubt, as of the last review.
+  double behind = 0;
+  double unsure = 0;
 };
 
 /// What choosing and fitting share. The leader runs nearly always, and so measures the device's drift;
@@ -100,7 +103,7 @@ class Contest : public Learner {
   void note_shift(double amount);
   void review();
   void gauge_spacing();
-  void gauge_leader();
+  void gauge_field();
   /// False if a winner must wait for the leader's next cost.
   bool elect();
   void crown(std::size_t slot);

@@ -17,13 +17,6 @@ Situation situation_of(const ContextName& name) { return {name.key, name.size_bi
 
 Contexts::Contexts(const Rules& rules) : rules_(rules) { restore({}); }
 
-std::optional<std::uint32_t> Contexts::look_up(const Situation& situation) const {
-  const std::uint64_t hash = situation.hash();
-  if (hash == 0) return plain;
-  const auto found = by_hash_.find(hash);
-  return found != by_hash_.end() ? std::optional(found->second) : std::nullopt;
-}
-
 // A key that is no text is kept, and so was loaded, under its printable spelling.
 std::optional<std::uint32_t> Contexts::look_up_respelt(const Situation& situation) const {
   const std::string_view key = situation.key;

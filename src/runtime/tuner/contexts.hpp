@@ -29,13 +29,14 @@ class Contexts {
  public:
   explicit Contexts(const Rules& rules);
 
-  /// Makes it if need be.
-  std::uint32_t index_of(const Situation& situation) {
-    const std::uint64_t hash = situation.hash();
+  /// By Situation::hash().
+  std::optional<std::uint32_t> look_up(std::uint64_t hash) const {
     if (hash == 0) return plain;
     const auto found = by_hash_.find(hash);
-    return found != by_hash_.end() ? found->second : admit(situation);
+    return found != by_hash_.end() ? std::optional(found->second) : std::nullopt;
   }
+  /// For one that look_up() does not find.
+  std::uint32_t admit(const Situation& situation);
   /// Its own, or else that of the nearest size. Null if there is none.
   const Learner* find_nearest(const Situation& situation) const;
   Learner& operator[](std::uint32_t index) { return *entries_[index].learner; }
@@ -55,10 +56,9 @@ class Contexts {
   };
   static constexpr std::uint32_t plain = 0;
 
-  std::optional<std::uint32_t> look_up(const Situation& situation) const;
+  std::optional<std::uint32_t> look_up(const Situation& situation) const { return look_up(situation.hash()); }
   std::optional<std::uint32_t> look_up_respelt(const Situation& situation) const;
   std::unique_ptr<Learner> make_learner(std::uint64_t hash) const;
-  std::uint32_t admit(const Situation& situation);
   std::uint32_t add(ContextName name);
   bool is_full() const;
 

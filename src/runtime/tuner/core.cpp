@@ -18,6 +18,10 @@ constexpr double warm_headroom = 0.8;
 constexpr double heat_slope = 1.75;
 constexpr double hottest_share = 0.5;
 
+Situation situation_of(const Context& context, std::uint64_t core_class) {
+  return {context.key, static_cast<std::uint64_t>(std::bit_width(context.size)), core_class};
+}
+
 bool is_limit(double limit) { return limit > 0 && limit < largest_cost; }
 
 Result<void> check_rules(const Rules& rules) {
@@ -92,12 +96,10 @@ Core::Core(std::string_view name, Setup setup, LimitUnit limit_unit)
   aim();
 }
 
-inline Situation Core::situation_of(const Context& context) const {
-  Situation situation{context.key, static_cast<std::uint64_t>(std::bit_width(context.size))};
-  if (rules_.settings.by_core_class) {
-    if (const auto core_class = current_class()) situation.core_class = 1 + static_cast<int>(*core_class);
-  }
-  return situation;
+inline std::uint64_t Core::core_class_now() const {
+  if (!rules_.settings.by_core_class) return 0;
+  const std::optional<cpu::CoreClass> core_class = current_class();
+  return core_class ? 1 + static_cast<int>(*core_class) : 0;
 }
 
 void Core::fill_values(Pick& pick) const {
@@ -119,17 +121,19 @@ Point Core::settled_point(const Situation& situation) const {
 }
 
 Pick Core::pick(const Context& context) {
-  const Situation situation = situation_of(context);
-  Pick picked;
+  const std::uint64_t core_class = core_class_now();
+  const std::uint64_t hash = situation_of(context, core_class).hash();
+  Pick picked = blank_;
   if (rules_.space.kind != Kind::budget && meter_.grows_with_work()) {
     picked.ticket.work = context.work > 0 ? context.work : std::max(static_cast<double>(context.size), 1.0);
   }
-  picked.ticket.core_class = static_cast<std::uint8_t>(situation.core_class);
+  picked.ticket.core_class = static_cast<std::uint8_t>(core_class);
   if (const std::lock_guard lock(mutex_); frozen_ || forced_) {
-    picked.index = settled_point(situation);
+    picked.index = settled_point(situation_of(context, core_class));
   } else {
     picked.ticket.issuer = issuer_;
-    picked.ticket.context = contexts_.index_of(situation);
+    const std::optional<std::uint32_t> known = contexts_.look_up(hash);
+    picked.ticket.context = known ? *known : contexts_.admit(situation_of(context, core_class));
     contexts_[picked.ticket.context].pick(picked);
   }
   fill_values(picked);
@@ -137,7 +141,7 @@ Pick Core::pick(const Context& context) {
 }
 
 Pick Core::best(const Context& context) const {
-  const Situation situation = situation_of(context);
+  const Situation situation = situation_of(context, core_class_now());
   const std::lock_guard lock(mutex_);
   Pick picked{.index = settled_point(situation)};
   fill_values(picked);
@@ -167,7 +171,7 @@ void Core::finish(const Pick& pick) {
   if (pick.ticket.started == 0) return;
   const std::optional<double> cost = meter_.stop(pick.ticket.started);
   // A run that moved to another class of core tells about neither.
-  if (rules_.settings.by_core_class && situation_of({}).core_class != pick.ticket.core_class) return;
+  if (core_class_now() != pick.ticket.core_class) return;
   report(pick, cost.value_or(NAN), true);
 }
 

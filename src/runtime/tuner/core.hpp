@@ -59,7 +59,8 @@ class Core {
   struct Setup;
   Core(std::string_view name, Setup setup, LimitUnit limit_unit);
 
-  Situation situation_of(const Context& context) const;
+  /// As a Situation has it.
+  std::uint64_t core_class_now() const;
   void fill_values(Pick& pick) const;
   void adapt_to(std::size_t count);
   // These need the lock.
@@ -71,6 +72,8 @@ class Core {
   Result<void> status_;
   Meter meter_;
   std::atomic<std::size_t> expected_;
+  /// Copied for each pick. GCC clears a new one with `rep stos`, which takes a tenth of a decision.
+  const Pick blank_;
 
   mutable BriefLock mutex_;
   /// Its space and settings never change, and are read without the lock.

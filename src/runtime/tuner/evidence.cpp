@@ -70,7 +70,7 @@ double Evidence::weigh(double cost, double level_weight, Scatter& pooled) {
   if (outlier) streak_.add(error);
   if (level_weight >= 2) (outlier ? pending_ : tail_).add(error);
   if (level_weight >= 0.5) {
-    const double square = std::min(error * error, far_square) / widening;
+    const double square = std::min(error * error, far_square) * (1 / widening);
     scatter_.add(square, scatter_memory);
     pooled.add(square, scatter_memory);
   }

@@ -13,7 +13,7 @@ struct Scatter {
 
   void add(double square, double memory) {
     if (weight < memory) ++weight;
-    variance += (square - variance) / weight;
+    variance += (square - variance) * (1 / weight);
   }
 };
 
