@@ -144,7 +144,7 @@ bool Fitter::send_scout() {
   }
   const Places centre = rules.space.places_of(best());
   while (scouts_sent_ < (rugged_ ? many_scouts : few_scouts) * count) {
-    // Steps of the golden ratio cover a range evenly, however few they are.
+    // Steps of the golden ratio leave no wide gap, however few they are.
     const int range = scouts_sent_ % count;
     const int turn = scouts_sent_++ / count;
     Places places = centre;
@@ -152,11 +152,12 @@ bool Fitter::send_scout() {
     // The ends come first: what lies before a cliff at one of them shows nowhere else.
     const bool to_an_end = turn < 2;
     const double share = std::fmod(scout_phase_ + turn * std::numbers::phi, 1);
-    places[range] = to_an_end ? turn * (length - 1) : static_cast<int>(share * length);
+    // Low values get more scouts: a step there is a larger ratio, so their minima are narrower.
+    places[range] = to_an_end ? turn * (length - 1) : static_cast<int>(share * share * length);
     const int step = places[range] - centre[range];
     const auto is_wall = [&](const Entrant& entrant) {
       const int along = offset_of(entrant, centre, range) * (step > 0 ? 1 : -1);
-      return along > 0 && along < std::abs(step) && price(entrant) > (to_an_end ? 0.15 : 2);
+      return along > 0 && along < std::abs(step) && price(entrant) > (to_an_end ? 0.5 : 2);
     };
     const Point point = rules.space.point_at(places);
     if (find(point) != nullptr || std::any_of(entrants.begin(), entrants.end(), is_wall)) continue;
