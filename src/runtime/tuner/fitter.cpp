@@ -9,12 +9,15 @@
 namespace zonetrace::tuning {
 namespace {
 
-/// For each range. Tile sizes that collide in a cache make costs rugged, and call for the larger number.
-constexpr int few_scouts = 6;
-constexpr int many_scouts = 28;
+/// Tile sizes that collide in a cache make costs rugged, and call for the larger number. With several ranges
+/// each gets fewer, as the strides need the credit.
+constexpr int few_scouts(int ranges) { return 4 + 6 * ranges; }
+constexpr int many_scouts(int ranges) { return 36 + 28 * ranges; }
 
 /// While the search goes on, a value is tried again only if it is ahead, or may gain this much.
 constexpr double gain_worth_a_pause = 0.25;
+/// A value that is behind after this many runs waits until the search is over.
+constexpr double runs_to_judge = 4;
 
 int range_count(const Rules& rules) { return static_cast<int>(rules.space.ranges.size()); }
 
@@ -42,7 +45,7 @@ void Fitter::restore(const ContextState& state) {
   Contest::restore(state);
   if (state.options.size() <= 2 * rules.space.ranges.size()) return;
   free_looks_ = 0;
-  scouts_sent_ = many_scouts * range_count(rules);
+  scouts_sent_ = many_scouts(range_count(rules));
   strides_ = {};
   widen(16);
 }
@@ -50,7 +53,7 @@ void Fitter::restore(const ContextState& state) {
 void Fitter::plan() {
   if (drift_since(searched_) > 0.1) widen(8);
   // A stride is judged before it is halved, but a near tie must not hold the search up.
-  if (try_contender(6, gain_worth_a_pause)) return;
+  if (try_contender(runs_to_judge, gain_worth_a_pause)) return;
   if (free_looks_ > 0 || credit > 0) {
     const std::optional<Point> point = next_compass_point();
     // Fine steps wait until the scouts have said which minimum is worth them.
@@ -66,7 +69,7 @@ void Fitter::plan() {
       if (const Point near = random_point(); find(near) == nullptr && try_point(near, Payer::credit)) return;
     }
   }
-  if (try_contender(6)) return;
+  if (try_contender(runs_to_judge)) return;
 
   const Entrant* last = find(routine_point_);
   const double last_bill = std::max(last != nullptr ? bill(*last, shortest_trial()) : 0, 0.5);
@@ -138,12 +141,12 @@ bool Fitter::has_seen_a_ridge() const {
 
 bool Fitter::send_scout() {
   const int count = range_count(rules);
-  if (scouts_sent_ == few_scouts * count && !rugged_ && ridge_checks_left_ > 0) {
+  if (scouts_sent_ == few_scouts(count) && !rugged_ && ridge_checks_left_ > 0) {
     rugged_ = has_seen_a_ridge();
     --ridge_checks_left_;
   }
   const Places centre = rules.space.places_of(best());
-  while (scouts_sent_ < (rugged_ ? many_scouts : few_scouts) * count) {
+  while (scouts_sent_ < (rugged_ ? many_scouts(count) : few_scouts(count))) {
     // Steps of the golden ratio leave no wide gap, however few they are.
     const int range = scouts_sent_ % count;
     const int turn = scouts_sent_++ / count;
