@@ -1,8 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.c)
 zonetrace_platform_sources(sources .)
 zonetrace_test(counters_tests ${sources} LIBRARIES zonetrace::runtime)
-# As one unit, GoogleTest and the fakes are compiled once.
-set_target_properties(counters_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 C_STANDARD 99 C_EXTENSIONS OFF)
+set_target_properties(counters_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 
 if(NOT TARGET zonetrace-probe)
   return()

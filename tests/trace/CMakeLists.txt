@@ -2,8 +2,6 @@ if(TARGET zonetrace_trace)
   zonetrace_sources(sources *.cpp)
   zonetrace_test(trace_tests ${sources} LIBRARIES zonetrace::trace rapidcheck
                  PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=60")
-  # Most of a test file's build time goes to GoogleTest's headers.
-  set_target_properties(trace_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 
   add_executable(thread_timestamps EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/thread_timestamps.cpp)
   target_link_libraries(thread_timestamps PRIVATE zonetrace::trace)
