@@ -43,7 +43,5 @@ def test_the_diff_of_two_nights(tmp_path):
 
 def test_the_readme(capsys):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    if not examples:
-        pytest.skip("the README has no Python")
     exec(examples[0], {})
     assert "5120004040000" in capsys.readouterr().out
