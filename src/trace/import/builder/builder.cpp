@@ -13,6 +13,13 @@ class NoPayloads final : public Payloads {
   Result<void> status() const override { return {}; }
 };
 
+/// As a switch. With this many alternatives, std::visit calls through a table, and nothing is inlined.
+template <class Visitor, class... Kinds>
+[[gnu::always_inline]] inline void visit_inline(const std::variant<Kinds...>& detail,
+                                                const Visitor& visitor) {
+  (void)((std::holds_alternative<Kinds>(detail) && (visitor(*std::get_if<Kinds>(&detail)), true)) || ...);
+}
+
 }  // namespace
 
 Builder::Builder(Model& model)
@@ -43,7 +50,7 @@ void Builder::add(std::span<const Event> events) {
       resume_cpu(event, emitter);
     }
     add_row(event, emitter);
-    std::visit([&](const auto& detail) { apply(event, emitter, detail); }, event.detail);
+    visit_inline(event.detail, [&](const auto& detail) { apply(event, emitter, detail); });
   }
 }
 
@@ -70,7 +77,7 @@ void Builder::add(const AppEvent& event) {
   apps_.add(event);
 }
 
-inline void Builder::add_row(const Event& event, Utid emitter) {
+[[gnu::always_inline]] inline void Builder::add_row(const Event& event, Utid emitter) {
   EventColumns& rows = model_.events;
   rows.ts.push_back(event.ts);
   rows.cpu.push_back(event.cpu);
