@@ -10,9 +10,9 @@ namespace zonetrace {
 namespace comparing {
 namespace {
 
-std::string name_of_run(const Run& run, std::string fallback) {
+std::string name_of_run(const Run& run, const std::string& fallback) {
   const auto* path = std::get_if<std::string>(&run.source);
-  return !run.name.empty() ? run.name : path != nullptr ? *path : std::move(fallback);
+  return !run.name.empty() ? run.name : path != nullptr ? *path : fallback;
 }
 
 Result<Comparison> compare_sides(const std::array<std::span<const Run>, 2>& sides, const ZoneOptions& options,

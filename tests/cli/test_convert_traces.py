@@ -23,7 +23,7 @@ ROWS = {
 }
 FIXTURES = [EXAMPLE, *sorted(ROOT.glob("tests/data/recordings/*.txt"))]
 PUBLIC = [
-    path
+    pytest.param(path, id=f"public-{path.name}")
     for path in sorted(SHARED.glob("traces/*.*"))
     if path.name not in ("README.md", "SOURCES.tsv", "expected.json")
 ]

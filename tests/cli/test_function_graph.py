@@ -42,7 +42,7 @@ def test_every_choice_of_columns(time):
         if "duration" not in columns:
             durations = [0] * 4 if time == "no time" else [41000, 0, 37000, 0]
         assert [row[:3] for row in rows] == [
-            [name, dur, depth] for (name, _, depth), dur in zip(NESTED, durations)
+            [name, dur, depth] for (name, _, depth), dur in zip(NESTED, durations, strict=True)
         ], columns
         assert all((row[3] == 77) == ("proc" in columns) for row in rows), columns
 

@@ -152,7 +152,8 @@ def test_a_damaged_header_is_an_error(before, after, message):
 
 @pytest.mark.parametrize("form", ["v6", "v7"])
 def test_changed_bytes_never_crash(form, monkeypatch):
-    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # libtraceevent leaks a token of a format that it refuses
+    # libtraceevent leaks a token of a format that it refuses.
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")
     whole, chance = two_cpus(WRITERS[form]), random.Random(1)
     places = [at for at in range(len(whole)) if any(whole[at : at + 4])]
     for _ in range(25):

@@ -61,7 +61,7 @@ def test_a_page_reads_back_with_the_same_tables(trace, tmp_path):
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_the_page_of_a_page_is_the_same_page(name, tmp_path):
+def test_the_page_of_a_public_traces_page_is_the_same_page(name, tmp_path):
     trace = SHARED / "traces" / name
     if not trace.exists():
         pytest.skip(f"{trace} is missing")

@@ -198,15 +198,15 @@ TEST_F(Perf, LeavesOutTheKernelWhereItMustAndSaysSo) {
 TEST_F(Perf, GivesTheRemedyForEachRefusal) {
   const struct {
     int error;
-    const char* level;
     bool android;
+    const char* level;
     const char* remedy;
-  } cases[] = {{EACCES, "3", false, "sysctl kernel.perf_event_paranoid=2"},
-               {EPERM, "2", false, "--cap-add PERFMON"},
-               {EBUSY, "2", false, "stop the other profiler"},
-               {EMFILE, "2", false, "ulimit -n"},
-               {EACCES, "3", true, "setprop security.perf_harden 0"},
-               {EACCES, "-1", true, "run-as"}};
+  } cases[] = {{EACCES, false, "3", "sysctl kernel.perf_event_paranoid=2"},
+               {EPERM, false, "2", "--cap-add PERFMON"},
+               {EBUSY, false, "2", "stop the other profiler"},
+               {EMFILE, false, "2", "ulimit -n"},
+               {EACCES, true, "3", "setprop security.perf_harden 0"},
+               {EACCES, true, "-1", "run-as"}};
   for (const auto& c : cases) {
     perf.refusal = c.error;
     kernel.files["proc/sys/kernel/perf_event_paranoid"] = c.level;

@@ -3,7 +3,8 @@ file(COPY ${CHECKOUT}/examples/game_loop/ DESTINATION ${folder})
 
 # With an empty root to search, no package, library or header can be found.
 execute_process(COMMAND ${CMAKE_COMMAND} -S ${folder} -B ${folder}/build -G ${GENERATOR}
-                        -DZONETRACE_CHECKOUT=${CHECKOUT} -DCMAKE_UNITY_BUILD=ON -DCMAKE_FIND_ROOT_PATH=${folder}/none
+                        -DZONETRACE_CHECKOUT=${CHECKOUT} -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+                        -DCMAKE_FIND_ROOT_PATH=${folder}/none
                         -DCMAKE_FIND_ROOT_PATH_MODE_PACKAGE=ONLY -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY
                         -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY
                 COMMAND_ERROR_IS_FATAL ANY)

@@ -86,9 +86,9 @@ TEST(Scheduling, AThreadThatComesBackFromBit64WasParked) {
 
 TEST(Cpus, ThoseThatChangeTogetherAreACluster) {
   Script s;
-  const auto change = [&](std::int64_t ms, int khz, std::initializer_list<int> cpus) {
+  const auto change = [&](std::int64_t at_ms, int khz, std::initializer_list<int> cpus) {
     for (const int cpu : cpus) {
-      s.at(ms * 1'000'000 + cpu * 1000)
+      s.at(at_ms * 1'000'000 + cpu * 1000)
           .log(1, "cpu_frequency: state=" + std::to_string(khz) + " cpu_id=" + std::to_string(cpu));
     }
   };

@@ -227,8 +227,8 @@ class Reader {
   void add_sample() {
     if (const auto frame = frames_.empty() ? read_frame(record_->rest) : std::nullopt) add_frame(*frame);
     StackId stack = none;
-    for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame)
-      stack = model().stacks.intern({stack, frame->function, frame->module});
+    for (std::size_t i = frames_.size(); i-- > 0;)
+      stack = model().stacks.intern({stack, frames_[i].function, frames_[i].module});
     samples_.push_back({record_->ts, record_->pid, record_->tid,
                         app::Sample{stack, record_->cpu, intern(record_->event), record_->period}});
   }

@@ -118,8 +118,8 @@ void RecordDecoder::add_stack(const Kind& kind, std::string_view record, const E
   if (cause == nullptr || callers.empty()) return;
   const StringId kernel = model_.strings.intern("[kernel.kallsyms]");
   StackId stack = none;
-  for (auto caller = callers.rbegin(); caller != callers.rend(); ++caller)
-    stack = model_.stacks.intern({stack, function_at(*caller), kernel});
+  for (std::size_t i = callers.size(); i-- > 0;)
+    stack = model_.stacks.intern({stack, function_at(callers[i]), kernel});
   builder_.add(AppEvent{event.ts, no_id, event.task.tid,
                         app::Sample{stack, event.cpu, model_.strings.intern(cause->name)}});
 }
