@@ -33,4 +33,7 @@ function(zonetrace_test name)
   add_dependencies(tests ${name})
 endfunction()
 
+add_library(counted_allocations OBJECT EXCLUDE_FROM_ALL allocations.cpp)
+zonetrace_configure(counted_allocations)
+
 zonetrace_add_subfolders()

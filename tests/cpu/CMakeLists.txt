@@ -1,13 +1,11 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-zonetrace_test(cpu_tests ${sources} c_api_user.c LIBRARIES zonetrace::runtime)
+if(ZONETRACE_PLATFORM STREQUAL posix)
+  list(FILTER sources EXCLUDE REGEX allocation_test)
+endif()
+zonetrace_test(cpu_tests ${sources} c_api_user.c LIBRARIES zonetrace::runtime counted_allocations)
 string(TOUPPER ${ZONETRACE_PLATFORM} platform)
 target_compile_definitions(cpu_tests PRIVATE ZONETRACE_ON_${platform})
 set_target_properties(cpu_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
-
-# This one replaces operator new, so it has a program to itself.
-if(NOT ZONETRACE_PLATFORM STREQUAL posix)
-  zonetrace_test(cpu_allocation_tests programs/allocation_test.cpp LIBRARIES zonetrace::runtime)
-endif()
 
 if(TARGET zonetrace-probe)
   add_dependencies(tests zonetrace-probe)

@@ -1,8 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.c)
 zonetrace_platform_sources(sources .)
-zonetrace_test(profiler_tests ${sources} LIBRARIES zonetrace::runtime)
-# These two change what a header or the allocator does.
-set_source_files_properties(disabled_test.cpp allocation_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+zonetrace_test(profiler_tests ${sources} LIBRARIES zonetrace::runtime counted_allocations)
+# This one changes what a header does.
+set_source_files_properties(disabled_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 function(profiler_program name)
   zonetrace_configure(${name})

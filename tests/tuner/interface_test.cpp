@@ -4,21 +4,9 @@
 #include <stdexcept>
 #include <thread>
 
+#include "allocations.hpp"
 #include "tuner/support.hpp"
 #include "zonetrace/counters.hpp"
-
-namespace {
-std::atomic<long> allocations = 0;
-}
-
-// Not inlined, or GCC takes free() of what new gave for a mistake.
-[[gnu::noinline]] void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  ++allocations;
-  return std::malloc(size);
-}
-[[gnu::noinline]] void* operator new(std::size_t size) { return operator new(size, std::nothrow); }
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 
 /// Gives the first check that failed, or null.
 extern "C" const char* use_tuners_from_c(void);

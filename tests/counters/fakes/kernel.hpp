@@ -9,6 +9,7 @@
 #include <functional>
 #include <map>
 
+#include "allocations.hpp"
 #include "runtime/counters/gpu/sources.hpp"
 #include "runtime/counters/perf/source.hpp"
 #include "runtime/cpu/words.hpp"
@@ -16,7 +17,6 @@
 // The fake drivers spell out request numbers and byte offsets, and share no struct with the library.
 namespace zonetrace::counters::test {
 
-inline std::atomic<long> allocations = 0;
 inline std::int64_t fake_time = 0;
 inline std::int64_t fake_now() { return fake_time; }
 

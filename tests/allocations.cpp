@@ -1,10 +1,23 @@
+#include "allocations.hpp"
+
 #include <cstdlib>
 #include <new>
 
-#include "counters/fakes/kernel.hpp"
+std::atomic<long> allocations = 0;
 
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+#define ZONETRACE_SANITIZER_OWNS_NEW
+#endif
+#endif
+
+#ifdef ZONETRACE_SANITIZER_OWNS_NEW
+extern "C" void __sanitizer_malloc_hook(const volatile void* /*memory*/, std::size_t /*size*/) {
+  ++allocations;
+}
+#else
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  ++zonetrace::counters::test::allocations;
+  ++allocations;
   return std::malloc(size == 0 ? 1 : size);
 }
 void* operator new(std::size_t size) {
@@ -13,3 +26,4 @@ void* operator new(std::size_t size) {
 }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+#endif
