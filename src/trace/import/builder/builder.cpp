@@ -31,12 +31,26 @@ Builder::Builder(Model& model)
       counters_(model),
       apps_(model, identity_, slices_, counters_) {}
 
-void Builder::add(std::span<const Event> events) {
+// In a loop of its own, which is quicker than between the trackers' calls.
+void Builder::store(std::span<const Event> events) {
   // An event makes at most two rows of a table, and row numbers have 32 bits.
   constexpr std::size_t event_limit = 2'000'000'000;
   if (model_.events.ts.size() + events.size() > event_limit) {
     throw Failure("more than 2,000,000,000 events, which is the limit; split the file");
   }
+  EventColumns& rows = model_.events;
+  for (const Event& event : events) {
+    if (std::holds_alternative<event::Gap>(event.detail)) continue;
+    rows.ts.push_back(event.ts);
+    rows.cpu.push_back(event.cpu);
+    rows.kind.push_back(event.kind);
+    rows.payload.push_back(event.payload);
+    rows.context.push_back(event.context);
+  }
+}
+
+void Builder::add(std::span<const Event> events) {
+  store(events);
   for (const Event& event : events) {
     if (event.ts > next_app_ts_) [[unlikely]] {
       add_app_events_before(event.ts);
@@ -49,7 +63,7 @@ void Builder::add(std::span<const Event> events) {
     if (std::exchange(cpus_[event.cpu].utid, emitter) == none) [[unlikely]] {
       resume_cpu(event, emitter);
     }
-    add_row(event, emitter);
+    add_emitter(emitter);
     visit_inline(event.detail, [&](const auto& detail) { apply(event, emitter, detail); });
   }
 }
@@ -77,20 +91,14 @@ void Builder::add(const AppEvent& event) {
   apps_.add(event);
 }
 
-[[gnu::always_inline]] inline void Builder::add_row(const Event& event, Utid emitter) {
-  EventColumns& rows = model_.events;
-  rows.ts.push_back(event.ts);
-  rows.cpu.push_back(event.cpu);
-  rows.utid.push_back(emitter);
-  rows.target.push_back(none);
-  rows.kind.push_back(event.kind);
-  rows.payload.push_back(event.payload);
-  rows.context.push_back(event.context);
+inline void Builder::add_emitter(Utid emitter) {
+  model_.events.utid.push_back(emitter);
+  model_.events.target.push_back(none);
 }
 
 void Builder::add_without_emitter(const Event& event) {
   if (std::holds_alternative<event::Gap>(event.detail)) return add_gap(event);
-  add_row(event, none);
+  add_emitter(none);
   cpus_[event.cpu].exists = true;
   if (const auto* wake = std::get_if<event::Wake>(&event.detail); wake != nullptr && wake->task.tid != 0) {
     const Utid woken = identity_.named(wake->task, event.cpu, event.ts);
@@ -122,7 +130,7 @@ void Builder::abandon_thread(Timestamp ts, Utid utid) {
 }
 
 void Builder::add_gap(const Event& event) {
-  model_.gaps.push_back({event.ts, static_cast<RowId>(model_.events.ts.size()), event.cpu});
+  model_.gaps.push_back({event.ts, static_cast<RowId>(model_.events.utid.size()), event.cpu});
   sched_.lose_track(event.ts, event.cpu);
   kernel_slices_.abandon_interrupts(event.ts, event.cpu);
   CpuState& cpu = cpus_[event.cpu];

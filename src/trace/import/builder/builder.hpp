@@ -73,7 +73,8 @@ class Builder {
   void add_gap(const Event& event);
   void resume_cpu(const Event& event, Utid utid);
   void abandon_thread(Timestamp ts, Utid utid);
-  void add_row(const Event& event, Utid emitter);
+  void store(std::span<const Event> events);
+  void add_emitter(Utid emitter);
   void add_without_emitter(const Event& event);
   void set_target(Utid utid) { model_.events.target[model_.events.target.size() - 1] = utid; }
   SchedTracker::Waker waker_of(const Event& event, Utid emitter, Utid woken);

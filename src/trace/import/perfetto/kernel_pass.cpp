@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <list>
-#include <optional>
+#include <span>
 
 #include "runtime/text/quantities.hpp"
 #include "trace/import/perfetto/bundle_decoder.hpp"
 #include "trace/import/perfetto/run_merger.hpp"
-#include "trace/import/pipeline.hpp"
+#include "trace/import/relay.hpp"
 
 namespace zonetrace::trace::perfetto {
 namespace {
@@ -58,124 +57,90 @@ class RunningThreads {
   std::vector<Running> cpus_;
 };
 
-/// Bundles are committed in the order of their first events, so all that is earlier than the next one's
-/// can be merged and let go.
-class KernelPass final : public PipelineStages {
+/// One thread decodes and merges while another builds the tables. Building takes as long and cannot be
+/// shared, so more threads would gain nothing.
+class KernelPass {
  public:
   KernelPass(KernelData& data, KernelStore& store, Model& model, Builder& builder,
              const ReadSettings& settings)
       : data_(data),
-        store_(store),
         model_(model),
         builder_(builder),
         settings_(settings),
-        running_(data, store, model.strings),
-        workers_(settings.workers),
-        slots_(pipeline_slots(settings.workers)) {}
+        decoder_(model, store),
+        running_(data, store, model.strings) {}
 
   void run() {
-    run_pipeline(*this, workers_.size());
-    release_before(RunMerger::key_of(time_limit, 0));
-    std::int64_t malformed = 0;
-    for (const Worker& worker : workers_) malformed += worker.decoder ? worker.decoder->malformed() : 0;
+    run_relay(
+        settings_.workers, pieces_.size(), [this](std::size_t slot) { return merge(pieces_[slot]); },
+        [this](std::size_t slot) { build(pieces_[slot]); });
+    const std::int64_t malformed = decoder_.malformed();
     model_.add_diagnostic(
         {"malformed_events", malformed, Harm::answers_may_be_wrong,
          text::format_count(malformed, "kernel event") + " with fields missing or damaged"});
   }
 
  private:
-  struct alignas(128) Worker {
-    std::vector<Bundle> bundles;
-    std::optional<BundleDecoder> decoder;
-  };
-
-  struct alignas(128) Slot {
-    std::vector<Bundle> bundles;
+  /// Events in time order, and then the tasks that were listed before the next event.
+  struct alignas(128) Piece {
     std::vector<Event> events;
-    /// Of each bundle's events.
-    std::vector<std::size_t> ends;
+    std::size_t count = 0;
+    std::span<const TimedTask> listed;
   };
 
-  /// A slot's events, for as long as the merger needs some of them.
-  struct Held {
-    std::vector<Event> events;
-    std::uint32_t users = 0;
-  };
-
-  bool claim(std::size_t worker) override {
-    std::vector<Bundle>& claimed = workers_[worker].bundles;
-    claimed.clear();
-    // An event is a few times larger decoded than in its bundle. The index shrinks as the tables grow.
-    for (std::size_t bytes = 0; !data_.bundles.empty(); data_.bundles.pop_front()) {
-      bytes += data_.bundles.front().size;
-      if (!claimed.empty() && bytes > settings_.window_size / 8) break;
-      claimed.push_back(data_.bundles.front());
-    }
-    return !claimed.empty();
-  }
-
-  void prepare(std::size_t worker, std::size_t index) override {
-    auto& [bundles, decoder] = workers_[worker];
-    if (!decoder) decoder.emplace(model_, store_);
-    Slot& slot = slots_[index];
-    slot.bundles.swap(bundles);
-    slot.events.clear();
-    slot.ends.clear();
-    for (const Bundle& bundle : slot.bundles) {
-      decoder->decode(bundle, slot.events);
-      slot.ends.push_back(slot.events.size());
+  // Bundles are sorted by their first events, so all that is earlier than the next one's can be merged.
+  bool merge(Piece& piece) {
+    piece.events.resize(settings_.window_size / 4 / sizeof(Event) + 1);
+    piece.count = 0;
+    piece.listed = {};
+    const RunMerger::Key end = RunMerger::key_of(time_limit, 0);
+    for (;;) {
+      const auto& bundles = data_.bundles;
+      const auto bundle_at = bundles.empty() ? end : RunMerger::key_of(bundles[0].first_ts, bundles[0].order);
+      const auto listed_at = unlisted_.empty() ? end : RunMerger::key_of(unlisted_[0].ts, 0);
+      merge_before(std::min(bundle_at, listed_at), piece);
+      if (piece.count == piece.events.size()) return true;
+      if (!unlisted_.empty() && (listed_at <= bundle_at || bundles.empty())) {
+        piece.listed = take_listing();
+        return true;
+      }
+      if (bundles.empty()) return piece.count > 0;
+      merger_.add(bundles[0].order, [&](std::vector<Event>& run) { decoder_.decode(bundles[0], run); });
+      // The index shrinks as the tables grow.
+      data_.bundles.pop_front();
     }
   }
 
-  void commit(std::size_t index) override {
-    Slot& slot = slots_[index];
-    if (held_.empty() || held_.front().users != 0) held_.emplace_front();
-    held_.splice(held_.end(), held_, held_.begin());
-    Held& held = held_.back();
-    held.events.swap(slot.events);
-    for (std::size_t i = 0, start = 0; i < slot.bundles.size(); start = slot.ends[i++]) {
-      const Bundle& bundle = slot.bundles[i];
-      release_before(RunMerger::key_of(bundle.first_ts, bundle.order));
-      if (slot.ends[i] == start) continue;
-      merger_.add(std::span(held.events).subspan(start, slot.ends[i] - start), bundle.order, held.users);
-    }
-    // The next in turn is looked at now, and goes to the back if a long bundle still holds it.
-    for (int tries = 0; tries < 8 && held_.front().users != 0; ++tries) {
-      held_.splice(held_.end(), held_, held_.begin());
-    }
+  void merge_before(RunMerger::Key limit, Piece& piece) {
+    const std::span<Event> events = merger_.take_before(limit, std::span(piece.events).subspan(piece.count));
+    for (Event& event : events) running_.follow(event);
+    piece.count += events.size();
+  }
+
+  std::span<const TimedTask> take_listing() {
+    const auto later = std::find_if(unlisted_.begin(), unlisted_.end(),
+                                    [this](const TimedTask& task) { return task.ts != unlisted_[0].ts; });
+    const std::span listed(unlisted_.begin(), later);
+    unlisted_ = unlisted_.subspan(listed.size());
+    return listed;
+  }
+
+  void build(const Piece& piece) {
+    builder_.add(std::span(piece.events).first(piece.count));
+    for (const TimedTask& listed : piece.listed) builder_.list(listed.task);
     settings_.progress(data_.file_size);
   }
 
-  void release_before(RunMerger::Key limit) {
-    for (; listed_ < data_.listing.size(); ++listed_) {
-      const RunMerger::Key listed_at = RunMerger::key_of(data_.listing[listed_].ts, 0);
-      if (listed_at > limit) break;
-      merge_before(listed_at);
-      builder_.list(data_.listing[listed_].task);
-    }
-    merge_before(limit);
-  }
-
-  void merge_before(RunMerger::Key limit) {
-    for (std::span<Event> events; !(events = merger_.take_before(limit, merged_)).empty();) {
-      for (Event& event : events) running_.follow(event);
-      builder_.add(events);
-    }
-  }
-
   KernelData& data_;
-  KernelStore& store_;
   Model& model_;
   Builder& builder_;
   const ReadSettings& settings_;
-  RunningThreads running_;
-  std::vector<Worker> workers_;
-  std::vector<Slot> slots_;
+  std::array<Piece, 12> pieces_;
 
-  alignas(128) std::size_t listed_ = 0;
+  alignas(128) BundleDecoder decoder_;
   RunMerger merger_;
-  std::list<Held> held_;
-  std::array<Event, 128> merged_;
+  RunningThreads running_;
+  std::span<const TimedTask> unlisted_ = data_.listing;
 };
 
 }  // namespace

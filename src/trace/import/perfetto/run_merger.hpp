@@ -19,12 +19,18 @@ class RunMerger {
     return static_cast<Key>(ts) << 64 | std::uint64_t{order} << 32;
   }
 
-  /// `events` is not empty. The merger counts the runs of an owner that it still needs in `users`.
-  void add(std::span<const Event> events, std::uint32_t order, std::uint32_t& users) {
+  /// `fill` appends a run to an empty vector, which an ended run has left.
+  template <class Fill>
+  void add(std::uint32_t order, const Fill& fill) {
     if (free_leaves_.empty()) grow();
     const std::uint32_t leaf = free_leaves_.back();
+    std::vector<Event>& events = runs_[leaf].events;
+    events.clear();
+    fill(events);
+    if (events.empty()) return;
     free_leaves_.pop_back();
-    runs_[leaf] = {events.data(), events.data() + events.size(), &++users};
+    runs_[leaf].next = events.data();
+    runs_[leaf].end = events.data() + events.size();
     replay(leaf, key_of(events[0].ts, order) | leaf);
   }
 
@@ -39,7 +45,6 @@ class RunMerger {
         __builtin_prefetch(run.next + 3);
         first = replay(leaf, static_cast<Key>(run.next->ts) << 64 | static_cast<std::uint64_t>(first));
       } else {
-        --*run.users;
         free_leaves_.push_back(leaf);
         first = replay(leaf, no_run);
       }
@@ -53,7 +58,7 @@ class RunMerger {
   struct Run {
     const Event* next = nullptr;
     const Event* end = nullptr;
-    std::uint32_t* users = nullptr;
+    std::vector<Event> events;
   };
 
   /// Gives the winner.
