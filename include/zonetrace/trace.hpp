@@ -47,7 +47,7 @@ struct Filter {
 
 /// What a trace holds, and how far to trust it.
 struct Summary {
-  /// One row: format, first_ts, last_ts, dur, events, cpus, processes, threads, slices, busy, trust.
+  /// One row: format, first_ts, last_ts, dur, events, cpus, processes, threads, slices, busy, trust, samples.
   Table overview;
   /// cpu, cluster, class, max_khz, busy.
   Table cpus;
