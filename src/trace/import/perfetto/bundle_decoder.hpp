@@ -10,7 +10,7 @@
 
 namespace zonetrace::trace::perfetto {
 
-/// Turns bundles into the builder's events. One for each thread.
+/// Turns bundles into the builder's events.
 class BundleDecoder {
  public:
   BundleDecoder(Model& model, KernelStore& store);

@@ -25,7 +25,7 @@ struct KernelData {
   std::uint64_t file_size = 0;
 };
 
-/// Decodes the bundles on all threads, and hands their events and the listing to the builder in time order.
+/// Decodes the bundles, and hands their events and the listing to the builder in time order.
 /// Only the bundles that overlap in time are in memory at once.
 void read_kernel_events(KernelData data, KernelStore& store, Model& model, Builder& builder,
                         const ReadSettings& settings);
