@@ -82,7 +82,7 @@ class KernelPass {
 
  private:
   /// Events in time order, and then the tasks that were listed before the next event.
-  struct alignas(128) Piece {
+  struct Piece {
     std::vector<Event> events;
     std::size_t count = 0;
     std::span<const TimedTask> listed;
@@ -137,7 +137,7 @@ class KernelPass {
   const ReadSettings& settings_;
   std::array<Piece, 12> pieces_;
 
-  alignas(128) BundleDecoder decoder_;
+  BundleDecoder decoder_;
   RunMerger merger_;
   RunningThreads running_;
   std::span<const TimedTask> unlisted_ = data_.listing;
