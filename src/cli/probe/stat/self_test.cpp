@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <filesystem>
 #include <thread>
 
 #include "cli/probe/stat/choice.hpp"
@@ -157,7 +158,11 @@ void check_gpu(Checks& checks, const counters::Catalog& catalog) {
   }
 }
 
-std::size_t open_files() { return cpu::list_folder("/proc/self/fd").size(); }
+/// 0 if unknown. On Windows the path lacks a drive, and Wine would list the files of its shared server.
+std::size_t open_files() {
+  constexpr const char* folder = "/proc/self/fd";
+  return std::filesystem::path(folder).is_absolute() ? cpu::list_folder(folder).size() : 0;
+}
 
 }  // namespace
 }  // namespace self_test
