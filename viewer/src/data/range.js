@@ -1,8 +1,8 @@
 // Sums over a range that the user chose, which therefore cannot be in the page beforehand.
 
-import { Tree } from "../profile/tree.js";
 import { firstAbove } from "./ordered.js";
 import { Ending, SliceKind } from "./trace.js";
+import { Tree } from "./tree.js";
 /** @import { Trace } from "./trace.js" */
 
 /** @typedef {{from: number, to: number}} Interval */

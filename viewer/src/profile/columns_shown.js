@@ -27,7 +27,7 @@ const headings = {
   status: "Status",
 };
 
-/** @param {import("./tree.js").Tree} tree */
+/** @param {import("../data/tree.js").Tree} tree */
 export function shownColumns(tree) {
   return Object.entries(headings).filter(([column]) => column in tree.table.columns);
 }

@@ -4,7 +4,7 @@ import { percent } from "../base/format.js";
 import { hueOf, theme } from "../base/theme.js";
 import { hideTooltip, showTooltip } from "../base/widgets.js";
 import { shownColumns } from "./columns_shown.js";
-/** @import { Tree } from "./tree.js" */
+/** @import { Tree } from "../data/tree.js" */
 
 export const levelHeight = 19;
 /** The growth, in percent, that has the strongest colour. */

@@ -3,8 +3,8 @@ import { capitalised, count, percent } from "../base/format.js";
 import { followLinks, remember, remembered } from "../base/link.js";
 import { splitter, tabs, textField } from "../base/widgets.js";
 import { rowsOf } from "../data/columns.js";
+import { Tree } from "../data/tree.js";
 import { FlameGraph, levelHeight } from "./flame_graph.js";
-import { Tree } from "./tree.js";
 import { TreeTable } from "./tree_table.js";
 /** @import { Table } from "../data/columns.js" */
 

@@ -2,7 +2,7 @@ import { fill, h, icon } from "../base/dom.js";
 import { count } from "../base/format.js";
 import { meter } from "../base/widgets.js";
 import { shownColumns } from "./columns_shown.js";
-/** @import { Tree } from "./tree.js" */
+/** @import { Tree } from "../data/tree.js" */
 
 const rowsAtATime = 300;
 

@@ -17,10 +17,10 @@ import { firstAbove } from "../data/ordered.js";
  */
 /** @typedef {{line: Line, y: number, pinned: boolean}} Placed */
 
-export const trackPadding = 3;
+const trackPadding = 3;
 const headingHeight = 26;
 export const leastHeight = 21;
-export const foldedRows = 9;
+const foldedRows = 9;
 
 /** Lines from top to bottom. */
 class LineList {

@@ -10,7 +10,7 @@ import { Spans } from "./spans.js";
 /** @import { Trace } from "../data/trace.js" */
 
 export const overviewHeight = 34;
-export const rulerHeight = 24;
+const rulerHeight = 24;
 
 /**
  * Round times at least 100 pixels apart.

@@ -1,6 +1,6 @@
 import { count, duration, percent } from "../base/format.js";
-import { rowsByKey } from "../data/ordered.js";
-/** @import { Table } from "../data/columns.js" */
+import { rowsByKey } from "./ordered.js";
+/** @import { Table } from "./columns.js" */
 
 /** A table whose rows are paths. A parent comes before its children, and -1 stands for the whole. */
 export class Tree {
