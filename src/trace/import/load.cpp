@@ -7,7 +7,7 @@
 
 #include "runtime/text/quantities.hpp"
 #include "trace/import/containers/unwrap.hpp"
-#include "trace/import/text/text_reader.hpp"
+#include "trace/import/text_reader.hpp"
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::trace {

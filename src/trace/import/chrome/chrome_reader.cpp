@@ -4,8 +4,8 @@
 #include "trace/import/chrome/clock_sync.hpp"
 #include "trace/import/chrome/document.hpp"
 #include "trace/import/containers/containers.hpp"
-#include "trace/import/text/line_layout.hpp"
-#include "trace/import/text/text_reader.hpp"
+#include "trace/import/line_layout.hpp"
+#include "trace/import/text_reader.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 

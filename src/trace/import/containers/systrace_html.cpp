@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "trace/import/containers/containers.hpp"
-#include "trace/import/text/line_layout.hpp"
+#include "trace/import/line_layout.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 

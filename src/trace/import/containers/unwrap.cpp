@@ -4,7 +4,7 @@
 
 #include "trace/import/containers/containers.hpp"
 #include "trace/import/containers/other_formats.hpp"
-#include "trace/import/text/line_layout.hpp"
+#include "trace/import/line_layout.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "runtime/text/quantities.hpp"
 #include "trace/import/containers/unwrap.hpp"
-#include "trace/import/text/text_reader.hpp"
+#include "trace/import/text_reader.hpp"
 #include "trace/import/trace_dat/cpu_records.hpp"
 #include "trace/import/trace_dat/record_decoder.hpp"
 #include "trace/model/words.hpp"

@@ -1,4 +1,4 @@
-#include "trace/import/text/text_reader.hpp"
+#include "trace/import/text_reader.hpp"
 
 #include <optional>
 
