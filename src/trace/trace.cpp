@@ -4,6 +4,7 @@
 
 #include "trace/analysis/analyses.hpp"
 #include "trace/analysis/android/frames.hpp"
+#include "trace/analysis/choose_subjects.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/analysis/summary.hpp"
 #include "trace/analysis/why/why.hpp"

@@ -2,6 +2,7 @@
 
 #include "trace/analysis/android/frames.hpp"
 #include "trace/analysis/android/startups.hpp"
+#include "trace/analysis/choose_subjects.hpp"
 #include "trace/analysis/findings/findings.hpp"
 #include "trace/analysis/sched_totals.hpp"
 #include "trace/analysis/why/why.hpp"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "trace/analysis/name_pattern.hpp"
 #include "trace/model/failure.hpp"
+#include "trace/model/name_pattern.hpp"
 
 namespace zonetrace::trace {
 namespace profile_filter {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "trace/analysis/name_pattern.hpp"
 #include "trace/model/model.hpp"
+#include "trace/model/name_pattern.hpp"
 #include "zonetrace/trace.hpp"
 
 namespace zonetrace::trace {

@@ -5,10 +5,10 @@
 #include <climits>
 
 #include "trace/analysis/analyses.hpp"
-#include "trace/analysis/name_pattern.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/import/load.hpp"
 #include "trace/model/failure.hpp"
+#include "trace/model/name_pattern.hpp"
 #include "trace/model/words.hpp"
 #include "trace/sql/cells.hpp"
 #include "trace/sql/functions.hpp"

@@ -5,8 +5,8 @@
 
 #include "runtime/text/quantities.hpp"
 #include "trace/analysis/diff/diff.hpp"
-#include "trace/analysis/name_pattern.hpp"
 #include "trace/model/failure.hpp"
+#include "trace/model/name_pattern.hpp"
 
 namespace zonetrace::trace {
 namespace diffing {

@@ -4,8 +4,8 @@
 #include "trace/analysis/android/startups.hpp"
 #include "trace/analysis/diff/diff.hpp"
 #include "trace/analysis/diff/noise.hpp"
-#include "trace/analysis/name_pattern.hpp"
 #include "trace/analysis/why/why.hpp"
+#include "trace/model/name_pattern.hpp"
 
 namespace zonetrace::trace::diffing {
 namespace {

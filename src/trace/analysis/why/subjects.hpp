@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "trace/analysis/interval.hpp"
-#include "zonetrace/trace.hpp"
 
 namespace zonetrace::trace {
 
@@ -21,10 +20,5 @@ struct Subjects {
   std::vector<Subject> list;
   std::vector<std::string> notes;
 };
-
-/// Throws Failure.
-Subjects subjects_of(const Model& model, const WhyRequest& request);
-/// Every slice that passes the filter.
-Subjects all_subjects(const Model& model, const Filter& filter);
 
 }  // namespace zonetrace::trace

@@ -4,6 +4,7 @@
 
 #include "trace/analysis/why/explainer.hpp"
 #include "trace/analysis/why/subjects.hpp"
+#include "zonetrace/table.hpp"
 
 // The answers of `why`, each for a list of subjects. docs/why.md has their columns.
 namespace zonetrace::trace {

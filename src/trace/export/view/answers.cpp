@@ -1,5 +1,6 @@
 #include "trace/analysis/android/frames.hpp"
 #include "trace/analysis/android/startups.hpp"
+#include "trace/analysis/choose_subjects.hpp"
 #include "trace/analysis/findings/findings.hpp"
 #include "trace/analysis/summary.hpp"
 #include "trace/analysis/view_maker.hpp"

@@ -4,9 +4,9 @@
 
 #include <exception>
 
-#include "trace/analysis/name_pattern.hpp"
 #include "trace/import/containers/containers.hpp"
 #include "trace/import/containers/other_formats.hpp"
+#include "trace/model/name_pattern.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {

@@ -1,4 +1,4 @@
-#include "trace/analysis/name_pattern.hpp"
+#include "trace/model/name_pattern.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "trace/analysis/why/subjects.hpp"
+#include "trace/analysis/choose_subjects.hpp"
 
 #include <fmt/format.h>
 
