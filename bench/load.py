@@ -48,82 +48,112 @@ class Job:
         """Without the first run, which warms the cache."""
         return statistics.median(self.seconds[1:])
 
+    @property
+    def milliseconds(self) -> str:
+        return f"{self.median * 1e3:.0f} ms"
+
+    @property
+    def megabytes(self) -> str:
+        return f"{self.peak_bytes / 1e6:.0f} MB"
+
 
 def report(name: str, figure: float, target: float | None, detail: str) -> bool:
     met = target is None or figure <= target
     verdict = "" if target is None else f"{'within' if met else 'MISSES'} {target:g}"
-    print(f"{name:<36}{figure:>7.2f}  {verdict:<12}{detail}")
+    print(f"  {name:<36}{figure:>7.2f}  {verdict:<12}{detail}")
     return met
 
 
-def measure(zonetrace: str, trace: Path, larger: Path | None, rounds: int, scratch: Path) -> bool:
+def load(zonetrace: str, path: Path | str, piped_from: Path | None = None) -> Job:
+    return Job([zonetrace, "query", str(path), QUERY], piped_from)
+
+
+def take_turns(jobs: list[Job], rounds: int) -> None:
+    """So that a noisy moment falls on all of them."""
+    for _ in range(rounds + 1):
+        for job in jobs:
+            job.run()
+
+
+def measure_text(zonetrace: str, trace: Path, peer: str | None, rounds: int, scratch: Path) -> bool:
+    query_file = scratch / "query.sql"
+    query_file.write_text(QUERY + ";\n")
+    baseline, ours = Job(["wc", "-l", str(trace)]), load(zonetrace, trace)
+    peers = [Job([peer, "-q", str(query_file), str(trace)])] if peer else []
+    take_turns([baseline, ours, *peers], rounds)
+
+    print(trace.name)
+    times = f"{ours.milliseconds} against {baseline.milliseconds}"
+    met = [
+        report("time / wc -l", ours.median / baseline.median, 5, times),
+        report("peak memory / text", ours.peak_bytes / trace.stat().st_size, 0.5, ours.megabytes),
+    ]
+    for job in peers:
+        report("trace_processor's time / ours", job.median / ours.median, None, job.milliseconds)
+        report("trace_processor's memory / ours", job.peak_bytes / ours.peak_bytes, None, job.megabytes)
+    return all(met)
+
+
+def measure_other_forms(zonetrace: str, trace: Path, rounds: int, scratch: Path) -> bool:
     packed, tiny = scratch / "trace.gz", scratch / "tiny.txt"
     with trace.open("rb") as text, gzip.open(packed, "wb", compresslevel=1) as out:
         shutil.copyfileobj(text, out)
     with trace.open("rb") as text:
         tiny.write_bytes(b"".join(itertools.islice((line for line in text if not line.startswith(b"#")), 10)))
+    plain, small = load(zonetrace, trace), load(zonetrace, tiny)
+    streams = {"gzip": load(zonetrace, packed), "a pipe": load(zonetrace, "-", trace)}
+    whys = {
+        "in SQL": Job([zonetrace, "query", str(trace), "select count(*) from why"]),
+        "as CSV": Job([zonetrace, "why", str(trace), "--name", "*", "--format", "csv"]),
+    }
+    take_turns([plain, small, *streams.values(), *whys.values()], rounds)
 
-    def load(path: Path | str, piped_from: Path | None = None) -> Job:
-        return Job([zonetrace, "query", str(path), QUERY], piped_from)
-
-    baseline, plain, small = Job(["wc", "-l", str(trace)]), load(trace), load(tiny)
-    why_in_sql = Job([zonetrace, "query", str(trace), "select count(*) from why"])
-    why = Job([zonetrace, "why", str(trace), "--name", "*", "--format", "csv"])
-    streams = {"gzip": load(packed), "a pipe": load("-", trace)}
-    large = load(larger) if larger else None
-    # In turns, so that a noisy moment falls on all of them.
-    for _ in range(rounds + 1):
-        for job in [baseline, plain, why_in_sql, why, small, *streams.values(), *([large] if large else [])]:
-            job.run()
-
-    size = trace.stat().st_size
-    times = f"{plain.median * 1e3:.0f} ms against {baseline.median * 1e3:.0f} ms"
-    met = [
-        report("time / wc -l", plain.median / baseline.median, 8, times),
-        report("peak memory / text", plain.peak_bytes / size, 0.6, f"{plain.peak_bytes / 1e6:.0f} MB"),
-    ]
-    for name, job in {"in SQL": why_in_sql, "as CSV": why}.items():
-        met.append(
-            report(
-                f"why for all slices {name} / load",
-                job.median / plain.median,
-                3,
-                f"{job.median * 1e3:.0f} ms",
-            )
-        )
+    print(f"{trace.name}, in other ways")
+    met = [report("ten lines, whole process, in ms", small.median * 1e3, 15, "")]
     for name, job in streams.items():
-        report(f"time from {name} / wc -l", job.median / baseline.median, None, f"{job.median * 1e3:.0f} ms")
+        report(f"time from {name} / load", job.median / plain.median, None, job.milliseconds)
+        share = job.peak_bytes / trace.stat().st_size
+        met.append(report(f"peak memory from {name} / text", share, 1, job.megabytes))
+    for name, job in whys.items():
         met.append(
-            report(
-                f"peak memory from {name} / text", job.peak_bytes / size, 1, f"{job.peak_bytes / 1e6:.0f} MB"
-            )
+            report(f"why for all slices {name} / load", job.median / plain.median, 3, job.milliseconds)
         )
-    if larger and large:
-        growth = larger.stat().st_size / size
-        allowed = round(growth * 1.1, 1)
-        met.append(report(f"time for {growth:.0f} times the input", large.median / plain.median, allowed, ""))
-        met.append(
-            report(
-                f"memory for {growth:.0f} times the input", large.peak_bytes / plain.peak_bytes, allowed, ""
-            )
-        )
-    met.append(report("ten lines, whole process, in ms", small.median * 1e3, 15, ""))
     return all(met)
+
+
+def measure_growth(zonetrace: str, trace: Path, larger: Path, rounds: int) -> bool:
+    plain, large = load(zonetrace, trace), load(zonetrace, larger)
+    take_turns([plain, large], rounds)
+
+    growth = larger.stat().st_size / trace.stat().st_size
+    allowed = round(growth * 1.1, 1)
+    print(f"{larger.name}, {growth:.0f} times as long")
+    in_time = report("time / the shorter's", large.median / plain.median, allowed, large.milliseconds)
+    in_memory = report(
+        "memory / the shorter's", large.peak_bytes / plain.peak_bytes, allowed, large.megabytes
+    )
+    return in_time and in_memory
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trace", type=Path, help="a plain text trace of about 250 MB")
-    parser.add_argument("--larger", type=Path, help="the same, ten times as long")
+    parser.add_argument("others", type=Path, nargs="*", help="more such traces, for the plain load alone")
+    parser.add_argument("--larger", type=Path, help="the first trace, ten times as long")
+    parser.add_argument("--trace-processor", metavar="PATH", help="time Perfetto's trace_processor_shell too")
     parser.add_argument("--rounds", type=int, default=9, help="the median of this many runs counts")
     parser.add_argument("--zonetrace", default=str(Path(__file__).parents[1] / "build/release/zonetrace"))
     options = parser.parse_args()
+    zonetrace, rounds = options.zonetrace, options.rounds
     with tempfile.TemporaryDirectory() as scratch:
-        return (
-            0
-            if measure(options.zonetrace, options.trace, options.larger, options.rounds, Path(scratch))
-            else 1
-        )
+        met = [
+            measure_text(zonetrace, trace, options.trace_processor, rounds, Path(scratch))
+            for trace in [options.trace, *options.others]
+        ]
+        met.append(measure_other_forms(zonetrace, options.trace, rounds, Path(scratch)))
+    if options.larger:
+        met.append(measure_growth(zonetrace, options.trace, options.larger, rounds))
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
