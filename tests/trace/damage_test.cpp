@@ -99,7 +99,8 @@ TEST(Refusals, SayWhatTheFileIsInstead) {
       {"<!DOCTYPE html>\n<p>404</p>", "HTML page"},
       {"\177ELF\2\1\0"s, "a program"},
       {"#\0 \0t\0r\0"s, "UTF-16 with no byte order mark"},
-      {"sh-1 [9000] 1.000000: tick: a\n", "line 1"},
+      {"sh-1 [0] 1.000000: tick: a\nsh-1 [9000] 1.000000: tick: a\n",
+       "line 2 has CPU 9000, and the limit is 8,191"},
       {"sh-1 [000] 99999999999.000000: tick: a\n", "line 1"},
       {"sh-1 [000] 1.0: tick: a\n" + std::string(3 << 20, 'x'), "line 2 is longer than 1 MiB"},
   };

@@ -40,7 +40,8 @@ class RowsByKey {
 };
 
 /// How many of `rows` start at or before `time`; the last of those is the one in force.
-inline std::size_t started_by(Rows rows, const ColumnArray<Timestamp>& ts, Timestamp time) {
+template <class Times>
+std::size_t started_by(Rows rows, const Times& ts, Timestamp time) {
   return static_cast<std::size_t>(
       std::partition_point(rows.begin(), rows.end(), [&](RowId row) { return ts[row] <= time; }) -
       rows.begin());

@@ -13,6 +13,8 @@ class ColumnArray {
   static_assert(std::is_trivially_copyable_v<T> && 4096 % sizeof(T) == 0);
 
  public:
+  using value_type = T;
+
   void push_back(T value) {
     if (end_ == limit_) [[unlikely]] {
       grow();
@@ -28,11 +30,11 @@ class ColumnArray {
   const T* end() const { return end_; }
 
  private:
-  void grow() {
+  [[gnu::noinline]] void grow() {
     const std::size_t rows = size();
-    const std::size_t bytes = memory_.grow();
+    memory_.grow();
     end_ = static_cast<T*>(memory_.data()) + rows;
-    limit_ = static_cast<T*>(memory_.data()) + bytes / sizeof(T);
+    limit_ = static_cast<T*>(memory_.data()) + memory_.size() / sizeof(T);
   }
 
   T* end_ = nullptr;

@@ -13,8 +13,10 @@ class ColumnMemory {
   ~ColumnMemory();
 
   void* data() const { return data_; }
-  /// Makes more bytes usable, always a multiple of 4,096, and says how many there are now. May move the data.
-  std::size_t grow();
+  /// The usable bytes, always a multiple of 4,096.
+  std::size_t size() const { return usable_; }
+  /// Makes more bytes usable. May move the data.
+  void grow();
 
  private:
   void* data_ = nullptr;

@@ -10,14 +10,15 @@
 
 #include "trace/model/column_array.hpp"
 #include "trace/model/flat_map.hpp"
+#include "trace/model/narrow_column.hpp"
 #include "trace/model/payloads.hpp"
 #include "trace/model/stacks.hpp"
 #include "trace/model/string_pool.hpp"
+#include "trace/model/time_column.hpp"
 
 // What a loaded trace is made of. Rows are in time order; an id is a row number, or `none`.
 namespace zonetrace::trace {
 
-using Timestamp = std::int64_t;
 using Utid = std::uint32_t;
 using Upid = std::uint32_t;
 using RowId = std::uint32_t;
@@ -96,13 +97,13 @@ struct Thread {
 };
 
 struct EventColumns {
-  ColumnArray<Timestamp> ts;
-  ColumnArray<CpuId> cpu;
-  ColumnArray<Utid> utid;
+  TimeColumn ts;
+  NarrowColumn<CpuId> cpu;
+  NarrowColumn<Utid> utid;
   /// The thread that it woke or switched to.
-  ColumnArray<Utid> target;
+  NarrowColumn<Utid> target;
   /// An id in Model::event_names.
-  ColumnArray<std::uint16_t> kind;
+  NarrowColumn<std::uint16_t> kind;
   ColumnArray<PayloadRef> payload;
   ColumnArray<Context> context;
 };
@@ -115,14 +116,15 @@ struct EventGap {
 };
 
 struct SchedColumns {
-  ColumnArray<Timestamp> ts;
+  TimeColumn ts;
   ColumnArray<Duration> dur;
-  ColumnArray<CpuId> cpu;
-  ColumnArray<Utid> utid;
+  NarrowColumn<CpuId> cpu;
+  NarrowColumn<Utid> utid;
   ColumnArray<State> end_state;
   ColumnArray<std::int16_t> priority;
 };
 
+/// Not packed like the others, because rows are put between these when the trace has been read.
 struct StateColumns {
   ColumnArray<Timestamp> ts;
   ColumnArray<Duration> dur;
@@ -160,14 +162,14 @@ struct Lane {
 };
 
 struct SliceColumns {
-  ColumnArray<Timestamp> ts;
+  TimeColumn ts;
   ColumnArray<Duration> dur;
   /// The finished children's share of `dur`.
   ColumnArray<std::int64_t> child_dur;
   ColumnArray<StringId> name;
-  ColumnArray<std::uint32_t> lane;
+  NarrowColumn<std::uint32_t> lane;
   ColumnArray<RowId> parent;
-  ColumnArray<std::uint32_t> depth;
+  NarrowColumn<std::uint32_t> depth;
 };
 
 /// The slices that come from a program's own events, as in Chrome's JSON, and not from a row of `event`.
@@ -207,13 +209,13 @@ struct CounterTrack {
 };
 
 struct CounterColumns {
-  ColumnArray<Timestamp> ts;
+  TimeColumn ts;
   ColumnArray<std::int64_t> value;
-  ColumnArray<std::uint32_t> track;
+  NarrowColumn<std::uint32_t> track;
 };
 
 struct SampleColumns {
-  ColumnArray<Timestamp> ts;
+  TimeColumn ts;
   ColumnArray<Utid> utid;
   ColumnArray<std::uint32_t> cpu;
   /// `none` if no stack was recorded.

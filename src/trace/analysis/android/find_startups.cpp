@@ -96,7 +96,7 @@ void find_other_processes(const Model& m, std::vector<Startup>& startups) {
   const StringId resume = m.strings.find("activityResume");
   for (Startup& startup : startups) {
     if (startup.main_thread != none) continue;
-    const auto* first = std::lower_bound(m.slices.ts.begin(), m.slices.ts.end(), startup.span.from);
+    const auto first = std::lower_bound(m.slices.ts.begin(), m.slices.ts.end(), startup.span.from);
     for (auto slice = static_cast<RowId>(first - m.slices.ts.begin());
          slice < m.slices.ts.size() && m.slices.ts[slice] < startup.span.to; ++slice) {
       if (m.slices.name[slice] != resume) continue;

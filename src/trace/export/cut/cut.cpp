@@ -25,7 +25,7 @@ class EventCutter {
     const auto& times = model_.events.ts;
     const std::vector<RowId> switches = switches_in_force();
     Timestamp first_needed = choice_.range.from;
-    const auto reach_back = [&](const std::vector<bool>& chosen, const ColumnArray<Timestamp>& column) {
+    const auto reach_back = [&](const std::vector<bool>& chosen, const TimeColumn& column) {
       const auto first = std::find(chosen.begin(), chosen.end(), true);
       if (first != chosen.end()) first_needed = std::min(first_needed, column[first - chosen.begin()]);
     };

@@ -52,8 +52,8 @@ class ModelWriter {
     write_strings();
   }
 
-  template <class T>
-  void operator()(const std::string& name, const ColumnArray<T>& array, Meaning meaning) {
+  template <class Column>
+  void operator()(const std::string& name, const Column& array, Meaning meaning) {
     numbers(name, array.size(), meaning, [&](std::size_t row) { return array[row]; });
   }
   void operator()(const std::string& prefix, const ColumnArray<Duration>& array) {

@@ -14,7 +14,7 @@ namespace page {
 namespace {
 
 std::uint64_t events_before(const Model& m, Timestamp end) {
-  const auto before = [end](const ColumnArray<Timestamp>& ts) {
+  const auto before = [end](const TimeColumn& ts) {
     return static_cast<RowId>(std::upper_bound(ts.begin(), ts.end(), end) - ts.begin());
   };
   const ColumnArray<RowId>& own_slices = m.app_slices.slice;

@@ -63,8 +63,8 @@ void Builder::add(std::span<const Event> events) {
     if (std::exchange(cpus_[event.cpu].utid, emitter) == none) [[unlikely]] {
       resume_cpu(event, emitter);
     }
-    add_emitter(emitter);
     visit_inline(event.detail, [&](const auto& detail) { apply(event, emitter, detail); });
+    add_parties(emitter);
   }
 }
 
@@ -91,29 +91,29 @@ void Builder::add(const AppEvent& event) {
   apps_.add(event);
 }
 
-inline void Builder::add_emitter(Utid emitter) {
+inline void Builder::add_parties(Utid emitter) {
   model_.events.utid.push_back(emitter);
-  model_.events.target.push_back(none);
+  model_.events.target.push_back(std::exchange(target_, none));
 }
 
 void Builder::add_without_emitter(const Event& event) {
   if (std::holds_alternative<event::Gap>(event.detail)) return add_gap(event);
-  add_emitter(none);
   cpus_[event.cpu].exists = true;
   if (const auto* wake = std::get_if<event::Wake>(&event.detail); wake != nullptr && wake->task.tid != 0) {
     const Utid woken = identity_.named(wake->task, event.cpu, event.ts);
-    set_target(woken);
+    target_ = woken;
     const WakerKind kind = event.context == Context::interrupt ? WakerKind::interrupt : WakerKind::absent;
     sched_.wake(event.ts, woken, {none, kind}, wake->at_waker);
   } else if (const auto* change = std::get_if<event::Switch>(&event.detail)) {
     const Utid next = identity_.named(change->next, event.cpu, event.ts);
-    set_target(next);
+    target_ = next;
     if (std::exchange(cpus_[event.cpu].utid, next) == none && !cpus_[event.cpu].has_events) {
       resume_cpu(event, next);
     }
     sched_.lose_track(event.ts, event.cpu);
     sched_.begin_stay(event.ts, event.cpu, next, *change);
   }
+  add_parties(none);
 }
 
 void Builder::resume_cpu(const Event& event, Utid utid) {
@@ -145,7 +145,7 @@ void Builder::add_gap(const Event& event) {
 void Builder::apply(const Event& event, Utid, const event::Switch& change) {
   const Utid prev = identity_.named(change.prev, event.cpu, event.ts);
   const Utid next = identity_.named(change.next, event.cpu, event.ts);
-  set_target(next);
+  target_ = next;
   // A gap is only announced when its CPU logs again, which may be long after its thread has moved on.
   if (const std::uint32_t other = sched_.cpu_of(next); other != none && other != event.cpu) [[unlikely]] {
     cpus_[other].left_unseen = true;
@@ -173,7 +173,7 @@ SchedTracker::Waker Builder::waker_of(const Event& event, Utid emitter, Utid wok
 void Builder::apply(const Event& event, Utid emitter, const event::Wake& wake) {
   if (wake.task.tid == 0) return;
   const Utid woken = identity_.named(wake.task, event.cpu, event.ts);
-  set_target(woken);
+  target_ = woken;
   sched_.wake(event.ts, woken, waker_of(event, emitter, woken), wake.at_waker);
 }
 
@@ -185,7 +185,7 @@ void Builder::apply(const Event&, Utid, const event::BlockedReason& reason) {
 void Builder::apply(const Event& event, Utid emitter, const event::NewTask& task) {
   const Utid born = identity_.create(task, emitter, event.ts);
   if (born == none) return;
-  set_target(born);
+  target_ = born;
   sched_.wake(event.ts, born, {emitter, WakerKind::thread}, true);
 }
 

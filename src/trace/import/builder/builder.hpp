@@ -74,9 +74,8 @@ class Builder {
   void resume_cpu(const Event& event, Utid utid);
   void abandon_thread(Timestamp ts, Utid utid);
   void store(std::span<const Event> events);
-  void add_emitter(Utid emitter);
+  void add_parties(Utid emitter);
   void add_without_emitter(const Event& event);
-  void set_target(Utid utid) { model_.events.target[model_.events.target.size() - 1] = utid; }
   SchedTracker::Waker waker_of(const Event& event, Utid emitter, Utid woken);
 
   void apply(const Event&, Utid, std::monostate) {}
@@ -108,6 +107,8 @@ class Builder {
   std::size_t app_events_done_ = 0;
   Timestamp next_app_ts_ = never;
   Timestamp first_app_ts_ = never;
+  /// The thread that the current event woke or switched to.
+  Utid target_ = none;
   PerId<CpuState> cpus_;
   StatedCpuFacts cpu_facts_;
   Remarks remarks_;

@@ -3,8 +3,20 @@
 #include <algorithm>
 
 #include "runtime/text/quantities.hpp"
+#include "trace/model/failure.hpp"
 
 namespace zonetrace::trace {
+namespace {
+
+// A game that forgets one end a frame, at 120 frames a second, gets here after more than two hours.
+constexpr std::uint32_t depth_limit = 1'000'000;
+
+[[noreturn, gnu::noinline]] void refuse_depth(Timestamp ts) {
+  throw Failure("slices are nested more than 1,000,000 deep, which is the limit, at " +
+                text::format_timestamp(ts) + "; the traced program begins slices that it never ends");
+}
+
+}  // namespace
 
 LaneId SliceTracker::lane(const Lane& lane) {
   LaneId id = lane_ids_.find(lane);
@@ -18,13 +30,17 @@ LaneId SliceTracker::lane(const Lane& lane) {
 
 RowId SliceTracker::add(Timestamp ts, Duration dur, LaneId lane, StringId name, RowId parent) {
   const auto slice = static_cast<RowId>(slices_.ts.size());
+  const std::uint32_t depth = parent == none ? 0 : slices_.depth[parent] + 1;
+  if (depth == depth_limit) [[unlikely]] {
+    refuse_depth(ts);
+  }
   slices_.ts.push_back(ts);
   slices_.dur.push_back(dur);
   slices_.child_dur.push_back(0);
   slices_.name.push_back(name);
   slices_.lane.push_back(lane);
   slices_.parent.push_back(parent);
-  slices_.depth.push_back(parent == none ? 0 : slices_.depth[parent] + 1);
+  slices_.depth.push_back(depth);
   return slice;
 }
 

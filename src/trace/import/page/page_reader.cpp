@@ -66,8 +66,9 @@ class ModelReader {
     check_order();
   }
 
-  template <class T>
-  void operator()(const std::string& name, ColumnArray<T>& array, Meaning meaning) {
+  template <class Column>
+  void operator()(const std::string& name, Column& array, Meaning meaning) {
+    using T = typename Column::value_type;
     for (const std::int64_t number : numbers(name, meaning)) array.push_back(static_cast<T>(number));
   }
   void operator()(const std::string& prefix, ColumnArray<Duration>& array) {

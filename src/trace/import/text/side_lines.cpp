@@ -36,6 +36,18 @@ bool is_recorder_chatter(std::string_view line) {
   return line == "done" || line.find_first_not_of("-=") == npos;
 }
 
+/// The CPU of a line that would be an event but for that number.
+std::optional<std::string_view> cpu_past_limit(std::string_view line) {
+  for (std::size_t open = line.find('['); open != npos; open = line.find('[', open + 1)) {
+    std::string_view rest = line.substr(open + 1);
+    const std::string_view cpu = take_until(rest, ']');
+    if (!all_digits(cpu) || to_integer<std::uint32_t>(cpu).value_or(cpu_limit) < cpu_limit) continue;
+    return read_line_head(fmt::format("{}[0]{}", line.substr(0, open), rest)) ? std::optional(cpu)
+                                                                              : std::nullopt;
+  }
+  return std::nullopt;
+}
+
 std::string cpu_list(const std::set<CpuId>& cpus) {
   return fmt::format("CPU{} {}", cpus.size() == 1 ? "" : "s", fmt::join(cpus, ", "));
 }
@@ -83,6 +95,8 @@ void SideLineReader::read_line(const SideLine& side, std::string_view text) {
   if (read_cpu_facts(number, line) || builder_.add_remark(line)) return;
   if (line.empty() || read_header(line) || is_recorder_chatter(line) || listing_.read(line)) return;
 
+  if (const auto cpu = cpu_past_limit(line))
+    throw Failure(fmt::format("line {} has CPU {}, and the limit is 8,191", number, *cpu));
   const bool before_events = events_ + side.events_before == 0;
   if (before_events && !looks_like_an_event(line)) {
     (is_paste_debris(line) ? prompts_ : title_).add(number, line);

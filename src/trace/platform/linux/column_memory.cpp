@@ -22,7 +22,7 @@ ColumnMemory::~ColumnMemory() {
 }
 
 // Page faults are a large part of a load. Both madvise calls only make them fewer, and may fail.
-std::size_t ColumnMemory::grow() {
+void ColumnMemory::grow() {
   if (usable_ == reserved_) {
     const std::size_t size = std::max(reserved_ * 2, most_per_step);
     void* grown = data_ == nullptr
@@ -36,7 +36,7 @@ std::size_t ColumnMemory::grow() {
   const std::size_t step =
       usable_ >= huge_pages_from ? huge_page : std::clamp(usable_, first_step, most_per_step);
   madvise(static_cast<char*>(data_) + usable_, step, populate_for_writing);
-  return usable_ += step;
+  usable_ += step;
 }
 
 }  // namespace zonetrace::trace

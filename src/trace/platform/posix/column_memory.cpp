@@ -7,12 +7,12 @@ namespace zonetrace::trace {
 
 ColumnMemory::~ColumnMemory() { std::free(data_); }
 
-std::size_t ColumnMemory::grow() {
+void ColumnMemory::grow() {
   reserved_ = usable_ == 0 ? 4096 : usable_ * 2;
   void* grown = std::realloc(data_, reserved_);
   if (grown == nullptr) throw std::bad_alloc();
   data_ = grown;
-  return usable_ = reserved_;
+  usable_ = reserved_;
 }
 
 }  // namespace zonetrace::trace

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "trace/model/column_memory.hpp"
+#include "trace/model/row_iterator.hpp"
+
+namespace zonetrace::trace {
+
+/// Ids in as few bytes as the largest one needs. Each is kept plus one, so that `none` is the smallest.
+template <class T>
+class NarrowColumn {
+  static_assert(std::is_unsigned_v<T> && sizeof(T) <= 4 && std::endian::native == std::endian::little);
+
+ public:
+  using value_type = T;
+
+  void push_back(T value) {
+    const Word word = static_cast<T>(value + 1U);
+    if (word > largest_ || size_ == capacity_) [[unlikely]] {
+      make_room(word);
+    }
+    std::memcpy(bytes() + size_++ * width_, &word, sizeof word);
+  }
+
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  T operator[](std::size_t row) const { return static_cast<T>(word_at(row) - 1); }
+  RowIterator<NarrowColumn> begin() const { return {*this, 0}; }
+  RowIterator<NarrowColumn> end() const { return {*this, size_}; }
+
+ private:
+  /// Rows are read and written a whole word at a time, with no branch on their width.
+  using Word = std::uint32_t;
+
+  char* bytes() const { return static_cast<char*>(memory_.data()); }
+
+  Word word_at(std::size_t row) const {
+    Word word = 0;
+    std::memcpy(&word, bytes() + row * width_, sizeof word);
+    return word & largest_;
+  }
+
+  [[gnu::noinline]] void make_room(Word word) {
+    const auto width = static_cast<std::size_t>(std::bit_width(word | largest_) + 7) / 8;
+    while (memory_.size() < size_ * width + sizeof word) memory_.grow();
+    capacity_ = (memory_.size() - sizeof word) / width + 1;
+    if (width == width_) return;
+    for (std::size_t row = size_; row-- > 0;) {
+      const Word moved = word_at(row);
+      std::memcpy(bytes() + row * width, &moved, width);
+    }
+    width_ = width;
+    largest_ = static_cast<Word>((std::uint64_t{1} << 8 * width) - 1);
+  }
+
+  ColumnMemory memory_;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+  std::size_t width_ = 1;
+  Word largest_ = 0xff;
+};
+
+}  // namespace zonetrace::trace

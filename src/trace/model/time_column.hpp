@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "trace/model/column_array.hpp"
+#include "trace/model/row_iterator.hpp"
+
+namespace zonetrace::trace {
+
+using Timestamp = std::int64_t;
+
+/// Times in four bytes each, counted from the first of their block. A block that spans more than that can
+/// hold, 4.3 seconds, has its times in full as well.
+class TimeColumn {
+ public:
+  using value_type = Timestamp;
+
+  void push_back(Timestamp ts) {
+    if (offset_of(ts) >= reach_ || size() % block_rows == 0) [[unlikely]] {
+      prepare_block(ts);
+    }
+    offsets_.push_back(static_cast<std::uint32_t>(offset_of(ts)));
+  }
+
+  std::size_t size() const { return offsets_.size(); }
+  bool empty() const { return offsets_.empty(); }
+  Timestamp operator[](std::size_t row) const {
+    const Timestamp start = starts_[row / block_rows];
+    if (start < 0) [[unlikely]] {
+      return in_full_[static_cast<std::size_t>(~start) + row % block_rows];
+    }
+    return start + offsets_[row];
+  }
+  RowIterator<TimeColumn> begin() const { return {*this, 0}; }
+  RowIterator<TimeColumn> end() const { return {*this, size()}; }
+
+ private:
+  static constexpr std::size_t block_rows = 256;
+
+  std::uint64_t offset_of(Timestamp ts) const { return static_cast<std::uint64_t>(ts) - last_start_; }
+  void prepare_block(Timestamp ts);
+
+  ColumnArray<std::uint32_t> offsets_;
+  /// For each block its first time or, inverted, its first row in `in_full_`.
+  std::vector<Timestamp> starts_;
+  ColumnArray<Timestamp> in_full_;
+  std::uint64_t last_start_ = 0;
+  /// Offsets below this fit the last block; 0 once that is kept in full.
+  std::uint64_t reach_ = 0;
+};
+
+}  // namespace zonetrace::trace

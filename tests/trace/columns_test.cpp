@@ -1,0 +1,52 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <limits>
+#include <random>
+#include <vector>
+
+#include "trace/model/model.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+template <class Column>
+void expect_read_back(const std::vector<typename Column::value_type>& values) {
+  Column column;
+  for (const auto value : values) {
+    column.push_back(value);
+    ASSERT_EQ(column[column.size() - 1], value);
+  }
+  EXPECT_TRUE(std::equal(column.begin(), column.end(), values.begin(), values.end()));
+}
+
+TEST(NarrowColumn, KeepsItsRowsEachTimeItWidens) {
+  // 4,093 rows of one byte fill the first page, as each is written with three to spare.
+  for (const std::size_t run : {1, 4092, 4093, 4094}) {
+    std::vector<std::uint32_t> ids;
+    for (const std::uint32_t largest : {254U, 255U, 65534U, 65535U, 0xfffffeU, 0xffffffU, none - 1}) {
+      for (std::uint32_t row = 0; row < run; ++row) ids.push_back(row % 3 == 1 ? none : largest - row % 200);
+    }
+    expect_read_back<NarrowColumn<std::uint32_t>>(ids);
+  }
+  expect_read_back<NarrowColumn<std::uint32_t>>({0, none - 1, 7});
+  expect_read_back<NarrowColumn<std::uint16_t>>({0, 65535, 3, 65534, 65535});
+}
+
+TEST(TimeColumn, KeepsTimesThatAreCloseOrFarApart) {
+  constexpr Timestamp reach = Timestamp{1} << 32;
+  std::seed_seq seed{1};
+  std::mt19937 random(seed);
+  std::vector<Timestamp> times = {5};
+  while (times.size() < 5000) {
+    const auto step = static_cast<Timestamp>(random() % 1000);
+    times.push_back(times.back() + (random() % 400 == 0 ? reach : step));
+  }
+  expect_read_back<TimeColumn>(times);
+  expect_read_back<TimeColumn>({7, 7 + reach - 1, 7 + reach, 8});
+  expect_read_back<TimeColumn>({no_time, 0, std::numeric_limits<Timestamp>::max()});
+  expect_read_back<TimeColumn>({9, 8});
+}
+
+}  // namespace
+}  // namespace zonetrace::trace
