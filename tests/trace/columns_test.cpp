@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <random>
+#include <span>
 #include <vector>
 
 #include "trace/model/model.hpp"
@@ -20,17 +22,30 @@ void expect_read_back(const std::vector<typename Column::value_type>& values) {
   EXPECT_TRUE(std::equal(column.begin(), column.end(), values.begin(), values.end()));
 }
 
+template <class Column>
+void expect_read_back_in_bulk(const std::vector<typename Column::value_type>& values) {
+  expect_read_back<Column>(values);
+  Column column;
+  std::span rest(values);
+  for (std::size_t size = 1; !rest.empty(); size = size * 7 % 601) {
+    const auto part = rest.first(std::min(size, rest.size()));
+    column.append(part, std::identity());
+    rest = rest.subspan(part.size());
+  }
+  EXPECT_TRUE(std::equal(column.begin(), column.end(), values.begin(), values.end()));
+}
+
 TEST(NarrowColumn, KeepsItsRowsEachTimeItWidens) {
-  // 4,093 rows of one byte fill the first page, as each is written with three to spare.
-  for (const std::size_t run : {1, 4092, 4093, 4094}) {
+  // 4,092 rows of one byte fill the first page, which keeps a word to spare.
+  for (const std::size_t run : {1, 4091, 4092, 4093}) {
     std::vector<std::uint32_t> ids;
     for (const std::uint32_t largest : {254U, 255U, 65534U, 65535U, 0xfffffeU, 0xffffffU, none - 1}) {
       for (std::uint32_t row = 0; row < run; ++row) ids.push_back(row % 3 == 1 ? none : largest - row % 200);
     }
-    expect_read_back<NarrowColumn<std::uint32_t>>(ids);
+    expect_read_back_in_bulk<NarrowColumn<std::uint32_t>>(ids);
   }
-  expect_read_back<NarrowColumn<std::uint32_t>>({0, none - 1, 7});
-  expect_read_back<NarrowColumn<std::uint16_t>>({0, 65535, 3, 65534, 65535});
+  expect_read_back_in_bulk<NarrowColumn<std::uint32_t>>({0, none - 1, 7});
+  expect_read_back_in_bulk<NarrowColumn<std::uint16_t>>({0, 65535, 3, 65534, 65535});
 }
 
 TEST(TimeColumn, KeepsTimesThatAreCloseOrFarApart) {
@@ -42,7 +57,7 @@ TEST(TimeColumn, KeepsTimesThatAreCloseOrFarApart) {
     const auto step = static_cast<Timestamp>(random() % 1000);
     times.push_back(times.back() + (random() % 400 == 0 ? reach : step));
   }
-  expect_read_back<TimeColumn>(times);
+  expect_read_back_in_bulk<TimeColumn>(times);
   expect_read_back<TimeColumn>({7, 7 + reach - 1, 7 + reach, 8});
   expect_read_back<TimeColumn>({no_time, 0, std::numeric_limits<Timestamp>::max()});
   expect_read_back<TimeColumn>({9, 8});

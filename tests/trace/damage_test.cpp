@@ -65,6 +65,11 @@ TEST(Damage, UnreadLinesAreCountedAndTheFirstIsQuoted) {
   EXPECT_EQ(ask(trace, "select count(*) from event"), "3");
 }
 
+TEST(Damage, TheFirstMalformedEventIsQuotedWhateverItsKind) {
+  const Trace trace = load(Script().mark(5, "C|5|no value").log(5, "sched_switch: prev_comm=a"));
+  EXPECT_NE(detail_of(trace, "malformed_events").find("first line 1: "), std::string::npos);
+}
+
 TEST(Damage, ALastLineCountsOnlyIfItIsWhole) {
   const std::string first = Script().switch_to(0, "R", 5);
   const std::string last = Script().at(7000).switch_to(5, "S", 0);

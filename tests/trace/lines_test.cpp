@@ -60,6 +60,16 @@ TEST(Lines, EveryLayoutGivesItsColumns) {
   }
 }
 
+TEST(Lines, ATimeIsReadWholeWhateverTheDigitsOfTheLineBefore) {
+  std::string text;
+  for (const char* time : {"7.123456", "7.123456789", "7.1234567", "7.223456789", "7.22345678x", "7.323456",
+                           "7.323456:12", "7.423456789", "7.4234567891", "7.5"}) {
+    text += std::string("sh-1 [000] ") + time + ": tick:      a\n";
+  }
+  EXPECT_EQ(ask(text, "select ts - 7000000000 from event where name = 'tick' and args = 'a'"),
+            "123456000; 123456700; 123456789; 223456789; 323456000; 423456789; 423456789; 500000000");
+}
+
 TEST(Lines, EveryFormOfSwitchGivesTheSameStay) {
   for (const std::string payload : {
            "sched_switch: prev_comm=a:1 b prev_pid=5 prev_prio=120 prev_state=D ==> next_comm=c d next_pid=6 "

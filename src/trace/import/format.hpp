@@ -14,7 +14,7 @@ namespace zonetrace::trace {
 struct ReadSettings {
   std::size_t workers = 1;
   /// With its batch of events, a window of text fits a core's own cache.
-  std::size_t window_size = 256 << 10;
+  std::size_t window_size = 128 << 10;
   /// The most bytes that a stream, or data packed within a file, may unpack to.
   std::uint64_t size_limit = 0;
   /// Told now and then how many bytes have been read, by one thread at a time. It throws to cancel the load.

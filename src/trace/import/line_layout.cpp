@@ -27,24 +27,23 @@ bool take_time(std::string_view& text, Stamp& stamp) {
   const auto whole = take_digits(rest);
   if (!whole) return false;
   std::optional<Timestamp> ts;
+  const bool in_ticks = rest.starts_with(':');
   if (skip_prefix(rest, ".")) {
     std::int64_t fraction = 0;
     for (std::int64_t place = 100'000'000; !rest.empty() && is_digit(rest.front()); place /= 10) {
       fraction += (rest.front() - '0') * place;
       rest.remove_prefix(1);
     }
-    stamp.time_form = TimeForm::seconds;
     ts = scaled(*whole, 1'000'000'000, fraction);
   } else if (skip_prefix(rest, "us")) {
     if (!rest.empty() && contains(" +!#*@$", rest.substr(0, 1))) rest.remove_prefix(1);
-    stamp.time_form = TimeForm::microseconds;
     ts = scaled(*whole, 1000, 0);
   } else {
-    stamp.time_form = TimeForm::ticks;
     ts = scaled(*whole, 1, 0);
   }
   if (!ts || !skip_prefix(rest, ":")) return false;
   stamp.ts = *ts;
+  stamp.in_ticks = in_ticks;
   text = rest;
   return true;
 }

@@ -9,9 +9,6 @@
 // The columns that start an event line, in every layout: TASK-TID [(TGID)] [CPU] [FLAGS] TIME: BODY
 namespace zonetrace::trace {
 
-/// Time that is printed without a unit counts ticks of some kind, not nanoseconds.
-enum class TimeForm : std::uint8_t { seconds, microseconds, ticks };
-
 struct TaskColumn {
   /// Empty where the kernel did not know it.
   std::string_view name;
@@ -23,7 +20,8 @@ struct Stamp {
   Timestamp ts = 0;
   CpuId cpu = 0;
   Context context = Context::unknown;
-  TimeForm time_form = TimeForm::seconds;
+  /// Time that is printed without a unit counts ticks of some kind, not nanoseconds.
+  bool in_ticks = false;
 };
 
 struct LineHead {

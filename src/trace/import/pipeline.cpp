@@ -12,8 +12,8 @@
 namespace zonetrace::trace {
 namespace {
 
-// No thread is set aside for commits: whoever finds the next piece ready commits it, usually from its own
-// cache.
+// The worker that committed last goes on doing so between its own pieces, because what the commits build
+// is in its cache. Another takes over only when it has nothing else to do.
 class Pipeline {
  public:
   Pipeline(PipelineStages& stages, std::size_t workers)
@@ -30,8 +30,13 @@ class Pipeline {
     try {
       while (const auto slot = claim(worker)) {
         stages_.prepare(worker, *slot);
-        commit_what_is_ready(*slot);
+        std::unique_lock lock(state_);
+        prepared_[*slot] = true;
+        if (worker == committer_ || claimed_ - committed_ == prepared_.size())
+          commit_what_is_ready(worker, lock);
       }
+      std::unique_lock lock(state_);
+      commit_what_is_ready(worker, lock);
     } catch (...) {
       const std::lock_guard lock(state_);
       if (!failure_) failure_ = std::current_exception();
@@ -54,6 +59,7 @@ class Pipeline {
     if (!stages_.claim(worker)) return std::nullopt;
     claims_ended_ = false;
     if (claimed_ > 0 && threads_.size() + 1 < workers_) start_thread();
+    const std::lock_guard lock(state_);
     return claimed_++ % prepared_.size();
   }
 
@@ -65,11 +71,10 @@ class Pipeline {
     }
   }
 
-  void commit_what_is_ready(std::size_t slot) {
-    std::unique_lock lock(state_);
-    prepared_[slot] = true;
+  void commit_what_is_ready(std::size_t worker, std::unique_lock<std::mutex>& lock) {
     if (std::exchange(committing_, true)) return;
     for (std::size_t next = 0; !failure_ && prepared_[next = committed_ % prepared_.size()];) {
+      committer_ = worker;
       lock.unlock();
       stages_.commit(next);
       lock.lock();
@@ -93,6 +98,7 @@ class Pipeline {
   std::vector<bool> prepared_;
   std::size_t committed_ = 0;
   bool committing_ = false;
+  std::size_t committer_ = 0;
   std::exception_ptr failure_;
 };
 

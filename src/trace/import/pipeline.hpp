@@ -16,7 +16,7 @@ class PipelineStages {
   virtual void commit(std::size_t slot) = 0;
 };
 
-inline std::size_t pipeline_slots(std::size_t workers) { return 2 * workers; }
+inline std::size_t pipeline_slots(std::size_t workers) { return 4 * workers; }
 
 /// The calling thread is the first worker; each of the others starts only when there is work for it.
 /// An exception from a stage stops the rest and is thrown again here.

@@ -67,6 +67,7 @@ class TextPass final : public PipelineStages {
     Batch batch;
     std::vector<PackedText::Piece> packed;
     std::uint64_t text_end = 0;
+    bool ascending = false;
   };
 
   bool claim(std::size_t worker) override { return source_->claim(workers_[worker].buffer); }
@@ -76,6 +77,7 @@ class TextPass final : public PipelineStages {
     source_->fill(buffer);
     if (!parser) parser.emplace(*model_, plan_.keep_functions);
     parser->parse(buffer.window, slots_[slot].batch);
+    slots_[slot].ascending = EventSorter::ascend(slots_[slot].batch.events);
     slots_[slot].text_end = buffer.window.offset + buffer.window.text.size();
     if (plan_.keep_in != nullptr)
       slots_[slot].packed = PackedText::pack(buffer.window.text, buffer.window.offset);
@@ -88,7 +90,7 @@ class TextPass final : public PipelineStages {
       plan_.keep_in->append(std::move(slot.packed));
     }
     side_lines_.read(slot.batch);
-    sorter_.add(slot.batch.events);
+    sorter_.add(slot.batch.events, slot.ascending);
     plan_.settings.progress(slot.text_end);
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <type_traits>
 
@@ -20,6 +21,13 @@ class ColumnArray {
       grow();
     }
     *end_++ = value;
+  }
+
+  /// Adds `get(row)` for each of `rows`.
+  template <class Rows, class Get>
+  void append(const Rows& rows, Get get) {
+    while (static_cast<std::size_t>(limit_ - end_) < rows.size()) grow();
+    end_ = std::transform(rows.begin(), rows.end(), end_, get);
   }
 
   std::size_t size() const { return static_cast<std::size_t>(end_ - begin()); }

@@ -20,11 +20,29 @@ class NarrowColumn {
   using value_type = T;
 
   void push_back(T value) {
-    const Word word = static_cast<T>(value + 1U);
+    const Word word = word_of(value);
     if (word > largest_ || size_ == capacity_) [[unlikely]] {
-      make_room(word);
+      make_room(word, 1);
     }
     std::memcpy(bytes() + size_++ * width_, &word, sizeof word);
+  }
+
+  /// Adds `get(row)` for each of `rows`.
+  template <class Rows, class Get>
+  void append(const Rows& rows, Get get) {
+    for (Word bits = 0;;) {
+      if (bits > largest_ || size_ + rows.size() > capacity_) make_room(bits, rows.size());
+      const std::size_t width = width_;
+      char* to = bytes() + size_ * width;
+      for (const auto& row : rows) {
+        const Word word = word_of(get(row));
+        std::memcpy(to, &word, sizeof word);
+        to += width;
+        bits |= word;
+      }
+      if (bits <= largest_) break;
+    }
+    size_ += rows.size();
   }
 
   std::size_t size() const { return size_; }
@@ -37,6 +55,7 @@ class NarrowColumn {
   /// Rows are read and written a whole word at a time, with no branch on their width.
   using Word = std::uint32_t;
 
+  static Word word_of(T value) { return static_cast<T>(value + 1U); }
   char* bytes() const { return static_cast<char*>(memory_.data()); }
 
   Word word_at(std::size_t row) const {
@@ -45,10 +64,10 @@ class NarrowColumn {
     return word & largest_;
   }
 
-  [[gnu::noinline]] void make_room(Word word) {
+  [[gnu::noinline]] void make_room(Word word, std::size_t more_rows) {
     const auto width = static_cast<std::size_t>(std::bit_width(word | largest_) + 7) / 8;
-    while (memory_.size() < size_ * width + sizeof word) memory_.grow();
-    capacity_ = (memory_.size() - sizeof word) / width + 1;
+    while (memory_.size() < (size_ + more_rows) * width + sizeof word) memory_.grow();
+    capacity_ = (memory_.size() - sizeof word) / width;
     if (width == width_) return;
     for (std::size_t row = size_; row-- > 0;) {
       const Word moved = word_at(row);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "trace/model/column_array.hpp"
@@ -22,6 +24,20 @@ class TimeColumn {
       prepare_block(ts);
     }
     offsets_.push_back(static_cast<std::uint32_t>(offset_of(ts)));
+  }
+
+  /// Adds `get(row)` for each of `rows`, whose times ascend.
+  template <class Row, class Get>
+  void append(std::span<const Row> rows, Get get) {
+    while (!rows.empty()) {
+      push_back(get(rows.front()));
+      rows = rows.subspan(1);
+      const auto in_block = rows.first(std::min(rows.size(), (0 - size()) % block_rows));
+      if (in_block.empty() || offset_of(get(in_block.back())) >= reach_) continue;
+      offsets_.append(in_block,
+                      [&](const Row& row) { return static_cast<std::uint32_t>(offset_of(get(row))); });
+      rows = rows.subspan(in_block.size());
+    }
   }
 
   std::size_t size() const { return offsets_.size(); }

@@ -110,8 +110,8 @@ void Replay::add(const KernelEvent& source) {
                        source.utid == none ? none : own(source_.threads[source.utid].name)},
               .tgid = pid_or(source_, source_.process_of(source.utid), no_id),
               .cpu = source.cpu,
-              .kind = static_cast<std::uint16_t>(kind),
-              .context = source.context};
+              .context = source.context,
+              .kind = static_cast<std::uint16_t>(kind)};
   if (source.lacks_waker()) event.task.tid = no_id;
   decoder_.decode(source.decoding, payload, event);
   builder_.add({&event, 1});

@@ -3,6 +3,7 @@
 #include "trace/import/builder/cpu_clusters.hpp"
 #include "trace/import/builder/package_names.hpp"
 #include "trace/model/failure.hpp"
+#include "trace/model/prefetch.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -31,41 +32,60 @@ Builder::Builder(Model& model)
       counters_(model),
       apps_(model, identity_, slices_, counters_) {}
 
-// In a loop of its own, which is quicker than between the trackers' calls.
-void Builder::store(std::span<const Event> events) {
+void Builder::add(std::span<const Event> events) {
   // An event makes at most two rows of a table, and row numbers have 32 bits.
   constexpr std::size_t event_limit = 2'000'000'000;
   if (model_.events.ts.size() + events.size() > event_limit) {
     throw Failure("more than 2,000,000,000 events, which is the limit; split the file");
   }
-  EventColumns& rows = model_.events;
-  for (const Event& event : events) {
-    if (std::holds_alternative<event::Gap>(event.detail)) continue;
-    rows.ts.push_back(event.ts);
-    rows.cpu.push_back(event.cpu);
-    rows.kind.push_back(event.kind);
-    rows.payload.push_back(event.payload);
-    rows.context.push_back(event.context);
+  while (!events.empty()) {
+    const std::size_t count = track(events.first(std::min(events.size(), parties_.size())));
+    if (count == 0) {
+      add_gap(events.front());
+      events = events.subspan(1);
+    } else {
+      store(events.first(count));
+      events = events.subspan(count);
+    }
   }
 }
 
-void Builder::add(std::span<const Event> events) {
-  store(events);
+std::size_t Builder::track(std::span<const Event> events) {
+  std::size_t count = 0;
   for (const Event& event : events) {
+    prefetch_to_read_past(&event);
     if (event.ts > next_app_ts_) [[unlikely]] {
       add_app_events_before(event.ts);
     }
-    if (event.task.tid == no_id || std::holds_alternative<event::Gap>(event.detail)) [[unlikely]] {
+    if (std::holds_alternative<event::Gap>(event.detail)) [[unlikely]] {
+      break;
+    }
+    Utid emitter = none;
+    if (event.task.tid == no_id) [[unlikely]] {
       add_without_emitter(event);
-      continue;
+    } else {
+      emitter = identity_.emitter(event);
+      if (std::exchange(cpus_[event.cpu].utid, emitter) == none) [[unlikely]] {
+        resume_cpu(event, emitter);
+      }
+      visit_inline(event.detail, [&](const auto& detail) { apply(event, emitter, detail); });
     }
-    const Utid emitter = identity_.emitter(event);
-    if (std::exchange(cpus_[event.cpu].utid, emitter) == none) [[unlikely]] {
-      resume_cpu(event, emitter);
-    }
-    visit_inline(event.detail, [&](const auto& detail) { apply(event, emitter, detail); });
-    add_parties(emitter);
+    parties_[count++] = {emitter, std::exchange(target_, none)};
   }
+  return count;
+}
+
+// Column by column, which is quicker than row by row between the trackers' calls.
+void Builder::store(std::span<const Event> events) {
+  EventColumns& rows = model_.events;
+  rows.ts.append(events, [](const Event& event) { return event.ts; });
+  rows.cpu.append(events, [](const Event& event) { return event.cpu; });
+  rows.kind.append(events, [](const Event& event) { return event.kind; });
+  rows.payload.append(events, [](const Event& event) { return event.payload; });
+  rows.context.append(events, [](const Event& event) { return event.context; });
+  const auto parties = std::span(parties_).first(events.size());
+  rows.utid.append(parties, [](Parties both) { return both.emitter; });
+  rows.target.append(parties, [](Parties both) { return both.target; });
 }
 
 void Builder::merge_in(std::vector<AppEvent> events) {
@@ -91,13 +111,7 @@ void Builder::add(const AppEvent& event) {
   apps_.add(event);
 }
 
-inline void Builder::add_parties(Utid emitter) {
-  model_.events.utid.push_back(emitter);
-  model_.events.target.push_back(std::exchange(target_, none));
-}
-
 void Builder::add_without_emitter(const Event& event) {
-  if (std::holds_alternative<event::Gap>(event.detail)) return add_gap(event);
   cpus_[event.cpu].exists = true;
   if (const auto* wake = std::get_if<event::Wake>(&event.detail); wake != nullptr && wake->task.tid != 0) {
     const Utid woken = identity_.named(wake->task, event.cpu, event.ts);
@@ -113,7 +127,6 @@ void Builder::add_without_emitter(const Event& event) {
     sched_.lose_track(event.ts, event.cpu);
     sched_.begin_stay(event.ts, event.cpu, next, *change);
   }
-  add_parties(none);
 }
 
 void Builder::resume_cpu(const Event& event, Utid utid) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <limits>
 #include <span>
 
@@ -61,6 +62,11 @@ class Builder {
     RowId open_when_it_left = none;
   };
 
+  struct Parties {
+    Utid emitter;
+    Utid target;
+  };
+
   struct Remarks {
     std::vector<ListedTask> tasks;
     std::vector<Diagnostic> diagnostics;
@@ -73,8 +79,9 @@ class Builder {
   void add_gap(const Event& event);
   void resume_cpu(const Event& event, Utid utid);
   void abandon_thread(Timestamp ts, Utid utid);
+  /// Stops at a gap, and says how many events it has taken.
+  std::size_t track(std::span<const Event> events);
   void store(std::span<const Event> events);
-  void add_parties(Utid emitter);
   void add_without_emitter(const Event& event);
   SchedTracker::Waker waker_of(const Event& event, Utid emitter, Utid woken);
 
@@ -109,6 +116,8 @@ class Builder {
   Timestamp first_app_ts_ = never;
   /// The thread that the current event woke or switched to.
   Utid target_ = none;
+  /// Of the events that are tracked and not yet stored: few enough for those to stay in the nearest cache.
+  std::array<Parties, 128> parties_;
   PerId<CpuState> cpus_;
   StatedCpuFacts cpu_facts_;
   Remarks remarks_;

@@ -123,11 +123,12 @@ struct Event {
   /// and only a Wake and the incoming side of a Switch have an effect.
   Task task;
   std::int32_t tgid;
-  CpuId cpu;
+  CpuId cpu : 14;
+  Context context : 2;
   std::uint16_t kind;
-  Context context;
   Detail detail;
 };
+static_assert(sizeof(Event) <= 64, "events pass between cores, at a price for each cache line");
 
 /// A process or thread as `ps` listed it. A process has no tid.
 struct ListedTask {

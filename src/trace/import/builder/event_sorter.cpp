@@ -3,10 +3,17 @@
 #include <algorithm>
 
 namespace zonetrace::trace {
+namespace {
 
-void EventSorter::add(std::span<Event> events) {
-  if (overtaken_ || events.empty()) return;
-  const std::int64_t steps_before = steps_back_;
+constexpr auto is_earlier = [](const Event& a, const Event& b) { return a.ts < b.ts; };
+
+}  // namespace
+
+bool EventSorter::ascend(std::span<const Event> events) {
+  return std::is_sorted(events.begin(), events.end(), is_earlier);
+}
+
+void EventSorter::count_steps_back(std::span<Event> events) {
   Timestamp previous = previous_ts_;
   for (Event& event : events) {
     if (event.ts >= previous) [[likely]] {
@@ -18,7 +25,13 @@ void EventSorter::add(std::span<Event> events) {
       ++steps_back_;
     }
   }
-  previous_ts_ = previous;
+}
+
+void EventSorter::add(std::span<Event> events, bool ascending) {
+  if (overtaken_ || events.empty()) return;
+  const std::int64_t steps_before = steps_back_;
+  if (!ascending || events.front().ts < previous_ts_) count_steps_back(events);
+  previous_ts_ = events.back().ts;
 
   const bool in_order =
       steps_back_ == steps_before && (held_.empty() || held_.back().ts <= events.front().ts);
@@ -38,13 +51,12 @@ void EventSorter::add(std::span<Event> events) {
 
 // Nearly every event is in place already, so the few others are moved back one by one, within a budget.
 void EventSorter::sort_held() {
-  const auto earlier = [](const Event& a, const Event& b) { return a.ts < b.ts; };
   auto budget = static_cast<std::ptrdiff_t>(held_.size()) * 4;
-  for (auto at = std::is_sorted_until(held_.begin(), held_.end(), earlier); at != held_.end();
-       at = std::is_sorted_until(at, held_.end(), earlier)) {
-    const auto place = std::upper_bound(held_.begin(), at, *at, earlier);
+  for (auto at = std::is_sorted_until(held_.begin(), held_.end(), is_earlier); at != held_.end();
+       at = std::is_sorted_until(at, held_.end(), is_earlier)) {
+    const auto place = std::upper_bound(held_.begin(), at, *at, is_earlier);
     budget -= at - place;
-    if (budget < 0) return std::stable_sort(held_.begin(), held_.end(), earlier);
+    if (budget < 0) return std::stable_sort(held_.begin(), held_.end(), is_earlier);
     std::rotate(place, at, at + 1);
   }
 }

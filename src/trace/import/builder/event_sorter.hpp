@@ -18,8 +18,10 @@ class EventSorter {
 
   EventSorter(Builder& builder, std::size_t held) : builder_(builder), most_held_(held) {}
 
-  /// Gives each gap the time of the event before it.
-  void add(std::span<Event> events);
+  /// For the thread that made the events, and has them in its cache.
+  static bool ascend(std::span<const Event> events);
+  /// Gives each gap the time of the event before it. `ascending` only saves time, if ascend() said so.
+  void add(std::span<Event> events, bool ascending = false);
   void finish();
 
   /// An event came later than could be made good. The model is useless; read again with `hold_all`.
@@ -28,6 +30,7 @@ class EventSorter {
   std::int64_t steps_back() const { return steps_back_; }
 
  private:
+  void count_steps_back(std::span<Event> events);
   void sort_held();
   void release(std::span<const Event> events);
 

@@ -22,6 +22,7 @@ Utid IdentityTracker::add(std::int32_t tid, Timestamp ts) {
   const auto utid = static_cast<Utid>(known_.size());
   known_.push_back({.first_ts = ts, .last_ts = ts, .tid = tid});
   const Utid earlier = utids_.put(tid, utid);
+  recent(tid) = {};
   // An id is only given out again once the process that it named is gone too.
   const Upid namesake = upids_.find(tid);
   if (namesake != none && earlier != none && known_[earlier].upid == namesake) {
@@ -33,6 +34,12 @@ Utid IdentityTracker::add(std::int32_t tid, Timestamp ts) {
     if (row != none) apply_listed(utid, std::exchange(awaited_[row], {no_id, no_id, none}));
   }
   return utid;
+}
+
+Utid IdentityTracker::look_up_living(Task task, CpuId cpu, Timestamp ts) {
+  const Utid utid = task.tid == 0 ? idle_[cpu].utid : utids_.find(task.tid);
+  if (utid != none && !known_[utid].ended) return utid;
+  return task.tid == 0 ? add_idle(cpu, ts) : revive_or_add(utid, task, ts);
 }
 
 void IdentityTracker::list(const ListedTask& task) {

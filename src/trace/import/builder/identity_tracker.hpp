@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -99,15 +101,28 @@ class IdentityTracker {
     Utid utid = none;
   };
 
+  struct Recent {
+    std::int32_t key = 0;
+    Utid utid = none;
+  };
+
+  /// A CPU's idle thread goes by a key that no tid has.
+  static std::int32_t key_of(std::int32_t tid, CpuId cpu) {
+    return tid + (std::numeric_limits<std::int32_t>::min() + cpu) * static_cast<int>(tid == 0);
+  }
+  Recent& recent(std::int32_t key) { return recent_[static_cast<std::uint32_t>(key) % recent_.size()]; }
+
   Utid living(Task task, CpuId cpu, Timestamp ts) {
-    Utid utid = task.tid == 0 ? idle_[cpu].utid : utids_.find(task.tid);
-    if (utid == none || known_[utid].ended) [[unlikely]] {
-      utid = task.tid == 0 ? add_idle(cpu, ts) : revive_or_add(utid, task, ts);
+    const std::int32_t key = key_of(task.tid, cpu);
+    Recent& seen = recent(key);
+    if (seen.key != key || known_[seen.utid].ended) [[unlikely]] {
+      seen = {key, look_up_living(task, cpu, ts)};
     }
-    known_[utid].last_ts = ts;
-    return utid;
+    known_[seen.utid].last_ts = ts;
+    return seen.utid;
   }
 
+  Utid look_up_living(Task task, CpuId cpu, Timestamp ts);
   Utid add(std::int32_t tid, Timestamp ts);
   static bool is_ahead_of_its_creation(const Known& known, Timestamp ts);
   Utid revive_or_add(Utid ended, Task task, Timestamp ts);
@@ -123,6 +138,8 @@ class IdentityTracker {
   Model& model_;
   std::vector<Known> known_;
   FlatMap<std::int32_t> utids_;
+  /// Before `utids_` and `idle_`, to spare most events a search whose branches cannot be predicted.
+  std::array<Recent, 4096> recent_;
   FlatMap<std::int32_t> upids_;
   FlatMap<std::uint64_t> app_utids_;
   PerId<IdleThread> idle_;

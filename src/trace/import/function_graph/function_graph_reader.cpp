@@ -134,7 +134,7 @@ class Reader {
       if (event.task.tid != no_id) continue;
       Task& first = cpus_[event.cpu].first;
       if (first.tid == no_id) {
-        const std::string name = has_cpus_ ? fmt::format("task on CPU {}", event.cpu) : "task";
+        const std::string name = has_cpus_ ? "task on CPU " + std::to_string(event.cpu) : "task";
         first = {no_id - 1 - event.cpu, import_.model().strings.intern(name)};
       }
       event.task = first;

@@ -90,7 +90,7 @@ class KernelPass {
 
   // Bundles are sorted by their first events, so all that is earlier than the next one's can be merged.
   bool merge(Piece& piece) {
-    piece.events.resize(settings_.window_size / 4 / sizeof(Event) + 1);
+    piece.events.resize(settings_.window_size / 2 / sizeof(Event) + 1);
     piece.count = 0;
     piece.listed = {};
     const RunMerger::Key end = RunMerger::key_of(time_limit, 0);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "trace/import/builder/event.hpp"
+#include "trace/model/prefetch.hpp"
 
 namespace zonetrace::trace::perfetto {
 
@@ -40,6 +41,7 @@ class RunMerger {
     for (Key first = tree_[1]; first < limit && count < out.size();) {
       const auto leaf = static_cast<std::uint32_t>(first);
       Run& run = runs_[leaf];
+      prefetch_to_write_past(&out[count]);
       out[count++] = *run.next++;
       if (run.next != run.end) [[likely]] {
         __builtin_prefetch(run.next + 3);

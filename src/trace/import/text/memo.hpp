@@ -18,10 +18,11 @@ namespace zonetrace::trace {
 template <class Value, std::size_t longest>
 class Memo {
  public:
+  /// Valid until the next call.
   template <class Decode>
-  [[gnu::always_inline]] Value get(std::string_view text, Decode decode) {
+  [[gnu::always_inline]] const Value& get(std::string_view text, Decode decode) {
     if (text.size() > longest) [[unlikely]] {
-      return decode(text);
+      return too_long_ = decode(text);
     }
     Key key;
     const char* keep = keep_first.data() + longest - text.size();
@@ -72,7 +73,7 @@ class Memo {
   }();
 
   template <class Decode>
-  [[gnu::noinline]] Value remember(std::string_view text, std::uint16_t hash, Decode decode) {
+  [[gnu::noinline]] const Value& remember(std::string_view text, std::uint16_t hash, Decode decode) {
     Entry entry{{}, decode(text), static_cast<std::uint16_t>(text.size()), hash};
     text.copy(reinterpret_cast<char*>(entry.key.data()), longest);
     if (entries_.size() * slots_per_entry == slots_.size()) {
@@ -83,7 +84,7 @@ class Memo {
     }
     entries_.push_back(entry);
     link(entries_.size() - 1);
-    return entry.value;
+    return entries_.back().value;
   }
 
   void link(std::size_t index) {
@@ -95,6 +96,7 @@ class Memo {
   std::vector<Entry> entries_;
   std::vector<std::uint16_t> slots_ = std::vector<std::uint16_t>(256);
   std::size_t mask_ = 255;
+  Value too_long_{};
 };
 
 }  // namespace zonetrace::trace

@@ -1,5 +1,7 @@
 #include "trace/import/text/payload_decoder.hpp"
 
+#include <cstring>
+
 #include "trace/import/text/markers.hpp"
 #include "trace/model/words.hpp"
 
@@ -10,7 +12,8 @@ namespace {
 /// Takes `key` and the number after it, if the payload goes on exactly so.
 [[gnu::always_inline]] inline bool take_number_after(std::string_view& text, std::string_view key,
                                                      std::int64_t& number) {
-  if (!skip_prefix(text, key)) return false;
+  if (text.size() < key.size() || std::memcmp(text.data(), key.data(), key.size()) != 0) return false;
+  text.remove_prefix(key.size());
   constexpr std::size_t safe_digits = 18;
   std::size_t size = 0;
   number = 0;
@@ -19,6 +22,18 @@ namespace {
   }
   text.remove_prefix(size);
   return size != 0 && size != safe_digits;
+}
+
+bool decode_binder_receive(std::string_view payload, Event& event) {
+  std::int64_t id = 0;
+  if (!take_number_after(payload, "transaction=", id)) return false;
+  event.detail = event::BinderReceive{id};
+  return true;
+}
+
+bool set_detail(Event& event, const std::optional<Event::Detail>& decoded) {
+  if (decoded) event.detail = *decoded;
+  return decoded.has_value();
 }
 
 }  // namespace
@@ -43,36 +58,36 @@ PayloadDecoder::Side PayloadDecoder::side_of(const std::optional<TaskFields>& fi
 }
 
 bool PayloadDecoder::decode_switch(std::string_view payload, Event& event) {
-  Side prev;
-  Side next;
+  const auto set = [&event](const Side& prev, const Side& next) {
+    event.detail = event::Switch{prev.task, next.task, next.priority, prev.end.state, prev.end.may_be_parked};
+    return true;
+  };
   // No outgoing side is shorter than this, and the search then fits one block.
   constexpr std::size_t shortest_side = 8;
   const char* end = payload.data() + payload.size();
   const auto tip =
       static_cast<std::size_t>(scan::find(payload.data() + shortest_side, end, '>') - payload.data());
-  if (tip + 2 < payload.size() && payload.substr(tip - 3, 5) == " ==> ") {
-    prev =
-        outgoing_.get(payload.substr(0, tip - 3), [this](auto side) { return side_of(read_outgoing(side)); });
-    next = incoming_.get(payload.substr(tip + 2), [this](auto side) { return side_of(read_incoming(side)); });
+  if (tip + 2 < payload.size() && std::memcmp(payload.data() + tip - 3, " ==> ", 5) == 0) {
+    const Side& prev =
+        outgoing_.get({payload.data(), tip - 3}, [this](auto side) { return side_of(read_outgoing(side)); });
+    const Side& next =
+        incoming_.get(payload.substr(tip + 2), [this](auto side) { return side_of(read_incoming(side)); });
+    if (prev.task.tid != no_id && next.task.tid != no_id) [[likely]] {
+      return set(prev, next);
+    }
   }
-  if (prev.task.tid == no_id || next.task.tid == no_id) [[unlikely]] {
-    const auto fields = read_switch(payload);
-    if (!fields) return false;
-    prev = side_of(fields->prev);
-    next = side_of(fields->next);
-  }
-  event.detail = event::Switch{prev.task, next.task, next.priority, prev.end.state, prev.end.may_be_parked};
-  return true;
+  const auto fields = read_switch(payload);
+  return fields && set(side_of(fields->prev), side_of(fields->next));
 }
 
 bool PayloadDecoder::decode_wake(std::string_view payload, bool at_waker, Event& event) {
   // Without its target, a thread's wake-ups are all the same text.
   constexpr std::string_view target = " target_cpu=000";
   if (payload.size() > target.size() &&
-      payload.substr(payload.size() - target.size(), 12) == target.substr(0, 12)) {
+      std::memcmp(payload.data() + payload.size() - target.size(), target.data(), target.size() - 3) == 0) {
     payload.remove_suffix(target.size());
   }
-  const Task task = woken_.get(payload, [this](auto text) { return side_of(read_named_task(text)).task; });
+  const Task& task = woken_.get(payload, [this](auto text) { return side_of(read_named_task(text)).task; });
   if (task.tid == no_id) return false;
   event.detail = event::Wake{task, at_waker};
   if (event.task.name == unrecorded_ && event.task.tid == 0) event.task.tid = no_id;
@@ -108,7 +123,7 @@ bool PayloadDecoder::decode_counter_marker(std::string_view payload, Event& even
   std::int64_t value = 0;
   if (!take_number_after(bar_and_value, "|", value)) return false;
   // What stands before the value repeats. OpenHarmony's last field is not always the value.
-  const MarkerName counter = counter_names_.get(payload.substr(0, digits), [&](std::string_view) {
+  const MarkerName& counter = counter_names_.get(payload.substr(0, digits), [&](std::string_view) {
     const auto marker = read_marker(payload);
     const bool plain = marker && !marker->name.starts_with("H:");
     return plain ? MarkerName{marker->pid, strings_.intern(marker->name)} : MarkerName{};
@@ -130,15 +145,13 @@ bool PayloadDecoder::decode_marker(std::string_view payload, bool from_driver, E
       const auto marker = read_marker(text);
       return marker ? MarkerName{marker->pid, strings_.intern(marker->name)} : MarkerName{};
     };
-    const MarkerName begin =
+    const MarkerName& begin =
         payload.size() <= 64 ? short_begins_.get(payload, read) : long_begins_.get(payload, read);
     if (begin.name != none) event.detail = event::Begin{begin.pid, begin.name};
     return begin.name != none;
   }
   if (payload.starts_with("C|") && decode_counter_marker(payload, event)) return true;
-  const Decoded decoded = other_marker(payload);
-  if (decoded) event.detail = *decoded;
-  return decoded.has_value();
+  return set_detail(event, other_marker(payload));
 }
 
 bool PayloadDecoder::decode_binder_send(std::string_view payload, Event& event) {
@@ -162,7 +175,6 @@ bool PayloadDecoder::decode_binder_send(std::string_view payload, Event& event) 
 
 bool PayloadDecoder::decode(Decoding decoding, std::string_view payload, Event& event) {
   const auto seldom = [&](std::string_view text) { return decode_seldom(decoding, text, event.task.tid); };
-  Decoded decoded;
   switch (decoding) {
     case Decoding::opaque:
       return true;
@@ -177,29 +189,27 @@ bool PayloadDecoder::decode(Decoding decoding, std::string_view payload, Event& 
     case Decoding::marker:
     case Decoding::driver_marker:
       return decode_marker(payload, decoding == Decoding::driver_marker, event);
-    case Decoding::cpu_frequency:
-      decoded = frequencies_.get(payload, seldom);
-      break;
-    case Decoding::cpu_idle:
-      decoded = idle_states_.get(payload, seldom);
-      break;
     case Decoding::binder_send:
       return decode_binder_send(payload, event);
     case Decoding::binder_receive:
-      if (std::int64_t id = 0; take_number_after(payload, "transaction=", id))
-        decoded = event::BinderReceive{id};
-      break;
+      return decode_binder_receive(payload, event);
+    case Decoding::cpu_frequency:
+      return set_detail(event, frequencies_.get(payload, seldom));
+    case Decoding::cpu_idle:
+      return set_detail(event, idle_states_.get(payload, seldom));
     case Decoding::blocked_reason:
-      decoded = blocked_reasons_.get(payload, seldom);
-      break;
+      return set_detail(event, blocked_reasons_.get(payload, seldom));
     case Decoding::clock_rate:
-      decoded = clock_rates_.get(payload, seldom);
-      break;
+      return set_detail(event, clock_rates_.get(payload, seldom));
+    case Decoding::irq_entry:
+      return set_detail(event, irq_entries_.get(payload, seldom));
+    case Decoding::softirq_entry:
+      return set_detail(event, softirq_entries_.get(payload, seldom));
+    case Decoding::work_start:
+      return set_detail(event, work_starts_.get(payload, seldom));
     default:
-      decoded = seldom(payload);
+      return set_detail(event, seldom(payload));
   }
-  if (decoded) event.detail = *decoded;
-  return decoded.has_value();
 }
 
 }  // namespace zonetrace::trace

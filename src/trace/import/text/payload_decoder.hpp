@@ -40,6 +40,7 @@ enum class Decoding : std::uint8_t {
   function_entry,
   function_exit,
 };
+inline constexpr std::size_t decoding_count = static_cast<std::size_t>(Decoding::function_exit) + 1;
 
 Decoding decoding_of(std::string_view event_name);
 
@@ -107,6 +108,9 @@ class PayloadDecoder {
   Memo<Decoded, 48> clock_rates_;
   Memo<Decoded, 32> frequencies_;
   Memo<Decoded, 32> idle_states_;
+  Memo<Decoded, 48> irq_entries_;
+  Memo<Decoded, 32> softirq_entries_;
+  Memo<Decoded, 96> work_starts_;
 };
 
 }  // namespace zonetrace::trace

@@ -1,9 +1,11 @@
 #include "trace/import/text/window_parser.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <limits>
 
 #include "trace/model/failure.hpp"
+#include "trace/model/prefetch.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
@@ -20,11 +22,11 @@ std::size_t find_line_ends(std::string_view text, std::vector<std::uint32_t>& en
     for (std::size_t base = start; base < stop; base += scan::block) {
       std::uint64_t mask = scan::Chosen::matches<4>(text.data() + base, '\n');
       // Most blocks hold one line end or none, and which of the two cannot be predicted: write one
-      // regardless.
+      // regardless, and count it by arithmetic that compilers do not turn into a branch.
       do {
         found[count] =
             static_cast<std::uint32_t>(base + static_cast<unsigned>(std::countr_zero(mask | 1ULL << 63)));
-        count += mask != 0 ? 1 : 0;
+        count += (mask | (0 - mask)) >> 63;
         mask &= mask - 1;
       } while (mask != 0);
     }
@@ -33,24 +35,17 @@ std::size_t find_line_ends(std::string_view text, std::vector<std::uint32_t>& en
   return count;
 }
 
-// `.dddddd:` is eight bytes, and is read as one word.
-constexpr std::size_t fraction_size = 7;
-constexpr std::uint64_t zero_fraction = 0x3a3030303030302e;
-
-bool is_fraction(const char* point) {
-  const std::uint64_t word = load_word(point) ^ zero_fraction;
-  return ((word | (word + 0x0006060606060600)) & 0xfff0f0f0f0f0f0ff) == 0;
-}
-
-std::int64_t microseconds_at(const char* point) {
-  std::uint64_t digits = (load_word(point) ^ zero_fraction) << 8;
-  digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
-  digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
-  return static_cast<std::int64_t>((digits * 10000 + (digits >> 32)) & 0xffffffff);
+/// trace-cmd pads event names, by a number of spaces that a loop would not predict.
+[[gnu::always_inline]] inline std::string_view without_padding(std::string_view text) {
+  if (text.size() > 1 && text[1] == ' ') {
+    const auto spaces = static_cast<std::size_t>(std::countr_one(scan::Chosen::matches<2>(text.data(), ' ')));
+    text.remove_prefix(std::min(spaces, text.size()));
+  }
+  return trim_front(text);
 }
 
 /// Without blanks, or the `\n\` that text copied out of an old systrace page still has.
-std::string_view without_line_end(std::string_view line) {
+[[gnu::always_inline]] inline std::string_view without_line_end(std::string_view line) {
   if (line.empty() || (!is_blank(line.back()) && line.back() != '\\' && line.back() != ';')) [[likely]] {
     return line;
   }
@@ -91,43 +86,45 @@ WindowParser::EventKind WindowParser::kind_named(std::string_view name) {
 bool WindowParser::find_anchors(std::string_view line) {
   const std::size_t bracket = scan::first(line.data(), '[');
   if (bracket >= line.size() || bracket == scan::block) return false;
-  const std::size_t stamp_size = scan::first<3>(line.data() + bracket, ':');
-  if (stamp_size <= fraction_size || stamp_size == scan::block || bracket + stamp_size >= line.size())
-    return false;
+  const std::size_t colon = scan::first<3>(line.data() + bracket, ':');
+  if (colon < fraction::nano_size || colon == scan::block || bracket + colon >= line.size()) return false;
+  const std::size_t end = bracket + colon + 1;
   bracket_ = bracket;
-  point_ = bracket + stamp_size - fraction_size;
-  return is_fraction(line.data() + point_);
+  fraction_size_ = line[end - fraction::micro_size] == '.' ? fraction::micro_size : fraction::nano_size;
+  point_ = end - fraction_size_;
+  return fraction::stands_at(line.data() + point_, fraction_size_);
 }
 
 // Nearly every line is `TASK [CPU] FLAGS SECONDS.dddddd:`, in the same columns as the line before. Its first
 // two parts repeat, and go to the same readers as any other line's, once each.
 [[gnu::always_inline]] inline bool WindowParser::take_usual_head(std::string_view& line, Event& event) {
-  const bool as_before =
-      point_ + fraction_size < line.size() && line[bracket_] == '[' && is_fraction(line.data() + point_);
+  const bool as_before = point_ + fraction_size_ <= line.size() && line[bracket_] == '[' &&
+                         fraction::stands_at(line.data() + point_, fraction_size_);
   if (!as_before && !find_anchors(line)) return false;
 
-  const KnownStamp stamp =
+  const KnownStamp& stamp =
       stamps_.get({line.data() + bracket_, point_ - bracket_}, [](std::string_view seconds) {
         // With the largest fraction, so that the check for overflow covers every line of this second.
-        std::array<char, scan::block> buffer;
-        std::string_view text(buffer.data(), seconds.copy(buffer.data(), buffer.size() - 8) + 8);
-        std::string_view(".999999:").copy(buffer.data() + seconds.size(), 8);
+        constexpr std::string_view largest = ".999999999:";
+        std::array<char, scan::block + largest.size()> buffer;
+        const std::size_t size = seconds.copy(buffer.data(), scan::block);
+        std::string_view text(buffer.data(), size + largest.copy(buffer.data() + size, largest.size()));
         const auto whole = take_stamp(text);
-        return whole && text.empty() ? KnownStamp{whole->ts - 999'999'000, whole->cpu, whole->context}
+        return whole && text.empty() ? KnownStamp{whole->ts - 999'999'999, whole->cpu, whole->context}
                                      : KnownStamp{};
       });
-  const KnownTask task = tasks_.get({line.data(), bracket_}, [this](std::string_view text) {
+  const KnownTask& task = tasks_.get({line.data(), bracket_}, [this](std::string_view text) {
     const auto column = read_task_column(text);
     return column && !read_line_head(text) ? known_task(*column) : KnownTask{};
   });
   if (stamp.ts == no_time || task.task.tid == no_id) return false;
 
-  event.ts = stamp.ts + microseconds_at(line.data() + point_) * 1000;
+  event.ts = stamp.ts + fraction::nanoseconds_at(line.data() + point_, fraction_size_);
   event.cpu = stamp.cpu;
   event.context = stamp.context;
   event.task = task.task;
   event.tgid = task.tgid;
-  line.remove_prefix(point_ + fraction_size + 1);
+  line.remove_prefix(point_ + fraction_size_);
   return true;
 }
 
@@ -144,19 +141,22 @@ bool WindowParser::take_any_head(std::string_view& line, Event& event) {
   event.context = head->stamp.context;
   event.task = task.task;
   event.tgid = task.tgid;
-  batch_->has_ticks = batch_->has_ticks || head->stamp.time_form == TimeForm::ticks;
+  batch_->has_ticks = batch_->has_ticks || head->stamp.in_ticks;
   line = head->body;
   return true;
 }
 
-[[gnu::always_inline]] inline WindowParser::Outcome WindowParser::finish_event(EventKind kind,
+[[gnu::always_inline]] inline WindowParser::Outcome WindowParser::finish_event(const EventKind& kind,
                                                                                std::string_view payload,
                                                                                Event& event) {
   event.kind = kind.id;
   event.payload = {window_->offset + static_cast<std::uint64_t>(payload.data() - window_->text.data()),
                    payload.size()};
-  if (kind.decoding == Decoding::opaque) return Outcome::event;
-  return decoder_.decode(kind.decoding, payload, event) ? Outcome::event : Outcome::malformed;
+  const auto first_letter = static_cast<unsigned char>(*payload.data());
+  undecoded_[static_cast<std::size_t>(kind.decoding) * groups_per_decoding +
+             first_letter % groups_per_decoding]
+      .push_back({static_cast<std::uint32_t>(&event - batch_->events.data()), batch_->lines});
+  return Outcome::event;
 }
 
 [[gnu::always_inline]] inline WindowParser::Outcome WindowParser::read_body(std::string_view body,
@@ -167,12 +167,12 @@ bool WindowParser::take_any_head(std::string_view& line, Event& event) {
     colon = body.find(':');
   }
   if (colon < body.size() && is_blank(body.data()[colon + 1])) [[likely]] {
-    const EventKind kind = kinds_.get({body.data(), colon}, [this](std::string_view name) {
+    const EventKind& kind = kinds_.get({body.data(), colon}, [this](std::string_view name) {
       return name.empty() || name.find_first_of(" (") != npos ? EventKind{} : kind_named(name);
     });
     if (kind.plain) [[likely]] {
       body.remove_prefix(colon + 1);
-      return finish_event(kind, trim_front(body), event);
+      return finish_event(kind, without_padding(body), event);
     }
   }
   return read_unusual_body(body, event);
@@ -204,32 +204,33 @@ WindowParser::Outcome WindowParser::read_unusual_body(std::string_view body, Eve
   return Outcome::no_event;
 }
 
-void WindowParser::set_aside(SideLine::Kind kind, std::string_view line) {
+void WindowParser::set_aside(SideLine::Kind kind, std::string_view line, std::uint32_t number) {
   constexpr std::size_t longest_kept = 1024;
   line = line.substr(0, longest_kept);
-  batch_->side_lines.push_back({kind, batch_->lines, static_cast<std::uint32_t>(batch_->events.size()),
+  batch_->side_lines.push_back({kind, number, static_cast<std::uint32_t>(batch_->events.size()),
                                 static_cast<std::uint32_t>(batch_->side_text.size()),
                                 static_cast<std::uint32_t>(line.size())});
   batch_->side_text += line;
 }
 
-void WindowParser::read_other_line(std::string_view line, bool whole) {
+void WindowParser::read_other_line(std::string_view line, std::uint32_t number) {
   if (trim_front(line).starts_with("=> ")) {
     ++batch_->stack_lines;
   } else if (const auto loss = read_loss_notice(line)) {
-    set_aside(SideLine::Kind::gap, line);
+    set_aside(SideLine::Kind::gap, line, number);
     batch_->events.push_back({.ts = no_time, .cpu = loss->cpu, .detail = event::Gap{}});
   } else {
-    set_aside(whole ? SideLine::Kind::other : SideLine::Kind::cut_off, line);
+    set_aside(number < whole_lines_ ? SideLine::Kind::other : SideLine::Kind::cut_off, line, number);
   }
 }
 
-[[gnu::always_inline]] inline void WindowParser::parse_line(std::string_view line, bool whole) {
+[[gnu::always_inline]] inline void WindowParser::parse_line(std::string_view line) {
   if (line.size() > line_size_limit) [[unlikely]] {
-    return set_aside(SideLine::Kind::too_long, line);
+    return set_aside(SideLine::Kind::too_long, line, batch_->lines);
   }
   line = without_line_end(line);
   Event& event = batch_->events.emplace_back();
+  prefetch_to_write_past(&event);
   std::string_view body = line;
   const bool has_head = take_usual_head(body, event) || take_any_head(body, event);
   const Outcome outcome = has_head       ? read_body(body, event)
@@ -238,9 +239,42 @@ void WindowParser::read_other_line(std::string_view line, bool whole) {
   if (outcome == Outcome::event) [[likely]] {
     return;
   }
-  if (outcome == Outcome::malformed && whole) return set_aside(SideLine::Kind::malformed, line);
   batch_->events.pop_back();
-  if (outcome != Outcome::skipped) read_other_line(line, whole);
+  if (outcome != Outcome::skipped) read_other_line(line, batch_->lines);
+}
+
+std::string_view WindowParser::line_numbered(std::uint32_t number) const {
+  const std::size_t start = number == 0 ? 0 : line_ends_[number - 1] + 1;
+  return window_->text.substr(start, number < whole_lines_ ? line_ends_[number] - start : npos);
+}
+
+void WindowParser::reject_payload(std::uint32_t number) {
+  const std::string_view line = without_line_end(line_numbered(number));
+  if (number < whole_lines_) return set_aside(SideLine::Kind::malformed, line, number);
+  batch_->events.pop_back();
+  read_other_line(line, number);
+}
+
+// Kinds of event follow each other at random. Taken kind by kind, their decoders' branches can be predicted.
+void WindowParser::decode_payloads() {
+  const std::size_t in_order = batch_->side_lines.size();
+  const char* const text = window_->text.data();
+  const std::uint64_t offset = window_->offset;
+  for (std::size_t group = 0; group < undecoded_.size(); ++group) {
+    const auto decoding = static_cast<Decoding>(group / groups_per_decoding);
+    if (decoding != Decoding::opaque) {
+      for (const auto [index, line] : undecoded_[group]) {
+        Event& event = batch_->events[index];
+        if (!decoder_.decode(decoding, {text + (event.payload.offset() - offset), event.payload.size()},
+                             event))
+          reject_payload(line);
+      }
+    }
+    undecoded_[group].clear();
+  }
+  if (batch_->side_lines.size() == in_order) return;
+  std::sort(batch_->side_lines.begin(), batch_->side_lines.end(),
+            [](const SideLine& a, const SideLine& b) { return a.line < b.line; });
 }
 
 void WindowParser::parse(const Window& window, Batch& batch) {
@@ -252,14 +286,14 @@ void WindowParser::parse(const Window& window, Batch& batch) {
   batch.lines = batch.stack_lines = batch.function_lines = 0;
   batch.has_ticks = false;
 
-  const std::size_t whole_lines = find_line_ends(window.text, line_ends_);
+  whole_lines_ = find_line_ends(window.text, line_ends_);
   std::size_t start = 0;
   for (; start < window.text.size(); ++batch.lines) {
-    const bool whole = batch.lines < whole_lines;
-    const std::size_t end = whole ? line_ends_[batch.lines] : window.text.size();
-    parse_line({window.text.data() + start, end - start}, whole);
+    const std::size_t end = batch.lines < whole_lines_ ? line_ends_[batch.lines] : window.text.size();
+    parse_line({window.text.data() + start, end - start});
     start = end + 1;
   }
+  decode_payloads();
 }
 
 }  // namespace zonetrace::trace

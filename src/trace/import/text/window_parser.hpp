@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -7,6 +8,7 @@
 
 #include "trace/import/builder/event.hpp"
 #include "trace/import/line_layout.hpp"
+#include "trace/import/text/fraction.hpp"
 #include "trace/import/text/memo.hpp"
 #include "trace/import/text/payload_decoder.hpp"
 
@@ -78,17 +80,27 @@ class WindowParser {
     bool plain = false;
   };
 
-  enum class Outcome { event, malformed, skipped, no_event };
+  enum class Outcome { event, skipped, no_event };
 
-  void parse_line(std::string_view line, bool whole);
+  struct Undecoded {
+    std::uint32_t event;
+    std::uint32_t line;
+  };
+  /// By a payload's first letter, which tells the kinds of marker apart.
+  static constexpr std::size_t groups_per_decoding = 8;
+
+  void parse_line(std::string_view line);
   bool find_anchors(std::string_view line);
   bool take_usual_head(std::string_view& line, Event& event);
   bool take_any_head(std::string_view& line, Event& event);
   Outcome read_body(std::string_view body, Event& event);
   Outcome read_unusual_body(std::string_view body, Event& event);
-  Outcome finish_event(EventKind kind, std::string_view payload, Event& event);
-  void read_other_line(std::string_view line, bool whole);
-  void set_aside(SideLine::Kind kind, std::string_view line);
+  Outcome finish_event(const EventKind& kind, std::string_view payload, Event& event);
+  void read_other_line(std::string_view line, std::uint32_t number);
+  void decode_payloads();
+  void reject_payload(std::uint32_t number);
+  std::string_view line_numbered(std::uint32_t number) const;
+  void set_aside(SideLine::Kind kind, std::string_view line, std::uint32_t number);
   KnownTask known_task(const TaskColumn& column);
   EventKind kind_named(std::string_view name);
 
@@ -100,9 +112,12 @@ class WindowParser {
   Memo<EventKind, 32> kinds_;
   Memo<StringId, 16> task_names_;
   std::vector<std::uint32_t> line_ends_;
+  std::size_t whole_lines_ = 0;
+  std::array<std::vector<Undecoded>, decoding_count * groups_per_decoding> undecoded_;
   /// Where the last line had the `[` of its CPU and the `.` of its time.
   std::size_t bracket_ = 0;
   std::size_t point_ = 0;
+  std::size_t fraction_size_ = fraction::micro_size;
   const Window* window_ = nullptr;
   Batch* batch_ = nullptr;
 };

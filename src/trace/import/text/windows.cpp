@@ -33,13 +33,16 @@ class StoredWindows final : public WindowSource {
     const std::uint64_t share = buffer.window.offset;
     const std::uint64_t base = share == 0 ? 0 : share - 1;
     const std::size_t last_own = share + window_size_ - 1 - base;
+    std::size_t skew = 0;
     std::string_view read;
     std::size_t end = npos;
     for (std::size_t beyond = 1024; end == npos; beyond *= 8) {
       const std::size_t size = std::min<std::uint64_t>(last_own + beyond, text_.size() - base);
-      make_room(buffer.bytes, size);
-      text_.copy(base + read.size(), buffer.bytes.data() + read.size(), size - read.size());
-      read = std::string_view(buffer.bytes).substr(0, size);
+      make_room(buffer.bytes, size + page);
+      // Some CPUs copy several times faster between the same places in two pages.
+      if (read.empty()) skew = (base - reinterpret_cast<std::uintptr_t>(buffer.bytes.data())) % page;
+      text_.copy(base + read.size(), buffer.bytes.data() + skew + read.size(), size - read.size());
+      read = std::string_view(buffer.bytes).substr(skew, size);
       if (const std::size_t feed = read.find('\n', last_own); feed != npos) {
         end = feed + 1;
       } else if (base + size == text_.size() || beyond > line_size_limit + 1) {
@@ -47,10 +50,12 @@ class StoredWindows final : public WindowSource {
       }
     }
     const std::size_t start = share == 0 ? 0 : std::min(read.find('\n'), end - 1) + 1;
-    set_window(buffer, start, end, base + start);
+    set_window(buffer, skew + start, skew + end, base + start);
   }
 
  private:
+  static constexpr std::size_t page = 4096;
+
   const StoredText& text_;
   const std::size_t window_size_;
   std::uint64_t next_ = 0;

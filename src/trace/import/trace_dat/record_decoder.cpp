@@ -132,8 +132,8 @@ void RecordDecoder::add(Timestamp ts, const CpuData& source, std::string_view re
               .task = {tid, task_names_.find(tid)},
               .tgid = no_id,
               .cpu = source.cpu,
-              .kind = kind.id,
-              .context = context_of(record[2])};
+              .context = context_of(record[2]),
+              .kind = kind.id};
   const Role role = kind.type->role;
   if (kind.type->event == nullptr) {
     ++unknown_;
