@@ -32,12 +32,14 @@ function(zonetrace_sources variable)
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
-# Adds each folder under the current one that has a CMakeLists.txt.
+# Adds each folder under the current one that has a CMakeLists.txt, but for those that are named.
 function(zonetrace_add_subfolders)
-  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
   foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)
-    add_subdirectory(${folder})
+    if(NOT folder IN_LIST ARGN)
+      add_subdirectory(${folder})
+    endif()
   endforeach()
 endfunction()
 

@@ -3,6 +3,7 @@ if(CMAKE_CROSSCOMPILING)
   set(BUILD_GMOCK OFF CACHE BOOL "")
   set(INSTALL_GTEST OFF CACHE BOOL "")
   add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL)
+  target_compile_options(gtest PRIVATE -O0)
 else()
   find_package(GTest QUIET)
   find_package(rapidcheck QUIET)
@@ -16,6 +17,16 @@ add_custom_target(tests)
 
 set(ZONETRACE_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
     "Public sample files; tests that need them are skipped where the folder is missing")
+set(ZONETRACE_TESTS_LEFT_OUT "" CACHE STRING "Folders of tests/ that are neither built nor run")
+option(ZONETRACE_PRECOMPILE_GTEST "Parse GoogleTest's headers once for all test programs" OFF)
+
+if(ZONETRACE_PRECOMPILE_GTEST)
+  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+  add_library(precompiled_gtest OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+  zonetrace_configure(precompiled_gtest)
+  target_link_libraries(precompiled_gtest PRIVATE GTest::gtest)
+  target_precompile_headers(precompiled_gtest PRIVATE <gtest/gtest.h> <chrono> <filesystem> <fstream> <random> <thread>)
+endif()
 
 # zonetrace_test(NAME SOURCES... LIBRARIES ... [PROPERTIES ...]) adds one GoogleTest program.
 function(zonetrace_test name)
@@ -28,6 +39,12 @@ function(zonetrace_test name)
   # Optimising a test's own code only makes it slower to build.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE GTest::gtest_main ${test_LIBRARIES})
+  if(ZONETRACE_PRECOMPILE_GTEST)
+    target_precompile_headers(${name} REUSE_FROM precompiled_gtest)
+    list(FILTER test_UNPARSED_ARGUMENTS INCLUDE REGEX "\\.c$")
+    set_property(SOURCE ${test_UNPARSED_ARGUMENTS} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+    set_property(SOURCE ${test_UNPARSED_ARGUMENTS} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 300 ${test_PROPERTIES})
   add_dependencies(tests ${name})
@@ -36,4 +53,4 @@ endfunction()
 add_library(counted_allocations OBJECT EXCLUDE_FROM_ALL allocations.cpp)
 zonetrace_configure(counted_allocations)
 
-zonetrace_add_subfolders()
+zonetrace_add_subfolders(${ZONETRACE_TESTS_LEFT_OUT})

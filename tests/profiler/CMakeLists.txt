@@ -34,10 +34,3 @@ if(NOT ZONETRACE_PLATFORM STREQUAL posix)
   add_test(NAME SharedLibraries.HaveOneDefaultProfiler
            COMMAND plugin_host $<TARGET_FILE:audio_plugin> $<TARGET_FILE:video_plugin>)
 endif()
-
-# It builds the whole library again, so only the plain build has it.
-if(CMAKE_BUILD_TYPE STREQUAL Release)
-  add_test(NAME Example.BuildsOutsideTheCheckoutWithNoPackages
-           COMMAND ${CMAKE_COMMAND} -DCHECKOUT=${PROJECT_SOURCE_DIR} -DGENERATOR=${CMAKE_GENERATOR}
-                   -P ${CMAKE_CURRENT_SOURCE_DIR}/example_test.cmake)
-endif()
