@@ -1,18 +1,8 @@
 #include "trace/import/event_text.hpp"
 
-#include <limits>
-
 #include "trace/import/text/scan.hpp"
-#include "trace/model/failure.hpp"
 
 namespace zonetrace::trace {
-
-std::uint16_t event_kind(Model& model, std::string_view name) {
-  const StringId id = model.event_names.intern(name);
-  if (id > std::numeric_limits<std::uint16_t>::max())
-    throw Failure("it has more than 65,536 different event names, which is the limit");
-  return static_cast<std::uint16_t>(id);
-}
 
 bool LoosePayloadDecoder::decode(Decoding decoding, std::string_view payload, Event& event) {
   if (decoding == Decoding::opaque) return true;

@@ -4,14 +4,12 @@
 #include <string>
 #include <string_view>
 
+#include "trace/import/builder/event_kind.hpp"
 #include "trace/import/text/payload_decoder.hpp"
 #include "trace/import/text/stored_text.hpp"
 
 // For formats whose events have the kernel's names and payloads, but do not stand in lines of ftrace text.
 namespace zonetrace::trace {
-
-/// What Event::kind is for this name. Throws Failure past the limit.
-std::uint16_t event_kind(Model& model, std::string_view name);
 
 /// A PayloadDecoder for text that lies anywhere.
 class LoosePayloadDecoder {

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "trace/import/builder/event_kind.hpp"
 #include "trace/import/perfetto/fields.hpp"
-#include "trace/model/failure.hpp"
+#include "trace/model/prefetch.hpp"
 
 namespace zonetrace::trace::perfetto {
 namespace {
@@ -95,11 +96,7 @@ BundleDecoder::BundleDecoder(Model& model, KernelStore& store)
     : model_(model), store_(store), payloads_(model.strings) {}
 
 BundleDecoder::Kind BundleDecoder::kind_named(std::string_view name) {
-  const StringId id = model_.event_names.intern(name);
-  if (id > std::numeric_limits<std::uint16_t>::max()) {
-    throw Failure("it has more than 65,536 different event names, which is the limit");
-  }
-  return {static_cast<std::uint16_t>(id), decoding_of(name), true};
+  return {event_kind(model_, name), decoding_of(name), true};
 }
 
 inline BundleDecoder::Kind BundleDecoder::kind_of(std::uint32_t number) {
@@ -120,13 +117,15 @@ inline StringId BundleDecoder::thread_name(std::string_view name) {
       name, [this](std::string_view text) { return text == "<...>" ? none : model_.strings.intern(text); });
 }
 
-inline Event& BundleDecoder::add(std::uint64_t time, std::int32_t tid) {
+inline Event& BundleDecoder::add(std::uint64_t time, std::int32_t tid, Context context) {
   in_order_ &= time >= std::exchange(last_time_, time) && time < static_cast<std::uint64_t>(time_limit);
   Event& event = events_->emplace_back();
+  prefetch_to_write_past(&event);
   event.ts = static_cast<Timestamp>(time - bundle_->start.nanoseconds + bundle_->first_ts);
   event.task = {tid, none};
   event.tgid = no_id;
   event.cpu = bundle_->cpu;
+  event.context = context;
   return event;
 }
 
@@ -183,10 +182,9 @@ inline void BundleDecoder::add_waking() {
   const Side woken = take_side(wakings_);
   const auto target_cpu = static_cast<std::uint32_t>(wakings_.details.take());
   const Context context = wakings_.flags.empty() ? Context::unknown : context_of(wakings_.flags.take());
-  Event& event = add(wakings_.time, no_id);
+  Event& event = add(wakings_.time, no_id, context);
   event.kind = kind_of(field::ftrace_event::sched_waking).id;
   event.payload = KernelStore::waking(side_id(woken), target_cpu);
-  event.context = context;
   event.detail = event::Wake{woken.task, true};
   wakings_.advance();
 }
@@ -278,9 +276,8 @@ std::optional<Event::Detail> BundleDecoder::decode_as_text(const Field& message,
   if (kind.decoding == Decoding::opaque) return true;
   const auto as_text = [&](std::string_view) { return decode_as_text(message, kind.decoding, event); };
   // A rename may depend on who logged it.
-  const auto detail = kind.decoding == Decoding::rename ? as_text({}) : details_.get(with_tag, as_text);
-  if (detail) event.detail = *detail;
-  return detail.has_value();
+  if (kind.decoding == Decoding::rename) return set_detail(event, as_text({}));
+  return set_detail(event, details_.get(with_tag, as_text));
 }
 
 inline void BundleDecoder::add_plain(std::string_view bytes) {
@@ -294,8 +291,7 @@ inline void BundleDecoder::add_plain(std::string_view bytes) {
     return;
   }
   if (std::min(switches_.time, wakings_.time) <= time) add_compact_before(time, tid_of(tid));
-  Event& event = add(time, tid_of(tid));
-  event.context = context;
+  Event& event = add(time, tid_of(tid), context);
   event.payload = {bundle_->address + static_cast<std::uint64_t>(with_tag.data() - bytes_.data()),
                    with_tag.size() >> PayloadRef::size_bits == 0 ? with_tag.size() : 0};
   try {

@@ -53,7 +53,7 @@ class BundleDecoder {
   bool decode_switch(std::string_view message, Event& event);
   bool decode_wake(const Field& message, Event& event);
   std::optional<Event::Detail> decode_as_text(const Field& message, Decoding decoding, Event event);
-  Event& add(std::uint64_t time, std::int32_t tid);
+  Event& add(std::uint64_t time, std::int32_t tid, Context context = Context::unknown);
   void put_in_order(std::size_t first);
 
   Kind kind_of(std::uint32_t number);

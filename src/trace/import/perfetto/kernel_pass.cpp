@@ -8,6 +8,7 @@
 #include "trace/import/perfetto/bundle_decoder.hpp"
 #include "trace/import/perfetto/run_merger.hpp"
 #include "trace/import/relay.hpp"
+#include "trace/model/prefetch.hpp"
 
 namespace zonetrace::trace::perfetto {
 namespace {
@@ -82,7 +83,7 @@ class KernelPass {
 
  private:
   /// Events in time order, and then the tasks that were listed before the next event.
-  struct Piece {
+  struct alignas(128) Piece {
     std::vector<Event> events;
     std::size_t count = 0;
     std::span<const TimedTask> listed;
@@ -112,9 +113,7 @@ class KernelPass {
   }
 
   void merge_before(RunMerger::Key limit, Piece& piece) {
-    const std::span<Event> events = merger_.take_before(limit, std::span(piece.events).subspan(piece.count));
-    for (Event& event : events) running_.follow(event);
-    piece.count += events.size();
+    piece.count += merger_.take_before(limit, std::span(piece.events).subspan(piece.count)).size();
   }
 
   std::span<const TimedTask> take_listing() {
@@ -125,8 +124,13 @@ class KernelPass {
     return listed;
   }
 
-  void build(const Piece& piece) {
-    builder_.add(std::span(piece.events).first(piece.count));
+  void build(Piece& piece) {
+    const auto events = std::span(piece.events).first(piece.count);
+    for (Event& event : events) {
+      prefetch_to_write_past(&event);
+      running_.follow(event);
+    }
+    builder_.add(events);
     for (const TimedTask& listed : piece.listed) builder_.list(listed.task);
     settings_.progress(data_.file_size);
   }
@@ -137,10 +141,11 @@ class KernelPass {
   const ReadSettings& settings_;
   std::array<Piece, 12> pieces_;
 
-  BundleDecoder decoder_;
+  // Each thread's own state has cache lines of its own.
+  alignas(128) BundleDecoder decoder_;
   RunMerger merger_;
-  RunningThreads running_;
   std::span<const TimedTask> unlisted_ = data_.listing;
+  alignas(128) RunningThreads running_;
 };
 
 }  // namespace

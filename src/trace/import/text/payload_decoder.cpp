@@ -31,11 +31,6 @@ bool decode_binder_receive(std::string_view payload, Event& event) {
   return true;
 }
 
-bool set_detail(Event& event, const std::optional<Event::Detail>& decoded) {
-  if (decoded) event.detail = *decoded;
-  return decoded.has_value();
-}
-
 }  // namespace
 
 PayloadDecoder::PayloadDecoder(StringPool& strings)

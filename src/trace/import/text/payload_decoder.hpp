@@ -50,6 +50,12 @@ inline constexpr std::string_view unrecorded_task = "<unrecorded>";
 /// The function of a funcgraph_entry or _exit, as the kernel or Perfetto's reader prints it; or nothing.
 std::string_view graphed_function(std::string_view payload);
 
+/// False if nothing was decoded.
+inline bool set_detail(Event& event, const std::optional<Event::Detail>& decoded) {
+  if (decoded) event.detail = *decoded;
+  return decoded.has_value();
+}
+
 /// Turns payloads into the builder's typed details. One for each thread; payloads lie in a padded buffer.
 class PayloadDecoder {
  public:

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 
-#include "trace/model/failure.hpp"
+#include "trace/import/builder/event_kind.hpp"
 #include "trace/model/prefetch.hpp"
 #include "trace/model/words.hpp"
 
@@ -76,11 +75,7 @@ WindowParser::EventKind WindowParser::kind_named(std::string_view name) {
   // Link-time optimisation and the sym-offset option decorate the symbol: tracing_mark_write.llvm.123
   constexpr std::string_view marker = "tracing_mark_write";
   if (name.starts_with(marker) && name.find_first_of(".+") == marker.size()) name = marker;
-  const StringId id = model_.event_names.intern(name);
-  if (id > std::numeric_limits<std::uint16_t>::max()) {
-    throw Failure("it has more than 65,536 different event names, which is the limit");
-  }
-  return {static_cast<std::uint16_t>(id), decoding_of(name), true};
+  return {event_kind(model_, name), decoding_of(name), true};
 }
 
 bool WindowParser::find_anchors(std::string_view line) {
