@@ -49,12 +49,14 @@ std::string shell_quoted(std::string_view word) {
   return quoted + "'";
 }
 
-Table rows_with(const Table& table, std::string_view column, const Value& value) {
-  std::vector<std::uint32_t> rows;
-  for (std::uint32_t row = 0; row < table.row_count(); ++row) {
-    if (table.at(row, column) == value) rows.push_back(row);
-  }
-  return table.with_rows(std::move(rows));
+RowsByValue::RowsByValue(Table table, std::string_view column) : table_(std::move(table)) {
+  for (std::uint32_t row = 0; row < table_.row_count(); ++row)
+    rows_[table_.at(row, column).cell()].push_back(row);
+}
+
+Table RowsByValue::operator[](const Value& value) const {
+  const auto found = rows_.find(value.cell());
+  return found == rows_.end() ? table_.head(0) : table_.with_rows(found->second);
 }
 
 }  // namespace zonetrace::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -30,7 +31,15 @@ class Page {
 /// As one word of a shell command.
 std::string shell_quoted(std::string_view word);
 
-/// The rows whose `column` equals `value`.
-Table rows_with(const Table& table, std::string_view column, const Value& value);
+/// A table's rows, by a column of integers and NULLs.
+class RowsByValue {
+ public:
+  RowsByValue(Table table, std::string_view column);
+  Table operator[](const Value& value) const;
+
+ private:
+  Table table_;
+  std::map<Cell, std::vector<std::uint32_t>> rows_;
+};
 
 }  // namespace zonetrace::cli

@@ -13,7 +13,7 @@ class TraceCommand : public Command {
     declare_own(arguments);
     input_.declare(arguments);
     output_.declare(arguments);
-    output_.declare_row_flags(arguments);
+    if (!has_parts()) output_.declare_row_flags(arguments);
   }
 
   Result<Exit> run() final {
@@ -22,12 +22,14 @@ class TraceCommand : public Command {
     const auto trace = input_.load(path_, output_);
     if (!trace) return trace.error();
     auto answered = answer(*trace, *filter);
-    print_warnings(*trace, path_);
+    if (!has_parts()) print_warnings(*trace, path_);
     return answered;
   }
 
  protected:
   virtual void declare_own(Arguments&) {}
+  /// The answer is several tables, with the trace's warnings among them.
+  virtual bool has_parts() const { return false; }
   virtual Result<Exit> answer(const Trace& trace, const Filter& filter) = 0;
 
   const std::string& path() const { return path_; }

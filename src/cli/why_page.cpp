@@ -120,16 +120,19 @@ std::string_view in_words(const Value& cause) {
 
 void add_explanation(Page& page, const Explanation& explanation, bool every_cause) {
   const Table& subjects = explanation.subjects;
+  const RowsByValue causes_of(explanation.causes, "slice_id");
+  const RowsByValue chain_of(explanation.chain, "slice_id");
+  const RowsByValue differences_of(explanation.typical, "slice_id");
   for (std::size_t row = 0; row < subjects.row_count(); ++row) {
     const Value id = subjects.at(row, "slice_id");
     const std::int64_t dur = subjects.at(row, "dur").integer();
-    const Table causes = rows_with(explanation.causes, "slice_id", id);
+    const Table causes = causes_of[id];
     if (row > 0) page.blank_line();
     page.paragraph(headline(subjects, row, causes));
     page.blank_line();
     page.table(breakdown(causes, dur, every_cause));
-    add_chain(page, rows_with(explanation.chain, "slice_id", id));
-    add_comparison(page, rows_with(explanation.typical, "slice_id", id), dur);
+    add_chain(page, chain_of[id]);
+    add_comparison(page, differences_of[id], dur);
   }
 }
 

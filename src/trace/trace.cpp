@@ -66,12 +66,7 @@ Result<Table> Trace::why_typical(const WhyRequest& request) const {
 
 Result<Explanation> Trace::explain(const WhyRequest& request, std::size_t most) const {
   return without_throwing<Explanation>([&] {
-    trace::Subjects subjects = subjects_of(*model_, request);
-    if (subjects.list.size() > most) {
-      subjects.notes.push_back(fmt::format("these are the slowest {} of {} slices; --limit shows more", most,
-                                           subjects.list.size()));
-      subjects.list.resize(most);
-    }
+    const trace::Subjects subjects = subjects_of(*model_, request, most);
     const auto explainer = shared_explainer(model_);
     return Explanation{subjects_table(*model_, subjects), causes_table(model_, explainer, subjects),
                        chain_table(*explainer, subjects), typical_table(*explainer, subjects)};

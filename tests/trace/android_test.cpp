@@ -145,6 +145,37 @@ TEST(Frames, TheSlowestIsExplainedFirstOnBothItsThreads) {
             "4,1,13,22");
 }
 
+TEST(Frames, ALongerPageExplainsMoreOfThem) {
+  Script s;
+  for (int i = 0; i < 12; ++i) slice(s, 5, "Choreographer#doFrame", i * 50, i * 50 + 20 - i);
+  const Trace trace = load(s);
+  EXPECT_EQ(rows_of(trace.explain({}, 2)->subjects, {"slice_id"}), "0; 1");
+  EXPECT_EQ(rows_of(trace.explain({}, 8)->subjects, {"slice_id"}), "0; 1; 2; 3; 4; 5; 6; 7");
+}
+
+TEST(Frames, PassACpuFilterIfTheirThreadsRanThere) {
+  Script s;
+  for (int cpu = 0; cpu < 2; ++cpu) {
+    s.at(cpu * 20 * ms, cpu).switch_to(0, "R", 5).mark(5, "B|5|Choreographer#doFrame");
+    s.at((cpu * 20 + 5) * ms, cpu).mark(5, "E").switch_to(5, "S", 0);
+  }
+  const Trace trace = load(s.log(0, "tick:").at(30 * ms, 2).log(0, "tick:"));
+  EXPECT_EQ(rows_of(trace.frames({.cpus = {0}}), {"id"}), "0");
+  EXPECT_EQ(rows_of(trace.frames({.cpus = {1}}), {"id"}), "1");
+  EXPECT_EQ(rows_of(trace.frames({.cpus = {2}}), {"id"}), "");
+}
+
+TEST(Startups, AreExplainedAsTheAppsThoughTheSystemMarksThem) {
+  Script s;
+  s.at(10 * ms).mark(1, "S|1|launching: org.ex.app|0").at(90 * ms).mark(1, "F|1|launching: org.ex.app|0");
+  const Trace trace = load(with_app(s, {"activityResume"}));
+  const std::string whole = rows_of(trace.why({.slices = {0}}));
+  ASSERT_TRUE(whole.starts_with("0,"));
+  EXPECT_EQ(rows_of(trace.why({{.processes = {"org.ex.app"}}, {0}})), whole);
+  EXPECT_EQ(rows_of(trace.why({{.processes = {"5"}, .names = {"launching*"}}})), whole);
+  EXPECT_EQ(rows_of(trace.why({{.processes = {"other"}, .names = {"launching*"}}})), "");
+}
+
 TEST(Startups, MayRunInAProcessOfAnotherName) {
   Script s;
   s.at(10 * ms).mark(1, "S|1|launching: org.other|0").at(90 * ms).mark(1, "F|1|launching: org.other|0");

@@ -12,7 +12,8 @@ TEST(Sql, TheExampleFillsEveryTableWithThePromisedColumns) {
       {"thread", "utid tid name upid pid process_name first_ts last_ts cpu_dur"},
       {"event", "id ts cpu utid name args" + of_thread},
       {"sched", "ts dur cpu utid end_state priority" + of_thread},
-      {"thread_state", "ts dur utid state cpu waker_utid waker_kind io_wait blocked_function" + of_thread},
+      {"thread_state", "ts dur utid state cpu waker_utid waker_kind io_wait blocked_function" + of_thread +
+                           " waker_tid waker_name"},
       {"slice", "id ts dur name base_name kind utid cpu track depth parent_id self_dur" + of_thread},
       {"flow", "from_slice_id to_slice_id"},
       {"counter", "ts name value upid pid process_name cpu"},

@@ -37,7 +37,7 @@ class FramesCommand final : public TraceCommand {
     if (!frames || frames->empty() || !wants_page() || output().wide) return print(frames);
 
     const Table finished = slowest_first(*frames);
-    const Table missed = rows_with(finished, "missed", 1);
+    const Table missed = RowsByValue(finished, "missed")[1];
     const Table listed =
         missed.empty() ? finished.head(output().limit.value_or(3)) : missed.head(output().limit.value_or(15));
     const auto count = [](const Table& table) { return static_cast<std::int64_t>(table.row_count()); };

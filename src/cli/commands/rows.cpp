@@ -44,10 +44,11 @@ const Registration<RowsCommand> row_commands[] = {
     Registration<RowsCommand>(
         {"states",
          15,
-         "When each thread ran, waited, slept and was blocked",
+         "When each thread ran, waited and slept, who woke it and what blocked it",
          {"states trace.html --thread RenderThread", "states trace.html --process com.example.app --name D"}},
         "thread_state",
-        Columns{"ts", "dur", "tid", "thread_name", "state", "cpu", "waker_kind", "blocked_function"}),
+        Columns{"ts", "dur", "tid", "thread_name", "state", "cpu", "waker_name", "waker_kind", "io_wait",
+                "blocked_function"}),
     Registration<RowsCommand>({"slices",
                                16,
                                "Marked sections, interrupts and binder calls",

@@ -29,13 +29,14 @@ class StartupsCommand final : public TraceCommand {
     const auto phases = trace.table("startup_phase", filter);
     if (!phases) return phases.error();
 
+    const RowsByValue phases_of(*phases, "startup_id");
     Page page(output().write_options());
     for (std::size_t row = 0; row < startups->head(output().limit.value_or(SIZE_MAX)).row_count(); ++row) {
       if (row > 0) page.blank_line();
       page.paragraph(describe_start(*startups, row));
       page.blank_line();
-      page.table(*rows_with(*phases, "startup_id", startups->at(row, "id"))
-                      .with_columns(std::vector<std::string>{"name", "dur", "cause", "detail"}));
+      page.table(*phases_of[startups->at(row, "id")].with_columns(
+          std::vector<std::string>{"name", "dur", "cause", "detail"}));
       page.blank_line();
       page.line(fmt::format("More: zonetrace why {} --slice {}", shell_quoted(path()),
                             startups->at(row, "slice_id").integer()));

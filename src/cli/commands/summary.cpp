@@ -1,29 +1,20 @@
 #include "cli/shell/parts.hpp"
 #include "cli/summary_page.hpp"
-#include "cli/trace_input.hpp"
+#include "cli/trace_command.hpp"
 
 namespace zonetrace::cli {
 namespace {
 
-class SummaryCommand final : public Command {
- public:
-  void declare(Arguments& arguments) override {
-    arguments.push_back({"FILE", &path_, "The trace, or - for standard input", "", true});
-    input_.declare(arguments);
-    output_.declare(arguments);
-  }
+class SummaryCommand final : public TraceCommand {
+  bool has_parts() const override { return true; }
 
-  Result<Exit> run() override {
-    const auto filter = input_.filter();
-    if (!filter) return filter.error();
-    const auto trace = input_.load(path_, output_);
-    if (!trace) return trace.error();
-    const auto summary = trace->summary(*filter);
+  Result<Exit> answer(const Trace& trace, const Filter& filter) override {
+    const auto summary = trace.summary(filter);
     if (!summary) return summary.error();
 
-    const WriteOptions options = output_.write_options();
-    auto written = output_.write([&](const TextSink& sink) {
-      if (options.format == Format::table) return write_summary_page(*summary, path_, options, sink);
+    const WriteOptions options = output().write_options();
+    auto written = output().write([&](const TextSink& sink) {
+      if (options.format == Format::table) return write_summary_page(*summary, path(), options, sink);
       return write_parts({{"overview", summary->overview},
                           {"cpus", summary->cpus},
                           {"processes", summary->processes},
@@ -36,11 +27,6 @@ class SummaryCommand final : public Command {
     for (const std::string& note : summary->processes.notes()) print_message("note", note);
     return written;
   }
-
- private:
-  std::string path_;
-  TraceInput input_;
-  Output output_;
 };
 
 const Registration<SummaryCommand> summary_command(

@@ -5,17 +5,55 @@
 #include "trace/analysis/choose_subjects.hpp"
 #include "trace/analysis/findings/findings.hpp"
 #include "trace/analysis/sched_totals.hpp"
+#include "trace/analysis/why/typical.hpp"
 #include "trace/analysis/why/why.hpp"
 
 namespace zonetrace::trace {
+namespace {
+
+Analysis::Explain explain_causes(const std::shared_ptr<const Model>& model) {
+  return [model, explainer = shared_explainer(model)](const Subjects& subjects) {
+    return causes_table(model, explainer, subjects);
+  };
+}
+
+Analysis::Explain explain_chains(const std::shared_ptr<const Model>& model) {
+  return [explainer = shared_explainer(model)](const Subjects& subjects) {
+    return chain_table(*explainer, subjects);
+  };
+}
+
+Analysis::Explain compare_with_typical(const std::shared_ptr<const Model>& model) {
+  const auto explainer = shared_explainer(model);
+  return [explainer, typical = std::make_shared<TypicalInstances>(*explainer)](const Subjects& subjects) {
+    return typical->compare(subjects);
+  };
+}
+
+constexpr std::string_view text_of_why[] = {
+    "cause",    "detail",     "core_class",  "other_name",   "blocked_function",
+    "in_slice", "owner_name", "thread_name", "process_name", "link"};
+
+}  // namespace
+
+Table Analysis::run(const std::shared_ptr<const Model>& model, const Filter& filter) const {
+  return whole != nullptr ? whole(model, filter) : for_subjects(model)(all_subjects(*model, filter));
+}
+
+std::function<Table(RowId)> Analysis::slice_by_slice(const std::shared_ptr<const Model>& model,
+                                                     const Filter& filter) const {
+  return [explain = for_subjects(model), subject_for = subject_by_subject(*model, filter)](RowId slice) {
+    return explain(subject_for(slice));
+  };
+}
 
 std::span<const Analysis> analyses() {
   using M = const std::shared_ptr<const Model>&;
   using F = const Filter&;
   static constexpr Analysis all[] = {
-      {"why", [](M m, F f) { return causes_table(m, shared_explainer(m), all_subjects(*m, f)); }},
-      {"why_chain", [](M m, F f) { return chain_table(*shared_explainer(m), all_subjects(*m, f)); }},
-      {"why_typical", [](M m, F f) { return typical_table(*shared_explainer(m), all_subjects(*m, f)); }},
+      {"why", nullptr, explain_causes, text_of_why},
+      {"why_chain", nullptr, explain_chains, text_of_why},
+      {"why_typical", nullptr, compare_with_typical, text_of_why},
       {"frame", [](M m, F f) { return frames_table(*shared_explainer(m), f, std::nullopt); }},
       {"frame_stats",
        [](M m, F f) { return frame_statistics(frames_table(*shared_explainer(m), f, std::nullopt)); }},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
 #include "trace/analysis/android/frames.hpp"
 #include "trace/analysis/android/startups.hpp"
@@ -15,20 +16,53 @@ namespace {
 
 constexpr std::size_t slowest_of_a_kind = 3;
 constexpr std::size_t slowest_slices = 5;
+constexpr std::size_t usual_page = 2 * slowest_of_a_kind;
+
+/// An app's start is marked by the system's process, but it is the app's main thread that does the work.
+class SubjectMaker {
+ public:
+  explicit SubjectMaker(const Model& model) : model_(model) {
+    for (const Startup& startup : find_startups(model)) {
+      for (const RowId marker : startup.markers) app_threads_[marker] = startup.main_thread;
+    }
+  }
+
+  Subject operator()(RowId slice) const {
+    const auto app = model_.lane_of(slice).utid == none ? app_threads_.find(slice) : app_threads_.end();
+    return {slice, app != app_threads_.end() ? app->second : worker_of(model_, slice),
+            reach_of_slice(model_, slice)};
+  }
+
+ private:
+  const Model& model_;
+  std::map<RowId, Utid> app_threads_;
+};
 
 std::vector<Subject> as_subjects(const Model& m, const std::vector<RowId>& slices) {
-  std::map<RowId, Utid> app_threads;
-  for (const Startup& startup : find_startups(m)) {
-    for (const RowId marker : startup.markers) app_threads[marker] = startup.main_thread;
-  }
-  std::vector<Subject> subjects;
-  subjects.reserve(slices.size());
-  for (const RowId slice : slices) {
-    Utid utid = m.lane_of(slice).utid;
-    if (utid == none) utid = app_threads.contains(slice) ? app_threads[slice] : m.async_threads.find(slice);
-    subjects.push_back({slice, utid, reach_of_slice(m, slice)});
-  }
+  std::vector<Subject> subjects(slices.size());
+  std::transform(slices.begin(), slices.end(), subjects.begin(), SubjectMaker(m));
   return subjects;
+}
+
+/// In time order. The marker of an app's start passes as the app's too.
+std::vector<RowId> explainable_slices(Selector& selector) {
+  const Model& m = selector.model();
+  const Filter& filter = selector.filter();
+  std::vector<RowId> slices = select_slices(selector);
+  if (filter.threads.empty() && filter.processes.empty()) return slices;
+
+  const Selector by_task(m, {.processes = filter.processes, .threads = filter.threads});
+  std::set<RowId> markers;
+  for (const Startup& startup : find_startups(m)) {
+    if (startup_passes(by_task, startup)) markers.insert(startup.markers.begin(), startup.markers.end());
+  }
+  if (markers.empty()) return slices;
+  Selector by_the_rest(m, {.names = filter.names, .cpus = filter.cpus, .from = filter.from, .to = filter.to});
+  std::vector<RowId> passing_markers = select_slices(by_the_rest);
+  std::erase_if(passing_markers, [&](RowId slice) { return !markers.contains(slice); });
+  std::vector<RowId> both;
+  std::ranges::set_union(slices, passing_markers, std::back_inserter(both));
+  return both;
 }
 
 /// A slice that never ended may be short for all that is known, so those come last.
@@ -45,7 +79,7 @@ std::vector<RowId> slowest_first(const Model& m, const std::vector<RowId>& slice
 }
 
 /// A frame is ranked as a whole, and brings the slices of both its threads.
-std::vector<RowId> slowest_frames_and_starts(Selector& selector) {
+std::vector<RowId> slowest_frames_and_starts(Selector& selector, std::size_t of_a_kind) {
   const Model& m = selector.model();
   using Candidates = std::vector<std::pair<std::int64_t, std::vector<RowId>>>;
   Candidates starts;
@@ -61,7 +95,7 @@ std::vector<RowId> slowest_frames_and_starts(Selector& selector) {
   Candidates both;
   for (Candidates* kind : {&starts, &frames}) {
     std::sort(kind->begin(), kind->end());
-    std::copy_n(kind->begin(), std::min(kind->size(), slowest_of_a_kind), std::back_inserter(both));
+    std::copy_n(kind->begin(), std::min(kind->size(), of_a_kind), std::back_inserter(both));
   }
   std::sort(both.begin(), both.end());
   std::vector<RowId> slices;
@@ -70,9 +104,9 @@ std::vector<RowId> slowest_frames_and_starts(Selector& selector) {
   return slices;
 }
 
-std::vector<RowId> default_slices(Selector& selector) {
+std::vector<RowId> default_slices(Selector& selector, std::size_t at_least) {
   const Model& m = selector.model();
-  std::vector<RowId> slices = slowest_frames_and_starts(selector);
+  std::vector<RowId> slices = slowest_frames_and_starts(selector, std::max(slowest_of_a_kind, at_least));
   if (!slices.empty()) return slices;
   slices = select_slices(selector);
   const auto is_outermost = [&](RowId slice) {
@@ -88,7 +122,7 @@ std::vector<RowId> default_slices(Selector& selector) {
   } else if (std::any_of(slices.begin(), slices.end(), is_worth_it)) {
     std::erase_if(slices, std::not_fn(is_worth_it));
   }
-  return slowest_first(m, slices, slowest_slices);
+  return slowest_first(m, slices, std::max(slowest_slices, at_least));
 }
 
 std::vector<Subject> thread_stretch(Selector& selector) {
@@ -117,46 +151,70 @@ std::vector<Subject> thread_stretch(Selector& selector) {
   return {{none, threads.front(), span}};
 }
 
+std::vector<std::string> notes_on_subjects(const Selector& selector, bool there_are_none) {
+  if (there_are_none && selector.model().slices.ts.empty())
+    return {"this trace has no slices; explain a stretch of time with --thread, --from and --to"};
+  return selector.notes(there_are_none);
+}
+
 Subjects noted(const Selector& selector, std::vector<Subject> list) {
-  Subjects subjects{std::move(list)};
-  if (subjects.list.empty() && selector.model().slices.ts.empty()) {
-    subjects.notes.emplace_back(
-        "this trace has no slices; explain a stretch of time with --thread, --from and --to");
-  } else {
-    subjects.notes = selector.notes(subjects.list.empty());
+  std::vector<std::string> notes = notes_on_subjects(selector, list.empty());
+  return {std::move(list), std::move(notes)};
+}
+
+/// In the order given, and each once.
+std::vector<RowId> listed_slices(Selector& selector, const std::vector<std::uint64_t>& ids) {
+  const std::size_t count = selector.model().slices.ts.size();
+  std::vector<bool> wanted(count);
+  for (const RowId slice : explainable_slices(selector)) wanted[slice] = true;
+  std::vector<RowId> slices;
+  for (const std::uint64_t id : ids) {
+    if (id >= count)
+      throw Failure(
+          fmt::format("there is no slice {}; the trace has {}, and 'slices' lists them", id, count));
+    if (wanted[id]) slices.push_back(static_cast<RowId>(id));
+    wanted[id] = false;
   }
-  return subjects;
+  return slices;
+}
+
+Subjects requested_subjects(const Model& m, const WhyRequest& request, std::size_t at_least) {
+  const Filter& filter = request.filter;
+  Selector selector(m, filter);
+  if (!request.slices.empty())
+    return noted(selector, as_subjects(m, listed_slices(selector, request.slices)));
+  if (!filter.names.empty()) return all_subjects(m, filter);
+  if (!filter.threads.empty() && (filter.from || filter.to)) return noted(selector, thread_stretch(selector));
+  return noted(selector, as_subjects(m, default_slices(selector, at_least)));
 }
 
 }  // namespace
 
 Subjects all_subjects(const Model& m, const Filter& filter) {
   Selector selector(m, filter);
-  return noted(selector, as_subjects(m, slowest_first(m, select_slices(selector))));
+  return noted(selector, as_subjects(m, slowest_first(m, explainable_slices(selector))));
 }
 
-Subjects subjects_of(const Model& m, const WhyRequest& request) {
-  const Filter& filter = request.filter;
+std::function<Subjects(RowId)> subject_by_subject(const Model& m, const Filter& filter) {
   Selector selector(m, filter);
-  if (!request.slices.empty()) {
-    std::vector<RowId> slices;
-    for (const std::uint64_t id : request.slices) {
-      if (id >= m.slices.ts.size()) {
-        throw Failure(fmt::format("there is no slice {}; the trace has {}, and 'slices' lists them", id,
-                                  m.slices.ts.size()));
-      }
-      if (std::count(slices.begin(), slices.end(), id) == 0) slices.push_back(static_cast<RowId>(id));
-    }
-    if (!selector.passes_everything()) {
-      const std::vector<RowId> passing = select_slices(selector);
-      std::erase_if(slices,
-                    [&](RowId slice) { return !std::binary_search(passing.begin(), passing.end(), slice); });
-    }
-    return noted(selector, as_subjects(m, slices));
+  std::vector<RowId> passing = explainable_slices(selector);
+  std::vector<std::string> notes = notes_on_subjects(selector, passing.empty());
+  return [subject_of = SubjectMaker(m), passing = std::move(passing), notes = std::move(notes)](RowId slice) {
+    if (!std::binary_search(passing.begin(), passing.end(), slice)) return Subjects{{}, notes};
+    return Subjects{{subject_of(slice)}, notes};
+  };
+}
+
+Subjects subjects_of(const Model& m, const WhyRequest& request) { return requested_subjects(m, request, 0); }
+
+Subjects subjects_of(const Model& m, const WhyRequest& request, std::size_t most) {
+  Subjects subjects = requested_subjects(m, request, most > usual_page ? most : 0);
+  if (subjects.list.size() > most) {
+    subjects.notes.push_back(
+        fmt::format("these are the slowest {} of {} slices; --limit shows more", most, subjects.list.size()));
+    subjects.list.resize(most);
   }
-  if (!filter.names.empty()) return all_subjects(m, filter);
-  if (!filter.threads.empty() && (filter.from || filter.to)) return noted(selector, thread_stretch(selector));
-  return noted(selector, as_subjects(m, default_slices(selector)));
+  return subjects;
 }
 
 }  // namespace zonetrace::trace

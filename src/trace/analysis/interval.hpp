@@ -29,6 +29,12 @@ inline Interval reach_of_slice(const Model& m, RowId slice) {
   return reach_of(m, m.slices.ts[slice], m.slices.dur[slice]);
 }
 
+/// The slice's thread. For one of a whole process, the thread that ended or began it; `none` for an
+/// interrupt.
+inline Utid worker_of(const Model& m, RowId slice) {
+  return m.lane_of(slice).utid != none ? m.lane_of(slice).utid : m.async_threads.find(slice);
+}
+
 /// A CPU's last stay has no duration, but may be the longest: it reaches to the end of the trace. If its
 /// thread is seen after the CPU's last event, that CPU's events stopped early, and the stay with them.
 class KnownStays {

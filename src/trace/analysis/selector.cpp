@@ -67,6 +67,19 @@ bool Selector::passes_everything() const {
   return !by_task_ && filter_.names.empty() && filter_.cpus.empty() && !filter_.from && !filter_.to;
 }
 
+bool Selector::ran_on_cpus(Utid utid, Interval span) const {
+  if (cpus_.empty() || utid == none) return cpus_.empty();
+  const SchedColumns& sched = model_.sched;
+  if (!stays_on_cpus_) {
+    stays_on_cpus_.emplace(sched.ts.size(), model_.threads.size(),
+                           [&](RowId row) { return cpu_passes(sched.cpu[row]) ? sched.utid[row] : none; });
+  }
+  const Rows stays = (*stays_on_cpus_)[utid];
+  const std::size_t begun = started_by(stays, sched.ts, std::max(span.from, span.to - 1));
+  return begun > 0 &&
+         reach_of(model_, sched.ts[stays[begun - 1]], sched.dur[stays[begun - 1]]).to > span.from;
+}
+
 std::optional<std::string_view> Selector::name_of(StringId id) const {
   return id == none ? std::nullopt : std::optional(model_.strings[id]);
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "trace/model/model.hpp"
+#include "trace/analysis/rows_by_key.hpp"
 #include "trace/model/name_pattern.hpp"
 #include "zonetrace/trace.hpp"
 
@@ -26,6 +26,9 @@ class Selector {
   /// For a row of a whole process: --thread then means the process that the thread is in.
   bool process_passes(Upid upid) const { return !by_task_ || (upid != none && processes_[upid]); }
   bool cpu_passes(std::uint32_t cpu) const { return cpus_.empty() || (cpu < cpus_.size() && cpus_[cpu]); }
+  /// For what has no CPU of its own, such as a frame: whether the thread ran on one that passes within
+  /// `span`.
+  bool ran_on_cpus(Utid utid, Interval span) const;
   bool time_passes(Timestamp ts) const { return ts >= from_ && ts < to_; }
   bool span_passes(Timestamp ts, Duration dur) const {
     return ts < to_ && from_ < to_ && (ts >= from_ || dur.is_open() || dur.extent() > from_ - ts);
@@ -61,6 +64,8 @@ class Selector {
   std::vector<bool> threads_;
   std::vector<bool> processes_;
   std::vector<bool> cpus_;
+  /// By thread; made on first use.
+  mutable std::optional<RowsByKey> stays_on_cpus_;
   Timestamp from_ = 0;
   Timestamp to_ = std::numeric_limits<Timestamp>::max();
   std::vector<std::string> notes_;

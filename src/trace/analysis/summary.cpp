@@ -59,7 +59,7 @@ Activity measure_activity(Selector& selector) {
     }
   }
   for (const RowId slice : m.app_slices.slice) {
-    const Utid utid = m.lane_of(slice).utid != none ? m.lane_of(slice).utid : m.async_threads.find(slice);
+    const Utid utid = worker_of(m, slice);
     if (utid != none && selector.time_passes(m.slices.ts[slice])) ++activity.thread_events[utid];
   }
   for (std::size_t row = 0; row < m.samples.ts.size(); ++row) {

@@ -1,10 +1,11 @@
 #include "trace/analysis/tables.hpp"
 
 #include <bit>
+#include <mutex>
 
+#include "trace/analysis/base_names.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/analysis/view_maker.hpp"
-#include "trace/model/names.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -93,8 +94,14 @@ TableView state_view(const SharedModel& model) {
   t.text("blocked_function", 20,
          [](const Model& m, Row r) { return text_or_null(m, m.states.blocked_function(r)); });
   t.thread_and_process_columns(utid);
+  t.thread_columns([](const Model& m, Row r) { return m.states.waker(r); }, "waker_tid", "waker_name");
   return t.finish();
 }
+
+struct LazyBaseNames {
+  std::once_flag once;
+  std::optional<BaseNames> names;
+};
 
 TableView slice_view(const SharedModel& model) {
   ViewMaker t(model, model->slices.ts.size());
@@ -103,8 +110,9 @@ TableView slice_view(const SharedModel& model) {
   t.time("ts", [](const Model& m, Row r) { return m.slices.ts[r]; });
   t.duration("dur", [](const Model& m, Row r) { return dur_or_null(m.slices.dur[r]); });
   t.text("name", 200, [](const Model& m, Row r) { return m.strings[m.slices.name[r]]; });
-  t.text("base_name", 100, [](const Model& m, Row r, std::string& scratch) {
-    return base_name(m.strings[m.slices.name[r]], scratch);
+  t.text("base_name", 100, [lazy = std::make_shared<LazyBaseNames>()](const Model& m, Row r) {
+    std::call_once(lazy->once, [&] { lazy->names.emplace(m); });
+    return lazy->names->of(static_cast<RowId>(r));
   });
   t.text("kind", 2, [](const Model& m, Row r) { return name_of(m.lane_of(r).kind); });
   t.integer("utid", t.threads(), [utid](const Model& m, Row r) { return id_or_null(utid(m, r)); });

@@ -103,12 +103,12 @@ class ViewMaker {
     });
   }
 
-  /// tid and thread_name.
+  /// A thread's id and name.
   template <class GetUtid>
-  void thread_columns(GetUtid utid) {
-    integer("tid", threads(),
+  void thread_columns(GetUtid utid, std::string tid = "tid", std::string name = "thread_name") {
+    integer(std::move(tid), threads(),
             [utid](const Model& m, std::size_t row) { return tid_or_null(m, utid(m, row)); });
-    text("thread_name", threads() / 2, [utid](const Model& m, std::size_t row) {
+    text(std::move(name), threads() / 2, [utid](const Model& m, std::size_t row) {
       return utid(m, row) == none ? Cell() : text_or_null(m, m.threads[utid(m, row)].name);
     });
   }

@@ -73,36 +73,53 @@ class LaunchReader {
 /// Of the processes with the package's name, the newest that was alive; one from before a cold start is
 /// older.
 void find_apps(const Model& m, std::vector<Startup>& startups) {
-  std::map<std::string_view, std::vector<Upid>> by_name;
-  for (Upid upid = 0; upid < m.processes.size() && !startups.empty(); ++upid) {
-    if (m.processes[upid].name != none && m.processes[upid].main_thread != none)
-      by_name[m.strings[m.processes[upid].name]].push_back(upid);
+  std::vector<Upid> by_age;
+  for (Upid upid = 0; upid < m.processes.size(); ++upid) {
+    if (m.processes[upid].name != none && m.processes[upid].main_thread != none) by_age.push_back(upid);
   }
-  for (Startup& startup : startups) {
-    auto named = by_name.find(startup.package);
-    if (named == by_name.end()) named = by_name.find(startup.package.substr(0, kernel_name_size));
-    if (named == by_name.end()) continue;
-    for (const Upid upid : named->second) {
-      const Process& process = m.processes[upid];
-      if (process.first_ts > startup.span.to || process.last_ts < startup.span.from) continue;
-      startup.upid = upid;
-      startup.main_thread = process.main_thread;
+  std::stable_sort(by_age.begin(), by_age.end(),
+                   [&](Upid a, Upid b) { return m.processes[a].first_ts < m.processes[b].first_ts; });
+  std::vector<Startup*> by_end;
+  by_end.reserve(startups.size());
+  for (Startup& startup : startups) by_end.push_back(&startup);
+  std::sort(by_end.begin(), by_end.end(),
+            [](const Startup* a, const Startup* b) { return a->span.to < b->span.to; });
+
+  // For each name, oldest first, the processes so far that no newer one outlives.
+  std::map<std::string_view, std::vector<Upid>> by_name;
+  auto next = by_age.begin();
+  for (Startup* startup : by_end) {
+    for (; next != by_age.end() && m.processes[*next].first_ts <= startup->span.to; ++next) {
+      std::vector<Upid>& alike = by_name[m.strings[m.processes[*next].name]];
+      while (!alike.empty() && m.processes[alike.back()].last_ts <= m.processes[*next].last_ts)
+        alike.pop_back();
+      alike.push_back(*next);
     }
+    auto named = by_name.find(startup->package);
+    if (named == by_name.end()) named = by_name.find(startup->package.substr(0, kernel_name_size));
+    if (named == by_name.end()) continue;
+    const auto ended = std::partition_point(named->second.begin(), named->second.end(), [&](Upid upid) {
+      return m.processes[upid].last_ts >= startup->span.from;
+    });
+    if (ended == named->second.begin()) continue;
+    startup->upid = ended[-1];
+    startup->main_thread = m.processes[startup->upid].main_thread;
   }
 }
 
 /// An activity may run in a process of another name. That is then the one that resumed an activity last.
 void find_other_processes(const Model& m, std::vector<Startup>& startups) {
   const StringId resume = m.strings.find("activityResume");
+  std::vector<RowId> resumes;
+  for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
+    if (m.slices.name[slice] == resume) resumes.push_back(slice);
+  }
   for (Startup& startup : startups) {
-    if (startup.main_thread != none) continue;
-    const auto first = std::lower_bound(m.slices.ts.begin(), m.slices.ts.end(), startup.span.from);
-    for (auto slice = static_cast<RowId>(first - m.slices.ts.begin());
-         slice < m.slices.ts.size() && m.slices.ts[slice] < startup.span.to; ++slice) {
-      if (m.slices.name[slice] != resume) continue;
-      startup.main_thread = m.lane_of(slice).utid;
-      startup.upid = m.process_of(startup.main_thread);
-    }
+    const std::size_t begun = started_by(resumes, m.slices.ts, startup.span.to - 1);
+    if (startup.main_thread != none || begun == 0 || m.slices.ts[resumes[begun - 1]] < startup.span.from)
+      continue;
+    startup.main_thread = m.lane_of(resumes[begun - 1]).utid;
+    startup.upid = m.process_of(startup.main_thread);
   }
 }
 
@@ -119,6 +136,7 @@ std::vector<Startup> find_startups(const Model& m) {
     if (is_marker[m.slices.name[slice]]) reader.read(slice, m.strings[m.slices.name[slice]]);
   }
   std::vector<Startup> startups = reader.finish();
+  if (startups.empty()) return startups;
   find_apps(m, startups);
   find_other_processes(m, startups);
   return startups;
@@ -133,6 +151,7 @@ bool startup_passes(const Selector& selector, const Startup& startup) {
       filter.threads.empty() && std::any_of(filter.processes.begin(), filter.processes.end(), names_package);
   return (by_package || selector.thread_passes(startup.main_thread)) &&
          (filter.names.empty() || std::any_of(filter.names.begin(), filter.names.end(), names_package)) &&
+         selector.ran_on_cpus(startup.main_thread, startup.span) &&
          selector.span_passes(startup.span.from, Duration::exactly(startup.span.length()));
 }
 

@@ -90,9 +90,8 @@ std::vector<Subject> parts_of(const Model& m, const Frame& frame) {
   Timestamp from = frame.span.from;
   for (const RowId slice : frame.slices) {
     const Timestamp to = std::max(from, std::min(reach_of_slice(m, slice).to, frame.span.to));
-    const Utid utid = m.lane_of(slice).utid != none ? m.lane_of(slice).utid : m.async_threads.find(slice);
     if (to > from || parts.empty())
-      parts.push_back({parts.empty() ? slice : none, utid, {std::exchange(from, to), to}});
+      parts.push_back({parts.empty() ? slice : none, worker_of(m, slice), {std::exchange(from, to), to}});
   }
   return parts;
 }
@@ -160,6 +159,12 @@ bool frame_passes(const Selector& selector, const Frame& frame) {
     const Lane& lane = selector.model().lane_of(slice);
     return lane.utid == none ? selector.process_passes(lane.upid) : selector.thread_passes(lane.utid);
   };
+  const auto on_passing_cpu = [&](RowId slice) {
+    return selector.ran_on_cpus(worker_of(selector.model(), slice), reach_of_slice(selector.model(), slice));
+  };
+  if (!selector.filter().cpus.empty() &&
+      std::none_of(frame.slices.begin(), frame.slices.end(), on_passing_cpu))
+    return false;
   return (frame.slices.empty() ? selector.process_passes(frame.upid)
                                : std::any_of(frame.slices.begin(), frame.slices.end(), on_passing_thread)) &&
          selector.span_passes(frame.span.from, Duration::exactly(frame.span.length()));

@@ -12,26 +12,49 @@ struct Phase {
   Interval span;
 };
 
-/// The main thread's known steps, and the time around them. They add up to the start.
-std::vector<Phase> phases_of(const Model& m, const RowsByKey& slices, const Startup& startup) {
+/// By thread, the slices that may be a phase.
+struct PhaseSlices {
+  RowsByKey steps;
+  RowsByKey frames;
+};
+
+PhaseSlices phase_slices(const Model& m) {
+  const auto named = [&](auto is_wanted) {
+    return RowsByKey(m.slices.ts.size(), m.threads.size(), [&](RowId slice) {
+      const Lane& lane = m.lane_of(slice);
+      return lane.kind == SliceKind::thread && is_wanted(m.strings[m.slices.name[slice]]) ? lane.utid : none;
+    });
+  };
+  return {named([](std::string_view name) {
+            return name == "ActivityThreadMain" || name == "bindApplication" || name == "activityStart" ||
+                   name == "activityRestart" || name == "activityResume";
+          }),
+          named([](std::string_view name) { return name.starts_with("Choreographer#doFrame"); })};
+}
+
+/// The main thread's known steps, its first frame after one, and the time around them. They add up to the
+/// start.
+std::vector<Phase> phases_of(const Model& m, const PhaseSlices& slices, const Startup& startup) {
   std::vector<Phase> phases;
   Timestamp done = startup.span.from;
-  bool drew = false;
-  const Rows rows = startup.main_thread == none ? Rows() : slices[startup.main_thread];
-  for (const RowId slice : rows.subspan(started_by(rows, m.slices.ts, startup.span.from - 1))) {
+  RowId unused = 0;
+  const auto next_of = [&](const RowsByKey& by_thread) {
+    const Rows rows = by_thread[startup.main_thread];
+    const auto next = std::partition_point(
+        rows.begin(), rows.end(), [&](RowId slice) { return slice < unused || m.slices.ts[slice] < done; });
+    return next == rows.end() ? none : *next;
+  };
+  for (bool drew = false; startup.main_thread != none;) {
+    const RowId frame = drew || phases.empty() ? none : next_of(slices.frames);
+    const RowId slice = std::min(next_of(slices.steps), frame);
+    if (slice == none || m.slices.ts[slice] >= startup.span.to) break;
     const Interval span = reach_of_slice(m, slice).within(startup.span);
-    if (span.from >= startup.span.to) break;
-    std::string_view name = m.strings[m.slices.name[slice]];
-    const bool first_frame = name.starts_with("Choreographer#doFrame") && !drew && !phases.empty();
-    const bool known = name == "ActivityThreadMain" || name == "bindApplication" || name == "activityStart" ||
-                       name == "activityRestart" || name == "activityResume";
-    if (span.from < done || (!known && !first_frame)) continue;
-    if (first_frame) name = "first frame";
-    drew = drew || first_frame;
     if (span.from > done)
       phases.push_back({phases.empty() ? "before the app" : "between", none, {done, span.from}});
-    phases.push_back({name, slice, span});
+    phases.push_back({slice == frame ? "first frame" : m.strings[m.slices.name[slice]], slice, span});
+    drew = drew || slice == frame;
     done = span.to;
+    unused = slice + 1;
   }
   if (done < startup.span.to || phases.empty()) {
     phases.push_back({phases.empty() ? "whole start" : "until shown", none, {done, startup.span.to}});
@@ -62,7 +85,7 @@ template <class AddRows>
 Table table_of_starts(const Model& m, const Filter& filter, std::vector<Column> columns, AddRows add_rows) {
   const Selector selector(m, filter);
   const std::vector<Startup> startups = find_startups(m);
-  const RowsByKey slices = slices_by_thread(m);
+  const PhaseSlices slices = phase_slices(m);
   TableBuilder rows(std::move(columns));
   for (std::size_t id = 0; id < startups.size(); ++id) {
     if (startup_passes(selector, startups[id]))

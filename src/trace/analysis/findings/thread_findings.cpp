@@ -103,20 +103,22 @@ Findings priority_inversions(Explainer& explainer, const Selector& selector) {
   const Model& m = selector.model();
   const Priorities priorities(m);
   std::map<std::pair<Utid, Utid>, Trouble> pairs;
+  std::vector<Share> shares;
   for (const Lane& lane : m.lanes) {
     if (lane.kind != SliceKind::thread || !selector.thread_passes(lane.utid)) continue;
     const Interval range = Interval{selector.from(), selector.to()}.within({m.first_ts(), m.last_ts()});
-    explainer.for_each_part(lane.utid, range, [&](const Segment& segment, Interval part) {
+    explainer.for_each_segment(lane.utid, range, [&](const Segment& segment, Interval part) {
       const Utid awaited = explainer.reason(segment.reason).awaited();
       if (segment.slice == none || awaited == none || m.threads[awaited].glimpsed ||
           part.length() < one_millisecond)
         return;
       if (priorities.at(awaited, part.from) <= priorities.at(lane.utid, part.from)) return;
       std::int64_t held_back = 0;
-      explainer.for_each_part(awaited, part, [&](const Segment& its, Interval its_part) {
-        if (explainer.reason(its.reason).circumstance == Circumstance::cpu_held)
-          held_back += its_part.length();
-      });
+      shares.clear();
+      explainer.explain(awaited, {&part, 1}, shares);
+      for (const Share& share : shares) {
+        if (explainer.reason(share.reason).circumstance == Circumstance::cpu_held) held_back += share.dur;
+      }
       if (held_back >= one_millisecond) pairs[{lane.utid, awaited}].add(part, held_back);
     });
   }

@@ -25,13 +25,24 @@ struct CauseRows {
   const Reason& reason(std::size_t row) const { return explainer(row).reason(share(row).reason); }
 };
 
+CauseRows explain_in_turn(const std::shared_ptr<Explainer>& explainer, const std::vector<Subject>& list) {
+  CauseRows all{{explainer}};
+  std::vector<Share> shares;
+  for (const Subject& subject : list) {
+    shares.clear();
+    explain_subject(*explainer, subject, shares);
+    for (const Share& share : shares) all.rows.push_back({share, subject.slice, 0});
+  }
+  return all;
+}
+
 /// Many subjects are shared between two explainers, each with its own threads and on a core of its own.
 CauseRows explain_all(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
                       const std::vector<Subject>& list) {
   constexpr std::size_t worth_sharing = 4096;
-  const bool shared = list.size() >= worth_sharing;
-  const auto half_of = [shared](const Subject& subject) {
-    return shared ? static_cast<std::uint32_t>(hash_of(subject.utid) & 1) : 0;
+  if (list.size() < worth_sharing) return explain_in_turn(explainer, list);
+  const auto half_of = [](const Subject& subject) {
+    return static_cast<std::uint32_t>(hash_of(subject.utid) & 1);
   };
   // In time order, each search lands near the last one, in memory that is still in the cache.
   const RowsByKey by_slice(list.size(), model->slices.ts.size() + 1,
@@ -55,8 +66,8 @@ CauseRows explain_all(const std::shared_ptr<const Model>& model, const std::shar
     }
     return half;
   };
-  auto second = shared ? std::async(explain_half, 1) : std::future<Half>();
-  const std::array<Half, 2> halves = {explain_half(0), shared ? second.get() : Half()};
+  auto second = std::async(explain_half, 1);
+  const std::array<Half, 2> halves = {explain_half(0), second.get()};
 
   all.rows.reserve(halves[0].shares.size() + halves[1].shares.size());
   for (std::size_t i = 0; i < list.size(); ++i) {
@@ -66,16 +77,6 @@ CauseRows explain_all(const std::shared_ptr<const Model>& model, const std::shar
       all.rows.push_back({halves[number].shares[at], list[i].slice, number});
   }
   return all;
-}
-
-template <class GetUtid>
-void add_thread_columns(ViewMaker& t, const std::string& prefix, GetUtid utid) {
-  t.integer(prefix + "tid", t.threads(), [utid](const Model& m, std::size_t row) {
-    return utid(row) == none ? Cell() : Cell(std::int64_t{m.threads[utid(row)].tid});
-  });
-  t.text(prefix + "name", t.threads(), [utid](const Model& m, std::size_t row) {
-    return utid(row) == none ? Cell() : text_or_null(m, m.threads[utid(row)].name);
-  });
 }
 
 }  // namespace
@@ -107,20 +108,21 @@ Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_
     const std::uint32_t cpu = rows->reason(r).cpu;
     return cpu == none ? Cell() : word_or_null(m.cpu(cpu).core_class);
   });
-  add_thread_columns(t, "other_", [rows](std::size_t r) { return rows->reason(r).other; });
+  t.thread_columns([rows](const Model&, std::size_t r) { return rows->reason(r).other; }, "other_tid",
+                   "other_name");
   t.text("blocked_function", 20,
          [rows](const Model& m, std::size_t r) { return text_or_null(m, rows->reason(r).function); });
   t.text("in_slice", 100, [rows](const Model&, std::size_t r) {
-    const std::uint32_t group =
-        rows->explainer(r).group_of(rows->share(r).dur == 0 ? rows->subject(r) : rows->share(r).slice);
-    return group == none ? Cell() : Cell(rows->explainer(r).group_name(group));
+    const RowId slice = rows->share(r).dur == 0 ? rows->subject(r) : rows->share(r).slice;
+    return slice == none ? Cell() : Cell(rows->explainer(r).base_names().of(slice));
   });
   t.integer("khz", 20, [rows](const Model&, std::size_t r) {
     return rows->share(r).mean_khz == 0 ? Cell() : Cell(std::int64_t{rows->share(r).mean_khz});
   });
-  add_thread_columns(t, "owner_", [rows](std::size_t r) {
+  const auto owner = [rows](const Model&, std::size_t r) {
     return rows->reason(r).link == Link::lock ? rows->reason(r).peer : none;
-  });
+  };
+  t.thread_columns(owner, "owner_tid", "owner_name");
   return with_notes(t.finish().table, subjects.notes);
 }
 

@@ -1,9 +1,7 @@
 #include "trace/analysis/why/explainer.hpp"
 
-#include <cmath>
 #include <tuple>
 
-#include "trace/model/names.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
@@ -54,13 +52,11 @@ Explainer::Explainer(const Model& model)
     : model_(model),
       state_reasons_(model),
       slices_(slices_by_thread(model)),
+      base_names_(model),
       segments_(model.threads.size()),
-      groups_(model.strings.size(), none) {
-  std::string scratch;
+      adder_(*this, model.threads.size()) {
   bool has_locks = false;
-  for (const StringId name : model.slices.name) {
-    if (groups_[name] != none) continue;
-    groups_[name] = group_names_.intern(base_name(model.strings[name], scratch));
+  for (StringId name = 0; name < model.strings.size(); ++name) {
     if (const std::uint32_t tid = owner_tid_in(model.strings[name]); tid != 0) {
       owner_tids_.put(name, tid);
       has_locks = true;
@@ -117,7 +113,7 @@ std::vector<Segment> Explainer::make_segments(Utid utid) {
 
     const Stretch& current = stretches_[stretch];
     if (plain_reason == none) plain_reason = intern(current.reason);
-    segments.push_back({now, plain_reason, changes[change].slice, current.khz});
+    segments.push_back({now, plain_reason, changes[change].slice, current.khz, current.crowded_cpu});
     if (const Utid owner = current.reason.cause == Cause::sleeping ? lock_owner(changes[change].slice) : none;
         owner != none) {
       Reason on_lock = current.reason;
@@ -140,33 +136,20 @@ std::span<const Segment> Explainer::segments(Utid utid) {
   return segments_[utid];
 }
 
-void Explainer::explain(Utid utid, std::span<const Interval> spans, std::vector<Share>& out) {
-  pieces_.clear();
-  for (const Interval span : spans) {
-    for_each_part(utid, span, [&](const Segment& segment, Interval part) {
-      pieces_.push_back({std::uint64_t{segment.reason} << 32 | group_of(segment.slice),
-                         {part.length(), segment.reason, segment.slice, segment.khz}});
-    });
+std::vector<std::pair<Segment, Interval>> Explainer::split_by_holder(const Segment& wait, Interval part) {
+  const std::vector<Stretch> holders = state_reasons_.holders_of(wait.crowded_cpu, part);
+  std::vector<std::pair<Segment, Interval>> parts;
+  for (std::size_t i = 0; i < holders.size(); ++i) {
+    const Interval held = part.within({holders[i].ts, i + 1 < holders.size() ? holders[i + 1].ts : part.to});
+    if (held.length() > 0 || part.length() == 0)
+      parts.emplace_back(Segment{held.from, intern(holders[i].reason), wait.slice, 0}, held);
   }
-  if (pieces_.size() == 1) return out.push_back(pieces_.front().share);
-  std::sort(pieces_.begin(), pieces_.end(), [](const Piece& a, const Piece& b) {
-    return std::tie(a.key, b.share.dur, a.share.slice) < std::tie(b.key, a.share.dur, b.share.slice);
-  });
+  return parts;
+}
 
+void Explainer::explain(Utid utid, std::span<const Interval> spans, std::vector<Share>& out) {
   const auto first = static_cast<std::ptrdiff_t>(out.size());
-  for (auto piece = pieces_.begin(); piece != pieces_.end();) {
-    Share sum = piece->share;
-    sum.dur = 0;
-    double cycles = 0;
-    double clocked = 0;
-    for (const std::uint64_t key = piece->key; piece != pieces_.end() && piece->key == key; ++piece) {
-      sum.dur += piece->share.dur;
-      cycles += static_cast<double>(piece->share.dur) * piece->share.mean_khz;
-      clocked += piece->share.mean_khz == 0 ? 0 : static_cast<double>(piece->share.dur);
-    }
-    if (clocked > 0) sum.mean_khz = static_cast<std::uint32_t>(std::lround(cycles / clocked));
-    out.push_back(sum);
-  }
+  adder_.add_up(utid, spans, out);
   // Ties go by what the rows say, because the numbers of reasons depend on what was asked before.
   std::sort(out.begin() + first, out.end(), [this](const Share& a, const Share& b) {
     if (a.dur != b.dur) return a.dur > b.dur;
@@ -186,9 +169,9 @@ std::string_view Explainer::detail(const Share& share, RowId subject, std::strin
   }
   // A slice of no length is not innermost at any time, and would be said to fall in its neighbour.
   if (share.slice == none || share.slice == subject || share.dur == 0) return scratch;
-  scratch.append("; in ").append(group_name(group_of(share.slice)));
+  scratch.append("; in ").append(base_names_.of(share.slice));
   const RowId parent = model_.slices.parent[share.slice];
-  if (parent != none && parent != subject) scratch.append(", inside ").append(group_name(group_of(parent)));
+  if (parent != none && parent != subject) scratch.append(", inside ").append(base_names_.of(parent));
   return scratch;
 }
 

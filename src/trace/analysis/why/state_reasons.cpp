@@ -94,13 +94,36 @@ Reason StateReasons::holder_in(RowId stay, Interval span, Reason reason) const {
   return reason;
 }
 
+Reason StateReasons::waiting_for(std::uint32_t cpu) const {
+  return {.cause = Cause::waiting_for_cpu,
+          .circumstance = Circumstance::cpu_unknown,
+          .cpu = cpu == none ? none : alike_[cpu]};
+}
+
 void StateReasons::add_waiting(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const {
-  const Reason waiting{.cause = Cause::waiting_for_cpu,
-                       .circumstance = Circumstance::cpu_unknown,
-                       .cpu = cpu == none ? none : alike_[cpu]};
-  if (cpu == none) return out.push_back({span.from, waiting});
+  if (cpu == none) return out.push_back({span.from, waiting_for(cpu)});
+  constexpr std::size_t crowd = 16;
   const Rows stays = stays_[cpu];
-  std::size_t next = started_by(stays, model_.sched.ts, span.from);
+  const std::size_t next = started_by(stays, model_.sched.ts, span.from);
+  if (next + crowd >= stays.size() || model_.sched.ts[stays[next + crowd]] >= span.to)
+    return add_holders(span, cpu, next, out);
+  const Timestamp first_change = model_.sched.ts[stays[next]];
+  add_holders({span.from, first_change}, cpu, next, out);
+  out.push_back({.ts = first_change, .reason = waiting_for(cpu), .crowded_cpu = cpu});
+}
+
+std::vector<Stretch> StateReasons::holders_of(std::uint32_t cpu, Interval part) const {
+  const std::size_t next = started_by(stays_[cpu], model_.sched.ts, part.from);
+  std::vector<Stretch> holders;
+  add_holders({model_.sched.ts[stays_[cpu][next - 1]], std::max(part.to, part.from + 1)}, cpu, next, holders);
+  return holders;
+}
+
+/// `next` is the first of the CPU's stays to start after `span` does.
+void StateReasons::add_holders(Interval span, std::uint32_t cpu, std::size_t next,
+                               std::vector<Stretch>& out) const {
+  const Reason waiting = waiting_for(cpu);
+  const Rows stays = stays_[cpu];
   for (Timestamp at = span.from; at < span.to; ++next) {
     const Timestamp end = next < stays.size() ? model_.sched.ts[stays[next]] : span.to;
     Reason reason = next == 0 ? waiting : holder_in(stays[next - 1], {at, end}, waiting);

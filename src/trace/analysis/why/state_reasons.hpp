@@ -14,6 +14,9 @@ struct Stretch {
   Reason reason;
   /// While running; 0 if unknown.
   std::uint32_t khz = 0;
+  /// In the rest of a wait through very many stays, their CPU; holders_of() then has the reasons. A thousand
+  /// threads that wait for each other would otherwise have a million stretches.
+  std::uint32_t crowded_cpu = none;
 };
 
 /// Turns a thread's states into reasons, by looking at what its CPUs and its wakers did.
@@ -23,11 +26,15 @@ class StateReasons {
 
   /// Covers the whole trace.
   void stretches_of(Utid utid, std::vector<Stretch>& out) const;
+  /// For a part of a stretch with a `crowded_cpu`. The first may start before it.
+  std::vector<Stretch> holders_of(std::uint32_t cpu, Interval part) const;
 
  private:
   void add_own_work(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const;
   void add_running(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const;
   void add_waiting(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const;
+  void add_holders(Interval span, std::uint32_t cpu, std::size_t next, std::vector<Stretch>& out) const;
+  Reason waiting_for(std::uint32_t cpu) const;
   Reason holder_in(RowId stay, Interval span, Reason reason) const;
   Reason sleep_reason(RowId row, RowId next) const;
   Reason before_first_state(Rows states) const;

@@ -1,4 +1,4 @@
-#include <map>
+#include "trace/analysis/why/typical.hpp"
 
 #include "trace/analysis/view_maker.hpp"
 #include "trace/analysis/why/why.hpp"
@@ -8,64 +8,26 @@ namespace {
 
 constexpr std::size_t fewest_instances = 3;
 
-/// Instances are alike if they have one base name and one process or, where that is unknown, one thread.
-using Family = std::tuple<std::uint32_t, Upid, Utid>;
-
-Family family_of(const Explainer& explainer, RowId slice) {
-  const Lane& lane = explainer.model().lane_of(slice);
-  const Upid upid = explainer.model().process_of(lane);
-  return {explainer.group_of(slice), upid, upid == none ? lane.utid : none};
-}
-
-struct Typical {
-  std::vector<RowId> instances;
-  /// The one of median duration.
-  RowId slice = none;
-};
-
-std::map<Family, Typical> typical_instances(const Explainer& explainer, const Subjects& subjects) {
-  const Model& m = explainer.model();
-  std::map<Family, Typical> families;
-  for (const Subject& subject : subjects.list) {
-    if (subject.slice != none) families[family_of(explainer, subject.slice)];
-  }
-  for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
-    if (m.lane_of(slice).kind != SliceKind::thread || !m.slices.dur[slice].is_known()) continue;
-    const auto family = families.find(family_of(explainer, slice));
-    if (family != families.end()) family->second.instances.push_back(slice);
-  }
-  for (auto& [family, typical] : families) {
-    if (typical.instances.size() < fewest_instances) continue;
-    const auto middle =
-        typical.instances.begin() + static_cast<std::ptrdiff_t>((typical.instances.size() - 1) / 2);
-    std::nth_element(typical.instances.begin(), middle, typical.instances.end(), [&](RowId a, RowId b) {
-      return std::pair(m.slices.dur[a].extent(), a) < std::pair(m.slices.dur[b].extent(), b);
-    });
-    typical.slice = *middle;
-  }
-  return families;
-}
-
 struct Difference {
-  std::uint32_t group;
+  std::uint32_t base_name;
   Cause cause;
   std::int64_t dur = 0;
   std::int64_t typical_dur = 0;
 };
 
 /// By innermost slice and cause, with what grew most first.
-std::vector<Difference> differences(Explainer& explainer, const Subject& subject, RowId typical) {
-  const Model& m = explainer.model();
+std::vector<Difference> differences(const Explainer& explainer, const std::vector<Share>& own,
+                                    const std::vector<Share>& typical) {
   std::map<std::pair<std::uint32_t, Cause>, Difference> parts;
-  const auto add = [&](Utid utid, Interval span, std::int64_t Difference::*side) {
-    explainer.for_each_part(utid, span, [&](const Segment& segment, Interval part) {
-      if (part.length() == 0 || segment.slice == none) return;
-      const Difference empty{explainer.group_of(segment.slice), explainer.reason(segment.reason).cause};
-      parts.try_emplace({empty.group, empty.cause}, empty).first->second.*side += part.length();
-    });
+  const auto add = [&](const std::vector<Share>& shares, std::int64_t Difference::*side) {
+    for (const Share& share : shares) {
+      if (share.dur == 0 || share.slice == none) continue;
+      const Difference empty{explainer.base_names().id_of(share.slice), explainer.reason(share.reason).cause};
+      parts.try_emplace({empty.base_name, empty.cause}, empty).first->second.*side += share.dur;
+    }
   };
-  add(subject.utid, subject.span, &Difference::dur);
-  add(m.lane_of(typical).utid, reach_of_slice(m, typical), &Difference::typical_dur);
+  add(own, &Difference::dur);
+  add(typical, &Difference::typical_dur);
   std::vector<Difference> sorted;
   sorted.reserve(parts.size());
   for (const auto& [key, difference] : parts) sorted.push_back(difference);
@@ -77,9 +39,39 @@ std::vector<Difference> differences(Explainer& explainer, const Subject& subject
 
 }  // namespace
 
-Table typical_table(Explainer& explainer, const Subjects& subjects) {
+TypicalInstances::TypicalInstances(Explainer& explainer) : explainer_(explainer) {
   const Model& m = explainer.model();
-  const std::map<Family, Typical> families = typical_instances(explainer, subjects);
+  for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
+    if (m.lane_of(slice).kind == SliceKind::thread && m.slices.dur[slice].is_known())
+      families_[family_of(slice)].instances.push_back(slice);
+  }
+}
+
+TypicalInstances::Family TypicalInstances::family_of(RowId slice) const {
+  const Lane& lane = explainer_.model().lane_of(slice);
+  const Upid upid = explainer_.model().process_of(lane);
+  return {explainer_.base_names().id_of(slice), upid, upid == none ? lane.utid : none};
+}
+
+const TypicalInstances::Typical* TypicalInstances::typical_for(RowId slice) {
+  const Model& m = explainer_.model();
+  if (slice == none || m.lane_of(slice).kind != SliceKind::thread) return nullptr;
+  const auto family = families_.find(family_of(slice));
+  if (family == families_.end() || family->second.instances.size() < fewest_instances) return nullptr;
+  Typical& typical = family->second;
+  if (typical.slice != none) return &typical;
+
+  const auto middle =
+      typical.instances.begin() + static_cast<std::ptrdiff_t>((typical.instances.size() - 1) / 2);
+  std::nth_element(typical.instances.begin(), middle, typical.instances.end(), [&](RowId a, RowId b) {
+    return std::pair(m.slices.dur[a].extent(), a) < std::pair(m.slices.dur[b].extent(), b);
+  });
+  explain_subject(explainer_, {*middle, m.lane_of(*middle).utid, reach_of_slice(m, *middle)}, typical.shares);
+  typical.slice = *middle;
+  return &typical;
+}
+
+Table TypicalInstances::compare(const Subjects& subjects) {
   TableBuilder rows({{"slice_id"},
                      {"typical_id"},
                      {"instances"},
@@ -88,13 +80,16 @@ Table typical_table(Explainer& explainer, const Subjects& subjects) {
                      {"dur", Unit::duration},
                      {"typical_dur", Unit::duration},
                      {"extra_dur", Unit::duration}});
+  std::vector<Share> shares;
   for (const Subject& subject : subjects.list) {
-    if (subject.slice == none || m.lane_of(subject.slice).kind != SliceKind::thread) continue;
-    const Typical& typical = families.at(family_of(explainer, subject.slice));
-    if (typical.slice == none) continue;
-    for (const Difference& d : differences(explainer, subject, typical.slice)) {
-      rows.add_row({subject.slice, typical.slice, typical.instances.size(), explainer.group_name(d.group),
-                    name_of(d.cause), d.dur, d.typical_dur, d.dur - d.typical_dur});
+    const Typical* typical = typical_for(subject.slice);
+    if (typical == nullptr) continue;
+    shares.clear();
+    explain_subject(explainer_, subject, shares);
+    for (const Difference& d : differences(explainer_, shares, typical->shares)) {
+      rows.add_row({subject.slice, typical->slice, typical->instances.size(),
+                    explainer_.base_names()[d.base_name], name_of(d.cause), d.dur, d.typical_dur,
+                    d.dur - d.typical_dur});
     }
   }
   Table table = with_notes(std::move(rows).finish(), subjects.notes);
@@ -104,6 +99,10 @@ Table typical_table(Explainer& explainer, const Subjects& subjects) {
         "process");
   }
   return table;
+}
+
+Table typical_table(Explainer& explainer, const Subjects& subjects) {
+  return TypicalInstances(explainer).compare(subjects);
 }
 
 }  // namespace zonetrace::trace
