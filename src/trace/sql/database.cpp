@@ -5,7 +5,7 @@
 #include <climits>
 
 #include "trace/analysis/analyses.hpp"
-#include "trace/analysis/selections.hpp"
+#include "trace/analysis/selector.hpp"
 #include "trace/import/load.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/name_pattern.hpp"
@@ -56,13 +56,8 @@ Database::Database(std::shared_ptr<const Model> model, const Filter& filter)
   connection_.reset(connection);
   check(status);
   check(create_functions(connection, *model_));
-  for (const TableKind& kind : table_kinds()) {
-    tables_.emplace_back(kind.name, kind.view(model_),
-                         [this, &kind, filter] { return filtered_table(model_, kind, filter); });
-  }
-  for (const Analysis& analysis : analyses()) {
-    tables_.emplace_back(analysis.name, [this, &analysis, filter] { return analysis.run(model_, filter); });
-  }
+  for (const TableKind& kind : table_kinds()) tables_.emplace_back(kind, model_, filter);
+  for (const Analysis& analysis : analyses()) tables_.emplace_back(analysis, model_, filter);
   for (SqlTable& table : tables_) check(create_virtual_table(connection, table));
 }
 
@@ -124,12 +119,12 @@ Table Database::run(sqlite3_stmt* statement) const {
 void Database::add_filter_notes(Table& result) {
   std::vector<std::string_view> read;
   for (SqlTable& table : tables_) {
-    if (!table.was_read()) continue;
+    const auto notes = table.take_notes();
+    if (!notes) continue;
     read.emplace_back(table.name());
-    for (const std::string& note : table.rows().notes()) {
+    for (const std::string& note : *notes) {
       if (std::count(result.notes().begin(), result.notes().end(), note) == 0) result.add_note(note);
     }
-    table.forget_reading();
   }
   if (read.size() > 1) {
     result.add_note(fmt::format("the filters narrow each of {}; to narrow only one side of a join, use WHERE",

@@ -1,0 +1,132 @@
+#include "trace/sql/scan.hpp"
+
+#include <cmath>
+
+#include "trace/sql/sorted_rows.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+/// The value as a cell of a column of this type would hold it; empty where only SQLite can compare the two.
+std::optional<Cell> comparable(sqlite3_value* value, ColumnTraits::Type type) {
+  const Cell cell = cell_of(value);
+  if (std::holds_alternative<std::monostate>(cell)) return cell;
+  if (std::holds_alternative<std::string_view>(cell) != (type == ColumnTraits::Type::text))
+    return std::nullopt;
+  const auto* real = std::get_if<double>(&cell);
+  const bool whole = real != nullptr && *real == std::trunc(*real) && std::abs(*real) < 0x1p63;
+  return whole ? Cell(static_cast<std::int64_t>(*real)) : cell;
+}
+
+/// The first of [low, high) that is `past` what is looked for, or `high`.
+template <class Past>
+std::size_t first_where(std::size_t low, std::size_t high, Past past) {
+  while (low < high) {
+    const std::size_t middle = low + (high - low) / 2;
+    if (past(middle)) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
+}  // namespace
+
+void Scan::start(const Plan& plan, sqlite3_value** values) {
+  rows_ = &pick_rows(plan, values);
+  listed_ = nullptr;
+  backwards_ = plan.number == Plan::latest_first;
+  at_ = 0;
+  end_ = rows_->row_count();
+  narrow_to_bucket(plan, values);
+  for (std::size_t step = 0; step < plan.size(); ++step) {
+    const Use use = plan.use(step);
+    if (searches(use)) narrow_to_range(plan.column(step), use, values[step]);
+    if (sorts(use)) sort(static_cast<std::size_t>(plan.column(step)), use == Use::sort_down);
+  }
+}
+
+// It must be the same whether a slice's rows were worked out alone or with all the others.
+std::int64_t Scan::rowid() {
+  const std::size_t current = current_row();
+  if (!table_.is_by_slice()) return static_cast<std::int64_t>(current);
+  const std::int64_t slice = integer_at(current, SqlTable::slice_column);
+  const std::size_t first = first_where(
+      0, current, [&](std::size_t row) { return integer_at(row, SqlTable::slice_column) == slice; });
+  return slice << 31 | static_cast<std::int64_t>(current - first);
+}
+
+std::int64_t Scan::integer_at(std::size_t row, int column) {
+  if (column == SqlTable::rowid_column) return static_cast<std::int64_t>(row);
+  return std::get<std::int64_t>(rows_->cell(row, static_cast<std::size_t>(column), scratch_));
+}
+
+const Table& Scan::pick_rows(const Plan& plan, sqlite3_value** values) {
+  if (plan.size() == 0 || plan.use(0) != Use::one_slice) return table_.rows();
+  const std::optional<Cell> slice = comparable(values[0], ColumnTraits::Type::integer);
+  if (!slice) return table_.rows();
+  const auto* id = std::get_if<std::int64_t>(&*slice);
+  of_one_slice_ = table_.rows_of_slice(id != nullptr ? *id : -1);
+  return of_one_slice_;
+}
+
+void Scan::narrow_to_bucket(const Plan& plan, sqlite3_value** values) {
+  key_columns_.clear();
+  key_.clear();
+  for (std::size_t step = 0; step < plan.size() && !sorts(plan.use(step)); ++step) {
+    const Use use = plan.use(step);
+    if (sqlite3_value_type(values[step]) == SQLITE_NULL) {
+      if (use == Use::by_hash_unless_null) continue;
+      end_ = 0;
+      return;
+    }
+    if (!uses_hash(use)) continue;
+    if (const auto value = comparable(values[step], table_.traits(plan.column(step)).type)) {
+      key_columns_.push_back(static_cast<std::size_t>(plan.column(step)));
+      key_.push_back(*value);
+    }
+  }
+  if (key_.empty()) return;
+  const auto bucket = table_.index(key_columns_).find(key_);
+  listed_ = bucket.data();
+  end_ = bucket.size();
+}
+
+void Scan::narrow_to_range(int column, Use use, sqlite3_value* value) {
+  const std::optional<Cell> bound = comparable(value, ColumnTraits::Type::integer);
+  std::int64_t low = 0;
+  std::int64_t high = 0;
+  if (const auto* integer = bound ? std::get_if<std::int64_t>(&*bound) : nullptr) {
+    low = high = *integer;
+  } else if (const auto* real = bound ? std::get_if<double>(&*bound) : nullptr;
+             real && std::abs(*real) < 0x1p63) {
+    low = static_cast<std::int64_t>(std::floor(*real));
+    high = low + 1;
+  } else {
+    return;
+  }
+  const auto value_at = [&](std::size_t position) { return integer_at(row(position), column); };
+  if (use != Use::at_most) at_ = first_where(at_, end_, [&](std::size_t at) { return value_at(at) >= low; });
+  if (use == Use::at_least) return;
+  // In a join, the end of a range is mostly a few rows after its start.
+  constexpr std::size_t near = 7;
+  if (at_ + near < end_ && value_at(at_ + near) > high) end_ = at_ + near;
+  end_ = first_where(at_, end_, [&](std::size_t at) { return value_at(at) > high; });
+}
+
+void Scan::sort(std::size_t column, bool descending) {
+  if (is_done()) return;
+  std::vector<std::uint32_t> rows(end_ - at_);
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    rows[i] = static_cast<std::uint32_t>(row(backwards_ ? end_ - 1 - i : at_ + i));
+  sorted_ = std::move(rows);
+  sort_rows(*rows_, column, descending, sorted_);
+  listed_ = sorted_.data();
+  backwards_ = false;
+  at_ = 0;
+  end_ = sorted_.size();
+}
+
+}  // namespace zonetrace::trace
