@@ -10,6 +10,7 @@ const namesOf = (page, selector) => page.locator(`${selector} .name`).allTextCon
 
 test("keys, the wheel, a swipe and a drag move the view", async (t) => {
   const page = await visit(t, `${written("view", phone)}#view=100000000,200000000`);
+  assert.match(await page.locator(".group-above").textContent(), /W, S zoom/);
   const box = await page.locator(".tracks").boundingBox();
   const [x, y] = [Math.round(box.x + box.width / 4), box.y + 100];
   await page.mouse.move(x, y);

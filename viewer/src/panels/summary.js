@@ -165,7 +165,7 @@ export function summaryPanel(trace, go) {
           [
             count(overview.slices, "slice"),
             count(overview.threads, "thread"),
-            count(overview.processes, "process"),
+            count(overview.processes, "known process"),
           ].join(", "),
         ],
         ...rowsOf(tables.metadata).map(

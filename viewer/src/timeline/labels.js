@@ -15,8 +15,9 @@ export class Labels {
   #scrolling = h("div", { class: "scrolling" });
   #pinned = h("div", { class: "pinned" });
   element = h("div", { class: "labels" }, this.#scrolling, this.#pinned);
-  /** Names the group whose heading has scrolled away. */
+  /** Names the group whose heading has scrolled away. Until one has, its room tells a newcomer the keys. */
   groupAbove = h("div", { class: "group-above" });
+  #howToZoom = h("span", { class: "note" }, "W, S zoom · A, D pan");
   /** @type {WeakMap<Line, HTMLElement>} */
   #made = new WeakMap();
   /** @type {Line[]} */
@@ -111,7 +112,7 @@ export class Labels {
   #show(visible) {
     this.#shown = visible.map(({ line }) => line);
     const first = visible.find(({ pinned }) => !pinned)?.line;
-    fill(this.groupAbove, first && first.key !== first.group.key ? wordsOf(headingOf(first.group)) : []);
+    fill(this.groupAbove, first && first.key !== first.group.key ? wordsOf(headingOf(first.group)) : this.#howToZoom);
 
     const focused = /** @type {HTMLElement | null} */ (document.activeElement)?.dataset.key;
     for (const [list, wanted] of /** @type {const} */ ([
