@@ -90,7 +90,18 @@ void run_interruptibly(std::function<void()> work, const std::function<void()>& 
   done.get();
 }
 
-void save_whole(const std::string& path, std::function<Result<void>(const TextSink&)> produce) {
+Result<std::string> whole_text(const Producer& produce, const std::function<bool()>& cancelled) {
+  std::string text;
+  const Result<void> written = produce([&](std::string_view piece) -> Result<void> {
+    if (cancelled && cancelled()) return Error{"cancelled"};
+    text += piece;
+    return {};
+  });
+  if (!written) return written.error();
+  return text;
+}
+
+void save_whole(const std::string& path, Producer produce) {
   ask_cancellably([path, produce = std::move(produce)](const auto& cancelled) -> Result<void> {
     auto file = files::AtomicFile::create(path);
     if (!file) return file.error();

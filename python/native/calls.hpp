@@ -57,7 +57,12 @@ auto ask_cancellably(Work work) {
              [cancelled] { *cancelled = true; });
 }
 
+using Producer = std::function<Result<void>(const TextSink&)>;
+
+/// All that `produce` writes, unless it is cancelled on the way.
+Result<std::string> whole_text(const Producer& produce, const std::function<bool()>& cancelled = {});
+
 /// Writes the file whole or, after an error or Ctrl-C, not at all. `produce` must own all that it touches.
-void save_whole(const std::string& path, std::function<Result<void>(const TextSink&)> produce);
+void save_whole(const std::string& path, Producer produce);
 
 }  // namespace zonetrace::python

@@ -34,18 +34,6 @@ py::tuple profile_text_of(const Run& run, const ZoneOptions& options, const std:
   });
 }
 
-template <class Write, class Cancelled>
-Result<std::string> whole_text(Write write, const Cancelled& cancelled) {
-  std::string text;
-  const Result<void> written = write([&](std::string_view piece) -> Result<void> {
-    if (cancelled()) return Error{"cancelled"};
-    text += piece;
-    return {};
-  });
-  if (!written) return written.error();
-  return text;
-}
-
 py::tuple page_of_run(const Run& run, const ZoneOptions& options, const std::string& title,
                       std::optional<std::uint64_t> max_events) {
   const ViewOptions view{title, max_events.value_or(ViewOptions().max_events)};

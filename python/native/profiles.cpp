@@ -71,9 +71,10 @@ PyObject* enter_zone(PyObject* self, PyObject* const* arguments, Py_ssize_t coun
   Py_ssize_t size = 0;
   const char* name = PyUnicode_AsUTF8AndSize(arguments[0], &size);
   if (name == nullptr) return nullptr;
+  const int why = PyObject_IsTrue(arguments[1]);
+  if (why < 0) return nullptr;
   static_cast<Profiler*>(PyCapsule_GetPointer(self, nullptr))
-      ->enter({name, static_cast<std::size_t>(size)},
-              arguments[1] == Py_True ? ZoneDetail::why : ZoneDetail::time);
+      ->enter({name, static_cast<std::size_t>(size)}, why != 0 ? ZoneDetail::why : ZoneDetail::time);
   Py_RETURN_NONE;
 }
 

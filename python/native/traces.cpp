@@ -72,15 +72,7 @@ Table run_query(const std::shared_ptr<trace::Database>& database, const std::str
              [&] { database->interrupt(); });
 }
 
-template <class Write>
-py::str page_text(Write write) {
-  std::string text;
-  checked(write([&](std::string_view piece) {
-    text += piece;
-    return Result<void>();
-  }));
-  return str_of(text);
-}
+py::str page_text(const Producer& produce) { return str_of(checked(whole_text(produce))); }
 
 py::tuple summary_of(const Trace& loaded, const Filter& filter, const std::string& name) {
   const Summary all = ask([=] { return loaded.summary(filter); });

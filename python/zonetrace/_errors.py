@@ -30,6 +30,12 @@ def warn_caller(sentences: Iterable[str], category: type[Warning] = TraceWarning
         warnings.warn(sentence, category, stacklevel=3)
 
 
+def count_of(keyword: str, given: int) -> int:
+    if given < 0:
+        raise ArgumentError(f"{keyword} cannot be negative")
+    return given
+
+
 def index_of(what: str, choice: str, choices: Sequence[str]) -> int:
     if choice not in choices:
         raise ArgumentError(f"{what} {choice!r} is not one of {', '.join(choices)}")

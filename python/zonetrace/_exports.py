@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from . import _core
 from ._compare import Run, Weight, native_run, zone_options
-from ._errors import ArgumentError, index_of, warn_caller
+from ._errors import ArgumentError, count_of, index_of, warn_caller
 from ._filters import Filters, native_filter
 from ._load import read_trace
 from ._pages import Page
@@ -50,8 +50,9 @@ def view(
     The other keywords are those of `hotspots`.
     """
     options = zone_options("top-down", weight, event, kind, by_thread, filters)
+    most_events = max_events and count_of("max_events", max_events)
     with contextlib.ExitStack() as files:
-        html, _, warnings = _core.view(native_run(run, files), options, _title(title, run), max_events)
+        html, _, warnings = _core.view(native_run(run, files), options, _title(title, run), most_events)
     if not isinstance(run, Trace):
         warn_caller(warnings)
     return Page(html)

@@ -21,7 +21,8 @@ def load(source: Source, *, jobs: int = 0, member: str = "", max_size: int | Non
 
     jobs: threads to load with; 0 takes the cores, up to 8.
     member: which trace of an archive that holds several, with `*` as a wildcard.
-    max_size: the most bytes to take from compressed input or an open file; 16 GiB by default.
+    max_size: the most bytes to take from compressed input or an open file. The default is 16 GiB, and also
+        refuses data that expands hundreds of times over; any other value lifts that.
 
     A `TraceWarning` tells of each reason why answers from this trace may be wrong.
     """

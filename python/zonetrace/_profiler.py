@@ -7,7 +7,7 @@ import os
 from typing import Literal, overload
 
 from . import _core
-from ._errors import index_of
+from ._errors import count_of, index_of
 from ._filters import Time, nanoseconds
 from ._table import Path, Table
 from ._zone import Function, Zone
@@ -34,7 +34,7 @@ class _Reports:
 
     def hot_spots(self, count: int = 10) -> Table:
         """The paths with the most self time, largest first."""
-        return Table._of(self._snapshot().hot_spots(count))
+        return Table._of(self._snapshot().hot_spots(count_of("count", count)))
 
     def ticks(self) -> int:
         """Wake-ups of the sampler, in a zone or not."""
@@ -82,7 +82,9 @@ class Profiler(_Reports):
     """
 
     def __init__(self, *, max_paths: int = 4096, max_depth: int = 128, percentiles: bool = True) -> None:
-        self._adopt(_core.Profiler(max_paths, max_depth, percentiles))
+        self._adopt(
+            _core.Profiler(count_of("max_paths", max_paths), count_of("max_depth", max_depth), percentiles)
+        )
 
     def _adopt(self, native: _core.Profiler) -> None:
         self._native = native
@@ -94,7 +96,7 @@ class Profiler(_Reports):
     @overload
     def zone(self, name: str, /, *, why: bool = False) -> Zone: ...
     @overload
-    def zone(self, function: Function, /) -> Function: ...
+    def zone(self, function: Function, /, *, why: bool = False) -> Function: ...
     def zone(self, what: str | Function, /, *, why: bool = False) -> Zone | Function:
         """As `zonetrace.zone`, on this profiler."""
         if isinstance(what, str):
@@ -150,7 +152,7 @@ class Profiler(_Reports):
 
     def start_timeline(self, zones_per_thread: int = 16384) -> None:
         """Keeps each thread's newest zones, at 24 bytes each."""
-        self._native.start_timeline(zones_per_thread)
+        self._native.start_timeline(count_of("zones_per_thread", zones_per_thread))
 
     def stop_timeline(self) -> None:
         """What was kept can still be written."""
@@ -162,7 +164,9 @@ class Profiler(_Reports):
 
     def set_budget(self, zone: str, budget: Time, path: Path, max_files: int = 10) -> None:
         """Writes the timeline whenever the zone passes the budget: to `path`, then "NAME-2.json"."""
-        self._native.set_budget(zone, nanoseconds("budget", budget), os.fsencode(path), max_files)
+        self._native.set_budget(
+            zone, nanoseconds("budget", budget), os.fsencode(path), count_of("max_files", max_files)
+        )
 
     def start_markers(self, path: Path = "") -> None:
         """Also sends zones to the system's trace: to this marker file, or else to ftrace's."""
@@ -187,11 +191,11 @@ def profiler() -> Profiler:
 @overload
 def zone(name: str, /, *, why: bool = False) -> Zone: ...
 @overload
-def zone(function: Function, /) -> Function: ...
+def zone(function: Function, /, *, why: bool = False) -> Function: ...
 def zone(what: str | Function, /, *, why: bool = False) -> Zone | Function:
     """A zone of the default profiler: `with zone("load"):`, `@zone("load")`, or `@zone` alone.
 
     why: also learns whether it ran, waited for a CPU or slept. That takes system calls, so keep it for zones
         of 100 us or more.
     """
-    return Zone(profiler(), what, why) if isinstance(what, str) else profiler().zone(what)
+    return Zone(profiler(), what, why) if isinstance(what, str) else profiler().zone(what, why=why)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from . import _core
-from ._errors import ArgumentError, Error, MissingFileError
+from ._errors import Error, MissingFileError, count_of
 from ._table import Path
 
 
@@ -19,9 +19,7 @@ Source = Path | bytes | bytearray | memoryview | Readable
 
 
 def load_options(jobs: int = 0, member: str = "", max_size: int | None = None) -> _core.LoadOptions:
-    if jobs < 0 or (max_size or 0) < 0:
-        raise ArgumentError("jobs and max_size cannot be negative")
-    return _core.LoadOptions(jobs, max_size, member)
+    return _core.LoadOptions(count_of("jobs", jobs), max_size and count_of("max_size", max_size), member)
 
 
 def _checked_path(path: Path, name: str) -> bytes:

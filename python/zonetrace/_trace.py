@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import _core
-from ._errors import ArgumentError
+from ._errors import ArgumentError, count_of
 from ._filters import Filters, Time, nanoseconds, native_filter, words_of
 from ._pages import Explanation, Page, Summary
 from ._sql import Connection, Parameters
@@ -132,7 +132,7 @@ class Trace:
         Views and tables that a query makes stay for later ones. With filters, the query has a connection of
         its own, whose tables hold only the rows that pass.
         """
-        if filters:
+        if any(given is not None for given in filters.values()):
             return self.connect(**filters).query(sql, parameters)
         self._connection = self._connection or self.connect()
         return self._connection.query(sql, parameters)
@@ -169,7 +169,9 @@ class Trace:
     def explain(self, slice: SliceIds = None, *, limit: int = 6, **filters: Unpack[Filters]) -> Explanation:
         """All three answers of `why` for the first `limit` slices. It prints as `zonetrace why` does."""
         ids = _slice_ids(slice)
-        text, tables = self._native.explain(native_filter(filters), ids, max(limit, len(ids)))
+        text, tables = self._native.explain(
+            native_filter(filters), ids, max(count_of("limit", limit), len(ids))
+        )
         return Explanation(text, tables)
 
     def frames(self, *, budget: Time | None = None, stats: bool = False, **filters: Unpack[Filters]) -> Table:

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cassert>
 #include <deque>
 
 namespace zonetrace {
@@ -29,7 +28,7 @@ std::optional<std::size_t> Table::find_column(std::string_view name) const {
 }
 
 Value Table::at(std::size_t row, std::size_t column) const {
-  assert(row < row_count_ && column < columns_.size());
+  if (row >= row_count_ || column >= columns_.size()) return {};
   std::string scratch;
   return Value::from(cell(row, column, scratch));
 }
@@ -110,8 +109,7 @@ TableBuilder::TableBuilder(std::vector<Column> columns)
     : columns_(std::move(columns)), cells_(std::make_shared<Cells>()) {}
 
 void TableBuilder::add_row(const std::vector<Value>& values) {
-  assert(values.size() == columns_.size());
-  for (const Value& value : values) add_cell(value.cell());
+  for (std::size_t i = 0; i < columns_.size(); ++i) add_cell(i < values.size() ? values[i].cell() : Cell());
 }
 
 void TableBuilder::add_cell(const Cell& cell) {

@@ -141,3 +141,31 @@ def test_of_100_nights_few_cry_wolf_and_few_miss_a_slowdown(slowdown, fewest, mo
     assert (
         fewest <= sum(zonetrace.diff(runs(1), runs(slowdown))["stands_out"].any() for _ in range(100)) <= most
     )
+
+
+def test_why_holds_however_a_zone_is_made():
+    def work():
+        pass
+
+    zonetrace.profiler().reset()
+    zonetrace.zone(work, why=True)()
+    with zonetrace.zone("truthy", why=1):
+        pass
+    assert [row.on_cpu is not None for row in zonetrace.hotspots(zonetrace.profiler())] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda trace: zonetrace.Profiler(max_paths=-1),
+        lambda trace: zonetrace.Profiler(max_depth=-1),
+        lambda trace: zonetrace.Profiler().hot_spots(-1),
+        lambda trace: zonetrace.Profiler().start_timeline(-1),
+        lambda trace: zonetrace.Profiler().set_budget("frame", "1ms", "slow.json", -1),
+        lambda trace: trace.view(max_events=-1),
+        lambda trace: trace.explain(limit=-1),
+    ],
+)
+def test_a_negative_count_is_a_wrong_argument(call, trace):
+    with pytest.raises(zonetrace.ArgumentError, match="cannot be negative"):
+        call(trace)

@@ -2,7 +2,7 @@
 #define ZONETRACE_C_COUNTERS_H
 
 /* CPU and GPU counters for C; zonetrace/counters.hpp describes each part. A handle owns every pointer
- * that it gives, and text that does not apply is NULL. Structs may gain members at their end. */
+ * that it gives, and text that does not apply is NULL. */
 
 #include <stddef.h>
 #include <stdint.h>

@@ -114,6 +114,7 @@ void zt_profiler_stop_markers(zt_profiler* profiler);
 zt_profile* zt_profiler_snapshot(const zt_profiler* profiler);
 void zt_profile_destroy(zt_profile* profile);
 
+uint64_t zt_profile_ticks(zt_profile* profile);
 size_t zt_profile_path_count(zt_profile* profile);
 /* These two give NULL past the last path. Hot spot 0 has the most self time. */
 const zt_path* zt_profile_path(zt_profile* profile, size_t index);

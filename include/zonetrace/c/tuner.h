@@ -48,7 +48,7 @@ typedef struct zt_pick {
   int value;
   int values[8];
   int trial;
-  /* The library's own. */
+  /* For zonetrace's own use. */
   uint64_t ticket[8];
 } zt_pick;
 

@@ -3,13 +3,12 @@
 #include <limits>
 #include <utility>
 
-#include "runtime/c_api/cpu_views.hpp"
-#include "runtime/c_api/status.hpp"
+#include "runtime/c_api/plain_values.hpp"
 #include "zonetrace/counters.hpp"
 
 namespace counters = zonetrace::counters;
-using zonetrace::c_api::cpu_views::at_or_null;
-using zonetrace::c_api::cpu_views::text_or_null;
+using zonetrace::c_api::at_or_null;
+using zonetrace::c_api::text_or_null;
 
 struct zt_counter_catalog {
   counters::Catalog catalog;
@@ -65,7 +64,7 @@ zt_counter_set* zt_counters_open(const char* const* names, size_t count, const z
                                  zt_error* error) {
   const zt_counter_options given = options != nullptr ? *options : zt_counter_options();
   std::vector<std::string> wanted;
-  for (const char* name : std::span(names, count)) wanted.emplace_back(name != nullptr ? name : "");
+  for (const char* name : std::span(names, count)) wanted.emplace_back(zonetrace::c_api::text_of(name));
   auto opened = counters::CounterSet::open(
       wanted, {static_cast<counters::Scope>(given.scope), given.pid, given.user_only != 0});
   if (zonetrace::c_api::status_of(opened, error) != 0) return nullptr;

@@ -2,8 +2,7 @@
 #include <array>
 
 #include "runtime/c_api/cpu_views.hpp"
-#include "runtime/c_api/status.hpp"
-#include "runtime/files/open_file.hpp"
+#include "runtime/c_api/plain_values.hpp"
 
 struct zt_cpu_info {
   zonetrace::cpu::Info info;
@@ -72,7 +71,7 @@ void make_info_views(zt_cpu_info& handle) {
 extern "C" {
 
 zt_cpu_info* zt_cpu_detect(const char* root, zt_error* error) {
-  Result<cpu::Info> info = root != nullptr ? cpu::detect(files::utf8_path(root)) : cpu::detect();
+  Result<cpu::Info> info = root != nullptr ? cpu::detect(path_of(root)) : cpu::detect();
   if (status_of(info, error) != 0) return nullptr;
   auto* handle = new zt_cpu_info{*std::move(info)};
   make_info_views(*handle);
@@ -106,8 +105,8 @@ int zt_cpu_info_has_feature(const zt_cpu_info* info, const char* name) {
 }
 
 int zt_cpu_write_dump(const char* file, zt_error* error) {
-  return status_of(
-      file != nullptr ? cpu::write_dump(files::utf8_path(file)) : Error{"a dump needs a file name"}, error);
+  return status_of(file != nullptr ? cpu::write_dump(path_of(file)) : Error{"a dump needs a file name"},
+                   error);
 }
 
 int zt_cpu_pin_thread(zt_core_class core_class, zt_error* error) {

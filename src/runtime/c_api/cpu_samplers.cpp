@@ -1,5 +1,5 @@
 #include "runtime/c_api/cpu_views.hpp"
-#include "runtime/c_api/status.hpp"
+#include "runtime/c_api/plain_values.hpp"
 
 struct zt_usage_sampler {
   zonetrace::cpu::UsageSampler sampler;

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/c_api/plain_values.hpp"
 #include "runtime/c_api/profiler_handles.hpp"
-#include "runtime/c_api/status.hpp"
 
 /// A Profile, and whatever C has been given pointers to.
 struct zt_profile {
@@ -75,6 +75,8 @@ zt_profile* zt_profiler_snapshot(const zt_profiler* profiler) {
 }
 
 void zt_profile_destroy(zt_profile* profile) { delete profile; }
+
+uint64_t zt_profile_ticks(zt_profile* profile) { return profile->profile.ticks(); }
 
 size_t zt_profile_path_count(zt_profile* profile) { return profile->paths.size(); }
 

@@ -1,5 +1,5 @@
+#include "runtime/c_api/plain_values.hpp"
 #include "runtime/c_api/profiler_handles.hpp"
-#include "runtime/c_api/status.hpp"
 #include "runtime/counters/names.hpp"
 #include "runtime/profiler/core.hpp"
 

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/c_api/status.hpp"
-#include "runtime/files/open_file.hpp"
+#include "runtime/c_api/plain_values.hpp"
 #include "runtime/tuner/core.hpp"
 
 /// A Choice, Fit or Budget adds no data to its Tuner.
@@ -18,8 +17,6 @@ namespace zonetrace::c_api::tuners {
 static_assert(sizeof(detail::Ticket) <= sizeof(zt_pick::ticket));
 static_assert(sizeof(Pick::values) == sizeof(zt_pick::values));
 
-static std::string_view words(const char* text) { return text != nullptr ? text : ""; }
-
 static TunerOptions settings_of(const zt_tuner_options* options) {
   TunerOptions settings;
   if (options == nullptr) return settings;
@@ -29,20 +26,20 @@ static TunerOptions settings_of(const zt_tuner_options* options) {
   if (options->cost != nullptr) settings.cost = options->cost;
   settings.by_core_class = options->by_core_class != 0;
   if (options->max_contexts != 0) settings.max_contexts = options->max_contexts;
-  settings.tag = words(options->tag);
+  settings.tag = text_of(options->tag);
   if (options->caution != 0) settings.caution = options->caution;
   return settings;
 }
 
 static Range range_of(const zt_range& given) {
-  Range range(std::string(words(given.name)), given.first, given.last, given.step != 0 ? given.step : 1);
+  Range range(std::string(text_of(given.name)), given.first, given.last, given.step != 0 ? given.step : 1);
   if (given.values != nullptr) range.values.assign(given.values, given.values + given.count);
   if (given.start != nullptr) range.start = *given.start;
   return range;
 }
 
 static Context context_of(const zt_context* context) {
-  return context != nullptr ? Context{context->size, words(context->key), context->work} : Context{};
+  return context != nullptr ? Context{context->size, text_of(context->key), context->work} : Context{};
 }
 
 static zt_pick to_c(const Pick& pick) {
@@ -72,21 +69,21 @@ extern "C" {
 zt_tuner* zt_choice_create(const char* name, const char* const* names, size_t count,
                            const zt_tuner_options* options, zt_error* error) {
   std::vector<std::string> all;
-  for (std::size_t i = 0; names != nullptr && i < count; ++i) all.emplace_back(words(names[i]));
-  return handle_for(Choice(words(name), std::move(all), settings_of(options)), false, error);
+  for (std::size_t i = 0; names != nullptr && i < count; ++i) all.emplace_back(text_of(names[i]));
+  return handle_for(Choice(text_of(name), std::move(all), settings_of(options)), false, error);
 }
 
 zt_tuner* zt_fit_create(const char* name, const zt_range* ranges, size_t count,
                         const zt_tuner_options* options, zt_error* error) {
   std::vector<Range> all;
   for (std::size_t i = 0; ranges != nullptr && i < count; ++i) all.push_back(range_of(ranges[i]));
-  return handle_for(Fit(words(name), std::move(all), settings_of(options)), false, error);
+  return handle_for(Fit(text_of(name), std::move(all), settings_of(options)), false, error);
 }
 
 zt_tuner* zt_budget_create(const char* name, const zt_range* quality, double limit,
                            const zt_tuner_options* options, zt_error* error) {
   Range range = range_of(quality != nullptr ? *quality : zt_range{});
-  return handle_for(Budget(words(name), std::move(range), limit, settings_of(options)), true, error);
+  return handle_for(Budget(text_of(name), std::move(range), limit, settings_of(options)), true, error);
 }
 
 void zt_tuner_destroy(zt_tuner* tuner) { delete tuner; }
@@ -109,14 +106,14 @@ zt_pick zt_tuner_best(const zt_tuner* tuner, const zt_context* context) {
 }
 
 void zt_tuner_fail(zt_tuner* tuner, const zt_pick* pick, const char* reason) {
-  tuner->tuner.fail(from_c(pick), words(reason));
+  tuner->tuner.fail(from_c(pick), text_of(reason));
 }
 int zt_tuner_fail_option(zt_tuner* tuner, const char* option, const char* reason, zt_error* error) {
-  return status_of(tuner->tuner.fail(words(option), words(reason)), error);
+  return status_of(tuner->tuner.fail(text_of(option), text_of(reason)), error);
 }
 void zt_tuner_freeze(zt_tuner* tuner, int frozen) { tuner->tuner.freeze(frozen != 0); }
 int zt_tuner_force(zt_tuner* tuner, const char* option, zt_error* error) {
-  return status_of(tuner->tuner.force(words(option)), error);
+  return status_of(tuner->tuner.force(text_of(option)), error);
 }
 void zt_tuner_reset(zt_tuner* tuner) { tuner->tuner.reset(); }
 
@@ -128,13 +125,13 @@ void zt_budget_set_thermal_headroom(zt_tuner* budget, double headroom) {
 }
 
 int zt_tuner_save(const zt_tuner* tuner, const char* file, zt_error* error) {
-  return status_of(tuner->tuner.save(files::utf8_path(words(file))), error);
+  return status_of(tuner->tuner.save(path_of(file)), error);
 }
 int zt_tuner_load(zt_tuner* tuner, const char* file, zt_error* error) {
-  return status_of(tuner->tuner.load(files::utf8_path(words(file))), error);
+  return status_of(tuner->tuner.load(path_of(file)), error);
 }
 int zt_tuner_load_json(zt_tuner* tuner, const char* text, zt_error* error) {
-  return status_of(tuner->tuner.load_json(words(text)), error);
+  return status_of(tuner->tuner.load_json(text_of(text)), error);
 }
 
 size_t zt_tuner_label(const zt_tuner* tuner, const zt_pick* pick, char* text, size_t size) {
