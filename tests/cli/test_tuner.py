@@ -6,7 +6,7 @@ import re
 import pytest
 from running import ROOT, run
 
-STATE = ROOT / "tests/tuner/version-1.json"
+STATE = ROOT / "tests/promises/0.1/stored/tuner.json"
 
 
 def test_the_page_explains_each_tuner_as_the_docs_show():
@@ -38,8 +38,8 @@ def test_a_state_that_windows_saved_reads_the_same(encoding):
 
 
 def test_another_file_is_named_and_kept(tmp_path):
-    _, err = run("tuner", ROOT / "tests/profile_tools/version-1.json", status=1)
-    assert "version-1.json: it is no tuner's state" in err
+    _, err = run("tuner", ROOT / "tests/promises/0.1/stored/profile.json", status=1)
+    assert "profile.json: it is no tuner's state" in err
     assert "cut off" in run("tuner", "-", stdin=STATE.read_bytes()[:300], status=1)[1]
     copy = tmp_path / "state.json"
     copy.write_bytes(STATE.read_bytes())

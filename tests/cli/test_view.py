@@ -2,7 +2,6 @@
 
 import base64
 import gzip
-import json
 import re
 import shlex
 import zlib
@@ -67,11 +66,6 @@ def test_the_page_of_a_public_traces_page_is_the_same_page(name, tmp_path):
         pytest.skip(f"{trace} is missing")
     run("view", trace, "--title", "t", "-j", 2, "-o", tmp_path / "page.html")
     assert page_of(tmp_path / "page.html", "--title", "t") == page_of(trace, "--title", "t", "-j", 1)
-
-
-def test_a_page_of_version_1_still_opens():
-    for sql, rows in json.loads((DATA / "version-1.json").read_text()).items():
-        assert query(DATA / "version-1.html", sql) == rows, sql
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 zonetrace_platform_sources(sources .)
 zonetrace_test(counters_tests ${sources} LIBRARIES zonetrace::runtime counted_allocations)
-set_target_properties(counters_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 
 if(NOT TARGET zonetrace-probe)
   return()

@@ -5,8 +5,6 @@
 #include "runtime/profile/data.hpp"
 #include "zonetrace/profiler.hpp"
 
-extern "C" const char* use_counters_from_c();
-
 namespace zonetrace::counters::test {
 namespace {
 
@@ -17,8 +15,6 @@ void burn(double nanoseconds) {
   CounterSet set = *CounterSet::open({"cpu.time"});
   for (double used = 0; used < nanoseconds;) used += set.sample()[0].value.value();
 }
-
-TEST(LiveCounters, WorkFromC) { EXPECT_STREQ(use_counters_from_c(), ""); }
 
 TEST(LiveCounters, TellAThreadFromItsProcessWithoutAllocating) {
   CounterSet thread = *CounterSet::open({"cpu.time", "cpu.page_faults", "cpu.cycles"});

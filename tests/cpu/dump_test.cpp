@@ -92,7 +92,7 @@ TEST(CpuDump, HoldsNothingThatIdentifiesTheDevice) {
 }
 
 TEST(CpuDump, OfVersion1StillOpens) {
-  const auto info = detect(ZONETRACE_SOURCE_DIR "/tests/cpu/data/wine-v1.tar");
+  const auto info = detect(ZONETRACE_SOURCE_DIR "/tests/promises/0.1/stored/wine-v1.tar");
   ASSERT_TRUE(info) << info.error().message;
   EXPECT_EQ(info->chip, "Intel(R) Xeon(R) Processor @ 2.60GHz");
   EXPECT_EQ(each(*info, &Cpu::microarchitecture), "Sunny Cove Sunny Cove");

@@ -7,9 +7,6 @@
 #include "cpu/machines.hpp"
 #include "runtime/cpu/placement.hpp"
 
-/// Gives 0, or the line of c_api_user.c that failed.
-extern "C" int use_cpu_api_from_c(int has_scheduler);
-
 // These run on the real system, so they assert only what holds however busy it is.
 namespace zonetrace::cpu::test {
 namespace {
@@ -65,8 +62,6 @@ TEST(ThisMachine, SaysWhatPosixCannotTell) {
   EXPECT_FALSE(current_cpu() || current_class());
 }
 
-TEST(CpuApi, WorksFromC) { EXPECT_EQ(use_cpu_api_from_c(0), 0); }
-
 #else
 
 class Pinning : public testing::Test {
@@ -117,8 +112,6 @@ TEST(ThisMachine, GivesUsageThatAddsUp) {
   EXPECT_NEAR(u.busy, 100 - u.idle - u.iowait.value_or(0), 1e-9);
   EXPECT_EQ(sampler->latest().cpus.size(), info().cpus.size());
 }
-
-TEST(CpuApi, WorksFromC) { EXPECT_EQ(use_cpu_api_from_c(1), 0); }
 
 #endif
 

@@ -7,7 +7,7 @@ from running import run
 
 MS = 1_000_000
 # Written by the first release. It must never change.
-VERSION_1 = Path(__file__).with_name("version-1.json")
+VERSION_1 = Path(__file__).parents[1] / "promises/0.1/stored/profile.json"
 
 
 def saved(threads, **run_facts):

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 zonetrace_platform_sources(sources .)
 zonetrace_test(profiler_tests ${sources} LIBRARIES zonetrace::runtime counted_allocations)
 # This one changes what a header does.

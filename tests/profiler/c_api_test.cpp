@@ -1,14 +1,17 @@
 #include "profiler/support.hpp"
 #include "zonetrace/c/profiler.h"
 
-extern "C" const char* use_profiler_from_c(const char* file);
-
 namespace zonetrace::profiler_tests {
 
-TEST(CApi, CoversTheProfiler) {
-  const Folder folder;
-  EXPECT_STREQ(use_profiler_from_c((folder / "out").string().c_str()), "");
-  EXPECT_TRUE(has(read_file(folder / "out"), "GPU;pass 1000000\n"));
+TEST(CApi, CutsALongMessageAtTheEndOfACharacter) {
+  zt_profile* profile = zt_profiler_snapshot(zt_profiler_default());
+  for (std::string file : {"no such folder/", "no such folder/a"}) {
+    for (int i = 0; i < 120; ++i) file += "é";
+    zt_error error;
+    EXPECT_EQ(zt_profile_write_json(profile, file.c_str(), &error), -1);
+    EXPECT_TRUE(std::string_view(error.message).ends_with("é")) << error.message;
+  }
+  zt_profile_destroy(profile);
 }
 
 TEST(CApi, SharesTheDefaultProfilerAndNeverDestroysIt) {

@@ -94,7 +94,7 @@ def test_cpu_is_the_commands_table():
 
 
 def test_tuner_is_the_commands_table():
-    saved = ROOT / "tests/tuner/version-1.json"
+    saved = ROOT / "tests/promises/0.1/stored/tuner.json"
     assert dicts(zonetrace.tuner(saved)) == printed("tuner", saved) != []
     with pytest.raises(zonetrace.Error, match="^the input: it is no tuner"):
         zonetrace.tuner(b"{}")
@@ -198,3 +198,8 @@ def test_real_traces_give_data_frames_of_every_table(name):
     for table in map(trace.table, trace.table_names()):
         frame = table[-50:].to_pandas()
         assert frame.astype(object).where(frame.notna(), None).to_dict("list") == table[-50:].to_dict()
+
+
+def test_a_filter_of_none_keeps_the_views_of_earlier_queries(trace):
+    trace.query("create view mine as select 7")
+    assert trace.query("select * from mine", process=None)[0] == (7,)

@@ -8,9 +8,6 @@
 #include "tuner/support.hpp"
 #include "zonetrace/counters.hpp"
 
-/// Gives the first check that failed, or null.
-extern "C" const char* use_tuners_from_c(void);
-
 namespace zonetrace::tuner_tests {
 namespace {
 
@@ -227,8 +224,6 @@ TEST(TunerCost, FallsBackToTimeAndSaysSo) {
   EXPECT_EQ(counted.best().value, 1) << "nanoseconds must not be held to a limit in another unit";
   EXPECT_HAS(notes_of(counted), "nothing is measured");
 }
-
-TEST(Tuner, WorksFromC) { EXPECT_STREQ(use_tuners_from_c(), nullptr); }
 
 }  // namespace
 }  // namespace zonetrace::tuner_tests

@@ -25,7 +25,7 @@ std::string taught_state(const TunerOptions& settings = {}) {
 
 /// The file must never be edited: it stands for those that users have.
 std::string version_1_for_this_device() {
-  return replaced(*tuning::read_state_file(ZONETRACE_SOURCE_DIR "/tests/tuner/version-1.json"),
+  return replaced(*tuning::read_state_file(ZONETRACE_SOURCE_DIR "/tests/promises/0.1/stored/tuner.json"),
                   "Example phone, arm64, 8 CPUs", tuning::this_device());
 }
 

@@ -52,7 +52,7 @@ test("folded stacks: the tables sort and open, and the flame graph zooms and sea
 });
 
 for (const [what, file, link] of [
-  ["a saved profile", join(root, "tests/profile_tools/version-1.json"), "#table=bottom-up"],
+  ["a saved profile", join(root, "tests/promises/0.1/stored/profile.json"), "#table=bottom-up"],
   ["a trace", phone, "#tab=hotspots&table=bottom-up"],
 ]) {
   test(`the hot spots of ${what} have the command's rows, under the whole flame graph`, async (t) => {

@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 separate_arguments(EMULATOR)
 file(REMOVE_RECURSE ${WORK})
 file(MAKE_DIRECTORY ${WORK})
-file(COPY ${CMAKE_CURRENT_LIST_DIR}/../data/phone-v1.tar DESTINATION ${WORK})
+file(COPY ${CMAKE_CURRENT_LIST_DIR}/../../promises/0.1/stored/phone-v1.tar DESTINATION ${WORK})
 
 # Checks the exit status, and a pattern on stdout (or on stderr, for a failure). Sets `out`.
 function(probe status pattern)
