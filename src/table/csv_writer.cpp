@@ -1,3 +1,5 @@
+#include <array>
+
 #include "runtime/text/escape.hpp"
 #include "table/writers.hpp"
 
@@ -12,19 +14,39 @@ bool reads_as_formula(std::string_view text) {
   return false;
 }
 
-void append_csv_text(std::string& out, std::string_view raw) {
-  // A semicolon separates cells where the decimal mark is a comma. Quotes tell empty text from NULL.
-  const auto needs_no_quotes = [](char c) { return c != ',' && c != '"' && c != ';'; };
-  const bool quoted = raw.empty() || text::count_leading(raw, needs_no_quotes) < raw.size();
-  if (quoted) out += '"';
-  if (reads_as_formula(raw)) out += '\'';
-  for (std::size_t quote = 0; quoted && (quote = raw.find('"')) != std::string_view::npos;) {
+enum Needs : std::uint8_t { quotes = 1, escapes = 2 };
+
+/// By byte. A semicolon separates cells where the decimal mark is a comma.
+constexpr auto needs_of_bytes = [] {
+  std::array<std::uint8_t, 256> needs{};
+  for (std::size_t byte = 0; byte < needs.size(); ++byte)
+    needs[byte] = byte < ' ' || byte > '~' ? escapes : 0;
+  needs[','] = needs[';'] = quotes;
+  needs['"'] = quotes | escapes;
+  return needs;
+}();
+
+void append_escaped(std::string& out, std::string_view raw) {
+  for (std::size_t quote = 0; (quote = raw.find('"')) != std::string_view::npos;) {
     text::append_printable(out, raw.substr(0, quote));
     out += "\"\"";
     raw.remove_prefix(quote + 1);
   }
   text::append_printable(out, raw);
-  if (quoted) out += '"';
+}
+
+void append_csv_text(std::string& out, std::string_view raw) {
+  // Quotes tell empty text from NULL.
+  unsigned needs = raw.empty() ? quotes : 0;
+  for (const char c : raw) needs |= needs_of_bytes[static_cast<unsigned char>(c)];
+  if ((needs & quotes) != 0) out += '"';
+  if (reads_as_formula(raw)) out += '\'';
+  if ((needs & escapes) != 0) {
+    append_escaped(out, raw);
+  } else {
+    out += raw;
+  }
+  if ((needs & quotes) != 0) out += '"';
 }
 
 }  // namespace

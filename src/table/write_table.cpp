@@ -12,7 +12,8 @@ namespace {
 template <class Number>
 void append_number(std::string& out, Number value) {
   std::array<char, 32> digits;
-  out.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
+  const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
+  out.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
 }
 
 }  // namespace
@@ -32,8 +33,9 @@ void write_rows(std::size_t count, const RowFormatter& format, OutputBuffer& out
       return std::move(text);
     });
     format_block(first, out.text());
+    out.flush();
     spare = second.get();
-    out.text() += spare;
+    out.text().swap(spare);
   }
 }
 

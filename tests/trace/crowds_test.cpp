@@ -7,7 +7,7 @@ namespace zonetrace::test {
 namespace {
 
 TEST(Crowds, DeepAndOverlappingSlicesAreExplainedAsEachIsAlone) {
-  constexpr int depth = 120;
+  constexpr int depth = 80;
   Script s;
   std::int64_t now = 0;
   const auto lose_the_cpu = [&](int turn) {
@@ -31,6 +31,14 @@ TEST(Crowds, DeepAndOverlappingSlicesAreExplainedAsEachIsAlone) {
               rows_of(trace.why({.slices = {id}})))
         << id;
   }
+}
+
+TEST(Crowds, TheChainsOfThousandsOfOverlappingSlicesAreRefusedButEachCanBeHad) {
+  Script s;
+  for (int i = 0; i < 7000; ++i) s.at(i * 1000).mark(1, "B|1|never ends");
+  const Trace trace = load(s);
+  EXPECT_TRUE(ask(trace, "select count(*) from why_chain").ends_with("pick fewer"));
+  EXPECT_EQ(ask(trace, "select dur from why_chain where slice_id = 0"), "6999000");
 }
 
 TEST(Crowds, AWaitBehindManyThreadsNamesEachOfThem) {

@@ -1,5 +1,6 @@
 #include "trace/sql/virtual_table.hpp"
 
+#include "trace/model/failure.hpp"
 #include "trace/sql/scan.hpp"
 
 namespace zonetrace::trace {
@@ -45,6 +46,15 @@ int disconnect_table(sqlite3_vtab* table) {
   return SQLITE_OK;
 }
 
+int start_scan(sqlite3_vtab_cursor* cursor, int number, const char* steps, int, sqlite3_value** values) {
+  try {
+    return sqlite_status_of([&] { scan_of(cursor).start({number, steps}, values); });
+  } catch (const Failure& refusal) {
+    cursor->pVtab->zErrMsg = sqlite3_mprintf("%s", refusal.what());
+    return SQLITE_ERROR;
+  }
+}
+
 sqlite3_module make_module() {
   sqlite3_module module{};
   // Being the same function would make every module a table by its own name too.
@@ -63,10 +73,7 @@ sqlite3_module make_module() {
     delete static_cast<Cursor*>(cursor);
     return SQLITE_OK;
   };
-  module.xFilter = [](sqlite3_vtab_cursor* cursor, int number, const char* steps, int,
-                      sqlite3_value** values) {
-    return sqlite_status_of([&] { scan_of(cursor).start({number, steps}, values); });
-  };
+  module.xFilter = start_scan;
   module.xNext = [](sqlite3_vtab_cursor* cursor) {
     scan_of(cursor).advance();
     return SQLITE_OK;

@@ -1,10 +1,13 @@
 #include "trace/analysis/why/chain.hpp"
 
+#include <fmt/core.h>
+
 #include <map>
 #include <tuple>
 
 #include "trace/analysis/view_maker.hpp"
 #include "trace/analysis/why/why.hpp"
+#include "trace/model/failure.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -37,6 +40,24 @@ std::vector<Interval> largest_step(Explainer& explainer, Utid utid, const std::v
   return std::move(std::max_element(steps.begin(), steps.end(), shorter)->second.second);
 }
 
+/// A chain goes over each segment of its subject, so slices that all overlap take the square of their number.
+void refuse_too_much_overlap(Explainer& explainer, const Subjects& subjects) {
+  constexpr std::size_t always_allowed = 20'000'000;
+  constexpr std::size_t most_passes = 100;
+  const Model& m = explainer.model();
+  std::size_t segments = 0;
+  for (const Subject& subject : subjects.list) {
+    if (subject.utid == none) continue;
+    const std::span<const Segment> all = explainer.segments(subject.utid);
+    segments += segment_at(all, subject.span.to) - segment_at(all, subject.span.from);
+  }
+  if (segments <= always_allowed + most_passes * (2 * m.slices.ts.size() + m.states.ts.size())) return;
+  throw Failure(
+      fmt::format("these {} slices overlap more than {} deep on average, which is too much to follow all "
+                  "their chains; pick fewer",
+                  subjects.list.size(), most_passes));
+}
+
 }  // namespace
 
 // Each step looks only at the time for which the step before it was waiting, so it ends at the work that
@@ -65,6 +86,7 @@ std::vector<ChainStep> chain_of(Explainer& explainer, const Subject& subject) {
 }
 
 Table chain_table(Explainer& explainer, const Subjects& subjects) {
+  refuse_too_much_overlap(explainer, subjects);
   const Model& m = explainer.model();
   TableBuilder table({{"slice_id"},
                       {"step"},
