@@ -139,6 +139,16 @@ TEST(Planner, GroupsByNameWithoutSqlitesSorter) {
     EXPECT_EQ(trace.query("explain query plan " + query)->row_count(), 1U) << query;
 }
 
+TEST(Planner, FindsTheFirstAndLastTimeWithoutAScan) {
+  const Trace trace = load_example();
+  // Only the first row that each looks at may be tested, as the others overflow.
+  const auto only_at = [](const std::string& id) {
+    return " from event where abs(-9223372036854775807 - (id != " + id + "))";
+  };
+  EXPECT_EQ(ask(trace, "select min(ts)" + only_at("0")), "5120000000000");
+  EXPECT_EQ(ask(trace, "select max(id)" + only_at("166")), "166");
+}
+
 TEST(Planner, WorksOutWhyForOneSliceAlone) {
   const Trace trace = load_example();
   for (const std::string table : {"why", "why_chain", "why_typical"}) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <vector>
@@ -37,6 +38,13 @@ class DistinctCells {
 
   /// By their numbers.
   const std::vector<Cell>& cells() const { return cells_; }
+  /// Or NULL, so far. Only such cells outlast this object.
+  bool is_stored_text() const {
+    const auto is_number = [](const Cell& cell) {
+      return std::holds_alternative<std::int64_t>(cell) || std::holds_alternative<double>(cell);
+    };
+    return made_text_.size() == 0 && std::none_of(cells_.begin(), cells_.end(), is_number);
+  }
 
  private:
   struct Identity {

@@ -1,5 +1,6 @@
 #include "trace/sql/hash_index.hpp"
 
+#include <array>
 #include <bit>
 #include <numeric>
 
@@ -8,12 +9,28 @@
 namespace zonetrace::trace {
 namespace {
 
-std::uint64_t add_to_hash(std::uint64_t hash, const Cell& cell) {
-  if (const auto* integer = std::get_if<std::int64_t>(&cell))
-    return mix(hash, static_cast<std::uint64_t>(*integer));
-  if (const auto* real = std::get_if<double>(&cell)) return mix(hash, std::bit_cast<std::uint64_t>(*real));
-  return mix(hash, hash_bytes(std::get<std::string_view>(cell)));
+std::uint64_t hash_cell(const Cell& cell) {
+  if (const auto* integer = std::get_if<std::int64_t>(&cell)) return static_cast<std::uint64_t>(*integer);
+  if (const auto* real = std::get_if<double>(&cell)) return std::bit_cast<std::uint64_t>(*real);
+  return hash_bytes(std::get<std::string_view>(cell));
 }
+
+/// Stored text repeats from row to row, and is known again by its address.
+class RecentHashes {
+ public:
+  std::uint64_t of(std::string_view stored) {
+    auto& [text, hash] = recent_[hash_of(std::bit_cast<std::uintptr_t>(stored.data())) % recent_.size()];
+    if (text.data() != stored.data() || text.size() != stored.size()) hash = hash_bytes(text = stored);
+    return hash;
+  }
+
+ private:
+  struct Known {
+    std::string_view text;
+    std::uint64_t hash = hash_bytes({});
+  };
+  std::array<Known, 2048> recent_;
+};
 
 }  // namespace
 
@@ -23,13 +40,16 @@ HashIndex::HashIndex(const Table& table, std::span<const std::size_t> columns)
   bucket_starts_.resize(mask_ + 3);
   std::vector<std::uint32_t> buckets(table.row_count(), none);
   std::string scratch;
+  RecentHashes recent;
   for (std::size_t row = 0; row < table.row_count(); ++row) {
     std::uint64_t hash = 0;
     std::size_t hashed = 0;
     for (; hashed < columns.size(); ++hashed) {
+      scratch.clear();
       const Cell cell = table.cell(row, columns[hashed], scratch);
       if (std::holds_alternative<std::monostate>(cell)) break;
-      hash = add_to_hash(hash, cell);
+      const auto* stored = scratch.empty() ? std::get_if<std::string_view>(&cell) : nullptr;
+      hash = mix(hash, stored != nullptr ? recent.of(*stored) : hash_cell(cell));
     }
     if (hashed < columns.size()) continue;
     buckets[row] = static_cast<std::uint32_t>(hash & mask_);
@@ -43,8 +63,9 @@ HashIndex::HashIndex(const Table& table, std::span<const std::size_t> columns)
 }
 
 std::span<const std::uint32_t> HashIndex::find(std::span<const Cell> values) const {
-  const std::size_t bucket =
-      std::accumulate(values.begin(), values.end(), std::uint64_t{0}, add_to_hash) & mask_;
+  std::uint64_t hash = 0;
+  for (const Cell& value : values) hash = mix(hash, hash_cell(value));
+  const std::size_t bucket = hash & mask_;
   return std::span(rows_).subspan(bucket_starts_[bucket],
                                   bucket_starts_[bucket + 1] - bucket_starts_[bucket]);
 }

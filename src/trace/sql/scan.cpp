@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "trace/sql/sorted_rows.hpp"
-
 namespace zonetrace::trace {
 namespace {
 
@@ -36,10 +34,8 @@ std::size_t first_where(std::size_t low, std::size_t high, Past past) {
 
 void Scan::start(const Plan& plan, sqlite3_value** values) {
   rows_ = &pick_rows(plan, values);
-  listed_ = nullptr;
-  backwards_ = plan.number == Plan::latest_first;
-  at_ = 0;
-  end_ = rows_->row_count();
+  left_ = {.end = rows_->row_count(), .backwards = plan.number == Plan::latest_first};
+  run_column_.reset();
   narrow_to_bucket(plan, values);
   for (std::size_t step = 0; step < plan.size(); ++step) {
     const Use use = plan.use(step);
@@ -50,7 +46,7 @@ void Scan::start(const Plan& plan, sqlite3_value** values) {
 
 // It must be the same whether a slice's rows were worked out alone or with all the others.
 std::int64_t Scan::rowid() {
-  const std::size_t current = current_row();
+  const std::size_t current = left_.front();
   if (!table_.is_by_slice()) return static_cast<std::int64_t>(current);
   const std::int64_t slice = integer_at(current, SqlTable::slice_column);
   const std::size_t first = first_where(
@@ -79,7 +75,7 @@ void Scan::narrow_to_bucket(const Plan& plan, sqlite3_value** values) {
     const Use use = plan.use(step);
     if (sqlite3_value_type(values[step]) == SQLITE_NULL) {
       if (use == Use::by_hash_unless_null) continue;
-      end_ = 0;
+      left_.end = 0;
       return;
     }
     if (!uses_hash(use)) continue;
@@ -90,8 +86,8 @@ void Scan::narrow_to_bucket(const Plan& plan, sqlite3_value** values) {
   }
   if (key_.empty()) return;
   const auto bucket = table_.index(key_columns_).find(key_);
-  listed_ = bucket.data();
-  end_ = bucket.size();
+  left_.listed = bucket.data();
+  left_.end = bucket.size();
 }
 
 void Scan::narrow_to_range(int column, Use use, sqlite3_value* value) {
@@ -107,26 +103,22 @@ void Scan::narrow_to_range(int column, Use use, sqlite3_value* value) {
   } else {
     return;
   }
-  const auto value_at = [&](std::size_t position) { return integer_at(row(position), column); };
-  if (use != Use::at_most) at_ = first_where(at_, end_, [&](std::size_t at) { return value_at(at) >= low; });
+  const auto value_at = [&](std::size_t position) { return integer_at(left_.row_at(position), column); };
+  if (use != Use::at_most)
+    left_.at = first_where(left_.at, left_.end, [&](std::size_t at) { return value_at(at) >= low; });
   if (use == Use::at_least) return;
   // In a join, the end of a range is mostly a few rows after its start.
   constexpr std::size_t near = 7;
-  if (at_ + near < end_ && value_at(at_ + near) > high) end_ = at_ + near;
-  end_ = first_where(at_, end_, [&](std::size_t at) { return value_at(at) > high; });
+  if (left_.at + near < left_.end && value_at(left_.at + near) > high) left_.end = left_.at + near;
+  left_.end = first_where(left_.at, left_.end, [&](std::size_t at) { return value_at(at) > high; });
 }
 
 void Scan::sort(std::size_t column, bool descending) {
-  if (is_done()) return;
-  std::vector<std::uint32_t> rows(end_ - at_);
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    rows[i] = static_cast<std::uint32_t>(row(backwards_ ? end_ - 1 - i : at_ + i));
-  sorted_ = std::move(rows);
-  sort_rows(*rows_, column, descending, sorted_);
-  listed_ = sorted_.data();
-  backwards_ = false;
-  at_ = 0;
-  end_ = sorted_.size();
+  if (left_.empty()) return;
+  sorted_ = sort_rows(*rows_, left_, column, descending);
+  left_ = {.listed = sorted_.rows.data(), .end = sorted_.rows.size()};
+  run_column_ = sorted_.runs.empty() ? std::nullopt : std::optional(column);
+  run_ = 0;
 }
 
 }  // namespace zonetrace::trace

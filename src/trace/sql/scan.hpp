@@ -6,6 +6,7 @@
 
 #include "trace/sql/cells.hpp"
 #include "trace/sql/plan.hpp"
+#include "trace/sql/sorted_rows.hpp"
 
 namespace zonetrace::trace {
 
@@ -17,19 +18,21 @@ class Scan {
 
   /// `values` has one for each of the plan's constraints.
   void start(const Plan& plan, sqlite3_value** values);
-  bool is_done() const { return at_ >= end_; }
-  void advance() { backwards_ ? --end_ : ++at_; }
+  bool is_done() const { return left_.empty(); }
+  void advance() { left_.pop_front(); }
 
   void read(std::size_t column, sqlite3_context* result) {
     scratch_.clear();
-    const Cell cell = rows_->cell(current_row(), column, scratch_);
+    const Cell cell = column == run_column_ ? cell_of_run() : rows_->cell(left_.front(), column, scratch_);
     set_result(result, cell, scratch_.empty() && rows_ != &of_one_slice_);
   }
   std::int64_t rowid();
 
  private:
-  std::size_t row(std::size_t position) const { return listed_ != nullptr ? listed_[position] : position; }
-  std::size_t current_row() const { return row(backwards_ ? end_ - 1 : at_); }
+  Cell cell_of_run() {
+    while (left_.at >= sorted_.runs[run_].end) ++run_;
+    return sorted_.runs[run_].cell;
+  }
   std::int64_t integer_at(std::size_t row, int column);
 
   const Table& pick_rows(const Plan& plan, sqlite3_value** values);
@@ -39,15 +42,13 @@ class Scan {
 
   SqlTable& table_;
   const Table* rows_ = nullptr;
-  /// An index's bucket or `sorted_`; null for all rows in their own order.
-  const std::uint32_t* listed_ = nullptr;
-  std::size_t at_ = 0;
-  std::size_t end_ = 0;
-  /// Rows are then taken from `end_` down to `at_`.
-  bool backwards_ = false;
+  RowRange left_;
   std::string scratch_;
   Table of_one_slice_;
-  std::vector<std::uint32_t> sorted_;
+  SortedRows sorted_;
+  /// The column that `sorted_` has runs of, and the run last read.
+  std::optional<std::size_t> run_column_;
+  std::size_t run_ = 0;
   std::vector<std::size_t> key_columns_;
   std::vector<Cell> key_;
 };

@@ -32,20 +32,28 @@ std::vector<std::uint32_t> ranks_of(const std::vector<Cell>& cells, bool descend
 
 }  // namespace
 
-void sort_rows(const Table& table, std::size_t column, bool descending, std::vector<std::uint32_t>& rows) {
-  if (rows.size() < 2) return;
+SortedRows sort_rows(const Table& table, RowRange rows, std::size_t column, bool descending) {
   DistinctCells distinct(table, column);
-  std::vector<std::uint32_t> numbers(rows.size());
-  std::transform(rows.begin(), rows.end(), numbers.begin(),
-                 [&](std::uint32_t row) { return distinct.number_of(row); });
+  std::vector<std::uint32_t> numbers;
+  numbers.reserve(rows.end - rows.at);
+  for (RowRange left = rows; !left.empty(); left.pop_front())
+    numbers.push_back(distinct.number_of(left.front()));
   const std::vector<std::uint32_t> ranks = ranks_of(distinct.cells(), descending);
 
-  std::vector<std::uint32_t> starts(ranks.size() + 1);
-  for (const std::uint32_t number : numbers) ++starts[ranks[number] + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<std::uint32_t> sorted(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) sorted[starts[ranks[numbers[i]]]++] = rows[i];
-  rows = std::move(sorted);
+  // Each moves on from where its rank's rows start to where they end.
+  std::vector<std::uint32_t> places(ranks.size() + 1);
+  for (const std::uint32_t number : numbers) ++places[ranks[number] + 1];
+  std::partial_sum(places.begin(), places.end(), places.begin());
+  SortedRows sorted{std::vector<std::uint32_t>(numbers.size())};
+  for (const std::uint32_t number : numbers) {
+    sorted.rows[places[ranks[number]]++] = static_cast<std::uint32_t>(rows.front());
+    rows.pop_front();
+  }
+  if (!distinct.is_stored_text()) return sorted;
+  sorted.runs.resize(ranks.size());
+  for (std::size_t number = 0; number < ranks.size(); ++number)
+    sorted.runs[ranks[number]] = {places[ranks[number]], distinct.cells()[number]};
+  return sorted;
 }
 
 }  // namespace zonetrace::trace

@@ -33,6 +33,8 @@ int connect_table(sqlite3* connection, void* source, int, const char* const*, sq
       schema.append(table->columns()[i].name)
           .append(" ")
           .append(declared_type(table->columns()[i], table->traits(static_cast<int>(i))));
+      // Only then does min(ts) stop at its first row.
+      if (table->traits(static_cast<int>(i)).ascending) schema += " NOT NULL";
       schema += i + 1 < table->columns().size() ? ',' : ')';
     }
     declared = sqlite3_declare_vtab(connection, schema.c_str());
