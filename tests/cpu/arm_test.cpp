@@ -172,7 +172,7 @@ TEST(SysfsCaches, CountASharedOneOnce) {
 
 TEST(DamagedFiles, CostOneFactAndGiveTheReason) {
   FileMap files = phone_with_caches();
-  files[cpu_file(2, "cpufreq/cpuinfo_max_freq")] = "<unknown>\x1b";
+  files[cpu_file(2, "cpufreq/cpuinfo_max_freq")] = "<un\x1bknown>";
   files[cpu_file(2, "cache/index0/size")] = "";
   files[sys + "present"] = "0-99999";
   const Info info = detect_files(files);
@@ -181,7 +181,7 @@ TEST(DamagedFiles, CostOneFactAndGiveTheReason) {
   EXPECT_EQ(each(info, &Cpu::core_class), "efficiency efficiency performance");
   EXPECT_EQ(cache_lines(info).at(2), "L1 data - 2");
   EXPECT_EQ(reason_for(info.gaps, "max_khz"),
-            "/sys/devices/system/cpu/cpu2/cpufreq/cpuinfo_max_freq makes no sense: '<unknown>\\x1b'");
+            "/sys/devices/system/cpu/cpu2/cpufreq/cpuinfo_max_freq makes no sense: '<un\\x1bknown>'");
   EXPECT_EQ(reason_for(info.gaps, "caches"), "/sys/devices/system/cpu/cpu2/cache/index0/size is empty");
   EXPECT_EQ(reason_for(info.gaps, "cpus"), "/sys/devices/system/cpu/present makes no sense: '0-99999'");
 }

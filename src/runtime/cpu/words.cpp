@@ -7,11 +7,6 @@
 namespace zonetrace::cpu {
 namespace {
 
-// Device-tree strings end in a zero byte.
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n' || c == '\0'; }
-
-char lower_letter(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-
 template <class Integer>
 std::optional<Integer> parse_whole(std::string_view text) {
   const bool hexadecimal = text.size() > 2 && same_letters(text.substr(0, 2), "0x");
@@ -25,39 +20,19 @@ std::optional<Integer> parse_whole(std::string_view text) {
 
 }  // namespace
 
-std::string_view trim(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
 bool same_letters(std::string_view a, std::string_view b) {
   return a.size() == b.size() && std::equal(a.begin(), a.end(), b.begin(), [](char x, char y) {
-           return lower_letter(x) == lower_letter(y);
+           return text::to_lower(x) == text::to_lower(y);
          });
 }
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
-  std::transform(lower.begin(), lower.end(), lower.begin(), lower_letter);
+  std::transform(lower.begin(), lower.end(), lower.begin(), text::to_lower);
   return lower;
 }
 
-std::string_view take_until(std::string_view& rest, char separator) {
-  const std::string_view piece = rest.substr(0, rest.find(separator));
-  rest.remove_prefix(std::min(rest.size(), piece.size() + 1));
-  return piece;
-}
-
 std::string_view take_line(std::string_view& rest) { return trim(take_until(rest, '\n')); }
-
-std::string_view take_word(std::string_view& rest) {
-  const auto first = std::find_if(rest.begin(), rest.end(), [](char c) { return !is_blank(c); });
-  const auto last = std::find_if(first, rest.end(), [](char c) { return is_blank(c); });
-  const std::string_view word = rest.substr(first - rest.begin(), last - first);
-  rest.remove_prefix(last - rest.begin());
-  return word;
-}
 
 std::string single_spaced(std::string_view text) {
   std::string words;

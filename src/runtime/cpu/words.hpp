@@ -6,27 +6,27 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/text/words.hpp"
 #include "zonetrace/cpu.hpp"
 
 // The small notations that the kernel's files use.
 namespace zonetrace::cpu {
+
+using text::contains;
+using text::take_until;
+using text::take_word;
+using text::trim;
 
 /// Linux can be built for no more.
 constexpr int cpu_limit = 8192;
 constexpr std::int64_t khz_limit = 100'000'000;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
-std::string_view trim(std::string_view text);
 bool same_letters(std::string_view a, std::string_view b);
 std::string lower_case(std::string_view text);
-inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
-/// Each removes its piece from the front of `rest`. A line comes trimmed; an empty word is the end.
-std::string_view take_until(std::string_view& rest, char separator);
+/// Removes a line from the front of `rest`, and gives it trimmed.
 std::string_view take_line(std::string_view& rest);
-std::string_view take_word(std::string_view& rest);
 
 /// The words of `text`, with one space between each two.
 std::string single_spaced(std::string_view text);

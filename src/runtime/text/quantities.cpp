@@ -1,8 +1,9 @@
 #include "runtime/text/quantities.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <limits>
+
+#include "runtime/text/words.hpp"
 
 namespace zonetrace::text {
 namespace {
@@ -23,7 +24,7 @@ std::string fixed_point(bool negative, std::uint64_t scaled, std::size_t decimal
 
 std::optional<std::int64_t> nanoseconds_in(std::string_view unit) {
   std::string lower(unit.substr(std::min(unit.find_first_not_of(' '), unit.size())));
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  for (char& c : lower) c = to_lower(c);
   if (lower.empty() || lower == "s") return second;
   if (lower == "ms") return 1'000'000;
   if (lower == "us" || lower == "\xc2\xb5s" || lower == "\xce\xbcs") return 1000;
