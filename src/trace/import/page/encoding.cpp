@@ -147,6 +147,7 @@ std::string unpack(std::string_view base64, std::size_t size) {
   uLongf filled = size;
   const int status = uncompress(reinterpret_cast<Bytef*>(bytes.data()), &filled,
                                 reinterpret_cast<const Bytef*>(packed.data()), packed.size());
+  if (status == Z_MEM_ERROR) throw std::bad_alloc();
   if (status != Z_OK || filled != size) throw Failure("it does not unpack");
   return bytes;
 }

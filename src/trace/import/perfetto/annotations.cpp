@@ -14,7 +14,9 @@ namespace {
 /// Writers of the arguments copy them as they are, so text that only claims to be JSON becomes a string.
 void append_stated_json(std::string& out, std::string_view json) {
   thread_local simdjson::dom::parser parser(std::size_t{1} << PayloadRef::size_bits);
-  if (parser.parse(json.data(), json.size()).error() == simdjson::SUCCESS) {
+  const simdjson::error_code error = parser.parse(json.data(), json.size()).error();
+  if (error == simdjson::MEMALLOC) throw std::bad_alloc();
+  if (error == simdjson::SUCCESS) {
     out += json;
   } else {
     text::append_json_string(out, json);

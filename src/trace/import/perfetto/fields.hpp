@@ -7,14 +7,14 @@
 namespace zonetrace::trace::perfetto::field {
 
 namespace trace { enum : std::uint32_t { packet = 1 }; }
-namespace packet { enum : std::uint32_t { ftrace_events = 1, process_tree = 2, trusted_uid = 3,
+namespace packet { enum : std::uint32_t { ftrace_events = 1, process_tree = 2,
   clock_snapshot = 6, timestamp = 8, sequence_id = 10, track_event = 11, interned_data = 12,
   sequence_flags = 13, ftrace_stats = 34, trace_stats = 35, incremental_state_cleared = 41,
   previous_packet_dropped = 42, process_descriptor = 43, thread_descriptor = 44, system_info = 45,
   zlib_packets = 50, streaming_profile = 54, timestamp_clock_id = 58, defaults = 59, track_descriptor = 60,
   module_symbols = 61, perf_sample = 66, cpu_info = 67, service_event = 69,
-  frame_timeline_event = 76, trusted_pid = 79,
-  first_on_sequence = 87, machine_id = 98, attributes = 126, zstd_packets = 133, stack_sample = 135 }; }
+  frame_timeline_event = 76, first_on_sequence = 87, machine_id = 98,
+  attributes = 126, zstd_packets = 133, stack_sample = 135 }; }
 namespace attributes { enum : std::uint32_t { attribute = 1 }; }
 namespace attribute { enum : std::uint32_t { key = 1, text = 3 };
   /// The attribute with this key holds `# zonetrace` lines.
@@ -43,7 +43,7 @@ namespace generic_field { enum : std::uint32_t { name = 1, text = 3, signed_valu
 namespace generic_descriptor { enum : std::uint32_t { field_id = 1, descriptor = 2 }; }
 /// Protobuf's own DescriptorProto and, for the last two and `name`, FieldDescriptorProto.
 namespace descriptor { enum : std::uint32_t { name = 1, field = 2, field_number = 3, field_type = 5 }; }
-namespace process_tree { enum : std::uint32_t { process = 1, thread = 2, collection_end = 3 }; }
+namespace process_tree { enum : std::uint32_t { process = 1, thread = 2 }; }
 namespace listed_process { enum : std::uint32_t { pid = 1, cmdline = 3 }; }
 namespace listed_thread { enum : std::uint32_t { tid = 1, name = 2, tgid = 3 }; }
 namespace ftrace_stats { enum : std::uint32_t { phase = 1, cpu_stats = 2, atrace_errors = 5 }; }

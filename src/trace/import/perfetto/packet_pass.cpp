@@ -8,8 +8,8 @@
 #include "runtime/text/quantities.hpp"
 #include "trace/import/perfetto/fields.hpp"
 #include "trace/import/perfetto/message.hpp"
-#include "trace/import/perfetto/unpack.hpp"
 #include "trace/import/pipeline.hpp"
+#include "trace/import/unpack.hpp"
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::trace::perfetto {

@@ -38,6 +38,7 @@ bool CpuRecords::read_pages() {
     report_.cut = report_.cut || left > in_.left();
     pages_ = in_.bytes(std::min<std::uint64_t>({left, in_.left(), data_.page_size}), "a page");
     if (pages_.empty()) return false;
+    report_.count_bytes(pages_.size());
   } else {
     if (!chunks_left_) chunks_left_ = in_.number(4);
     if (*chunks_left_ == 0) return false;
@@ -45,11 +46,12 @@ bool CpuRecords::read_pages() {
     // A chunk of every CPU is in memory at once. trace-cmd writes ten pages to a chunk.
     constexpr std::uint64_t all_chunks_limit = 1 << 30;
     const std::uint64_t limit = std::min(all_chunks_limit / dat_.cpus.size(), Cursor::part_size_limit);
+    const std::uint64_t before = in_.unpacked();
     pages_ = in_.unpack(dat_.compression, limit, "a chunk of events").value_or("");
+    report_.count_bytes(in_.unpacked() - before);
     if (pages_.empty()) give_up_page();
   }
   pages_size_ = pages_.size();
-  report_.bytes += pages_size_;
   pages_.append(16, '\0');
   return true;
 }

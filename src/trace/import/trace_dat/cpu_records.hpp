@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "trace/import/trace_dat/dat_file.hpp"
@@ -14,7 +15,8 @@ inline constexpr std::size_t longest_record = 65535;
 
 /// What all CPUs' pages had to report.
 struct PageReport {
-  std::uint64_t bytes = 0;
+  /// Told the size of what was read or unpacked, even if it holds no record. It throws to end the load.
+  std::function<void(std::uint64_t)> count_bytes;
   std::int64_t damaged = 0;
   std::int64_t lost_events = 0;
   bool uncounted_loss = false;

@@ -1,8 +1,8 @@
 #include "trace/import/trace_dat/cursor.hpp"
 
 #include <fmt/core.h>
-#include <zlib.h>
-#include <zstd.h>
+
+#include "trace/import/unpack.hpp"
 
 namespace zonetrace::trace::trace_dat {
 namespace {
@@ -56,17 +56,13 @@ std::optional<std::string> Cursor::unpack(Compression compression, std::uint64_t
   const std::uint64_t size = number(4);
   check_size(std::max(packed_size, size), limit, what);
   const std::string_view packed = view(packed_size);
-  std::string plain(size, '\0');
+  std::string plain;
   if (size == 0) return plain;
-  if (compression == Compression::zstd) {
-    if (ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size()) == size) return plain;
-  } else if (compression == Compression::zlib) {
-    uLongf got = size;
-    const int status = uncompress(reinterpret_cast<Bytef*>(plain.data()), &got,
-                                  reinterpret_cast<const Bytef*>(packed.data()), packed.size());
-    if (status == Z_OK && got == size) return plain;
-  }
-  return std::nullopt;
+  const bool whole = compression != Compression::none &&
+                     (compression == Compression::zstd ? unpack_zstd : unpack_zlib)(packed, plain, size);
+  unpacked_ += plain.size();
+  if (!whole || plain.size() != size) return std::nullopt;
+  return plain;
 }
 
 }  // namespace zonetrace::trace::trace_dat

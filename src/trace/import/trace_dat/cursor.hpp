@@ -49,6 +49,8 @@ class Cursor {
   void skip(std::uint64_t size);
   /// Reads two sizes and the data. Empty if that does not unpack to its size.
   std::optional<std::string> unpack(Compression compression, std::uint64_t limit, std::string_view what);
+  /// All that unpack() has made so far, also of data that then failed.
+  std::uint64_t unpacked() const { return unpacked_; }
 
  private:
   void need(std::uint64_t size) const;
@@ -59,6 +61,7 @@ class Cursor {
   std::uint64_t held_from_ = 0;
   std::uint64_t size_;
   std::uint64_t offset_ = 0;
+  std::uint64_t unpacked_ = 0;
   bool big_endian_;
 };
 

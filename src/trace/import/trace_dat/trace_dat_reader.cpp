@@ -75,7 +75,6 @@ class Reader {
     std::deque<CpuRecords> cpus;
     const auto advance = [&](std::size_t index) {
       if (cpus[index].advance()) queue.emplace(dat_.clock.time_of(cpus[index].raw_time()), index);
-      if (pages_.bytes > bytes_reported_ + (1 << 20)) report_progress();
     };
     for (const CpuData& data : dat_.cpus) {
       cpus.emplace_back(file_, dat_, data, pages_);
@@ -96,10 +95,11 @@ class Reader {
     }
   }
 
-  void report_progress() {
-    bytes_reported_ = pages_.bytes;
-    if (dat_.compression != Compression::none) bytes_.settings.check_unpacked_size(pages_.bytes);
-    bytes_.settings.progress(std::min(pages_.bytes, file_.size()));
+  void count_bytes(std::uint64_t size) {
+    if ((page_bytes_ += size) <= bytes_reported_ + (1 << 20)) return;
+    bytes_reported_ = page_bytes_;
+    if (dat_.compression != Compression::none) bytes_.settings.check_unpacked_size(page_bytes_);
+    bytes_.settings.progress(std::min(page_bytes_, file_.size()));
   }
 
   std::string why_cut() const {
@@ -161,7 +161,8 @@ class Reader {
   std::unique_ptr<Model> model_ = std::make_unique<Model>();
   Builder builder_{*model_};
   RecordDecoder decoder_{dat_, *model_, builder_};
-  PageReport pages_;
+  PageReport pages_{[this](std::uint64_t size) { count_bytes(size); }};
+  std::uint64_t page_bytes_ = 0;
   std::uint64_t bytes_reported_ = 0;
   std::int64_t steps_back_ = 0;
 };

@@ -1,15 +1,23 @@
-#include "trace/import/perfetto/unpack.hpp"
+#include "trace/import/unpack.hpp"
 
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
+#include <algorithm>
 #include <memory>
 #include <new>
 
-namespace zonetrace::trace::perfetto {
+namespace zonetrace::trace {
 namespace {
 
-constexpr std::size_t unpack_step = 256 << 10;
+/// Adds room at the end of `out`, and says how much. It is filled with zeros, so a small piece gets little.
+std::size_t add_room(std::string& out, std::size_t packed_size, std::size_t limit) {
+  const std::size_t wanted = std::clamp<std::size_t>(std::max(16 * packed_size, out.size()), 1024, 256 << 10);
+  const std::size_t room = std::min(wanted, limit - out.size()) + 1;
+  out.resize(out.size() + room);
+  return room;
+}
 
 }  // namespace
 
@@ -22,12 +30,13 @@ bool unpack_zlib(std::string_view packed, std::string& out, std::size_t limit) {
   stream.avail_in = static_cast<uInt>(packed.size());
   int status = Z_OK;
   while (status == Z_OK && out.size() <= limit) {
-    out.resize(out.size() + unpack_step);
-    stream.next_out = reinterpret_cast<Bytef*>(&out[out.size() - unpack_step]);
-    stream.avail_out = unpack_step;
+    const std::size_t room = add_room(out, packed.size(), limit);
+    stream.next_out = reinterpret_cast<Bytef*>(&out[out.size() - room]);
+    stream.avail_out = static_cast<uInt>(room);
     status = inflate(&stream, Z_NO_FLUSH);
     out.resize(out.size() - stream.avail_out);
   }
+  if (status == Z_MEM_ERROR) throw std::bad_alloc();
   return status == Z_STREAM_END;
 }
 
@@ -36,14 +45,15 @@ bool unpack_zstd(std::string_view packed, std::string& out, std::size_t limit) {
   if (!context) throw std::bad_alloc();
   ZSTD_inBuffer input{packed.data(), packed.size(), 0};
   while (out.size() <= limit) {
-    out.resize(out.size() + unpack_step);
-    ZSTD_outBuffer output{&out[out.size() - unpack_step], unpack_step, 0};
+    const std::size_t room = add_room(out, packed.size(), limit);
+    ZSTD_outBuffer output{&out[out.size() - room], room, 0};
     const std::size_t wanted = ZSTD_decompressStream(context.get(), &output, &input);
-    out.resize(out.size() - unpack_step + output.pos);
+    out.resize(out.size() - room + output.pos);
+    if (ZSTD_getErrorCode(wanted) == ZSTD_error_memory_allocation) throw std::bad_alloc();
     if (ZSTD_isError(wanted) != 0) return false;
     if (input.pos == input.size && (wanted == 0 || output.pos < output.size)) return wanted == 0;
   }
   return false;
 }
 
-}  // namespace zonetrace::trace::perfetto
+}  // namespace zonetrace::trace
