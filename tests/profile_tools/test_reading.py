@@ -85,6 +85,7 @@ def damaged(**path):
         (damaged(name="a", calls="1"), '"calls" is no whole number'),
         (damaged(name=5), '"name" has a value of the wrong kind'),
         (damaged(name="a", histogram=[1]), '"histogram" is no list'),
+        (damaged(name="a").replace(b'"a"', b"[" * 2000 + b"]" * 2000), "more than 1,024 deep"),
         (b"a;b 0.002\na;c 0.004\n", "smaller unit"),
         (b"f;" * 10_001 + b"g 1\n", "more than 10000 frames"),
         (b"Dear diary,\nnothing happened.\n", "saved profile"),

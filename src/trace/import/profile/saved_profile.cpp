@@ -159,7 +159,11 @@ LoadedProfile read_saved_profile(std::string json) {
   json.erase(0, saved_profile::start_of_object(json));
   simdjson::dom::parser parser;
   simdjson::dom::element root;
-  if (const simdjson::error_code error = parser.parse(json).get(root); error != simdjson::SUCCESS) {
+  const simdjson::error_code error = parser.parse(json).get(root);
+  if (error == simdjson::MEMALLOC) throw std::bad_alloc();
+  if (error == simdjson::DEPTH_ERROR)
+    throw Failure("its JSON nests more than 1,024 deep, which is the limit");
+  if (error != simdjson::SUCCESS) {
     throw Failure(
         fmt::format("the profile is cut short or is no valid JSON ({})", simdjson::error_message(error)));
   }
