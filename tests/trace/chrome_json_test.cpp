@@ -21,6 +21,15 @@ std::string chrome_list(std::initializer_list<std::string> events) {
   return "[" + chrome_events(events) + "]";
 }
 
+TEST(ChromeJson, WholeNumbersMayHaveAFractionOfZero) {
+  const std::string json = chrome_list(
+      {"'ph':'B','name':'a','ts':1,'pid':40.0,'tid':40.00", "'ph':'E','ts':2,'pid':40,'tid':40",
+       "'ph':'b','name':'b','ts':3,'pid':40,'tid':40,'id':7.0", "'ph':'e','ts':5,'pid':40,'tid':40,'id':7",
+       "'ph':'X','name':'c','ts':6,'dur':-1.0,'pid':40,'tid':40"});
+  EXPECT_EQ(ask(json, "select name, dur, pid from slice"), "a,1000,40; b,2000,40; c,NULL,40");
+  EXPECT_EQ(ask(json, "select tid, name from thread"), "40,NULL");
+}
+
 TEST(ChromeJson, SlicesNestWhateverOrderTheyAreWrittenIn) {
   const struct {
     const char* why;

@@ -18,9 +18,15 @@ std::optional<app::Counter> counter_value(std::string_view text) {
   return app::Counter{.real = true, .value = std::bit_cast<std::int64_t>(real)};
 }
 
+/// A writer that has only floats, such as pandas, saves 40 as 40.0.
+std::string_view without_zero_fraction(std::string_view number) {
+  std::string_view whole = number.substr(0, number.find_last_not_of('0') + 1);
+  return skip_suffix(whole, ".") ? whole : number;
+}
+
 /// "0x1f" and 31 are one id.
 std::uint64_t hash_of_id(std::string_view id) {
-  return to_integer<std::uint64_t>(id).value_or(hash_bytes(id));
+  return to_integer<std::uint64_t>(without_zero_fraction(id)).value_or(hash_bytes(id));
 }
 
 /// A key of up to 8 bytes as one number, so that a switch can find it.
@@ -143,7 +149,7 @@ bool EventDecoder::add_slice(const Fields& fields, AppEvent event, app::Phase ph
   std::optional<std::int64_t> dur = 0;
   if (phase == app::Phase::complete) {
     // Chrome writes a slice that was still open with no length, or with -1.
-    if (fields.dur.empty() || fields.dur == "-1") {
+    if (fields.dur.empty() || without_zero_fraction(fields.dur) == "-1") {
       phase = app::Phase::begin;
     } else if (dur = from_microseconds(fields.dur); dur.value_or(-1) < 0) {
       return false;
@@ -166,7 +172,7 @@ std::uint64_t EventDecoder::key_of(const Fields& fields, std::string_view name) 
   if (const auto* ids = fields.id2.empty() ? nullptr : inner_.read(fields.id2);
       ids != nullptr && !ids->empty()) {
     key = hash_of_id(ids->front().value);
-    if (ids->front().key == "local") key = mix(key, hash_bytes(fields.pid));
+    if (ids->front().key == "local") key = mix(key, hash_of_id(fields.pid));
   }
   for (const std::string_view part : {fields.category, fields.id_scope, name})
     key = mix(key, hash_bytes(part));
@@ -219,7 +225,7 @@ bool EventDecoder::add_counters(const Fields& fields, AppEvent event, EventBatch
 
 bool EventDecoder::add_sample(const Fields& fields, AppEvent event, EventBatch& batch) {
   if (fields.pid.empty()) event.pid = no_id;
-  const std::uint32_t cpu = to_integer<std::uint32_t>(fields.cpu).value_or(none);
+  const std::uint32_t cpu = to_integer<std::uint32_t>(without_zero_fraction(fields.cpu)).value_or(none);
   event.detail = app::Sample{intern(fields.frame), cpu < cpu_limit ? cpu : none,
                              fields.name.empty() ? none : intern(fields.name),
                              std::max<std::int64_t>(scaled_decimal(fields.weight, 0).value_or(0), 0)};
@@ -252,7 +258,7 @@ std::int32_t EventDecoder::id_of(std::string_view text) {
     for (const char digit : text) id = id * 10 + (digit - '0');
     return id;
   }
-  const std::int32_t id = to_integer<std::int32_t>(text).value_or(-1);
+  const std::int32_t id = to_integer<std::int32_t>(without_zero_fraction(text)).value_or(-1);
   return id >= 0 ? id : id_standing_for(intern(text));
 }
 
