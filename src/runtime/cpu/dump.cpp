@@ -5,6 +5,7 @@
 #include "runtime/cpu/limits.hpp"
 #include "runtime/cpu/platform.hpp"
 #include "runtime/cpu/source/tar.hpp"
+#include "runtime/cpu/words.hpp"
 #include "runtime/files/atomic_file.hpp"
 
 namespace zonetrace::cpu {
@@ -44,7 +45,15 @@ class RecordingSource final : public Source {
     return content;
   }
 
-  std::vector<std::string> list(const std::string& folder) override { return source_.list(folder); }
+  std::vector<std::string> list(const std::string& folder) override {
+    std::vector<std::string> names = source_.list(folder);
+    // Without the file `present`, a CPU may be known by its folder alone, and a dump holds only files.
+    for (const std::string& name : names) {
+      const bool is_cpu = folder == cpu_folder && name.starts_with("cpu") && parse_cpu_number(name.substr(3));
+      if (is_cpu) record_.try_emplace(folder + name + "/uevent");
+    }
+    return names;
+  }
 
  private:
   Source& source_;

@@ -110,7 +110,7 @@ class FakeKbase : public FakeMaliGpu {
       } else {
         return -EINVAL;
       }
-      in.set(0, status < 0 ? 3 : 0);
+      in.set<int>(0, status < 0 ? 3 : 0);
       return 0;
     }
 

@@ -20,6 +20,13 @@ namespace zonetrace::counters::test {
 inline std::int64_t fake_time = 0;
 inline std::int64_t fake_now() { return fake_time; }
 
+/// While it lives, each unsigned number or letter that a driver writes goes through `change`.
+struct Tampering {
+  explicit Tampering(std::function<std::uint64_t(std::uint64_t)> how) { change = std::move(how); }
+  ~Tampering() { change = nullptr; }
+  static inline std::function<std::uint64_t(std::uint64_t)> change;
+};
+
 /// The memory behind a pointer that a driver was given.
 class Bytes {
  public:
@@ -34,6 +41,8 @@ class Bytes {
   }
   template <class T = std::uint32_t>
   void set(std::size_t offset, std::type_identity_t<T> value) const {
+    // An int is a descriptor or says whether there is one, which no kernel gets wrong.
+    if (Tampering::change && !std::is_same_v<T, int>) value = static_cast<T>(Tampering::change(value));
     std::memcpy(start_ + offset, &value, sizeof value);
   }
   Bytes follow(std::size_t offset) const { return Bytes(get<std::uint64_t>(offset)); }

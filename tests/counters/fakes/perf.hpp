@@ -86,7 +86,7 @@ class FakePerf {
       std::vector<std::uint64_t> words = {as_group ? members.size() : values[0], enabled, running};
       if (as_group) words.insert(words.end(), values.begin(), values.end());
       if (size < 8 * words.size()) return -ENOSPC;
-      std::memcpy(buffer, words.data(), 8 * words.size());
+      for (std::size_t i = 0; i < words.size(); ++i) Bytes(buffer).set<std::uint64_t>(8 * i, words[i]);
       return perf.reads_nothing ? 0 : static_cast<int>(8 * words.size());
     }
 

@@ -37,9 +37,9 @@ bool read_cpu_line(std::string_view line, SystemTimes& times) {
                            .iowait = n[iowait],
                            .irq = n[irq] + n[softirq],
                            .steal = n[steal]};
-  times.has_iowait = count > iowait;
-  times.has_irq = count > softirq;
-  times.has_steal = count > steal;
+  times.has_iowait = times.has_iowait || count > iowait;
+  times.has_irq = times.has_irq || count > softirq;
+  times.has_steal = times.has_steal || count > steal;
   return true;
 }
 

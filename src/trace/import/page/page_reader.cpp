@@ -64,6 +64,10 @@ class ModelReader {
       if (threads[slice] != -1) model_.async_threads.put(slice, static_cast<Utid>(threads[slice]));
     }
     check_order();
+    check_ends("sched.dur", model_.sched);
+    check_ends("state.dur", model_.states);
+    check_ends("slice.dur", model_.slices);
+    check_nesting();
   }
 
   template <class Column>
@@ -109,7 +113,8 @@ class ModelReader {
     std::int64_t value = number;
     if (meaning.kind == Meaning::time || meaning.kind == Meaning::ordered_time) {
       value = wrapping_sum(number, model_.first_ts());
-      fits = value >= no_time;
+      const bool is_row_start = meaning.kind == Meaning::ordered_time;
+      fits = is_row_start ? value >= model_.first_ts() && value <= model_.last_ts() : value >= no_time;
     } else if (meaning.kind == Meaning::string) {
       fits = fits && number < static_cast<std::int64_t>(model_.strings.size());
     } else if (meaning.kind == Meaning::cpu) {
@@ -175,6 +180,27 @@ class ModelReader {
     for (const Lane& lane : model_.lanes) {
       if (lane.kind == SliceKind::thread && lane.utid == none)
         StoredColumns::reject("lane.utid", "a thread is missing");
+    }
+  }
+
+  template <class Columns>
+  void check_ends(const std::string& name, const Columns& columns) const {
+    for (std::size_t row = 0; row < columns.ts.size(); ++row) {
+      const Duration dur = columns.dur[row];
+      if (dur.is_known() && dur.extent() > model_.last_ts() - columns.ts[row])
+        StoredColumns::reject(name, fmt::format("row {} ends after the trace", row));
+    }
+  }
+
+  void check_nesting() const {
+    const SliceColumns& slices = model_.slices;
+    for (std::size_t row = 0; row < slices.ts.size(); ++row) {
+      const RowId parent = slices.parent[row];
+      if (slices.depth[row] != (parent == none ? 0 : slices.depth[parent] + 1))
+        StoredColumns::reject("slice.depth", fmt::format("row {} does not follow its parent", row));
+      const Duration dur = slices.dur[row];
+      if (slices.child_dur[row] < 0 || (dur.is_known() && slices.child_dur[row] > dur.extent()))
+        StoredColumns::reject("slice.child_dur", fmt::format("row {} is no part of its slice", row));
     }
   }
 

@@ -1,0 +1,27 @@
+if(NOT TARGET zonetrace_trace)
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS targets/*.cpp)
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL target.cpp model_checks.cpp uses.cpp ${sources})
+zonetrace_configure(fuzz_targets)
+set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(fuzz_targets PUBLIC zonetrace::trace GTest::gtest)
+target_compile_options(fuzz_targets PRIVATE -O0)
+
+add_executable(fuzz_replay EXCLUDE_FROM_ALL replay.cpp)
+zonetrace_configure(fuzz_replay)
+target_compile_options(fuzz_replay PRIVATE -O0)
+target_link_libraries(fuzz_replay PRIVATE fuzz_targets)
+add_dependencies(tests fuzz_replay)
+add_test(NAME Fuzz.Replay COMMAND fuzz_replay ${CMAKE_CURRENT_SOURCE_DIR}/inputs)
+set_tests_properties(Fuzz.Replay PROPERTIES TIMEOUT 300)
+
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  # The fuzzer should be led by the parsers' branches, not by those of the checks.
+  target_compile_options(fuzz_targets PRIVATE -fno-sanitize=fuzzer-no-link)
+  add_executable(fuzzer EXCLUDE_FROM_ALL fuzzer.cpp)
+  zonetrace_configure(fuzzer)
+  target_link_libraries(fuzzer PRIVATE fuzz_targets -fsanitize=fuzzer)
+endif()
