@@ -113,10 +113,17 @@ void check_structure(const Model& model) {
   check_within_span(model, model.counters, "counter");
   check_within_span(model, model.samples, "sample");
 
+  for (std::size_t row = 0; row < model.states.ts.size(); ++row) {
+    const trace::WakerKind kind = model.states.waker_kind(row);
+    const bool is_thread = kind == trace::WakerKind::thread || kind == trace::WakerKind::unsure;
+    require(is_thread == (model.states.waker(row) != none), "a waker is named if it is a thread");
+  }
+
   const trace::SliceColumns& slices = model.slices;
   for (std::size_t row = 0; row < slices.ts.size(); ++row) {
     const trace::RowId parent = slices.parent[row];
     require(slices.depth[row] == (parent == none ? 0 : slices.depth[parent] + 1), "depth counts the parents");
+    require(slices.child_dur[row] >= 0, "children take no less than no time");
     require(!slices.dur[row].is_known() || slices.child_dur[row] <= slices.dur[row].extent(),
             "children take no longer than their parent");
   }

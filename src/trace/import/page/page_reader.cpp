@@ -68,6 +68,8 @@ class ModelReader {
     check_ends("state.dur", model_.states);
     check_ends("slice.dur", model_.slices);
     check_nesting();
+    check_states();
+    check_frames();
   }
 
   template <class Column>
@@ -138,13 +140,14 @@ class ModelReader {
   std::vector<Duration> durations(const std::string& prefix) {
     const auto endings = numbers(prefix + "ending", means::up_to(Ending::lost));
     const auto lengths = numbers(prefix + "dur", means::amount);
+    const std::int64_t longest_bound = std::min(model_.last_ts(), INT64_MAX - model_.last_ts());
     std::vector<Duration> cells;
     cells.reserve(lengths.size());
     for (std::size_t row = 0; row < lengths.size(); ++row) {
       const auto ending = static_cast<Ending>(endings[row]);
       cells.push_back(ending == Ending::known  ? Duration::exactly(lengths[row])
                       : ending == Ending::open ? Duration::open()
-                                               : Duration::at_most(std::min(lengths[row], model_.last_ts())));
+                                               : Duration::at_most(std::min(lengths[row], longest_bound)));
     }
     return cells;
   }
@@ -201,6 +204,27 @@ class ModelReader {
       const Duration dur = slices.dur[row];
       if (slices.child_dur[row] < 0 || (dur.is_known() && slices.child_dur[row] > dur.extent()))
         StoredColumns::reject("slice.child_dur", fmt::format("row {} is no part of its slice", row));
+    }
+  }
+
+  void check_states() const {
+    const StateColumns& states = model_.states;
+    for (std::size_t row = 0; row < states.ts.size(); ++row) {
+      const WakerKind kind = states.waker_kind(row);
+      const bool names_waker = kind == WakerKind::thread || kind == WakerKind::unsure;
+      if (names_waker != (states.waker(row) != none) || states.io_wait(row) > IoWait::yes)
+        StoredColumns::reject("state.detail_kind", fmt::format("row {} does not fit its state", row));
+    }
+  }
+
+  void check_frames() const {
+    const auto has_end = [](Timestamp ts, Duration dur) {
+      return dur.is_open() || (ts != no_time && dur.extent() <= INT64_MAX - ts);
+    };
+    for (const TimelineFrame& frame : model_.frame_timeline) {
+      if (frame.ts == no_time || !has_end(frame.ts, frame.dur) ||
+          !has_end(frame.expected_ts, frame.expected_dur))
+        StoredColumns::reject("surface.ts", "a frame has no start, or an impossible end");
     }
   }
 
