@@ -131,6 +131,13 @@ def test_what_cannot_be_printed_is_listed_by_field(printed, time, args):
     assert query(w.file([w.page((1, record))]), "select args from event") == [[args]]
 
 
+def test_chunks_that_hold_no_record_count_towards_the_size_limit():
+    w = Writer(7, compression="zlib")
+    trace = w.file([w.page((1000, w.switch(0, 0, 7))), *[bytes(1 << 20)] * 3])
+    assert query(trace, "select count(*) from event") == [[1]]
+    assert "--max-size raises that" in run("summary", "-", "--max-size", "1", stdin=trace, status=1)[1]
+
+
 def test_a_damaged_page_costs_only_itself():
     whole = bytearray(two_cpus(Writer()))
     whole[PAGE + 8 : PAGE + 12] = b"\xff\xff\xff\x00"

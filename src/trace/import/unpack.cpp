@@ -21,7 +21,7 @@ std::size_t add_room(std::string& out, std::size_t packed_size, std::size_t limi
 
 }  // namespace
 
-bool unpack_zlib(std::string_view packed, std::string& out, std::size_t limit) {
+bool unpack_zlib(std::string_view packed, std::string& out, std::size_t limit, const CountBytes& count) {
   z_stream stream{};
   constexpr int zlib_or_gzip = 32 + MAX_WBITS;
   if (inflateInit2(&stream, zlib_or_gzip) != Z_OK) throw std::bad_alloc();
@@ -35,12 +35,13 @@ bool unpack_zlib(std::string_view packed, std::string& out, std::size_t limit) {
     stream.avail_out = static_cast<uInt>(room);
     status = inflate(&stream, Z_NO_FLUSH);
     out.resize(out.size() - stream.avail_out);
+    count(room - stream.avail_out);
   }
   if (status == Z_MEM_ERROR) throw std::bad_alloc();
   return status == Z_STREAM_END;
 }
 
-bool unpack_zstd(std::string_view packed, std::string& out, std::size_t limit) {
+bool unpack_zstd(std::string_view packed, std::string& out, std::size_t limit, const CountBytes& count) {
   const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   if (!context) throw std::bad_alloc();
   ZSTD_inBuffer input{packed.data(), packed.size(), 0};
@@ -49,6 +50,7 @@ bool unpack_zstd(std::string_view packed, std::string& out, std::size_t limit) {
     ZSTD_outBuffer output{&out[out.size() - room], room, 0};
     const std::size_t wanted = ZSTD_decompressStream(context.get(), &output, &input);
     out.resize(out.size() - room + output.pos);
+    count(output.pos);
     if (ZSTD_getErrorCode(wanted) == ZSTD_error_memory_allocation) throw std::bad_alloc();
     if (ZSTD_isError(wanted) != 0) return false;
     if (input.pos == input.size && (wanted == 0 || output.pos < output.size)) return wanted == 0;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 
 #include "runtime/text/quantities.hpp"
@@ -146,11 +147,15 @@ class PacketPass final : public PipelineStages {
     }
   }
 
+  /// From any thread, so that the limit holds for all slots together while they fill.
+  void count_unpacked(std::size_t size) { settings_.check_unpacked_size(unpacked_total_ += size); }
+
   /// False unless all of it could be read.
   bool add_unpacked(Slot& slot, std::uint32_t number, std::string_view packed) {
     std::string& bytes = slot.unpacked.emplace_back();
     const auto unpack = number == field::packet::zlib_packets ? unpack_zlib : unpack_zstd;
-    const bool whole = unpack(packed, bytes, packet_size_limit - slot.unpacked_size);
+    const bool whole = unpack(packed, bytes, packet_size_limit - slot.unpacked_size,
+                              [this](std::size_t size) { count_unpacked(size); });
     if ((slot.unpacked_size += bytes.size()) > packet_size_limit) {
       throw Failure("its compressed packets unpack to more than 256 MiB at once, which is the limit");
     }
@@ -182,8 +187,7 @@ class PacketPass final : public PipelineStages {
 
   void commit(std::size_t index) override {
     Slot& slot = slots_[index];
-    unpacked_total_ += slot.unpacked_size + (can_reread_ ? 0 : slot.window.bytes.size());
-    settings_.check_unpacked_size(unpacked_total_);
+    if (!can_reread_) count_unpacked(slot.window.bytes.size());
     damaged_ += slot.damaged;
     for (Packet& packet : slot.packets) {
       try {
@@ -207,7 +211,7 @@ class PacketPass final : public PipelineStages {
   bool ended_ = false;
   std::string cut_;
 
-  std::uint64_t unpacked_total_ = 0;
+  std::atomic<std::uint64_t> unpacked_total_ = 0;
   std::int64_t damaged_ = 0;
 };
 

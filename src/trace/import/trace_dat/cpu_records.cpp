@@ -46,9 +46,7 @@ bool CpuRecords::read_pages() {
     // A chunk of every CPU is in memory at once. trace-cmd writes ten pages to a chunk.
     constexpr std::uint64_t all_chunks_limit = 1 << 30;
     const std::uint64_t limit = std::min(all_chunks_limit / dat_.cpus.size(), Cursor::part_size_limit);
-    const std::uint64_t before = in_.unpacked();
-    pages_ = in_.unpack(dat_.compression, limit, "a chunk of events").value_or("");
-    report_.count_bytes(in_.unpacked() - before);
+    pages_ = in_.unpack(dat_.compression, limit, "a chunk of events", report_.count_bytes).value_or("");
     if (pages_.empty()) give_up_page();
   }
   pages_size_ = pages_.size();

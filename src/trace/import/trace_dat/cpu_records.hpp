@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "trace/import/trace_dat/dat_file.hpp"
@@ -15,8 +14,8 @@ inline constexpr std::size_t longest_record = 65535;
 
 /// What all CPUs' pages had to report.
 struct PageReport {
-  /// Told the size of what was read or unpacked, even if it holds no record. It throws to end the load.
-  std::function<void(std::uint64_t)> count_bytes;
+  /// Told the size of what was read or unpacked, even if it holds no record or turns out damaged.
+  CountBytes count_bytes;
   std::int64_t damaged = 0;
   std::int64_t lost_events = 0;
   bool uncounted_loss = false;

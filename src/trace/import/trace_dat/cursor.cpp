@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "trace/import/unpack.hpp"
-
 namespace zonetrace::trace::trace_dat {
 namespace {
 
@@ -50,17 +48,17 @@ void Cursor::skip(std::uint64_t size) {
   offset_ += size;
 }
 
-std::optional<std::string> Cursor::unpack(Compression compression, std::uint64_t limit,
-                                          std::string_view what) {
+std::optional<std::string> Cursor::unpack(Compression compression, std::uint64_t limit, std::string_view what,
+                                          const CountBytes& count) {
   const std::uint64_t packed_size = number(4);
   const std::uint64_t size = number(4);
   check_size(std::max(packed_size, size), limit, what);
   const std::string_view packed = view(packed_size);
   std::string plain;
   if (size == 0) return plain;
-  const bool whole = compression != Compression::none &&
-                     (compression == Compression::zstd ? unpack_zstd : unpack_zlib)(packed, plain, size);
-  unpacked_ += plain.size();
+  const bool whole =
+      compression != Compression::none &&
+      (compression == Compression::zstd ? unpack_zstd : unpack_zlib)(packed, plain, size, count);
   if (!whole || plain.size() != size) return std::nullopt;
   return plain;
 }

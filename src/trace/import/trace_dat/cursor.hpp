@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "trace/import/text/stored_text.hpp"
+#include "trace/import/unpack.hpp"
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::trace::trace_dat {
@@ -48,9 +49,9 @@ class Cursor {
   std::string string();
   void skip(std::uint64_t size);
   /// Reads two sizes and the data. Empty if that does not unpack to its size.
-  std::optional<std::string> unpack(Compression compression, std::uint64_t limit, std::string_view what);
-  /// All that unpack() has made so far, also of data that then failed.
-  std::uint64_t unpacked() const { return unpacked_; }
+  std::optional<std::string> unpack(
+      Compression compression, std::uint64_t limit, std::string_view what,
+      const CountBytes& count = [](std::size_t) {});
 
  private:
   void need(std::uint64_t size) const;
@@ -61,7 +62,6 @@ class Cursor {
   std::uint64_t held_from_ = 0;
   std::uint64_t size_;
   std::uint64_t offset_ = 0;
-  std::uint64_t unpacked_ = 0;
   bool big_endian_;
 };
 
