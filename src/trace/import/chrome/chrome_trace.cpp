@@ -36,8 +36,7 @@ void ChromeTrace::add(const EventBatch& batch) {
     if (pid < no_id) word_names_.push_back({event.pid, no_id, text_of_id(pid)});
     if (tid < no_id) word_names_.push_back({event.pid, event.tid, text_of_id(tid)});
   }
-  for (const ListedTask& name : batch.names)
-    names_.push_back({numbered(name.pid), numbered(name.tid), name.name});
+  names_.insert(names_.end(), batch.names.begin(), batch.names.end());
 
   totals_.clock_syncs.insert(totals_.clock_syncs.end(), batch.clock_syncs.begin(), batch.clock_syncs.end());
   for (const auto& [phase, count] : batch.skipped) totals_.skipped[phase] += count;
@@ -68,6 +67,8 @@ StackId ChromeTrace::stack_of(StringId key) {
 }
 
 void ChromeTrace::settle(std::int64_t shift) {
+  // Only now, or the numbers would depend on where the batches of events end.
+  for (ListedTask& name : names_) name = {numbered(name.pid), numbered(name.tid), name.name};
   names_.insert(names_.begin(), word_names_.begin(), word_names_.end());
   order_ = put_in_order(events_, model_->strings);
   if (const Timestamp first = events_[order_.front()].ts + shift; first < 0) {

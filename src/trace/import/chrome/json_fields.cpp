@@ -2,6 +2,8 @@
 
 #include <simdjson.h>
 
+#include <cerrno>
+
 #include "runtime/text/escape.hpp"
 #include "trace/model/words.hpp"
 
@@ -40,6 +42,12 @@ JsonField field_of(json::field field, bool has_escapes) {
   return read;
 }
 
+/// simdjson 3.0 does not check that it got its buffer for strings.
+void make_room(json::parser& parser, std::size_t size) {
+  errno = 0;
+  if (parser.allocate(size) == simdjson::MEMALLOC || errno == ENOMEM) throw std::bad_alloc();
+}
+
 }  // namespace
 
 struct JsonFields::Parser : json::parser {};
@@ -50,6 +58,7 @@ JsonFields::~JsonFields() = default;
 const std::vector<JsonField>* JsonFields::read(std::string_view object) {
   fields_.clear();
   try {
+    if (object.size() > parser_->capacity()) make_room(*parser_, object.size());
     const bool has_escapes = object.find('\\') != npos;
     json::document document = parser_->iterate(object.data(), object.size(), object.size() + padding);
     for (json::field field : document.get_object()) fields_.push_back(field_of(field, has_escapes));
