@@ -5,8 +5,20 @@
 #include <algorithm>
 
 #include "runtime/text/quantities.hpp"
+#include "trace/model/failure.hpp"
 
 namespace zonetrace::trace {
+namespace {
+
+/// The analyses add up the same stays, unchecked.
+void add_cpu_time(std::int64_t& sum, std::int64_t time) {
+  if (__builtin_add_overflow(sum, time, &sum)) [[unlikely]] {
+    throw Failure(
+        "its CPU time adds up to more than 292 years, which is the limit; some of its times are damaged");
+  }
+}
+
+}  // namespace
 
 // Unless the change was `seen_coming`, events are missing, and the old state ended at some unknown time.
 RowId SchedTracker::enter_state(Timestamp ts, Utid utid, State state, bool seen_coming, std::uint32_t detail,
@@ -92,7 +104,7 @@ void SchedTracker::switch_threads(Timestamp ts, CpuId cpu, Utid prev, Utid next,
     const std::int64_t length = ts - sched_.ts[here.stay];
     sched_.dur[here.stay] = Duration::exactly(length);
     sched_.end_state[here.stay] = change.prev_state;
-    threads_[prev].cpu_dur += length;
+    add_cpu_time(threads_[prev].cpu_dur, length);
   } else if (here.utid != none) {
     if (broken_chains_++ == 0) first_break_ = ts;
     lose_track(ts, cpu);
@@ -140,9 +152,11 @@ void SchedTracker::lose_track(Timestamp ts, CpuId cpu) {
 
 void SchedTracker::finish(Model& model) {
   split_raced_sleeps();
+  std::int64_t of_all_threads = 0;
   for (Utid utid = 0; utid < model.threads.size(); ++utid) {
     Thread& thread = model.threads[utid];
     thread.cpu_dur = threads_[utid].cpu_dur;
+    add_cpu_time(of_all_threads, thread.cpu_dur);
     if (thread.upid != none) model.processes[thread.upid].cpu_dur += thread.cpu_dur;
   }
   if (model.fact("scope") == "command") {
