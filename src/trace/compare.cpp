@@ -4,6 +4,7 @@
 
 #include "trace/analysis/diff/diff.hpp"
 #include "trace/analysis/hot_spots.hpp"
+#include "trace/model/failure.hpp"
 #include "trace/zones_of_run.hpp"
 
 namespace zonetrace {
@@ -52,10 +53,7 @@ Result<Comparison> compare_sides(const std::array<std::span<const Run>, 2>& side
   return static_cast<Comparison&&>(*diff);
 }
 
-}  // namespace
-}  // namespace comparing
-
-Result<HotSpotReport> hot_spots(const Run& run, const ZoneOptions& options, double min_share) {
+Result<HotSpotReport> report_hot_spots(const Run& run, const ZoneOptions& options, double min_share) {
   auto zones = trace::zones_of(run, options);
   if (!zones) return zones.error();
   profiles::CallTree tree = zones->data.merged();
@@ -69,14 +67,26 @@ Result<HotSpotReport> hot_spots(const Run& run, const ZoneOptions& options, doub
   return HotSpotReport{std::move(table), std::move(zones->warnings)};
 }
 
+}  // namespace
+}  // namespace comparing
+
+Result<HotSpotReport> hot_spots(const Run& run, const ZoneOptions& options, double min_share) {
+  return trace::without_throwing<HotSpotReport>(
+      [&] { return comparing::report_hot_spots(run, options, min_share); });
+}
+
 Result<Comparison> diff(const Run& before, const Run& after, const ZoneOptions& options,
                         const DiffRules& rules) {
-  return comparing::compare_sides({std::span(&before, 1), std::span(&after, 1)}, options, rules, false);
+  return trace::without_throwing<Comparison>([&] {
+    return comparing::compare_sides({std::span(&before, 1), std::span(&after, 1)}, options, rules, false);
+  });
 }
 
 Result<Comparison> diff_sets(const std::vector<Run>& before, const std::vector<Run>& after,
                              const ZoneOptions& options, const DiffRules& rules) {
-  return comparing::compare_sides({before, after}, options, rules, true);
+  return trace::without_throwing<Comparison>([&] {
+    return comparing::compare_sides({before, after}, options, rules, true);
+  });
 }
 
 }  // namespace zonetrace

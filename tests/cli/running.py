@@ -9,6 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 ZONETRACE = os.environ.get("ZONETRACE", str(ROOT / "build/release/zonetrace"))
 SHARED = Path(os.environ.get("ZONETRACE_SHARED_DIR", ROOT.parent / "shared"))
 EXAMPLE = ROOT / "examples/music-player.txt"
+SANITIZED = b"san_init" in Path(ZONETRACE).read_bytes()
 
 
 def run(*arguments, stdin=b"", status=0):
@@ -17,6 +18,12 @@ def run(*arguments, stdin=b"", status=0):
     )
     assert done.returncode == status, done.stderr.decode(errors="replace")
     return done.stdout.decode(), done.stderr.decode()
+
+
+def run_under(setting, *arguments, stdin=b""):
+    """`setting` is a line for the shell, such as a `ulimit`."""
+    command = ["sh", "-c", f'{setting}\nexec "$@"', "sh", ZONETRACE, *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, cwd=ROOT, timeout=120)
 
 
 def query(trace, sql):

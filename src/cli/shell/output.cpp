@@ -18,10 +18,16 @@ bool names_stdout(const std::optional<std::string>& path) {
   return !path || *path == "-" || *path == "/dev/stdout";
 }
 
-Result<void> write_to_stdout(std::string_view piece) {
-  if (std::fwrite(piece.data(), 1, piece.size(), stdout) == piece.size() && std::fflush(stdout) == 0)
-    return {};
-  return Error{std::string("cannot write the output: ") + std::strerror(errno)};
+/// A reader that has seen enough, such as `head`, is no failure: it must not fail a `pipefail` script.
+Result<void> write_to_stdout(const std::function<Result<void>(const TextSink&)>& produce) {
+  bool reader_left = false;
+  const Result<void> written = produce([&](std::string_view piece) -> Result<void> {
+    if (std::fwrite(piece.data(), 1, piece.size(), stdout) == piece.size() && std::fflush(stdout) == 0)
+      return {};
+    reader_left = errno == EPIPE;
+    return Error{std::string("cannot write the output: ") + std::strerror(errno)};
+  });
+  return reader_left ? Result<void>() : written;
 }
 
 std::vector<std::string> split_names(const std::string& list) {
@@ -79,14 +85,8 @@ Result<void> Output::spare(const std::string& input) const {
 }
 
 Result<Exit> Output::write(const std::function<Result<void>(const TextSink&)>& produce) const {
-  if (names_stdout(path)) {
-    if (auto written = produce(write_to_stdout); !written) return written.error();
-    return Exit::done;
-  }
-  auto file = files::AtomicFile::create(files::utf8_path(*path));
-  if (!file) return file.error();
-  Result<void> written = produce([&](std::string_view piece) { return (*file)->write(piece); });
-  if (written) written = (*file)->commit();
+  const Result<void> written = names_stdout(path) ? write_to_stdout(produce)
+                                                  : files::write_in_pieces(files::utf8_path(*path), produce);
   if (!written) return written.error();
   return Exit::done;
 }

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <iostream>
 #include <new>
+#include <system_error>
 
 #include "cli/shell/command.hpp"
 #include "cli/shell/output.hpp"
@@ -77,15 +78,7 @@ int wrong_usage(const std::string& problem, const std::string& command_line) {
   return status_of(Error{problem + "; see '" + command_line + " --help'", ErrorKind::bad_argument});
 }
 
-}  // namespace
-
-std::vector<RegisteredCommand>& registered_commands() {
-  static std::vector<RegisteredCommand> commands;
-  return commands;
-}
-
-int run_program(const Program& program, int argc, char** argv) {
-  prepare_terminal();
+int parse_and_run(const Program& program, int argc, char** argv) {
   CLI::App app(program.summary, program.name);
   app.set_version_flag("--version", program.name + " " ZONETRACE_VERSION);
   app.require_subcommand(0, 1);
@@ -129,11 +122,26 @@ int run_program(const Program& program, int argc, char** argv) {
     const auto chosen = app.get_subcommands();
     if (!chosen.empty()) return wrong_usage(error.what(), program.name + " " + chosen.front()->get_name());
     return wrong_usage("'" + std::string(argv[1]) + "' is not a command", program.name);
-  } catch (const std::bad_alloc&) {
-    return status_of(Error{"out of memory"});
   }
   std::cerr << app.help();
   return static_cast<int>(Exit::wrong_usage);
+}
+
+}  // namespace
+
+std::vector<RegisteredCommand>& registered_commands() {
+  static std::vector<RegisteredCommand> commands;
+  return commands;
+}
+
+int run_program(const Program& program, int argc, char** argv) try {
+  prepare_terminal();
+  return parse_and_run(program, argc, argv);
+} catch (const std::bad_alloc&) {
+  return status_of(Error{"out of memory"});
+} catch (const std::system_error& error) {
+  // As when no thread can be started.
+  return status_of(Error{error.what()});
 }
 
 }  // namespace zonetrace::cli

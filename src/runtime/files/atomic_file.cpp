@@ -1,5 +1,6 @@
 #include "runtime/files/atomic_file.hpp"
 
+#include <array>
 #include <cerrno>
 #include <chrono>
 #include <system_error>
@@ -26,16 +27,11 @@ Result<std::unique_ptr<AtomicFile>> AtomicFile::create(const fs::path& path) {
     return out;
   }
 
-  for (auto suffix = std::chrono::steady_clock::now().time_since_epoch().count();; ++suffix) {
-    fs::path candidate = out->target_.parent_path() / (".zonetrace-" + std::to_string(suffix));
-    out->file_ = open_for_writing(candidate, OpenMode::create_new);
-    if (out->file_ != nullptr) {
-      out->temporary_ = std::move(candidate);
-      break;
-    }
-    if (errno != EEXIST) return out->failure(errno);
-  }
-  if (fs::exists(existing)) fs::permissions(out->temporary_, existing.permissions(), ignored);
+  if (fs::exists(existing)) out->permissions_ = existing.permissions();
+  out->file_ = open_unnamed(out->target_.parent_path() / ".", out->permissions_.value_or(fs::perms{0666}));
+  out->unnamed_ = out->file_ != nullptr;
+  if (out->unnamed_) return out;
+  if (auto opened = out->open_temporary(); !opened) return opened.error();
   return out;
 }
 
@@ -43,6 +39,43 @@ AtomicFile::~AtomicFile() {
   if (file_ != nullptr) std::fclose(file_);
   std::error_code ignored;
   if (!temporary_.empty()) fs::remove(temporary_, ignored);
+}
+
+bool AtomicFile::make_temporary(const std::function<bool(const fs::path&)>& make) {
+  for (auto suffix = std::chrono::steady_clock::now().time_since_epoch().count();; ++suffix) {
+    fs::path candidate = target_.parent_path() / (".zonetrace-" + std::to_string(suffix));
+    if (make(candidate)) {
+      temporary_ = std::move(candidate);
+      if (std::error_code ignored; permissions_) fs::permissions(temporary_, *permissions_, ignored);
+      return true;
+    }
+    if (errno != EEXIST) return false;
+  }
+}
+
+Result<void> AtomicFile::open_temporary() {
+  const auto open = [this](const fs::path& path) {
+    file_ = open_for_writing(path, OpenMode::create_new);
+    return file_ != nullptr;
+  };
+  if (!make_temporary(open)) return failure(errno);
+  return {};
+}
+
+Result<void> AtomicFile::name_temporary() {
+  if (std::fflush(file_) != 0) return failure(errno);
+  if (make_temporary([this](const fs::path& path) { return give_name(file_, path); })) return {};
+
+  // Android forbids links, and a bare chroot has no /proc to link from.
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> source(std::exchange(file_, nullptr), std::fclose);
+  if (std::fseek(source.get(), 0, SEEK_SET) != 0) return failure(errno);
+  Result<void> copied = open_temporary();
+  for (std::array<char, 4096> block{}; copied && std::feof(source.get()) == 0;) {
+    const std::size_t size = std::fread(block.data(), 1, block.size(), source.get());
+    if (std::ferror(source.get()) != 0) return failure(errno);
+    copied = write({block.data(), size});
+  }
+  return copied;
 }
 
 Result<void> AtomicFile::write(std::string_view bytes) {
@@ -53,6 +86,7 @@ Result<void> AtomicFile::write(std::string_view bytes) {
 }
 
 Result<void> AtomicFile::commit() {
+  if (auto named = unnamed_ ? name_temporary() : Result<void>(); !named) return named;
   if (std::fclose(std::exchange(file_, nullptr)) != 0) return failure(errno);
   if (temporary_.empty()) return {};
   std::error_code error;
@@ -66,11 +100,15 @@ Error AtomicFile::failure(int code) const {
   return {"cannot write " + shown_path_ + ": " + std::generic_category().message(code)};
 }
 
-Result<void> write_whole_file(const fs::path& path, std::string_view bytes) {
+Result<void> write_in_pieces(const fs::path& path, const std::function<Result<void>(const Sink&)>& produce) {
   auto file = AtomicFile::create(path);
   if (!file) return file.error();
-  if (auto written = (*file)->write(bytes); !written) return written;
-  return (*file)->commit();
+  const Result<void> written = produce([&](std::string_view piece) { return (*file)->write(piece); });
+  return written ? (*file)->commit() : written;
+}
+
+Result<void> write_whole_file(const fs::path& path, std::string_view bytes) {
+  return write_in_pieces(path, [&](const Sink& sink) { return sink(bytes); });
 }
 
 }  // namespace zonetrace::files

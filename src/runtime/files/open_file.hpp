@@ -17,4 +17,11 @@ enum class OpenMode { overwrite, create_new };
 /// Opens a file for binary writing, by its Unicode name on Windows too. Null, with errno set, on failure.
 std::FILE* open_for_writing(const std::filesystem::path& path, OpenMode mode);
 
+/// Opens a file with no name, for writing and reading back. It vanishes with the process, however that ends.
+/// Null where the system or the folder has no such files.
+std::FILE* open_unnamed(const std::filesystem::path& folder, std::filesystem::perms permissions);
+
+/// False, with errno set, on failure.
+bool give_name(std::FILE* unnamed, const std::filesystem::path& path);
+
 }  // namespace zonetrace::files

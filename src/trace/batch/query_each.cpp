@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <condition_variable>
+#include <exception>
 #include <map>
 #include <mutex>
 #include <thread>
 
 #include "table/combine.hpp"
 #include "trace/batch/cores.hpp"
+#include "trace/model/failure.hpp"
 #include "trace/sql/database.hpp"
 #include "zonetrace/batch.hpp"
 
@@ -18,7 +20,12 @@ class Crew {
  public:
   Crew(std::size_t files, std::size_t threads, std::function<BatchAnswer(std::size_t)> answer)
       : end_(files), most_ahead_(4 * threads), answer_(std::move(answer)) {
-    while (threads_.size() < threads) threads_.emplace_back([this] { work(); });
+    try {
+      while (threads_.size() < threads) threads_.emplace_back([this] { work(); });
+    } catch (const std::exception& error) {
+      // Fewer threads will do.
+      if (threads_.empty()) throw trace::Failure(std::string("cannot start a thread: ") + error.what());
+    }
   }
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
@@ -34,13 +41,14 @@ class Crew {
 
   BatchAnswer next() {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return ready_.contains(taken_); });
+    changed_.wait(lock, [this] { return failure_ || ready_.contains(taken_); });
+    if (failure_) std::rethrow_exception(failure_);
     changed_.notify_all();
     return std::move(ready_.extract(taken_++).mapped());
   }
 
  private:
-  void work() {
+  void work() try {
     std::unique_lock lock(mutex_);
     for (;;) {
       changed_.wait(lock, [this] { return started_ >= end_ || started_ < taken_ + most_ahead_; });
@@ -52,6 +60,10 @@ class Crew {
       ready_.emplace(file, std::move(answer));
       changed_.notify_all();
     }
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    failure_ = std::current_exception();
+    changed_.notify_all();
   }
 
   std::mutex mutex_;
@@ -60,6 +72,7 @@ class Crew {
   /// Bounds the answers that wait behind a slow file or a slow reader.
   std::size_t most_ahead_;
   std::map<std::size_t, BatchAnswer> ready_;
+  std::exception_ptr failure_;
   std::function<BatchAnswer(std::size_t)> answer_;
   std::vector<std::thread> threads_;
 };
@@ -89,10 +102,12 @@ Result<void> query_each(const std::vector<std::string>& paths, std::string_view 
   each.load.threads = trace::threads_for_each(cores, paths.size());
   each.load.progress = nullptr;
 
-  batching::Crew crew(paths.size(), at_once,
-                      [&](std::size_t file) { return batching::answer_file(paths[file], sql, each); });
-  for (std::size_t file = 0; file < paths.size() && outcome; ++file) outcome = take(crew.next());
-  return outcome;
+  return trace::without_throwing<void>([&] {
+    batching::Crew crew(paths.size(), at_once,
+                        [&](std::size_t file) { return batching::answer_file(paths[file], sql, each); });
+    for (std::size_t file = 0; file < paths.size() && outcome; ++file) outcome = take(crew.next());
+    return outcome;
+  });
 }
 
 }  // namespace zonetrace

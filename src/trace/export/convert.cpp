@@ -68,13 +68,17 @@ Result<Conversion> convert(const Trace& trace, TraceFormat format, const TextSin
 
 Result<Conversion> convert(const Trace& trace, TraceFormat format, const std::string& path,
                            const Filter& filter, const CutOptions& options) {
-  auto file = files::AtomicFile::create(path);
-  if (!file) return file.error();
-  const TextSink sink = [&](std::string_view piece) { return (*file)->write(piece); };
-  Result<Conversion> conversion = convert(trace, format, sink, filter, options);
-  if (!conversion) return conversion;
-  if (auto saved = (*file)->commit(); !saved) return saved.error();
-  return conversion;
+  return trace::without_throwing<Conversion>([&]() -> Result<Conversion> {
+    Conversion done;
+    const auto saved = files::write_in_pieces(path, [&](const TextSink& sink) -> Result<void> {
+      Result<Conversion> conversion = convert(trace, format, sink, filter, options);
+      if (!conversion) return conversion.error();
+      done = std::move(*conversion);
+      return {};
+    });
+    if (!saved) return saved.error();
+    return done;
+  });
 }
 
 }  // namespace zonetrace

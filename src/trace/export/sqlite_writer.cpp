@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <new>
 
 #include "trace/analysis/tables.hpp"
 #include "trace/export/writers.hpp"
@@ -81,6 +82,7 @@ class ScratchDatabase {
 
   void check(int status) const {
     if (status == SQLITE_OK || status == SQLITE_DONE) return;
+    if (status == SQLITE_NOMEM) throw std::bad_alloc();
     throw Failure(fmt::format("cannot build the database in the temporary folder (TMPDIR): {}",
                               sqlite3_errmsg(connection_.get())));
   }

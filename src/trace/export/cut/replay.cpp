@@ -95,17 +95,12 @@ void Replay::add_frames(const Selector& selector, std::vector<AppEvent>& events)
   }
 }
 
-void Replay::pack_text() {
-  text_->append(PackedText::pack(unpacked_, text_->size()));
-  unpacked_.clear();
-}
-
 void Replay::add(const KernelEvent& source) {
   std::uint32_t kind = kinds_.find(source.name);
   if (kind == none) kinds_.put(source.name, kind = model_->event_names.intern(source.name));
   const std::string_view payload = source.payload.substr(0, (1U << PayloadRef::size_bits) - 1);
   Event event{.ts = std::max(source.ts, choice_.range.from),
-              .payload = {text_->size() + unpacked_.size(), payload.size()},
+              .payload = payloads_.add(payload),
               .task = {tid_or_idle(source_, source.utid),
                        source.utid == none ? none : own(source_.threads[source.utid].name)},
               .tgid = pid_or(source_, source_.process_of(source.utid), no_id),
@@ -115,8 +110,6 @@ void Replay::add(const KernelEvent& source) {
   if (source.lacks_waker()) event.task.tid = no_id;
   decoder_.decode(source.decoding, payload, event);
   builder_.add({&event, 1});
-  constexpr std::size_t packed_at_once = 1 << 20;
-  if (unpacked_.append(payload).size() >= packed_at_once) pack_text();
 }
 
 void Replay::add(const EventGap& gap) {
@@ -135,8 +128,7 @@ void Replay::add_app_flows() {
 
 std::unique_ptr<Model> Replay::finish(std::string_view remarks) && {
   if (!builder_.has_events()) throw Failure("nothing is left to write: no event passes the filters");
-  pack_text();
-  model_->payloads = text_;
+  model_->payloads = payloads_.finish();
   while (!remarks.empty()) builder_.add_remark(take_until(remarks, '\n'));
   builder_.finish({});
   add_app_flows();

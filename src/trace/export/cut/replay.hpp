@@ -7,7 +7,7 @@
 #include "trace/export/cut/choice.hpp"
 #include "trace/export/kernel_events.hpp"
 #include "trace/import/builder/builder.hpp"
-#include "trace/import/text/stored_text.hpp"
+#include "trace/import/event_text.hpp"
 
 namespace zonetrace::trace::exporting {
 
@@ -30,15 +30,13 @@ class Replay {
   void add_app_counters_and_samples(std::vector<AppEvent>& events);
   void add_frames(const Selector& selector, std::vector<AppEvent>& events);
   void add_app_flows();
-  void pack_text();
 
   const Model& source_;
   const Choice& choice_;
   std::unique_ptr<Model> model_ = std::make_unique<Model>();
   Builder builder_{*model_};
   PayloadDecoder decoder_{model_->strings};
-  std::shared_ptr<PackedText> text_ = std::make_shared<PackedText>();
-  std::string unpacked_;
+  PayloadStore payloads_;
   /// By the source's ids.
   std::vector<StringId> strings_;
   std::vector<StackId> stacks_;

@@ -5,13 +5,14 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdlib>
+#include <initializer_list>
 
 namespace zonetrace::cli {
 
 void prepare_terminal() {
-  // A reader that has seen enough, such as `head`, is no failure: it must not fail a `pipefail` script.
-  std::signal(SIGPIPE, [](int) { std::_Exit(0); });
+  // A closed pipe or a limit on file size then fails the write, which can be reported. Handlers, unlike
+  // SIG_IGN, are not passed on to a command.
+  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, [](int) {});
   // The next file to be opened would take the number of a closed stream, and get its messages.
   int spare = -1;
   do {
