@@ -2,8 +2,7 @@
 
 #include "runtime/tuner/explain.hpp"
 #include "runtime/tuner/state_file.hpp"
-#include "trace/import/containers/containers.hpp"
-#include "trace/import/containers/input_file.hpp"
+#include "trace/import/containers/unwrap.hpp"
 #include "trace/model/failure.hpp"
 #include "zonetrace/cpu.hpp"
 
@@ -36,11 +35,7 @@ Result<std::vector<tuning::State>> read_tuners(const std::string& path) {
   return without_throwing<std::vector<tuning::State>>(
       [&] {
         ContainerReport report;
-        Input input = stream_of(std::make_shared<InputFile>(path));
-        // PowerShell saves what `adb shell cat` prints this way.
-        if (input->peek(2) == "\xff\xfe" || input->peek(2) == "\xfe\xff") {
-          input = from_utf16(std::move(input), report);
-        }
+        const Input input = unwrap(stream_of(std::make_shared<InputFile>(path)), report);
         auto states = tuning::read_states(input->read_all(tuning::state_size_limit, "a tuner's state"));
         if (!states) throw Failure(states.error().message);
         return std::move(*states);

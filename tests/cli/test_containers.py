@@ -94,6 +94,7 @@ FORMS = {
     "zstd": subprocess.run(["zstd", "-c"], input=TEXT, capture_output=True, check=True).stdout,
     "zip from a Mac": zipped(("dir/", b""), ("dir/t.txt", TEXT), ("__MACOSX/._t.txt", b"\0")),
     "tar.gz": tarred(TEXT),
+    "tar.xz": lzma.compress(gzip.decompress(tarred(TEXT))),
     "page in gzip in zip": zipped(("t", gzip.compress(old_page(TEXT)))),
     "atrace -z in xz": lzma.compress(atrace_z(TEXT)),
 }
@@ -218,10 +219,3 @@ def test_files_of_single_cpus_joined_together_are_sorted():
 def test_a_name_cut_inside_a_character_does_not_spoil_json():
     cut = b'{"systemTraceEvents": "ab\xe6\xb8-5 [000] 1.0: tick:\\n"}'
     assert query(cut, "select name from thread") == [["ab??"]]
-
-
-def test_packing_has_a_limit():
-    data = TEXT
-    for _ in range(9):
-        data = gzip.compress(data)
-    assert "8 times" in run("summary", "-", stdin=data, status=1)[1]

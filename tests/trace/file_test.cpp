@@ -39,6 +39,24 @@ TEST_F(PlainFile, GivesAnErrorAndNoWrongTextIfItIsRewritten) {
   }
 }
 
+TEST_F(PlainFile, IsAnErrorInEveryFormatIfItShrinksDuringTheLoad) {
+  const std::string name(1000, 'x');
+  for (const std::string& piece : {
+           "a-1 [000] 1.0: tick: " + name + "\n",
+           R"({"ph":"i","ts":1,"pid":1,"tid":1,"name":")" + name + "\"}\n",
+           "app 1 [000] 1.000000: 1 cycles:\n\t1234 " + name + " (/bin/app)\n\n",
+       }) {
+    std::string text;
+    while (text.size() < 3'000'000) text += piece;
+    write(text);
+    // Between two records, where nothing would look damaged.
+    const auto shrink = [&](auto, auto) { std::filesystem::resize_file(path, 2000 * piece.size()); };
+    const auto trace = Trace::load(path, {.threads = 1, .progress = shrink});
+    ASSERT_FALSE(trace) << piece.substr(0, 20);
+    EXPECT_NE(trace.error().message.find("changed while it was in use"), std::string::npos);
+  }
+}
+
 TEST_F(PlainFile, ReportsProgressUpToItsSize) {
   std::string text;
   while (text.size() < 1'000'000) text += Script().log(5, "tick: " + std::string(100, 'x'));

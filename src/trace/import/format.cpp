@@ -1,15 +1,19 @@
 #include "trace/import/format.hpp"
 
-#include <fmt/core.h>
-
-#include "trace/model/failure.hpp"
-
 namespace zonetrace::trace {
 
-void ReadSettings::check_unpacked_size(std::uint64_t bytes) const {
-  if (bytes <= size_limit) return;
-  throw Failure(
-      fmt::format("it unpacks to more than the limit of {} MiB; --max-size raises that", size_limit >> 20));
+const Format* whole_file_format(std::string_view head) {
+  for (const Format* format : {&trace_dat_format, &perfetto_format, &page_format, &chrome_json_format}) {
+    if (format->recognises(head)) return format;
+  }
+  return nullptr;
+}
+
+const Format* text_format(std::string_view head) {
+  for (const Format* format : {&function_graph_format, &perf_script_format}) {
+    if (format->recognises(head)) return format;
+  }
+  return nullptr;
 }
 
 void report_cut(Model& model, const std::string& why) {

@@ -15,13 +15,12 @@ struct ReadSettings {
   std::size_t workers = 1;
   /// With its batch of events, a window of text fits a core's own cache.
   std::size_t window_size = 128 << 10;
-  /// The most bytes that a stream, or data packed within a file, may unpack to.
-  std::uint64_t size_limit = 0;
+  /// On what a stream, or data packed within a file, unpacks to.
+  SizeLimit size_limit;
   /// Told now and then how many bytes have been read, by one thread at a time. It throws to cancel the load.
   std::function<void(std::uint64_t)> progress = [](std::uint64_t) {};
 
-  /// Throws the Failure that names the limit and its flag.
-  void check_unpacked_size(std::uint64_t bytes) const;
+  void check_unpacked_size(std::uint64_t bytes) const { size_limit.check(bytes); }
 };
 
 /// A trace with its containers taken off.
@@ -33,15 +32,18 @@ struct TraceBytes {
   const ReadSettings& settings;
 };
 
-/// How many bytes a format is known by.
-inline constexpr std::size_t head_size = 16 << 10;
-
 /// A reader sets the fact `format`, and reports `containers.cut` with report_cut(). It throws Failure if
 /// nothing at all can be read.
 struct Format {
   bool (*recognises)(std::string_view head);
   std::unique_ptr<Model> (*read)(TraceBytes bytes);
 };
+
+/// After unwrap(): the format that takes these bytes as they are, or null for lines of text.
+const Format* whole_file_format(std::string_view head);
+
+/// After plain_text(): the format of these lines, or null for ftrace text.
+const Format* text_format(std::string_view head);
 
 /// Adds the diagnostic `truncated`, unless `why` is empty.
 void report_cut(Model& model, const std::string& why);

@@ -42,7 +42,7 @@ void report_containers(const ContainerReport& containers, Model& model) {
 
 std::unique_ptr<Model> load_model(Input input, const std::shared_ptr<const InputFile>& file,
                                   const LoadOptions& options, std::size_t window_size) {
-  ContainerReport containers{.wanted_member = options.member};
+  ContainerReport containers{.wanted_member = options.member, .size_limit = options.max_unpacked_bytes};
   return read_model(unwrap(std::move(input), containers), containers, file, options, window_size);
 }
 
@@ -55,16 +55,18 @@ std::unique_ptr<Model> read_model(Input input, ContainerReport& containers,
     format = text_format(input->peek(head_size));
   }
   const bool in_place = file && file->size() && containers.layers.empty() && !containers.resaved;
+  // Its reader goes past the stream, which would do the counting.
+  if (in_place && format == &trace_dat_format) containers.size_limit.count_input(*file->size());
 
   const auto progress = [&](std::uint64_t bytes) {
     if (options.cancelled && options.cancelled()) throw Failure("the load was cancelled");
     if (!options.progress) return;
     options.progress(in_place || !file ? bytes : file->position(), file ? file->size() : std::nullopt);
   };
-  const ReadSettings settings{worker_count(options.threads), window_size, options.max_unpacked_bytes,
-                              progress};
+  const ReadSettings settings{worker_count(options.threads), window_size, containers.size_limit, progress};
   const auto read = format != nullptr ? format->read : read_text;
   std::unique_ptr<Model> model = read({std::move(input), in_place ? file : nullptr, containers, settings});
+  if (file) file->check_unchanged();
   report_containers(containers, *model);
   return model;
 }

@@ -2,6 +2,8 @@
 #include <archive_entry.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cerrno>
 #include <exception>
 
 #include "trace/import/containers/containers.hpp"
@@ -12,10 +14,48 @@
 namespace zonetrace::trace {
 namespace {
 
+using namespace std::string_view_literals;
+
+struct ArchiveKind {
+  std::string_view name;
+  bool (*recognises)(std::string_view head);
+  /// Teaches libarchive this kind alone: what is inside gets a stream of its own, and so counts to the
+  /// limits.
+  int (*support)(archive*);
+  bool packs_tightly = false;
+};
+
+bool is_tar(std::string_view head) {
+  constexpr std::size_t magic_at = 257;
+  return head.size() > magic_at && head.substr(magic_at).starts_with("ustar") && contains(head, "\0"sv);
+}
+
+constexpr ArchiveKind archive_kinds[] = {
+    {"zip", [](std::string_view head) { return head.starts_with("PK\3\4"); },
+     archive_read_support_format_zip_streamable},
+    {"xz", [](std::string_view head) { return head.starts_with("\3757zXZ\0"sv); },
+     archive_read_support_filter_xz, true},
+    {"zstd", [](std::string_view head) { return head.starts_with("\x28\xb5\x2f\xfd"); },
+     archive_read_support_filter_zstd, true},
+    {"lz4", [](std::string_view head) { return head.starts_with("\x04\x22\x4d\x18"); },
+     archive_read_support_filter_lz4},
+    {"bzip2",
+     [](std::string_view head) { return head.starts_with("BZh") && head.substr(3).find("1AY&SY") == 1; },
+     archive_read_support_filter_bzip2, true},
+    {"tar", is_tar, archive_read_support_format_tar},
+};
+
+const ArchiveKind* find_archive_kind(std::string_view head) {
+  const auto* kind = std::find_if(std::begin(archive_kinds), std::end(archive_kinds),
+                                  [&](const ArchiveKind& known) { return known.recognises(head); });
+  return kind != std::end(archive_kinds) ? kind : nullptr;
+}
+
 class ArchiveStream final : public PieceStream {
  public:
-  ArchiveStream(Input input, MemberTest is_trace, ContainerReport& report)
+  ArchiveStream(Input input, const ArchiveKind& kind, MemberTest is_trace, ContainerReport& report)
       : input_(std::move(input)),
+        kind_(kind),
         is_trace_(std::move(is_trace)),
         report_(report),
         pattern_(report.found_wanted_member ? "" : report.wanted_member),
@@ -33,15 +73,14 @@ class ArchiveStream final : public PieceStream {
 
   bool open_wanted_member(std::string& out) {
     archive* const reader = archive_.get();
-    archive_read_support_filter_xz(reader);
-    archive_read_support_filter_zstd(reader);
-    archive_read_support_filter_bzip2(reader);
-    archive_read_support_filter_lz4(reader);
-    archive_read_support_format_zip_streamable(reader);
-    archive_read_support_format_tar(reader);
-    archive_read_support_format_raw(reader);
-    archive_read_support_format_empty(reader);
+    for (const auto support :
+         {kind_.support, archive_read_support_format_raw, archive_read_support_format_empty}) {
+      if (support(reader) == ARCHIVE_FATAL) throw std::bad_alloc();
+    }
     if (!succeeded(archive_read_open(reader, this, nullptr, feed, nullptr))) return false;
+    // libarchive takes off xz within xz by itself. It counts the input as a filter too.
+    for (int filter = 2; filter < archive_filter_count(reader); ++filter)
+      report_.layers.emplace_back(kind_.name);
 
     std::vector<std::string> passed;
     while (next_member(out)) {
@@ -115,6 +154,7 @@ class ArchiveStream final : public PieceStream {
   bool succeeded(int status) {
     if (input_failure_) std::rethrow_exception(input_failure_);
     if (status >= ARCHIVE_WARN) return true;
+    if (archive_errno(archive_.get()) == ENOMEM) throw std::bad_alloc();
     const char* reason = archive_error_string(archive_.get());
     report_.cut =
         fmt::format("the archive cannot be read to its end ({})", reason != nullptr ? reason : "cut off");
@@ -136,6 +176,7 @@ class ArchiveStream final : public PieceStream {
   }
 
   Input input_;
+  const ArchiveKind& kind_;
   MemberTest is_trace_;
   ContainerReport& report_;
   const NamePattern pattern_;
@@ -148,9 +189,14 @@ class ArchiveStream final : public PieceStream {
 
 }  // namespace
 
+bool is_archive(std::string_view head) { return find_archive_kind(head) != nullptr; }
+
 Input unpacked(Input input, MemberTest is_trace, ContainerReport& report) {
-  return std::make_unique<PeekStream>(
-      std::make_unique<ArchiveStream>(std::move(input), std::move(is_trace), report));
+  const ArchiveKind& kind = *find_archive_kind(input->peek(head_size));
+  report.layers.emplace_back(kind.name);
+  if (kind.packs_tightly) report.size_limit.expect_tight_packing();
+  return held_to(report.size_limit,
+                 peekable<ArchiveStream>(std::move(input), kind, std::move(is_trace), report));
 }
 
 }  // namespace zonetrace::trace

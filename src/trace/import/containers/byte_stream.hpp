@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "trace/import/containers/size_limit.hpp"
+
 namespace zonetrace::trace {
 
 namespace chrome {
@@ -17,6 +19,8 @@ class ChromeTrace;
 struct ContainerReport {
   /// Given beforehand: the member of an archive to read, with `*` as a wildcard. Empty for its first trace.
   std::string wanted_member;
+  /// Given beforehand too.
+  SizeLimit size_limit;
   bool found_wanted_member = false;
   /// The member that is read. Within an inner archive, it starts with that archive's name and a slash.
   std::string member;
@@ -81,6 +85,14 @@ class PeekStream final : public ByteStream {
 };
 
 using Input = std::unique_ptr<PeekStream>;
+
+template <class Stream, class... Parameters>
+Input peekable(Parameters&&... parameters) {
+  return std::make_unique<PeekStream>(std::make_unique<Stream>(std::forward<Parameters>(parameters)...));
+}
+
+/// How many bytes a container or a format is known by.
+inline constexpr std::size_t head_size = 16 << 10;
 
 /// How much a container takes from its input at a time.
 inline constexpr std::size_t input_piece_size = 128 << 10;

@@ -8,14 +8,22 @@
 // The report must outlive the result.
 namespace zonetrace::trace {
 
+/// The same bytes, which the limit counts as the input's own.
+Input counted_as_input(Input input, SizeLimit& limit);
+
+/// The same bytes, or a Failure once they pass the limit.
+Input held_to(const SizeLimit& limit, Input unpacked);
+
 /// A gzip file or a bare zlib stream. Text that follows it, such as a `ps` listing, is passed on.
 Input inflated(Input input, ContainerReport& report);
 
 /// Says from its first bytes whether a member of an archive may be a trace.
 using MemberTest = std::function<bool(std::string_view head)>;
 
-/// zip, tar, xz, zstd, bzip2 or lz4. Of several members, it gives the first trace that
-/// `report.wanted_member` allows.
+/// zip, tar, xz, zstd, bzip2 or lz4.
+bool is_archive(std::string_view head);
+
+/// Of an archive's members, it gives the first trace that `report.wanted_member` allows.
 Input unpacked(Input input, MemberTest is_trace, ContainerReport& report);
 
 /// UTF-16 with a byte order mark, as UTF-8.

@@ -22,16 +22,23 @@ class InputFile {
 
   /// Set for a file that can be read at any offset; it is the size when the file was opened.
   std::optional<std::uint64_t> size() const { return size_; }
-  /// Gives fewer bytes only where the file ends.
-  std::size_t read_at(std::uint64_t offset, char* to, std::size_t size) const;
+  /// Only within size().
+  void read_at(std::uint64_t offset, char* to, std::size_t size) const;
   std::size_t read_next(char* to, std::size_t size);
   /// How far read_next() has come.
   std::uint64_t position() const { return position_; }
+  /// A file may grow while it is in use, but one that shrank or was recorded again ends differently.
+  void check_unchanged() const;
 
  private:
+  /// Gives fewer bytes only where the file ends.
+  std::size_t read_some_at(std::uint64_t offset, char* to, std::size_t size) const;
+  std::string last_bytes() const;
+
   int descriptor_;
   std::uint64_t start_ = 0;
   std::optional<std::uint64_t> size_;
+  std::string ending_;
   std::atomic<std::uint64_t> position_ = 0;
 };
 

@@ -98,16 +98,14 @@ class UndecoratedStream final : public PieceStream {
 
 }  // namespace
 
-Input without_decoration(Input input) {
-  return std::make_unique<PeekStream>(std::make_unique<UndecoratedStream>(std::move(input)));
-}
+Input without_decoration(Input input) { return peekable<UndecoratedStream>(std::move(input)); }
 
 Input from_utf16(Input input, ContainerReport& report) {
-  return std::make_unique<PeekStream>(std::make_unique<Utf16Stream>(std::move(input), report));
+  return peekable<Utf16Stream>(std::move(input), report);
 }
 
 Input with_line_feeds(Input input, std::string line_end) {
-  return std::make_unique<PeekStream>(std::make_unique<LineEndStream>(std::move(input), std::move(line_end)));
+  return peekable<LineEndStream>(std::move(input), std::move(line_end));
 }
 
 }  // namespace zonetrace::trace

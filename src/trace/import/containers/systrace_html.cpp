@@ -202,7 +202,7 @@ class SystraceHtmlStream final : public PieceStream {
 }  // namespace
 
 Input systrace_html_text(Input input, ContainerReport& report) {
-  return std::make_unique<PeekStream>(std::make_unique<SystraceHtmlStream>(std::move(input), report));
+  return peekable<SystraceHtmlStream>(std::move(input), report);
 }
 
 }  // namespace zonetrace::trace

@@ -22,19 +22,6 @@ bool is_zlib(std::string_view head) {
 bool is_gzip(std::string_view head) { return head.starts_with("\x1f\x8b"); }
 bool is_utf16(std::string_view head) { return head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"); }
 
-std::string_view archive_kind(std::string_view head) {
-  constexpr std::pair<std::string_view, std::string_view> magic[] = {
-      {"PK\3\4", "zip"}, {"\3757zXZ\0"sv, "xz"}, {"\x28\xb5\x2f\xfd", "zstd"}, {"\x04\x22\x4d\x18", "lz4"}};
-  for (const auto& [start, kind] : magic) {
-    if (head.starts_with(start)) return kind;
-  }
-  if (head.starts_with("BZh") && head.substr(3).find("1AY&SY") == 1) return "bzip2";
-  constexpr std::size_t tar_magic_at = 257;
-  const bool tar =
-      head.size() > tar_magic_at && head.substr(tar_magic_at).starts_with("ustar") && contains(head, "\0"sv);
-  return tar ? "tar" : "";
-}
-
 struct AtraceZ {
   std::size_t start = 0;
   /// What adb's terminal made of each line feed, here and inside the compressed data.
@@ -79,7 +66,7 @@ bool is_decorated(std::string_view head) {
 }
 
 bool may_be_a_trace(std::string_view head) {
-  if (is_gzip(head) || is_utf16(head) || !archive_kind(head).empty() || find_atrace_z(head)) return true;
+  if (is_gzip(head) || is_utf16(head) || is_archive(head) || find_atrace_z(head)) return true;
   if (chrome_json_format.recognises(head)) return contains(head, "raceEvents\"") || contains(head, "\"ph\"");
   return is_html(head) || find_event_line(head) != npos || whole_file_format(head) != nullptr ||
          text_format(head) != nullptr;
@@ -92,14 +79,15 @@ bool ends_lines_with_returns(std::string_view head) {
 }  // namespace
 
 Input unwrap(Input input, ContainerReport& report) {
+  input = counted_as_input(std::move(input), report.size_limit);
   for (std::size_t depth = 0;; ++depth) {
-    if (depth > nesting_limit) throw Failure("it is packed more than 8 times over, which is the limit");
     const std::string_view head = input->peek(head_size);
+    if (std::max(depth, report.layers.size()) > nesting_limit)
+      throw Failure("it is packed more than 8 times over, which is the limit");
     if (is_gzip(head) || is_zlib(head)) {
       report.layers.emplace_back(is_gzip(head) ? "gzip" : "zlib");
       input = inflated(std::move(input), report);
-    } else if (const std::string_view kind = archive_kind(head); !kind.empty()) {
-      report.layers.emplace_back(kind);
+    } else if (is_archive(head)) {
       input = unpacked(std::move(input), may_be_a_trace, report);
     } else if (is_utf16(head)) {
       report.resaved = true;
@@ -123,13 +111,6 @@ Input unwrap(Input input, ContainerReport& report) {
   }
 }
 
-const Format* whole_file_format(std::string_view head) {
-  for (const Format* format : {&trace_dat_format, &perfetto_format, &page_format, &chrome_json_format}) {
-    if (format->recognises(head)) return format;
-  }
-  return nullptr;
-}
-
 Input plain_text(Input input, ContainerReport& report) {
   if (!contains(input->peek(head_size), "\0"sv) && ends_lines_with_returns(input->peek(head_size))) {
     report.resaved = true;
@@ -144,13 +125,6 @@ Input plain_text(Input input, ContainerReport& report) {
   if (!is_decorated(head)) return input;
   report.resaved = true;
   return without_decoration(std::move(input));
-}
-
-const Format* text_format(std::string_view head) {
-  for (const Format* format : {&function_graph_format, &perf_script_format}) {
-    if (format->recognises(head)) return format;
-  }
-  return nullptr;
 }
 
 }  // namespace zonetrace::trace

@@ -8,13 +8,7 @@ namespace zonetrace::trace {
 /// Takes off what any file can be wrapped in: compression, an archive, UTF-16, a byte order mark.
 Input unwrap(Input input, ContainerReport& report);
 
-/// After unwrap(): the format that takes these bytes as they are, or null for lines of text.
-const Format* whole_file_format(std::string_view head);
-
 /// Takes lines of text out of a systrace page or a paste, and refuses what is no trace by name.
 Input plain_text(Input input, ContainerReport& report);
-
-/// After plain_text(): the format of these lines, or null for ftrace text.
-const Format* text_format(std::string_view head);
 
 }  // namespace zonetrace::trace

@@ -71,7 +71,7 @@ class ZlibStream final : public ByteStream {
 }  // namespace
 
 Input inflated(Input input, ContainerReport& report) {
-  return std::make_unique<PeekStream>(std::make_unique<ZlibStream>(std::move(input), report));
+  return held_to(report.size_limit, peekable<ZlibStream>(std::move(input), report));
 }
 
 }  // namespace zonetrace::trace

@@ -26,7 +26,7 @@ std::unique_ptr<Model> read_trace(Input input, ContainerReport& containers,
 LoadedProfile read_any_profile(const std::string& path, const ProfileFilter& filter,
                                const LoadOptions& options, const SampleChoice& samples) {
   const auto file = std::make_shared<InputFile>(path);
-  ContainerReport containers{.wanted_member = options.member};
+  ContainerReport containers{.wanted_member = options.member, .size_limit = options.max_unpacked_bytes};
   Input input = unwrap(stream_of(file), containers);
   const std::string_view head = input->peek(profile_head_size);
   const bool saved = is_saved_profile(head);

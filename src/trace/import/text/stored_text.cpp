@@ -11,7 +11,6 @@ namespace {
 
 constexpr std::size_t file_block_size = 16 << 10;
 constexpr std::size_t packed_block_size = 64 << 10;
-constexpr const char* file_changed = "the trace file changed while it was in use; copy it, and open the copy";
 
 }  // namespace
 
@@ -48,23 +47,10 @@ Result<void> StoredText::status() const {
   return status_;
 }
 
-FileText::FileText(std::shared_ptr<const InputFile> file)
-    : file_(std::move(file)), size_(file_->size().value_or(0)), ending_(last_bytes()) {}
-
-std::string FileText::last_bytes() const {
-  std::string bytes(std::min<std::uint64_t>(size_, 512), '\0');
-  bytes.resize(file_->read_at(size_ - bytes.size(), bytes.data(), bytes.size()));
-  return bytes;
-}
-
-void FileText::copy(std::uint64_t offset, char* to, std::size_t size) const {
-  if (file_->read_at(offset, to, size) != size) throw Failure(file_changed);
-}
-
 void FileText::load_block(std::uint64_t offset, Block& block) const {
-  if (last_bytes() != ending_) throw Failure(file_changed);
+  file_->check_unchanged();
   block.start = offset - offset % file_block_size;
-  block.text.resize(std::min<std::uint64_t>(file_block_size, size_ - block.start));
+  block.text.resize(std::min<std::uint64_t>(file_block_size, size() - block.start));
   copy(block.start, block.text.data(), block.text.size());
 }
 

@@ -45,19 +45,17 @@ class StoredText : public Payloads {
 /// A plain file stays where it is.
 class FileText final : public StoredText {
  public:
-  explicit FileText(std::shared_ptr<const InputFile> file);
+  explicit FileText(std::shared_ptr<const InputFile> file) : file_(std::move(file)) {}
 
-  std::uint64_t size() const override { return size_; }
-  void copy(std::uint64_t offset, char* to, std::size_t size) const override;
+  std::uint64_t size() const override { return file_->size().value_or(0); }
+  void copy(std::uint64_t offset, char* to, std::size_t size) const override {
+    file_->read_at(offset, to, size);
+  }
 
  private:
   void load_block(std::uint64_t offset, Block& block) const override;
-  std::string last_bytes() const;
 
   std::shared_ptr<const InputFile> file_;
-  std::uint64_t size_;
-  /// A file may grow while it is in use, but another recording under the same name ends differently.
-  std::string ending_;
 };
 
 /// A stream is kept in memory, packed with LZ4 to about a fifth.

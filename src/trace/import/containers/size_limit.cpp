@@ -1,0 +1,63 @@
+#include "trace/import/containers/size_limit.hpp"
+
+#include <fmt/core.h>
+
+#include "trace/import/containers/containers.hpp"
+#include "trace/model/failure.hpp"
+#include "zonetrace/trace.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+/// So little does no harm, however it was packed.
+constexpr std::uint64_t harmless_size = 128 << 20;
+
+std::uint64_t default_size_limit() { return LoadOptions().max_unpacked_bytes; }
+
+class MeteredStream final : public ByteStream {
+ public:
+  MeteredStream(Input input, std::function<void(std::size_t)> meter)
+      : input_(std::move(input)), meter_(std::move(meter)) {}
+
+  std::size_t read(char* to, std::size_t size) override {
+    const std::size_t got = input_->read(to, size);
+    meter_(got);
+    return got;
+  }
+
+ private:
+  Input input_;
+  std::function<void(std::size_t)> meter_;
+};
+
+}  // namespace
+
+SizeLimit::SizeLimit() : SizeLimit(default_size_limit()) {}
+
+SizeLimit::SizeLimit(std::uint64_t most_bytes) : most_bytes_(most_bytes) {}
+
+void SizeLimit::check(std::uint64_t unpacked_bytes) const {
+  if (unpacked_bytes > most_bytes_) {
+    throw Failure(fmt::format("it unpacks to more than the limit of {} MiB; --max-size raises that",
+                              most_bytes_ >> 20));
+  }
+  if (unpacked_bytes > harmless_size && unpacked_bytes / most_expansion_ > *input_bytes_ &&
+      most_bytes_ == default_size_limit()) {
+    throw Failure(fmt::format(
+        "it unpacks to more than {} times its own size, which is the limit; if it is a real trace, "
+        "give a size with --max-size, such as 20000",
+        most_expansion_));
+  }
+}
+
+Input counted_as_input(Input input, SizeLimit& limit) {
+  return peekable<MeteredStream>(std::move(input), [&limit](std::size_t got) { limit.count_input(got); });
+}
+
+Input held_to(const SizeLimit& limit, Input unpacked) {
+  return peekable<MeteredStream>(
+      std::move(unpacked),
+      [&limit, total = std::uint64_t{0}](std::size_t got) mutable { limit.check(total += got); });
+}
+
+}  // namespace zonetrace::trace
