@@ -77,6 +77,7 @@ class ArchiveStream final : public PieceStream {
          {kind_.support, archive_read_support_format_raw, archive_read_support_format_empty}) {
       if (support(reader) == ARCHIVE_FATAL) throw std::bad_alloc();
     }
+    errno = 0;
     if (!succeeded(archive_read_open(reader, this, nullptr, feed, nullptr))) return false;
     // libarchive takes off xz within xz by itself. It counts the input as a filter too.
     for (int filter = 2; filter < archive_filter_count(reader); ++filter)
@@ -125,6 +126,7 @@ class ArchiveStream final : public PieceStream {
   bool next_member(std::string& head) {
     head.clear();
     for (archive_entry* entry = nullptr; report_.cut.empty();) {
+      errno = 0;
       const int status = archive_read_next_header(archive_.get(), &entry);
       if (status == ARCHIVE_EOF || !succeeded(status)) break;
       const char* path = archive_entry_pathname(entry);
@@ -144,6 +146,7 @@ class ArchiveStream final : public PieceStream {
     std::size_t size = 0;
     la_int64_t offset = 0;
     if (!report_.cut.empty()) return false;
+    errno = 0;
     const int status = archive_read_data_block(archive_.get(), &bytes, &size, &offset);
     // While reading data, a warning is a wrong checksum.
     if (status == ARCHIVE_EOF || !succeeded(status == ARCHIVE_WARN ? ARCHIVE_FAILED : status)) return false;
@@ -154,7 +157,8 @@ class ArchiveStream final : public PieceStream {
   bool succeeded(int status) {
     if (input_failure_) std::rethrow_exception(input_failure_);
     if (status >= ARCHIVE_WARN) return true;
-    if (archive_errno(archive_.get()) == ENOMEM) throw std::bad_alloc();
+    // For zstd and bzip2, only malloc says so: libarchive calls it damage.
+    if (archive_errno(archive_.get()) == ENOMEM || errno == ENOMEM) throw std::bad_alloc();
     const char* reason = archive_error_string(archive_.get());
     report_.cut =
         fmt::format("the archive cannot be read to its end ({})", reason != nullptr ? reason : "cut off");
