@@ -41,6 +41,15 @@ TEST(Crowds, TheChainsOfThousandsOfOverlappingSlicesAreRefusedButEachCanBeHad) {
   EXPECT_EQ(ask(trace, "select dur from why_chain where slice_id = 0"), "6999000");
 }
 
+TEST(Crowds, EachHolderOfACrowdedCpuCountsAsOverlap) {
+  Script s;
+  s.switch_to(0, "R", 1);
+  for (int i = 0; i < 5000; ++i) s.mark(1, "B|1|never ends");
+  s.switch_to(1, "R", 2);
+  for (int i = 1; i <= 5000; ++i) s.at(i * 1000).switch_to(3 - i % 2, "S", 2 + i % 2);
+  EXPECT_TRUE(ask(s, "select count(*) from why_chain").ends_with("pick fewer"));
+}
+
 TEST(Crowds, AWaitBehindManyThreadsNamesEachOfThem) {
   Script s;
   s.switch_to(0, "R", 1).mark(1, "B|1|work");

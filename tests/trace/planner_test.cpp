@@ -22,7 +22,7 @@ Trace trace_with_awkward_values() {
   more.at(5'121'000'000'000);
   for (const char* value : {"2.5", "2", "-0.5", "9007199254740993", "3"})
     more.mark(7, std::string("C|7|mixed|") + value);
-  for (const char* name : {"Layout", "é", "4100", "layout 2"})
+  for (const char* name : {"Layout", "é", "4100", "layout 2", "layout "})
     more.mark(7, std::string("B|7|") + name).mark(7, "E");
   return load(text.str() + std::string(more));
 }
@@ -83,10 +83,11 @@ class QueryWriter {
 
   std::string condition() {
     const std::string column = column_of(table_);
+    if (below(8) == 0) return "a." + column + " in (select upper(" + value_of(column) + ") collate nocase)";
     if (below(8) == 0) return "a." + column + " in (" + value_of(column) + ", " + value_of(column) + ")";
     const std::string left =
         "a." + column + pick({" = ", " = ", " = ", " is ", " < ", " <= ", " > ", " >= "});
-    return left + value_of(column) + pick({"", "", "", "", " collate nocase"});
+    return left + value_of(column) + pick({"", "", "", "", " collate nocase", " collate rtrim"});
   }
 
   std::string join_condition(const std::string& other) {
@@ -128,7 +129,8 @@ TEST(Planner, GivesWhatOrdinaryTablesGive) {
     for (const std::string& line : lines_from(*sql, "explain query plan " + with_tables(query, ""), true))
       steps += line.substr(std::min(line.find(':'), line.size()));
   }
-  for (const char step : std::string_view("#~=<>@+-")) EXPECT_NE(steps.find(step), std::string::npos) << step;
+  for (const char step : std::string_view("#~*=<>@+-"))
+    EXPECT_NE(steps.find(step), std::string::npos) << step;
 }
 
 TEST(Planner, GroupsByNameWithoutSqlitesSorter) {

@@ -150,9 +150,11 @@ TableView counter_view(const SharedModel& model) {
   ViewMaker t(model, model->counters.ts.size());
   t.time("ts", [](const Model& m, Row r) { return m.counters.ts[r]; });
   t.text("name", 20, [](const Model& m, Row r) { return m.strings[m.track_of(r).name]; });
-  t.add("value", Unit::none, {.type = ColumnTraits::Type::number}, [](const Model& m, Row r) {
-    return m.track_of(r).real ? Cell(std::bit_cast<double>(m.counters.value[r])) : Cell(m.counters.value[r]);
-  });
+  t.add("value", Unit::none, {.type = ColumnTraits::Type::number, .distinct = t.rows() / 10},
+        [](const Model& m, Row r) {
+          return m.track_of(r).real ? Cell(std::bit_cast<double>(m.counters.value[r]))
+                                    : Cell(m.counters.value[r]);
+        });
   t.process_columns([](const Model& m, Row r) { return m.track_of(r).upid; });
   t.integer("cpu", t.cpus(), [](const Model& m, Row r) { return id_or_null(m.track_of(r).cpu); });
   return t.finish();

@@ -1,18 +1,33 @@
 #include "trace/sql/hash_index.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <numeric>
 
 #include "trace/model/flat_map.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
 namespace {
 
+/// The same for texts that are equal under any of SQLite's collations.
+std::uint64_t hash_text(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(' ') + 1);
+  std::uint64_t hash = 0;
+  for (std::array<char, 64> folded; !text.empty();) {
+    const std::string_view part = text.substr(0, folded.size());
+    std::transform(part.begin(), part.end(), folded.begin(), to_lower);
+    hash = mix(hash, hash_bytes({folded.data(), part.size()}));
+    text.remove_prefix(part.size());
+  }
+  return hash;
+}
+
 std::uint64_t hash_cell(const Cell& cell) {
   if (const auto* integer = std::get_if<std::int64_t>(&cell)) return static_cast<std::uint64_t>(*integer);
   if (const auto* real = std::get_if<double>(&cell)) return std::bit_cast<std::uint64_t>(*real);
-  return hash_bytes(std::get<std::string_view>(cell));
+  return hash_text(std::get<std::string_view>(cell));
 }
 
 /// Stored text repeats from row to row, and is known again by its address.
@@ -20,14 +35,14 @@ class RecentHashes {
  public:
   std::uint64_t of(std::string_view stored) {
     auto& [text, hash] = recent_[hash_of(std::bit_cast<std::uintptr_t>(stored.data())) % recent_.size()];
-    if (text.data() != stored.data() || text.size() != stored.size()) hash = hash_bytes(text = stored);
+    if (text.data() != stored.data() || text.size() != stored.size()) hash = hash_text(text = stored);
     return hash;
   }
 
  private:
   struct Known {
     std::string_view text;
-    std::uint64_t hash = hash_bytes({});
+    std::uint64_t hash = hash_text({});
   };
   std::array<Known, 2048> recent_;
 };

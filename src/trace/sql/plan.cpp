@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 namespace zonetrace::trace {
 namespace {
@@ -24,7 +25,10 @@ Use use_of(const SqlTable& table, sqlite3_index_info* info, int index) {
       if (ascending()) return Use::exactly;
       if (constraint.iColumn == SqlTable::rowid_column) return Use::nothing;
       if (table.is_by_slice() && constraint.iColumn == SqlTable::slice_column) return Use::one_slice;
-      if (sqlite3_stricmp(sqlite3_vtab_collation(info, index), "BINARY") != 0) return Use::nothing;
+      // If SQLite goes through the list itself, it forgets the list's collation.
+      if (table.traits(constraint.iColumn).type == ColumnTraits::Type::text &&
+          sqlite3_vtab_in(info, index, -1) != 0)
+        return Use::by_hash_of_each;
       return constraint.op == SQLITE_INDEX_CONSTRAINT_EQ ? Use::by_hash : Use::by_hash_unless_null;
     case SQLITE_INDEX_CONSTRAINT_GT:
     case SQLITE_INDEX_CONSTRAINT_GE:
@@ -55,9 +59,14 @@ double plan_constraints(const SqlTable& table, double rows, sqlite3_index_info* 
   }
 
   int bounds = 0;
+  bool has_list = false;
   for (int i = 0; i < info->nConstraint; ++i) {
     const Use use = use_of(table, info, i);
     if (use == Use::nothing || (uses_hash(use) && has_row_number)) continue;
+    if (use == Use::by_hash_of_each) {
+      if (std::exchange(has_list, true)) continue;
+      sqlite3_vtab_in(info, i, 1);
+    }
     take(i, use);
     if (uses_hash(use) || use == Use::exactly) {
       rows /= std::max(distinct(i), 2.0);
@@ -70,7 +79,7 @@ double plan_constraints(const SqlTable& table, double rows, sqlite3_index_info* 
 }
 
 /// Takes on GROUP BY or ORDER BY where that is quicker than SQLite's sorter.
-void plan_order(const SqlTable& table, double rows, sqlite3_index_info* info, std::string& steps) {
+void plan_order(SqlTable& table, double rows, sqlite3_index_info* info, std::string& steps) {
   std::span terms(info->aOrderBy, static_cast<std::size_t>(info->nOrderBy));
   if (terms.empty()) return;
   // The rows start in this order. That also lets "the last sample before" stop at its first row.
@@ -78,9 +87,11 @@ void plan_order(const SqlTable& table, double rows, sqlite3_index_info* info, st
   const bool latest_first = by_time && terms.back().desc != 0;
   if (by_time) terms = terms.first(terms.size() - 1);
 
-  // Times hardly repeat, and mostly only the longest few are wanted. DISTINCT needs no sort at all.
+  // The sort gains only where values repeat. DISTINCT needs none at all.
+  const double few = std::max(table.expected_rows() / 50, 1000.0);
   const auto repeats = [&](const auto& term) {
-    return term.iColumn != SqlTable::rowid_column && !table.traits(term.iColumn).ascending &&
+    const ColumnTraits traits = table.traits(term.iColumn);
+    return term.iColumn != SqlTable::rowid_column && !traits.ascending && traits.distinct <= few &&
            table.columns()[static_cast<std::size_t>(term.iColumn)].unit == Unit::none;
   };
   if (!terms.empty() && (rows < fewest_rows_sorted || sqlite3_vtab_distinct(info) >= 2 ||

@@ -13,6 +13,8 @@ enum class Use : char {
   nothing = 0,
   by_hash = '#',
   by_hash_unless_null = '~',
+  /// For each text of an IN list.
+  by_hash_of_each = '*',
   /// These three search an ascending column.
   exactly = '=',
   at_least = '>',
@@ -23,9 +25,10 @@ enum class Use : char {
   sort_down = '-',
 };
 
-inline bool uses_hash(Use use) { return use == Use::by_hash || use == Use::by_hash_unless_null; }
+inline bool uses_hash(Use use) {
+  return use == Use::by_hash || use == Use::by_hash_unless_null || use == Use::by_hash_of_each;
+}
 inline bool searches(Use use) { return use == Use::exactly || use == Use::at_least || use == Use::at_most; }
-inline bool sorts(Use use) { return use == Use::sort_up || use == Use::sort_down; }
 
 /// How to scan a table, in the form that SQLite keeps and `explain query plan` shows: a number, and two
 /// characters for each step. First come the constraints, in the order of their values, and then the sorts, in

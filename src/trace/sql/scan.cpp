@@ -1,5 +1,6 @@
 #include "trace/sql/scan.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace zonetrace::trace {
@@ -32,16 +33,15 @@ std::size_t first_where(std::size_t low, std::size_t high, Past past) {
 
 }  // namespace
 
-void Scan::start(const Plan& plan, sqlite3_value** values) {
+void Scan::start(const Plan& plan, std::span<sqlite3_value*> values) {
   rows_ = &pick_rows(plan, values);
-  left_ = {.end = rows_->row_count(), .backwards = plan.number == Plan::latest_first};
+  std::size_t list = 0;
+  while (list < values.size() && plan.use(list) != Use::by_hash_of_each) ++list;
+  list < values.size() ? narrow_for_each(plan, values, list) : narrow(plan, values);
+  left_.backwards = plan.number == Plan::latest_first;
   run_column_.reset();
-  narrow_to_bucket(plan, values);
-  for (std::size_t step = 0; step < plan.size(); ++step) {
-    const Use use = plan.use(step);
-    if (searches(use)) narrow_to_range(plan.column(step), use, values[step]);
-    if (sorts(use)) sort(static_cast<std::size_t>(plan.column(step)), use == Use::sort_down);
-  }
+  for (std::size_t step = values.size(); step < plan.size(); ++step)
+    sort(static_cast<std::size_t>(plan.column(step)), plan.use(step) == Use::sort_down);
 }
 
 // It must be the same whether a slice's rows were worked out alone or with all the others.
@@ -59,7 +59,7 @@ std::int64_t Scan::integer_at(std::size_t row, int column) {
   return std::get<std::int64_t>(rows_->cell(row, static_cast<std::size_t>(column), scratch_));
 }
 
-const Table& Scan::pick_rows(const Plan& plan, sqlite3_value** values) {
+const Table& Scan::pick_rows(const Plan& plan, std::span<sqlite3_value*> values) {
   if (plan.size() == 0 || plan.use(0) != Use::one_slice) return table_.rows();
   const std::optional<Cell> slice = comparable(values[0], ColumnTraits::Type::integer);
   if (!slice) return table_.rows();
@@ -68,10 +68,33 @@ const Table& Scan::pick_rows(const Plan& plan, sqlite3_value** values) {
   return of_one_slice_;
 }
 
-void Scan::narrow_to_bucket(const Plan& plan, sqlite3_value** values) {
+void Scan::narrow(const Plan& plan, std::span<sqlite3_value*> values) {
+  left_ = {.end = rows_->row_count()};
+  narrow_to_bucket(plan, values);
+  for (std::size_t step = 0; step < values.size(); ++step) {
+    if (searches(plan.use(step))) narrow_to_range(plan.column(step), plan.use(step), values[step]);
+  }
+}
+
+void Scan::narrow_for_each(const Plan& plan, std::span<sqlite3_value*> values, std::size_t list) {
+  std::vector<sqlite3_value*> with_one(values.begin(), values.end());
+  gathered_.clear();
+  int status = sqlite3_vtab_in_first(values[list], &with_one[list]);
+  for (; status == SQLITE_OK; status = sqlite3_vtab_in_next(values[list], &with_one[list])) {
+    for (narrow(plan, with_one); !left_.empty(); left_.pop_front())
+      gathered_.push_back(static_cast<std::uint32_t>(left_.front()));
+  }
+  if (status != SQLITE_DONE) throw std::bad_alloc();
+  // Several values may share a bucket. A merge sort is quick on the buckets' ascending runs.
+  std::stable_sort(gathered_.begin(), gathered_.end());
+  gathered_.erase(std::unique(gathered_.begin(), gathered_.end()), gathered_.end());
+  left_ = {.listed = gathered_.data(), .end = gathered_.size()};
+}
+
+void Scan::narrow_to_bucket(const Plan& plan, std::span<sqlite3_value*> values) {
   key_columns_.clear();
   key_.clear();
-  for (std::size_t step = 0; step < plan.size() && !sorts(plan.use(step)); ++step) {
+  for (std::size_t step = 0; step < values.size(); ++step) {
     const Use use = plan.use(step);
     if (sqlite3_value_type(values[step]) == SQLITE_NULL) {
       if (use == Use::by_hash_unless_null) continue;

@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include <span>
 #include <vector>
 
 #include "trace/sql/cells.hpp"
@@ -17,7 +18,7 @@ class Scan {
   explicit Scan(SqlTable& table) : table_(table) {}
 
   /// `values` has one for each of the plan's constraints.
-  void start(const Plan& plan, sqlite3_value** values);
+  void start(const Plan& plan, std::span<sqlite3_value*> values);
   bool is_done() const { return left_.empty(); }
   void advance() { left_.pop_front(); }
 
@@ -35,8 +36,10 @@ class Scan {
   }
   std::int64_t integer_at(std::size_t row, int column);
 
-  const Table& pick_rows(const Plan& plan, sqlite3_value** values);
-  void narrow_to_bucket(const Plan& plan, sqlite3_value** values);
+  const Table& pick_rows(const Plan& plan, std::span<sqlite3_value*> values);
+  void narrow(const Plan& plan, std::span<sqlite3_value*> values);
+  void narrow_for_each(const Plan& plan, std::span<sqlite3_value*> values, std::size_t list);
+  void narrow_to_bucket(const Plan& plan, std::span<sqlite3_value*> values);
   void narrow_to_range(int column, Use use, sqlite3_value* value);
   void sort(std::size_t column, bool descending);
 
@@ -45,6 +48,7 @@ class Scan {
   RowRange left_;
   std::string scratch_;
   Table of_one_slice_;
+  std::vector<std::uint32_t> gathered_;
   SortedRows sorted_;
   /// The column that `sorted_` has runs of, and the run last read.
   std::optional<std::size_t> run_column_;

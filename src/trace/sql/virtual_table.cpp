@@ -48,9 +48,12 @@ int disconnect_table(sqlite3_vtab* table) {
   return SQLITE_OK;
 }
 
-int start_scan(sqlite3_vtab_cursor* cursor, int number, const char* steps, int, sqlite3_value** values) {
+int start_scan(sqlite3_vtab_cursor* cursor, int number, const char* steps, int count,
+               sqlite3_value** values) {
   try {
-    return sqlite_status_of([&] { scan_of(cursor).start({number, steps}, values); });
+    return sqlite_status_of([&] {
+      scan_of(cursor).start({number, steps}, {values, static_cast<std::size_t>(count)});
+    });
   } catch (const Failure& refusal) {
     cursor->pVtab->zErrMsg = sqlite3_mprintf("%s", refusal.what());
     return SQLITE_ERROR;

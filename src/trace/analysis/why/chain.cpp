@@ -47,9 +47,7 @@ void refuse_too_much_overlap(Explainer& explainer, const Subjects& subjects) {
   const Model& m = explainer.model();
   std::size_t segments = 0;
   for (const Subject& subject : subjects.list) {
-    if (subject.utid == none) continue;
-    const std::span<const Segment> all = explainer.segments(subject.utid);
-    segments += segment_at(all, subject.span.to) - segment_at(all, subject.span.from);
+    if (subject.utid != none) segments += explainer.count_parts(subject.utid, subject.span);
   }
   if (segments <= always_allowed + most_passes * (2 * m.slices.ts.size() + m.states.ts.size())) return;
   throw Failure(

@@ -147,6 +147,23 @@ std::vector<std::pair<Segment, Interval>> Explainer::split_by_holder(const Segme
   return parts;
 }
 
+std::size_t Explainer::count_parts(Utid utid, Interval span) {
+  const std::span<const Segment> all = segments(utid);
+  const auto holders_by = [&](const Segment& segment, Timestamp ts) -> std::size_t {
+    if (segment.crowded_cpu == none) return 0;
+    return state_reasons_.stays_by(segment.crowded_cpu, ts) -
+           state_reasons_.stays_by(segment.crowded_cpu, segment.ts);
+  };
+  std::vector<std::size_t>& before = parts_before_[utid];
+  for (std::size_t i = before.size(); i < all.size(); ++i)
+    before.push_back(i == 0 ? 0 : before.back() + 1 + holders_by(all[i - 1], all[i].ts));
+  const auto parts_by = [&](Timestamp ts) {
+    const std::size_t at = segment_at(all, ts);
+    return before[at] + holders_by(all[at], ts);
+  };
+  return parts_by(std::max(span.from, span.to)) - parts_by(span.from);
+}
+
 void Explainer::explain(Utid utid, std::span<const Interval> spans, std::vector<Share>& out) {
   const auto first = static_cast<std::ptrdiff_t>(out.size());
   adder_.add_up(utid, spans, out);

@@ -60,6 +60,9 @@ class Explainer {
     });
   }
 
+  /// About how often for_each_part() would call `visit`, found without doing so.
+  std::size_t count_parts(Utid utid, Interval span);
+
   /// Appends shares that add up to the spans, largest first. A span of no length has one share.
   void explain(Utid utid, std::span<const Interval> spans, std::vector<Share>& out);
 
@@ -76,6 +79,8 @@ class Explainer {
   RowsByKey slices_;
   BaseNames base_names_;
   std::vector<std::vector<Segment>> segments_;
+  /// For each segment of the threads that count_parts() was asked about, the parts before it.
+  std::map<Utid, std::vector<std::size_t>> parts_before_;
   ShareAdder adder_;
   std::vector<Reason> reasons_;
   std::vector<std::string> descriptions_;

@@ -28,6 +28,10 @@ class StateReasons {
   void stretches_of(Utid utid, std::vector<Stretch>& out) const;
   /// For a part of a stretch with a `crowded_cpu`. The first may start before it.
   std::vector<Stretch> holders_of(std::uint32_t cpu, Interval part) const;
+  /// How many stays of the CPU have begun by then.
+  std::size_t stays_by(std::uint32_t cpu, Timestamp ts) const {
+    return started_by(stays_[cpu], model_.sched.ts, ts);
+  }
 
  private:
   void add_own_work(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const;

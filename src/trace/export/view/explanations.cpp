@@ -9,16 +9,6 @@
 namespace zonetrace::trace::page {
 namespace {
 
-std::size_t segments_within(Explainer& explainer, const Subject& subject) {
-  if (subject.utid == none) return 0;
-  const std::span<const Segment> all = explainer.segments(subject.utid);
-  const auto first = std::partition_point(all.begin(), all.end(),
-                                          [&](const Segment& s) { return s.ts <= subject.span.from; });
-  const auto last =
-      std::partition_point(first, all.end(), [&](const Segment& s) { return s.ts < subject.span.to; });
-  return static_cast<std::size_t>(last - first);
-}
-
 /// Slices that never end, as when a program forgets its ends, would cost the square of the trace's length.
 /// So the costliest are left out once all together pass a multiple of the trace's size.
 std::vector<bool> affordable(Explainer& explainer, const std::vector<Subject>& slices) {
@@ -26,7 +16,8 @@ std::vector<bool> affordable(Explainer& explainer, const std::vector<Subject>& s
   const std::size_t budget = 500'000 + 12 * (m.slices.ts.size() + m.states.ts.size());
   std::vector<std::size_t> costs;
   costs.reserve(slices.size());
-  for (const Subject& subject : slices) costs.push_back(segments_within(explainer, subject));
+  for (const Subject& subject : slices)
+    costs.push_back(subject.utid == none ? 0 : explainer.count_parts(subject.utid, subject.span));
   std::vector<bool> wanted(slices.size(), true);
   std::size_t total = std::accumulate(costs.begin(), costs.end(), std::size_t{0});
   if (total <= budget) return wanted;
