@@ -10,6 +10,9 @@
 namespace zonetrace::trace::page {
 namespace {
 
+/// As in text. An open end lies one past the last time, and a Duration keeps two values for itself.
+constexpr Timestamp latest_time = INT64_MAX - 2;
+
 struct HeldPayloads final : Payloads {
   std::optional<std::string_view> read(PayloadRef payload, std::string& /*scratch*/) const override {
     return std::string_view(bytes).substr(payload.offset(), payload.size());
@@ -40,7 +43,8 @@ class ModelReader {
 
   void read() {
     const std::vector<std::int64_t> span = numbers("span.ts", means::amount);
-    if (span.size() != 2 || span[0] > span[1]) StoredColumns::reject("span.ts", "it is no span");
+    if (span.size() != 2 || span[0] > span[1] || span[1] > latest_time)
+      StoredColumns::reject("span.ts", "it is no span");
     model_.span = {span[0], span[1]};
     read_pool("string.text", model_.strings);
     read_pool("event_name.text", model_.event_names);
@@ -116,7 +120,8 @@ class ModelReader {
     if (meaning.kind == Meaning::time || meaning.kind == Meaning::ordered_time) {
       value = wrapping_sum(number, model_.first_ts());
       const bool is_row_start = meaning.kind == Meaning::ordered_time;
-      fits = is_row_start ? value >= model_.first_ts() && value <= model_.last_ts() : value >= no_time;
+      fits = is_row_start ? value >= model_.first_ts() && value <= model_.last_ts()
+                          : value >= no_time && value <= latest_time;
     } else if (meaning.kind == Meaning::string) {
       fits = fits && number < static_cast<std::int64_t>(model_.strings.size());
     } else if (meaning.kind == Meaning::cpu) {

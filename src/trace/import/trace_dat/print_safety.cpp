@@ -20,17 +20,37 @@ bool take_setting(std::string_view& line, std::string_view label) {
   return take_integer<std::uint16_t>(line) && skip_prefix(line, ";");
 }
 
+/// `const char __attribute__((user)) * ` or `__data_loc char[] `. The library crashes on other parentheses.
+bool is_type(std::string_view type) {
+  if (!is_name_character(type.front())) return false;
+  while (!type.empty()) {
+    if (skip_prefix(type, " __attribute__((")) {
+      if (!is_name(take_until(type, ')')) || !skip_prefix(type, ") ")) return false;
+    } else if (is_name_character(type.front()) || contains(" *[]", type.substr(0, 1))) {
+      type.remove_prefix(1);
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
 /// `\tfield:char comm[16];\toffset:8;\tsize:16;\tsigned:1;`
 bool read_field_line(std::string_view line, FieldNames& names) {
   if (!skip_prefix(line, "\tfield:")) return false;
   std::string_view declaration = take_until(line, ';');
-  if (declaration.ends_with(']') && !take_after_last(declaration, "[")) return false;
+  if (skip_suffix(declaration, "]")) {
+    const auto length = take_after_last(declaration, "[");
+    const auto is_of_length = [](char c) {
+      return is_name_character(c) || contains(" ()+-*/<>&|?:", {&c, 1});
+    };
+    if (!length || !std::all_of(length->begin(), length->end(), is_of_length)) return false;
+  }
   const std::size_t name = declaration.find_last_of(" *") + 1;
   names.insert(declaration.substr(name));
-  const auto is_of_type = [](char c) { return is_name_character(c) || contains(" *[]()", {&c, 1}); };
-  return name > 1 && is_name_character(declaration.front()) && is_name(declaration.substr(name)) &&
-         std::all_of(declaration.begin(), declaration.end(), is_of_type) && take_setting(line, "\toffset:") &&
-         take_setting(line, "\tsize:") && (line.empty() || (take_setting(line, "\tsigned:") && line.empty()));
+  return name > 1 && is_type(declaration.substr(0, name)) && is_name(declaration.substr(name)) &&
+         take_setting(line, "\toffset:") && take_setting(line, "\tsize:") &&
+         (line.empty() || (take_setting(line, "\tsigned:") && line.empty()));
 }
 
 /// For each argument that a printf format takes, `*` if it is a width and else its conversion.
@@ -175,11 +195,12 @@ std::string parsable_format(std::string_view text) {
   std::string_view name = take_until(rest, '\n');
   take_until(rest, '\n');
   if (fields.size() > longest_format || !skip_prefix(name, "name: ") || !is_name(name) ||
-      !skip_prefix(rest, "format:\n\tfield:unsigned short common_type;\toffset:0;\tsize:2;")) {
+      !skip_prefix(rest, "format:\n") ||
+      !rest.starts_with("\tfield:unsigned short common_type;\toffset:0;\tsize:2;")) {
     return {};
   }
-  FieldNames names{"common_type"};
-  for (take_until(rest, '\n'); !rest.empty();) {
+  FieldNames names;
+  while (!rest.empty()) {
     if (const std::string_view line = take_until(rest, '\n'); !line.empty() && !read_field_line(line, names))
       return {};
   }
