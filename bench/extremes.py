@@ -127,7 +127,7 @@ def cpu_seconds(command: list[str], folder: Path, most: int) -> float:
         limited = ["sh", "-c", f'ulimit -t {most} && exec "$@"', "sh", *command]
         with subprocess.Popen(limited, cwd=folder, stdout=subprocess.DEVNULL, stderr=errors) as process:
             _, status, usage = os.wait4(process.pid, 0)
-        seconds = usage.ru_utime + usage.ru_stime
+        seconds: float = usage.ru_utime + usage.ru_stime
         if status != 0 and seconds < most - 1:
             errors.seek(0)
             sys.exit(f"failed: {' '.join(command)}\n{errors.read().decode()}")
@@ -139,7 +139,9 @@ def measure(options: argparse.Namespace, shape: Shape, items: int) -> dict[str, 
         with Path(scratch, "trace").open("w") as trace:
             trace.writelines(shape(items))
         return {
-            name: cpu_seconds([options.zonetrace, *arguments], Path(scratch), options.most_seconds)
+            name: cpu_seconds(
+                [str(options.zonetrace.resolve()), *arguments], Path(scratch), options.most_seconds
+            )
             for name, arguments in JOBS.items()
         }
 
@@ -151,8 +153,8 @@ def main() -> int:
     parser.add_argument("--most-seconds", type=int, default=60, help="of CPU time, for one command")
     parser.add_argument(
         "--zonetrace",
-        type=os.path.abspath,
-        default=str(Path(__file__).parents[1] / "build/release/zonetrace"),
+        type=Path,
+        default=Path(__file__).parents[1] / "build/release/zonetrace",
     )
     options = parser.parse_args()
 
