@@ -97,8 +97,8 @@ void plan_order(SqlTable& table, double rows, sqlite3_index_info* info, std::str
   if (!terms.empty() && (rows < fewest_rows_sorted || sqlite3_vtab_distinct(info) >= 2 ||
                          !std::all_of(terms.begin(), terms.end(), repeats)))
     return;
-  for (auto term = terms.rbegin(); term != terms.rend(); ++term)
-    add_step(steps, term->iColumn, term->desc != 0 ? Use::sort_down : Use::sort_up);
+  for (std::size_t i = terms.size(); i-- > 0;)
+    add_step(steps, terms[i].iColumn, terms[i].desc != 0 ? Use::sort_down : Use::sort_up);
   info->orderByConsumed = 1;
   info->idxNum = latest_first ? Plan::latest_first : 0;
 }
