@@ -14,8 +14,9 @@ using namespace zonetrace::fuzz;
 const Target& chosen_target() {
   static const Target& target = []() -> const Target& {
     const char* name = std::getenv("ZONETRACE_FUZZ_TARGET");
-    require(name != nullptr && targets().contains(name), "ZONETRACE_FUZZ_TARGET names a target");
-    return targets().at(name);
+    const auto found = targets().find(name != nullptr ? name : "");
+    require(found != targets().end(), "ZONETRACE_FUZZ_TARGET names a target");
+    return found->second;
   }();
   return target;
 }

@@ -27,7 +27,7 @@ std::string with_another_number(std::string_view bytes, Coding coding, std::mins
   if (numbers.empty()) return std::string(bytes);
   const auto pick = [&](auto& among) -> auto& { return among[random() % std::size(among)]; };
   const std::int64_t values[] = {static_cast<std::int64_t>(random() % 14) - 1,
-                                 trace::page::wrapping_sum(pick(numbers), random() % 2),
+                                 trace::page::wrapping_sum(pick(numbers), random() % 2 == 0 ? 0 : 1),
                                  INT64_MAX >> random() % 64, INT64_MIN >> random() % 64, INT64_MAX / 2};
   pick(numbers) = pick(values);
   return trace::page::encode_numbers(numbers, coding);

@@ -32,8 +32,10 @@ inline bool read_group(const Group& group, GroupValues& now) {
 
 /// The sums of inherited events can dip while a thread ends.
 inline double increase(std::uint64_t& last, std::uint64_t now) {
-  if (now <= last) return 0;
-  return static_cast<double>(static_cast<std::int64_t>(now - std::exchange(last, now)));
+  const auto step = static_cast<std::int64_t>(now - last);
+  if (step <= 0) return 0;
+  last = now;
+  return static_cast<double>(step);
 }
 
 inline void add_counted(Tally& tally, double value, double running, double enabled) {
