@@ -13,7 +13,8 @@ TEST(Crowds, DeepAndOverlappingSlicesAreExplainedAsEachIsAlone) {
   const auto lose_the_cpu = [&](int turn) {
     s.at(now += 1000 + turn % 7).switch_to(1, "R", 2 + turn % 3);
     s.log(2 + turn % 3, "cpu_frequency: state=" + std::to_string(1'000'000 * (1 + turn % 2)) + " cpu_id=0");
-    s.at(now += 1000 + turn % 5).switch_to(2 + turn % 3, "S", 1).at(now += 100);
+    s.at(now += 1000 + turn % 5).switch_to(2 + turn % 3, "S", 1);
+    s.at(now += 100);
   };
   s.switch_to(0, "R", 1);
   for (int i = 0; i < depth; ++i) {
