@@ -60,7 +60,12 @@ void view_and_read(const Trace& trace) {
 void cut_in_half(const Trace& trace) {
   const trace::Model& model = *trace::model_of(trace);
   const std::string middle = "+" + std::to_string((model.last_ts() - model.first_ts()) / 2) + "ns";
-  if (const Result<Trace> half = cut(trace, {.from = middle})) check_columns(*trace::model_of(*half));
+  for (const Filter& filter : {Filter{.from = middle}, Filter{.to = middle}}) {
+    const Result<Trace> half = cut(trace, filter);
+    if (!half) continue;
+    check_columns(*trace::model_of(*half));
+    check_structure(*trace::model_of(*half));
+  }
 }
 
 void fold(const Trace& trace, std::string_view input) {

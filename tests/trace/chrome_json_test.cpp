@@ -30,6 +30,12 @@ TEST(ChromeJson, WholeNumbersMayHaveAFractionOfZero) {
   EXPECT_EQ(ask(json, "select tid, name from thread"), "40,NULL");
 }
 
+TEST(ChromeJson, ABadEscapeInKernelTextCostsNoLine) {
+  const std::string json = R"({"traceEvents":[],"systemTraceEvents":"a-1 [000] 1.0: tick: \ud83d\n)"
+                           R"(a-1 [000] 2.0: tick: \e\\e\u12\na-1 [000] 3.0: tick: \ud83d\ude00\udce4\n"})";
+  EXPECT_EQ(ask(json, "select args from event"), "\ufffd; ?e\\e?u12; \U0001f600\ufffd");
+}
+
 TEST(ChromeJson, SlicesNestWhateverOrderTheyAreWrittenIn) {
   const struct {
     const char* why;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <memory>
+#include <optional>
 
 #include "trace/import/chrome/json_extent.hpp"
 #include "trace/import/chrome/json_fields.hpp"
@@ -23,6 +24,32 @@ std::size_t size_of_whole_lines(std::string_view escaped) {
     }
   }
   return 0;
+}
+
+std::optional<std::uint16_t> code_unit_at(std::string_view escaped) {
+  constexpr std::size_t digits = 4;
+  if (!skip_prefix(escaped, "\\u") || escaped.size() < digits) return std::nullopt;
+  escaped = escaped.substr(0, digits);
+  const auto unit = take_integer<std::uint16_t>(escaped, 16);
+  return escaped.empty() ? unit : std::nullopt;
+}
+
+/// One bad escape, such as half a surrogate pair in a thread's name, would leave all lines around it escaped.
+void mask_bad_escapes(std::string& json) {
+  const auto half_at = [&](std::size_t at) {
+    return code_unit_at(std::string_view(json).substr(at)).value_or(0) & 0xfc00;
+  };
+  for (std::size_t at = json.find('\\'); at != npos; at = json.find('\\', at)) {
+    if (!code_unit_at(std::string_view(json).substr(at))) {
+      if (!contains(R"("\/bfnrt)", std::string_view(json).substr(at + 1, 1))) json[at] = '?';
+      at += 2;
+    } else if (half_at(at) == 0xd800 && half_at(at + 6) == 0xdc00) {
+      at += 12;
+    } else {
+      if (half_at(at) == 0xd800 || half_at(at) == 0xdc00) json.replace(at, 6, "\\ufffd");
+      at += 6;
+    }
+  }
 }
 
 class PieceQueue final : public PieceStream {
@@ -66,6 +93,7 @@ bool read_text_string(JsonInput& input, TextPieces& pieces) {
       continue;
     }
     object.resize(member.size() + size);
+    mask_bad_escapes(object);
     const std::vector<JsonField>* fields = parser.read_unchecked(object.append("\"}"));
     if (fields == nullptr) throw Failure("it is JSON, but its kernel text is no valid string");
     if (size > 0) pieces.emplace_back(fields->front().value);
