@@ -12,7 +12,6 @@
 #include "zonetrace/result.hpp"
 
 /// Counters of the CPU and the GPU, read from the kernel. What was not counted has a reason, never 0.
-/// Structs may gain members at their end, and enums values.
 namespace zonetrace::counters {
 
 enum class Unit : std::uint8_t { count, cycles, nanoseconds, bytes, hertz, percent, ratio };
@@ -67,7 +66,7 @@ enum class Scope : std::uint8_t {
 
 struct Options {
   Scope scope = Scope::thread;
-  /// For the scopes process and command; 0 is this process.
+  /// For the scope process, where 0 is this one, and for the scope command, which needs it.
   std::int64_t pid = 0;
   /// Leave out what the kernel does for the program, even where it may be counted.
   bool user_only = false;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,7 +13,7 @@
 #include "zonetrace/result.hpp"
 
 /// What the CPU is, and what it is doing. An empty optional or string is a fact that the device
-/// does not give; the `gaps` beside it say why. Structs may gain members at their end.
+/// does not give; the `gaps` beside it say why.
 namespace zonetrace::cpu {
 
 /// CPU numbers, ascending. On Windows they run on across processor groups.
@@ -125,6 +126,9 @@ CpuList cpus_of(CoreClass core_class);
 Result<CpuList> pin_thread(CoreClass core_class);
 /// Keeps the calling thread on those of `cpus` that the system permits, and gives them.
 Result<CpuList> pin_thread(std::span<const int> cpus);
+inline Result<CpuList> pin_thread(std::initializer_list<int> cpus) {
+  return pin_thread(std::span(cpus.begin(), cpus.size()));
+}
 /// Where the calling thread may run now. Give it to pin_thread() later to undo a pin.
 Result<CpuList> allowed_cpus();
 std::optional<int> current_cpu();

@@ -10,13 +10,13 @@
 #include <string_view>
 #include <vector>
 
+#include "zonetrace/detail/zone_calls.hpp"
 #include "zonetrace/detail/zone_name.hpp"
 #include "zonetrace/profile.hpp"
 #include "zonetrace/result.hpp"
 
 namespace zonetrace {
 
-class Profiler;
 class ZoneStack;
 
 /// What a zone costs and what it tells.
@@ -43,28 +43,6 @@ struct ProfilerOptions {
   /// Empty is cpu.cycles, cpu.instructions and cpu.cache_misses.
   std::vector<std::string> counters;
 };
-
-namespace zones {
-
-class Core;
-class Lane;
-struct Node;
-
-/// `parent` is null if nothing was opened. To hold the parent rather than the zone itself lets the
-/// CPU begin the next zone before it has finished looking up this one.
-struct OpenZone {
-  Lane* lane = nullptr;
-  Node* parent = nullptr;
-};
-
-/// Points at the default profiler's mode from this module's first zone on.
-extern std::atomic<const std::atomic<ZoneMode>*> default_mode;
-
-OpenZone open_on_default(const detail::ZoneName& name) noexcept;
-OpenZone open_on(Profiler& profiler, const detail::ZoneName& name, ZoneDetail level) noexcept;
-void close(Lane* lane, Node* parent) noexcept;
-
-}  // namespace zones
 
 /// Learns where the time lives. Every member may be called from any thread at any time; only the
 /// destructor needs the other threads to be done with it.
@@ -176,7 +154,7 @@ class [[nodiscard]] Zone {
   Zone(Profiler& owner, std::string_view name, ZoneDetail level = ZoneDetail::time) {
     if (owner.mode() != ZoneMode::off) keep(zones::open_on(owner, detail::ZoneName(name), level));
   }
-  /// These two are for the macros.
+  /// For zonetrace's own use: the macros call these two.
   ZT_DETAIL_INLINE explicit Zone(const detail::ZoneName& name) {
     if (default_is_on()) keep(zones::open_on_default(name));
   }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -29,7 +30,10 @@ class Value {
   Value(double real) : state_(real) {}
   Value(std::string text) : state_(std::move(text)) {}
   Value(std::string_view text) : state_(std::string(text)) {}
-  Value(const char* text) : state_(std::string(text)) {}
+  /// A null pointer is NULL.
+  Value(const char* text) {
+    if (text != nullptr) state_ = std::string(text);
+  }
   template <class T>
   Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value()) {}
 
@@ -41,6 +45,7 @@ class Value {
   bool is_real() const { return state_.index() == 2; }
   bool is_text() const { return state_.index() == 3; }
 
+  /// These three throw std::bad_variant_access for any other kind, NULL included.
   std::int64_t integer() const { return std::get<std::int64_t>(state_); }
   /// Takes an integer too.
   double real() const { return is_integer() ? static_cast<double>(integer()) : std::get<double>(state_); }
@@ -82,18 +87,22 @@ class Table {
   const std::vector<Column>& columns() const { return columns_; }
   std::optional<std::size_t> find_column(std::string_view name) const;
 
+  /// NULL if there is no such row or column.
   Value at(std::size_t row, std::size_t column) const;
-  /// NULL if there is no such column.
   Value at(std::size_t row, std::string_view column) const;
-  /// As at(), without a copy. The text lasts until `scratch` changes.
+  /// As at(), without a copy, and only for a row and column that exist. The text lasts until `scratch`
+  /// changes.
   Cell cell(std::size_t row, std::size_t column, std::string& scratch) const {
     return readers_[column](rows_ ? (*rows_)[row] : row, scratch);
   }
 
-  /// These rows, in this order.
+  /// These rows, which must exist, in this order.
   Table with_rows(std::vector<std::uint32_t> rows) const;
   /// These columns, in this order.
   Result<Table> with_columns(std::span<const std::string> names) const;
+  Result<Table> with_columns(std::initializer_list<std::string> names) const {
+    return with_columns(std::span(names.begin(), names.size()));
+  }
   /// At most `count` rows.
   Table head(std::size_t count) const;
 
@@ -121,7 +130,7 @@ class TableBuilder {
  public:
   explicit TableBuilder(std::vector<Column> columns);
 
-  /// Takes one value for each column.
+  /// Takes one value for each column. Missing ones are NULL, and any more are left out.
   void add_row(const std::vector<Value>& values);
   /// Fills rows from left to right.
   void add_cell(const Cell& cell);

@@ -22,7 +22,8 @@ struct Access;
 struct LoadOptions {
   /// 0 takes the machine's cores, up to 8. The tables never depend on it.
   unsigned threads = 0;
-  /// The most text that compressed or piped input may hold. A plain file has no limit.
+  /// The most that compressed or piped input may unpack to. A plain file has no limit. The default also
+  /// refuses data that expands hundreds of times over; any other value lifts that.
   std::uint64_t max_unpacked_bytes = std::uint64_t{16} << 30;
   /// Called now and then, from one of the loading threads at a time. A pipe has no total.
   std::function<void(std::uint64_t bytes_done, std::optional<std::uint64_t> bytes_total)> progress;

@@ -17,7 +17,7 @@
 #include "zonetrace/result.hpp"
 
 /// A program that finds its own fastest algorithm, constants and quality on the device it runs on.
-/// Every member may be called from any thread. Structs may gain members at their end.
+/// Every member may be called from any thread.
 namespace zonetrace {
 
 struct TunerOptions {
@@ -57,6 +57,7 @@ struct Pick {
   std::array<int, detail::max_constants> values{};
   /// Picked to learn about it, and not because it is thought best.
   bool trial = false;
+  /// For zonetrace's own use.
   detail::Ticket ticket;
 };
 
@@ -126,6 +127,7 @@ class Tuner {
   Result<void> load_json(std::string_view text);
 
  protected:
+  // For zonetrace's own use.
   explicit Tuner(std::unique_ptr<tuning::Core> core);
   tuning::Core& core() const { return *core_; }
 

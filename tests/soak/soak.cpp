@@ -70,7 +70,7 @@ class Soak {
  public:
   explicit Soak(const std::filesystem::path& folder) : folder_(folder), markers_(folder / "markers.txt") {
     std::filesystem::create_directories(folder);
-    std::ofstream(markers_, std::ios::trunc);
+    std::ofstream(markers_, std::ios::trunc).close();
     require(kept_.start_timeline(16));
     require(profiler().set_budget("job", 200us, folder_ / "slow.json", 3));
     for (int i = 0; i < warm_up_threads; ++i) visit();

@@ -1,5 +1,7 @@
 #pragma once
 
+// Not part of the public API: what the templates of tuner.hpp need.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
