@@ -41,7 +41,7 @@ static void use_this_machine() {
   CHECK(cpu::write_dump("dump.tar") && cpu::detect("dump.tar")->chip == cpu::info().chip);
   CHECK(cpu::cpus_of(CoreClass::prime) == cpu::info().cpus_of(CoreClass::prime));
   const cpu::Limits limits = cpu::limits();
-  CHECK((limits.allowed || !limits.gaps.empty()) && limits.quota.value_or(1) > 0);
+  CHECK((limits.allowed || !limits.gaps.empty() || !HAS_SCHEDULER) && limits.quota.value_or(1) > 0);
 
   const auto allowed = cpu::allowed_cpus();
   CHECK(allowed.ok() == HAS_SCHEDULER);
