@@ -96,8 +96,9 @@ void SideLineReader::read_line(const SideLine& side, std::string_view text) {
   if (line.empty() || read_header(line) || is_recorder_chatter(line) || listing_.read(line)) return;
 
   if (const auto cpu = cpu_past_limit(line))
-    throw Failure(fmt::format("line {} has CPU {}, and the limit is 8,191", number, *cpu));
-  const bool before_events = events_ + side.events_before == 0;
+    throw Failure(fmt::format("line {} has CPU {}, and the limit is 8,191; if the line is damaged, remove it",
+                              number, *cpu));
+  const bool before_events = events_ == 0 && !side.after_an_event;
   if (before_events && !looks_like_an_event(line)) {
     (is_paste_debris(line) ? prompts_ : title_).add(number, line);
   } else if (!is_paste_debris(line)) {
