@@ -129,6 +129,16 @@ def test_a_long_file_is_whole_and_a_cut_one_keeps_its_start(wrapper):
     assert (6000 < kept < 12_000, damaged, diagnostics) == (True, 0, "truncated")
 
 
+@pytest.mark.parametrize("pack", [gzip.compress, lzma.compress])
+def test_a_cut_around_a_tar_keeps_what_was_unpacked(pack):
+    member = tarfile.TarInfo("trace")
+    text = b"".join(b"a-1 [000] 1.%06d: tick: %d\n" % (time, time**3) for time in range(6000))
+    member.size = len(text)
+    packed = pack(member.tobuf() + text + bytes(2048))
+    sql = "select count(*) > 1000, (select group_concat(name) from diagnostic) from event"
+    assert query(packed[: len(packed) * 6 // 10], sql) == [[1, "truncated"]]
+
+
 def test_a_cut_zlib_stream_keeps_every_whole_line():
     cut = zlib.compress(TEXT)[:-300]
     whole_lines = zlib.decompressobj().decompress(cut).rsplit(b"\n", 1)[0]

@@ -63,6 +63,15 @@ def test_a_chosen_size_lifts_the_limit_on_expansion():
     assert "ftrace" in run("summary", "-", "--max-size", "200", stdin=data)[0]
 
 
+@costly
+def test_stacks_that_repeat_are_no_expansion():
+    frames = b"".join(b"\t%16x descend<%s> (/bin/game)\n" % (depth, b"Node, " * 30) for depth in range(1, 60))
+    sample = b"game 7 1.000000: 1 cycles:\n" + frames + b"\n"
+    data = repeated(zstd, sample, sample, 160)
+    assert len(data) < 160 * MIB / 1000
+    assert query(data, "select count(*) from sample") == [[1 + 8 * MIB // len(sample) * 20]]
+
+
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress])
 def test_piped_and_packed_input_has_a_size_limit(pack):
     data = pack((b"a-1 [000] 1.0: tick: " + b"x" * 1000 + b"\n") * 1100)

@@ -125,7 +125,7 @@ class ArchiveStream final : public PieceStream {
   /// Goes on to the next file, and sets `head` to its first bytes.
   bool next_member(std::string& head) {
     head.clear();
-    for (archive_entry* entry = nullptr; report_.cut.empty();) {
+    for (archive_entry* entry = nullptr; !failed_;) {
       errno = 0;
       const int status = archive_read_next_header(archive_.get(), &entry);
       if (status == ARCHIVE_EOF || !succeeded(status)) break;
@@ -145,7 +145,7 @@ class ArchiveStream final : public PieceStream {
     const void* bytes = nullptr;
     std::size_t size = 0;
     la_int64_t offset = 0;
-    if (!report_.cut.empty()) return false;
+    if (failed_) return false;
     errno = 0;
     const int status = archive_read_data_block(archive_.get(), &bytes, &size, &offset);
     // While reading data, a warning is a wrong checksum.
@@ -159,6 +159,9 @@ class ArchiveStream final : public PieceStream {
     if (status >= ARCHIVE_WARN) return true;
     // For zstd and bzip2, only malloc says so: libarchive calls it damage.
     if (archive_errno(archive_.get()) == ENOMEM || errno == ENOMEM) throw std::bad_alloc();
+    failed_ = true;
+    // A container around this one may have been cut, and knows better why.
+    if (!report_.cut.empty()) return false;
     const char* reason = archive_error_string(archive_.get());
     report_.cut =
         fmt::format("the archive cannot be read to its end ({})", reason != nullptr ? reason : "cut off");
@@ -189,6 +192,7 @@ class ArchiveStream final : public PieceStream {
   std::exception_ptr input_failure_;
   std::string member_;
   bool opened_ = false;
+  bool failed_ = false;
 };
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "trace/import/containers/containers.hpp"
 #include "trace/model/failure.hpp"
 #include "zonetrace/trace.hpp"
@@ -41,7 +43,8 @@ void SizeLimit::check(std::uint64_t unpacked_bytes) const {
     throw Failure(fmt::format("it unpacks to more than the limit of {} MiB; --max-size raises that",
                               most_bytes_ >> 20));
   }
-  if (unpacked_bytes > harmless_size && unpacked_bytes / most_expansion_ > *input_bytes_ &&
+  const std::uint64_t kept = unpacked_bytes - std::min<std::uint64_t>(unpacked_bytes, counts_->not_kept);
+  if (kept > harmless_size && kept / most_expansion_ > counts_->input &&
       most_bytes_ == default_size_limit()) {
     throw Failure(fmt::format(
         "it unpacks to more than {} times its own size, which is the limit; if it is a real trace, "

@@ -119,6 +119,7 @@ class Reader {
       return false;
     }
     frames_name_modules_ = frame->has_module_column;
+    frame_bytes_ += line.size();
     add_frame(*frame);
     return true;
   }
@@ -220,15 +221,17 @@ class Reader {
     record_.reset();
     frames_.clear();
     payload_.clear();
-    placed_frames_ = 0;
+    placed_frames_ = frame_bytes_ = 0;
     in_tracing_data_ = may_be_header_ = false;
   }
 
   void add_sample() {
     if (const auto frame = frames_.empty() ? read_frame(record_->rest) : std::nullopt) add_frame(*frame);
+    const std::size_t stacks_known = model().stacks.size();
     StackId stack = none;
     for (std::size_t i = frames_.size(); i-- > 0;)
       stack = model().stacks.intern({stack, frames_[i].function, frames_[i].module});
+    if (model().stacks.size() == stacks_known) containers_.size_limit.count_not_kept(frame_bytes_);
     samples_.push_back({record_->ts, record_->pid, record_->tid,
                         app::Sample{stack, record_->cpu, intern(record_->event), record_->period}});
   }
@@ -261,6 +264,7 @@ class Reader {
   std::optional<Header> record_;
   std::vector<StackFrame> frames_;
   std::size_t placed_frames_ = 0;
+  std::size_t frame_bytes_ = 0;
   std::string payload_;
   bool in_tracing_data_ = false;
   bool may_be_header_ = false;
