@@ -56,7 +56,8 @@ struct StateReader {
     const JsonValue* value = object.find(key);
     if (value == nullptr) return;
     if (!is_whole(*value, 0, 0x1p62)) return refuse_member(key);
-    count = static_cast<std::uint64_t>(value->number);
+    // Saving rounds a larger count, perhaps up past what is accepted here.
+    count = static_cast<std::uint64_t>(std::min(value->number, 0x1p53));
   }
 
   std::span<const JsonValue> list(std::string_view key, JsonValue::Type type) const {
