@@ -15,6 +15,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 QUERY = "select count(*) from sched"
+# gzip's own code is slower than zlib, and would flatter us.
+INFLATE = """import sys, zlib
+stream, file = zlib.decompressobj(31), open(sys.argv[1], "rb")
+while piece := file.read(16384): stream.decompress(piece)"""
 
 
 @dataclass
@@ -106,10 +110,12 @@ def measure_other_forms(zonetrace: str, trace: Path, rounds: int, scratch: Path)
         "in SQL": Job([zonetrace, "query", str(trace), "select count(*) from why"]),
         "as CSV": Job([zonetrace, "why", str(trace), "--name", "*", "--format", "csv"]),
     }
-    take_turns([plain, small, *streams.values(), *whys.values()], rounds)
+    inflating = Job([sys.executable, "-c", INFLATE, str(packed)])
+    take_turns([plain, small, inflating, *streams.values(), *whys.values()], rounds)
 
     print(f"{trace.name}, in other ways")
     met = [report("ten lines, whole process, in ms", small.median * 1e3, 15, "")]
+    report("time from gzip / zlib alone", streams["gzip"].median / inflating.median, None, "")
     for name, job in streams.items():
         report(f"time from {name} / load", job.median / plain.median, None, job.milliseconds)
         share = job.peak_bytes / trace.stat().st_size
