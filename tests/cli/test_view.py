@@ -102,7 +102,7 @@ def with_column(page, name, change):
             lambda text: re.sub(r'(data-column="slice.ts"[^>]*>.{8}).{4}', r"\1AAAA", text),
             "slice.ts: it does not unpack",
         ),
-        (lambda text: re.sub(r'(slice.ts"[^>]*bytes=")\d+', r"\g<1>4000000000", text), "cannot be as long"),
+        (lambda text: re.sub(r'(slice.ts"[^>]*bytes=")\d+', r"\g<1>40000000", text), "cannot be as long"),
         (lambda text: with_column(text, "slice.lane", lambda data: data[:-1]), "rows, and its table"),
         (lambda text: with_column(text, "slice.lane", lambda data: data[:-1] + b"\x7e"), "cannot be 63"),
         (lambda text: with_column(text, "sched.cpu", lambda data: data[:-1] + b"\x7e"), "cannot be 63"),

@@ -28,11 +28,11 @@ Reading half_busy(const Info& info) {
 
 TEST(CpuPage, ReadsAtAGlance) {
   FileMap files = phone();
-  files["proc/cpuinfo"] += "Hardware : Chip\x1b[2J 1\n";
+  files["proc/cpuinfo"] += "Hardware : Chip\x7f[2J 1\n";
   for (int id = 0; id < 5; ++id)
     add_cache(files, id, 0, "2", "Unified", id < 4 ? "256K" : "1280K", std::to_string(id));
   EXPECT_EQ(cpu_page(detect_files(files), {.allowed = CpuList{0, 1}, .quota = 1.5}, {}),
-            R"(Chip\x1b[2J 1 (arm64)
+            R"(Chip\x7f[2J 1 (arm64)
 CPUs      5 CPUs on 5 cores
 Classes   1 prime, 2 performance, 2 efficiency, by core design and maximum clock
 Allowed   only CPUs 0-1; the cgroup's quota is the time of 1.5 CPUs
