@@ -60,7 +60,7 @@ def declarations(nodes, text, scope="", is_public=True, is_template=False):
     [("c", "zt_", "c/*.h", "*.c"), ("c++", "zonetrace", "*.hpp", "*.cpp")],
     ids=["c", "c++"],
 )
-def test_every_public_name_is_used(language, prefix, header_pattern, source_pattern):
+def test_every_name_of_the_headers_is_used(language, prefix, header_pattern, source_pattern):
     headers = sorted(INCLUDE.glob(f"zonetrace/{header_pattern}"))
     macros = re.findall(r"#\s*(?:define|ifdef) (ZT_(?!DETAIL)\w+)", "".join(map(Path.read_text, headers)))
     found = []

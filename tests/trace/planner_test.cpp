@@ -118,7 +118,7 @@ std::vector<std::string> lines_from(Sql& sql, const std::string& query, bool is_
 TEST(Planner, GivesWhatOrdinaryTablesGive) {
   auto sql = trace_with_awkward_values().sql();
   for (const std::string& table : planned_tables)
-    ASSERT_TRUE(sql->query("create table plain_" + table + " as select * from " + table));
+    ASSERT_TRUE(sql->query(("create table plain_" + table).append(" as select * from " + table)));
   QueryWriter writer(*sql);
   std::string steps;
   for (int i = 0; i < 600; ++i) {
@@ -162,7 +162,9 @@ TEST(Planner, WorksOutWhyForOneSliceAlone) {
     for (std::size_t i = 0; i < types.row_count(); ++i) {
       const std::string name = types.at(i, "name").text();
       const std::string wrong = types.at(i, "type") == Value("TEXT") ? "'integer'" : "'text'";
-      EXPECT_EQ(ask(trace, "select 1 from " + table + " where typeof(" + name + ") = " + wrong), "") << name;
+      EXPECT_EQ(ask(trace, ("select 1 from " + table).append(" where typeof(" + name).append(") = " + wrong)),
+                "")
+          << name;
     }
   }
   EXPECT_EQ(ask(trace, "select count(*) from why where slice_id = 13 or dur = 14900000"),
