@@ -120,7 +120,7 @@ void add_findings(Page& page, const Table& findings, const std::string& path) {
   page.blank_line();
   page.paragraph("Findings, by the time that they cost:");
   for (std::size_t row = 0; row < std::min(findings.row_count(), findings_shown); ++row) {
-    add_paragraph(page, text::format_duration(findings.at(row, "cost").integer()),
+    add_paragraph(page, text::format_duration(findings.at(row, "cost").integer()) + ' ',
                   findings.at(row, "detail").text());
     std::string command = findings.at(row, "command").text();
     page.line(command.replace(command.find(placeholder), placeholder.size(), shell_quoted(path)),

@@ -104,6 +104,25 @@ def test_cpus_are_numbered_up_to_8191():
     assert "the limit is 8,191" in refusal(line % 0 + line % 8192)
 
 
+def test_cpu_time_adds_up_to_292_years_with_the_stays_that_never_ended():
+    def running_for_126_years(cpus):
+        switch = (
+            b"i-0 [%d] 1.0: sched_switch: prev_comm=i prev_pid=0 prev_prio=120 prev_state=R"
+            b" ==> next_comm=t next_pid=%d next_prio=120\n"
+        )
+        return b"".join(switch % (cpu, cpu + 5) for cpu in range(cpus)) + b"a-1 [9] 4000000000.0: tick:\n"
+
+    assert query(running_for_126_years(2), "select count(*) from sched") == [[2]]
+    assert "more than 292 years" in refusal(running_for_126_years(3))
+
+
+def test_the_cost_of_a_finding_stops_at_the_largest_duration():
+    mark = b"t-%d (5) [000] %d.0: tracing_mark_write: %s\n"
+    begins = b"".join(mark % (tid, 1, b"B|5|Choreographer#doFrame") for tid in range(5, 9))
+    ends = b"".join(mark % (tid, 4_000_000_000, b"E|5") for tid in range(5, 9))
+    assert b"\n9223372037 s t (5) missed 4 frames\n" in run("summary", "-", stdin=begins + ends).stdout
+
+
 @costly
 def test_slices_nest_a_million_deep():
     begins = b"a-1 [000] 1.0: print: B|1|x\n" * 1_000_000

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/profile/measures.hpp"
 #include "runtime/text/quantities.hpp"
 #include "trace/analysis/selector.hpp"
 #include "trace/analysis/why/explainer.hpp"
@@ -38,7 +39,7 @@ struct Trouble {
   Interval worst;
 
   void add(Interval when, std::int64_t its_cost) {
-    cost += its_cost;
+    profiles::add_to(cost, its_cost);
     ++count;
     if (its_cost > worst_cost) std::tie(worst_cost, worst) = std::pair(its_cost, when);
   }

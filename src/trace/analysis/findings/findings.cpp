@@ -21,7 +21,7 @@ Findings missed_frames(Explainer& explainer, Filter filter) {
     auto& [trouble, worst_row] = processes[frames.at(row, "pid").integer()];
     const Timestamp ts = frames.at(row, "ts").integer();
     const std::int64_t dur = frames.at(row, "dur").integer();
-    trouble.add({ts, ts + dur}, dur - frames.at(row, "budget").integer());
+    trouble.add({ts, ts + dur}, std::max<std::int64_t>(dur - frames.at(row, "budget").integer(), 0));
     if (trouble.worst.from == ts) worst_row = row;
   }
   Findings findings;

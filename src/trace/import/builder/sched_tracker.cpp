@@ -153,6 +153,10 @@ void SchedTracker::lose_track(Timestamp ts, CpuId cpu) {
 void SchedTracker::finish(Model& model) {
   split_raced_sleeps();
   std::int64_t of_all_threads = 0;
+  // The analyses let each CPU's last stay reach to the end.
+  for (std::size_t cpu = 0; cpu < cpus_.size(); ++cpu) {
+    if (cpus_[cpu].utid != none) add_cpu_time(of_all_threads, model.last_ts() - sched_.ts[cpus_[cpu].stay]);
+  }
   for (Utid utid = 0; utid < model.threads.size(); ++utid) {
     Thread& thread = model.threads[utid];
     thread.cpu_dur = threads_[utid].cpu_dur;
