@@ -22,9 +22,10 @@ std::optional<TraceFormat> trace_format_named(std::string_view name);
 std::optional<TraceFormat> trace_format_of_path(std::string_view path);
 
 struct CutOptions {
-  /// Widens the time range to hold the slices that cross its edges. Otherwise they start where the cut
-  /// does, or have no end.
+  /// Widens the time range to hold the slices that cross its edges. Otherwise they have no duration.
   bool whole_slices = false;
+  /// Keeps the arguments of a recorded command and, in a cut to some processes, the names of the other apps.
+  bool keep_names = false;
 };
 
 /// A smaller trace: the rows that pass, what was in force at their start, and what `why` needs to explain

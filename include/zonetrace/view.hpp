@@ -17,6 +17,8 @@ struct ViewOptions {
   /// A trace with more is refused, with advice on cutting it. A program's own slices, counter values and
   /// stack samples count as events.
   std::uint64_t max_events = 10'000'000;
+  /// As in CutOptions.
+  bool keep_names = false;
 };
 
 /// The summary, the timeline and every slice's explanation, of the trace or with a filter of its cut.

@@ -61,9 +61,12 @@ void add_paragraph(Page& page, std::string_view label, std::string_view sentence
 
 void add_trust(Page& page, const Summary& summary) {
   const bool good = summary.overview.at(0, "trust") == Value("good");
-  add_paragraph(page, "Trust",
-                good ? "good: no sign of lost events, and all of it was understood" : "partial:");
   const Table& diagnostics = summary.diagnostics;
+  const bool is_harmed = !RowsByValue(diagnostics, "harmful")[1].empty();
+  add_paragraph(page, "Trust",
+                good        ? "good: no sign of lost events, and all of it was understood"
+                : is_harmed ? "partial:"
+                            : "partial: no sign of lost events, but not all of the file was read");
   for (const std::int64_t harmful : {1, 0}) {
     std::string_view label = harmful != 0 ? "" : "Also";
     for (std::size_t row = 0; row < diagnostics.row_count(); ++row) {

@@ -24,6 +24,8 @@ class ConvertCommand final : public Command {
     arguments.push_back({"-o,--output", &output_.path, "Write to this file, whole or not at all", "FILE"});
     arguments.push_back(
         {"--whole-slices", &cut_.whole_slices, "Widen --from and --to to hold the slices that cross them"});
+    arguments.push_back(
+        {"--keep-names", &cut_.keep_names, "Keep other apps' names, and a recorded command's arguments"});
     arguments.push_back({"--unit",
                          &unit_,
                          "Of time in folded stacks (default: ms, or us from a trace)",

@@ -7,16 +7,48 @@
 namespace zonetrace::cli {
 namespace {
 
+/// Those that could be judged.
 Table slowest_first(const Table& frames) {
   std::vector<std::pair<std::int64_t, std::uint32_t>> order;
   for (std::uint32_t row = 0; row < frames.row_count(); ++row) {
-    if (const Value dur = frames.at(row, "dur"); !dur.is_null()) order.emplace_back(-dur.integer(), row);
+    if (!frames.at(row, "missed").is_null()) order.emplace_back(-frames.at(row, "least_dur").integer(), row);
   }
   std::sort(order.begin(), order.end());
   std::vector<std::uint32_t> rows;
   rows.reserve(order.size());
   for (const auto& entry : order) rows.push_back(entry.second);
   return frames.with_rows(std::move(rows));
+}
+
+std::string verdict_on(const Table& frames, const Table& judged, const Table& missed) {
+  const auto count = [](const Table& table) { return static_cast<std::int64_t>(table.row_count()); };
+  if (judged.empty())
+    return "The trace holds only a part of its " + text::format_count(count(frames), "frame") +
+           ", so it cannot tell if any missed the budget.";
+  std::string text = (missed.empty() ? "None" : text::format_count(count(missed))) + " of " +
+                     text::format_count(count(judged), "frame") + " missed the budget.";
+  if (const std::int64_t rest = count(frames) - count(judged); rest > 0)
+    text += " The trace holds too little of " + text::format_count(rest) + " more to tell.";
+  return text;
+}
+
+/// A frame with no known end shows its time so far.
+Table listing_of(const Table& frames) {
+  TableBuilder table({{"ts", Unit::timestamp},
+                      {"dur", Unit::duration},
+                      {"budget", Unit::duration},
+                      {"pid"},
+                      {"cause"},
+                      {"detail"}});
+  for (std::size_t row = 0; row < frames.row_count(); ++row) {
+    const Value detail = frames.at(row, "detail");
+    table.add_row({frames.at(row, "ts"), frames.at(row, "least_dur"), frames.at(row, "budget"),
+                   frames.at(row, "pid"), frames.at(row, "cause"),
+                   !frames.at(row, "dur").is_null() ? detail
+                                                    : Value("at least: its end is not in the trace" +
+                                                            (detail.is_null() ? "" : "; " + detail.text()))});
+  }
+  return std::move(table).finish();
 }
 
 class FramesCommand final : public TraceCommand {
@@ -36,22 +68,19 @@ class FramesCommand final : public TraceCommand {
     if (frames && statistics_) return print(trace::frame_statistics(*frames));
     if (!frames || frames->empty() || !wants_page() || output().wide) return print(frames);
 
-    const Table finished = slowest_first(*frames);
-    const Table missed = RowsByValue(finished, "missed")[1];
+    const Table judged = slowest_first(*frames);
+    const Table missed = RowsByValue(judged, "missed")[1];
     const Table listed =
-        missed.empty() ? finished.head(output().limit.value_or(3)) : missed.head(output().limit.value_or(15));
-    const auto count = [](const Table& table) { return static_cast<std::int64_t>(table.row_count()); };
+        missed.empty() ? judged.head(output().limit.value_or(3)) : missed.head(output().limit.value_or(15));
     Page page(output().write_options());
-    page.paragraph((missed.empty() ? "None" : text::format_count(count(missed))) + " of " +
-                   text::format_count(count(finished), "finished frame") + " missed the budget.");
+    page.paragraph(verdict_on(*frames, judged, missed));
     if (listed.empty()) return print_page(page, *frames);
     page.blank_line();
     page.table(trace::frame_statistics(*frames));
     page.blank_line();
     page.paragraph(listed.row_count() == missed.row_count() ? "Missed, slowest first:"
                                                             : "The slowest; --wide lists all:");
-    page.table(
-        *listed.with_columns(std::vector<std::string>{"ts", "dur", "budget", "pid", "cause", "detail"}));
+    page.table(listing_of(listed));
     for (std::size_t row = 0; row < listed.row_count(); ++row) {
       const Value slice = listed.at(row, "slice_id");
       if (slice.is_null()) continue;

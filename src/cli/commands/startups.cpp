@@ -10,11 +10,15 @@ namespace {
 std::string describe_start(const Table& startups, std::size_t row) {
   const Value type = startups.at(row, "type");
   const Value dur = startups.at(row, "dur");
-  return fmt::format(
-      "{}: a {}start at {} {}, mainly {}: {}.", startups.at(row, "package").text(),
-      type.is_null() ? "" : type.text() + " ", text::format_timestamp(startups.at(row, "ts").integer()),
-      dur.is_null() ? "that has no end in the trace" : "that took " + text::format_duration(dur.integer()),
-      in_words(startups.at(row, "cause")), startups.at(row, "detail").text());
+  return fmt::format("{}: a {}start at {} {}{}: {}.", startups.at(row, "package").text(),
+                     type.is_null() ? "" : type.text() + " ",
+                     text::format_timestamp(startups.at(row, "ts").integer()),
+                     dur.is_null() ? "whose length the trace does not show"
+                                   : "that took " + text::format_duration(dur.integer()),
+                     startups.at(row, "cause") == Value("unknown")
+                         ? ""
+                         : fmt::format(", mainly {}", in_words(startups.at(row, "cause"))),
+                     startups.at(row, "detail").text());
 }
 
 class StartupsCommand final : public TraceCommand {

@@ -21,6 +21,8 @@ class ViewCommand final : public Command {
                          "Write the page to this file (default: open it in a browser)", "FILE"});
     arguments.push_back({"--title", &title_, "Of the page (default: the file's name)", "TEXT"});
     arguments.push_back({"--max-events", &max_events_, "Refuse a trace with more (default: 10000000)", "N"});
+    arguments.push_back(
+        {"--keep-names", &keep_names_, "Keep other apps' names, and a recorded command's arguments"});
     input_.declare(arguments);
   }
 
@@ -33,6 +35,7 @@ class ViewCommand final : public Command {
 
     ViewOptions options{title_.value_or(file_name())};
     options.max_events = max_events_.value_or(options.max_events);
+    options.keep_names = keep_names_;
     const auto page = [&](const TextSink& sink) {
       return trace::write_loaded_page(*loaded, *filter, input_.metric(), options, sink);
     };
@@ -68,6 +71,7 @@ class ViewCommand final : public Command {
   std::string path_;
   std::optional<std::string> title_;
   std::optional<std::uint64_t> max_events_;
+  bool keep_names_ = false;
   ProfileInput input_;
   Output output_;
 };

@@ -29,8 +29,9 @@ class SubjectMaker {
 
   Subject operator()(RowId slice) const {
     const auto app = model_.lane_of(slice).utid == none ? app_threads_.find(slice) : app_threads_.end();
-    return {slice, app != app_threads_.end() ? app->second : worker_of(model_, slice),
-            reach_of_slice(model_, slice)};
+    if (app != app_threads_.end()) return {slice, app->second, known_part_of_slice(model_, slice)};
+    const bool has_worker = model_.lane_of(slice).utid != none || is_whole_so_far(model_, slice);
+    return {slice, has_worker ? worker_of(model_, slice) : none, reach_of_slice(model_, slice)};
   }
 
  private:
@@ -65,13 +66,16 @@ std::vector<RowId> explainable_slices(Selector& selector) {
   return both;
 }
 
-/// A slice that never ended may be short for all that is known, so those come last.
+/// A thread's slice with no end counts with its time so far. An async one is often just never ended, and
+/// comes last.
 std::vector<RowId> slowest_first(const Model& m, const std::vector<RowId>& slices,
                                  std::size_t most = SIZE_MAX) {
   std::vector<std::pair<std::int64_t, RowId>> order;
   order.reserve(slices.size());
-  for (const RowId slice : slices)
-    order.emplace_back(m.slices.dur[slice].is_known() ? -m.slices.dur[slice].extent() : 1, slice);
+  for (const RowId slice : slices) {
+    const bool is_ranked = m.slices.dur[slice].is_known() || m.lane_of(slice).kind == SliceKind::thread;
+    order.emplace_back(is_ranked ? -known_part_of_slice(m, slice).length() : 1, slice);
+  }
   std::sort(order.begin(), order.end());
   std::vector<RowId> sorted;
   for (std::size_t i = 0; i < std::min(most, order.size()); ++i) sorted.push_back(order[i].second);
@@ -85,12 +89,12 @@ std::vector<RowId> slowest_frames_and_starts(Selector& selector, std::size_t of_
   Candidates starts;
   for (const Startup& startup : find_startups(m)) {
     if (startup_passes(selector, startup))
-      starts.push_back({startup.ended ? -startup.span.length() : 1, {startup.markers.front()}});
+      starts.push_back({-startup.known_part(m).length(), {startup.markers.front()}});
   }
   Candidates frames;
   for (const Frame& frame : find_android_frames(m)) {
     if (!frame.slices.empty() && frame_passes(selector, frame))
-      frames.emplace_back(frame.ended ? -frame.span.length() : 1, slowest_first(m, frame.slices));
+      frames.emplace_back(-frame.least_dur(), slowest_first(m, frame.slices));
   }
   Candidates both;
   for (Candidates* kind : {&starts, &frames}) {

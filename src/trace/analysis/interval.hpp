@@ -6,27 +6,13 @@
 
 namespace zonetrace::trace {
 
-/// Half-open.
-struct Interval {
-  Timestamp from = 0;
-  Timestamp to = 0;
-
-  std::int64_t length() const { return std::max<std::int64_t>(to - from, 0); }
-  Interval within(Interval other) const { return {std::max(from, other.from), std::min(to, other.to)}; }
-};
-
 /// Not idle, and followed all through the trace.
 inline bool is_measured(const Thread& thread) { return !thread.idle && !thread.glimpsed; }
 
 inline std::size_t cpu_slots(const Model& m) { return m.cpus.empty() ? 0 : m.cpus.back().id + 1U; }
 
-/// As far as a row may reach: one that never ended reaches to the end of the trace.
-inline Interval reach_of(const Model& m, Timestamp ts, Duration dur) {
-  return {ts, dur.is_open() ? m.last_ts() : ts + dur.extent()};
-}
-
 inline Interval reach_of_slice(const Model& m, RowId slice) {
-  return reach_of(m, m.slices.ts[slice], m.slices.dur[slice]);
+  return m.reach_of(m.slices.ts[slice], m.slices.dur[slice]);
 }
 
 /// The slice's thread. For one of a whole process, the thread that ended or began it; `none` for an
@@ -35,27 +21,43 @@ inline Utid worker_of(const Model& m, RowId slice) {
   return m.lane_of(slice).utid != none ? m.lane_of(slice).utid : m.async_threads.find(slice);
 }
 
-/// A CPU's last stay has no duration, but may be the longest: it reaches to the end of the trace. If its
-/// thread is seen after the CPU's last event, that CPU's events stopped early, and the stay with them.
-class KnownStays {
- public:
-  explicit KnownStays(const Model& m) : model_(m), cpu_last_ts_(cpu_slots(m)) {
-    for (std::size_t row = 0; row < m.events.ts.size(); ++row)
-      cpu_last_ts_[m.events.cpu[row]] = m.events.ts[row];
-  }
+// The known part of a row is the time for which it certainly lasted: all of it, its time so far if it never
+// ended, or the time before the gap that hides its end. A mark of loss may end a row just where its gap
+// begins.
 
-  /// Empty for a stay that ended in a gap.
-  Interval operator[](RowId row) const {
-    const Timestamp ts = model_.sched.ts[row];
-    const Duration dur = model_.sched.dur[row];
-    if (!dur.is_open()) return {ts, ts + (dur.is_known() ? dur.extent() : 0)};
-    const Timestamp last_event = cpu_last_ts_[model_.sched.cpu[row]];
-    return {ts, model_.threads[model_.sched.utid[row]].last_ts > last_event ? last_event : model_.last_ts()};
-  }
+inline Interval known_part_of_stay(const Model& m, RowId stay) {
+  const Interval span = m.reach_of(m.sched.ts[stay], m.sched.dur[stay]);
+  if (!m.sched.dur[stay].is_lost()) return span;
+  return before(m.gap_index.first_on(m.sched.cpu[stay], {span.from, span.to + 1}).value_or(span), span);
+}
 
- private:
-  const Model& model_;
-  std::vector<Timestamp> cpu_last_ts_;
-};
+inline Interval known_part_of_state(const Model& m, RowId row) {
+  const Interval span = m.reach_of(m.states.ts[row], m.states.dur[row]);
+  if (!m.states.dur[row].is_lost()) return span;
+  const Interval reach{span.from, span.to + 1};
+  const std::uint32_t cpu = m.states.cpu(row);
+  return before((cpu == none ? m.gap_index.first_in(reach) : m.gap_index.first_on(cpu, reach)).value_or(span),
+                span);
+}
+
+inline Interval known_part_of_slice(const Model& m, RowId slice) {
+  const Interval span = reach_of_slice(m, slice);
+  if (!m.slices.dur[slice].is_lost()) return span;
+  // With no gap, it is what a cut kept of a slice; or kernel work whose end was never logged.
+  const bool was_cut = m.lane_of(slice).kind != SliceKind::kernel && !m.fact("cut").empty();
+  return before(m.gap_index.first_hiding_all(span).value_or(was_cut ? Interval{span.to, span.to} : span),
+                span);
+}
+
+/// The trace holds all that was recorded of it, whether or not it had ended by then.
+inline bool is_whole_so_far(const Model& m, RowId slice) {
+  return m.slices.dur[slice].is_known() || (m.slices.dur[slice].is_open() && m.fact("cut").empty());
+}
+
+/// A cut holds only a part of it, or of the frame or start that it belongs to.
+inline bool is_clipped(const Model& m, RowId slice) {
+  return m.slices.dur[slice].is_lost() && !m.fact("cut").empty() &&
+         (m.slices.ts[slice] == m.first_ts() || !m.gap_index.first_hiding_all(reach_of_slice(m, slice)));
+}
 
 }  // namespace zonetrace::trace

@@ -48,12 +48,15 @@ std::size_t started_by(Rows rows, const Times& ts, Timestamp time) {
 }
 
 /// Calls `visit(value, part)` for each part of `span` in which one of these counter samples is in force.
+/// None is from the start of a gap on, since the next may have been lost in it.
 template <class Visit>
 void for_each_value(const Model& m, Rows samples, Interval span, Visit visit) {
   for (std::size_t i = std::max<std::size_t>(started_by(samples, m.counters.ts, span.from), 1) - 1;
        i < samples.size() && m.counters.ts[samples[i]] < span.to; ++i) {
-    const Interval part = span.within(
-        {m.counters.ts[samples[i]], i + 1 < samples.size() ? m.counters.ts[samples[i + 1]] : span.to});
+    const Interval held{m.counters.ts[samples[i]],
+                        i + 1 < samples.size() ? m.counters.ts[samples[i + 1]] : span.to};
+    const auto gap = m.gap_index.first_hiding_all(held);
+    const Interval part = span.within(gap ? before(*gap, held) : held);
     if (part.length() > 0) visit(m.counters.value[samples[i]], part);
   }
 }

@@ -65,7 +65,7 @@ Table cpu_time_table(const Model& m, const Filter& filter) {
     if (!m.sched.dur[row].is_known() || !is_measured(m.threads[m.sched.utid[row]])) continue;
     const Cpu& cpu = m.cpu(m.sched.cpu[row]);
     totals[{m.sched.utid[row], cpu.cluster, cpu.core_class}] +=
-        reach_of(m, m.sched.ts[row], m.sched.dur[row]).within({selector.from(), selector.to()}).length();
+        m.reach_of(m.sched.ts[row], m.sched.dur[row]).within({selector.from(), selector.to()}).length();
   }
   TableBuilder table = table_by_thread({{"core_class"}, {"cluster"}, {"dur", Unit::duration}});
   for (const auto& [key, dur] : totals)
@@ -88,9 +88,9 @@ Table frequency_time_table(const Model& m, const Filter& filter) {
     });
   };
   for (const RowId row : select_cpus(selector)) add(m.cpus[row].id, range, &Times::all);
-  const KnownStays stays(m);
   for (const RowId row : select_sched(selector)) {
-    if (is_measured(m.threads[m.sched.utid[row]])) add(m.sched.cpu[row], stays[row], &Times::busy);
+    if (is_measured(m.threads[m.sched.utid[row]]))
+      add(m.sched.cpu[row], known_part_of_stay(m, row), &Times::busy);
   }
   TableBuilder table({{"cpu"}, {"khz"}, {"dur", Unit::duration}, {"busy_dur", Unit::duration}});
   for (const auto& [key, times] : totals)

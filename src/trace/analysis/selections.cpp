@@ -215,6 +215,15 @@ std::vector<RowId> select_cpus(Selector& selector) {
   return rows_where(cpus.size(), [&](RowId row) { return selector.cpu_passes(cpus[row].id); });
 }
 
+std::vector<RowId> select_gaps(Selector& selector) {
+  const std::vector<Gap>& gaps = selector.model().gaps;
+  return rows_where(gaps.size(), [&](RowId row) {
+    const Gap& gap = gaps[row];
+    return (gap.cpu == none || selector.cpu_passes(gap.cpu)) &&
+           selector.span_passes(gap.from, Duration::exactly(gap.span().length()));
+  });
+}
+
 Table filtered_table(const std::shared_ptr<const Model>& model, const TableKind& kind, const Filter& filter) {
   Selector selector(*model, filter);
   Table table = kind.view(model).table;

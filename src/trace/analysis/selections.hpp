@@ -21,6 +21,7 @@ std::vector<RowId> select_counters(Selector& selector);
 /// A name matches any function on the stack.
 std::vector<RowId> select_samples(Selector& selector);
 std::vector<RowId> select_cpus(Selector& selector);
+std::vector<RowId> select_gaps(Selector& selector);
 
 /// The table's rows that pass, with the notes that explain them.
 Table filtered_table(const std::shared_ptr<const Model>& model, const TableKind& kind, const Filter& filter);

@@ -76,8 +76,7 @@ bool Selector::ran_on_cpus(Utid utid, Interval span) const {
   }
   const Rows stays = (*stays_on_cpus_)[utid];
   const std::size_t begun = started_by(stays, sched.ts, std::max(span.from, span.to - 1));
-  return begun > 0 &&
-         reach_of(model_, sched.ts[stays[begun - 1]], sched.dur[stays[begun - 1]]).to > span.from;
+  return begun > 0 && model_.reach_of(sched.ts[stays[begun - 1]], sched.dur[stays[begun - 1]]).to > span.from;
 }
 
 std::optional<std::string_view> Selector::name_of(StringId id) const {

@@ -39,8 +39,7 @@ Activity measure_activity(Selector& selector) {
   Activity activity{to - from, !m.sched.ts.empty(), per_thread, per_thread, per_cpu, per_cpu};
 
   const bool sees_all = m.fact("scope") != "command";
-  const KnownStays stays(m);
-  const auto length_of = [&](RowId row) { return stays[row].within({from, to}).length(); };
+  const auto length_of = [&](RowId row) { return known_part_of_stay(m, row).within({from, to}).length(); };
   for (RowId row = 0; row < m.sched.ts.size(); ++row) {
     if (sees_all && selector.cpu_passes(m.sched.cpu[row]))
       activity.cpu_known[m.sched.cpu[row]] += length_of(row);
@@ -153,7 +152,8 @@ Table recording_hints(const Model& m) {
                    "There are no kernel events, so 'why' cannot tell running from waiting. 'hotspots' shows "
                    "where the time went."});
   } else if (m.sched.ts.empty()) {
-    hints.add_row({"sched_switch", "There are no CPU times or thread states. " + remedy.for_switches});
+    if (!m.has_diagnostic("unreadable_switches"))
+      hints.add_row({"sched_switch", "There are no CPU times or thread states. " + remedy.for_switches});
   } else if (!has("sched_waking") && !has("sched_wakeup")) {
     hints.add_row(
         {"sched_waking", "Waiting for a CPU counts as sleep, and no waker is known. Enable sched_waking."});
@@ -186,13 +186,13 @@ Summary summarise(const Model& m, const Filter& filter) {
     for (std::string& note : notes) summary.processes.add_note(std::move(note));
   }
 
-  bool harmed = false;
+  bool is_partial = !m.gaps.empty();
   TableBuilder diagnostics({{"name"}, {"count"}, {"detail"}, {"advice"}, {"harmful"}});
   for (const Diagnostic& d : m.diagnostics) {
     const bool harmful = d.harm == Harm::answers_may_be_wrong;
     diagnostics.add_row(
         {d.name, d.count, d.detail, Value::from(word_or_null(std::string_view(d.advice))), harmful});
-    harmed = harmed || harmful;
+    is_partial = is_partial || harmful || d.tells_of_skipped_data();
   }
   summary.diagnostics = std::move(diagnostics).finish();
 
@@ -218,7 +218,7 @@ Summary summarise(const Model& m, const Filter& filter) {
   overview.add_row({m.fact("format"), m.first_ts(), m.last_ts(), m.last_ts() - m.first_ts(),
                     m.events.ts.size(), m.cpus.size(), m.processes.size(), m.threads.size(),
                     m.slices.ts.size(), activity.percent(total(activity.cpu_time), total(activity.cpu_known)),
-                    harmed ? "partial" : "good", m.samples.ts.size()});
+                    is_partial ? "partial" : "good", m.samples.ts.size()});
   summary.overview = std::move(overview).finish();
   return summary;
 }

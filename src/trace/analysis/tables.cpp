@@ -199,6 +199,15 @@ TableView cpu_view(const SharedModel& model) {
   return t.finish();
 }
 
+TableView gap_view(const SharedModel& model) {
+  ViewMaker t(model, model->gaps.size());
+  t.time("ts", [](const Model& m, Row r) { return m.gaps[r].from; });
+  t.duration("dur", [](const Model& m, Row r) { return m.gaps[r].span().length(); });
+  t.integer("cpu", t.cpus(), [](const Model& m, Row r) { return id_or_null(m.gaps[r].cpu); });
+  t.text("reason", 3, [](const Model& m, Row r) { return name_of(m.gaps[r].reason); });
+  return t.finish();
+}
+
 TableView metadata_view(const SharedModel& model) {
   ViewMaker t(model, model->metadata.size());
   t.text("name", t.rows(), [](const Model& m, Row r) { return std::string_view(m.metadata[r].first); });
@@ -237,6 +246,7 @@ std::span<const TableKind> table_kinds() {
       {"cpu", cpu_view, select_cpus},
       {"metadata", metadata_view},
       {"diagnostic", diagnostic_view},
+      {"gap", gap_view, select_gaps},
   };
   return kinds;
 }

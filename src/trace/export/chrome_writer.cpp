@@ -6,6 +6,7 @@
 
 #include "runtime/text/escape.hpp"
 #include "trace/analysis/interval.hpp"
+#include "trace/export/remarks.hpp"
 #include "trace/export/steps.hpp"
 #include "trace/export/text/ftrace_lines.hpp"
 #include "trace/model/words.hpp"
@@ -29,7 +30,8 @@ class ChromeEvents {
     write_samples();
     json_ += "\n]";
     write_stack_frames();
-    out_.note(lost_ends_, "slice", "ended where events were lost, since the real end is unknown");
+    out_.note(lost_ends_, "slice",
+              "of unknown length, which other tools show as far as the trace follows it");
     out_.note(not_finite_, "counter sample", "left out, because it is no finite number");
   }
 
@@ -243,8 +245,15 @@ void write_system_events(const Model& model, Outlet& out) {
         pass_on();
       },
       // Perfetto refuses the whole file if a line here is neither an event nor a comment.
-      [&](const EventGap& gap) { FtraceLines::add_gap(pending += "# zonetrace gap: ", gap); });
-  if (!is_open) return;
+      [&](const LossMark& gap) { FtraceLines::add_gap(pending += "# zonetrace gap: ", gap); });
+  if (!is_open) {
+    const std::string remarks = recording_remarks(model) + loss_remarks(model) + frame_remarks(model);
+    if (remarks.empty()) return;
+    text::append_json_string(out.bytes() += ",\n\"metadata\":{\"zonetrace\":", remarks);
+    out.bytes() += '}';
+    return;
+  }
+  pending += frame_remarks(model);
   pass_on();
   out.bytes() += '"';
   lines.tell_changed_lines(out);
@@ -257,7 +266,6 @@ void write_chrome(const Model& model, Outlet& out) {
   ChromeEvents(model, out).write_all();
   write_system_events(model, out);
   out.bytes() += "}\n";
-  out.note(model.frame_timeline.size(), "frame", "left out of the frame timeline; perfetto holds them");
 }
 
 }  // namespace zonetrace::trace::exporting

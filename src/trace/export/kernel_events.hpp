@@ -85,7 +85,7 @@ class KernelEvents {
 template <class OnEvent, class OnGap>
 void for_each_event_and_gap(const Model& m, OnEvent on_event, OnGap on_gap) {
   RowId row = 0;
-  for (const EventGap& gap : m.gaps) {
+  for (const LossMark& gap : m.loss_marks) {
     for (; row < gap.before; ++row) on_event(row);
     on_gap(gap);
   }

@@ -63,14 +63,71 @@ std::string recording_remarks(const Model& model) {
   return out;
 }
 
-void append_task_remark(std::string& out, const Model& model, std::int32_t pid, std::int32_t tid,
-                        StringId name) {
+std::string gap_remark(const Gap& gap) {
+  return fmt::format("# zonetrace missing: {} {} {} {}\n", gap.from, gap.to,
+                     id_or_dash(static_cast<std::int32_t>(gap.cpu)), name_of(gap.reason));
+}
+
+std::string unknown_length_remark(Interval span) {
+  return fmt::format("# zonetrace unknown: {} {}\n", span.from, span.to);
+}
+
+std::string state_remark(const Model& m, RowId row, Timestamp ts) {
+  const WakerKind kind = m.states.waker_kind(row);
+  const Utid waker = m.states.waker(row);
+  return fmt::format("# zonetrace state: {} {} {} {} {}\n", ts, m.threads[m.states.utid[row]].tid,
+                     name_of(m.states.state[row]), kind == WakerKind::absent ? "-" : name_of(kind),
+                     id_or_dash(waker == none ? no_id : m.threads[waker].tid));
+}
+
+std::string loss_remarks(const Model& m) {
+  std::string out;
+  for (const Gap& gap : m.gaps) out += gap_remark(gap);
+  for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
+    // Kernel work that lost its end loses it again in any format.
+    const bool is_told = m.lane_of(slice).kind != SliceKind::kernel || m.slices.ts[slice] == m.first_ts();
+    if (m.slices.dur[slice].is_lost() && is_told)
+      out += unknown_length_remark(m.reach_of(m.slices.ts[slice], m.slices.dur[slice]));
+  }
+  std::vector<bool> told(m.threads.size());
+  for (RowId row = 0; row < m.states.ts.size() && m.states.ts[row] == m.states.ts[0]; ++row) {
+    const Utid utid = m.states.utid[row];
+    if (m.threads[utid].restated && !told[utid]) out += state_remark(m, row, m.states.ts[row]);
+    told[utid] = true;
+  }
+  for (const auto& [ts, period] : m.stated_refresh)
+    out += fmt::format("# zonetrace refresh: {} {}\n", ts, period);
+  return out;
+}
+
+std::string frame_remarks(const Model& m) {
+  const auto length = [](Duration dur) { return dur.is_known() ? dur.extent() : no_time; };
+  std::string out;
+  for (const TimelineFrame& frame : m.frame_timeline) {
+    out += fmt::format("# zonetrace frame: {} {} {} {} {} {} {} {} {} {:d} {:d}", frame.ts, length(frame.dur),
+                       frame.expected_ts, length(frame.expected_dur),
+                       id_or_dash(pid_or(m, frame.upid, no_id)), frame.token, frame.display_token,
+                       frame.present_type, frame.jank_type, frame.on_time_finish, frame.gpu_composition);
+    if (frame.layer != none) append_within_line(out += " =", m.strings[frame.layer]);
+    out += '\n';
+  }
+  return out;
+}
+
+void append_task_remark(std::string& out, std::int32_t pid, std::int32_t tid, std::string_view name) {
   out += fmt::format("# zonetrace task: {} {}", id_or_dash(pid), id_or_dash(tid));
-  if (name != none) append_within_line(out += ' ', model.strings[name]);
+  if (!name.empty()) append_within_line(out += ' ', name);
   out += '\n';
 }
 
-std::string task_remarks(const Model& model, Timestamp before) {
+std::string task_remarks(const Model& m) {
+  return task_remarks(
+      m, endless, [&](Upid upid) { return text_or_empty(m, m.processes[upid].name); },
+      [&](Utid utid) { return text_or_empty(m, m.threads[utid].name); });
+}
+
+std::string task_remarks(const Model& model, Timestamp before, const NameOfTask& process_name,
+                         const NameOfTask& thread_name) {
   FlatMap<std::int32_t> last_process;
   FlatMap<std::int32_t> last_thread;
   for (Upid upid = 0; upid < model.processes.size(); ++upid) {
@@ -90,13 +147,13 @@ std::string task_remarks(const Model& model, Timestamp before) {
         process.main_thread != none && model.threads[process.main_thread].name == process.name;
     if (last_process.find(process.pid) == upid && process.name != none &&
         (is_trimmed(process.name) || !is_its_threads))
-      append_task_remark(out, model, process.pid, no_id, process.name);
+      append_task_remark(out, process.pid, no_id, process_name(upid));
   }
   for (Utid utid = 0; utid < model.threads.size(); ++utid) {
     const Thread& thread = model.threads[utid];
     if (last_thread.find(thread.tid) == utid && thread.tid > 0)
-      append_task_remark(out, model, pid_or(model, thread.upid, no_id), thread.tid,
-                         is_trimmed(thread.name) ? thread.name : none);
+      append_task_remark(out, pid_or(model, thread.upid, no_id), thread.tid,
+                         is_trimmed(thread.name) ? thread_name(utid) : "");
   }
   return out;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -20,10 +21,26 @@ bool append_within_line(std::string& out, std::string_view text);
 
 /// The `# zonetrace` lines for facts, CPUs and warnings, which Builder::add_remark() reads.
 std::string recording_remarks(const Model& model);
+/// The same for what its events do not show: gaps, unknown lengths, and what a cut carried over.
+std::string loss_remarks(const Model& model);
+/// The same for the frame timeline, in the formats that have no place for it.
+std::string frame_remarks(const Model& model);
+std::string gap_remark(const Gap& gap);
+std::string unknown_length_remark(Interval span);
+/// That the thread of this row was in its state at `ts`.
+std::string state_remark(const Model& model, RowId row, Timestamp ts);
 /// The same for one thread or, with no tid, one process.
-void append_task_remark(std::string& out, const Model& model, std::int32_t pid, std::int32_t tid,
-                        StringId name);
-/// The same for the last holder of each id, among those that were seen before that time.
-std::string task_remarks(const Model& model, Timestamp before = endless);
+void append_task_remark(std::string& out, std::int32_t pid, std::int32_t tid, std::string_view name);
+/// The same for the last holder of each id.
+std::string task_remarks(const Model& model);
+/// Among those that were seen before that time, and under other names.
+using NameOfTask = std::function<std::string_view(std::uint32_t)>;
+std::string task_remarks(const Model& model, Timestamp before, const NameOfTask& process_name,
+                         const NameOfTask& thread_name);
+
+/// Empty for `none`.
+inline std::string_view text_or_empty(const Model& model, StringId id) {
+  return id == none ? "" : model.strings[id];
+}
 
 }  // namespace zonetrace::trace::exporting

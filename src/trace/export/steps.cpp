@@ -22,7 +22,7 @@ SliceSteps steps_of(const Model& model, const std::vector<bool>& slices) {
   };
   for (RowId row = 0; row < slices.size(); ++row) {
     const Duration dur = rows.dur[row];
-    SliceStep end{dur.is_known() ? rows.ts[row] + dur.extent() : endless, row, row, row, true};
+    SliceStep end{dur.is_open() ? endless : rows.ts[row] + dur.extent(), row, row, row, true};
     if (const RowId parent = slices[row] ? enclosing(row) : none; parent != none) {
       end.root = ends[parent].root;
       steps.shortened += end.ts > ends[parent].ts ? 1 : 0;

@@ -46,7 +46,7 @@ void LineImport::set_aside(SideLine::Kind kind) {
   const std::string_view kept = line_.substr(0, longest_kept);
   if (!whole_ && (kind == SideLine::Kind::other || kind == SideLine::Kind::malformed))
     kind = SideLine::Kind::cut_off;
-  batch_.side_lines.push_back({kind, batch_.lines - 1, has_records_,
+  batch_.side_lines.push_back({kind, batch_.lines - 1, has_records_ ? 1U : 0U,
                                static_cast<std::uint32_t>(batch_.side_text.size()),
                                static_cast<std::uint32_t>(kept.size())});
   batch_.side_text += kept;

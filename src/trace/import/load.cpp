@@ -7,6 +7,7 @@
 
 #include "runtime/text/quantities.hpp"
 #include "trace/import/containers/unwrap.hpp"
+#include "trace/import/gaps/gaps.hpp"
 #include "trace/import/text_reader.hpp"
 #include "trace/model/failure.hpp"
 
@@ -66,6 +67,7 @@ std::unique_ptr<Model> read_model(Input input, ContainerReport& containers,
   const ReadSettings settings{worker_count(options.threads), window_size, containers.size_limit, progress};
   const auto read = format != nullptr ? format->read : read_text;
   std::unique_ptr<Model> model = read({std::move(input), in_place ? file : nullptr, containers, settings});
+  settle_gaps(*model);
   if (file) file->check_unchanged();
   report_containers(containers, *model);
   return model;

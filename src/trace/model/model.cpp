@@ -39,4 +39,13 @@ void Model::add_diagnostic(Diagnostic diagnostic) {
   if (diagnostic.count > 0) diagnostics.push_back(std::move(diagnostic));
 }
 
+bool Model::has_diagnostic(std::string_view name) const {
+  return std::ranges::count(diagnostics, name, &Diagnostic::name) > 0;
+}
+
+bool Diagnostic::tells_of_skipped_data() const {
+  constexpr std::string_view others[] = {"stack_lines", "function_lines", "oversized_args", "deep_stacks"};
+  return name.starts_with("skipped_") || std::ranges::count(others, name) > 0;
+}
+
 }  // namespace zonetrace::trace

@@ -10,6 +10,7 @@
 
 #include "trace/model/column_array.hpp"
 #include "trace/model/flat_map.hpp"
+#include "trace/model/gaps.hpp"
 #include "trace/model/narrow_column.hpp"
 #include "trace/model/payloads.hpp"
 #include "trace/model/stacks.hpp"
@@ -33,11 +34,12 @@ class Duration {
   static Duration exactly(std::int64_t nanoseconds) { return Duration(nanoseconds); }
   /// Has not ended.
   static Duration open() { return Duration(-1); }
-  /// Ended in a gap, no later than this.
+  /// Of unknown length, because a gap or a cut hides one of its ends. It is followed no further than this.
   static Duration at_most(std::int64_t nanoseconds) { return Duration(-2 - nanoseconds); }
 
   bool is_known() const { return bits_ >= 0; }
   bool is_open() const { return bits_ == -1; }
+  bool is_lost() const { return bits_ < -1; }
   /// The length or its bound. Not for an open one.
   std::int64_t extent() const { return is_known() ? bits_ : -2 - bits_; }
 
@@ -94,6 +96,8 @@ struct Thread {
   bool glimpsed = false;
   /// A CPU's idle thread. Its tid is 0, but a program's own trace may give that id to a real thread.
   bool idle = false;
+  /// Its first state comes from no event: a cut carried it over from before its start.
+  bool restated = false;
 };
 
 struct EventColumns {
@@ -108,8 +112,8 @@ struct EventColumns {
   ColumnArray<Context> context;
 };
 
-/// Events of a CPU are missing just before a row of `event`, or after the last.
-struct EventGap {
+/// The recorder's own word that events of a CPU are missing just before a row of `event`, or after the last.
+struct LossMark {
   Timestamp ts;
   RowId before;
   CpuId cpu;
@@ -242,6 +246,19 @@ struct TimelineFrame {
   /// No table shows these. Perfetto would take a conversion without them for "no".
   bool on_time_finish = false;
   bool gpu_composition = false;
+
+  /// Once a frame's token has expired, SurfaceFlinger writes no expected slice, and this much before the end
+  /// as the actual one (FrameTimeline.cpp, traceActuals). Only the end is real.
+  static constexpr std::int64_t placeholder_dur = 2'000'000;
+  bool is_placeholder() const {
+    return expected_ts == no_time && dur.is_known() && dur.extent() == placeholder_dur;
+  }
+};
+
+/// The display's refresh period from then on, as the trace that a cut came from showed it; 0 if it did not.
+struct StatedRefresh {
+  Timestamp ts = 0;
+  std::int64_t period = 0;
 };
 
 struct Cpu {
@@ -263,6 +280,9 @@ struct Diagnostic {
   std::string detail;
   /// What to do differently, if anything.
   std::string advice;
+
+  /// It counts parts of the file that no table holds.
+  bool tells_of_skipped_data() const;
 };
 
 /// The facts that tell of the recording and not of its file, and so are written with it and read back.
@@ -278,7 +298,10 @@ struct Model {
   std::vector<Process> processes;
   std::vector<Thread> threads;
   EventColumns events;
-  std::vector<EventGap> gaps;
+  std::vector<LossMark> loss_marks;
+  /// A reader adds those that it is told of. settle_gaps() finds the rest, and makes the index.
+  std::vector<Gap> gaps;
+  GapIndex gap_index;
   SchedColumns sched;
   StateColumns states;
   std::vector<Lane> lanes;
@@ -292,6 +315,7 @@ struct Model {
   Stacks stacks;
   SampleColumns samples;
   std::vector<TimelineFrame> frame_timeline;
+  std::vector<StatedRefresh> stated_refresh;
   std::vector<Cpu> cpus;
   std::vector<std::pair<std::string, std::string>> metadata;
   std::vector<Diagnostic> diagnostics;
@@ -301,6 +325,10 @@ struct Model {
 
   Timestamp first_ts() const { return span.first; }
   Timestamp last_ts() const { return span.second; }
+  /// As far as a row may reach: one that never ended reaches to the end of the trace.
+  Interval reach_of(Timestamp ts, Duration dur) const {
+    return {ts, dur.is_open() ? last_ts() : ts + dur.extent()};
+  }
   Upid process_of(Utid utid) const { return utid == none ? none : threads[utid].upid; }
   Upid process_of(const Lane& lane) const { return lane.utid == none ? lane.upid : process_of(lane.utid); }
   /// Of a CPU that the trace mentions.
@@ -314,6 +342,7 @@ struct Model {
   void add_fact(std::string name, std::string value);
   /// A count of 0 is no news, and is left out.
   void add_diagnostic(Diagnostic diagnostic);
+  bool has_diagnostic(std::string_view name) const;
 };
 
 }  // namespace zonetrace::trace

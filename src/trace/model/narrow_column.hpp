@@ -45,6 +45,12 @@ class NarrowColumn {
     size_ += rows.size();
   }
 
+  /// To a value that is no larger than the one that it replaces.
+  void lower(std::size_t row, T value) {
+    const Word word = word_of(value);
+    std::memcpy(bytes() + row * width_, &word, width_);
+  }
+
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   T operator[](std::size_t row) const { return static_cast<T>(word_at(row) - 1); }

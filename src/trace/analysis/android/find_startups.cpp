@@ -10,24 +10,35 @@ namespace {
 /// Reads the launch markers of every Android version, in time order.
 class LaunchReader {
  public:
-  explicit LaunchReader(const Model& model) : model_(model) {}
+  LaunchReader(const Model& model, bool marks_intents) : model_(model), marks_intents_(marks_intents) {}
 
   void read(RowId slice, std::string_view name) {
     const SliceKind kind = model_.lane_of(slice).kind;
     if (name == "MetricsLogger:launchObserverNotifyIntentStarted") {
-      intent_ts_ = model_.slices.ts[slice];
+      intent_ = slice;
+    } else if (name == "MetricsLogger:launchObserverNotifyActivityLaunchCancelled") {
+      read_cancellation(slice);
+    } else if (name == "MetricsLogger:launchObserverNotifyActivityLaunchFinished") {
+      if (unnumbered_) startups_[*std::exchange(unnumbered_, std::nullopt)].notices.push_back(slice);
     } else if (kind == SliceKind::async && skip_prefix(name, "launching: ")) {
       read_launching(slice, name);
     } else if (skip_prefix(name, "launchingActivity#")) {
       const std::string_view number = take_until(name, ':');
       if (kind == SliceKind::async) latest_numbered_ = numbered_[number] = add(slice);
-      if (kind == SliceKind::instant && numbered_.contains(number))
-        read_outcome(startups_[numbered_[number]], name);
+      if (kind != SliceKind::instant || !numbered_.contains(number)) return;
+      startups_[numbered_[number]].notices.push_back(slice);
+      read_outcome(startups_[numbered_[number]], name);
     }
   }
 
   std::vector<Startup> finish() {
-    std::erase_if(startups_, [](const Startup& startup) { return startup.package.empty(); });
+    for (Startup& startup : startups_) {
+      const bool is_cut_off = !startup.ended && !model_.fact("cut").empty();
+      startup.damaged = startup.damaged || is_cut_off ||
+                        model_.slices.dur[startup.markers.front()].is_lost() ||
+                        model_.gap_index.first_hiding_all(startup.span);
+      startup.ended = startup.ended && !startup.damaged;
+    }
     std::stable_sort(startups_.begin(), startups_.end(),
                      [](const auto& a, const auto& b) { return a.span.from < b.span.from; });
     return std::move(startups_);
@@ -35,13 +46,13 @@ class LaunchReader {
 
  private:
   std::size_t add(RowId slice) {
-    startups_.push_back({{slice}, reach_of_slice(model_, slice), model_.slices.dur[slice].is_known()});
+    startups_.push_back({{slice}, {}, reach_of_slice(model_, slice), model_.slices.dur[slice].is_known()});
     return startups_.size() - 1;
   }
 
   void read_launching(RowId slice, std::string_view package) {
     const Timestamp ts = model_.slices.ts[slice];
-    const Timestamp intent = std::exchange(intent_ts_, no_time);
+    const RowId intent = std::exchange(intent_, none);
     if (latest_numbered_ && ts <= startups_[*latest_numbered_].span.to) {
       Startup& same = startups_[*latest_numbered_];
       same.markers.push_back(slice);
@@ -52,7 +63,23 @@ class LaunchReader {
     constexpr std::int64_t longest_lead = 1'000'000'000;
     Startup& startup = startups_[add(slice)];
     startup.package = package;
-    if (intent != no_time && ts - intent < longest_lead) startup.span.from = intent;
+    if (intent != none && ts - model_.slices.ts[intent] < longest_lead) {
+      startup.span.from = model_.slices.ts[intent];
+      startup.notices.push_back(intent);
+      startup.damaged = is_clipped(model_, intent);
+    } else if (marks_intents_) {
+      startup.damaged = model_.gap_index.first_hiding_all({ts - longest_lead, ts}).has_value();
+    }
+    unnumbered_ = startups_.size() - 1;
+  }
+
+  // Android 10 to 12 end `launching:` whatever the outcome, and mark that just afterwards. An intent that
+  // launches nothing is cancelled too.
+  void read_cancellation(RowId slice) {
+    if (std::exchange(intent_, none) != none || !unnumbered_) return;
+    Startup& startup = startups_[*std::exchange(unnumbered_, std::nullopt)];
+    startup.notices.push_back(slice);
+    startup.package = {};
   }
 
   /// `completed-warm:PACKAGE`, `completed:PACKAGE`, `failed`.
@@ -64,10 +91,13 @@ class LaunchReader {
   }
 
   const Model& model_;
+  const bool marks_intents_;
   std::vector<Startup> startups_;
   std::map<std::string_view, std::size_t> numbered_;
   std::optional<std::size_t> latest_numbered_;
-  Timestamp intent_ts_ = no_time;
+  /// The latest launch of the older form, until its outcome is marked.
+  std::optional<std::size_t> unnumbered_;
+  RowId intent_ = none;
 };
 
 /// Of the processes with the package's name, the newest that was alive; one from before a cold start is
@@ -116,7 +146,8 @@ void find_other_processes(const Model& m, std::vector<Startup>& startups) {
   }
   for (Startup& startup : startups) {
     const std::size_t begun = started_by(resumes, m.slices.ts, startup.span.to - 1);
-    if (startup.main_thread != none || begun == 0 || m.slices.ts[resumes[begun - 1]] < startup.span.from)
+    if (startup.main_thread != none || startup.damaged || begun == 0 ||
+        m.slices.ts[resumes[begun - 1]] < startup.span.from)
       continue;
     startup.main_thread = m.lane_of(resumes[begun - 1]).utid;
     startup.upid = m.process_of(startup.main_thread);
@@ -125,13 +156,15 @@ void find_other_processes(const Model& m, std::vector<Startup>& startups) {
 
 }  // namespace
 
-std::vector<Startup> find_startups(const Model& m) {
+std::vector<Startup> find_launches(const Model& m) {
   std::vector<bool> is_marker(m.strings.size());
+  bool marks_intents = false;
   for (StringId name = 0; name < is_marker.size(); ++name) {
-    is_marker[name] =
-        m.strings[name].starts_with("launching") || m.strings[name].starts_with("MetricsLogger:");
+    const bool is_notice = m.strings[name].starts_with("MetricsLogger:");
+    is_marker[name] = is_notice || m.strings[name].starts_with("launching");
+    marks_intents = marks_intents || is_notice;
   }
-  LaunchReader reader(m);
+  LaunchReader reader(m, marks_intents);
   for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
     if (is_marker[m.slices.name[slice]]) reader.read(slice, m.strings[m.slices.name[slice]]);
   }
@@ -139,6 +172,12 @@ std::vector<Startup> find_startups(const Model& m) {
   if (startups.empty()) return startups;
   find_apps(m, startups);
   find_other_processes(m, startups);
+  return startups;
+}
+
+std::vector<Startup> find_startups(const Model& m) {
+  std::vector<Startup> startups = find_launches(m);
+  std::erase_if(startups, [](const Startup& startup) { return startup.package.empty(); });
   return startups;
 }
 

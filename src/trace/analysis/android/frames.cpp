@@ -1,9 +1,10 @@
 #include "trace/analysis/android/frames.hpp"
 
+#include <array>
 #include <map>
+#include <set>
 
 #include "trace/analysis/android/jank.hpp"
-#include "trace/analysis/android/refresh_period.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/analysis/view_maker.hpp"
 #include "trace/analysis/why/why.hpp"
@@ -28,36 +29,85 @@ FrameMarker frame_marker(std::string_view name) {
     return later > 0 ? FrameMarker{Kind::resync, later} : FrameMarker{};
   }
   const std::string_view word = take_word(name);
-  const auto id = to_integer<std::int64_t>(name);
-  if (!name.empty() && !id) return {};
+  // Some makers add words after the id.
+  const std::string_view second = take_word(name);
+  const auto id = to_integer<std::int64_t>(second);
+  if (!second.empty() && !id) return {};
   const Kind kind = word == "Choreographer#doFrame"               ? Kind::frame
                     : word == "DrawFrame" || word == "DrawFrames" ? Kind::draw
                                                                   : Kind::other;
   return {kind, id > 0 ? id : std::nullopt};
 }
 
-Frame frame_of(const Model& m, RowId slice) {
-  return {{slice}, reach_of_slice(m, slice), m.slices.dur[slice].is_known(), m.process_of(m.lane_of(slice))};
-}
+/// A slice that never ends is a hang, unless its thread has gone on to the next of its kind, or has exited.
+class FrameSlices {
+ public:
+  explicit FrameSlices(const Model& m) : model_(m) {
+    std::array<std::string, 2> scratch;
+    for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
+      const RowId parent = m.slices.parent[slice];
+      if (parent == none || !m.slices.dur[parent].is_open() || abandoned_.contains(parent)) continue;
+      const auto base_of = [&](RowId row, std::string& text) {
+        return base_name(m.strings[m.slices.name[row]], text);
+      };
+      if (base_of(slice, scratch[0]) == base_of(parent, scratch[1])) abandoned_.insert(parent);
+    }
+    for (RowId row = 0; row < m.states.ts.size(); ++row) {
+      const State state = m.states.state[row];
+      if ((state == State::dead || state == State::zombie) && m.states.dur[row].is_open())
+        exits_[m.states.utid[row]] = m.states.ts[row];
+    }
+  }
+
+  Frame frame_of(RowId slice) const {
+    Frame frame{.span = {model_.slices.ts[slice], model_.slices.ts[slice]},
+                .upid = model_.process_of(model_.lane_of(slice))};
+    add(frame, slice);
+    return frame;
+  }
+
+  void add(Frame& frame, RowId slice) const {
+    frame.slices.push_back(slice);
+    frame.ended = frame.ended && model_.slices.dur[slice].is_known();
+    frame.clipped = frame.clipped || is_clipped(model_, slice);
+    if (abandoned_.contains(slice)) return;
+    const auto exit =
+        model_.slices.dur[slice].is_open() ? exits_.find(model_.lane_of(slice).utid) : exits_.end();
+    frame.span.to =
+        std::max(frame.span.to, exit != exits_.end() ? exit->second : known_part_of_slice(model_, slice).to);
+  }
+
+ private:
+  const Model& model_;
+  std::set<RowId> abandoned_;
+  std::map<Utid, Timestamp> exits_;
+};
 
 /// Rows of a list of frames, by their process and vsync id.
 using FramesById = std::map<std::pair<Upid, std::optional<std::int64_t>>, std::size_t>;
 
 /// The compositor knows when the GPU finished and when the frame was due, which no marker tells.
 void apply_timeline(const Model& m, std::vector<Frame>& frames, FramesById& by_id) {
-  for (const TimelineFrame& surface : m.frame_timeline) {
+  for (RowId row = 0; row < m.frame_timeline.size(); ++row) {
+    const TimelineFrame& surface = m.frame_timeline[row];
     if (surface.layer == none || surface.token <= 0) continue;
     const auto [entry, is_new] = by_id.try_emplace({surface.upid, surface.token}, frames.size());
-    if (is_new) frames.push_back({.ended = true, .upid = surface.upid});
+    if (is_new) frames.push_back({.span = {surface.ts, surface.ts}, .ended = false, .upid = surface.upid});
     Frame& frame = frames[entry->second];
-    const Interval span = reach_of(m, surface.ts, surface.dur);
-    if (!std::exchange(frame.on_timeline, true)) {
-      frame.span = span;
+    // The compositor writes a frame's two ends together, so one with no end is damaged, and is no hang.
+    const Timestamp end = surface.ts + (surface.dur.is_known() ? surface.dur.extent() : 0);
+    if (frame.surfaces.empty() && !surface.is_placeholder()) {
+      frame.span = {surface.ts, end};
       frame.ended = true;
+      frame.clipped = false;
+    } else if (frame.surfaces.empty()) {
+      // Only its markers say when it began.
+      frame.ended = !frame.slices.empty() && !frame.clipped;
     }
-    frame.span.to = std::max(frame.span.to, span.to);
+    frame.surfaces.push_back(row);
+    frame.span.to = std::max(frame.span.to, end);
     frame.ended = frame.ended && surface.dur.is_known();
-    frame.jank_type |= surface.jank_type;
+    frame.jank_type |= jank_of(surface);
     if (surface.expected_dur.is_known()) frame.deadline = surface.expected_ts + surface.expected_dur.extent();
   }
   std::stable_sort(frames.begin(), frames.end(),
@@ -65,10 +115,10 @@ void apply_timeline(const Model& m, std::vector<Frame>& frames, FramesById& by_i
 }
 
 std::vector<Frame> named_frames(Selector& selector) {
+  const FrameSlices slices(selector.model());
   std::vector<Frame> frames;
   for (const RowId slice : select_slices(selector)) {
-    if (selector.model().lane_of(slice).kind != SliceKind::instant)
-      frames.push_back(frame_of(selector.model(), slice));
+    if (selector.model().lane_of(slice).kind != SliceKind::instant) frames.push_back(slices.frame_of(slice));
   }
   return frames;
 }
@@ -77,7 +127,7 @@ std::vector<RefreshPeriod::Beat> beats_of(const Model& m, const std::vector<Fram
   std::vector<Timestamp> last_start(m.lanes.size(), no_time);
   std::vector<RefreshPeriod::Beat> beats;
   for (const Frame& frame : frames) {
-    if (frame.slices.empty()) continue;
+    if (frame.slices.empty() || frame.clipped) continue;
     const Timestamp before = std::exchange(last_start[m.slices.lane[frame.slices.front()]], frame.span.from);
     if (before != no_time) beats.push_back({frame.span.from, frame.span.from - before});
   }
@@ -99,6 +149,15 @@ std::vector<Subject> parts_of(const Model& m, const Frame& frame) {
 MainCause cause_of(Explainer& explainer, const Frame& frame) {
   const std::vector<Subject> parts = parts_of(explainer.model(), frame);
   if (parts.empty()) return {};
+  const Model& m = explainer.model();
+  // With the timeline's times, a draw may have been lost unnoticed.
+  const bool lacks_markers = m.gap_index.first_hiding_all({parts.back().span.to, frame.span.to}).has_value();
+  if (lacks_markers ||
+      !std::ranges::all_of(frame.slices, [&](RowId slice) { return is_whole_so_far(m, slice); })) {
+    if (frame.clipped || !m.gap_index.first_hiding_all({frame.span.from, frame.span.to + 1}))
+      return cause_so_far(main_cause(explainer, parts));
+    return {name_of(Cause::unknown), describe(m, {.circumstance = Circumstance::events_lost})};
+  }
   if (frame.ended && frame.span.to - parts.back().span.to > frame.span.length() / 2) {
     return {name_of(Cause::unknown), "after the app's threads were done with it, most likely on the GPU"};
   }
@@ -125,6 +184,8 @@ std::vector<Frame> find_android_frames(const Model& m) {
 
   std::vector<Frame> frames;
   FramesById latest;
+  const FrameSlices slices(m);
+  std::vector<std::size_t> last_on_lane(m.lanes.size(), SIZE_MAX);
   for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
     const FrameMarker& marker = markers[m.slices.name[slice]];
     if (marker.kind == Kind::other || m.lane_of(slice).kind != SliceKind::thread) continue;
@@ -133,11 +194,16 @@ std::vector<Frame> find_android_frames(const Model& m) {
       const RowId parent = m.slices.parent[slice];
       const auto found =
           parent == none ? latest.end() : latest.find({upid, markers[m.slices.name[parent]].vsync_id});
-      if (found != latest.end()) latest[{upid, marker.vsync_id}] = found->second;
+      if (found == latest.end()) continue;
+      latest[{upid, marker.vsync_id}] = found->second;
+      frames[found->second].inner_markers.push_back(slice);
+    } else if (marker.kind == Kind::traversal && has_choreographer[m.slices.lane[slice]]) {
+      const std::size_t last = last_on_lane[m.slices.lane[slice]];
+      if (last != SIZE_MAX && m.slices.ts[slice] <= frames[last].span.to)
+        frames[last].inner_markers.push_back(slice);
     } else if (marker.kind != Kind::draw) {
-      if (marker.kind == Kind::traversal && has_choreographer[m.slices.lane[slice]]) continue;
-      latest[{upid, marker.vsync_id}] = frames.size();
-      frames.push_back(frame_of(m, slice));
+      last_on_lane[m.slices.lane[slice]] = latest[{upid, marker.vsync_id}] = frames.size();
+      frames.push_back(slices.frame_of(slice));
     } else if (const auto found = latest.find({upid, marker.vsync_id}); found != latest.end()) {
       Frame& frame = frames[found->second];
       // The UI thread waits for its draw to start. A later one is the render thread animating by itself.
@@ -145,13 +211,17 @@ std::vector<Frame> find_android_frames(const Model& m) {
       if (!marker.vsync_id &&
           m.slices.ts[slice] - reach_of_slice(m, frame.slices.front()).to > longest_hand_over)
         continue;
-      frame.slices.push_back(slice);
-      frame.span.to = std::max(frame.span.to, reach_of_slice(m, slice).to);
-      frame.ended = frame.ended && m.slices.dur[slice].is_known();
+      // After a gap, it may be the draw of a frame whose begin was lost.
+      if (!marker.vsync_id && m.gap_index.first_hiding_all({frame.span.to, m.slices.ts[slice]})) continue;
+      slices.add(frame, slice);
     }
   }
   apply_timeline(m, frames, latest);
   return frames;
+}
+
+RefreshPeriod refresh_period_of(const Model& m, const std::vector<Frame>& frames) {
+  return {m, beats_of(m, frames)};
 }
 
 bool frame_passes(const Selector& selector, const Frame& frame) {
@@ -174,7 +244,7 @@ Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std
   const Model& m = explainer.model();
   Selector by_name(m, {.names = filter.names});
   const std::vector<Frame> frames = filter.names.empty() ? find_android_frames(m) : named_frames(by_name);
-  const RefreshPeriod refresh(m, beats_of(m, frames));
+  const RefreshPeriod refresh = refresh_period_of(m, frames);
   const Selector selector(m, filter);
 
   TableBuilder rows({{"id"},
@@ -187,7 +257,8 @@ Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std
                      {"cause"},
                      {"detail"},
                      {"slice_id"},
-                     {"jank"}});
+                     {"jank"},
+                     {"least_dur", Unit::duration}});
   bool guessed = false;
   for (std::size_t id = 0; id < frames.size(); ++id) {
     const Frame& frame = frames[id];
@@ -198,11 +269,12 @@ Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std
     guessed = guessed || !period;
     const std::int64_t allowed = period.value_or(period_at_60_hertz);
     const MainCause main = cause_of(explainer, frame);
+    const bool is_over = frame.least_dur() > allowed;
     rows.add_row({id, frame.span.from, frame.ended ? Value(frame.span.length()) : Value(),
                   pid_of(m, frame.upid), process_name_of(m, frame.upid), allowed,
-                  frame.ended ? Value(frame.span.length() > allowed) : Value(), main.cause, main.detail,
-                  longest_slice(m, frame),
-                  frame.jank_type != 0 ? Value(jank_names(frame.jank_type)) : Value()});
+                  frame.ended || (is_over && !frame.clipped) ? Value(is_over) : Value(), main.cause,
+                  main.detail, longest_slice(m, frame),
+                  frame.jank_type != 0 ? Value(jank_names(frame.jank_type)) : Value(), frame.least_dur()});
   }
 
   Table table = std::move(rows).finish();
@@ -226,11 +298,11 @@ Table frame_statistics(const Table& frames) {
   };
   std::map<std::optional<std::int64_t>, App> processes;
   for (std::size_t row = 0; row < frames.row_count(); ++row) {
-    if (frames.at(row, "dur").is_null()) continue;
+    if (frames.at(row, "missed").is_null()) continue;
     const Value pid = frames.at(row, "pid");
     App& process = processes[pid.is_null() ? std::nullopt : std::optional(pid.integer())];
     process.name = frames.at(row, "process_name");
-    process.durations.push_back(frames.at(row, "dur").integer());
+    process.durations.push_back(frames.at(row, "least_dur").integer());
     process.missed += frames.at(row, "missed").integer();
   }
   TableBuilder table({{"process_name"},

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "trace/analysis/android/refresh_period.hpp"
 #include "trace/analysis/interval.hpp"
 #include "trace/analysis/selector.hpp"
 #include "trace/analysis/why/explainer.hpp"
@@ -12,17 +13,25 @@ namespace zonetrace::trace {
 struct Frame {
   /// The UI thread's slice, then the render thread's draws. Empty if only the frame timeline has it.
   std::vector<RowId> slices;
+  /// The markers within its first slice that it is found or joined by.
+  std::vector<RowId> inner_markers;
+  /// Its rows of the frame timeline, which then give `span` and the rest.
+  std::vector<RowId> surfaces;
+  /// All of it if it has `ended`, else the time for which it certainly lasted.
   Interval span;
-  bool ended;
-  Upid upid;
-  /// The frame timeline has it, and gave `span` and these.
-  bool on_timeline = false;
+  bool ended = true;
+  /// A cut holds too little of it to say what its budget was.
+  bool clipped = false;
+  Upid upid = none;
   std::optional<Timestamp> deadline;
   std::uint32_t jank_type = 0;
+
+  std::int64_t least_dur() const { return span.length(); }
 };
 
 /// In time order.
 std::vector<Frame> find_android_frames(const Model& model);
+RefreshPeriod refresh_period_of(const Model& model, const std::vector<Frame>& frames);
 bool frame_passes(const Selector& selector, const Frame& frame);
 
 /// With names in the filter, the slices of those names are the frames.

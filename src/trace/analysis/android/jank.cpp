@@ -5,6 +5,13 @@
 
 namespace zonetrace::trace {
 
+// An older SurfaceFlinger leaves a buffer that it dropped unclassified (FrameTimeline.cpp, onPresent).
+std::uint32_t jank_of(const TimelineFrame& surface) {
+  constexpr std::uint32_t present_dropped = 4;
+  constexpr std::uint32_t jank_dropped = 1024;
+  return surface.jank_type | (surface.present_type == present_dropped ? jank_dropped : 0);
+}
+
 std::string jank_names(std::uint32_t jank_type) {
   // clang-format off
   constexpr std::string_view by_bit[] = {"none", "compositor_scheduling", "prediction_error", "display_hal",

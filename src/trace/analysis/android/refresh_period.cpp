@@ -34,9 +34,10 @@ std::vector<RefreshPeriod::Beat> vsync_beats(const Model& m) {
   return beats;
 }
 
-std::vector<RefreshPeriod::Beat> plausible(std::vector<RefreshPeriod::Beat> beats) {
-  std::erase_if(beats, [](const auto& beat) {
-    return beat.interval < shortest_period || beat.interval > longest_period;
+std::vector<RefreshPeriod::Beat> plausible(const Model& m, std::vector<RefreshPeriod::Beat> beats) {
+  std::erase_if(beats, [&](const auto& beat) {
+    return beat.interval < shortest_period || beat.interval > longest_period ||
+           m.gap_index.first_hiding_all({beat.ts - beat.interval, beat.ts});
   });
   return beats;
 }
@@ -55,11 +56,18 @@ std::optional<std::int64_t> common_period_near(std::int64_t measured) {
 }  // namespace
 
 RefreshPeriod::RefreshPeriod(const Model& model, std::vector<Beat> frame_beats)
-    : beats_(plausible(vsync_beats(model))), from_vsync_(!beats_.empty()) {
-  if (!from_vsync_) beats_ = plausible(std::move(frame_beats));
+    : stated_(model.stated_refresh),
+      beats_(plausible(model, vsync_beats(model))),
+      from_vsync_(!beats_.empty()) {
+  if (!from_vsync_) beats_ = plausible(model, std::move(frame_beats));
 }
 
 std::optional<std::int64_t> RefreshPeriod::at(Timestamp ts) const {
+  if (!stated_.empty()) {
+    const auto later =
+        std::ranges::upper_bound(stated_.begin() + 1, stated_.end(), ts, {}, &StatedRefresh::ts);
+    return later[-1].period > 0 ? std::optional(later[-1].period) : std::nullopt;
+  }
   if (beats_.empty()) return std::nullopt;
   const auto here =
       std::partition_point(beats_.begin(), beats_.end(), [ts](const Beat& beat) { return beat.ts < ts; });
@@ -82,6 +90,17 @@ std::optional<std::int64_t> RefreshPeriod::at(Timestamp ts) const {
   if (from_vsync_) return common.value_or(sum / count);
   // Frames that are steadily slow have a beat too, and must not set their own budget by it.
   return common <= period_at_60_hertz ? common : std::nullopt;
+}
+
+std::vector<StatedRefresh> RefreshPeriod::stated_for(Interval range) const {
+  if (!stated_.empty() || beats_.empty()) return stated_;
+  std::vector<StatedRefresh> changes{{range.from, at(range.from).value_or(0)}};
+  for (const Beat& beat : beats_) {
+    if (beat.ts < range.from || beat.ts >= range.to) continue;
+    const std::int64_t period = at(beat.ts + 1).value_or(0);
+    if (period != changes.back().period) changes.push_back({beat.ts + 1, period});
+  }
+  return changes;
 }
 
 }  // namespace zonetrace::trace

@@ -18,13 +18,16 @@ class RefreshPeriod {
     std::int64_t interval;
   };
 
-  /// From Android's VSYNC counters, or else from the beats of the frames themselves.
+  /// As a cut states it, or from Android's VSYNC counters, or else from the beats of the frames themselves.
   RefreshPeriod(const Model& model, std::vector<Beat> frame_beats);
 
   /// Empty where the trace does not tell.
   std::optional<std::int64_t> at(Timestamp ts) const;
+  /// What at() gives all through `range`, for a cut to state.
+  std::vector<StatedRefresh> stated_for(Interval range) const;
 
  private:
+  const std::vector<StatedRefresh>& stated_;
   std::vector<Beat> beats_;
   bool from_vsync_;
 };

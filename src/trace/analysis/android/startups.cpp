@@ -67,6 +67,8 @@ Value type_of(const Startup& startup, const std::vector<Phase>& phases) {
   constexpr std::pair<std::string_view, std::string_view> by_step[] = {
       {"bindApplication", "cold"}, {"activityStart", "warm"}, {"activityResume", "hot"}};
   for (const auto& step : by_step) {
+    // The step of a colder start may be in the part that is missing.
+    if (startup.damaged && step.second != "cold") break;
     if (std::any_of(phases.begin(), phases.end(), [&](const Phase& p) { return p.name == step.first; }))
       return step.second;
   }
@@ -76,8 +78,12 @@ Value type_of(const Startup& startup, const std::vector<Phase>& phases) {
 MainCause cause_in(Explainer& explainer, const Startup& startup, Interval span, RowId slice) {
   if (startup.main_thread == none)
     return {name_of(Cause::unknown), "the app's main thread is not in the trace"};
+  if (startup.damaged && explainer.model().gap_index.first_hiding_all(span))
+    return {name_of(Cause::unknown),
+            describe(explainer.model(), {.circumstance = Circumstance::events_lost})};
   const Subject subject{slice, startup.main_thread, span};
-  return main_cause(explainer, {&subject, 1});
+  const MainCause main = main_cause(explainer, {&subject, 1});
+  return startup.damaged ? cause_so_far(main) : main;
 }
 
 /// Calls `add_rows(rows, id, startup, phases)` for each start that passes.
@@ -98,6 +104,19 @@ Table table_of_starts(const Model& m, const Filter& filter, std::vector<Column> 
 }
 
 }  // namespace
+
+std::vector<std::vector<RowId>> phase_slices_of(const Model& m, const std::vector<Startup>& startups) {
+  std::vector<std::vector<RowId>> all;
+  if (startups.empty()) return all;
+  const PhaseSlices slices = phase_slices(m);
+  for (const Startup& startup : startups) {
+    all.emplace_back();
+    for (const Phase& phase : phases_of(m, slices, startup)) {
+      if (phase.slice != none) all.back().push_back(phase.slice);
+    }
+  }
+  return all;
+}
 
 Table startups_table(Explainer& explainer, const Filter& filter) {
   const Model& m = explainer.model();
@@ -131,10 +150,13 @@ Table startup_phases_table(Explainer& explainer, const Filter& filter) {
        {"detail"},
        {"slice_id"}},
       [&](TableBuilder& rows, std::size_t id, const Startup& startup, const std::vector<Phase>& phases) {
-        for (const Phase& phase : phases) {
+        // Which frame is the first, and what lies between, is known only of a start that is all there.
+        for (const Phase& phase :
+             startup.damaged ? std::vector<Phase>{{"whole start", none, startup.span}} : phases) {
           const MainCause main = cause_in(explainer, startup, phase.span, phase.slice);
-          rows.add_row({id, phase.name, phase.span.from, phase.span.length(), main.cause, main.detail,
-                        Value::from(id_or_null(phase.slice))});
+          const bool has_ended = startup.ended || phase.span.to < startup.span.to;
+          rows.add_row({id, phase.name, phase.span.from, has_ended ? Value(phase.span.length()) : Value(),
+                        main.cause, main.detail, Value::from(id_or_null(phase.slice))});
         }
       });
 }

@@ -12,15 +12,28 @@ namespace zonetrace::trace {
 struct Startup {
   /// The async slices that mark it. Android 13 writes two, and the first is the fuller.
   std::vector<RowId> markers;
+  /// The other slices that tell of its beginning and its outcome.
+  std::vector<RowId> notices;
   Interval span;
   bool ended = true;
+  /// A gap or a cut hides a part of it.
+  bool damaged = false;
+  /// Empty if it failed, was cancelled or stayed in one process.
   std::string_view package;
   /// Empty unless a marker states it.
   std::string_view type;
   Upid upid = none;
   Utid main_thread = none;
+
+  Interval known_part(const Model& m) const {
+    return {span.from, std::max(span.from, known_part_of_slice(m, markers.front()).to)};
+  }
 };
 
+/// In time order, with the launches that are no start.
+std::vector<Startup> find_launches(const Model& model);
+/// For each of them, the slices of the app's main thread that are its phases.
+std::vector<std::vector<RowId>> phase_slices_of(const Model& model, const std::vector<Startup>& startups);
 /// In time order.
 std::vector<Startup> find_startups(const Model& model);
 bool startup_passes(const Selector& selector, const Startup& startup);

@@ -24,13 +24,12 @@ Findings capped_frequencies(Selector& selector) {
         logged_as[cpu.id] = logger.id;
     }
   }
-  const KnownStays stays(m);
   std::map<std::uint32_t, std::pair<Trouble, std::int64_t>> capped;
   for (const RowId row : select_sched(selector)) {
     const std::uint32_t cpu = logged_as[m.sched.cpu[row]];
     if (cpu == none || !is_measured(m.threads[m.sched.utid[row]])) continue;
     for_each_value(
-        m, limits[cpu], stays[row].within({selector.from(), selector.to()}),
+        m, limits[cpu], known_part_of_stay(m, row).within({selector.from(), selector.to()}),
         [&](std::int64_t khz, Interval part) {
           if (khz >= full_speed[cpu] || khz <= 0) return;
           auto& [trouble, lowest] = capped.try_emplace(cpu, Trouble(), khz).first->second;
@@ -58,6 +57,7 @@ Findings interrupt_storms(const Selector& selector) {
   constexpr std::int64_t stormy_time = window / 10;
   constexpr std::int64_t stormy_count = 1000;
   const Model& m = selector.model();
+  // Windows count from the clock's zero, so that a cut has the same ones.
   std::map<std::tuple<std::uint32_t, std::string_view, std::int64_t>, Trouble> windows;
   for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
     const std::uint32_t cpu = m.lane_of(slice).cpu;
@@ -65,15 +65,14 @@ Findings interrupt_storms(const Selector& selector) {
     if (cpu == none || !dur.is_known() || !selector.cpu_passes(cpu) ||
         !selector.time_passes(m.slices.ts[slice]))
       continue;
-    windows[{cpu, m.strings[m.slices.name[slice]], (m.slices.ts[slice] - m.first_ts()) / window}].add(
-        {}, dur.extent());
+    windows[{cpu, m.strings[m.slices.name[slice]], m.slices.ts[slice] / window}].add({}, dur.extent());
   }
   std::map<std::pair<std::uint32_t, std::string_view>, std::pair<Trouble, std::int64_t>> storms;
   for (const auto& [key, busy] : windows) {
     if (busy.cost < stormy_time && busy.count < stormy_count) continue;
-    const Timestamp from = m.first_ts() + std::get<2>(key) * window;
+    const Timestamp from = std::get<2>(key) * window;
     auto& [trouble, count] = storms[{std::get<0>(key), std::get<1>(key)}];
-    trouble.add({from, from + std::min(window, m.last_ts() - from + 1)}, busy.cost);
+    trouble.add({std::max(from, m.first_ts()), from + std::min(window, m.last_ts() - from + 1)}, busy.cost);
     count += busy.count;
   }
   Findings findings;

@@ -20,6 +20,8 @@ struct Place {
   Utid utid = none;
   std::uint32_t cpu = none;
   RowId frame = none;
+  /// Of a frame.
+  std::optional<std::int32_t> pid;
 };
 
 struct Finding {

@@ -5,11 +5,10 @@
 #include <map>
 
 #include "trace/analysis/android/frames.hpp"
+#include "trace/analysis/view_maker.hpp"
 
 namespace zonetrace::trace {
 namespace {
-
-constexpr std::size_t most_of_a_kind = 3;
 
 /// The cost is the time past the budget.
 Findings missed_frames(Explainer& explainer, Filter filter) {
@@ -20,7 +19,7 @@ Findings missed_frames(Explainer& explainer, Filter filter) {
     if (frames.at(row, "missed") != Value(1) || frames.at(row, "pid").is_null()) continue;
     auto& [trouble, worst_row] = processes[frames.at(row, "pid").integer()];
     const Timestamp ts = frames.at(row, "ts").integer();
-    const std::int64_t dur = frames.at(row, "dur").integer();
+    const std::int64_t dur = frames.at(row, "least_dur").integer();
     trouble.add({ts, ts + dur}, std::max<std::int64_t>(dur - frames.at(row, "budget").integer(), 0));
     if (trouble.worst.from == ts) worst_row = row;
   }
@@ -33,7 +32,8 @@ Findings missed_frames(Explainer& explainer, Filter filter) {
                                     text::format_count(missed.first.count, "frame")),
                         fmt::format("zonetrace frames FILE --process {}", pid),
                         {.span = missed.first.worst,
-                         .frame = static_cast<RowId>(frames.at(missed.second, "id").integer())}});
+                         .frame = static_cast<RowId>(frames.at(missed.second, "id").integer()),
+                         .pid = static_cast<std::int32_t>(pid)}});
   }
   return findings;
 }
@@ -45,7 +45,7 @@ void sort_by_cost(Findings& findings) {
 
 }  // namespace
 
-Findings ranked_findings(Explainer& explainer, const Filter& filter) {
+Findings ranked_findings(Explainer& explainer, const Filter& filter, std::size_t most_of_a_kind) {
   Selector selector(explainer.model(), filter);
   Findings all;
   for (Findings kind :
@@ -60,10 +60,21 @@ Findings ranked_findings(Explainer& explainer, const Filter& filter) {
   return all;
 }
 
-Table findings_table(Explainer& explainer, const Filter& filter) {
-  TableBuilder table({{"kind"}, {"cost", Unit::duration}, {"detail"}, {"command"}});
-  for (const Finding& finding : ranked_findings(explainer, filter))
-    table.add_row({finding.kind, finding.cost, finding.detail, finding.command});
+Table findings_table(Explainer& explainer, const Filter& filter, std::size_t most_of_a_kind) {
+  const Model& m = explainer.model();
+  TableBuilder table({{"kind"},
+                      {"cost", Unit::duration},
+                      {"detail"},
+                      {"command"},
+                      {"ts", Unit::timestamp},
+                      {"pid"},
+                      {"tid"}});
+  for (const auto& [kind, cost, detail, command, worst] :
+       ranked_findings(explainer, filter, most_of_a_kind)) {
+    table.add_row({kind, cost, detail, command, worst.span.from,
+                   worst.pid ? Value(*worst.pid) : pid_of(m, m.process_of(worst.utid)),
+                   tid_of(m, worst.utid)});
+  }
   return std::move(table).finish();
 }
 

@@ -19,10 +19,14 @@ class Priorities {
       : model_(m),
         stays_(m.sched.ts.size(), m.threads.size(), [&](RowId row) { return m.sched.utid[row]; }) {}
 
-  int at(Utid utid, Timestamp ts) const {
+  /// Before its first stay, that of the first. Empty if it has none, or a gap lies between.
+  std::optional<int> at(Utid utid, Timestamp ts) const {
     const Rows stays = stays_[utid];
-    if (stays.empty()) return normal;
-    return model_.sched.priority[stays[std::max<std::size_t>(started_by(stays, model_.sched.ts, ts), 1) - 1]];
+    if (stays.empty()) return std::nullopt;
+    const RowId stay = stays[std::max<std::size_t>(started_by(stays, model_.sched.ts, ts), 1) - 1];
+    const auto [from, to] = std::minmax({model_.sched.ts[stay], ts});
+    if (model_.gap_index.first_in({from, to})) return std::nullopt;
+    return model_.sched.priority[stay];
   }
 
   /// Larger numbers are less urgent.
@@ -38,14 +42,21 @@ class Priorities {
 Findings long_waits(Selector& selector) {
   const Model& m = selector.model();
   const Priorities priorities(m);
+  // A CPU that logs no more may have stopped unnoticed, and may have run a thread that seems still to wait.
+  std::vector<Timestamp> last_events(cpu_slots(m), m.last_ts());
+  for (std::size_t row = 0; row < m.events.ts.size(); ++row)
+    last_events[m.events.cpu[row]] = m.events.ts[row];
+  const Timestamp all_heard_until =
+      last_events.empty() ? m.last_ts() : *std::ranges::min_element(last_events);
   std::map<Utid, Trouble> threads;
   for (const RowId row : select_states(selector)) {
-    const Duration dur = m.states.dur[row];
     if (!waits_for_cpu(m.states.state[row]) || !is_measured(m.threads[m.states.utid[row]])) continue;
-    const Interval span = reach_of(m, m.states.ts[row], dur);
-    if ((!dur.is_known() && !dur.is_open()) || span.length() < least_cost) continue;
+    Interval span = known_part_of_state(m, row);
+    if (m.states.dur[row].is_open()) span.to = all_heard_until;
+    if (span.length() < least_cost) continue;
     // A background thread has asked to wait.
-    if (priorities.at(m.states.utid[row], span.to) <= Priorities::normal)
+    if (const auto priority = priorities.at(m.states.utid[row], span.to);
+        priority && priority <= Priorities::normal)
       threads[m.states.utid[row]].add(span, span.length());
   }
   Findings findings;
@@ -82,7 +93,7 @@ Findings main_threads_in_io(Selector& selector) {
       continue;
     const Upid upid = m.process_of(utid);
     if (upid == none || !is_program[upid] || m.processes[upid].main_thread != utid) continue;
-    threads[utid].add(reach_of(m, m.states.ts[row], m.states.dur[row]), m.states.dur[row].extent());
+    threads[utid].add(m.reach_of(m.states.ts[row], m.states.dur[row]), m.states.dur[row].extent());
   }
 
   Findings findings;
@@ -112,7 +123,8 @@ Findings priority_inversions(Explainer& explainer, const Selector& selector) {
       if (segment.slice == none || awaited == none || m.threads[awaited].glimpsed ||
           part.length() < one_millisecond)
         return;
-      if (priorities.at(awaited, part.from) <= priorities.at(lane.utid, part.from)) return;
+      const auto own = priorities.at(lane.utid, part.from);
+      if (!own || priorities.at(awaited, part.from) <= own) return;
       std::int64_t held_back = 0;
       shares.clear();
       explainer.explain(awaited, {&part, 1}, shares);

@@ -84,8 +84,11 @@ CauseRows explain_all(const std::shared_ptr<const Model>& model, const std::shar
 void explain_subject(Explainer& explainer, const Subject& subject, std::vector<Share>& out) {
   if (subject.utid != none) return explainer.explain(subject.utid, {&subject.span, 1}, out);
   const std::uint32_t cpu = explainer.model().lane_of(subject.slice).cpu;
+  const bool has_end = explainer.model().slices.dur[subject.slice].is_known();
   const Reason reason =
-      cpu == none ? Reason{} : Reason{Cause::running, Circumstance::in_interrupt, {}, false, cpu};
+      !has_end ? Reason{.circumstance = cpu == none ? Circumstance::end_unknown : Circumstance::events_lost}
+      : cpu == none ? Reason{}
+                    : Reason{Cause::running, Circumstance::in_interrupt, {}, false, cpu};
   out.push_back({subject.span.length(), explainer.intern(reason), none, 0});
 }
 
@@ -148,23 +151,35 @@ MainCause main_cause(Explainer& explainer, std::span<const Subject> parts) {
     Share largest{-1};
     RowId subject = none;
   };
-  std::array<Total, static_cast<std::size_t>(Cause::unknown) + 1> totals;
+  // One for each cause, and the last for the time that may belong to any of them.
+  std::array<Total, static_cast<std::size_t>(Cause::unknown) + 2> totals;
   std::vector<Share> shares;
   for (const Subject& part : parts) {
     shares.clear();
     explain_subject(explainer, part, shares);
     for (const Share& share : shares) {
-      Total& total = totals[static_cast<std::size_t>(explainer.reason(share.reason).cause)];
+      const Reason& reason = explainer.reason(share.reason);
+      Total& total = reason.is_doubt() ? totals.back() : totals[static_cast<std::size_t>(reason.cause)];
       total.dur = std::max<std::int64_t>(total.dur, 0) + share.dur;
       if (share.dur > total.largest.dur) total = {total.dur, share, part.slice};
     }
   }
-  const Total& most = *std::max_element(totals.begin(), totals.end(),
-                                        [](const Total& a, const Total& b) { return a.dur < b.dur; });
+  std::stable_sort(totals.begin(), totals.end() - 1,
+                   [](const Total& a, const Total& b) { return a.dur > b.dur; });
+  const Total& doubt = totals.back();
+  const bool may_be_overtaken =
+      doubt.dur > 0 && totals[0].dur <= std::max<std::int64_t>(totals[1].dur, 0) + doubt.dur;
+  const Total& most = may_be_overtaken || totals[0].dur < 0 ? doubt : totals[0];
   if (most.dur < 0) return {};
   std::string scratch;
   return {name_of(explainer.reason(most.largest.reason).cause),
           explainer.detail(most.largest, most.subject, scratch)};
+}
+
+MainCause cause_so_far(MainCause main) {
+  if (main.cause.is_null() || main.cause == Value(name_of(Cause::unknown))) return main;
+  return {name_of(Cause::unknown), "the trace holds only a part of it, which is mainly " + main.cause.text() +
+                                       ": " + main.detail.text()};
 }
 
 }  // namespace zonetrace::trace

@@ -21,12 +21,15 @@ StepKey step_key(const Reason& reason) {
   return {reason.cause, reason.is_asleep() ? reason.awaited() : reason.other};
 }
 
-/// The parts of `spans` that the largest step took.
-std::vector<Interval> largest_step(Explainer& explainer, Utid utid, const std::vector<Interval>& spans) {
+/// The parts of `spans` that the largest step took. Sets `has_doubt` if the trace does not show all of them.
+std::vector<Interval> largest_step(Explainer& explainer, Utid utid, const std::vector<Interval>& spans,
+                                   bool& has_doubt) {
   std::map<StepKey, std::pair<std::int64_t, std::vector<Interval>>> steps;
   for (const Interval span : spans) {
     explainer.for_each_part(utid, span, [&](const Segment& segment, Interval part) {
-      auto& [total, parts] = steps[step_key(explainer.reason(segment.reason))];
+      const Reason& reason = explainer.reason(segment.reason);
+      has_doubt = has_doubt || (reason.is_doubt() && part.length() > 0);
+      auto& [total, parts] = steps[step_key(reason)];
       total += part.length();
       parts.push_back(part);
     });
@@ -63,21 +66,22 @@ void refuse_too_much_overlap(Explainer& explainer, const Subjects& subjects) {
 std::vector<ChainStep> chain_of(Explainer& explainer, const Subject& subject) {
   std::vector<ChainStep> chain;
   std::vector<Share> shares;
-  bool unsure = false;
+  bool unsure = subject.slice != none && !is_whole_so_far(explainer.model(), subject.slice);
   Utid utid = subject.utid;
   const auto is_this_thread = [&](const ChainStep& step) { return step.utid == utid; };
   while (utid != none && chain.size() < longest_chain &&
          std::none_of(chain.begin(), chain.end(), is_this_thread)) {
-    std::vector<Interval> spans =
-        largest_step(explainer, utid, chain.empty() ? std::vector{subject.span} : chain.back().spans);
+    bool has_doubt = false;
+    std::vector<Interval> spans = largest_step(
+        explainer, utid, chain.empty() ? std::vector{subject.span} : chain.back().spans, has_doubt);
     shares.clear();
     explainer.explain(utid, spans, shares);
     std::int64_t dur = 0;
     for (const Share& share : shares) dur += share.dur;
     const Reason& reason = explainer.reason(shares.front().reason);
     // A lock's marker and a binder transaction name the other thread outright.
-    unsure =
-        unsure || explainer.model().threads[utid].glimpsed || (reason.unsure && reason.link == Link::waker);
+    unsure = unsure || (has_doubt && !reason.is_doubt()) || explainer.model().threads[utid].glimpsed ||
+             (reason.unsure && reason.link == Link::waker);
     chain.push_back({std::exchange(utid, reason.awaited()), std::move(spans), dur, shares.front(), unsure});
   }
   return chain;

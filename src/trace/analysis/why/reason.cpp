@@ -24,6 +24,8 @@ std::string describe_circumstance(const Model& model, const Reason& reason) {
              (reason.unsure ? " or threads not recorded" : "");
     case Circumstance::cpu_idle:
       return "wake-up latency: the CPU was idle";
+    case Circumstance::passed_over:
+      return "the CPU that it left or went to was idle: it was queued on another, or its quota was spent";
     case Circumstance::cpu_unknown:
       return "the trace does not show who held the CPU";
     case Circumstance::woken_by_thread:
@@ -31,10 +33,14 @@ std::string describe_circumstance(const Model& model, const Reason& reason) {
              (reason.unsure ? " or an interrupt on it" : "");
     case Circumstance::woken_by_interrupt:
       return "woken by an interrupt";
+    case Circumstance::woken_in_gap:
+      return "its wake-up may be among the missing events";
     case Circumstance::waker_unknown:
       return "no wake-up recorded; enable sched_waking";
     case Circumstance::never_woken:
       return "not woken before the trace ends";
+    case Circumstance::awaiting_work:
+      return "an idle kernel worker, which had not been given its work yet";
     case Circumstance::stopped:
       return "stopped by a signal or a debugger";
     case Circumstance::no_switches:
@@ -46,7 +52,11 @@ std::string describe_circumstance(const Model& model, const Reason& reason) {
     case Circumstance::not_yet_created:
       return "the thread did not exist yet";
     case Circumstance::events_lost:
-      return "a switch is missing here; record all processes, with a larger buffer";
+      return "events are missing here; record all processes, with a larger buffer";
+    case Circumstance::blocked_until_gap:
+      return "blocked or waiting for I/O; the event that says which is missing";
+    case Circumstance::end_unknown:
+      return "its end is not in the trace, so nor is the thread that finished it";
     case Circumstance::exited:
       break;
   }

@@ -17,17 +17,22 @@ enum class Circumstance : std::uint8_t {
   in_interrupt,
   cpu_held,
   cpu_idle,
+  passed_over,
   cpu_unknown,
   woken_by_thread,
   woken_by_interrupt,
+  woken_in_gap,
   waker_unknown,
   never_woken,
+  awaiting_work,
   stopped,
   no_switches,
   not_yet_seen,
   not_yet_woken,
   not_yet_created,
   events_lost,
+  blocked_until_gap,
+  end_unknown,
   exited,
 };
 
@@ -57,8 +62,17 @@ struct Reason {
   bool operator==(const Reason&) const = default;
 
   bool is_asleep() const { return cause == Cause::sleeping || cause == Cause::io || cause == Cause::blocked; }
+  /// The time may have gone to any cause. Before its birth and after its death, it went to none.
+  bool is_doubt() const {
+    return cause == Cause::unknown && circumstance != Circumstance::not_yet_created &&
+           circumstance != Circumstance::exited;
+  }
   /// The thread whose work this one was waiting for, or `none`.
-  Utid awaited() const { return !is_asleep() ? none : link == Link::waker ? other : peer; }
+  Utid awaited() const {
+    return !is_asleep() || circumstance == Circumstance::awaiting_work ? none
+           : link == Link::waker                                       ? other
+                                                                       : peer;
+  }
 };
 
 inline std::uint64_t hash_of(const Reason& r) {

@@ -1,6 +1,6 @@
 #include "trace/analysis/why/state_reasons.hpp"
 
-#include <map>
+#include <set>
 
 namespace zonetrace::trace {
 namespace {
@@ -36,8 +36,19 @@ StateReasons::StateReasons(const Model& model)
     : model_(model),
       states_(states_by_thread(model)),
       stays_(stays_by_cpu(model)),
+      idle_stays_(model.sched.ts.size(), cpu_slots(model),
+                  [&](RowId row) {
+                    const bool is_idle =
+                        model.threads[model.sched.utid[row]].idle && !model.sched.dur[row].is_lost();
+                    return is_idle ? std::uint32_t{model.sched.cpu[row]} : none;
+                  }),
       frequencies_(samples_by_cpu(model, "cpufreq")),
       binder_calls_(binder_calls_by_thread(model)),
+      work_items_(model.slices.ts.size(), model.threads.size(),
+                  [&, track = model.strings.find("workqueue")](RowId row) {
+                    const Lane& lane = model.lane_of(row);
+                    return lane.kind == SliceKind::kernel && lane.track == track ? lane.utid : none;
+                  }),
       interrupts_(
           model.slices.ts.size(), cpu_slots(model),
           [&](RowId row) { return model.slices.dur[row].is_known() ? model.lane_of(row).cpu : none; }),
@@ -51,6 +62,41 @@ StateReasons::StateReasons(const Model& model)
     alike_[cpu.id] = firsts.try_emplace({cpu.core_class, cpu.core_class ? std::nullopt : cpu.cluster}, cpu.id)
                          .first->second;
   }
+  find_resumed_runs();
+}
+
+// No switch says who has a CPU when its events resume, but its first event does.
+void StateReasons::find_resumed_runs() {
+  constexpr std::size_t most_searched = 4096;
+  const EventColumns& events = model_.events;
+  for (const Gap& gap : model_.gaps) {
+    if (!gap.hides_all_events() || model_.sched.ts.empty()) continue;
+    std::set<std::uint32_t> seen;
+    const auto first = static_cast<std::size_t>(std::lower_bound(events.ts.begin(), events.ts.end(), gap.to) -
+                                                events.ts.begin());
+    for (std::size_t row = first; row < std::min(first + most_searched, events.ts.size()); ++row) {
+      const std::uint32_t cpu = events.cpu[row];
+      if ((gap.cpu != none && cpu != gap.cpu) || !seen.insert(cpu).second) continue;
+      const Rows stays = stays_[cpu];
+      const std::size_t next = started_by(stays, model_.sched.ts, gap.to - 1);
+      Interval run{gap.to, next < stays.size() ? model_.sched.ts[stays[next]] : model_.last_ts()};
+      if (const auto later = model_.gap_index.first_on(cpu, run)) run = before(*later, run);
+      if (events.utid[row] != none && run.to > events.ts[row])
+        resumed_runs_[{events.utid[row], run.from}] = {cpu, run.to};
+      if (gap.cpu != none) break;
+    }
+  }
+}
+
+void StateReasons::add_unseen(Interval span, Utid utid, Reason reason, std::vector<Stretch>& out) const {
+  out.push_back({span.from, reason});
+  for (auto run = resumed_runs_.lower_bound({utid, span.from});
+       run != resumed_runs_.end() && run->first < std::pair(utid, span.to); ++run) {
+    const auto [cpu, end] = run->second;
+    if (run->first.second < out.back().ts) continue;
+    add_running({run->first.second, std::min(end, span.to)}, cpu, out);
+    if (end < span.to) out.push_back({end, unknown_because(Circumstance::events_lost)});
+  }
 }
 
 void StateReasons::add_own_work(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const {
@@ -59,6 +105,7 @@ void StateReasons::add_own_work(Interval span, std::uint32_t cpu, std::vector<St
   for_each_value(model_, frequencies_[cpu], span, [&](std::int64_t khz, Interval part) {
     if (part.from > out.back().ts) out.push_back({part.from, reason});
     out.back().khz = static_cast<std::uint32_t>(khz);
+    if (part.to < span.to) out.push_back({part.to, reason});
   });
 }
 
@@ -86,7 +133,7 @@ Reason StateReasons::holder_in(RowId stay, Interval span, Reason reason) const {
   const Duration dur = model_.sched.dur[stay];
   reason.other = model_.sched.utid[stay];
   reason.priority = model_.sched.priority[stay];
-  reason.unsure = !dur.is_known() && !dur.is_open();
+  reason.unsure = dur.is_lost() && known_part_of_stay(model_, stay).to < span.to;
   if (reason.unsure && (span.from > model_.sched.ts[stay] || model_.threads[reason.other].idle)) {
     reason.other = none;
     reason.priority.reset();
@@ -100,8 +147,43 @@ Reason StateReasons::waiting_for(std::uint32_t cpu) const {
           .cpu = cpu == none ? none : alike_[cpu]};
 }
 
-void StateReasons::add_waiting(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const {
-  if (cpu == none) return out.push_back({span.from, waiting_for(cpu)});
+// A thread waits in the queue of one CPU, and no CPU idles with a thread in its queue. So a preempted thread
+// waits for the CPU that it lost until that idles, and any thread for its next CPU since that last idled.
+void StateReasons::add_waiting(Interval span, RowId earlier, RowId row, RowId next,
+                               std::vector<Stretch>& out) const {
+  const StateColumns& states = model_.states;
+  const std::uint32_t lost_cpu =
+      earlier == none || states.waker_kind(row) != WakerKind::absent ? none : states.cpu(earlier);
+  const std::uint32_t next_cpu = next == none || !states.dur[row].is_known() ? none : states.cpu(next);
+  const bool was_woken = lost_cpu == none && states.state[row] == State::runnable &&
+                         (earlier != none || states.waker_kind(row) != WakerKind::absent);
+  // With a cut, the CPU that it lost is before the trace.
+  if (lost_cpu == none && !was_woken && earlier == none) return out.push_back({span.from, waiting_for(none)});
+  if (lost_cpu != none) {
+    const Rows idle = idle_stays_[lost_cpu];
+    const std::size_t first = started_by(idle, model_.sched.ts, span.from - 1);
+    const Timestamp idles = first < idle.size() ? std::min(model_.sched.ts[idle[first]], span.to) : span.to;
+    add_queued({std::exchange(span.from, idles), idles}, lost_cpu, out);
+    if (span.length() == 0) return;
+  }
+  if (next_cpu == none) return out.push_back({span.from, waiting_for(none)});
+
+  const Rows idle = idle_stays_[next_cpu];
+  if (const std::size_t begun = started_by(idle, model_.sched.ts, span.to - 1); begun > 0) {
+    const Interval idled = known_part_of_stay(model_, idle[begun - 1]);
+    // A wake-up may come just as the CPU is on its way to idle.
+    const bool is_wake_up_latency = was_woken && idled.to == span.to &&
+                                    stays_by(next_cpu, idled.from) <= stays_by(next_cpu, span.from) + 1;
+    if (idled.to > span.from && !is_wake_up_latency) {
+      Reason reason = waiting_for(none);
+      reason.circumstance = Circumstance::passed_over;
+      out.push_back({std::exchange(span.from, idled.to), reason});
+    }
+  }
+  add_queued(span, next_cpu, out);
+}
+
+void StateReasons::add_queued(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const {
   constexpr std::size_t crowd = 16;
   const Rows stays = stays_[cpu];
   const std::size_t next = started_by(stays, model_.sched.ts, span.from);
@@ -126,7 +208,7 @@ void StateReasons::add_holders(Interval span, std::uint32_t cpu, std::size_t nex
   const Rows stays = stays_[cpu];
   for (Timestamp at = span.from; at < span.to; ++next) {
     const Timestamp end = next < stays.size() ? model_.sched.ts[stays[next]] : span.to;
-    Reason reason = next == 0 ? waiting : holder_in(stays[next - 1], {at, end}, waiting);
+    Reason reason = next == 0 ? waiting : holder_in(stays[next - 1], {at, std::min(end, span.to)}, waiting);
     if (reason.other == none && next < stays.size()) {
       const RowId change = switch_event(model_, model_.sched.utid[stays[next]], end, cpu);
       if (change != none) reason.other = model_.events.utid[change];
@@ -144,6 +226,18 @@ void StateReasons::add_holders(Interval span, std::uint32_t cpu, std::size_t nex
   }
 }
 
+// Whoever wakes it brings other work, or just happened to be there, so it is no link in a chain.
+bool StateReasons::awaits_work(RowId row) const {
+  const StateColumns& states = model_.states;
+  const Rows items = work_items_[states.utid[row]];
+  const std::size_t begun = started_by(items, model_.slices.ts, states.ts[row]);
+  if (begun > 0 && reach_of_slice(model_, items[begun - 1]).to > states.ts[row]) return false;
+  const StringId name = model_.threads[states.utid[row]].name;
+  return states.state[row] == State::idle ||
+         (states.state[row] == State::sleeping && name != none &&
+          (model_.strings[name].starts_with("kworker/") || model_.strings[name].starts_with("ksoftirqd/")));
+}
+
 Reason StateReasons::sleep_reason(RowId row, RowId next) const {
   const StateColumns& states = model_.states;
   Reason reason{.cause = Cause::sleeping, .circumstance = Circumstance::waker_unknown};
@@ -153,6 +247,11 @@ Reason StateReasons::sleep_reason(RowId row, RowId next) const {
   reason.function = states.blocked_function(row);
   if (states.state[row] == State::stopped || states.state[row] == State::traced) {
     reason.circumstance = Circumstance::stopped;
+  } else if (states.dur[row].is_lost()) {
+    if (states.state[row] == State::uninterruptible &&
+        model_.event_names.find("sched_blocked_reason") != none)
+      return unknown_because(Circumstance::blocked_until_gap);
+    reason.circumstance = Circumstance::woken_in_gap;
   } else if (next == none) {
     reason.circumstance = Circumstance::never_woken;
   } else if (const WakerKind kind = states.waker_kind(next); kind != WakerKind::absent) {
@@ -160,6 +259,10 @@ Reason StateReasons::sleep_reason(RowId row, RowId next) const {
         kind == WakerKind::interrupt ? Circumstance::woken_by_interrupt : Circumstance::woken_by_thread;
     reason.other = states.waker(next);
     reason.unsure = kind == WakerKind::unsure;
+  }
+  if (awaits_work(row)) {
+    reason.circumstance = Circumstance::awaiting_work;
+    reason.unsure = false;
   }
 
   const Rows calls = binder_calls_[states.utid[row]];
@@ -185,26 +288,32 @@ Reason StateReasons::before_first_state(Rows states) const {
 
 void StateReasons::stretches_of(Utid utid, std::vector<Stretch>& out) const {
   const Rows rows = states_[utid];
-  out.assign(1, {model_.first_ts(), before_first_state(rows)});
+  const auto start_of = [&](std::size_t i) {
+    return i < rows.size() ? model_.states.ts[rows[i]] : model_.last_ts();
+  };
+  out.clear();
+  add_unseen({model_.first_ts(), start_of(0)}, utid, before_first_state(rows), out);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const RowId row = rows[i];
     const RowId next = i + 1 < rows.size() ? rows[i + 1] : none;
-    const Duration dur = model_.states.dur[row];
-    const Interval span = reach_of(model_, model_.states.ts[row], dur);
     const State state = model_.states.state[row];
-    if ((!dur.is_known() && !dur.is_open()) || state == State::unknown) {
+    const bool is_lost = model_.states.dur[row].is_lost() || state == State::unknown;
+    const Interval span =
+        state == State::unknown ? Interval{start_of(i), start_of(i)} : known_part_of_state(model_, row);
+    if (is_lost && span.length() == 0) {
       out.push_back({span.from, unknown_because(Circumstance::events_lost)});
     } else if (state == State::running) {
       add_running(span, model_.states.cpu(row), out);
     } else if (waits_for_cpu(state)) {
-      // One that never runs again is charged to the CPU that it lost.
-      const RowId stay = next != none ? next : i > 0 ? rows[i - 1] : row;
-      add_waiting(span, model_.states.cpu(stay), out);
+      add_waiting(span, i > 0 ? rows[i - 1] : none, row, next, out);
     } else if (next == none && (state == State::dead || state == State::zombie)) {
       out.push_back({span.from, unknown_because(Circumstance::exited)});
     } else {
       out.push_back({span.from, sleep_reason(row, next)});
     }
+    if (is_lost)
+      add_unseen({std::min(span.to, start_of(i + 1)), start_of(i + 1)}, utid,
+                 unknown_because(Circumstance::events_lost), out);
   }
 }
 

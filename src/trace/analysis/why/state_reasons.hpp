@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "trace/analysis/interval.hpp"
@@ -36,7 +37,11 @@ class StateReasons {
  private:
   void add_own_work(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const;
   void add_running(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const;
-  void add_waiting(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const;
+  void add_waiting(Interval span, RowId earlier, RowId row, RowId next, std::vector<Stretch>& out) const;
+  void add_queued(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const;
+  void add_unseen(Interval span, Utid utid, Reason reason, std::vector<Stretch>& out) const;
+  void find_resumed_runs();
+  bool awaits_work(RowId row) const;
   void add_holders(Interval span, std::uint32_t cpu, std::size_t next, std::vector<Stretch>& out) const;
   Reason waiting_for(std::uint32_t cpu) const;
   Reason holder_in(RowId stay, Interval span, Reason reason) const;
@@ -46,11 +51,15 @@ class StateReasons {
   const Model& model_;
   RowsByKey states_;
   RowsByKey stays_;
+  RowsByKey idle_stays_;
   RowsByKey frequencies_;
   RowsByKey binder_calls_;
+  RowsByKey work_items_;
   RowsByKey interrupts_;
   /// For a binder call, the slice that handles it.
   FlatMap<RowId> handlers_;
+  /// By thread and start, the CPU and the end of a run that was under way where a gap ended.
+  std::map<std::pair<Utid, Timestamp>, std::pair<std::uint32_t, Timestamp>> resumed_runs_;
   /// For each CPU, the first one of its class and cluster.
   std::vector<std::uint32_t> alike_;
 };

@@ -21,11 +21,14 @@ Table chain_table(Explainer& explainer, const Subjects& subjects);
 Table typical_table(Explainer& explainer, const Subjects& subjects);
 Table subjects_table(const Model& model, const Subjects& subjects);
 
-/// The cause that took most of the parts in all, and the words for its largest share.
+/// The cause that took most of the parts in all, and the words for its largest share. It is unknown if the
+/// time that the trace does not show could have made it another.
 struct MainCause {
   Value cause;
   Value detail;
 };
 MainCause main_cause(Explainer& explainer, std::span<const Subject> parts);
+/// For something that was only seen in part: unknown, with the cause of that part in its words.
+MainCause cause_so_far(MainCause main);
 
 }  // namespace zonetrace::trace

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "trace/analysis/selections.hpp"
+#include "trace/export/cut/verdicts.hpp"
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::trace::exporting {
@@ -58,10 +59,12 @@ bool choose_counters(const Selector& selector, const std::vector<bool>& named, C
   for (RowId row = 0; row < m.counters.ts.size() && m.counters.ts[row] < choice.range.to; ++row) {
     const CounterTrack& track = m.track_of(row);
     const bool passes = named[track.name] && selector.process_passes(track.upid);
-    if (!selector.cpu_passes(track.cpu) || (!passes && track.cpu == none)) continue;
+    if (track.cpu == none ? !passes : !selector.cpu_passes(track.cpu)) continue;
     asked_for = asked_for || passes;
     choice.counters[row] = true;
     if (m.counters.ts[row] > choice.range.from) continue;
+    // After a gap, it may have had any value.
+    if (m.gap_index.first_hiding_all({m.counters.ts[row], choice.range.from})) choice.counters[row] = false;
     const RowId earlier = std::exchange(in_force[m.counters.track[row]], row);
     if (earlier != none && m.counters.ts[earlier] < choice.range.from) choice.counters[earlier] = false;
   }
@@ -90,7 +93,14 @@ Choice choose(Selector& selector, bool whole_slices) {
   const std::vector<bool> named = passing_names(selector);
   // A copy, because each table would note the names that only another has.
   Selector unheard = selector;
-  const std::vector<RowId> slices = select_slices(unheard);
+  // A thread's slice is on no one CPU, so --cpu leaves out only the interrupts of the others.
+  Filter on_any_cpu = selector.filter();
+  on_any_cpu.cpus.clear();
+  Selector of_any_cpu(m, on_any_cpu);
+  std::vector<RowId> slices = select_slices(of_any_cpu);
+  std::erase_if(slices, [&](RowId row) {
+    return m.lane_of(row).cpu != none && !selector.cpu_passes(m.lane_of(row).cpu);
+  });
   const std::vector<RowId> samples = select_samples(unheard);
 
   Choice choice{.range = {selector.from(), selector.to()}};
@@ -100,10 +110,18 @@ Choice choose(Selector& selector, bool whole_slices) {
   choice.event_kinds.assign(named.begin() + static_cast<std::ptrdiff_t>(m.strings.size()), named.end());
   if (whole_slices) widen_to_slices(m, slices, choice.range);
   const bool has_counters = choose_counters(selector, named, choice);
-  if (!meets_trace ||
+  const bool has_cpus = selector.filter().cpus.empty() || !select_cpus(selector).empty();
+  if (!meets_trace || !has_cpus ||
       (slices.empty() && samples.empty() && !has_counters && !any_event_passes(selector, choice)))
     throw Failure(fmt::format("nothing is left to write: {}", fmt::join(selector.notes(true), "; ")));
+  for (const TimelineFrame& frame : m.frame_timeline)
+    choice.surfaces.push_back(choice.covers(frame.ts) &&
+                              (frame.layer == none || selector.process_passes(frame.upid)));
+  keep_verdicts_whole(selector, choice);
   add_kernel_slices(selector, choice);
+  for (RowId row = 0; row < m.slices.ts.size() && m.slices.ts[row] < choice.range.from; ++row) {
+    if (choice.slices[row]) choice.clipped.push_back(row);
+  }
   return choice;
 }
 

@@ -6,6 +6,8 @@
 #include "trace/export/cut/event_rows.hpp"
 #include "trace/export/cut/replay.hpp"
 #include "trace/export/remarks.hpp"
+#include "trace/import/gaps/gaps.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::trace::exporting {
 namespace {
@@ -32,17 +34,23 @@ class EventCutter {
     reach_back(choice_.slices, model_.slices.ts);
     reach_back(choice_.counters, model_.counters.ts);
 
+    const std::vector<RowId> states = states_in_force(choice_.range.from);
+    for (const RowId row : states) replay_.add_remarks(state_remark(model_, row, choice_.range.from));
     if (model_.fact("scope") == "command") restate_followed_threads();
+    bool has_begun = false;
     for_each_event_and_gap(
         model_,
         [&](RowId row) {
           if (times[row] >= choice_.range.to) return;
+          if (times[row] >= choice_.range.from && !std::exchange(has_begun, true))
+            restate_blocked_reasons(states);
           if (switches[model_.events.cpu[row]] == row) return restate_running(row);
           if (times[row] >= first_needed) consider(row);
         },
-        [&](const EventGap& gap) {
+        [&](const LossMark& gap) {
           if (choice_.covers(gap.ts) && selector_.cpu_passes(gap.cpu)) replay_.add(gap);
         });
+    if (choice_.range.to <= model_.last_ts()) restate_blocked_reasons(states_in_force(choice_.range.to));
   }
 
  private:
@@ -52,7 +60,7 @@ class EventCutter {
     std::vector<bool> busy(cpu_slots(model_));
     const SchedColumns& stays = model_.sched;
     for (RowId row = 0; row < stays.ts.size() && stays.ts[row] < from; ++row)
-      busy[stays.cpu[row]] = stays.dur[row].is_open() || stays.dur[row].extent() > from - stays.ts[row];
+      busy[stays.cpu[row]] = stays.dur[row].is_open() || known_part_of_stay(model_, row).to >= from;
     std::vector<RowId> switches(busy.size(), none);
     const EventColumns& rows = model_.events;
     for (RowId row = 0; row < rows.ts.size() && rows.ts[row] < from; ++row) {
@@ -64,6 +72,35 @@ class EventCutter {
     return switches;
   }
 
+  /// Those of the threads that are off the CPUs just before then.
+  std::vector<RowId> states_in_force(Timestamp ts) const {
+    const StateColumns& states = model_.states;
+    std::vector<RowId> rows;
+    for (RowId row = 0; row < states.ts.size() && states.ts[row] < ts; ++row) {
+      const State state = states.state[row];
+      if (state > State::running && state != State::dead && state != State::zombie &&
+          is_measured(model_.threads[states.utid[row]]) && known_part_of_state(model_, row).to >= ts)
+        rows.push_back(row);
+    }
+    return rows;
+  }
+
+  /// The kernel logs the reason at one end of a sleep, and without it a wait for I/O reads as another kind.
+  void restate_blocked_reasons(const std::vector<RowId>& rows) {
+    const Timestamp ts = replay_.last_event_ts();
+    const StateColumns& states = model_.states;
+    for (const RowId row : rows) {
+      if (!last_ || states.state[row] != State::uninterruptible || states.io_wait(row) == IoWait::unknown)
+        continue;
+      const StringId function = states.blocked_function(row);
+      add_made_up(
+          {ts, last_->cpu, last_->utid, Context::task, "sched_blocked_reason", "", Decoding::blocked_reason},
+          fmt::format("pid={} iowait={:d} caller={}", model_.threads[states.utid[row]].tid,
+                      states.io_wait(row) == IoWait::yes,
+                      function == none ? "0x0" : model_.strings[function]));
+    }
+  }
+
   /// From idle, because the thread that really left may have done anything since.
   void restate_running(RowId row) {
     KernelEvent event = events_.read(row);
@@ -71,6 +108,7 @@ class EventCutter {
     const auto* change = std::get_if<event::Switch>(&detail);
     if (change == nullptr) return;
     event.utid = none;
+    last_ = KernelEvent{event.ts, event.cpu, model_.events.target[row]};
     add_made_up(event, switch_payload({fmt::format("swapper/{}", event.cpu), 0, 120}, State::runnable,
                                       {events_.name_of(change->next), change->next.tid, change->priority}));
   }
@@ -88,9 +126,8 @@ class EventCutter {
     }
   }
 
-  void add_made_up(KernelEvent event, std::string payload) {
-    const std::size_t size = payload.size();
-    event.payload = std::string_view(payload.append(scan::padding, '\0')).substr(0, size);
+  void add_made_up(KernelEvent event, const std::string& payload) {
+    event.payload = payload;
     replay_.add(event);
   }
 
@@ -100,6 +137,10 @@ class EventCutter {
     const bool in_view = choice_.covers(rows.ts[row]) && selector_.cpu_passes(rows.cpu[row]);
     const bool passes =
         in_view && choice_.event_kinds[rows.kind[row]] && selector_.thread_passes(rows.utid[row]);
+    if (in_view && is_scheduling(decoding)) {
+      const Utid running = decoding == Decoding::sched_switch ? rows.target[row] : rows.utid[row];
+      if (running != none) last_ = KernelEvent{rows.ts[row], rows.cpu[row], running};
+    }
     // Scheduling is kept for every thread: a CPU's switches only make sense as an unbroken chain.
     if (is_scheduling(decoding) || decoding == Decoding::opaque) {
       if (is_scheduling(decoding) ? in_view : passes) replay_.add(events_.read(row));
@@ -123,6 +164,8 @@ class EventCutter {
   Replay& replay_;
   KernelEvents events_;
   EventRows rows_;
+  /// Who is running where the last event was added, to stand as the emitter of one that is made up.
+  std::optional<KernelEvent> last_;
 };
 
 /// As flags, with the times on the trace's clock.
@@ -140,14 +183,40 @@ std::string describe_cut(const Selector& selector) {
   return fmt::format("{}{}{}", earlier, earlier.empty() ? "" : ", then ", fmt::join(flags, " "));
 }
 
-Diagnostic clipping_of(const Model& source, const Choice& choice) {
-  std::int64_t count = 0;
-  for (RowId row = 0; row < choice.slices.size() && source.slices.ts[row] < choice.range.from; ++row)
-    count += choice.slices[row] ? 1 : 0;
-  return {std::string(clipped_slices), count, Harm::harmless,
-          fmt::format("{} began before the cut, and took longer than it shows",
-                      text::format_count(count, "slice")),
-          "Cut again with --whole-slices."};
+/// What the events of a cut cannot show: its gaps, and which of its slices it holds only in part.
+std::string remarks_on_losses(const Selector& selector, const Choice& choice) {
+  const Model& m = selector.model();
+  const auto in_range = [&](Interval span) {
+    return Interval{std::max(span.from, choice.range.from), span.to};
+  };
+  std::string remarks;
+  for (const Gap& gap : m.gaps) {
+    if (gap.span().overlaps(choice.range)) remarks += gap_remark(gap);
+  }
+  for (const Cpu& cpu : m.cpus) {
+    if (!selector.cpu_passes(cpu.id) && !m.sched.ts.empty())
+      remarks += gap_remark({m.first_ts(), m.last_ts(), cpu.id, GapReason::cut});
+  }
+  for (const RowId slice : choice.clipped)
+    remarks += unknown_length_remark(in_range(reach_of_slice(m, slice)));
+  for (RowId slice = 0; slice < choice.slices.size(); ++slice) {
+    if (choice.slices[slice] && m.slices.dur[slice].is_lost())
+      remarks += unknown_length_remark(in_range(reach_of_slice(m, slice)));
+  }
+  return remarks;
+}
+
+/// The program alone: its arguments may hold a token or a path.
+std::string_view program_of(std::string_view command) { return take_word(command); }
+
+void remove_private_text(Model& model, const Disguise& disguise) {
+  for (auto& [name, value] : model.metadata) {
+    if (name == "command") value = std::string(program_of(value));
+  }
+  if (disguise.hidden_threads() == 0) return;
+  // A line that could not be read is quoted, and may be anyone's.
+  for (Diagnostic& diagnostic : model.diagnostics)
+    diagnostic.detail = disguise.text(diagnostic.detail.substr(0, diagnostic.detail.find(": \"")));
 }
 
 }  // namespace
@@ -155,30 +224,48 @@ Diagnostic clipping_of(const Model& source, const Choice& choice) {
 std::shared_ptr<const Model> cut_model(const std::shared_ptr<const Model>& source, const Filter& filter,
                                        const CutOptions& options, std::vector<std::string>& notes) {
   Selector selector(*source, filter);
-  if (selector.passes_everything()) return source;
+  const bool hides_arguments =
+      !options.keep_names && source->fact("command") != program_of(source->fact("command"));
+  if (selector.passes_everything() && !hides_arguments) return source;
   const Choice choice = choose(selector, options.whole_slices);
-  Replay replay(*source, choice, selector);
+  const Disguise disguise(selector, options.keep_names);
+  Replay replay(*source, choice, disguise);
+  replay.add_remarks(recording_remarks(*source) + remarks_on_losses(selector, choice));
+  replay.add_remarks(task_remarks(
+      *source, choice.range.to, [&](Upid upid) { return disguise.process_name(upid); },
+      [&](Utid utid) { return disguise.thread_name(utid); }));
   EventCutter(selector, choice, replay).run();
-  std::unique_ptr<Model> model =
-      std::move(replay).finish(recording_remarks(*source) + task_remarks(*source, choice.range.to));
+  std::unique_ptr<Model> model = std::move(replay).finish();
+  if (!options.keep_names) remove_private_text(*model, disguise);
+  if (!selector.passes_everything()) {
+    std::erase_if(model->metadata, [](const auto& fact) { return fact.first == "cut"; });
+    model->add_fact("cut", describe_cut(selector));
+  }
+  settle_gaps(*model);
 
-  std::erase_if(model->metadata, [](const auto& fact) { return fact.first == "cut"; });
-  model->add_fact("cut", describe_cut(selector));
   notes = selector.notes(false);
-  if (const Diagnostic clipping = clipping_of(*source, choice); clipping.count > 0) {
+  const auto began_earlier = [&](RowId slice) { return source->slices.ts[slice] < choice.range.from; };
+  std::vector<RowId> clipped = choice.clipped;
+  std::ranges::sort(clipped);
+  if (const auto count =
+          std::count_if(clipped.begin(), std::unique(clipped.begin(), clipped.end()), began_earlier);
+      count > 0) {
     std::erase_if(model->diagnostics,
                   [](const Diagnostic& earlier) { return earlier.name == clipped_slices; });
-    model->add_diagnostic(clipping);
-    notes.push_back(clipping.detail +
-                    (options.whole_slices ? "" : "; --whole-slices widens the cut to hold them"));
+    model->add_diagnostic(
+        {std::string(clipped_slices), count, Harm::harmless,
+         text::format_count(count, "slice") + " began before the cut, and so no duration is given"});
+    notes.push_back(model->diagnostics.back().detail);
   }
   const auto left_out = std::count_if(source->cpus.begin(), source->cpus.end(),
                                       [&](const Cpu& cpu) { return !selector.cpu_passes(cpu.id); });
-  model->add_diagnostic({"cut_cpus", model->sched.ts.empty() ? 0 : left_out, Harm::answers_may_be_wrong,
-                         fmt::format("a cut left out {}, so a thread may seem asleep while it ran there",
-                                     text::format_count(left_out, "CPU"))});
-  if (!model->sched.ts.empty() && !(filter.processes.empty() && filter.threads.empty()))
-    notes.emplace_back("the scheduling of all threads is kept, with their names: it tells who held the CPUs");
+  model->add_diagnostic(
+      {"cut_cpus", source->sched.ts.empty() ? 0 : left_out, Harm::answers_may_be_wrong,
+       fmt::format("a cut left out {}, so a thread's state is known only while it runs on another",
+                   text::format_count(left_out, "CPU"))});
+  if (disguise.hidden_threads() > 0 && !model->sched.ts.empty())
+    notes.emplace_back(
+        "other apps are kept as the holders of CPUs, under neutral names; --keep-names keeps their own");
   return model;
 }
 

@@ -8,16 +8,19 @@
 
 namespace zonetrace::trace::exporting {
 
-Replay::Replay(const Model& source, const Choice& choice, const Selector& selector)
+Replay::Replay(const Model& source, const Choice& choice, const Disguise& disguise)
     : source_(source),
       choice_(choice),
+      disguise_(disguise),
       strings_(source.strings.size(), none),
-      stacks_(source.stacks.size(), none) {
+      stacks_(source.stacks.size(), none),
+      thread_names_(source.threads.size(), none) {
   model_->metadata = source.metadata;
+  model_->stated_refresh = choice.refresh;
   std::vector<AppEvent> events;
   add_app_slices(events);
   add_app_counters_and_samples(events);
-  add_frames(selector, events);
+  add_frames(events);
   for (AppEvent& event : events) event.ts = std::max(event.ts, choice.range.from);
   std::stable_sort(events.begin(), events.end(), [](const auto& a, const auto& b) { return a.ts < b.ts; });
   builder_.merge_in(std::move(events));
@@ -25,7 +28,18 @@ Replay::Replay(const Model& source, const Choice& choice, const Selector& select
 
 StringId Replay::own(StringId id) {
   if (id == none) return none;
-  return strings_[id] != none ? strings_[id] : strings_[id] = model_->strings.intern(source_.strings[id]);
+  return strings_[id] != none ? strings_[id]
+                              : strings_[id] = model_->strings.intern(disguise_.text(source_.strings[id]));
+}
+
+StringId Replay::own_name(Utid utid) {
+  if (utid == none || source_.threads[utid].name == none) return none;
+  StringId& name = thread_names_[utid];
+  return name != none ? name : name = model_->strings.intern(disguise_.thread_name(utid));
+}
+
+void Replay::add_remarks(std::string_view lines) {
+  while (!lines.empty()) builder_.add_remark(take_until(lines, '\n'));
 }
 
 StackId Replay::own_stack(StackId stack) {
@@ -54,7 +68,7 @@ void Replay::add_app_slices(std::vector<AppEvent>& events) {
       slice.phase = is_instant(source_, step.slice) ? app::Phase::instant : app::Phase::begin;
       slice.name = own(source_.slices.name[step.slice]);
       slice.category = own(detail.category);
-      slice.args = model_->app_slices.add_args(detail.args);
+      slice.args = model_->app_slices.add_args(disguise_.text(detail.args));
       app_rows_.put(step.slice, begun++);
     }
     const Upid upid = source_.process_of(lane);
@@ -82,12 +96,11 @@ void Replay::add_app_counters_and_samples(std::vector<AppEvent>& events) {
   }
 }
 
-// A frame that began earlier is left out, because a shorter one would be judged wrongly.
-void Replay::add_frames(const Selector& selector, std::vector<AppEvent>& events) {
-  for (TimelineFrame frame : source_.frame_timeline) {
-    const Timestamp ts = frame.ts != no_time ? frame.ts : frame.expected_ts;
-    const bool of_display = frame.layer == none;
-    if (!choice_.covers(ts) || !(of_display || selector.process_passes(frame.upid))) continue;
+void Replay::add_frames(std::vector<AppEvent>& events) {
+  for (RowId row = 0; row < choice_.surfaces.size(); ++row) {
+    if (!choice_.surfaces[row]) continue;
+    TimelineFrame frame = source_.frame_timeline[row];
+    const Timestamp ts = frame.ts;
     events.push_back({ts, pid_or(source_, std::exchange(frame.upid, none), no_id), no_id,
                       app::Frame{static_cast<RowId>(model_->frame_timeline.size())}});
     frame.layer = own(frame.layer);
@@ -98,11 +111,14 @@ void Replay::add_frames(const Selector& selector, std::vector<AppEvent>& events)
 void Replay::add(const KernelEvent& source) {
   std::uint32_t kind = kinds_.find(source.name);
   if (kind == none) kinds_.put(source.name, kind = model_->event_names.intern(source.name));
-  const std::string_view payload = source.payload.substr(0, (1U << PayloadRef::size_bits) - 1);
+  // A marker is free text, whose fields are not the kernel's.
+  std::string text = source.decoding == Decoding::marker ? disguise_.text(source.payload)
+                                                         : disguise_.payload(source.payload, source.ts);
+  const std::size_t size = std::min<std::size_t>(text.size(), (1U << PayloadRef::size_bits) - 1);
+  const std::string_view payload = std::string_view(text.append(scan::padding, '\0')).substr(0, size);
   Event event{.ts = std::max(source.ts, choice_.range.from),
               .payload = payloads_.add(payload),
-              .task = {tid_or_idle(source_, source.utid),
-                       source.utid == none ? none : own(source_.threads[source.utid].name)},
+              .task = {tid_or_idle(source_, source.utid), own_name(source.utid)},
               .tgid = pid_or(source_, source_.process_of(source.utid), no_id),
               .cpu = source.cpu,
               .context = source.context,
@@ -112,7 +128,7 @@ void Replay::add(const KernelEvent& source) {
   builder_.add({&event, 1});
 }
 
-void Replay::add(const EventGap& gap) {
+void Replay::add(const LossMark& gap) {
   const Event event{.ts = gap.ts, .cpu = gap.cpu, .detail = event::Gap{}};
   builder_.add({&event, 1});
 }
@@ -126,10 +142,9 @@ void Replay::add_app_flows() {
   }
 }
 
-std::unique_ptr<Model> Replay::finish(std::string_view remarks) && {
+std::unique_ptr<Model> Replay::finish() && {
   if (!builder_.has_events()) throw Failure("nothing is left to write: no event passes the filters");
   model_->payloads = payloads_.finish();
-  while (!remarks.empty()) builder_.add_remark(take_until(remarks, '\n'));
   builder_.finish({});
   add_app_flows();
   return std::move(model_);

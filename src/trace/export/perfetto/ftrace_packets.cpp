@@ -108,7 +108,7 @@ class FtraceWriter {
     }
   }
 
-  void add(const EventGap& gap) {
+  void add(const LossMark& gap) {
     if (gap.cpu >= running_.size()) return;
     bundles_.add_gap(gap.cpu);
     running_[gap.cpu] = nobody;

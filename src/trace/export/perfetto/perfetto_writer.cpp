@@ -15,7 +15,8 @@ void write_remarks(const Model& model, Outlet& out) {
     packet.nest(field::packet::attributes, [&](Proto& attributes) {
       attributes.nest(field::attributes::attribute, [&](Proto& entry) {
         namespace f = field::attribute;
-        entry.text(f::key, f::remarks_key).text(f::text, recording_remarks(model) + task_remarks(model));
+        entry.text(f::key, f::remarks_key)
+            .text(f::text, recording_remarks(model) + loss_remarks(model) + task_remarks(model));
       });
     });
   });
@@ -111,6 +112,7 @@ void write_timeline_frame(const Model& model, const TimelineFrame& frame, bool a
       if (!actual) return;
       part.number(s::present_type, frame.present_type).number(s::jank_type, frame.jank_type);
       part.number(s::on_time_finish, frame.on_time_finish).number(s::gpu_composition, frame.gpu_composition);
+      if (frame.is_placeholder()) part.number(s::prediction_type, field::prediction::expired);
     });
   }
   if (dur.is_known()) write(start + dur.extent(), f::frame_end, [](Proto&) {});

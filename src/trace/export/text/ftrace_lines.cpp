@@ -53,7 +53,7 @@ FtraceLines::FtraceLines(const Model& model)
 
 void FtraceLines::add_header(std::string& out) const {
   out += "# tracer: nop\n#\n";
-  out += recording_remarks(model_) + task_remarks(model_) + ids_.remarks();
+  out += recording_remarks(model_) + loss_remarks(model_) + task_remarks(model_) + ids_.remarks();
   out += "#\n#           TASK-PID    TGID   CPU#  ||||    TIMESTAMP  FUNCTION\n";
 }
 
@@ -100,7 +100,7 @@ void FtraceLines::add(std::string& out, const KernelEvent& event) {
   out += '\n';
 }
 
-void FtraceLines::add_gap(std::string& out, const EventGap& gap) {
+void FtraceLines::add_gap(std::string& out, const LossMark& gap) {
   out += fmt::format("CPU:{} [LOST EVENTS]\n", gap.cpu);
 }
 

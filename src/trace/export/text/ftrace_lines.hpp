@@ -19,7 +19,7 @@ class FtraceLines {
   /// With the remarks.
   void add_header(std::string& out) const;
   void add(std::string& out, const KernelEvent& event);
-  static void add_gap(std::string& out, const EventGap& gap);
+  static void add_gap(std::string& out, const LossMark& gap);
 
   void tell_changed_lines(Outlet& outlet) const;
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "trace/export/remarks.hpp"
 #include "trace/export/steps.hpp"
 #include "trace/export/text/ftrace_lines.hpp"
 #include "trace/model/failure.hpp"
@@ -131,8 +132,9 @@ void write_systrace(const Model& model, Outlet& out) {
         lines.add(out.bytes(), events.read(row));
         out.pass_on();
       },
-      [&](const EventGap& gap) { FtraceLines::add_gap(out.bytes(), gap); });
+      [&](const LossMark& gap) { FtraceLines::add_gap(out.bytes(), gap); });
   markers.finish();
+  out.bytes() += frame_remarks(model);
   lines.tell_changed_lines(out);
   out.note(lines.ids().renumbered(), "id",
            "changed, because a kernel gives no task the id 0, and no two the same");
@@ -143,7 +145,6 @@ void write_systrace(const Model& model, Outlet& out) {
   out.note(static_cast<std::size_t>(std::count_if(model.flows.begin(), model.flows.end(), is_app_flow)),
            "flow", "left out; perfetto and chrome hold them");
   out.note(model.samples.ts.size(), "stack sample", "left out; perfetto and chrome hold them");
-  out.note(model.frame_timeline.size(), "frame", "left out of the frame timeline; perfetto holds them");
 }
 
 }  // namespace zonetrace::trace::exporting

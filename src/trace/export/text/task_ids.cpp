@@ -20,7 +20,8 @@ TaskIds::TaskIds(const Model& model) {
 
   for (const Process& process : model.processes) {
     pids_.push_back(process.pid > 0 ? process.pid : free_id());
-    if (process.pid <= 0) append_task_remark(remarks_, model, pids_.back(), no_id, process.name);
+    if (process.pid <= 0)
+      append_task_remark(remarks_, pids_.back(), no_id, text_or_empty(model, process.name));
   }
   std::vector<bool> in_kernel(model.threads.size());
   for (const auto* column : {&model.events.utid, &model.events.target}) {
@@ -40,8 +41,8 @@ TaskIds::TaskIds(const Model& model) {
         thread.idle || (thread.tid > 0 && (in_kernel[utid] || holders.find(thread.tid) == utid));
     tids_.push_back(keeps ? thread.tid : free_id());
     if (!keeps) {
-      append_task_remark(remarks_, model, thread.upid == none ? no_id : pid(thread.upid), tids_.back(),
-                         thread.name);
+      append_task_remark(remarks_, thread.upid == none ? no_id : pid(thread.upid), tids_.back(),
+                         text_or_empty(model, thread.name));
     }
   }
 }

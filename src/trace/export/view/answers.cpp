@@ -41,14 +41,10 @@ Table slowest_slices(Explainer& explainer, const std::vector<Subject>& subjects)
   return std::move(table).finish();
 }
 
-/// Where each CPU's last stay is known to reach.
-Table last_stays(const Model& m) {
-  const KnownStays stays(m);
-  TableBuilder table({{"id"}, {"ts", Unit::timestamp}});
-  for (RowId row = 0; row < m.sched.ts.size(); ++row) {
-    if (m.sched.dur[row].is_open()) table.add_row({row, stays[row].to});
-  }
-  return std::move(table).finish();
+/// A view of a model that outlives it.
+Table gaps_of(const Model& m) {
+  const auto* kind = &*std::ranges::find(table_kinds(), "gap", &TableKind::name);
+  return kind->view({std::shared_ptr<void>(), &m}).table;
 }
 
 }  // namespace
@@ -70,7 +66,7 @@ void add_answers(Page& page, const Model& m, const std::vector<std::string>& not
                                           {"slowest", json(slowest_slices(explainer, slowest))},
                                           {"frames", json(frames_table(explainer, {}, std::nullopt))},
                                           {"startups", json(startups_table(explainer, {}))},
-                                          {"last_stays", json(last_stays(m))}});
+                                          {"gaps", json(gaps_of(m))}});
   page.add_json("answers.json", json_object({{"origin", json_of_text(std::to_string(m.first_ts()))},
                                              {"dur", std::to_string(m.last_ts() - m.first_ts())},
                                              {"notes", json_of_texts(notes)},

@@ -52,6 +52,7 @@ class ModelWriter {
     write_strings();
   }
 
+  static bool has(const std::string& /*name*/) { return true; }
   template <class Column>
   void operator()(const std::string& name, const Column& array, Meaning meaning) {
     numbers(name, array.size(), meaning, [&](std::size_t row) { return array[row]; });

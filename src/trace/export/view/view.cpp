@@ -45,7 +45,7 @@ void check_size(const Model& m, std::uint64_t most) {
 }
 
 Page page_of(const LoadedProfile& loaded, const Filter& filter, std::optional<Metric> metric,
-             std::uint64_t max_events) {
+             const ViewOptions& options) {
   Page page;
   if (!loaded.model) {
     if (!add_hot_spots(page, loaded, metric))
@@ -53,8 +53,9 @@ Page page_of(const LoadedProfile& loaded, const Filter& filter, std::optional<Me
     return page;
   }
   std::vector<std::string> notes;
-  const std::shared_ptr<const Model> model = exporting::cut_model(loaded.model, filter, {}, notes);
-  check_size(*model, max_events);
+  const std::shared_ptr<const Model> model =
+      exporting::cut_model(loaded.model, filter, {.keep_names = options.keep_names}, notes);
+  check_size(*model, options.max_events);
   auto answers = std::async([&] {
     Page part;
     add_answers(part, *model, notes);
@@ -73,7 +74,7 @@ Result<void> write_loaded_page(const LoadedProfile& loaded, const Filter& filter
                                std::optional<Metric> metric, const ViewOptions& options,
                                const TextSink& sink) {
   return without_throwing<void>([&] {
-    return page::page_of(loaded, filter, metric, options.max_events)
+    return page::page_of(loaded, filter, metric, options)
         .write(loaded.model ? "trace" : "profile", options.title, sink);
   });
 }

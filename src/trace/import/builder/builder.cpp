@@ -1,5 +1,6 @@
 #include "trace/import/builder/builder.hpp"
 
+#include "runtime/text/quantities.hpp"
 #include "trace/import/builder/cpu_clusters.hpp"
 #include "trace/import/builder/package_names.hpp"
 #include "trace/model/failure.hpp"
@@ -38,6 +39,7 @@ void Builder::add(std::span<const Event> events) {
   if (model_.events.ts.size() + events.size() > event_limit) {
     throw Failure("more than 2,000,000,000 events, which is the limit; split the file");
   }
+  if (!remarks_.states.empty()) add_stated_states(events);
   while (!events.empty()) {
     const std::size_t count = track(events.first(std::min(events.size(), parties_.size())));
     if (count == 0) {
@@ -65,8 +67,8 @@ std::size_t Builder::track(std::span<const Event> events) {
       add_without_emitter(event);
     } else {
       emitter = identity_.emitter(event);
-      if (std::exchange(cpus_[event.cpu].utid, emitter) == none) [[unlikely]] {
-        resume_cpu(event, emitter);
+      if (!cpus_[event.cpu].has_events) [[unlikely]] {
+        start_cpu(event);
       }
       visit_inline(event.detail, [&](const auto& detail) { apply(event, emitter, detail); });
     }
@@ -121,53 +123,51 @@ void Builder::add_without_emitter(const Event& event) {
   } else if (const auto* change = std::get_if<event::Switch>(&event.detail)) {
     const Utid next = identity_.named(change->next, event.cpu, event.ts);
     target_ = next;
-    if (std::exchange(cpus_[event.cpu].utid, next) == none && !cpus_[event.cpu].has_events) {
-      resume_cpu(event, next);
-    }
+    if (!cpus_[event.cpu].has_events) start_cpu(event);
     sched_.lose_track(event.ts, event.cpu);
     sched_.begin_stay(event.ts, event.cpu, next, *change);
   }
 }
 
-void Builder::resume_cpu(const Event& event, Utid utid) {
-  CpuState& cpu = cpus_[event.cpu];
-  // After a gap: this thread ran in it, and may have ended its slices there.
-  if (cpu.has_events) return abandon_thread(event.ts, utid);
-  cpu.exists = cpu.has_events = true;
+void Builder::start_cpu(const Event& event) {
+  cpus_[event.cpu].exists = cpus_[event.cpu].has_events = true;
   all_cpus_seen_from_ = event.ts;
 }
 
-void Builder::abandon_thread(Timestamp ts, Utid utid) {
-  slices_.abandon_all(ts, slices_.thread_lane(utid));
-  kernel_slices_.abandon_thread(ts, utid);
-}
-
+// What else the loss touches is left to settle_gaps(), since a CPU tells of it only when it logs again.
 void Builder::add_gap(const Event& event) {
-  model_.gaps.push_back({event.ts, static_cast<RowId>(model_.events.utid.size()), event.cpu});
+  model_.loss_marks.push_back({event.ts, static_cast<RowId>(model_.events.utid.size()), event.cpu});
+  cpus_[event.cpu].exists = true;
   sched_.lose_track(event.ts, event.cpu);
   kernel_slices_.abandon_interrupts(event.ts, event.cpu);
-  CpuState& cpu = cpus_[event.cpu];
-  const Utid last = std::exchange(cpu.utid, none);
-  if (std::exchange(cpu.left_unseen, false)) {
-    slices_.distrust(event.ts, cpu.open_when_it_left);
-  } else if (last != none) {
-    abandon_thread(event.ts, last);
+}
+
+// Where a vendor has shifted the numbers of events, the recorder reads each field of a switch as nothing.
+bool Builder::is_unreadable(const event::Switch& change) const {
+  const auto is_blank = [this](Task task) {
+    return task.name == none || model_.strings.read_locked(task.name).empty();
+  };
+  return is_blank(change.prev) && is_blank(change.next);
+}
+
+void Builder::add_unreadable_switch(const Event& event) {
+  ++unreadable_switches_;
+  RowId& gap = cpus_[event.cpu].unreadable;
+  if (gap == none || sched_.knows_thread_on(event.cpu)) {
+    gap = static_cast<RowId>(model_.gaps.size());
+    model_.gaps.push_back({event.ts, event.ts, event.cpu, GapReason::unreadable_switches});
   }
+  model_.gaps[gap].to = event.ts;
+  sched_.lose_track(event.ts, event.cpu);
 }
 
 void Builder::apply(const Event& event, Utid, const event::Switch& change) {
+  if ((change.prev.tid | change.next.tid) == 0 && is_unreadable(change)) [[unlikely]] {
+    return add_unreadable_switch(event);
+  }
   const Utid prev = identity_.named(change.prev, event.cpu, event.ts);
   const Utid next = identity_.named(change.next, event.cpu, event.ts);
   target_ = next;
-  // A gap is only announced when its CPU logs again, which may be long after its thread has moved on.
-  if (const std::uint32_t other = sched_.cpu_of(next); other != none && other != event.cpu) [[unlikely]] {
-    cpus_[other].left_unseen = true;
-    cpus_[other].open_when_it_left = slices_.innermost(slices_.thread_lane(next));
-  }
-  CpuState& cpu = cpus_[event.cpu];
-  cpu.utid = next;
-  cpu.left_unseen = false;
-
   sched_.switch_threads(event.ts, event.cpu, prev, next, change);
   if (kernel_slices_.in_interrupt(event.cpu)) kernel_slices_.abandon_interrupts(event.ts, event.cpu);
   if (change.prev_state == State::dead || change.prev_state == State::zombie) {
@@ -258,6 +258,26 @@ void Builder::apply(const Event& event, Utid emitter, const event::BinderReceive
   identity_.suggest_process(emitter, kernel_slices_.receive(event.ts, emitter, receive), event.ts);
 }
 
+void Builder::add_known_gaps() {
+  for (const Cpu& cpu : model_.cpus) {
+    const RowId gap = cpus_[cpu.id].unreadable;
+    if (gap != none && !sched_.knows_thread_on(cpu.id)) model_.gaps[gap].to = model_.last_ts();
+  }
+  model_.add_diagnostic(
+      {"unreadable_switches", unreadable_switches_, Harm::answers_may_be_wrong,
+       text::format_count(unreadable_switches_, "sched_switch event") +
+           " with no names and pid 0 on both sides, so the use of the CPUs is unknown",
+       "The recorder misread this kernel's events; record with atrace, which has the kernel print them."});
+  // Dumps of different CPUs or instances may follow each other too, and then fill each other's holes.
+  const TimeColumn& times = model_.events.ts;
+  for (const Interval hole : holes_) {
+    const auto next = std::upper_bound(times.begin(), times.end(), hole.from);
+    if (next != times.end() && *next == hole.to)
+      model_.gaps.push_back({hole.from, hole.to, none, GapReason::between_dumps});
+  }
+  add_edge_gaps(model_, lost_edges_);
+}
+
 void Builder::finish(std::span<const ListedTask> listing) {
   add_app_events_before(never);
   apps_.finish();
@@ -266,14 +286,17 @@ void Builder::finish(std::span<const ListedTask> listing) {
   if (const auto& times = model_.events.ts; !times.empty()) {
     model_.span = {std::min(first_app_ts_, times[0]), std::max(apps_.last_ts(), times[times.size() - 1])};
   }
+  if (!model_.states.ts.empty()) model_.span.first = std::min(model_.span.first, model_.states.ts[0]);
+  add_stated_frames();
   remarks_.tasks.insert(remarks_.tasks.begin(), listing.begin(), listing.end());
   identity_.finish(remarks_.tasks);
   complete_package_names(model_);
-  sched_.finish(model_);
-  slices_.finish(model_);
   for (std::uint32_t cpu = 0; cpu < cpus_.size(); ++cpu) {
     if (cpus_[cpu].exists) model_.cpus.push_back({.id = static_cast<CpuId>(cpu)});
   }
+  add_known_gaps();
+  sched_.finish(model_);
+  slices_.finish(model_, remarks_.unknown_lengths);
   find_cpu_clusters(model_);
   apply_cpu_facts(model_, cpu_facts_);
   add_carried_diagnostics();

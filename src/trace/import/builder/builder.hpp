@@ -6,6 +6,7 @@
 
 #include "trace/import/builder/app_tracker.hpp"
 #include "trace/import/builder/counter_tracker.hpp"
+#include "trace/import/builder/cpu_coverage.hpp"
 #include "trace/import/builder/cpu_facts.hpp"
 #include "trace/import/builder/event.hpp"
 #include "trace/import/builder/identity_tracker.hpp"
@@ -46,6 +47,9 @@ class Builder {
   /// Takes a `# zonetrace ...` line, in which `record` and `convert` say what a format has no place for.
   /// False for any other text.
   bool add_remark(std::string_view line);
+  LostEdges& lost_edges() { return lost_edges_; }
+  /// One dump of the kernel's buffers ends at `hole.from`, and the next begins at `hole.to`.
+  void add_hole(Interval hole) { holes_.push_back(hole); }
   /// When the last CPU logged its first event.
   Timestamp all_cpus_seen_from() const { return all_cpus_seen_from_; }
   /// Needs an event of either kind.
@@ -53,13 +57,10 @@ class Builder {
 
  private:
   struct CpuState {
-    /// Who ran the last event; `none` at the start and after a gap.
-    Utid utid = none;
     bool exists = false;
     bool has_events = false;
-    /// That thread has been switched in elsewhere, and this slice of it was open then.
-    bool left_unseen = false;
-    RowId open_when_it_left = none;
+    /// Its run of switches that cannot be read, as a row of Model::gaps.
+    RowId unreadable = none;
   };
 
   struct Parties {
@@ -67,18 +68,37 @@ class Builder {
     Utid target;
   };
 
+  struct StatedState {
+    Timestamp ts;
+    std::int32_t tid;
+    State state;
+    WakerKind waker_kind;
+    std::int32_t waker_tid;
+  };
+
   struct Remarks {
     std::vector<ListedTask> tasks;
     std::vector<Diagnostic> diagnostics;
+    std::vector<StatedState> states;
+    /// Slices that reach just so far have an unknown length.
+    std::vector<Interval> unknown_lengths;
+    /// With their pids.
+    std::vector<std::pair<std::int32_t, TimelineFrame>> frames;
   };
 
   static constexpr Timestamp never = std::numeric_limits<Timestamp>::max();
 
+  void read_state_remark(std::string_view text);
+  void read_frame_remark(std::string_view text);
+  void add_stated_states(std::span<const Event> first_events);
+  void add_stated_frames();
   void add_carried_diagnostics();
+  void add_known_gaps();
   void add_app_events_before(Timestamp ts);
   void add_gap(const Event& event);
-  void resume_cpu(const Event& event, Utid utid);
-  void abandon_thread(Timestamp ts, Utid utid);
+  void start_cpu(const Event& event);
+  bool is_unreadable(const event::Switch& change) const;
+  void add_unreadable_switch(const Event& event);
   /// Stops at a gap, and says how many events it has taken.
   std::size_t track(std::span<const Event> events);
   void store(std::span<const Event> events);
@@ -121,6 +141,9 @@ class Builder {
   PerId<CpuState> cpus_;
   StatedCpuFacts cpu_facts_;
   Remarks remarks_;
+  LostEdges lost_edges_;
+  std::vector<Interval> holes_;
+  std::int64_t unreadable_switches_ = 0;
   Timestamp all_cpus_seen_from_ = no_time;
 };
 

@@ -64,6 +64,8 @@ class IdentityTracker {
     if (known_[utid].evidence == Evidence::nothing) bind(utid, process(pid, ts), Evidence::hint);
   }
 
+  void mark_restated(Utid utid) { known_[utid].restated = true; }
+
   bool is_idle(Utid utid) const { return known_[utid].idle; }
   bool is_irq_thread(Utid utid) const { return known_[utid].irq_thread; }
 
@@ -91,6 +93,7 @@ class IdentityTracker {
     bool renamed = false;
     bool ended = false;
     bool freed = false;
+    bool restated = false;
     /// Made by task_newtask, and sched_process_fork may still tell of it again.
     bool newborn = false;
     StringId listed_name = none;

@@ -94,10 +94,4 @@ void KernelSliceTracker::abandon_interrupts(Timestamp ts, CpuId cpu) {
   }
 }
 
-void KernelSliceTracker::abandon_thread(Timestamp ts, Utid utid) {
-  for (const LaneId where : {thread_lanes_[utid].workqueue, thread_lanes_[utid].binder}) {
-    if (where != none) slices_.abandon_all(ts, where);
-  }
-}
-
 }  // namespace zonetrace::trace

@@ -22,7 +22,6 @@ class KernelSliceTracker {
   }
   /// No interrupt outlasts a context switch or a gap, so one that is still open lost its end.
   void abandon_interrupts(Timestamp ts, CpuId cpu);
-  void abandon_thread(Timestamp ts, Utid utid);
 
  private:
   struct CpuLanes {

@@ -42,7 +42,87 @@ Diagnostic read_carried_diagnostic(std::string_view text, Harm harm) {
   return diagnostic;
 }
 
+/// Far from overflow, also as a sum of two. `-` and damage give `no_time`.
+Timestamp take_time(std::string_view& text) {
+  const Timestamp ts = to_integer<Timestamp>(take_word(text)).value_or(no_time);
+  return ts >= 0 && ts < Timestamp{1} << 61 ? ts : no_time;
+}
+
+template <class Enum>
+Enum take_enum(std::string_view& text, Enum last) {
+  const std::string_view word = take_word(text);
+  for (auto value = static_cast<int>(last); value > 0; --value) {
+    if (name_of(static_cast<Enum>(value)) == word) return static_cast<Enum>(value);
+  }
+  return {};
+}
+
+/// `FROM TO CPU REASON`
+std::optional<Gap> read_gap(std::string_view text) {
+  const Gap gap{take_time(text), take_time(text), to_integer<std::uint32_t>(take_word(text)).value_or(none),
+                gap_reason_named(take_word(text)).value_or(GapReason::lost_events)};
+  const bool is_whole = gap.from != no_time && gap.to >= gap.from && (gap.cpu == none || gap.cpu < cpu_limit);
+  return is_whole ? std::optional(gap) : std::nullopt;
+}
+
 }  // namespace
+
+/// `TS TID STATE WAKER_KIND WAKER_TID`
+void Builder::read_state_remark(std::string_view text) {
+  const auto take_tid = [&] { return to_integer<std::int32_t>(take_word(text)).value_or(no_id); };
+  const StatedState stated{take_time(text), take_tid(), take_enum(text, State::parked),
+                           take_enum(text, WakerKind::unsure), take_tid()};
+  if (stated.ts != no_time && stated.tid > 0 && stated.state > State::running && model_.events.ts.empty())
+    remarks_.states.push_back(stated);
+}
+
+void Builder::add_stated_states(std::span<const Event> first_events) {
+  const auto first = std::ranges::find_if(
+      first_events, [](const Event& event) { return !std::holds_alternative<event::Gap>(event.detail); });
+  if (first == first_events.end()) return;
+  const Timestamp ts = std::min(remarks_.states.front().ts, first->ts);
+  for (const StatedState& stated : std::exchange(remarks_.states, {})) {
+    const auto thread_of = [&](std::int32_t tid) { return identity_.named({tid, none}, 0, ts); };
+    const Utid utid = thread_of(stated.tid);
+    SchedTracker::Waker waker;
+    if (stated.waker_kind == WakerKind::interrupt) {
+      waker.kind = stated.waker_kind;
+    } else if (stated.waker_kind != WakerKind::absent && stated.waker_tid > 0) {
+      waker = {thread_of(stated.waker_tid), stated.waker_kind};
+    }
+    identity_.mark_restated(utid);
+    sched_.restate(ts, utid, stated.state, waker);
+  }
+}
+
+/// `TS DUR EXPECTED_TS EXPECTED_DUR PID TOKEN DISPLAY_TOKEN PRESENT_TYPE JANK_TYPE ON_TIME ON_GPU [=LAYER]`
+void Builder::read_frame_remark(std::string_view text) {
+  const auto take_dur = [&] {
+    const std::int64_t dur = take_time(text);
+    return dur == no_time ? Duration::open() : Duration::exactly(dur);
+  };
+  const auto take_number = [&] { return to_integer<std::int64_t>(take_word(text)).value_or(0); };
+  TimelineFrame frame{take_time(text), take_dur(), take_time(text), take_dur()};
+  const std::int32_t pid = to_integer<std::int32_t>(take_word(text)).value_or(no_id);
+  frame.token = take_number();
+  frame.display_token = take_number();
+  frame.present_type = static_cast<std::uint32_t>(take_number());
+  frame.jank_type = static_cast<std::uint32_t>(take_number());
+  frame.on_time_finish = take_number() != 0;
+  frame.gpu_composition = take_number() != 0;
+  if (skip_prefix(text, "=")) frame.layer = model_.strings.intern(text);
+  if (frame.expected_ts == no_time) frame.expected_dur = Duration::open();
+  if (frame.ts != no_time) remarks_.frames.emplace_back(std::max(pid, no_id), frame);
+}
+
+void Builder::add_stated_frames() {
+  for (auto [pid, frame] : remarks_.frames) {
+    frame.upid = identity_.app_process(pid, frame.ts);
+    model_.frame_timeline.push_back(frame);
+    model_.span = {std::min(model_.first_ts(), frame.ts), std::max(model_.last_ts(), frame.ts)};
+  }
+  std::ranges::stable_sort(model_.stated_refresh, {}, &StatedRefresh::ts);
+}
 
 bool Builder::add_remark(std::string_view line) {
   line = trim(line);
@@ -57,6 +137,17 @@ bool Builder::add_remark(std::string_view line) {
   } else if (take_label(line, "task:")) {
     const ListedTask task = remarks_.tasks.emplace_back(read_listed_task(line, model_.strings));
     if (task.name != none) state_name(task);
+  } else if (take_label(line, "missing:")) {
+    if (const auto gap = read_gap(line)) model_.gaps.push_back(*gap);
+  } else if (take_label(line, "unknown:")) {
+    remarks_.unknown_lengths.push_back({take_time(line), take_time(line)});
+  } else if (take_label(line, "state:")) {
+    read_state_remark(line);
+  } else if (take_label(line, "frame:")) {
+    read_frame_remark(line);
+  } else if (take_label(line, "refresh:")) {
+    const StatedRefresh refresh{take_time(line), take_time(line)};
+    if (refresh.ts != no_time && refresh.period != no_time) model_.stated_refresh.push_back(refresh);
   } else if (take_label(line, "warning:")) {
     remarks_.diagnostics.push_back(read_carried_diagnostic(line, Harm::answers_may_be_wrong));
   } else if (take_label(line, "note:")) {

@@ -34,6 +34,7 @@ RowId SchedTracker::enter_state(Timestamp ts, Utid utid, State state, bool seen_
     }
   }
   thread.row = static_cast<RowId>(states_.ts.size());
+  thread.woken_by = {};
   states_.ts.push_back(ts);
   states_.dur.push_back(Duration::open());
   states_.utid.push_back(utid);
@@ -106,7 +107,7 @@ void SchedTracker::switch_threads(Timestamp ts, CpuId cpu, Utid prev, Utid next,
     sched_.end_state[here.stay] = change.prev_state;
     add_cpu_time(threads_[prev].cpu_dur, length);
   } else if (here.utid != none) {
-    if (broken_chains_++ == 0) first_break_ = ts;
+    broken_stays_.push_back(here.stay);
     lose_track(ts, cpu);
   }
   if (change.prev.tid != 0) switch_out(ts, cpu, prev, change);
@@ -128,9 +129,22 @@ void SchedTracker::wake(Timestamp ts, Utid utid, Waker waker, bool at_waker) {
   ThreadState& thread = threads_[utid];
   const State state = thread.row == none ? State::unknown : states_.state[thread.row];
   if (state == State::running) thread.early_waker = at_waker ? waker : Waker{};
-  if (state == State::running || waits_for_cpu(state)) return;
-  if (!at_waker && thread.early_waker.kind != WakerKind::absent) waker = thread.early_waker;
-  enter_state(ts, utid, State::runnable, true, waker.utid, static_cast<std::uint8_t>(waker.kind));
+  if (state == State::running) return;
+  // The kernel logs a wake-up only for a thread that has gone to sleep. After a second one, it has run
+  // unseen.
+  const bool again = waits_for_cpu(state) && thread.woken_by[at_waker] && ts > states_.ts[thread.row];
+  if (!waits_for_cpu(state) || again) {
+    if (!at_waker && !again && thread.early_waker.kind != WakerKind::absent) waker = thread.early_waker;
+    enter_state(ts, utid, State::runnable, !again, waker.utid, static_cast<std::uint8_t>(waker.kind));
+  }
+  thread.woken_by[at_waker] = true;
+}
+
+void SchedTracker::restate(Timestamp ts, Utid utid, State state, Waker waker) {
+  if (threads_[utid].row != none) return;
+  if (state != State::runnable) waker = {};
+  threads_[utid].last_sleep =
+      enter_state(ts, utid, state, true, waker.utid, static_cast<std::uint8_t>(waker.kind));
 }
 
 void SchedTracker::explain_block(Utid utid, StringId function, bool io_wait) {
@@ -163,17 +177,24 @@ void SchedTracker::finish(Model& model) {
     add_cpu_time(of_all_threads, thread.cpu_dur);
     if (thread.upid != none) model.processes[thread.upid].cpu_dur += thread.cpu_dur;
   }
+  std::ranges::stable_sort(model.gaps, {}, &Gap::from);
+  const GapIndex known(model.gaps);
+  const auto reach_of = [&](RowId stay) { return model.reach_of(sched_.ts[stay], sched_.dur[stay]); };
+  std::erase_if(broken_stays_,
+                [&](RowId stay) { return known.first_on(sched_.cpu[stay], reach_of(stay)).has_value(); });
+  const std::int64_t breaks = std::ssize(broken_stays_);
+  if (breaks == 0) return;
   if (model.fact("scope") == "command") {
     return model.add_diagnostic(
-        {"sched_gaps", broken_chains_, Harm::harmless,
+        {"sched_gaps", breaks, Harm::harmless,
          "the recording followed one command, so other threads are seen only where they met its own"});
   }
   model.add_diagnostic(
-      {"sched_gaps", broken_chains_, Harm::answers_may_be_wrong,
+      {"sched_gaps", breaks, Harm::answers_may_be_wrong,
        fmt::format(
            "{} a thread left a CPU that another was thought to hold, first at {}; those stays have no "
            "duration",
-           text::format_count(broken_chains_, "time"), text::format_timestamp(first_break_)),
+           text::format_count(breaks, "time"), text::format_timestamp(reach_of(broken_stays_.front()).to)),
        "Switches are missing: record all processes, with a larger buffer (atrace -b KB)."});
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "trace/import/builder/event.hpp"
 #include "trace/import/builder/per_id.hpp"
 
@@ -23,6 +25,10 @@ class SchedTracker {
   /// Events were lost, so nobody knows how long the thread on this CPU stayed.
   void lose_track(Timestamp ts, CpuId cpu);
 
+  /// For a thread that no event has mentioned yet, and that is on no CPU.
+  void restate(Timestamp ts, Utid utid, State state, Waker waker);
+
+  bool knows_thread_on(CpuId cpu) { return cpus_[cpu].utid != none; }
   /// The CPU that the thread is thought to be on, or `none`.
   std::uint32_t cpu_of(Utid utid) {
     const RowId row = threads_[utid].row;
@@ -46,6 +52,8 @@ class SchedTracker {
     std::optional<RowId> doubtful_death;
     /// Woke it while it was still on its way off the CPU.
     Waker early_waker;
+    /// Whether the wait that it is in has had its `sched_wakeup`, and its `sched_waking`.
+    std::array<bool, 2> woken_by{};
     std::int64_t cpu_dur = 0;
   };
 
@@ -66,8 +74,8 @@ class SchedTracker {
   PerId<CpuState> cpus_;
   PerId<ThreadState> threads_;
   std::vector<RacedSleep> raced_sleeps_;
-  std::int64_t broken_chains_ = 0;
-  Timestamp first_break_ = no_time;
+  /// The stays that another thread's switch ended.
+  std::vector<RowId> broken_stays_;
 };
 
 }  // namespace zonetrace::trace

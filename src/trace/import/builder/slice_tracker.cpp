@@ -135,28 +135,22 @@ void SliceTracker::abandon_all(Timestamp ts, LaneId lane) {
   while (innermost(lane) != none) abandon_innermost(ts, lane);
 }
 
-void SliceTracker::distrust(Timestamp ts, RowId slice) {
-  for (; slice != none; slice = slices_.parent[slice]) {
-    Duration& dur = slices_.dur[slice];
-    if (!dur.is_open() && !dur.is_known()) break;
-    dur = Duration::at_most(dur.is_open() ? ts - slices_.ts[slice] : dur.extent());
-  }
-}
-
-void SliceTracker::finish(Model& model) const {
+void SliceTracker::finish(Model& model, std::vector<Interval> unknown_lengths) const {
   // A child that overhangs must not leave its parent less than no time.
   for (RowId slice = 0; has_complete_ && slice < slices_.ts.size(); ++slice) {
     if (is_complete(slice))
       slices_.child_dur[slice] = std::min(slices_.child_dur[slice], slices_.dur[slice].extent());
   }
-  const std::int64_t unfinished =
-      std::count_if(slices_.dur.begin(), slices_.dur.end(), [](Duration dur) { return !dur.is_known(); });
+  const auto as_pair = [](Interval span) { return std::pair(span.from, span.to); };
+  std::ranges::sort(unknown_lengths, {}, as_pair);
+  for (RowId slice = 0; !unknown_lengths.empty() && slice < slices_.ts.size(); ++slice) {
+    if (is_complete(slice) && lanes_[slices_.lane[slice]].kind != SliceKind::instant &&
+        std::ranges::binary_search(unknown_lengths, std::pair(slices_.ts[slice], end_of(slice)), {}, as_pair))
+      slices_.dur[slice] = Duration::at_most(slices_.dur[slice].extent());
+  }
   model.add_diagnostic({"unmatched_ends", unmatched_ends_, Harm::harmless,
                         text::format_count(unmatched_ends_, "end") +
                             " with no begin, which is normal where a recording starts"});
-  model.add_diagnostic({"unfinished_slices", unfinished, Harm::harmless,
-                        text::format_count(unfinished, "slice") +
-                            " with no end, and so no duration, which is normal where a recording stops"});
 }
 
 }  // namespace zonetrace::trace

@@ -49,10 +49,9 @@ class SliceTracker {
   /// The innermost slice's end was lost.
   void abandon_innermost(Timestamp ts, LaneId lane);
   void abandon_all(Timestamp ts, LaneId lane);
-  /// It turns out that `slice` and its parents were open across a gap, even if they have been ended since.
-  void distrust(Timestamp ts, RowId slice);
 
-  void finish(Model& model) const;
+  /// The slices that reach over exactly one of `unknown_lengths` get no duration.
+  void finish(Model& model, std::vector<Interval> unknown_lengths) const;
 
  private:
   struct Id {

@@ -20,6 +20,8 @@ class ChromeTrace {
   /// An entry of `stackFrames`; `parent` is another's key, or `none`.
   void add_frame(StringId key, StringId parent, StringId function, StringId module);
   void add_fact(std::string name, std::string value) { model_->add_fact(std::move(name), std::move(value)); }
+  /// The lines that `convert` writes here if there is no kernel text to hold them.
+  void add_remarks(std::string_view lines) { remarks_ += lines; }
 
   /// The tables of these events alone; `cut` is why they stop early. Throws Failure if there are none.
   std::unique_ptr<Model> into_model(const std::string& cut) &&;
@@ -60,6 +62,7 @@ class ChromeTrace {
   std::vector<ListedTask> word_names_;
   FlatMap<StringId> frame_rows_;
   std::vector<Frame> frames_;
+  std::string remarks_;
   bool has_samples_ = false;
   /// Only its counts and clock syncs.
   EventBatch totals_;

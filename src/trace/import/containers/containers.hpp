@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "trace/import/containers/byte_stream.hpp"
 
@@ -14,7 +15,19 @@ Input counted_as_input(Input input, SizeLimit& limit);
 /// The same bytes, or a Failure once they pass the limit.
 Input held_to(const SizeLimit& limit, Input unpacked);
 
-/// A gzip file or a bare zlib stream. Text that follows it, such as a `ps` listing, is passed on.
+bool is_zlib(std::string_view head);
+
+/// Where the data of `atrace -z` begins.
+struct AtraceZ {
+  std::size_t start = 0;
+  /// What adb's terminal made of each line feed, here and inside the compressed data.
+  std::string_view line_end;
+};
+
+std::optional<AtraceZ> find_atrace_z(std::string_view head);
+
+/// A gzip file or a bare zlib stream, and any more that follow it. Text after them, such as a `ps` listing,
+/// is passed on.
 Input inflated(Input input, ContainerReport& report);
 
 /// Says from its first bytes whether a member of an archive may be a trace.

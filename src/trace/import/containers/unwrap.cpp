@@ -16,30 +16,8 @@ using namespace std::string_view_literals;
 constexpr std::size_t nesting_limit = 8;
 constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
 
-bool is_zlib(std::string_view head) {
-  return head.starts_with("\x78\x9c") || head.starts_with("\x78\xda") || head.starts_with("\x78\x01");
-}
 bool is_gzip(std::string_view head) { return head.starts_with("\x1f\x8b"); }
 bool is_utf16(std::string_view head) { return head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"); }
-
-struct AtraceZ {
-  std::size_t start = 0;
-  /// What adb's terminal made of each line feed, here and inside the compressed data.
-  std::string_view line_end;
-};
-
-std::optional<AtraceZ> find_atrace_z(std::string_view head) {
-  constexpr std::string_view label = "trace:";
-  for (std::size_t at = find_any_case(head, label); at != npos; at = find_any_case(head, label, at + 1)) {
-    const std::string_view rest = head.substr(at + label.size());
-    for (const std::string_view line_end : {"\n", "\r\n", "\r\r\n"}) {
-      if (rest.starts_with(line_end) && is_zlib(rest.substr(line_end.size()))) {
-        return AtraceZ{at + label.size() + line_end.size(), line_end};
-      }
-    }
-  }
-  return std::nullopt;
-}
 
 /// A tag at the start of a line, before any event: `<idle>-0` starts with `<` too.
 bool is_html(std::string_view head) {

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "trace/import/containers/containers.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -49,7 +50,13 @@ class ZlibStream final : public ByteStream {
   void after_member() {
     const std::string_view next = input_->peek(256);
     const auto is_binary = [](char c) { return static_cast<unsigned char>(c) < '\t'; };
-    if (next.starts_with("\x1f\x8b")) {
+    // Android Studio's .ctrace is the output of `atrace -z` many times over.
+    const auto atrace = find_atrace_z(next);
+    if (next.starts_with("\x1f\x8b") || is_zlib(next)) {
+      inflateReset(&zlib_);
+    } else if (atrace && std::none_of(next.begin(), next.begin() + static_cast<std::ptrdiff_t>(atrace->start),
+                                      is_binary)) {
+      input_->skip(atrace->start);
       inflateReset(&zlib_);
     } else if (std::none_of(next.begin(), next.end(), is_binary)) {
       stage_ = Stage::trailing_text;
@@ -69,6 +76,23 @@ class ZlibStream final : public ByteStream {
 };
 
 }  // namespace
+
+bool is_zlib(std::string_view head) {
+  return head.starts_with("\x78\x9c") || head.starts_with("\x78\xda") || head.starts_with("\x78\x01");
+}
+
+std::optional<AtraceZ> find_atrace_z(std::string_view head) {
+  constexpr std::string_view label = "trace:";
+  for (std::size_t at = find_any_case(head, label); at != npos; at = find_any_case(head, label, at + 1)) {
+    const std::string_view rest = head.substr(at + label.size());
+    for (const std::string_view line_end : {"\n", "\r\n", "\r\r\n"}) {
+      if (rest.starts_with(line_end) && is_zlib(rest.substr(line_end.size()))) {
+        return AtraceZ{at + label.size() + line_end.size(), line_end};
+      }
+    }
+  }
+  return std::nullopt;
+}
 
 Input inflated(Input input, ContainerReport& report) {
   return held_to(report.size_limit, peekable<ZlibStream>(std::move(input), report));

@@ -76,6 +76,7 @@ class ModelReader {
     check_frames();
   }
 
+  bool has(const std::string& name) const { return stored_.has(name); }
   template <class Column>
   void operator()(const std::string& name, Column& array, Meaning meaning) {
     using T = typename Column::value_type;

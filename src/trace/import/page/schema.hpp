@@ -101,9 +101,19 @@ void for_each_column(AnyModel& m, Column&& column) {
   column("event.utid", m.events.utid, means::or_none(thread));
   column("event.target", m.events.target, means::or_none(thread));
   column("event.context", m.events.context, means::up_to(Context::interrupt));
-  column("gap.ts", m.gaps, &EventGap::ts, means::time);
-  column("gap.before", m.gaps, &EventGap::before, means::row_of(m.events.ts.size() + 1));
-  column("gap.cpu", m.gaps, &EventGap::cpu, means::row_of(cpu_limit));
+  column("gap.ts", m.loss_marks, &LossMark::ts, means::time);
+  column("gap.before", m.loss_marks, &LossMark::before, means::row_of(m.events.ts.size() + 1));
+  column("gap.cpu", m.loss_marks, &LossMark::cpu, means::row_of(cpu_limit));
+  // A page may lack these, if it was written before they were.
+  if (column.has("missing.from")) {
+    column("missing.from", m.gaps, &Gap::from, means::time);
+    column("missing.to", m.gaps, &Gap::to, means::time);
+    column("missing.cpu", m.gaps, &Gap::cpu, means::or_none(means::row_of(cpu_limit)));
+    column("missing.reason", m.gaps, &Gap::reason, means::up_to(GapReason::cut));
+    column("thread.restated", m.threads, &Thread::restated, means::flag);
+    column("refresh.ts", m.stated_refresh, &StatedRefresh::ts, means::time);
+    column("refresh.period", m.stated_refresh, &StatedRefresh::period, means::amount);
+  }
 
   column("sched.ts", m.sched.ts, means::ordered_time);
   column("sched.", m.sched.dur);

@@ -15,6 +15,7 @@ class StoredColumns {
  public:
   StoredColumns(std::string_view html, const ReadSettings& settings);
 
+  bool has(const std::string& name) const { return elements_.contains(name); }
   std::vector<std::int64_t> numbers(const std::string& name, Coding coding);
   /// They are views of `bytes`.
   std::vector<std::string_view> texts(const std::string& name, std::string& bytes);

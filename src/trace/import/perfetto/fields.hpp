@@ -124,7 +124,9 @@ namespace frame_timeline { enum : std::uint32_t { expected_display = 1, actual_d
 namespace display_frame { enum : std::uint32_t { cookie = 1, token = 2, pid = 3, present_type = 4,
   on_time_finish = 5, gpu_composition = 6, jank_type = 7 }; }
 namespace surface_frame { enum : std::uint32_t { cookie = 1, token = 2, display_token = 3, pid = 4,
-  layer_name = 5, present_type = 6, on_time_finish = 7, gpu_composition = 8, jank_type = 9 }; }
+  layer_name = 5, present_type = 6, on_time_finish = 7, gpu_composition = 8, jank_type = 9,
+  prediction_type = 10 }; }
+namespace prediction { enum : std::uint32_t { expired = 2 }; }
 
 }  // namespace zonetrace::trace::perfetto::field
 // clang-format on

@@ -17,7 +17,7 @@ void FrameTimeline::read(const Envelope& packet, std::string_view message) {
   if (packet.time.clock == none) throw Damage();
   for (const Field& part : Fields(message)) {
     if (part.number > kind::frame_end) continue;
-    const Record<surface::jank_type> fields(part.bytes);
+    const Record<surface::prediction_type> fields(part.bytes);
     const std::uint64_t cookie = fields[surface::cookie].value;
     if (part.number == kind::frame_end) {
       if (const RowId row = open_.take(cookie); row != none) stated_[row].end = packet.time;
@@ -35,6 +35,7 @@ void FrameTimeline::read(const Envelope& packet, std::string_view message) {
       one.frame.jank_type = fields[surface::jank_type].uint32();
       one.frame.on_time_finish = fields[surface::on_time_finish].value != 0;
       one.frame.gpu_composition = fields[surface::gpu_composition].value != 0;
+      one.expired = fields[surface::prediction_type].value == field::prediction::expired;
     } else {
       one.frame.present_type = fields[display::present_type].uint32();
       one.frame.jank_type = fields[display::jank_type].uint32();
@@ -56,6 +57,10 @@ void FrameTimeline::finish(Clocks& clocks, AppEvents& events) {
     one.frame.ts = clocks.to_trace(one.start);
     const Timestamp end = one.end.clock == none ? no_time : clocks.to_trace(one.end);
     if (end >= one.frame.ts) one.frame.dur = Duration::exactly(end - one.frame.ts);
+    if (one.expired && one.frame.dur.is_known() && end >= TimelineFrame::placeholder_dur) {
+      one.frame.ts = end - TimelineFrame::placeholder_dur;
+      one.frame.dur = Duration::exactly(TimelineFrame::placeholder_dur);
+    }
   }
   std::erase_if(stated_, [](const Stated& one) { return one.frame.ts == no_time; });
   std::stable_sort(stated_.begin(), stated_.end(),
@@ -81,7 +86,7 @@ void FrameTimeline::finish(Clocks& clocks, AppEvents& events) {
     const auto row = static_cast<RowId>(model_.frame_timeline.size());
     events.add(one.start, {.pid = one.pid, .detail = app::Frame{row}});
     TimelineFrame& frame = model_.frame_timeline.emplace_back(one.frame);
-    if (const auto found = expected.find(key(one)); found != expected.end()) {
+    if (const auto found = expected.find(key(one)); found != expected.end() && !one.expired) {
       frame.expected_ts = found->second->ts;
       frame.expected_dur = found->second->dur;
     }

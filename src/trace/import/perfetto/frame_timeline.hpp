@@ -26,6 +26,7 @@ class FrameTimeline {
     Reading start;
     Reading end;
     TimelineFrame frame;
+    bool expired = false;
   };
 
   Model& model_;

@@ -103,7 +103,7 @@ void Losses::report_packet_losses(Model& model, Timestamp all_cpus_seen_from) co
                         fmt::format("the recorder's buffer was full and lost its oldest {}{}",
                                     format_count(chunks_overwritten_, "chunk"),
                                     has_cpus ? "; all CPUs are covered from " + covered : ""),
-                        (has_cpus ? "Skip the start with --from " + covered + ". " : "") + advice});
+                        advice});
   model.add_diagnostic(
       {"discarded_chunks", chunks_discarded_, Harm::answers_may_be_wrong,
        "the recorder's buffer was full and refused the last " + format_count(chunks_discarded_, "chunk"),

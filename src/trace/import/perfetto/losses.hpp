@@ -25,6 +25,9 @@ class Losses {
   /// By the number of its payload's field. Packets that only keep the recorder's books do not count.
   void count_skipped(std::uint32_t payload);
 
+  bool overwrote_its_start() const { return chunks_overwritten_ > 0; }
+  bool refused_its_end() const { return chunks_discarded_ > 0; }
+
   /// `all_cpus_seen_from` is `no_time` if there are no kernel events.
   void report(Model& model, Timestamp all_cpus_seen_from) const;
 

@@ -76,6 +76,8 @@ class PerfettoReader {
     model_->add_diagnostic({"damaged_packets", packets.damaged + damaged_, Harm::answers_may_be_wrong,
                             text::format_count(packets.damaged + damaged_, "packet") + " could not be read"});
     losses_.report(*model_, builder_.all_cpus_seen_from());
+    builder_.lost_edges() = {.start = losses_.overwrote_its_start(),
+                             .end = losses_.refused_its_end() || !cut.empty()};
     clocks_.report(*model_);
     if (!builder_.has_events()) refuse(cut);
     model_->payloads = store_;

@@ -67,14 +67,32 @@ std::string SideLineReader::Tally::first() const {
 }
 
 void SideLineReader::read(const Batch& batch) {
+  std::span<const Event> unseen = batch.events;
   for (const SideLine& side : batch.side_lines) {
-    read_line(side, std::string_view(batch.side_text).substr(side.text_start, side.text_size));
+    const std::string_view line = std::string_view(batch.side_text).substr(side.text_start, side.text_size);
+    read_line(side, line);
+    if (!starts_with_any_case(trim_front(line), "# tracer:")) continue;
+    const std::size_t later =
+        batch.events.size() - std::min<std::size_t>(side.events_before, batch.events.size());
+    follow_dumps(unseen.first(unseen.size() - later));
+    unseen = unseen.last(later);
+    in_new_dump_ = true;
   }
+  follow_dumps(unseen);
   lines_ += batch.lines;
   events_ += static_cast<std::int64_t>(batch.events.size());
   stack_lines_ += batch.stack_lines;
   function_lines_ += batch.function_lines;
   has_ticks_ = has_ticks_ || batch.has_ticks;
+}
+
+// Each dump of the kernel's buffers has a header, and tracing was off between two of them.
+void SideLineReader::follow_dumps(std::span<const Event> events) {
+  const auto is_timed = [](const Event& event) { return event.ts != no_time; };
+  const auto first = std::ranges::find_if(events, is_timed);
+  if (first == events.end()) return;
+  if (std::exchange(in_new_dump_, false) && last_ts_ != no_time) builder_.add_hole({last_ts_, first->ts});
+  last_ts_ = std::find_if(events.rbegin(), events.rend(), is_timed)->ts;
 }
 
 void SideLineReader::read_line(const SideLine& side, std::string_view text) {
@@ -98,7 +116,7 @@ void SideLineReader::read_line(const SideLine& side, std::string_view text) {
   if (const auto cpu = cpu_past_limit(line))
     throw Failure(fmt::format("line {} has CPU {}, and the limit is 8,191; if the line is damaged, remove it",
                               number, *cpu));
-  const bool before_events = events_ == 0 && !side.after_an_event;
+  const bool before_events = events_ == 0 && side.events_before == 0;
   if (before_events && !looks_like_an_event(line)) {
     (is_paste_debris(line) ? prompts_ : title_).add(number, line);
   } else if (!is_paste_debris(line)) {
@@ -187,6 +205,7 @@ void SideLineReader::report_losses() {
   const std::string larger_buffer =
       "Record with a larger buffer (atrace -b KB, or buffer_size_kb) or fewer events.";
   const std::string covered = text::format_timestamp(builder_.all_cpus_seen_from());
+  builder_.lost_edges().start = overwritten_ > 0 || !late_cpus_.empty();
   std::string detail;
   if (overwritten_ > 0) {
     detail = fmt::format("{} overwritten before the trace was read; all CPUs are covered from {}",
@@ -203,7 +222,7 @@ void SideLineReader::report_losses() {
                          Harm::answers_may_be_wrong,
                          fmt::format("the events of {} start late; all CPUs are covered from {}",
                                      cpu_list(late_cpus_), covered),
-                         fmt::format("Skip the start with --from {}. {}", covered, larger_buffer)});
+                         larger_buffer});
 
   const std::int64_t present = events_ + stack_lines_ + function_lines_ + unparsed_.count + cut_line_.count;
   model_.add_diagnostic({"missing_events", promised_events_ - present, Harm::answers_may_be_wrong,

@@ -38,6 +38,7 @@ class SideLineReader {
     std::string first() const;
   };
 
+  void follow_dumps(std::span<const Event> events);
   void read_line(const SideLine& side, std::string_view text);
   bool read_cpu_facts(std::int64_t number, std::string_view line);
   bool read_header(std::string_view line);
@@ -53,6 +54,8 @@ class SideLineReader {
   std::string_view format_ = "ftrace";
   bool has_header_ = false;
   bool has_ticks_ = false;
+  bool in_new_dump_ = false;
+  Timestamp last_ts_ = no_time;
 
   /// What stands above the first event. A few lines of it are no damage.
   Tally title_;

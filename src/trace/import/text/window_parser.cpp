@@ -202,7 +202,7 @@ WindowParser::Outcome WindowParser::read_unusual_body(std::string_view body, Eve
 void WindowParser::set_aside(SideLine::Kind kind, std::string_view line, std::uint32_t number) {
   constexpr std::size_t longest_kept = 1024;
   line = line.substr(0, longest_kept);
-  batch_->side_lines.push_back({kind, number, !batch_->events.empty(),
+  batch_->side_lines.push_back({kind, number, static_cast<std::uint32_t>(batch_->events.size()),
                                 static_cast<std::uint32_t>(batch_->side_text.size()),
                                 static_cast<std::uint32_t>(line.size())});
   batch_->side_text += line;

@@ -29,7 +29,7 @@ struct SideLine {
   Kind kind;
   /// Both count from the window's start.
   std::uint32_t line;
-  bool after_an_event;
+  std::uint32_t events_before;
   /// In Batch::side_text.
   std::uint32_t text_start;
   std::uint32_t text_size;

@@ -61,6 +61,7 @@ class Reader {
     }
     add_facts();
     report_cut(*model_, cut);
+    builder_.lost_edges().end = builder_.lost_edges().whole_cpus = !cut.empty();
     report_losses();
     decoder_.finish();
     builder_.finish({});
@@ -136,6 +137,9 @@ class Reader {
       all.overwritten += stats.overwritten;
       all.dropped += stats.dropped;
     }
+    // `dropped` counts what came while a buffer that does not overwrite was full.
+    builder_.lost_edges().start = all.overwritten > 0 && pages_.lost_events == 0;
+    builder_.lost_edges().end |= all.dropped > 0 && pages_.lost_events == 0;
     // Pages and statistics both count what was overwritten.
     const std::int64_t lost = std::max(pages_.lost_events, all.overwritten) + all.dropped;
     model_->add_diagnostic(

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trace/analysis/selector.hpp"
+
+namespace zonetrace::trace::exporting {
+
+/// People attach cuts to public bugs. So the apps that a cut was not asked for get neutral names, which tell
+/// only their ids. The kernel's threads and Android's own services keep theirs, which every phone has.
+class Disguise {
+ public:
+  /// With `keep_names`, or a filter that names no process or thread, it changes nothing.
+  Disguise(const Selector& selector, bool keep_names);
+
+  std::size_t hidden_threads() const { return hidden_count_; }
+  std::string_view process_name(Upid upid) const;
+  std::string_view thread_name(Utid utid) const;
+  /// With the neutral name in place of each hidden package.
+  std::string text(std::string_view original) const;
+  /// Likewise, and in each field that names a thread.
+  std::string payload(std::string_view original, Timestamp ts) const;
+
+ private:
+  const Model& model_;
+  /// Empty where the name is kept.
+  std::vector<std::string> process_names_;
+  std::vector<std::string> thread_names_;
+  std::map<std::pair<std::int32_t, Timestamp>, Utid> threads_by_tid_;
+  std::map<std::string_view, Upid> packages_;
+  std::size_t hidden_count_ = 0;
+};
+
+}  // namespace zonetrace::trace::exporting

@@ -1,0 +1,81 @@
+#include "trace/import/builder/per_id.hpp"
+#include "trace/import/gaps/steps.hpp"
+
+namespace zonetrace::trace::gaps {
+namespace {
+
+/// Between two events, which a coarse clock may give one time.
+Gap gap_between(const Model& m, Timestamp from, Timestamp to, CpuId cpu, GapReason reason) {
+  return {from, std::min(std::max(to, from + 1), m.last_ts()), cpu, reason};
+}
+
+/// From the last event of the stay's own thread to the next event on its CPU.
+Gap gap_in_stay(const Model& m, RowId stay) {
+  // Past this, the whole stay is taken, so that many CPUs cannot make the search quadratic.
+  constexpr std::size_t most_searched = 4096;
+  const EventColumns& events = m.events;
+  const CpuId cpu = m.sched.cpu[stay];
+  Interval gap = m.reach_of(m.sched.ts[stay], m.sched.dur[stay]);
+  const auto end = static_cast<std::size_t>(std::lower_bound(events.ts.begin(), events.ts.end(), gap.to) -
+                                            events.ts.begin());
+  for (std::size_t row = end; row-- > 0 && end - row < most_searched && events.ts[row] > gap.from;) {
+    if (events.cpu[row] == cpu) (events.utid[row] == m.sched.utid[stay] ? gap.from : gap.to) = events.ts[row];
+  }
+  return gap_between(m, gap.from, gap.to, cpu, GapReason::missing_switch);
+}
+
+}  // namespace
+
+std::vector<Gap> marked_gaps(const Model& m) {
+  struct CpuState {
+    Timestamp last_ts = no_time;
+    bool in_gap = false;
+  };
+  std::vector<Gap> found;
+  if (m.loss_marks.empty() || m.events.ts.empty()) return found;
+  PerId<CpuState> cpus;
+  const auto end_gap = [&](CpuId cpu, Timestamp ts) {
+    if (!std::exchange(cpus[cpu].in_gap, false)) return;
+    const Timestamp last = cpus[cpu].last_ts;
+    if (last != no_time) {
+      found.push_back(gap_between(m, last, ts, cpu, GapReason::lost_events));
+    } else if (ts > m.first_ts()) {
+      found.push_back({m.first_ts(), ts, cpu, GapReason::late_start});
+    }
+  };
+  auto mark = m.loss_marks.begin();
+  for (RowId row = 0;; ++row) {
+    for (; mark != m.loss_marks.end() && mark->before <= row; ++mark) cpus[mark->cpu].in_gap = true;
+    if (row == m.events.ts.size()) break;
+    end_gap(m.events.cpu[row], m.events.ts[row]);
+    cpus[m.events.cpu[row]].last_ts = m.events.ts[row];
+  }
+  for (std::size_t cpu = 0; cpu < cpus.size(); ++cpu) end_gap(static_cast<CpuId>(cpu), m.last_ts());
+  return found;
+}
+
+// The kernel loses whole pages, of dozens of switches each. Chains that break more often than that were
+// filtered by thread, as `trace-cmd record -F` and grep do.
+bool follows_some_threads(const Model& m) {
+  constexpr std::int64_t most_by_chance = 8;
+  constexpr std::int64_t fewest_switches_between_losses = 20;
+  const auto breaks = std::ranges::find(m.diagnostics, "sched_gaps", &Diagnostic::name);
+  return m.fact("scope") == "command" ||
+         (breaks != m.diagnostics.end() && breaks->count > most_by_chance &&
+          breaks->count > std::ssize(m.sched.ts) / fewest_switches_between_losses);
+}
+
+std::vector<Gap> missing_switches(const Model& m) {
+  std::vector<Gap> found;
+  if (!m.has_diagnostic("sched_gaps")) return found;
+  for (RowId stay = 0; stay < m.sched.dur.size(); ++stay) {
+    if (!m.sched.dur[stay].is_lost()) continue;
+    // A mark of loss ends a stay at the time of the event before it, which is where its gap may begin.
+    Interval span = m.reach_of(m.sched.ts[stay], m.sched.dur[stay]);
+    ++span.to;
+    if (!m.gap_index.first_on(m.sched.cpu[stay], span)) found.push_back(gap_in_stay(m, stay));
+  }
+  return found;
+}
+
+}  // namespace zonetrace::trace::gaps

@@ -1,0 +1,223 @@
+#include <map>
+#include <set>
+
+#include "trace/import/builder/cpu_coverage.hpp"
+#include "trace/import/gaps/steps.hpp"
+#include "trace/import/text/sched_payloads.hpp"
+#include "trace/model/words.hpp"
+
+// An idle CPU logs nothing, and nor does a thread that only computes. So silence alone is never a gap.
+namespace zonetrace::trace::gaps {
+namespace {
+
+/// Recorders switch their events on and off one by one, which leaves the very ends of any trace ragged.
+constexpr std::int64_t ragged_start = 10'000'000;
+constexpr std::int64_t ragged_end = 2'000'000;
+/// No idle CPU takes this long to run a thread that was sent to it.
+constexpr std::int64_t longest_wake_up = 4'000'000;
+
+class SilenceJudge {
+ public:
+  explicit SilenceJudge(const Model& model) : m_(model), coverage_(cpu_coverage(model)) {}
+
+  std::vector<Gap> judge() {
+    find_silences();
+    if (silences_.empty()) return {};
+    read_states();
+    check_first_threads();
+    check_last_threads();
+    check_wake_targets();
+    blame_the_busiest();
+    std::vector<Gap> found;
+    for (const Silence& silence : silences_) {
+      if (silence.is_proven()) found.push_back(silence.gap);
+    }
+    return found;
+  }
+
+ private:
+  static constexpr int proof = 2;
+
+  struct Silence {
+    Gap gap;
+    int evidence = 0;
+
+    bool is_proven() const { return evidence >= proof; }
+  };
+
+  /// Something happened within this time that no CPU logged.
+  struct Contradiction {
+    Interval when;
+    /// A wait that a second wake-up ended, or `none` for a thread that ran with no wake-up.
+    RowId wait;
+  };
+
+  void find_silences() {
+    for (const Cpu& cpu : m_.cpus) {
+      const auto [first, last] = coverage_[cpu.id];
+      const auto add = [&](Interval span, std::int64_t least, GapReason reason) {
+        if (span.length() < least || m_.gap_index.first_on(cpu.id, span)) return;
+        silences_of_[cpu.id].push_back(silences_.size());
+        silences_.push_back({{span.from, span.to, cpu.id, reason}});
+      };
+      if (first != none) add({m_.first_ts(), m_.events.ts[first]}, ragged_start, GapReason::late_start);
+      add({last == none ? m_.first_ts() : m_.events.ts[last], m_.last_ts()}, ragged_end,
+          GapReason::early_stop);
+    }
+  }
+
+  void read_states() {
+    const StateColumns& states = m_.states;
+    const bool has_wakes =
+        m_.event_names.find("sched_waking") != none || m_.event_names.find("sched_wakeup") != none;
+    const Interval steady{m_.first_ts() + ragged_start, m_.last_ts()};
+    const auto add = [&](Interval when, RowId wait) {
+      if (when.to > steady.from && !m_.gap_index.first_in(when)) contradictions_.push_back({when, wait});
+    };
+    last_rows_.assign(m_.threads.size(), none);
+    for (RowId row = 0; row < states.ts.size(); ++row) {
+      const RowId earlier = std::exchange(last_rows_[states.utid[row]], row);
+      if (earlier == none) continue;
+      const State was = states.state[earlier];
+      if (was == State::runnable && states.dur[earlier].is_lost()) [[unlikely]] {
+        add({states.ts[earlier], states.ts[row]}, earlier);
+      } else if (was >= State::sleeping && states.state[row] == State::running && has_wakes) [[unlikely]] {
+        add({states.ts[row] - 1, states.ts[row]}, none);
+      }
+    }
+  }
+
+  /// A thread that was seen before cannot be found on a CPU without a switch.
+  void check_first_threads() {
+    for (Silence& silence : silences_) {
+      if (silence.gap.reason != GapReason::late_start) continue;
+      const Utid utid = m_.events.utid[coverage_[silence.gap.cpu].first];
+      if (utid == none || m_.threads[utid].idle) continue;
+      for (RowId row = 0; row < m_.states.ts.size() && m_.states.ts[row] < silence.gap.to; ++row) {
+        if (m_.states.utid[row] == utid && m_.states.ts[row] > m_.first_ts() + ragged_start)
+          silence.evidence = proof;
+      }
+    }
+  }
+
+  /// Nor can the last thread on a CPU be woken, or turn up on another.
+  void check_last_threads() {
+    std::map<Utid, Silence*> holders;
+    std::set<std::uint32_t> seen;
+    auto earliest = static_cast<RowId>(m_.events.ts.size());
+    for (auto stay = static_cast<RowId>(m_.sched.ts.size()); stay-- > 0 && seen.size() < m_.cpus.size();) {
+      const CpuId cpu = m_.sched.cpu[stay];
+      if (!seen.insert(cpu).second || !m_.sched.dur[stay].is_open()) continue;
+      if (m_.threads[m_.sched.utid[stay]].idle) {
+        idle_at_the_end_.insert(cpu);
+      } else if (Silence* silence = silence_of(cpu, {m_.last_ts() - 1, m_.last_ts()})) {
+        holders[m_.sched.utid[stay]] = silence;
+        earliest = std::min(earliest, coverage_[cpu].last);
+      }
+    }
+    for (RowId row = earliest; row < m_.events.ts.size(); ++row) {
+      for (const Utid utid : {m_.events.utid[row], m_.events.target[row]}) {
+        const auto holder = holders.find(utid);
+        if (holder != holders.end() && m_.events.ts[row] > holder->second->gap.from)
+          holder->second->evidence = proof;
+      }
+    }
+  }
+
+  void check_wake_targets() {
+    for (const Contradiction& contradiction : contradictions_) {
+      if (contradiction.wait == none) continue;
+      const auto target = target_of(contradiction.wait);
+      if (Silence* silence = target ? silence_of(target->cpu, contradiction.when) : nullptr)
+        silence->evidence = proof;
+    }
+    for (const RowId row : last_rows_) {
+      if (row == none || m_.states.state[row] != State::runnable) continue;
+      const Interval wait{m_.states.ts[row], m_.last_ts()};
+      if (wait.length() < longest_wake_up || m_.gap_index.first_in(wait) || is_explained(wait)) continue;
+      const auto target = target_of(row);
+      if (!target || !idle_at_the_end_.contains(target->cpu)) continue;
+      if (Silence* silence = silence_of(target->cpu, {wait.to - longest_wake_up, wait.to});
+          silence != nullptr && silence->gap.reason == GapReason::early_stop &&
+          silence->gap.from <= wait.to - longest_wake_up)
+        silence->evidence += target->is_final ? proof : 1;
+    }
+  }
+
+  /// Contradictions that name no CPU count if there are some all through one silence, and none elsewhere.
+  void blame_the_busiest() {
+    constexpr std::size_t fewest_clean_states = 200;
+    std::erase_if(contradictions_, [&](const Contradiction& one) { return is_explained(one.when); });
+    if (contradictions_.size() < 2) return;
+    std::vector<std::size_t> counts(coverage_.size());
+    for (const CpuId cpu : m_.events.cpu) ++counts[cpu];
+    Silence* busiest = nullptr;
+    for (Silence& silence : silences_) {
+      const Interval span = silence.gap.span();
+      const auto rows_before = [&](Timestamp ts) {
+        return std::lower_bound(m_.states.ts.begin(), m_.states.ts.end(), ts);
+      };
+      const auto inside = static_cast<std::size_t>(rows_before(span.to) - rows_before(span.from));
+      if (m_.states.ts.size() - inside >= fewest_clean_states &&
+          std::ranges::all_of(contradictions_, [&](const auto& one) { return one.when.overlaps(span); }) &&
+          (busiest == nullptr || counts[silence.gap.cpu] > counts[busiest->gap.cpu]))
+        busiest = &silence;
+    }
+    if (busiest != nullptr) busiest->evidence = proof;
+  }
+
+  bool is_explained(Interval when) const {
+    return std::ranges::any_of(
+        silences_, [&](const Silence& one) { return one.is_proven() && one.gap.span().overlaps(when); });
+  }
+
+  Silence* silence_of(std::uint32_t cpu, Interval when) {
+    for (const std::size_t index : silences_of_[cpu]) {
+      if (silences_[index].gap.span().overlaps(when)) return &silences_[index];
+    }
+    return nullptr;
+  }
+
+  struct Target {
+    std::uint32_t cpu;
+    /// `sched_waking` names only the CPU that the thread last ran on; `sched_wakeup` the one that it was
+    /// given.
+    bool is_final;
+  };
+
+  std::optional<Target> target_of(RowId wait) const {
+    constexpr std::size_t most_searched = 256;
+    const EventColumns& events = m_.events;
+    const Interval span = m_.reach_of(m_.states.ts[wait], m_.states.dur[wait]);
+    const auto first = static_cast<std::size_t>(
+        std::lower_bound(events.ts.begin(), events.ts.end(), span.from) - events.ts.begin());
+    std::optional<Target> target;
+    std::string scratch;
+    for (std::size_t row = first;
+         row < std::min(first + most_searched, events.ts.size()) && events.ts[row] < span.to; ++row) {
+      const std::string_view name = m_.event_names[events.kind[row]];
+      if (events.target[row] != m_.states.utid[wait] || !name.starts_with("sched_wak")) continue;
+      const auto task = read_named_task(m_.payloads->read(events.payload[row], scratch).value_or(""));
+      if (const auto cpu = task ? to_integer<std::uint32_t>(task->target_cpu) : std::nullopt)
+        target = Target{*cpu, name != "sched_waking"};
+    }
+    return target;
+  }
+
+  const Model& m_;
+  const std::vector<CpuCoverage> coverage_;
+  std::vector<Silence> silences_;
+  std::map<std::uint32_t, std::vector<std::size_t>> silences_of_;
+  std::set<std::uint32_t> idle_at_the_end_;
+  std::vector<Contradiction> contradictions_;
+  /// By thread.
+  std::vector<RowId> last_rows_;
+};
+
+}  // namespace
+
+std::vector<Gap> silent_edges(const Model& m) {
+  return m.sched.ts.empty() ? std::vector<Gap>() : SilenceJudge(m).judge();
+}
+
+}  // namespace zonetrace::trace::gaps
