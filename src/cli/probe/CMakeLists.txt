@@ -20,8 +20,12 @@ if(ZONETRACE_PROBE)
   zonetrace_configure(zonetrace-probe)
   set_target_properties(zonetrace-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_link_libraries(zonetrace-probe PRIVATE zonetrace_probe_commands)
-  # Neither a Mac nor the sanitizers can link statically.
-  if(NOT MSVC AND NOT APPLE AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-    target_link_options(zonetrace-probe PRIVATE -static $<$<CONFIG:Release>:-s -Wl,--gc-sections>)
+  set(trimmed $<$<CONFIG:Release>:-s -Wl,--gc-sections>)
+  if(CMAKE_SYSTEM_NAME STREQUAL Android)
+    # The NDK has libandroid only as a shared stub. Every phone has it and the C library, but not the NDK's libc++.
+    target_link_options(zonetrace-probe PRIVATE -static-libstdc++ ${trimmed})
+  elseif(NOT MSVC AND NOT APPLE AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    # Neither a Mac nor the sanitizers can link statically.
+    target_link_options(zonetrace-probe PRIVATE -static ${trimmed})
   endif()
 endif()
