@@ -83,13 +83,33 @@ TEST(Mali, FallsBackToTheOtherInterfaceAndToASmallerRing) {
     FakeKernel kernel;
     FakeKbase gpu(kernel, g71, major, 38);
     gpu.has_prfcnt = false;
-    gpu.most_buffers = 1;
+    gpu.most_buffers = 2;
     CounterSet set = kernel.count(frame_counters);
     gpu.run(frame);
     EXPECT_EQ(sampled(set), "1000, 300, 320");
     gpu.most_buffers = 0;
     EXPECT_TRUE(cpu::contains(kernel.count({"gpu.cycles"}).totals()[0].reason, "vinstr: set-up failed"));
   }
+}
+
+TEST(Mali, MapsTheRingWhateverTheNumberOfBlocks) {
+  for (int cores = 1; cores <= 16; ++cores) {
+    FakeKernel kernel;
+    FakeKbase gpu(kernel, g71, 11, only_vinstr);
+    gpu.core_groups = {(std::uint64_t{1} << cores) - 1};
+    CounterSet set = kernel.count({"mali.FRAG_ACTIVE"});
+    gpu.run(frame);
+    EXPECT_EQ(sampled(set), std::to_string(100 * cores));
+  }
+}
+
+TEST(Mali, SaysWhoMayCountWhereProfilingIsFiltered) {
+  FakeKernel kernel;
+  FakeKbase gpu(kernel, g710, 1, 18);
+  gpu.filters_profiling = true;
+  CounterSet set = kernel.count({"gpu.cycles"});
+  EXPECT_PRED2(cpu::contains, set.totals()[0].reason, error_text(EACCES));
+  EXPECT_PRED2(cpu::contains, set.totals()[0].remedy, "adb shell, or make the app debuggable");
 }
 
 TEST(Mali, ASaturatedValueIsAReason) {

@@ -18,6 +18,8 @@ class FakeKbase : public FakeMaliGpu {
   }
 
   bool has_vinstr, has_prfcnt;
+  /// SELinux refuses the calls that set up counters.
+  bool filters_profiling = false;
   std::size_t bytes_cut_from_properties = 0;
   std::string interface_used;
 
@@ -79,6 +81,7 @@ class FakeKbase : public FakeMaliGpu {
       if (request == 0x40048001 && step == 1) return in.get(0) == 2 ? (++step, 0) : -EINVAL;
       if (step != 2) return -EPERM;
       if (request == 0x40108003) return driver.give_properties(in);
+      if (driver.filters_profiling) return -EACCES;
       if (request == 0x40148008) return driver.open_vinstr(in);
       if (request == 0xC0108038 && driver.has_prfcnt) return FakePrfcnt::enumerate(driver, in);
       return request == 0xC0108039 && driver.has_prfcnt ? driver.open_prfcnt(in) : -ENOTTY;

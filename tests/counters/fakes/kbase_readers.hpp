@@ -130,7 +130,8 @@ class FakePrfcnt final : public FakeRing {
     }
     list_bytes_ = (blocks_.size() + 3) * item_bytes_;
     sample_bytes_ = list_bytes_ + blocks_.size() * gpu.values * 8;
-    mappable.resize(32 * sample_bytes_);
+    // It comes from vmalloc, so unlike vinstr's ring it can be mapped to the end of its last page.
+    mappable.resize(whole_pages(32 * sample_bytes_));
   }
 
   static int enumerate(const FakeMaliGpu& gpu, Bytes in) {
@@ -163,7 +164,7 @@ class FakePrfcnt final : public FakeRing {
       enables = true;
     }
     in.set(0, item_bytes_);
-    in.set(4, static_cast<std::uint32_t>(mappable.size()));
+    in.set(4, static_cast<std::uint32_t>(32 * sample_bytes_));
     return has_mode && enables ? 0 : -EINVAL;
   }
 

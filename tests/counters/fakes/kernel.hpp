@@ -60,6 +60,9 @@ struct File {
   std::vector<std::byte> mappable;
 };
 
+/// The length of a mapping as a driver sees it.
+inline std::size_t whole_pages(std::size_t size) { return (size + 4095) / 4096 * 4096; }
+
 /// A device: descriptors, mappings, sysfs and a clock. Whatever is still held at its end fails the test.
 class FakeKernel final : public Kernel {
  public:
@@ -115,7 +118,7 @@ class FakeKernel final : public Kernel {
   int reread(int file, void* buffer, std::size_t size) override { return read(file, buffer, size); }
   int map(int file, std::size_t size, const std::byte*& address) override {
     return call([&] {
-      if (size == 0 || size > at(file).mappable.size()) return -EINVAL;
+      if (size == 0 || whole_pages(size) > at(file).mappable.size()) return -EINVAL;
       mapped_[address = at(file).mappable.data()] = {open_[file], size};
       return 0;
     });

@@ -67,7 +67,9 @@ class MaliSource final : public gpu::TableSource {
       opened.session = *std::move(reader);
       return opened;
     }
-    return Opened::refused(inputs.size(), {reason, "some phones allow them only to adb shell, or to root"});
+    return Opened::refused(inputs.size(), {reason,
+                                           "use the probe from adb shell, or make the app debuggable: from "
+                                           "Android 16 QPR2, Pixels allow no others. Some phones need root"});
   }
 
  private:

@@ -9,6 +9,9 @@ namespace {
 
 constexpr std::uint32_t values_per_block = 64;
 constexpr std::uint64_t block_bytes = values_per_block * sizeof(std::uint32_t);
+/// kbasep_vinstr_hwcnt_reader_mmap compares the mapping's length, which the kernel has rounded up to pages,
+/// with the ring's exact size. So many buffers fill whole pages of 4 KiB, whatever the number of blocks.
+constexpr std::uint32_t ring_buffers = 4096 / block_bytes;
 
 /// For each type of block, the places of those that exist within a buffer.
 using Layout = std::array<std::vector<std::uint32_t>, block_type_count>;
@@ -102,7 +105,7 @@ Result<std::unique_ptr<Reader>> open_vinstr(const Device& device, const Wanted& 
     if (counter.index >= values_per_block) return Error{"it has only 64 values in a block"};
     masks[counter.block] |= 1U << counter.index / 4;
   }
-  abi::ReaderSetup setup{4, masks[front_end_block], masks[core_block], masks[tiler_block],
+  abi::ReaderSetup setup{ring_buffers, masks[front_end_block], masks[core_block], masks[tiler_block],
                          masks[memory_block]};
   int result = set_up(device, setup);
   while (setup.buffers > 1 &&
