@@ -9,6 +9,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+# libc++ 19 has no from_chars for doubles, and strtod goes by the locale.
+find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 
 zonetrace_sources(sources *.cpp)
 list(FILTER sources EXCLUDE REGEX "/trace/platform/")
@@ -27,7 +29,7 @@ target_link_libraries(zonetrace_trace
                       PRIVATE $<BUILD_INTERFACE:zonetrace_header_libraries> LibArchive::LibArchive ZLIB::ZLIB Iconv::Iconv SQLite::SQLite3
                               simdjson::simdjson PkgConfig::lz4 PkgConfig::zstd)
 zonetrace_link_fmt(zonetrace_trace)
-target_include_directories(zonetrace_trace SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+target_include_directories(zonetrace_trace SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR})
 
 # A part that needs an optional library or generated files says so in its own part.cmake.
 file(GLOB_RECURSE parts CONFIGURE_DEPENDS part.cmake)

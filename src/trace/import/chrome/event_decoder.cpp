@@ -1,5 +1,7 @@
 #include "trace/import/chrome/event_decoder.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <bit>
 #include <cmath>
 
@@ -12,7 +14,7 @@ namespace {
 std::optional<app::Counter> counter_value(std::string_view text) {
   if (const auto whole = to_integer<std::int64_t>(text)) return app::Counter{.value = *whole};
   double real = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), real);
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), real);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(real)) return std::nullopt;
   if (real == std::trunc(real) && std::abs(real) < 0x1p53) return app::Counter{.value = std::llround(real)};
   return app::Counter{.real = true, .value = std::bit_cast<std::int64_t>(real)};

@@ -1,5 +1,7 @@
 #include "trace/import/text/markers.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <bit>
 #include <cmath>
 
@@ -17,7 +19,7 @@ bool read_value(std::string_view text, Marker& marker) {
     return true;
   }
   double real = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), real);
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), real);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(real)) return false;
   marker.real = real != std::trunc(real) || std::abs(real) >= 0x1p63;
   marker.number = marker.real ? std::bit_cast<std::int64_t>(real) : static_cast<std::int64_t>(real);
