@@ -146,6 +146,14 @@ TEST_F(TunerFile, IsReplacedIfDamagedAndKeptIfNewer) {
   EXPECT_HAS(*tuning::read_state_file(file), "\"version\":2");
 }
 
+TEST_F(TunerFile, IsKeptIfItCannotBeRead) {
+  std::ofstream(file) << taught_state();
+  constexpr std::uintmax_t too_large = 17 << 20;
+  std::filesystem::resize_file(file, too_large);
+  EXPECT_HAS(problem_of(three_sorts().save(file)), "larger than 16 MiB");
+  EXPECT_EQ(std::filesystem::file_size(file), too_large);
+}
+
 TEST(JsonValue, ReadsWhatTheStandardAllowsAndNoMore) {
   const auto read =
       text::parse_json(R"( {"a": [-1.5e3, 0.001, true, null], "b": "\u00e9\ud83d\ude00\/\n"} )");

@@ -56,6 +56,9 @@ Result<void> save_state(const std::filesystem::path& file, State state) {
     Result<std::vector<State>> read = read_states(*old);
     if (read) states = std::move(*read);
     if (!read && read.error().kind == ErrorKind::bad_argument) return Error{prefix + read.error().message};
+  } else if (std::error_code none; std::filesystem::is_regular_file(file, none)) {
+    // It may hold other tuners' state.
+    return Error{prefix + old.error().message};
   }
   const auto same = std::find_if(states.begin(), states.end(), [&](const State& other) {
     return other.name == state.name && other.device == state.device;
