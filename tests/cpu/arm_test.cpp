@@ -202,7 +202,10 @@ TEST(DamagedFiles, ThatAreDeniedSaySo) {
 }
 
 TEST(DamagedFiles, NeverCostACpuOrItsClassOneAtATime) {
-  const FileMap whole = phone_with_caches();
+  FileMap whole = phone_with_caches();
+  // Without /proc/cpuinfo, only these say that it is an Arm chip.
+  for (const Cpu& cpu : detect_files(whole).cpus)
+    whole[cpu_file(cpu.id, "regs/identification/midr_el1")] = format_hex(cpu.midr.value_or(0));
   std::mt19937 random(4);
   for (const auto& entry : whole) {
     std::string noise(40, ' ');

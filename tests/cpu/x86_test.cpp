@@ -91,8 +91,27 @@ TEST(X86Detection, FindsTheCoreTypesOfAHybridChip) {
   EXPECT_EQ(each(detect_files(files), &Cpu::core_class), "performance efficiency efficiency efficiency");
 }
 
+TEST(X86Detection, NeverRanksByClockForLackOfCpuinfo) {
+  FileMap files = pc("AuthenticAMD", 0x19, 0x21);
+  for (int id = 0; id < 4; ++id)
+    files[cpu_file(id, "cpufreq/cpuinfo_max_freq")] = id < 2 ? "5200000" : "4400000";
+  files.erase("proc/cpuinfo");
+  const Info info = detect_files(files);
+  EXPECT_EQ(each(info, &Cpu::max_khz), "5200000 5200000 4400000 4400000");
+  EXPECT_EQ(each(info, &Cpu::core_class), "- - - -");
+  EXPECT_PRED2(contains, reason_for(info.gaps, "class"), "/proc/cpuinfo");
+
+  for (int id = 0; id < 4; ++id) files[cpu_file(id, "regs/identification/midr_el1")] = format_hex(a53);
+  EXPECT_EQ(each(detect_files(files), &Cpu::core_class), "performance performance efficiency efficiency")
+      << "an Arm chip";
+}
+
 TEST(X86Detection, AsksEachCoreOfAHybridAmdChip) {
   FileMap files = pc("AuthenticAMD", 0x1a, 0x24);
+  const Info unasked = detect_files(files);
+  EXPECT_EQ(unasked.cpus[0].microarchitecture, "Zen 5 or Zen 5c");
+  EXPECT_EQ(unasked.cpus[0].class_reason, "too little is known of this core");
+
   FakeX86 fake("AuthenticAMD", strix_point);
   for (int id = 0; id < 4; ++id) {
     fake.answers[{0x80000026, 0}] = {1U << 30, id % 2 == 0 ? 0 : 1U << 28};

@@ -90,6 +90,13 @@ const IntelDesign* find_intel_design(const X86Model& model) {
   return nullptr;
 }
 
+/// Phoenix 2, Strix Point and Krackan Point have compact cores beside their full ones.
+bool is_hybrid_amd_model(const X86Model& model) {
+  if (!same_letters(model.vendor_id, "AuthenticAMD")) return false;
+  if (model.family == 0x19) return model.model >= 0x78 && model.model <= 0x7f;
+  return model.family == 0x1a && (model.model >> 4 == 0x2 || model.model >> 4 == 0x6);
+}
+
 std::string x86_core_name(const X86Model& model, std::optional<CoreSize> size) {
   if (const IntelDesign* design = find_intel_design(model)) {
     if (design->little_core.empty() || size == CoreSize::big) return std::string(design->core);
@@ -99,6 +106,8 @@ std::string x86_core_name(const X86Model& model, std::optional<CoreSize> size) {
   for (const AmdDesign& design : amd_designs) {
     if (same_letters(model.vendor_id, "AuthenticAMD") && design.family == model.family &&
         model.model >= design.first_model && model.model <= design.last_model) {
+      if (!size && is_hybrid_amd_model(model))
+        return std::string(design.core).append(" or ").append(design.core).append("c");
       return std::string(design.core).append(size == CoreSize::little ? "c" : "");
     }
   }
@@ -109,7 +118,7 @@ std::string x86_core_name(const X86Model& model, std::optional<CoreSize> size) {
 
 bool is_hybrid_model(const X86Model& model) {
   const IntelDesign* design = find_intel_design(model);
-  return design != nullptr && !design->little_core.empty();
+  return design != nullptr ? !design->little_core.empty() : is_hybrid_amd_model(model);
 }
 
 void name_x86_core(Cpu& cpu, const X86Model& model, std::optional<CoreSize> size) {

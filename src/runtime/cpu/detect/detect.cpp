@@ -25,6 +25,7 @@ std::vector<CoreFacts> facts_of(const Survey& survey) {
   std::vector<CoreFacts> facts;
   for (const Cpu& cpu : survey.info.cpus) {
     facts.push_back({cpu.id, survey.x86, std::nullopt, cpu.midr, cpu.capacity, cpu.max_khz, cpu.cluster});
+    if (survey.may_be_x86) facts.back().max_khz.reset();
     if (const auto rank = survey.ranks.find(cpu.id); rank != survey.ranks.end())
       facts.back().rank = rank->second;
   }
@@ -72,6 +73,8 @@ Detection detect_from(Source& source) {
 
   std::vector<CoreFacts> facts = facts_of(survey);
   Classification classes = classify(facts, survey.rank_source);
+  if (survey.may_be_x86 && classes.evidence.empty())
+    survey.reader.note("class", "without /proc/cpuinfo it may be an x86 chip, whose clocks tell nothing");
   info.class_evidence = std::move(classes.evidence);
   for (std::size_t i = 0; i < info.cpus.size(); ++i) {
     info.cpus[i].core_class = classes.verdicts[i].core_class;

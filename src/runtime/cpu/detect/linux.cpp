@@ -135,12 +135,14 @@ void survey_linux(Survey& survey) {
   read_features(survey, cpuinfo);
   if (survey.info.architecture.empty()) survey.info.architecture = architecture_of(cpuinfo, survey.info);
   survey.x86 = survey.info.architecture.starts_with("x86") && !cpuinfo.arm;
-  // Without /proc/cpuinfo, a hybrid Intel chip would be ranked by its clocks, as an Arm one is.
+  // Only a hybrid Intel chip has this PMU.
   if (survey.info.architecture.empty())
     survey.x86 = !survey.reader.source().read("sys/devices/cpu_core/cpus").missing();
 
   const std::vector<CpuList> clock_groups = read_clocks(survey);
   read_designs(survey, cpuinfo, clock_groups);
+  survey.may_be_x86 = !survey.x86 && survey.info.architecture.empty() && cpuinfo.processors.empty() &&
+                      survey.cpus_where([](const Cpu& cpu) { return cpu.midr.has_value(); }).empty();
   read_caches(survey, cpuinfo);
   read_topology(survey, cpuinfo, clock_groups);
   read_chip_name(survey, cpuinfo);

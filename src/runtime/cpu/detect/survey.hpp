@@ -21,6 +21,8 @@ struct Survey {
   /// Where this process could run the instruction.
   std::optional<CpuidLeaves> cpuid;
   bool x86 = false;
+  /// Nothing says what kind of chip it is, so its clocks are no evidence of classes.
+  bool may_be_x86 = false;
   /// By CPU number; see CoreFacts::rank.
   std::map<int, int> ranks;
   std::string rank_source = "core type";
