@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "cpu/machines.hpp"
+#include "runtime/cpu/dump.hpp"
 
 namespace zonetrace::cpu::test {
 namespace {
@@ -42,6 +43,41 @@ TEST(CpuLimits, ReadVersion1InAContainerThatSeesOnlyItsOwnFolder) {
   EXPECT_EQ(limits_of(files).allowed, (CpuList{0, 4}));
   files["cg/cpu,cpuacct/cpu.cfs_quota_us"] = "-1\n";
   EXPECT_FALSE(limits_of(files).quota);
+}
+
+TEST(CpuLimits, TellNoQuotaFromAnUnknownOne) {
+  const Limits untold = limits_of({});
+  EXPECT_NE(reason_for(untold.gaps, "allowed"), "");
+  EXPECT_NE(reason_for(untold.gaps, "quota"), "");
+  EXPECT_TRUE(limits_of({{"zonetrace/affinity", "0"},
+                         {"proc/mounts", "none /cg cgroup2 rw 0 0\n"},
+                         {"proc/self/cgroup", "0::/\n"}})
+                  .gaps.empty());
+
+  const Limits live = limits();
+  EXPECT_NE(live.allowed.has_value(), !reason_for(live.gaps, "allowed").empty());
+}
+
+TEST(CpuLimits, SurviveADumpThatNamesNoCgroup) {
+  const FileMap versions[] = {
+      {{"proc/mounts", "none /cg cgroup2 rw 0 0\n"},
+       {"proc/self/cgroup", "0::/SECRET-user/SECRET-app\n"},
+       {"cg/SECRET-user/SECRET-app/cpu.max", "max 100000\n"},
+       {"cg/SECRET-user/cpu.max", "50000 100000\n"},
+       {"cg/SECRET-user/SECRET-app/cpuset.cpus.effective", "2-3\n"}},
+      {{"proc/mounts", "none /cpu cgroup rw,cpu 0 0\nnone /set cgroup rw,cpuset 0 0\n"},
+       {"proc/self/cgroup", "4:cpu:/SECRET\n3:cpuset:/SECRET/box\n0::/../SECRET\n"},
+       {"proc/self/cpuset", "/SECRET/box\n"},
+       {"cpu/SECRET/cpu.cfs_quota_us", "50000\n"},
+       {"cpu/SECRET/cpu.cfs_period_us", "100000\n"},
+       {"set/SECRET/box/cpuset.effective_cpus", "2-3\n"}}};
+  for (const FileMap& files : versions) {
+    MemorySource source(files);
+    EXPECT_FALSE(contains(make_dump(source), "SECRET"));
+    const Limits saved = limits_of(collect_dump(source));
+    EXPECT_EQ(saved.quota, 0.5);
+    EXPECT_EQ(saved.allowed, (CpuList{2, 3}));
+  }
 }
 
 }  // namespace

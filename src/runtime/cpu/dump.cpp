@@ -77,6 +77,7 @@ FileMap collect_dump(Source& source) {
         recorder.read(std::string(caches).append(index).append("/") + name);
     }
   }
+  hide_cgroup_names(files);
   files[dump_version_file] = std::to_string(dump_version) + "\n";
   return files;
 }

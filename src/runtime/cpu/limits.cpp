@@ -63,6 +63,11 @@ std::optional<Mount> find_mount(std::string_view controller, std::string_view mo
   return unified;
 }
 
+/// It leads down, and not up out of the cgroup namespace.
+bool can_follow(std::string_view path) {
+  return path.starts_with('/') && path != "/" && !contains(path, "..") && path.size() <= longest_cgroup_path;
+}
+
 Cgroup find_cgroup(std::string_view controller, std::string_view mounts, std::string_view memberships) {
   const auto mount = find_mount(controller, mounts);
   if (!mount || !mount->point.starts_with('/')) return {};
@@ -74,9 +79,7 @@ Cgroup find_cgroup(std::string_view controller, std::string_view mounts, std::st
       path = member.path;
     }
   }
-  // A path that leads up out of the cgroup namespace cannot be followed.
-  if (!path.starts_with('/') || path == "/" || contains(path, "..") || path.size() > longest_cgroup_path)
-    path = "";
+  if (!can_follow(path)) path = "";
   for (;; path = path.substr(0, path.rfind('/'))) {
     cgroup.folders.push_back(std::string(mount->point.substr(1)).append(path).append("/"));
     if (path.empty()) return cgroup;
@@ -107,13 +110,40 @@ std::optional<CpuList> read_cpuset(FactReader& reader, const Cgroup& cgroup) {
   return std::nullopt;
 }
 
+/// /proc/self/cpuset holds a bare path, for either version.
+std::string cpuset_memberships(std::string_view path) {
+  return std::string("0::").append(path).append("\n1:cpuset:").append(path);
+}
+
+/// The folders that limits_from() may look into.
+std::vector<std::string> cgroup_folders(const FileMap& files) {
+  const auto text = [&](const char* path) { return files.contains(path) ? trim(files.at(path)) : ""; };
+  const std::string_view mounts = text("proc/mounts"), memberships = text("proc/self/cgroup"),
+                         cpuset = text("proc/self/cpuset");
+  std::vector<std::string> folders = find_cgroup("cpu", mounts, memberships).folders;
+  const Cgroup confined =
+      find_cgroup("cpuset", mounts, cpuset.empty() ? std::string(memberships) : cpuset_memberships(cpuset));
+  folders.insert(folders.end(), confined.folders.begin(), confined.folders.end());
+  return folders;
+}
+
+/// A path of the same depth, or the top for one that cannot be followed.
+std::string nameless_path(std::string_view path) {
+  if (!can_follow(path)) return "/";
+  std::string nameless;
+  for (const char c : path) nameless += c == '/' ? "/g" : "";
+  return nameless;
+}
+
 }  // namespace
 
 Limits limits_from(Source& source) {
   FactReader reader(source);
   Limits found{.allowed = reader.cpus("allowed", process_file::affinity)};
   const std::string mounts(reader.bytes("quota", "proc/mounts").value_or(""));
+  const bool mounts_known = !reader.last_was_missing();
   std::string memberships(reader.bytes("quota", "proc/self/cgroup").value_or(""));
+  const bool cgroups_known = mounts_known && !reader.last_was_missing();
 
   const Cgroup limited = find_cgroup("cpu", mounts, memberships);
   for (const std::string& folder : limited.folders) {
@@ -122,11 +152,13 @@ Limits limits_from(Source& source) {
   }
   // A thread's affinity already lies within its cpuset.
   if (!found.allowed) {
-    if (const auto path = reader.text("allowed", "proc/self/cpuset")) {
-      memberships = std::string("0::").append(*path).append("\n1:cpuset:").append(*path);
-    }
+    if (const auto path = reader.text("allowed", "proc/self/cpuset")) memberships = cpuset_memberships(*path);
     found.allowed = read_cpuset(reader, find_cgroup("cpuset", mounts, memberships));
   }
+  // One reason for both gives them one line.
+  constexpr const char* untold = "the system, or the copy of it, does not say";
+  if (!found.allowed) reader.note("allowed", untold);
+  if (!found.quota && !cgroups_known) reader.note("quota", untold);
   found.gaps = reader.take_gaps();
   return found;
 }
@@ -145,6 +177,33 @@ std::string scrub_cgroups(std::string_view text) {
     const std::string_view list = Membership(line).controllers;
     return list.empty() || lists_controller(list, "cpu") || lists_controller(list, "cpuset");
   });
+}
+
+void hide_cgroup_names(FileMap& files) {
+  const std::vector<std::string> named = cgroup_folders(files);
+  if (const auto own = files.find("proc/self/cpuset"); own != files.end())
+    own->second = nameless_path(trim(own->second)) + "\n";
+  if (const auto all = files.find("proc/self/cgroup"); all != files.end()) {
+    std::string lines;
+    for (std::string_view rest = all->second; !rest.empty();) {
+      const Membership member(take_line(rest));
+      lines.append("0:")
+          .append(member.controllers)
+          .append(":")
+          .append(nameless_path(member.path))
+          .append("\n");
+    }
+    all->second = std::move(lines);
+  }
+  const std::vector<std::string> nameless = cgroup_folders(files);
+  FileMap moved;
+  for (std::size_t i = 0; i < std::min(named.size(), nameless.size()); ++i) {
+    for (const char* name : {"cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us", "cpuset.cpus.effective",
+                             "cpuset.effective_cpus"}) {
+      if (auto file = files.extract(named[i] + name)) moved[nameless[i] + name] = std::move(file.mapped());
+    }
+  }
+  files.merge(moved);
 }
 
 }  // namespace zonetrace::cpu
