@@ -1,3 +1,5 @@
+#include "cli/decompress_dump.hpp"
+#include "cli/probe/commands/cpu.hpp"
 #include "cli/shell/command.hpp"
 
 int main(int argc, char** argv) {
@@ -7,5 +9,6 @@ int main(int argc, char** argv) {
       .examples = {"summary trace.html", R"(events trace.html --thread "Audio*")",
                    R"(query trace.html "select name, cpu_dur from process order by 2 desc limit 5")"},
   };
+  zonetrace::cli::probe::register_cpu_command(zonetrace::cli::decompress_dump);
   return zonetrace::cli::run_program(program, argc, argv);
 }

@@ -21,9 +21,16 @@ if(TARGET zonetrace-probe)
 endif()
 
 if(TARGET zonetrace_trace)
-  find_package(ZLIB REQUIRED)
   find_package(simdjson REQUIRED)
   file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
   zonetrace_test(cpu_tool_tests ${native_sources}
-                 LIBRARIES zonetrace::trace zonetrace_probe_views ZLIB::ZLIB simdjson::simdjson)
+                 LIBRARIES zonetrace::trace zonetrace_pages zonetrace_probe_views simdjson::simdjson)
+
+  find_program(ZONETRACE_PYTEST NAMES pytest-3 pytest)
+  if(ZONETRACE_PYTEST)
+    add_test(NAME cli.test_packed_roots
+             COMMAND ${ZONETRACE_PYTEST} -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/programs/test_packed_roots.py)
+    set_tests_properties(cli.test_packed_roots PROPERTIES
+                         ENVIRONMENT "PYTHONDONTWRITEBYTECODE=1;ZONETRACE=$<TARGET_FILE:zonetrace>")
+  endif()
 endif()

@@ -43,13 +43,28 @@ TEST_F(SavedMachine, ReadsAlikeInEveryForm) {
   for (const auto& [path, bytes] : phone()) save("unpacked/phone/" + path, bytes);
   for (const fs::path& root :
        {folder / "unpacked/phone", folder / "unpacked", save("dump.tar", dump_of(phone())),
-        save("flat.tar", write_tar(phone(), "."))}) {
+        save("flat.tar", write_tar(phone(), ".")), save("deep.tar", write_tar(phone(), "tmp/sys/phone")),
+        save("twice.tar", write_tar({{"cpu.tar", dump_of(phone())}}, "."))}) {
     const auto info = detect(root);
     ASSERT_TRUE(info) << info.error().message;
     EXPECT_EQ(each(*info, &Cpu::max_khz), "1800000 1800000 2400000 2400000 2800000");
     EXPECT_EQ(info->cpus[4].microarchitecture, "Cortex-X1");
   }
   EXPECT_EQ(detect(save("pasted.txt", phone()["proc/cpuinfo"]))->cpus_of(CoreClass::prime), CpuList{4});
+}
+
+TEST_F(SavedMachine, ReadsInUtf16) {
+  std::string little = "\xff\xfe", big = "\xfe\xff";
+  const std::string cpuinfo = phone()["proc/cpuinfo"];
+  for (const char c : cpuinfo) {
+    little += {c, '\0'};
+    big += {'\0', c};
+  }
+  for (const std::string& bytes : {little, big}) {
+    const auto info = detect(save("cpuinfo.txt", bytes));
+    ASSERT_TRUE(info) << info.error().message;
+    EXPECT_EQ(info->cpus_of(CoreClass::prime), CpuList{4});
+  }
 }
 
 TEST_F(SavedMachine, OfThisOneGivesTheSameFacts) {
@@ -68,13 +83,14 @@ TEST_F(SavedMachine, ThatIsNoneIsRefusedWithTheCause) {
   const std::string dump = dump_of(phone());
   FileMap newer = phone();
   newer[dump_version_file] = "2\n";
-  const std::pair<std::string, const char*> cases[] = {{"", "found no CPU"},
-                                                       {"hello\n", "found no CPU"},
-                                                       {"\x1f\x8b\x08", "unpack it"},
-                                                       {"\xff\xfep", "UTF-16"},
-                                                       {dump.substr(0, 1500), "cut short"},
-                                                       {dump.substr(0, dump.size() - 1024), "cut short"},
-                                                       {write_tar(newer, "x"), "dump version 2 is newer"}};
+  const std::pair<std::string, const char*> cases[] = {
+      {"", "found no CPU"},
+      {"hello\n", "found no CPU"},
+      {"\x1f\x8b\x08", "unpack it"},
+      {write_tar({{"a/proc/cpuinfo", ""}, {"b/proc/cpuinfo", ""}}, "."), "2 machines"},
+      {dump.substr(0, 1500), "cut short"},
+      {dump.substr(0, dump.size() - 1024), "cut short"},
+      {write_tar(newer, "x"), "dump version 2 is newer"}};
   for (const auto& [bytes, cause] : cases) EXPECT_PRED2(contains, refusal_of(bytes), cause);
   EXPECT_PRED2(contains, detect(folder / "absent").error().message, "No such file");
 }
@@ -102,7 +118,7 @@ TEST(CpuDump, OfVersion1StillOpens) {
 
 TEST(CpuDump, KeepsLongPaths) {
   const std::string path = std::string(90, 'a') + "/" + std::string(60, 'b') + "/cpu.max";
-  EXPECT_EQ(*read_tar(write_tar({{path, "max"}}, "top")), (FileMap{{"top/" + path, "max"}}));
+  EXPECT_EQ(read_tar(write_tar({{path, "max"}}, "top"))->files, (FileMap{{"top/" + path, "max"}}));
 }
 
 }  // namespace

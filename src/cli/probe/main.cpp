@@ -1,3 +1,4 @@
+#include "cli/probe/commands/cpu.hpp"
 #include "cli/probe/console.hpp"
 #include "cli/shell/command.hpp"
 
@@ -8,6 +9,7 @@ int main(int argc, char** argv) {
       .examples = {"cpu", "monitor", "monitor --interval 500ms --count 20 --format csv", "stat -- ./game",
                    "stat --self-test"},
   };
+  zonetrace::cli::probe::register_cpu_command(nullptr);
   std::vector<std::string> arguments = zonetrace::cli::probe::utf8_arguments(argc, argv);
   std::vector<char*> pointers;
   pointers.reserve(arguments.size());

@@ -1,30 +1,20 @@
 #include <gtest/gtest.h>
 #include <simdjson.h>
-#include <zlib.h>
 
-#include <array>
 #include <filesystem>
 
+#include "cli/decompress_dump.hpp"
 #include "cpu/machines.hpp"
 #include "runtime/cpu/dump.hpp"
 #include "runtime/cpu/limits.hpp"
-#include "runtime/cpu/source/tar.hpp"
 
 namespace zonetrace::cpu::test {
 namespace {
 
 const std::string devices = ZONETRACE_SHARED_DIR "/devices/";
 
-FileMap device_files(std::string_view name) {
-  std::string archive;
-  gzFile file = gzopen((devices + std::string(name) + ".tar.gz").c_str(), "rb");
-  std::array<char, 1 << 16> block{};
-  for (int size = 0; (size = gzread(file, block.data(), block.size())) > 0;)
-    archive.append(block.data(), size);
-  gzclose(file);
-  FileMap files;
-  for (const auto& [path, bytes] : *read_tar(archive)) files[path.substr(name.size() + 1)] = bytes;
-  return files;
+std::unique_ptr<Source> open_device(std::string_view name) {
+  return *open_root(devices + std::string(name) + ".tar.gz", cli::decompress_dump);
 }
 
 void expect_field(simdjson::dom::element group, const char* field, const std::string& found) {
@@ -68,9 +58,9 @@ TEST_F(RealDevices, AgreeWithWhatIsExpectedAlsoThroughADump) {
   ASSERT_GT(all.size(), 0U);
   for (const auto [name, expected] : all) {
     SCOPED_TRACE(name);
-    MemorySource source(device_files(name));
-    expect_device(detect_from(source).info, expected);
-    expect_device(detect_files(collect_dump(source)), expected);
+    const auto source = open_device(name);
+    expect_device(detect_from(*source).info, expected);
+    expect_device(detect_files(collect_dump(*source)), expected);
   }
 }
 
@@ -88,14 +78,14 @@ TEST_F(RealDevices, HaveTheirCoresAndPackages) {
                         {"zenfone-c", 2, 1}}) {
     int cores = 0;
     int packages = 0;
-    for (const Cpu& cpu : detect_files(device_files(c.name)).cpus) {
+    const Info info = detect_from(*open_device(c.name)).info;
+    for (const Cpu& cpu : info.cpus) {
       cores = std::max(cores, cpu.core.value_or(-1) + 1);
       packages = std::max(packages, cpu.package.value_or(-1) + 1);
     }
     EXPECT_EQ(std::pair(cores, packages), std::pair(c.cores, c.packages)) << c.name;
   }
-  MemorySource confined(device_files("opteron-6134-cpuset"));
-  EXPECT_EQ(limits_from(confined).allowed, (CpuList{0, 1, 2, 3, 4, 5}));
+  EXPECT_EQ(limits_from(*open_device("opteron-6134-cpuset")).allowed, (CpuList{0, 1, 2, 3, 4, 5}));
 }
 
 }  // namespace

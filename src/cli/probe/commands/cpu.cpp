@@ -1,3 +1,5 @@
+#include "cli/probe/commands/cpu.hpp"
+
 #include <iostream>
 
 #include "cli/probe/views/cpu_views.hpp"
@@ -15,9 +17,11 @@ namespace {
 
 class CpuCommand final : public Command {
  public:
+  explicit CpuCommand(cpu::Decompress decompress) : decompress_(decompress) {}
+
   void declare(Arguments& arguments) override {
     arguments.push_back(
-        {"--root", &root_, "Read a dump, a folder of proc/ and sys/, or a copy of /proc/cpuinfo", "DIR"});
+        {"--root", &root_, "Read a dump, a folder of proc/ and sys/, or a copy of /proc/cpuinfo", "PATH"});
     arguments.push_back({"--features", &features_, "List the instruction-set features, with their meanings"});
     arguments.push_back({"--caches", &caches_, "List the caches"});
     arguments.push_back(
@@ -58,8 +62,8 @@ class CpuCommand final : public Command {
  private:
   Result<std::unique_ptr<cpu::Source>> open_source() const {
     if (!root_) return cpu::platform::live_source();
-    return root_ == "-" ? cpu::open_stream(std::cin, "standard input")
-                        : cpu::open_root(files::utf8_path(*root_));
+    return root_ == "-" ? cpu::open_stream(std::cin, "standard input", decompress_)
+                        : cpu::open_root(files::utf8_path(*root_), decompress_);
   }
 
   static std::string trace_header(const std::vector<cpu::CoreFacts>& facts) {
@@ -79,6 +83,7 @@ class CpuCommand final : public Command {
     return written;
   }
 
+  cpu::Decompress decompress_;
   std::optional<std::string> root_;
   std::optional<std::string> dump_;
   bool features_ = false;
@@ -87,11 +92,15 @@ class CpuCommand final : public Command {
   Output output_;
 };
 
-const Registration<CpuCommand> cpu_registration({"cpu",
-                                                 60,
-                                                 "What the CPU is: core classes, clocks, caches and features",
-                                                 {"cpu", "cpu --format json", "cpu --dump cpu.tar",
-                                                  "cpu --root cpu.tar --features"}});
-
 }  // namespace
+
+void register_cpu_command(cpu::Decompress decompress) {
+  const Registration<CpuCommand> registration(
+      {"cpu",
+       60,
+       "What the CPU is: core classes, clocks, caches and features",
+       {"cpu", "cpu --format json", "cpu --dump cpu.tar", "cpu --root cpu.tar --features"}},
+      decompress);
+}
+
 }  // namespace zonetrace::cli::probe

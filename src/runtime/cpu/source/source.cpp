@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <set>
 #include <system_error>
+#include <utility>
 
-#include "runtime/cpu/source/tar.hpp"
+#include "runtime/cpu/source/packed.hpp"
 #include "runtime/cpu/words.hpp"
 #include "runtime/files/open_file.hpp"
 
@@ -61,70 +63,59 @@ fs::path enter_wrapper(const fs::path& folder) {
   return folder / files::utf8_path(names[0]);
 }
 
-FileMap without_wrapper(const FileMap& files) {
-  const auto top_of = [](std::string_view path) { return path.substr(0, path.find('/')); };
-  const bool wrapped = std::none_of(files.begin(), files.end(),
-                                    [&](const auto& file) { return is_root_entry(top_of(file.first)); });
-  FileMap inner;
-  for (const auto& [path, bytes] : files) {
-    std::string_view rest = path;
-    if (wrapped) take_until(rest, '/');
-    inner.emplace(rest, bytes);
-  }
-  return inner;
-}
-
-Result<FileMap> unpack(std::string bytes) {
-  if (is_tar(bytes)) {
-    auto files = read_tar(bytes);
-    if (!files) return files;
-    return without_wrapper(*files);
-  }
-  for (const std::string_view magic : {"\x1f\x8b", "PK\x03\x04", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd", "BZh"}) {
-    if (bytes.starts_with(magic)) return Error{"it is compressed; unpack it and name the folder"};
-  }
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    return Error{"it is UTF-16, as PowerShell's > writes; save it as UTF-8"};
-  }
-  return FileMap{{"proc/cpuinfo", std::move(bytes)}};
-}
-
 }  // namespace
 
+std::string MemorySource::resolve(const std::string& path) const {
+  std::string place = root_ + path;
+  // Links may run in a circle; Linux gives up after as many.
+  int hops_left = links_.empty() ? 0 : 40;
+  for (std::size_t end = 0; hops_left > 0 && end < place.size();) {
+    end = std::min(place.find('/', end + 1), place.size());
+    if (const auto link = links_.find(place.substr(0, end)); link != links_.end()) {
+      place.replace(0, std::exchange(end, 0), link->second);
+      --hops_left;
+    }
+  }
+  return place;
+}
+
 FileContent MemorySource::read(const std::string& path) {
-  const auto found = files_.find(path);
+  const auto found = files_.find(resolve(path));
   if (found == files_.end()) return {.error = ENOENT};
   return {found->second};
 }
 
 std::vector<std::string> MemorySource::list(const std::string& folder) {
-  const std::string prefix = folder.ends_with('/') ? folder : folder + "/";
-  std::vector<std::string> names;
-  for (auto it = files_.lower_bound(prefix); it != files_.end() && it->first.starts_with(prefix); ++it) {
-    std::string_view rest = std::string_view(it->first).substr(prefix.size());
-    const std::string_view name = take_until(rest, '/');
-    if (names.empty() || names.back() != name) names.emplace_back(name);
+  const std::string prefix = resolve(folder.ends_with('/') ? folder : folder + "/");
+  std::set<std::string> names;
+  for (const FileMap* entries : {&files_, &links_}) {
+    for (auto it = entries->lower_bound(prefix); it != entries->end() && it->first.starts_with(prefix);
+         ++it) {
+      std::string_view rest = std::string_view(it->first).substr(prefix.size());
+      names.emplace(take_until(rest, '/'));
+    }
   }
-  return names;
+  return {names.begin(), names.end()};
 }
 
-Result<std::unique_ptr<Source>> open_root(const fs::path& root) {
+Result<std::unique_ptr<Source>> open_root(const fs::path& root, Decompress decompress) {
   std::error_code ignored;
   if (fs::is_directory(root, ignored)) return {std::make_unique<FolderSource>(enter_wrapper(root))};
   const std::string name = utf8_of(root);
   std::ifstream in(root, std::ios::binary);
-  return open_stream(in, name);
+  return open_stream(in, name, decompress);
 }
 
-Result<std::unique_ptr<Source>> open_stream(std::istream& in, const std::string& name) {
+Result<std::unique_ptr<Source>> open_stream(std::istream& in, const std::string& name,
+                                            Decompress decompress) {
   std::string bytes;
   const int error = read_whole(in, bytes);
   const std::string failure = "cannot read " + name + ": ";
   if (error == EFBIG) return Error{failure + "it is over 64 MiB, which no CPU dump is"};
   if (error != 0) return Error{failure + std::generic_category().message(error)};
-  auto files = unpack(std::move(bytes));
-  if (!files) return Error{failure + files.error().message};
-  return {std::make_unique<MemorySource>(*std::move(files))};
+  auto source = open_packed(std::move(bytes), decompress);
+  if (!source) return Error{failure + source.error().message};
+  return source;
 }
 
 std::vector<std::string> list_folder(const fs::path& folder) {

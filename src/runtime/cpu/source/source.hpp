@@ -40,19 +40,31 @@ using FileMap = std::map<std::string, std::string>;
 
 class MemorySource final : public Source {
  public:
-  explicit MemorySource(FileMap files) : files_(std::move(files)) {}
+  /// `links` gives each link's target, as a path from the top. The machine's files lie under `root`, which is
+  /// empty or ends in a slash.
+  explicit MemorySource(FileMap files, FileMap links = {}, std::string root = {})
+      : files_(std::move(files)), links_(std::move(links)), root_(std::move(root)) {}
   FileContent read(const std::string& path) override;
   std::vector<std::string> list(const std::string& folder) override;
 
  private:
+  std::string resolve(const std::string& path) const;
+
   FileMap files_;
+  FileMap links_;
+  std::string root_;
 };
 
+/// Takes off one layer of compression; a zip becomes a tar. That needs libraries which only the workstation
+/// has.
+using Decompress = Result<std::string> (*)(std::string bytes);
+
 /// Opens a folder, a tar archive of one, or a lone copy of /proc/cpuinfo.
-Result<std::unique_ptr<Source>> open_root(const std::filesystem::path& root);
+Result<std::unique_ptr<Source>> open_root(const std::filesystem::path& root, Decompress decompress = nullptr);
 
 /// The same for a stream, such as standard input, which `name` stands for in errors.
-Result<std::unique_ptr<Source>> open_stream(std::istream& in, const std::string& name);
+Result<std::unique_ptr<Source>> open_stream(std::istream& in, const std::string& name,
+                                            Decompress decompress = nullptr);
 
 inline std::string utf8_of(const std::filesystem::path& path) {
   const std::u8string text = path.u8string();

@@ -28,8 +28,8 @@ struct TarField {
 };
 
 constexpr TarField tar_name{0, 100}, tar_mode{100, 8}, tar_owner{108, 8}, tar_group{116, 8},
-    tar_size{124, 12}, tar_time{136, 12}, tar_checksum{148, 8}, tar_type{156, 1}, tar_magic{257, 6},
-    tar_version{263, 2}, tar_prefix{345, 155};
+    tar_size{124, 12}, tar_time{136, 12}, tar_checksum{148, 8}, tar_type{156, 1}, tar_link{157, 100},
+    tar_magic{257, 6}, tar_version{263, 2}, tar_prefix{345, 155};
 
 std::size_t whole_blocks(std::size_t size) { return (size + tar_block - 1) / tar_block * tar_block; }
 
@@ -57,16 +57,40 @@ std::optional<std::string> tar_header(std::string_view path, std::size_t size) {
   return header;
 }
 
+/// Without empty steps and ".", and with each ".." taken.
+std::string plain_path(std::string_view path) {
+  std::string plain;
+  while (!path.empty()) {
+    const std::string_view step = take_until(path, '/');
+    if (step == "..") {
+      plain.erase(plain.empty() ? 0 : plain.rfind('/'));
+    } else if (!step.empty() && step != ".") {
+      plain.append("/").append(step);
+    }
+  }
+  return plain.erase(0, 1);
+}
+
+/// A pax header has lines of "LENGTH KEY=VALUE".
+std::string_view pax_value(std::string_view records, std::string_view key) {
+  while (!records.empty()) {
+    std::string_view record = take_until(records, '\n');
+    take_until(record, ' ');
+    if (take_until(record, '=') == key) return record;
+  }
+  return {};
+}
+
 }  // namespace
 
 bool is_tar(std::string_view bytes) {
   return bytes.size() >= tar_block && tar_magic.in(bytes).starts_with("ustar");
 }
 
-Result<FileMap> read_tar(std::string_view bytes) {
+Result<Tar> read_tar(std::string_view bytes) {
   const Error damaged{"the archive is damaged or cut short"};
-  FileMap files;
-  std::string long_path;
+  Tar tar;
+  std::string_view long_path, long_target;
   while (is_tar(bytes)) {
     const std::string_view header = bytes.substr(0, tar_block);
     bytes.remove_prefix(tar_block);
@@ -77,19 +101,32 @@ Result<FileMap> read_tar(std::string_view bytes) {
     const std::string_view content = bytes.substr(0, size);
     bytes.remove_prefix(whole_blocks(size));
 
-    std::string path = std::exchange(long_path, {});
+    const std::string_view type = tar_type.in(header);
+    if (type == "L") long_path = trim(content);
+    if (type == "K") long_target = trim(content);
+    if (type == "x") {
+      long_path = pax_value(content, "path");
+      long_target = pax_value(content, "linkpath");
+    }
+    if (type == "L" || type == "K" || type == "x") continue;
+
+    std::string_view target = std::exchange(long_target, {});
+    if (target.empty()) target = tar_link.in(header);
+    std::string path(std::exchange(long_path, {}));
     if (path.empty()) {
       // GNU tar, whose magic ends in a space, keeps other things where the prefix would be.
       const std::string_view prefix = tar_magic.in(header) == "ustar" ? tar_prefix.in(header) : "";
       path.append(prefix).append(prefix.empty() ? "" : "/").append(tar_name.in(header));
     }
-    if (path.starts_with("./")) path.erase(0, 2);
-    const std::string_view type = tar_type.in(header);
-    if (type == "L") long_path = trim(content);
-    if (type.empty() || type == "0") files[path] = content;
+    path = plain_path(path);
+    if (type.empty() || type == "0") tar.files[path] = content;
+    // Each read may follow a link 40 times, and none in sysfs is nearly as long.
+    if (path.size() + target.size() > 1024) continue;
+    if (type == "1") tar.links[path] = plain_path(target);
+    if (type == "2" && !target.starts_with('/')) tar.links[path] = plain_path((path + "/../").append(target));
   }
   if (bytes.size() < tar_block || bytes.front() != '\0') return damaged;
-  return files;
+  return tar;
 }
 
 std::string write_tar(const FileMap& files, std::string_view folder) {
