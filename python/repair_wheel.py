@@ -15,7 +15,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-COMPILED_IN = ["libcli11-dev", "libfmt-dev", "libprotozero-dev"]
+COMPILED_IN = ["libcli11-dev", "libfast-float-dev", "libfmt-dev", "libprotozero-dev"]
 COMMON_LICENCES = Path("/usr/share/common-licenses")
 
 

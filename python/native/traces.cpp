@@ -1,4 +1,5 @@
 #include "calls.hpp"
+#include "cli/decompress_dump.hpp"
 #include "cli/probe/views/cpu_views.hpp"
 #include "cli/summary_page.hpp"
 #include "cli/why_page.hpp"
@@ -97,7 +98,8 @@ Table ask_why(const Trace& loaded, const Filter& filter, const std::vector<std::
 }
 
 std::vector<Table> cpu_tables(const MaybeText& root) {
-  const auto source = root ? checked(cpu::open_root(*root)) : cpu::platform::live_source();
+  const auto source =
+      root ? checked(cpu::open_root(*root, cli::decompress_dump)) : cpu::platform::live_source();
   cpu::Info info = checked(cpu::detect_saved(*source, root.value_or("this system"))).info;
   const cpu::Limits limits = cpu::limits_from(*source);
   info.gaps.insert(info.gaps.end(), limits.gaps.begin(), limits.gaps.end());

@@ -93,6 +93,12 @@ def test_cpu_is_the_commands_table():
         assert dicts(zonetrace.cpu(**keywords)) == printed("cpu", *flags)
 
 
+def test_cpu_reads_a_compressed_dump(tmp_path):
+    dump = ROOT / "tests/promises/0.1/stored/phone-v1.tar"
+    (tmp_path / "cpu.tar.gz").write_bytes(gzip.compress(dump.read_bytes()))
+    assert dicts(zonetrace.cpu(tmp_path / "cpu.tar.gz")) == dicts(zonetrace.cpu(dump))
+
+
 def test_tuner_is_the_commands_table():
     saved = ROOT / "tests/promises/0.1/stored/tuner.json"
     assert dicts(zonetrace.tuner(saved)) == printed("tuner", saved) != []

@@ -9,6 +9,13 @@
 
 #include "zonetrace/c/error.h"
 
+/* On arm64, Linux's <signal.h> has a struct zt_context of its own, for SME2's ZT register. That one is
+ * declared first, and from here on the name means the tuner's. */
+#if defined(__aarch64__) && defined(__linux__)
+#include <signal.h>
+#define zt_context zt_tuner_context
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
