@@ -10,11 +10,34 @@
 
 namespace zonetrace::trace {
 
+/// What the rows of an analysis assert, as lists of columns. tests/laws/ holds every analysis to
+/// it: after a gap, a cut or a conversion, a row says nothing that the whole trace does not. NULL and
+/// `unknown` say nothing.
+struct Claims {
+  /// What a row is about.
+  std::string_view subject;
+  /// They are the whole trace's.
+  std::string_view verdicts;
+  /// Added up for a subject, they are at most the whole trace's.
+  std::string_view amounts;
+  /// They narrow the subject, and may be unknown even in an undamaged part.
+  std::string_view particulars;
+  /// A row asserts nothing where the first is NULL, or the second is 1.
+  std::string_view if_known;
+  std::string_view unless;
+  /// A row depends only on the time of its slice, or of its `ts` and `dur`. If that is undamaged, so is the
+  /// row.
+  bool is_local = false;
+  /// For a table that shows only its most important rows: all of them.
+  Table (*unabridged)(const std::shared_ptr<const Model>& model) = nullptr;
+};
+
 /// A table that is worked out when it is asked for. Listing one makes it known to Trace::table() and to SQL.
 struct Analysis {
   using Explain = std::function<Table(const Subjects&)>;
 
   std::string_view name;
+  Claims claims;
   Table (*whole)(const std::shared_ptr<const Model>& model, const Filter& filter) = nullptr;
   /// In place of `whole`, for a table that has rows for each slice and starts with `slice_id`.
   Explain (*for_subjects)(const std::shared_ptr<const Model>& model) = nullptr;

@@ -44,12 +44,13 @@ function withEnds(table, traceEnd) {
 }
 
 /**
- * @param {Table} table With `ts`, and `dur` if it ended.
- * @param {number} traceEnd
+ * A row with no `dur` reaches as far as it certainly lasted or, if that is not given, as far as its slice.
+ * @param {Table} table
+ * @param {Float64Array} sliceEnds
  */
-function timed(table, traceEnd) {
+function timed(table, sliceEnds) {
   const rows = rowsOf(table);
-  const end = Float64Array.from(rows, (row) => (row.dur === undefined ? traceEnd : row.ts + row.dur));
+  const end = Float64Array.from(rows, (row) => row.ts + (row.dur ?? row.least_dur ?? sliceEnds[row.slice_id] - row.ts));
   return { rows, ts: Float64Array.from(rows, (row) => row.ts), end };
 }
 
@@ -97,8 +98,7 @@ export async function loadTrace(answers) {
   const dur = Math.max(answers.dur, 1);
   const cpus = rowsOf(answers.tables.cpus);
   const threadCount = thread.tid.length;
-  const stays = withEnds(sched, dur);
-  for (const { id, ts } of rowsOf(answers.tables.last_stays)) stays.end[id] = ts;
+  const slices = withEnds(slice, dur);
 
   return {
     origin: BigInt(answers.origin),
@@ -113,13 +113,13 @@ export async function loadTrace(answers) {
     stack,
     flow,
     rank: ranksOf(process.cpu_dur, thread),
-    stay: stays,
+    stay: withEnds(sched, dur),
     state: withEnds(state, dur),
-    slice: withEnds(slice, dur),
+    slice: slices,
     counter: { ts: counter.ts, end: counter.ts, track: counter.track, value: values },
     sample: { ...sample, end: sample.ts },
-    frame: timed(answers.tables.frames, dur),
-    startup: timed(answers.tables.startups, dur),
+    frame: timed(answers.tables.frames, slices.end),
+    startup: timed(answers.tables.startups, slices.end),
 
     staysOfCpu: rowsByKey(sched.cpu, (cpus.at(-1)?.cpu ?? 0) + 1),
     slicesOfLane: rowsByKey(slice.lane, lane.kind.length),

@@ -60,7 +60,7 @@ function trust({ answers }) {
       "p",
       {},
       h("b", {}, good ? "Trust: good. " : "Trust: partial. "),
-      good ? "No sign of lost events." : "Answers may be wrong.",
+      good ? "No sign of lost events." : sentences(1).length > 0 ? "Answers may be incomplete." : "Not all of the file was read.",
     ),
     sentences(1).map((sentence) => h("p", {}, sentence)),
     lesser.length > 0 &&
@@ -105,7 +105,7 @@ export function summaryPanel(trace, go) {
     card(
       `startup:${id}`,
       go,
-      row.dur === undefined ? "not ended" : duration(row.dur),
+      row.dur === undefined ? "length unknown" : duration(row.dur),
       `${capitalised(row.type ?? "app")} start`,
       row.package,
     ),

@@ -41,10 +41,13 @@ export function lengthOf(trace, { kind, id }) {
   const table = trace[kind];
   if (kind === "counter" || kind === "sample") return "";
   const length = duration(table.end[id] - table.ts[id]);
-  const open =
-    "rows" in table ? table.rows[id].dur === undefined : "ending" in table && table.ending[id] === Ending.open;
-  if (open) return `${length} and not ended`;
-  return "ending" in table && table.ending[id] === Ending.lost ? `at most ${length}; its end was lost` : length;
+  const unknown = "unknown length: the trace holds only a part of it";
+  if ("rows" in table) {
+    const { dur, least_dur } = table.rows[id];
+    return dur !== undefined ? length : least_dur > 0 ? `at least ${length}` : unknown;
+  }
+  const ending = "ending" in table ? table.ending[id] : Ending.known;
+  return ending === Ending.open ? `${length} and not ended` : ending === Ending.lost ? unknown : length;
 }
 
 /**
@@ -144,9 +147,10 @@ export function looksOf(trace, search) {
       facts: (id) => owners(trace.sample.utid[id]),
     },
     frame: {
-      pixel: (id) => (frame.rows[id].missed ? theme.pixel.missed : theme.pixel.good),
+      pixel: (id) =>
+        frame.rows[id].missed === undefined ? theme.pixel.dimmed : theme.pixel[frame.rows[id].missed ? "missed" : "good"],
       title: (id) => `${frame.rows[id].missed ? "Missed frame" : "Frame"} ${frame.rows[id].id}`,
-      label: (id) => (frame.rows[id].missed ? "▲ " : "") + duration(frame.end[id] - frame.ts[id]),
+      label: (id) => (frame.rows[id].missed ? "▲ " : "") + lengthOf(trace, { kind: "frame", id }),
       facts: (id) => [
         ["Budget", duration(frame.rows[id].budget)],
         ["Process", frame.rows[id].process_name ?? ""],
@@ -157,7 +161,7 @@ export function looksOf(trace, search) {
     startup: {
       pixel: () => theme.namePixel[0],
       title: (id) => `Start of ${startup.rows[id].package ?? "an app"}`,
-      label: (id) => `${startup.rows[id].package ?? "start"}, ${duration(startup.end[id] - startup.ts[id])}`,
+      label: (id) => `${startup.rows[id].package ?? "start"}, ${lengthOf(trace, { kind: "startup", id })}`,
       facts: (id) => [["Type", startup.rows[id].type ?? ""], mainCause(startup.rows[id])],
     },
   };

@@ -90,8 +90,8 @@ export function stayRow({ stay, thread, staysOfCpu, dur }, cpu) {
     const ts = [0];
     const end = [ids.length > 0 ? stay.ts[ids[0]] : dur];
     ids.forEach((id, i) => {
-      if (stay.ending[id] === Ending.known) return;
-      ts.push(stay.ending[id] === Ending.lost ? stay.ts[id] : stay.end[id]);
+      if (stay.ending[id] !== Ending.lost) return;
+      ts.push(stay.ts[id]);
       end.push(i + 1 < ids.length ? stay.ts[ids[i + 1]] : dur);
     });
     return new Spans([...ts.keys()], { ts: Float64Array.from(ts), end: Float64Array.from(end) });
@@ -159,6 +159,7 @@ export function frameRows(trace, kind, ids) {
       ),
       new Spans(row.filter(isSlow), table),
     ]),
+    lost: lazy(() => new Spans(row.filter((id) => table.rows[id].dur === undefined), table)),
     flagged: true,
   }));
 }

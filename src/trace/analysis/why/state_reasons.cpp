@@ -52,7 +52,8 @@ StateReasons::StateReasons(const Model& model)
       interrupts_(
           model.slices.ts.size(), cpu_slots(model),
           [&](RowId row) { return model.slices.dur[row].is_known() ? model.lane_of(row).cpu : none; }),
-      alike_(cpu_slots(model)) {
+      alike_(cpu_slots(model)),
+      logs_reasons_(model.event_names.find("sched_blocked_reason") != none) {
   for (const Flow& flow : model.flows) {
     if (model.lane_of(flow.from).kind == SliceKind::kernel) handlers_.put(flow.from, flow.to);
   }
@@ -238,19 +239,27 @@ bool StateReasons::awaits_work(RowId row) const {
           (model_.strings[name].starts_with("kworker/") || model_.strings[name].starts_with("ksoftirqd/")));
 }
 
+// The kernel logs why a thread was blocked just after it wakes it.
+bool StateReasons::has_lost_its_reason(RowId row) const {
+  constexpr std::int64_t longest_delay = 50'000;
+  const Duration dur = model_.states.dur[row];
+  if (!logs_reasons_ || dur.is_open() || model_.states.io_wait(row) != IoWait::unknown) return false;
+  const Timestamp end = model_.states.ts[row] + dur.extent();
+  return dur.is_lost() || model_.last_ts() - end < longest_delay ||
+         model_.gap_index.first_in({end, end + longest_delay});
+}
+
 Reason StateReasons::sleep_reason(RowId row, RowId next) const {
   const StateColumns& states = model_.states;
   Reason reason{.cause = Cause::sleeping, .circumstance = Circumstance::waker_unknown};
   if (states.state[row] == State::uninterruptible) {
+    if (has_lost_its_reason(row)) return unknown_because(Circumstance::blocked_until_gap);
     reason.cause = states.io_wait(row) == IoWait::yes ? Cause::io : Cause::blocked;
   }
   reason.function = states.blocked_function(row);
   if (states.state[row] == State::stopped || states.state[row] == State::traced) {
     reason.circumstance = Circumstance::stopped;
   } else if (states.dur[row].is_lost()) {
-    if (states.state[row] == State::uninterruptible &&
-        model_.event_names.find("sched_blocked_reason") != none)
-      return unknown_because(Circumstance::blocked_until_gap);
     reason.circumstance = Circumstance::woken_in_gap;
   } else if (next == none) {
     reason.circumstance = Circumstance::never_woken;

@@ -42,6 +42,7 @@ class StateReasons {
   void add_unseen(Interval span, Utid utid, Reason reason, std::vector<Stretch>& out) const;
   void find_resumed_runs();
   bool awaits_work(RowId row) const;
+  bool has_lost_its_reason(RowId row) const;
   void add_holders(Interval span, std::uint32_t cpu, std::size_t next, std::vector<Stretch>& out) const;
   Reason waiting_for(std::uint32_t cpu) const;
   Reason holder_in(RowId stay, Interval span, Reason reason) const;
@@ -62,6 +63,7 @@ class StateReasons {
   std::map<std::pair<Utid, Timestamp>, std::pair<std::uint32_t, Timestamp>> resumed_runs_;
   /// For each CPU, the first one of its class and cluster.
   std::vector<std::uint32_t> alike_;
+  const bool logs_reasons_;
 };
 
 }  // namespace zonetrace::trace

@@ -187,7 +187,7 @@ std::string describe_cut(const Selector& selector) {
 std::string remarks_on_losses(const Selector& selector, const Choice& choice) {
   const Model& m = selector.model();
   const auto in_range = [&](Interval span) {
-    return Interval{std::max(span.from, choice.range.from), span.to};
+    return Interval{std::max(span.from, choice.range.from), std::max(span.to, choice.range.from)};
   };
   std::string remarks;
   for (const Gap& gap : m.gaps) {

@@ -68,8 +68,9 @@ void keep_startups(const Selector& selector, Choice& choice) {
 }  // namespace
 
 void keep_verdicts_whole(const Selector& selector, Choice& choice) {
-  keep_frames(selector, choice);
+  // A start brings its first frame.
   keep_startups(selector, choice);
+  keep_frames(selector, choice);
 }
 
 }  // namespace zonetrace::trace::exporting

@@ -41,12 +41,6 @@ Table slowest_slices(Explainer& explainer, const std::vector<Subject>& subjects)
   return std::move(table).finish();
 }
 
-/// A view of a model that outlives it.
-Table gaps_of(const Model& m) {
-  const auto* kind = &*std::ranges::find(table_kinds(), "gap", &TableKind::name);
-  return kind->view({std::shared_ptr<void>(), &m}).table;
-}
-
 }  // namespace
 
 void add_answers(Page& page, const Model& m, const std::vector<std::string>& notes) {
@@ -65,8 +59,7 @@ void add_answers(Page& page, const Model& m, const std::vector<std::string>& not
                                           {"findings", json(placed_findings(explainer, stretches))},
                                           {"slowest", json(slowest_slices(explainer, slowest))},
                                           {"frames", json(frames_table(explainer, {}, std::nullopt))},
-                                          {"startups", json(startups_table(explainer, {}))},
-                                          {"gaps", json(gaps_of(m))}});
+                                          {"startups", json(startups_table(explainer, {}))}});
   page.add_json("answers.json", json_object({{"origin", json_of_text(std::to_string(m.first_ts()))},
                                              {"dur", std::to_string(m.last_ts() - m.first_ts())},
                                              {"notes", json_of_texts(notes)},

@@ -56,7 +56,8 @@ class SilenceJudge {
     for (const Cpu& cpu : m_.cpus) {
       const auto [first, last] = coverage_[cpu.id];
       const auto add = [&](Interval span, std::int64_t least, GapReason reason) {
-        if (span.length() < least || m_.gap_index.first_on(cpu.id, span)) return;
+        if (const auto gap = m_.gap_index.first_on(cpu.id, span)) span = before(*gap, span);
+        if (span.length() < least) return;
         silences_of_[cpu.id].push_back(silences_.size());
         silences_.push_back({{span.from, span.to, cpu.id, reason}});
       };
@@ -90,8 +91,9 @@ class SilenceJudge {
   /// A thread that was seen before cannot be found on a CPU without a switch.
   void check_first_threads() {
     for (Silence& silence : silences_) {
-      if (silence.gap.reason != GapReason::late_start) continue;
-      const Utid utid = m_.events.utid[coverage_[silence.gap.cpu].first];
+      const RowId first = coverage_[silence.gap.cpu].first;
+      if (silence.gap.reason != GapReason::late_start || silence.gap.to != m_.events.ts[first]) continue;
+      const Utid utid = m_.events.utid[first];
       if (utid == none || m_.threads[utid].idle) continue;
       for (RowId row = 0; row < m_.states.ts.size() && m_.states.ts[row] < silence.gap.to; ++row) {
         if (m_.states.utid[row] == utid && m_.states.ts[row] > m_.first_ts() + ragged_start)
@@ -110,7 +112,7 @@ class SilenceJudge {
       if (!seen.insert(cpu).second || !m_.sched.dur[stay].is_open()) continue;
       if (m_.threads[m_.sched.utid[stay]].idle) {
         idle_at_the_end_.insert(cpu);
-      } else if (Silence* silence = silence_of(cpu, {m_.last_ts() - 1, m_.last_ts()})) {
+      } else if (Silence* silence = silence_of(cpu, {m_.events.ts[coverage_[cpu].last], m_.last_ts()})) {
         holders[m_.sched.utid[stay]] = silence;
         earliest = std::min(earliest, coverage_[cpu].last);
       }
@@ -118,7 +120,8 @@ class SilenceJudge {
     for (RowId row = earliest; row < m_.events.ts.size(); ++row) {
       for (const Utid utid : {m_.events.utid[row], m_.events.target[row]}) {
         const auto holder = holders.find(utid);
-        if (holder != holders.end() && m_.events.ts[row] > holder->second->gap.from)
+        if (holder != holders.end() && m_.events.ts[row] > holder->second->gap.from &&
+            m_.events.ts[row] <= holder->second->gap.to)
           holder->second->evidence = proof;
       }
     }
