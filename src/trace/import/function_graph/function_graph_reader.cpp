@@ -79,6 +79,7 @@ class Reader {
   }
 
   void add(const Line& line) {
+    overruns_ = std::max(overruns_, line.overruns);
     if (line.kind == Line::Kind::ornament) return;
     import_.note_record();
     if (line.kind == Line::Kind::task_change) {
@@ -118,13 +119,16 @@ class Reader {
     const auto [name, payload] = event_in(line.text);
     if (line.ts == no_time || !has_cpus_) {
       import_.describe(step.event, name, payload);
+      without_cpu_ += has_cpus_ ? 0 : 1;
     } else if (!import_.decode(step.event, name, payload)) {
       import_.set_aside(SideLine::Kind::malformed);
     }
     // A marker is written within a system call, so its slice cannot nest with the calls.
     const Event::Detail& detail = step.event.detail;
-    if (std::holds_alternative<event::Begin>(detail) || std::holds_alternative<event::End>(detail))
+    if (std::holds_alternative<event::Begin>(detail) || std::holds_alternative<event::End>(detail)) {
       step.event.detail = std::monostate();
+      ++unnested_markers_;
+    }
     steps_.push_back(step);
   }
 
@@ -153,6 +157,16 @@ class Reader {
     model.add_diagnostic({"missing_exits", missing_exits, Harm::answers_may_be_wrong,
                           text::format_count(missing_exits, "call") +
                               " with no closing line, each taken to end with its last child"});
+    model.add_diagnostic({"events_without_cpu", without_cpu_, Harm::answers_may_be_wrong,
+                          text::format_count(without_cpu_, "event") +
+                              " with no CPU, kept only in the event table, under CPU 0",
+                          "Set the option funcgraph-cpu."});
+    model.add_diagnostic({"unnested_markers", unnested_markers_, Harm::harmless,
+                          text::format_count(unnested_markers_, "marker") +
+                              " of slices that cannot nest with the calls, kept only in the event table"});
+    model.add_diagnostic({"untraced_calls", overruns_, Harm::harmless,
+                          "at least " + text::format_count(overruns_, "call") +
+                              " too deep for the tracer, whose time counts as their callers' own"});
   }
 
   LineImport import_;
@@ -162,6 +176,10 @@ class Reader {
   bool has_times_ = false;
   bool has_durations_ = false;
   bool has_calls_ = false;
+  std::int64_t without_cpu_ = 0;
+  std::int64_t unnested_markers_ = 0;
+  /// The most of any task.
+  std::int64_t overruns_ = 0;
 };
 
 }  // namespace

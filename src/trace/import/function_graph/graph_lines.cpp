@@ -1,6 +1,7 @@
 #include "trace/import/function_graph/graph_lines.hpp"
 
 #include "trace/import/line_import.hpp"
+#include "trace/import/text/log_prefix.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::function_graph {
@@ -114,19 +115,11 @@ bool read_call(std::string_view body, Line& line) {
   return !line.function.empty() && (name.empty() || name.starts_with('['));
 }
 
-/// ftrace_dump_on_oops prints through the kernel's log: `[   12.345678] `.
-std::string_view without_log_time(std::string_view text) {
-  std::string_view rest = text;
-  if (!skip_prefix(rest, "[") || !read_seconds(trim(take_until(rest, ']')))) return text;
-  if (rest.starts_with('[')) take_until(rest, ']');
-  return rest;
-}
-
 }  // namespace
 
 std::optional<Line> read_line(std::string_view text) {
   Line line;
-  text = without_log_time(text);
+  text = without_kernel_log_prefix(text);
   const bool has_arrow = contains(text, "==========");
   take_columns(text, line);
   std::string_view body = trim_front(text);
@@ -139,7 +132,11 @@ std::optional<Line> read_line(std::string_view text) {
   }
   if (read_call(body, line)) return line;
   line.kind = Line::Kind::ornament;
-  if (is_arrow(body) || body.starts_with("(Overruns:") || (body.empty() && has_arrow)) return line;
+  if (is_arrow(body) || (body.empty() && has_arrow)) return line;
+  if (skip_prefix(body, "(Overruns: ")) {
+    line.overruns = take_integer<std::uint32_t>(body).value_or(0);
+    return line;
+  }
 
   const auto next = read_task(take_after_last(body, "=>").value_or(""));
   const auto previous = read_task(body);

@@ -48,6 +48,8 @@ struct Line {
   std::string_view text;
   /// With the option funcgraph-retval.
   std::string_view result;
+  /// The calls of this task so far that were too deep to trace.
+  std::int64_t overruns = 0;
 };
 
 /// `line` has no blanks at its end.

@@ -14,6 +14,13 @@ std::optional<Integer> number_field(std::string_view payload, std::string_view k
   return to_integer<Integer>(take_word(value), base);
 }
 
+/// Adreno's driver prints `gpu_freq=680000Khz`.
+std::optional<std::int64_t> adreno_khz(std::string_view payload) {
+  std::string_view value = find_field(payload, "gpu_freq").value_or("");
+  const auto khz = take_integer<std::int64_t>(value);
+  return value.empty() || starts_with_any_case(value, "khz") ? khz : std::nullopt;
+}
+
 /// `msleep+0x18/0x24 [module]` is `msleep`. A bare address names nothing.
 std::string_view function_name(std::string_view symbol) {
   symbol = take_word(symbol);
@@ -62,6 +69,8 @@ Decoding decoding_of(std::string_view event_name) {
       {"tracing_mark_write", Decoding::marker},
       {"0", Decoding::driver_marker},
       {"print", Decoding::print},
+      {"bprint", Decoding::printk},
+      {"bputs", Decoding::printk},
       {"cpu_frequency", Decoding::cpu_frequency},
       {"cpu_idle", Decoding::cpu_idle},
       {"cpu_frequency_limits", Decoding::frequency_limits},
@@ -171,7 +180,8 @@ PayloadDecoder::Decoded PayloadDecoder::kernel_work(Decoding decoding, std::stri
 }
 
 PayloadDecoder::Decoded PayloadDecoder::clock_counter(Decoding decoding, std::string_view payload) {
-  const auto value = number_field<std::int64_t>(payload, "state");
+  auto value = number_field<std::int64_t>(payload, "state");
+  if (!value && decoding == Decoding::gpu_frequency) value = adreno_khz(payload);
   if (!value) return std::nullopt;
   std::string name = "gpufreq";
   if (decoding == Decoding::clock_rate) {

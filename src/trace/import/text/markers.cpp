@@ -49,8 +49,21 @@ bool read_name_and_number(std::string_view text, Marker& marker) {
   return marker.phase != 'C';
 }
 
+/// While a HiTraceChain is on, `[CHAIN,SPAN,PARENT]#` stands before the name. The span may differ between a
+/// begin and its end (OpenHarmony's docs, "User-Mode Trace Format").
+bool skip_hitrace_chain(std::string_view& text) {
+  std::string_view rest = text;
+  if (!skip_prefix(rest, "H:[")) return false;
+  for (const std::string_view separator : {",", ",", "]#"}) {
+    if (!take_integer<std::uint64_t>(rest, 16) || !skip_prefix(rest, separator)) return false;
+  }
+  text = rest;
+  return true;
+}
+
 /// OpenHarmony: `H:name|NUMBER|level|...`, or in older releases `H:name NUMBER`.
 bool read_hitrace_fields(std::string_view text, Marker& marker) {
+  marker.follows_chain = skip_hitrace_chain(text);
   marker.name = take_until(text, '|');
   if (marker.phase == 'B' || marker.phase == 'I') return true;
   return read_value(take_until(text, '|'), marker) ||
@@ -80,8 +93,19 @@ bool read_fields(std::string_view text, Marker& marker) {
 
 }  // namespace
 
+bool is_marker_writer(std::string_view symbol) {
+  // As in tracing_mark_write.llvm.123 and tracing_mark_write+0x8c/0x1a0.
+  return symbol.substr(0, symbol.find_first_of(".+")) == marker_writer;
+}
+
+std::optional<std::string_view> marker_in_printk(std::string_view payload) {
+  const std::string_view writer = trim(take_until(payload, ':'));
+  if (!is_marker_writer(writer) && !writer.starts_with("0x")) return std::nullopt;
+  return trim_front(payload);
+}
+
 std::string_view without_marker_writer(std::string_view payload) {
-  if (payload.starts_with("tracing_mark_write") || payload.starts_with("0x")) take_word(payload);
+  if (payload.starts_with(marker_writer) || payload.starts_with("0x")) take_word(payload);
   if (payload.starts_with("ip=") && !take_word(payload).empty()) skip_prefix(payload, "buf=");
   return payload;
 }

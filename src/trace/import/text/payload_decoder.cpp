@@ -1,6 +1,7 @@
 #include "trace/import/text/payload_decoder.hpp"
 
 #include <cstring>
+#include <string>
 
 #include "trace/import/text/markers.hpp"
 #include "trace/model/words.hpp"
@@ -41,6 +42,10 @@ PayloadDecoder::PayloadDecoder(StringPool& strings)
 
 StringId PayloadDecoder::intern(std::string_view text) {
   return names_.get(text, [this](std::string_view key) { return strings_.intern(key); });
+}
+
+StringId PayloadDecoder::name_of_marker(const Marker& marker) {
+  return marker.follows_chain ? strings_.intern(std::string("H:").append(marker.name)) : intern(marker.name);
 }
 
 PayloadDecoder::Side PayloadDecoder::side_of(const std::optional<TaskFields>& fields) {
@@ -97,7 +102,7 @@ PayloadDecoder::Decoded PayloadDecoder::other_marker(std::string_view payload) {
   if (!marker) return std::nullopt;
   if (marker->phase == 0) return std::monostate();
   if (marker->phase == 'E') return event::End{};
-  const StringId name = marker->phase == 'H' ? none : intern(marker->name);
+  const StringId name = marker->phase == 'H' ? none : name_of_marker(*marker);
   const StringId track = marker->track ? intern(*marker->track) : none;
   switch (marker->phase) {
     case 'C':
@@ -120,7 +125,7 @@ bool PayloadDecoder::decode_counter_marker(std::string_view payload, Event& even
   // What stands before the value repeats. OpenHarmony's last field is not always the value.
   const MarkerName& counter = counter_names_.get(payload.substr(0, digits), [&](std::string_view) {
     const auto marker = read_marker(payload);
-    const bool plain = marker && !marker->name.starts_with("H:");
+    const bool plain = marker && !marker->follows_chain && !marker->name.starts_with("H:");
     return plain ? MarkerName{marker->pid, strings_.intern(marker->name)} : MarkerName{};
   });
   if (counter.name == none) return false;
@@ -138,7 +143,7 @@ bool PayloadDecoder::decode_marker(std::string_view payload, bool from_driver, E
     if (from_driver) skip_suffix(payload, "|0");
     const auto read = [this](std::string_view text) {
       const auto marker = read_marker(text);
-      return marker ? MarkerName{marker->pid, strings_.intern(marker->name)} : MarkerName{};
+      return marker ? MarkerName{marker->pid, name_of_marker(*marker)} : MarkerName{};
     };
     const MarkerName& begin =
         payload.size() <= 64 ? short_begins_.get(payload, read) : long_begins_.get(payload, read);
@@ -178,8 +183,10 @@ bool PayloadDecoder::decode(Decoding decoding, std::string_view payload, Event& 
     case Decoding::waking:
     case Decoding::wakeup:
       return decode_wake(payload, decoding == Decoding::waking, event);
+    case Decoding::printk:
     case Decoding::print:
-      payload = without_marker_writer(payload);
+      payload = decoding == Decoding::print ? without_marker_writer(payload)
+                                            : marker_in_printk(payload).value_or("");
       [[fallthrough]];
     case Decoding::marker:
     case Decoding::driver_marker:

@@ -9,6 +9,8 @@
 
 namespace zonetrace::trace {
 
+struct Marker;
+
 /// How an event's payload is read.
 enum class Decoding : std::uint8_t {
   opaque,
@@ -24,6 +26,7 @@ enum class Decoding : std::uint8_t {
   marker,
   driver_marker,
   print,
+  printk,
   cpu_frequency,
   cpu_idle,
   frequency_limits,
@@ -98,6 +101,7 @@ class PayloadDecoder {
 
   Side side_of(const std::optional<TaskFields>& fields);
   StringId intern(std::string_view text);
+  StringId name_of_marker(const Marker& marker);
 
   StringPool& strings_;
   const StringId cpufreq_;

@@ -6,6 +6,7 @@
 #include "runtime/text/quantities.hpp"
 #include "trace/import/containers/other_formats.hpp"
 #include "trace/import/format.hpp"
+#include "trace/import/text/log_prefix.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
@@ -13,9 +14,14 @@ namespace {
 
 using text::format_count;
 
+/// Also true of a notice of loss behind some prefix.
+bool may_be_trace_data(std::string_view line) {
+  return looks_like_an_event(line) || (contains(line, "CPU:") && contains(line, " EVENTS"));
+}
+
 /// What a terminal or a bug report leaves around a paste: a prompt, Ctrl-C, a code fence.
 bool is_paste_debris(std::string_view line) {
-  if (looks_like_an_event(line)) return false;
+  if (may_be_trace_data(line)) return false;
   if (line.starts_with("```") || line.starts_with("^C") || line.starts_with("PS ") || line == "\x1a")
     return true;
   const std::size_t sign = line.find_first_of("$#%>");
@@ -30,7 +36,7 @@ bool is_paste_debris(std::string_view line) {
 /// What atrace, adb, hitrace and the kernel print around the events.
 bool is_recorder_chatter(std::string_view line) {
   for (const std::string_view start :
-       {"capturing trace", "* daemon ", "var linuxperfdata", "dumping ftrace buffer"}) {
+       {"capturing trace", "* daemon ", "var linuxperfdata", "(ftrace buffer empty)"}) {
     if (starts_with_any_case(line, start)) return true;
   }
   return line == "done" || line.find_first_not_of("-=") == npos;
@@ -74,11 +80,11 @@ void SideLineReader::read(const Batch& batch) {
     if (!starts_with_any_case(trim_front(line), "# tracer:")) continue;
     const std::size_t later =
         batch.events.size() - std::min<std::size_t>(side.events_before, batch.events.size());
-    follow_dumps(unseen.first(unseen.size() - later));
+    find_holes(unseen.first(unseen.size() - later));
     unseen = unseen.last(later);
-    in_new_dump_ = true;
+    after_header_ = true;
   }
-  follow_dumps(unseen);
+  find_holes(unseen);
   lines_ += batch.lines;
   events_ += static_cast<std::int64_t>(batch.events.size());
   stack_lines_ += batch.stack_lines;
@@ -87,11 +93,11 @@ void SideLineReader::read(const Batch& batch) {
 }
 
 // Each dump of the kernel's buffers has a header, and tracing was off between two of them.
-void SideLineReader::follow_dumps(std::span<const Event> events) {
+void SideLineReader::find_holes(std::span<const Event> events) {
   const auto is_timed = [](const Event& event) { return event.ts != no_time; };
   const auto first = std::ranges::find_if(events, is_timed);
   if (first == events.end()) return;
-  if (std::exchange(in_new_dump_, false) && last_ts_ != no_time) builder_.add_hole({last_ts_, first->ts});
+  if (std::exchange(after_header_, false) && last_ts_ != no_time) builder_.add_hole({last_ts_, first->ts});
   last_ts_ = std::find_if(events.rbegin(), events.rend(), is_timed)->ts;
 }
 
@@ -111,17 +117,35 @@ void SideLineReader::read_line(const SideLine& side, std::string_view text) {
     return;
   }
   if (read_cpu_facts(number, line) || builder_.add_remark(line)) return;
-  if (line.empty() || read_header(line) || is_recorder_chatter(line) || listing_.read(line)) return;
+  const std::string_view message = trim_front(without_kernel_log_prefix(line));
+  if (follow_dump(message) || read_header(message) || is_recorder_chatter(message) || listing_.read(line))
+    return;
+  if (dump_ == Dump::closed && message.size() < line.size() && !may_be_trace_data(line)) {
+    ++log_lines_;
+    return;
+  }
 
   if (const auto cpu = cpu_past_limit(line))
     throw Failure(fmt::format("line {} has CPU {}, and the limit is 8,191; if the line is damaged, remove it",
                               number, *cpu));
   const bool before_events = events_ == 0 && side.events_before == 0;
-  if (before_events && !looks_like_an_event(line)) {
+  if (before_events && !may_be_trace_data(line)) {
     (is_paste_debris(line) ? prompts_ : title_).add(number, line);
   } else if (!is_paste_debris(line)) {
     (side.kind == SideLine::Kind::cut_off ? cut_line_ : unparsed_).add(number, line);
   }
+}
+
+// ftrace_dump() announces itself, and prints a line of dashes above its events and another below them.
+bool SideLineReader::follow_dump(std::string_view message) {
+  if (starts_with_any_case(message, "dumping ftrace buffer")) {
+    dump_ = Dump::announced;
+    log_lines_ += std::exchange(title_, {}).count;
+    return true;
+  }
+  if (!message.starts_with("---") || message.find_first_not_of('-') != npos) return false;
+  if (dump_ != Dump::absent) dump_ = dump_ == Dump::announced ? Dump::open : Dump::closed;
+  return true;
 }
 
 bool SideLineReader::read_cpu_facts(std::int64_t number, std::string_view line) {
@@ -246,6 +270,9 @@ void SideLineReader::report_unread_lines(const ContainerReport& containers) {
                          fmt::format("{} about a CPU could not be read, first {}",
                                      format_count(bad_cpu_facts_.count, "comment"), bad_cpu_facts_.first()),
                          "Core classes may be off; 'zonetrace cpu --trace-header' writes these comments."});
+  model_.add_diagnostic(
+      {"log_lines", log_lines_, Harm::harmless,
+       format_count(log_lines_, "line") + " of the kernel's log around its dump of the trace"});
   model_.add_diagnostic({"stack_lines", stack_lines_, Harm::harmless,
                          format_count(stack_lines_, "line") + " of call stacks, which no table holds"});
   model_.add_diagnostic(

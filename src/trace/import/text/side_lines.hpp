@@ -38,8 +38,12 @@ class SideLineReader {
     std::string first() const;
   };
 
-  void follow_dumps(std::span<const Event> events);
+  /// How far the kernel's log has got with printing the trace buffer.
+  enum class Dump { absent, announced, open, closed };
+
+  void find_holes(std::span<const Event> events);
   void read_line(const SideLine& side, std::string_view text);
+  bool follow_dump(std::string_view message);
   bool read_cpu_facts(std::int64_t number, std::string_view line);
   bool read_header(std::string_view line);
   bool read_comment(std::string_view comment);
@@ -54,7 +58,8 @@ class SideLineReader {
   std::string_view format_ = "ftrace";
   bool has_header_ = false;
   bool has_ticks_ = false;
-  bool in_new_dump_ = false;
+  Dump dump_ = Dump::absent;
+  bool after_header_ = false;
   Timestamp last_ts_ = no_time;
 
   /// What stands above the first event. A few lines of it are no damage.
@@ -64,6 +69,7 @@ class SideLineReader {
   Tally malformed_;
   Tally cut_line_;
   Tally bad_cpu_facts_;
+  std::int64_t log_lines_ = 0;
   std::int64_t stack_lines_ = 0;
   std::int64_t function_lines_ = 0;
 

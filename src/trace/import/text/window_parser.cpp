@@ -4,6 +4,8 @@
 #include <bit>
 
 #include "trace/import/builder/event_kind.hpp"
+#include "trace/import/text/log_prefix.hpp"
+#include "trace/import/text/markers.hpp"
 #include "trace/model/prefetch.hpp"
 #include "trace/model/words.hpp"
 
@@ -52,10 +54,18 @@ std::size_t find_line_ends(std::string_view text, std::vector<std::uint32_t>& en
   return skip_suffix(line, "\\n\\") || skip_suffix(line, "\\n\";") ? trim_back(line) : line;
 }
 
+/// After the function that wrote a line, the option sym-offset prints its module and sym-addr its address:
+/// `tracing_mark_write+0x8c/0x1a0 [msm_drm] <ffffffff8123a4c0>`.
+std::string_view without_module_and_address(std::string_view symbol) {
+  if (symbol.ends_with('>')) take_after_last(symbol, " <");
+  if (symbol.ends_with(']')) take_after_last(symbol, " [");
+  return symbol;
+}
+
 }  // namespace
 
 std::optional<LossNotice> read_loss_notice(std::string_view line) {
-  line = trim_front(line);
+  line = trim_front(without_kernel_log_prefix(trim_front(line)));
   skip_prefix(line, "# zonetrace gap: ");
   const auto cpu = skip_prefix(line, "CPU:") ? take_integer<std::uint32_t>(line) : std::nullopt;
   if (!cpu || *cpu >= cpu_limit || !skip_prefix(line, " [") || !contains(line, "EVENTS")) return std::nullopt;
@@ -72,9 +82,7 @@ WindowParser::KnownTask WindowParser::known_task(const TaskColumn& column) {
 }
 
 WindowParser::EventKind WindowParser::kind_named(std::string_view name) {
-  // Link-time optimisation and the sym-offset option decorate the symbol: tracing_mark_write.llvm.123
-  constexpr std::string_view marker = "tracing_mark_write";
-  if (name.starts_with(marker) && name.find_first_of(".+") == marker.size()) name = marker;
+  if (is_marker_writer(name)) name = marker_writer;
   return {event_kind(model_, name), decoding_of(name), true};
 }
 
@@ -163,6 +171,7 @@ bool WindowParser::take_any_head(std::string_view& line, Event& event) {
   }
   if (colon < body.size() && is_blank(body.data()[colon + 1])) [[likely]] {
     const EventKind& kind = kinds_.get({body.data(), colon}, [this](std::string_view name) {
+      name = without_module_and_address(name);
       return name.empty() || name.find_first_of(" (") != npos ? EventKind{} : kind_named(name);
     });
     if (kind.plain) [[likely]] {
@@ -209,7 +218,7 @@ void WindowParser::set_aside(SideLine::Kind kind, std::string_view line, std::ui
 }
 
 void WindowParser::read_other_line(std::string_view line, std::uint32_t number) {
-  if (trim_front(line).starts_with("=> ")) {
+  if (trim_front(without_kernel_log_prefix(line)).starts_with("=> ")) {
     ++batch_->stack_lines;
   } else if (const auto loss = read_loss_notice(line)) {
     set_aside(SideLine::Kind::gap, line, number);
