@@ -1,6 +1,7 @@
 """The text of `perf script` and of simpleperf's report_sample.py, through the tables."""
 
 import gzip
+import itertools
 
 import pytest
 from running import SHARED, query, run
@@ -54,6 +55,85 @@ FRAME = b"\n\t            1000 f (/a)\n"
 def test_columns_may_come_and_go(text, row):
     assert query(text, SAMPLES) == [[1_500_000_000, *row]]
     assert query(text, DIAGNOSTICS) == []
+
+
+ONLY_FRAME = "     55d0c0001150 add+0x10 (/opt/game)"
+DATA = "    7f10aa000010 table+0x8 (//anon)"
+SOURCE = "      1e05080021 |OP N/A|LVL N/A or N/A|SNP N/A|TLB N/A|LCK N/A|BLK  N/A"
+ZERO = "0".rjust(16)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (DATA, ""),
+        (DATA + SOURCE + ZERO, ZERO + " N/A 4K"),
+        (ZERO, ZERO),
+        ("", " ABI:2    AX:0x7f595d96e010    BX:0x0 "),
+        ("", " ilen: 2 insn: 88 10"),
+        ("", " 0x55d0c0001150(/opt/game)/0x7f10aa000010(/lib/c.so)/P/-/-/0 "),
+    ],
+    ids=["addr", "perf mem", "weight and phys_addr", "iregs", "insn", "brstack"],
+)
+def test_other_columns_are_no_frames(before, after):
+    head = "            game  4100   12.000000:         20 page-faults: " + before
+    for record in (head + ONLY_FRAME + after, f"{head}\n\t{ONLY_FRAME[1:]}\n{after}"):
+        text = (record + "\n|3        return a + b;\n").encode() * 2
+        assert query(text, "select function, module from stack") == [["add", "/opt/game"]]
+        assert query(text, "select count(stack_id) from sample") == [[2]]
+        assert query(text, DIAGNOSTICS) == []
+
+
+@pytest.mark.parametrize(
+    ("columns", "function", "module"),
+    [
+        ("1150 f+0x10 (/opt/game+0x1150)", "f", "/opt/game"),
+        ("1150 f+0x10 (/opt/game (deleted)+0x1150)", "f", "/opt/game"),
+        ("7f10aa000010 [unknown]     55d0c0001150 f+0x10               0", "f", None),
+        ("7f10aa000010 [unknown] (//anon) 401136 f (/opt/game)", "f", "/opt/game"),
+        ("401136 g<10 , 2>(a b) (/opt/game)", "g<10 , 2>(a b)", "/opt/game"),
+        ("call     401136 f+0x1 (/opt/game) =>     401200 g+0x0 (/opt/game)", "f", "/opt/game"),
+    ],
+    ids=["dsoff", "dsoff, deleted", "no file", "single spaces", "numbers in a name", "a branch"],
+)
+def test_the_sampled_instruction_is_found(columns, function, module):
+    text = f"game 7 1.5: 9 br_retired: {columns}\n".encode()
+    assert query(text, "select function, module from sample") == [[function, module]]
+
+
+HEADERS = ["db 7 cycles:", "              db 7 25 cycles:", "db cycles:", "db"]
+
+
+@pytest.mark.parametrize(
+    ("header", "indent"), [*itertools.product(HEADERS, ["\t", "  ", " " * 8]), (HEADERS[0], None)]
+)
+def test_stacks_without_times_need_no_tabs(header, indent):
+    frames = "".join(f"{indent + f'{at:16x}' if indent else at} {f} (/a)\n" for at, f in enumerate("fg", 10))
+    text = f"{header}\n{frames}\n{header}\n\n{header}\n{frames}\n$ \n".encode()
+    assert query(text, "select thread_name, function from sample") == [["db", "f"], ["db", None], ["db", "f"]]
+    assert query(text, DIAGNOSTICS) == [["no_timestamps", 3]]
+
+
+def test_samples_need_neither_times_nor_stacks():
+    text = f"             cc1 50        200 page-faults: {ONLY_FRAME}\n".encode() * 2
+    assert query(text, "select tid, period, function from sample") == [[50, 200, "add"]] * 2
+
+
+@pytest.mark.parametrize(("header", "name"), [(b"db", "malformed_records"), (b"db 7 e:", "unparsed_lines")])
+def test_other_text_among_samples_without_times_is_counted(header, name):
+    record = header + FRAME + b"\n"
+    assert [name, 1] in query(record + b"Check IO/CPU overload!\n" + record, DIAGNOSTICS)
+
+
+def test_a_tracepoint_may_lack_its_group():
+    text = b"""swapper 0 [001] 1.000000: sched_switch: swapper/1:0 [120] R ==> db:7 [120]
+db 7 [001] 1.001000: sys_enter: NR 1 (3, 7ffd12345678, 1)
+db 7 [001] 1.002000: cpu_cycles:      401136 f (/a)
+db 7 [001] 1.003000: sched_switch: db:7 [120] S ==> swapper/1:0 [120]
+"""
+    assert query(text, "select name from event") == [["sched_switch"], ["sys_enter"], ["sched_switch"]]
+    assert query(text, "select dur from sched where tid = 7") == [[3_000_000]]
+    assert query(text, "select event, function from sample") == [["cpu_cycles", "f"]]
 
 
 def test_samples_without_times_are_still_a_profile():

@@ -26,6 +26,8 @@ struct Header {
 };
 
 std::optional<Header> read_header(std::string_view line);
+/// One that has an id and an event. Other text seldom looks like that.
+std::optional<Header> read_plain_header_without_time(std::string_view line);
 /// Nearly any text is one, so it counts only if a frame follows.
 Header read_header_without_time(std::string_view line);
 
@@ -38,5 +40,12 @@ struct Frame {
 };
 
 std::optional<Frame> read_frame(std::string_view line);
+/// The sampled instruction in a header's `rest`, among whatever other columns `-F` has added.
+std::optional<Frame> read_only_frame(std::string_view rest);
+
+/// perf pads an address to 16 places after a tab, which may since have become spaces.
+bool is_padded_frame(std::string_view line);
+/// A line that `-F` adds below a frame or a stack: source, registers, instruction bytes, branches or pages.
+bool is_annotation(std::string_view line);
 
 }  // namespace zonetrace::trace::perf_script

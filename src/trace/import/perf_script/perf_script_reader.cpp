@@ -12,14 +12,14 @@ namespace {
 
 bool is_indented(std::string_view line) { return !line.empty() && is_blank(line.front()); }
 
-/// perf pads an address to 16 places, after a tab.
-bool is_padded_frame(std::string_view line) {
-  return line.starts_with('\t') && line.size() > 18 && !is_blank(line[16]) && line[17] == ' ' &&
-         read_frame(line);
+/// Such a frame is known for one wherever it stands.
+bool names_a_file(const std::optional<Frame>& frame) {
+  return frame && (frame->module.starts_with('/') || frame->module.starts_with('['));
 }
 
 bool recognises(std::string_view head) {
   if (contains(head, "\n# captured on") && contains(head, "\n# perf version")) return true;
+  bool follows_header = false;
   while (!head.empty()) {
     const std::string_view line = trim_back(take_until(head, '\n'));
     if (line.starts_with('#')) continue;
@@ -27,7 +27,11 @@ bool recognises(std::string_view head) {
     if (header && header->has_id_column && (!header->event.empty() || header->period != 0)) return true;
     if (read_line_head(line)) return false;
     if (header && header->has_id_column && read_frame(header->rest)) return true;
-    if (is_padded_frame(line)) return true;
+    if (is_padded_frame(line) && (line.starts_with('\t') || follows_header)) return true;
+    if ((is_padded_frame(line) || follows_header) && names_a_file(read_frame(line))) return true;
+    const auto timeless = read_plain_header_without_time(line);
+    if (timeless && names_a_file(read_only_frame(timeless->rest))) return true;
+    follows_header = timeless.has_value();
   }
   return false;
 }
@@ -73,7 +77,7 @@ class Reader {
   }
 
   void read_line(std::string_view line) {
-    if (line.empty()) return close_record();
+    if (line.empty()) return read_empty_line();
     // A header may start with a name such as `cc1`, which reads as an address too.
     const auto header = line.starts_with('#') ? std::nullopt : read_header(line);
     if (header) {
@@ -85,16 +89,50 @@ class Reader {
       ++skipped_records_;
       return;
     }
-    if (is_indented(line) && read_below_header(line)) return;
+    if (!has_times_ && !line.starts_with('#') && read_timeless_header(line)) return;
+    // Pasted text may have lost its indentation.
+    if ((is_indented(line) || names_a_file(read_frame(line))) && read_below_header(line)) return;
     close_record();
+    // `-F +srccode` prints its line after the empty one.
+    if (line.starts_with('|') && is_annotation(line)) return;
     if (line.starts_with('#')) {
       read_fact(line);
-    } else if (import_.line_is_whole() && !has_times_ && !is_indented(line)) {
-      header_line_ = line;
-      may_be_header_ = true;
-      return;
+    } else if (import_.line_is_whole() && !has_times_ && !has_plain_headers_ && !is_indented(line)) {
+      return hold_as_header(line);
     }
     import_.set_aside();
+  }
+
+  void read_empty_line() {
+    // A sample whose stack could not be walked has no frames, but it names a known thread.
+    if (may_be_header_ && names_tasks_) {
+      const Header header = read_header_without_time(header_line_);
+      const bool is_known = header.has_id_column || made_up_tids_.contains(intern(header.comm));
+      if (is_known) open_held_header();
+    }
+    close_record();
+  }
+
+  bool read_timeless_header(std::string_view line) {
+    const auto header = is_padded_frame(line) ? std::nullopt : read_plain_header_without_time(line);
+    if (!header) return false;
+    close_record();
+    hold_as_header(line);
+    if (has_plain_headers_ || names_a_file(read_only_frame(header->rest))) open_held_header();
+    return true;
+  }
+
+  /// Only the next line tells whether this one is a header.
+  void hold_as_header(std::string_view line) {
+    header_line_ = line;
+    may_be_header_ = true;
+  }
+
+  void open_held_header() {
+    may_be_header_ = false;
+    const auto plain = read_plain_header_without_time(header_line_);
+    has_plain_headers_ = has_plain_headers_ || plain;
+    open_record(plain ? *plain : read_header_without_time(header_line_));
   }
 
   bool read_below_header(std::string_view line) {
@@ -108,9 +146,9 @@ class Reader {
     // simpleperf lists a tracepoint's fields below its stack.
     if (record_ && trim_front(line) == "tracing data:") return in_tracing_data_ = true;
     const auto frame = read_frame(line);
-    // `-F +srcline` adds `  main.c:12` or `  libc.so.6[905b]`.
-    if (!frame) return record_ && line.starts_with("  ") && line.find_first_of(":[") != npos;
-    if (std::exchange(may_be_header_, false)) open_record(read_header_without_time(header_line_));
+    if (!(frame && frame->has_module_column) && is_annotation(line)) return record_.has_value();
+    if (!frame) return false;
+    if (may_be_header_) open_held_header();
     // `-F ip,sym` leaves the header line empty.
     if (!record_ && !has_times_ && !names_tasks_ && is_padded_frame(line)) open_record({});
     if (!record_) return false;
@@ -173,7 +211,7 @@ class Reader {
   void read_perf_record(const Header& header) {
     std::string_view rest = header.rest;
     const std::string_view kind = take_word(rest);
-    if (kind == "PERF_RECORD_LOST") {
+    if (kind.starts_with("PERF_RECORD_LOST")) {
       lost_ += skip_prefix(rest, "lost ") ? to_integer<std::uint32_t>(rest).value_or(1) : 1;
       if (header.cpu != none)
         events_.push_back({.ts = header.ts, .cpu = static_cast<CpuId>(header.cpu), .detail = event::Gap{}});
@@ -214,10 +252,11 @@ class Reader {
   void close_record() {
     if (record_) {
       last_had_stack_ = !frames_.empty();
-      if (!payload_.empty()) add_event(payload_);
+      if (!payload_.empty() && !add_event(payload_)) ++incomplete_events_;
       const bool is_event = record_->is_tracepoint && !(record_->rest.empty() && payload_.empty());
       if (last_had_stack_ || !is_event) add_sample();
     }
+    if (may_be_header_ && !samples_.empty()) ++stray_lines_since_sample_;
     record_.reset();
     frames_.clear();
     payload_.clear();
@@ -226,7 +265,8 @@ class Reader {
   }
 
   void add_sample() {
-    if (const auto frame = frames_.empty() ? read_frame(record_->rest) : std::nullopt) add_frame(*frame);
+    stray_lines_ += std::exchange(stray_lines_since_sample_, 0);
+    if (const auto frame = frames_.empty() ? read_only_frame(record_->rest) : std::nullopt) add_frame(*frame);
     const std::size_t stacks_known = model().stacks.size();
     StackId stack = none;
     for (std::size_t i = frames_.size(); i-- > 0;)
@@ -248,6 +288,10 @@ class Reader {
     model().add_diagnostic({"no_timestamps", has_times_ ? 0 : std::ssize(samples_), Harm::harmless,
                             "the samples have no times, so all stand at 0",
                             "Print them with perf script -F +time."});
+    model().add_diagnostic({"malformed_records", stray_lines_ + incomplete_events_,
+                            Harm::answers_may_be_wrong,
+                            format_count(stray_lines_ + incomplete_events_, "record") +
+                                " with no stack below its header, or with fields missing"});
     model().add_diagnostic({"skipped_records", skipped_records_, Harm::harmless,
                             format_count(skipped_records_, "PERF_RECORD line") + ", which no table holds"});
   }
@@ -271,6 +315,7 @@ class Reader {
 
   // What the records so far were like, which tells a whole last line from one that is cut off.
   bool has_times_ = false;
+  bool has_plain_headers_ = false;
   bool names_events_ = false;
   bool names_tasks_ = false;
   bool last_had_stack_ = false;
@@ -279,6 +324,10 @@ class Reader {
   std::int64_t lost_ = 0;
   std::int64_t without_cpu_ = 0;
   std::int64_t skipped_records_ = 0;
+  std::int64_t incomplete_events_ = 0;
+  /// Lines that were held as headers in vain. Before the first sample and after the last, they are prompts.
+  std::int64_t stray_lines_ = 0;
+  std::int64_t stray_lines_since_sample_ = 0;
 };
 
 }  // namespace
