@@ -32,10 +32,11 @@ def test_every_event_is_read(trace, counts):
     ("columns", "table", "only_in_protobuf"),
     [
         ("(ts + dur + 500) / 1000, cpu, tid, end_state, priority", "sched", 8),
-        ("(ts + dur + 500) / 1000, tid, name, kind, depth", "slice", 0),
+        ("(ts + dur + 500) / 1000, tid, replace(name, '|0', ''), kind, depth", "slice", 0),
         ("(ts + dur + 500) / 1000, package, type, pid", "startup", 0),
         ("name, value, pid, cpu", "counter", 0),
-        ("cpu, tid, name, iif(name = 'sched_blocked_reason', '', args)", "event", 16),
+        # Text has the value field of a driver's every marker.
+        ("cpu, tid, name, iif(name = 'sched_blocked_reason', '', replace(args, '|0', ''))", "event", 16),
     ],
 )
 def test_the_text_of_the_same_recording_gives_the_same_rows(columns, table, only_in_protobuf):
@@ -43,6 +44,12 @@ def test_the_text_of_the_same_recording_gives_the_same_rows(columns, table, only
     protobuf, text = (Counter(map(tuple, query(trace, sql))) for trace in (PIXEL, PIXEL_AS_TEXT))
     assert text and not text - protobuf
     assert (protobuf - text).total() == only_in_protobuf
+
+
+def test_the_display_drivers_slices_have_their_own_names():
+    assert query(PIXEL, "select name, count(*) from slice where name like 'commit_planes%'") == [
+        ["commit_planes", 14]
+    ]
 
 
 def test_the_samples_that_are_no_reports_of_loss_have_stacks():

@@ -62,7 +62,8 @@ class SampleSequence {
     const std::uint64_t iid = module == none ? 1 : std::uint64_t{module} + 2;
     if (!is_new(field::interned_data::mappings, module)) return iid;
     std::vector<std::uint64_t> parts;
-    for (std::string_view path = module == none ? "" : model_.strings[module]; !path.empty();) {
+    const std::string_view name = module == none ? "" : model_.strings[module];
+    for (std::string_view path = name; !path.empty();) {
       if (const std::string_view part = take_until(path, '/'); !part.empty())
         parts.push_back(intern_text(interned, field::interned_data::mapping_paths, part));
     }
@@ -70,6 +71,7 @@ class SampleSequence {
     interned.nest(field::interned_data::mappings, [&](Proto& mapping) {
       mapping.number(field::interned::iid, iid).number(field::mapping::build_id, no_build_id);
       for (const std::uint64_t part : parts) mapping.number(field::mapping::path_parts, part);
+      if (!name.empty()) mapping.text(field::mapping::own_path, name);
     });
     return iid;
   }

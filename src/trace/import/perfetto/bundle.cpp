@@ -30,12 +30,19 @@ std::uint64_t first_compact_time(std::string_view compact, BundleOutline& outlin
 
 }  // namespace
 
+bool tells_of_unread_events(std::string_view error) {
+  // Some kernels pad a page with zeros, which costs no event (FTRACE_STATUS_ABI_ZERO_DATA_LENGTH).
+  constexpr std::uint64_t zero_padding = 12;
+  return field_of(error, field::bundle_error::status).value != zero_padding;
+}
+
 BundleOutline outline_bundle(std::string_view bytes) {
   namespace f = field::bundle;
   BundleOutline outline;
   Bundle& bundle = outline.bundle;
   bundle.size = static_cast<std::uint32_t>(bytes.size());
   std::uint64_t first = no_start;
+  bool has_unread_events = false;
   for (const Field& part : Fields(bytes)) {
     if (part.number == f::event) [[likely]] {
       first = std::min(first, time_of_event(part.bytes));
@@ -48,6 +55,8 @@ BundleOutline outline_bundle(std::string_view bytes) {
       bundle.cpu = static_cast<CpuId>(part.value);
     } else if (part.number == f::lost_events) {
       bundle.follows_gap = part.value != 0;
+    } else if (part.number == f::error) {
+      has_unread_events = has_unread_events || tells_of_unread_events(part.bytes);
     } else if (part.number == f::ftrace_clock) {
       outline.ftrace_clock = part.uint32();
     } else if (part.number == f::ftrace_timestamp) {
@@ -59,6 +68,7 @@ BundleOutline outline_bundle(std::string_view bytes) {
     }
   }
   outline.has_events = first != no_start;
+  if (has_unread_events && !outline.has_events) bundle.follows_gap = true;
   bundle.start.nanoseconds = first;
   return outline;
 }

@@ -42,4 +42,7 @@ struct BundleOutline {
 /// Throws Damage.
 BundleOutline outline_bundle(std::string_view bytes);
 
+/// Whether a bundle's `error` says that the recorder gave up on events in a page of the kernel's buffer.
+bool tells_of_unread_events(std::string_view error);
+
 }  // namespace zonetrace::trace::perfetto

@@ -326,7 +326,11 @@ void BundleDecoder::decode(const Bundle& bundle, std::vector<Event>& events) {
   try {
     open_compact(bytes.substr(bundle.compact_offset, bundle.compact_size));
     for (const Field& part : Fields(bytes)) {
-      if (part.number == field::bundle::event) add_plain(part.bytes);
+      if (part.number == field::bundle::event) [[likely]] {
+        add_plain(part.bytes);
+      } else if (part.number == field::bundle::error && tells_of_unread_events(part.bytes)) {
+        ++malformed_;
+      }
     }
     add_compact_before(Columns::ended, no_id);
   } catch (const Damage&) {

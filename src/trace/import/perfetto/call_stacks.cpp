@@ -60,6 +60,7 @@ const CallStacks::Place& CallStacks::place_of(std::uint32_t generation, std::uin
       path += name;
     });
   }
+  if (const Field own = field_of(mapping, field::mapping::own_path)) path = own.bytes;
   Place place{.module = path.empty() ? none : model_.strings.intern(path)};
   const StringId build_id = model_.strings.find(
       interned_.text({generation, kind::build_ids, field_of(mapping, field::mapping::build_id).value}));
@@ -79,10 +80,11 @@ void CallStacks::push(StackId& stack, std::size_t& depth, StringId function, Str
   if (depth == deepest_stack + 1) ++too_deep_;
 }
 
-StackId CallStacks::interned(std::uint32_t generation, std::uint64_t iid) try {
+std::optional<StackId> CallStacks::interned(std::uint32_t generation, std::uint64_t iid) try {
   const InternedKey key{generation, field::interned_data::callstacks, iid};
   StackId stack = stacks_.find(key);
   if (stack != none) return stack;
+  if (interned_.message(key).empty()) return std::nullopt;
   std::size_t depth = 0;
   for (const Field& part : Fields(interned_.message(key))) {
     if (part.number != field::callstack::frame_ids) continue;
@@ -95,7 +97,7 @@ StackId CallStacks::interned(std::uint32_t generation, std::uint64_t iid) try {
   if (stack != none) stacks_.put(key, stack);
   return stack;
 } catch (const Damage&) {
-  return none;
+  return std::nullopt;
 }
 
 StackId CallStacks::spelt_out(std::string_view callstack) {

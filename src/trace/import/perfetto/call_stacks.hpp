@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -16,8 +17,8 @@ class CallStacks {
 
   /// What a symbolizer found out about one library. Throws Damage.
   void add_symbols(std::string_view module_symbols);
-  /// `none` if the trace lacks it or it is damaged.
-  StackId interned(std::uint32_t generation, std::uint64_t iid);
+  /// Empty if the trace lacks it or it is damaged, and `none` if it has no frames.
+  std::optional<StackId> interned(std::uint32_t generation, std::uint64_t iid);
   /// One that a sample spells out. Throws Damage.
   StackId spelt_out(std::string_view callstack);
 

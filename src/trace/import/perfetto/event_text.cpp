@@ -106,6 +106,7 @@ void EventText::append_value(std::string& out, char letter, const Field& value,
       out += value.bytes;
       return;
     case 'd':
+    case 'n':
       out += fmt::format_int(value.int64()).c_str();
       return;
     case 'u':
@@ -175,6 +176,7 @@ void EventText::append(std::string& out, const Field& event, std::uint32_t gener
       pattern.remove_prefix(1);
       const Field value = field_of(event.bytes, number);
       missing = !value || (letter == 'c' && value.value == 0);
+      if (letter == 'n') missing = out.starts_with('B') || out.starts_with('E') || out.starts_with('I');
       if (letter == 'a') {
         append_every_value(out, event.bytes, number);
       } else {

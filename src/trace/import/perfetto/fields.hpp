@@ -9,7 +9,7 @@ namespace zonetrace::trace::perfetto::field {
 namespace trace { enum : std::uint32_t { packet = 1 }; }
 namespace packet { enum : std::uint32_t { ftrace_events = 1, process_tree = 2,
   clock_snapshot = 6, timestamp = 8, sequence_id = 10, track_event = 11, interned_data = 12,
-  sequence_flags = 13, ftrace_stats = 34, trace_stats = 35, incremental_state_cleared = 41,
+  sequence_flags = 13, ftrace_stats = 34, trace_stats = 35, sync_marker = 36, incremental_state_cleared = 41,
   previous_packet_dropped = 42, process_descriptor = 43, thread_descriptor = 44, system_info = 45,
   zlib_packets = 50, streaming_profile = 54, timestamp_clock_id = 58, defaults = 59, track_descriptor = 60,
   module_symbols = 61, perf_sample = 66, cpu_info = 67, service_event = 69,
@@ -22,7 +22,8 @@ namespace attribute { enum : std::uint32_t { key = 1, text = 3 };
 /// Bits, not fields.
 namespace sequence_flag { enum : std::uint32_t { state_cleared = 1, needs_state = 2 }; }
 namespace bundle { enum : std::uint32_t { cpu = 1, event = 2, lost_events = 3, compact_sched = 4,
-  ftrace_clock = 5, ftrace_timestamp = 6, boot_timestamp = 7, generic_descriptor = 11 }; }
+  ftrace_clock = 5, ftrace_timestamp = 6, boot_timestamp = 7, error = 8, generic_descriptor = 11 }; }
+namespace bundle_error { enum : std::uint32_t { status = 2 }; }
 /// Packed arrays. Times are each a step from the one before, and a comm is an index in `intern_table`.
 namespace compact { enum : std::uint32_t { switch_timestamp = 1, switch_prev_state = 2, switch_next_pid = 3,
   switch_next_prio = 4, intern_table = 5, switch_next_comm = 6, waking_timestamp = 7, waking_pid = 8,
@@ -100,6 +101,7 @@ namespace nested_value { enum : std::uint32_t { type = 1, dict_keys = 2, dict_va
 namespace perf_sample { enum : std::uint32_t { cpu = 1, pid = 2, tid = 3, callstack_iid = 4,
   timebase_count = 6, kernel_records_lost = 17, skipped_reason = 18, producer_event = 19,
   own_pid_is_unknown = 1000 }; }
+namespace producer_event { enum : std::uint32_t { stop_reason = 1 }; }
 namespace perf_defaults { enum : std::uint32_t { timebase = 1 }; }
 namespace timebase { enum : std::uint32_t { period = 1, frequency = 2, tracepoint = 3, counter = 4, name = 10 }; }
 namespace tracepoint { enum : std::uint32_t { name = 1 }; }
@@ -114,7 +116,8 @@ namespace inline_callstack { enum : std::uint32_t { frame = 1 }; }
 namespace inline_frame { enum : std::uint32_t { function_name = 1 }; }
 namespace callstack { enum : std::uint32_t { iid = 1, frame_ids = 2 }; }
 namespace frame { enum : std::uint32_t { function_name = 2, mapping = 3, rel_pc = 4 }; }
-namespace mapping { enum : std::uint32_t { build_id = 2, path_parts = 7 }; }
+/// `own_path` is zonetrace's own, because parts cannot spell every module's name, such as a URL.
+namespace mapping { enum : std::uint32_t { build_id = 2, path_parts = 7, own_path = 1000 }; }
 namespace module_symbols { enum : std::uint32_t { path = 1, build_id = 2, address_symbols = 3 }; }
 namespace address_symbols { enum : std::uint32_t { address = 1, lines = 2 }; }
 namespace symbol_line { enum : std::uint32_t { function_name = 1 }; }

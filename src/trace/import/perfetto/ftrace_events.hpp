@@ -17,6 +17,7 @@ struct EventForm {
   ///     s string      d signed      u unsigned    x hexadecimal   a every value, in hexadecimal
   ///     p CPU, as 003 v device      c character   t task state    k kernel symbol
   ///     q softirq     r irq result  b B or E      e begin or end  z B, E or C for 1, 2 or 4
+  ///     n a driver's marker's number, which counts as missing where it would be read as part of the name
   ///
   /// A missing field is 0 or empty; a part in braces is left out if its field is missing.
   /// Empty if only the name is known.

@@ -1,4 +1,5 @@
 #include <map>
+#include <optional>
 
 #include "runtime/text/quantities.hpp"
 #include "trace/import/perfetto/fields.hpp"
@@ -25,7 +26,7 @@ struct PacketParts {
   bool follows_loss = false;
   bool is_first = false;
   bool has_interned_data = false;
-  bool from_other_machine = false;
+  std::uint32_t machine_id = 0;
   Field defaults;
   Field payload;
 };
@@ -49,7 +50,7 @@ PacketParts::PacketParts(std::string_view packet) {
     } else if (part.number == f::first_on_sequence) {
       is_first = part.value != 0;
     } else if (part.number == f::machine_id) {
-      from_other_machine = part.value != 0;
+      machine_id = part.uint32();
     } else if (part.number == f::interned_data) {
       has_interned_data = true;
     } else if (part.number == f::defaults) {
@@ -122,10 +123,17 @@ class PerfettoReader {
     }
   }
 
+  /// Another machine has ids and clocks of its own. The trace is the host's, whose packets name no machine,
+  /// unless its first packet names one: an in-process SDK may put its own id on them all. Perfetto decides
+  /// the same way (proto_trace_reader.cc, ResolveAdoptedMachine).
+  bool is_from_other_machine(const PacketParts& parts) {
+    if (!machine_id_ && parts.payload.number != field::packet::sync_marker) machine_id_ = parts.machine_id;
+    return parts.machine_id != 0 && parts.machine_id != machine_id_;
+  }
+
   void take(Packet& packet) {
     const PacketParts parts(packet.bytes);
-    // Its ids and clocks are not this machine's.
-    if (parts.from_other_machine) return losses_.count_skipped(field::packet::machine_id);
+    if (is_from_other_machine(parts)) return losses_.count_skipped(field::packet::machine_id);
     Sequence& sequence = follow_sequence(parts);
     if (parts.has_interned_data) read_interned_data(sequence.generation, packet.bytes);
     if (packet.outline) return kernel_.add_bundle(sequence, packet);
@@ -215,6 +223,7 @@ class PerfettoReader {
   InternedMessages interned_;
   std::map<std::uint32_t, Sequence> sequences_;
   std::uint32_t generations_ = 0;
+  std::optional<std::uint32_t> machine_id_;
   std::string system_info_;
   std::string cpu_info_;
   std::int64_t damaged_ = 0;

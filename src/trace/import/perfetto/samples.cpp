@@ -50,6 +50,7 @@ void Samples::read_perf_sample(const Envelope& packet, std::string_view message)
   namespace f = field::perf_sample;
   constexpr std::uint64_t other_process = 4;
   const Record<f::producer_event> stated(message);
+  if (field_of(stated[f::producer_event].bytes, field::producer_event::stop_reason)) stopped_early_ = true;
   lost_in_kernel_ += stated[f::kernel_records_lost].uint32();
   if (stated[f::skipped_reason] && stated[f::skipped_reason].value != other_process) ++skipped_;
   if (stated[f::skipped_reason] || (!stated[f::pid] && !stated[f::tid])) return;
@@ -83,6 +84,7 @@ void Samples::read_streaming_profile(const Envelope& packet, std::string_view me
     add({sequence, time}, {.pid = sequence.pid, .tid = sequence.tid, .detail = app::Sample{}},
         {.number = f::callstack_iid, .value = stacks[i]});
   }
+  if (stacks.size() != steps.size()) throw Damage();
 }
 
 void Samples::read_stack_sample(const Envelope& packet, std::string_view message) {
@@ -115,10 +117,17 @@ void Samples::read_stack_sample(const Envelope& packet, std::string_view message
 }
 
 void Samples::finish() {
+  std::int64_t missing = 0;
   for (const Unresolved& sample : std::exchange(unresolved_, {})) {
-    std::get<app::Sample>(events_[sample.row].detail).stack =
-        stacks_.interned(sample.generation, sample.callstack);
+    const std::optional<StackId> stack = stacks_.interned(sample.generation, sample.callstack);
+    std::get<app::Sample>(events_[sample.row].detail).stack = stack.value_or(none);
+    missing += stack ? 0 : 1;
   }
+  model_.add_diagnostic({"missing_stacks", missing, Harm::harmless,
+                         text::format_count(missing, "sample") + " whose stack is missing or damaged"});
+  model_.add_diagnostic({"sampling_stopped", stopped_early_ ? 1 : 0, Harm::answers_may_be_wrong,
+                         "the profiler reached its limit on memory and stopped before the recording did",
+                         "Sample less often, or raise max_daemon_memory_kb."});
   model_.add_diagnostic(
       {"lost_samples", lost_in_kernel_ + skipped_, Harm::answers_may_be_wrong,
        fmt::format("{} lost in the kernel's buffer, and {} that the profiler could not unwind",

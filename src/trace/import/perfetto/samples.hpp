@@ -43,6 +43,7 @@ class Samples {
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint64_t> counts_;
   std::int64_t lost_in_kernel_ = 0;
   std::int64_t skipped_ = 0;
+  bool stopped_early_ = false;
 };
 
 }  // namespace zonetrace::trace::perfetto

@@ -118,7 +118,10 @@ void TrackEvents::add_counter(const Sequence& sequence, Reading time, std::uint6
                               bool real) {
   const std::uint32_t track = tracks_.index_of(uuid);
   const app::Counter counter = tracks_.count(track, sequence.generation, value, real);
-  if (counter.real && !std::isfinite(std::bit_cast<double>(counter.value))) return;
+  if (counter.real && !std::isfinite(std::bit_cast<double>(counter.value))) {
+    ++skipped_values_;
+    return;
+  }
   unplaced_.emplace_back(events_.add(time, {.detail = counter}), track);
 }
 
@@ -131,6 +134,7 @@ void TrackEvents::add_extra_counters(const Sequence& sequence, Reading time, boo
       each_varint(part, appender(tracks));
     }
   }
+  skipped_values_ += std::max<std::int64_t>(std::ssize(values) - std::ssize(tracks), 0);
   for (std::size_t i = 0; i < std::min(tracks.size(), values.size()); ++i) {
     add_counter(sequence, time, tracks[i], {.value = values[i]}, real);
   }
@@ -214,6 +218,9 @@ void TrackEvents::finish() {
   model_.add_diagnostic({"oversized_args", annotations_.oversized(), Harm::harmless,
                          text::format_count(annotations_.oversized(), "slice") +
                              " with args of more than 1 MiB or 64 levels, which were left out"});
+  model_.add_diagnostic({"skipped_counter_values", skipped_values_, Harm::answers_may_be_wrong,
+                         text::format_count(skipped_values_, "counter value") +
+                             " left out, for being no finite number or having no track"});
 }
 
 }  // namespace zonetrace::trace::perfetto

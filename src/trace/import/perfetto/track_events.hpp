@@ -64,6 +64,7 @@ class TrackEvents {
   std::vector<Flow> flows_;
   ExtraCounters whole_counters_;
   ExtraCounters real_counters_;
+  std::int64_t skipped_values_ = 0;
 };
 
 }  // namespace zonetrace::trace::perfetto
