@@ -34,7 +34,7 @@ def test_a_real_trace_gives_its_figures(name):
         assert query(TRACES / name, busiest) == expected["busiest_tids"]
 
 
-@pytest.mark.parametrize("answer", sorted(SHARED.glob("cases/*.json")), ids=str)
+@pytest.mark.parametrize("answer", sorted(SHARED.glob("cases/**/*.json")), ids=lambda path: path.stem)
 def test_a_case_gives_its_answer(answer):
     case = json.loads(answer.read_text())
     (trace,) = (path for path in answer.parent.glob(answer.stem + ".*") if path != answer)
@@ -43,6 +43,34 @@ def test_a_case_gives_its_answer(answer):
         assert case["fails_with"] in error.replace(str(trace), "").lower()
     for check in case.get("checks", []):
         assert query(trace, check["sql"]) == check["rows"], check["sql"]
+
+
+SAMPLES_WITH_STACKS = """
+with recursive path(id, text) as (
+  select id, quote(function) || quote(module) from stack where parent_id is null
+  union all
+  select s.id, text || quote(function) || quote(module) from stack s join path on parent_id = path.id)
+select ts, cpu, tid, thread_name, event, period, text, pid from sample left join path on path.id = stack_id
+order by 1, 2, 3, 5, 7"""
+
+
+@pytest.mark.parametrize("suffix", ["json", "pftrace"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "chrome-android-samples.json",
+        "perf-script-stacks.txt",
+        "perfetto-emulator-cpu-samples.pftrace",
+        "phone/perfetto-emulator-logs.pftrace",
+        "stacks/simpleperf-bitmaps.txt.gz",
+    ],
+)
+def test_every_sample_survives_conversion(name, suffix, tmp_path):
+    copy = tmp_path / f"copy.{suffix}"
+    run("convert", TRACES / name, "-o", copy)
+    original = query(TRACES / name, SAMPLES_WITH_STACKS)
+    assert original
+    assert query(copy, SAMPLES_WITH_STACKS) == original
 
 
 @pytest.mark.parametrize("flag", ["--thread", "--process"])

@@ -134,6 +134,12 @@ class ChromeEvents {
     }
   }
 
+  /// The format has no way to name a slice that starts together with its child.
+  void close_flow_stop(RowId slice) {
+    number(R"(,"zt_depth":)", model_.slices.depth[slice]);
+    json_ += '}';
+  }
+
   /// A flow's ends bind to the slices that enclose them on a thread.
   void write_flows() {
     std::size_t left_out = 0;
@@ -151,10 +157,10 @@ class ChromeEvents {
       }
       open_at(start, 's', "flow", from.utid, model_.process_of(from));
       number(R"(,"cat":"flow","id":)", ++id);
-      json_ += '}';
+      close_flow_stop(flow.from);
       open_at(end, 'f', "flow", to.utid, model_.process_of(to));
       number(R"(,"cat":"flow","bp":"e","id":)", id);
-      json_ += '}';
+      close_flow_stop(flow.to);
     }
     out_.note(left_out, "flow", "left out, for not joining two thread slices");
   }
@@ -172,11 +178,24 @@ class ChromeEvents {
     }
   }
 
+  /// Unlike other events, a sample needs no pid, so none is made up for it.
+  void open_sample(RowId row) {
+    const SampleColumns& rows = model_.samples;
+    const Thread& thread = model_.threads[rows.utid[row]];
+    const std::string_view event = rows.event[row] == none ? "" : model_.strings[rows.event[row]];
+    if (thread.upid != none) return open_at(rows.ts[row], 'P', event, rows.utid[row], thread.upid);
+    out_.pass_on();
+    json_ += std::exchange(separator_, ",\n");
+    string(R"({"ph":"P","name":)", event);
+    number(R"(,"tid":)", thread.tid);
+    microseconds(R"(,"ts":)", rows.ts[row]);
+    if (thread.name != none) string(R"(,"comm":)", model_.strings[thread.name]);
+  }
+
   void write_samples() {
     const SampleColumns& rows = model_.samples;
     for (RowId row = 0; row < rows.ts.size(); ++row) {
-      open_at(rows.ts[row], 'P', rows.event[row] == none ? "" : model_.strings[rows.event[row]],
-              rows.utid[row], model_.process_of(rows.utid[row]));
+      open_sample(row);
       if (rows.stack[row] != none) number(R"(,"sf":)", rows.stack[row]);
       if (rows.cpu[row] != none) number(R"(,"cpu":)", rows.cpu[row]);
       if (rows.period[row] > 0) number(R"(,"weight":)", rows.period[row]);
@@ -211,7 +230,7 @@ class ChromeEvents {
 bool is_in_trace_events(KernelEvents& events, const KernelEvent& event) {
   if (event.decoding == Decoding::function_entry || event.decoding == Decoding::function_exit) return true;
   if (contains(event.payload, "trace_event_clock_sync: ")) return true;
-  if (event.decoding != Decoding::marker) return false;
+  if (event.decoding != Decoding::marker && event.decoding != Decoding::printk) return false;
   const Event::Detail detail = events.decode(event);
   if (const auto* counter = std::get_if<event::Counter>(&detail)) return counter->pid > 0;
   return !std::holds_alternative<std::monostate>(detail);

@@ -16,6 +16,8 @@ enum class Phase : std::uint8_t { begin, end, complete, instant };
 /// Without, it is the thread's.
 struct Slice {
   Phase phase = Phase::instant;
+  /// Of a complete slice: it had not ended when it was written, and `dur` is its time so far.
+  bool unfinished = false;
   StringId name = none;
   StringId category = none;
   /// The track's name, which several keys may share.
@@ -24,7 +26,7 @@ struct Slice {
   std::uint64_t track_key = 0;
   /// Of a complete slice. One that starts with its parent comes after it.
   std::int64_t dur = 0;
-  /// From AppSliceColumns::add_args(). Those of an end join those of its begin.
+  /// From AppSliceColumns::add_args(). Those of an end join those of its begin, and replace their namesakes.
   PayloadRef args{0, 0};
 };
 
@@ -36,6 +38,8 @@ struct FlowStop {
   At at = At::last_slice;
   bool arrives = true;
   bool leaves = true;
+  /// Of the enclosing slice, if that may not be the innermost.
+  std::uint32_t depth = none;
 };
 
 struct Counter {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/text/quantities.hpp"
+#include "trace/import/builder/json_args.hpp"
 
 namespace zonetrace::trace {
 
@@ -35,6 +36,7 @@ RowId AppTracker::add_slice(const AppEvent& event, Utid utid, const app::Slice& 
 
   last_ts_ = std::max(last_ts_, event.ts + slice.dur);
   if (utid != none) identity_.extend_life(utid, event.ts + slice.dur);
+  if (slice.unfinished) return slices_.begin(event.ts, place.lane, place.stack, name);
   const RowId row = slices_.complete(event.ts, slice.dur, place.lane, place.stack, name);
   if (row != none) return row;
   // It outlasts the slice that it starts in, which nothing on one stack can do.
@@ -42,7 +44,9 @@ RowId AppTracker::add_slice(const AppEvent& event, Utid utid, const app::Slice& 
   const Lane aside{.kind = SliceKind::async,
                    .upid = identity_.app_process(event.pid, event.ts),
                    .track = slice.track != none ? slice.track : model_.strings.intern("overlapping")};
-  return slices_.complete(event.ts, slice.dur, slices_.lane(aside), slices_.new_stack(), name);
+  const RowId apart = slices_.complete(event.ts, slice.dur, slices_.lane(aside), slices_.new_stack(), name);
+  if (utid != none && slice.track == none) overlapping_on_[utid].push_back(apart);
+  return apart;
 }
 
 void AppTracker::apply(const AppEvent& event, const app::Slice& slice) {
@@ -57,12 +61,10 @@ void AppTracker::apply(const AppEvent& event, const app::Slice& slice) {
     model_.app_slices.args.push_back(slice.args);
   }
   if (last_slice_ == none || utid == none) return;
-  if (model_.lane_of(last_slice_).utid == none) {
-    model_.async_threads.put(last_slice_, utid);
-  } else if (slice.phase != app::Phase::end) {
-    for (const app::FlowStop& stop : stops_at_next_slice_[utid]) link(stop, last_slice_);
-    stops_at_next_slice_[utid].clear();
-  }
+  if (model_.lane_of(last_slice_).utid == none) model_.async_threads.put(last_slice_, utid);
+  if (slice.track != none || slice.phase == app::Phase::end) return;
+  for (const app::FlowStop& stop : stops_at_next_slice_[utid]) flows_.stop_at(event.ts, stop, last_slice_);
+  stops_at_next_slice_[utid].clear();
 }
 
 void AppTracker::join_args(RowId slice, PayloadRef more) {
@@ -72,29 +74,36 @@ void AppTracker::join_args(RowId slice, PayloadRef more) {
   PayloadRef& args = rows.args[static_cast<std::size_t>(found - rows.slice.begin())];
   if (args.size() == 0) {
     args = more;
-  } else if (args.size() + more.size() < std::size_t{1} << PayloadRef::size_bits) {
-    std::string joined(rows.text_of(args));
-    joined.back() = ',';
-    args = rows.add_args(joined.append(rows.text_of(more).substr(1)));
+  } else if (const std::string joined = merge_json_objects(rows.text_of(args), rows.text_of(more));
+             joined.size() >> PayloadRef::size_bits == 0) {
+    args = rows.add_args(joined);
+  } else {
+    ++unjoined_args_;
   }
 }
 
+/// Of the thread's slices that hold this time, the one that began last.
+RowId AppTracker::enclosing_slice(Timestamp ts, Utid utid) {
+  const RowId nested = slices_.innermost_at(ts, slices_.thread_lane(utid));
+  std::vector<RowId>& apart = overlapping_on_[utid];
+  const SliceColumns& rows = model_.slices;
+  while (!apart.empty() && rows.ts[apart.back()] + rows.dur[apart.back()].extent() < ts) apart.pop_back();
+  return apart.empty() || (nested != none && nested > apart.back()) ? nested : apart.back();
+}
+
 void AppTracker::apply(const AppEvent& event, const app::FlowStop& stop) {
-  if (stop.at == app::FlowStop::At::last_slice) return link(stop, last_slice_);
+  if (stop.at == app::FlowStop::At::last_slice) return flows_.stop_at(event.ts, stop, last_slice_);
   const Utid utid = identity_.app_thread(event.pid, event.tid, event.ts);
-  const RowId enclosing = slices_.innermost_at(event.ts, slices_.thread_lane(utid));
+  RowId enclosing = enclosing_slice(event.ts, utid);
+  while (enclosing != none && model_.slices.depth[enclosing] > stop.depth)
+    enclosing = model_.slices.parent[enclosing];
   // Events with one time may come in either order.
   const bool just_began = enclosing != none && model_.slices.ts[enclosing] == event.ts;
   if (stop.at == app::FlowStop::At::next_slice && !just_began) {
     stops_at_next_slice_[utid].push_back(stop);
   } else {
-    link(stop, enclosing);
+    flows_.stop_at(event.ts, stop, enclosing);
   }
-}
-
-void AppTracker::link(const app::FlowStop& stop, RowId slice) {
-  const RowId from = stop.leaves && slice != none ? flows_.put(stop.id, slice) : flows_.take(stop.id);
-  if (stop.arrives && from != none && slice != none && from != slice) model_.flows.push_back({from, slice});
 }
 
 void AppTracker::apply(const AppEvent& event, const app::Counter& counter) {
@@ -120,6 +129,12 @@ void AppTracker::apply(const AppEvent& event, const app::Frame& frame) {
 }
 
 void AppTracker::finish() {
+  for (Utid utid = 0; utid < stops_at_next_slice_.size(); ++utid)
+    flows_.count_stops_without_slice(stops_at_next_slice_[utid].size());
+  flows_.finish();
+  model_.add_diagnostic({"oversized_end_args", unjoined_args_, Harm::harmless,
+                         text::format_count(unjoined_args_, "end") +
+                             " whose args were left out, because they would take their slice's past 1 MiB"});
   model_.add_diagnostic({"overlapping_slices", overlapping_, Harm::harmless,
                          text::format_count(overlapping_, "slice") +
                              " outlasted the one that it began in, and so became async"});

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "runtime/text/quantities.hpp"
 #include "trace/import/chrome/clock_sync.hpp"
 #include "trace/import/chrome/event_order.hpp"
@@ -27,6 +29,7 @@ void ChromeTrace::add(const EventBatch& batch) {
   for (AppEvent event : batch.events) {
     if (auto* slice = std::get_if<app::Slice>(&event.detail)) {
       slice->args = {args_start + slice->args.offset(), slice->args.size()};
+      has_unfinished_slices_ = has_unfinished_slices_ || slice->unfinished;
     }
     has_samples_ = has_samples_ || std::holds_alternative<app::Sample>(event.detail);
     const std::int32_t pid = std::exchange(event.pid, numbered(event.pid));
@@ -40,10 +43,13 @@ void ChromeTrace::add(const EventBatch& batch) {
   names_.insert(names_.end(), batch.names.begin(), batch.names.end());
 
   totals_.clock_syncs.insert(totals_.clock_syncs.end(), batch.clock_syncs.begin(), batch.clock_syncs.end());
+  totals_.profile_parts.insert(totals_.profile_parts.end(), batch.profile_parts.begin(),
+                               batch.profile_parts.end());
   for (const auto& [phase, count] : batch.skipped) totals_.skipped[phase] += count;
   if (totals_.malformed == 0) totals_.first_malformed = batch.first_malformed;
   totals_.malformed += batch.malformed;
   totals_.oversized_args += batch.oversized_args;
+  totals_.overflows += batch.overflows;
 }
 
 void ChromeTrace::add_frame(StringId key, StringId parent, StringId function, StringId module) {
@@ -67,11 +73,23 @@ StackId ChromeTrace::stack_of(StringId key) {
   return stack;
 }
 
+void ChromeTrace::confirm_unfinished_slices() {
+  std::map<std::pair<std::int32_t, std::int32_t>, Timestamp> last_starts;
+  for (auto row = order_.rbegin(); row != order_.rend(); ++row) {
+    AppEvent& event = events_[*row];
+    auto* slice = std::get_if<app::Slice>(&event.detail);
+    if (slice == nullptr) continue;
+    const Timestamp last_start = last_starts.try_emplace({event.pid, event.tid}, event.ts).first->second;
+    slice->unfinished = slice->unfinished && last_start <= event.ts + slice->dur;
+  }
+}
+
 void ChromeTrace::settle(std::int64_t shift) {
   // Only now, or the numbers would depend on where the batches of events end.
   for (ListedTask& name : names_) name = {numbered(name.pid), numbered(name.tid), name.name};
   names_.insert(names_.begin(), word_names_.begin(), word_names_.end());
   order_ = put_in_order(events_, model_->strings);
+  if (has_unfinished_slices_) confirm_unfinished_slices();
   if (const Timestamp first = events_[order_.front()].ts + shift; first < 0) {
     shift -= first;
     model_->add_diagnostic({"shifted_times", 1, Harm::harmless,
@@ -80,8 +98,10 @@ void ChromeTrace::settle(std::int64_t shift) {
   }
   for (RowId row = 0; row < events_.size() && (shift != 0 || has_samples_); ++row) {
     events_[row].ts += shift;
-    if (auto* sample = std::get_if<app::Sample>(&events_[row].detail))
-      sample->stack = stack_of(sample->stack);
+    auto* sample = std::get_if<app::Sample>(&events_[row].detail);
+    if (sample == nullptr || sample->stack == none) continue;
+    sample->stack = stack_of(sample->stack);
+    missing_stacks_ += sample->stack == none ? 1 : 0;
   }
 }
 
@@ -91,6 +111,8 @@ std::unique_ptr<Model> ChromeTrace::into_model(const std::string& cut) && {
     throw Failure("it is JSON, but no event in it could be read; the first try was " +
                   totals_.first_malformed);
   }
+  if (empty() && timeless_samples_ > 0)
+    throw Failure("no events: its V8 samples lack the start of their profile");
   if (empty()) throw Failure("no events: it is Chrome's JSON, with no slice, counter, sample or kernel text");
   settle(0);
   Builder builder(*model_);
@@ -170,6 +192,19 @@ void ChromeTrace::report(Model& model) const {
   model.add_diagnostic({"oversized_args", totals_.oversized_args, Harm::harmless,
                         text::format_count(totals_.oversized_args, "slice") +
                             " with more than 1 MiB of args, which were left out"});
+  model.add_diagnostic({"skipped_json_members", std::ssize(skipped_members_), Harm::harmless,
+                        fmt::format("no table holds the events in {}", fmt::join(skipped_members_, ", "))});
+  model.add_diagnostic(
+      {"missing_stacks", missing_stacks_, Harm::harmless,
+       text::format_count(missing_stacks_, "sample") + " whose stack is missing or damaged"});
+  model.add_diagnostic(
+      {"lost_samples", timeless_samples_, Harm::answers_may_be_wrong,
+       text::format_count(timeless_samples_, "V8 sample") +
+           " left out, because the start of their profile or a step of its time is missing"});
+  model.add_diagnostic({"full_buffers", totals_.overflows, Harm::answers_may_be_wrong,
+                        "events were lost, because Chrome's buffer was full in " +
+                            text::format_count(totals_.overflows, "case"),
+                        "Record fewer categories, or for less time."});
 }
 
 }  // namespace zonetrace::trace::chrome

@@ -19,6 +19,11 @@ class ChromeTrace {
   void add(const EventBatch& batch);
   /// An entry of `stackFrames`; `parent` is another's key, or `none`.
   void add_frame(StringId key, StringId parent, StringId function, StringId module);
+  std::size_t frame_count() const { return frames_.size(); }
+  /// A member of the file's object that holds events of a kind that is not read.
+  void count_skipped_member(std::string_view key) { skipped_members_.emplace_back(key); }
+  /// After the last event of a file, whose profiles' parts may come in any order.
+  void join_profiles() { timeless_samples_ += add_profiles(std::exchange(totals_.profile_parts, {}), *this); }
   void add_fact(std::string name, std::string value) { model_->add_fact(std::move(name), std::move(value)); }
   /// The lines that `convert` writes here if there is no kernel text to hold them.
   void add_remarks(std::string_view lines) { remarks_ += lines; }
@@ -48,6 +53,8 @@ class ChromeTrace {
   std::int32_t numbered(std::int32_t id);
   bool overlaps(const Model& kernel, std::int64_t shift) const;
   StackId stack_of(StringId key);
+  /// Another program's args may happen to say "open" too, but its thread then goes on after the slice.
+  void confirm_unfinished_slices();
   /// Resolves stacks, sorts, and adds `shift` to every time, or more if some would be negative.
   void settle(std::int64_t shift);
 
@@ -64,7 +71,11 @@ class ChromeTrace {
   std::vector<Frame> frames_;
   std::string remarks_;
   bool has_samples_ = false;
-  /// Only its counts and clock syncs.
+  bool has_unfinished_slices_ = false;
+  std::int64_t missing_stacks_ = 0;
+  std::int64_t timeless_samples_ = 0;
+  std::vector<std::string> skipped_members_;
+  /// Only its counts, clock syncs and profiles.
   EventBatch totals_;
 };
 

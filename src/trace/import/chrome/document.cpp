@@ -15,6 +15,7 @@ class DocumentReader {
     do {
       if (input_.next() == '{' && !is_an_event()) {
         document_.cut = !read_members();
+        read_whole_profile();
         continue;
       }
       const bool array = input_.next() == '[';
@@ -26,6 +27,7 @@ class DocumentReader {
     } while (input_.next() != 0 && starts_as_json(input_.peek(4096)));
     // Damage can look like the end of the list.
     if (contains(input_.peek(head_size), "\"ph\"")) document_.cut = true;
+    trace_.join_profiles();
     return std::move(document_);
   }
 
@@ -72,7 +74,27 @@ class DocumentReader {
       if (const auto* frames = fields_of(std::move(value))) read_frames(*frames);
     } else if (key == "\"metadata\"" || key == "\"otherData\"") {
       if (const auto* facts = fields_of(std::move(value))) read_facts(*facts);
+    } else if (std::ranges::count(profile_keys, key) != 0) {
+      profile_.append(profile_.empty() ? "{" : ",").append(key).append(":").append(value);
+    } else if ((key.ends_with("Events\"") || key == "\"powerTraceAsString\"") && value.size() > 4) {
+      trace_.count_skipped_member(key);
     }
+  }
+
+  /// A .cpuprofile file names no process or thread, so its samples stand under 0.
+  void read_whole_profile() {
+    std::string profile = std::exchange(profile_, {});
+    if (!contains(profile, "\"timeDeltas\"")) return;
+    document_.is_trace = true;
+    mask_stray_bytes(profile);
+    const std::size_t size = profile.append("}").size();
+    const std::string_view text = std::string_view(profile.append(JsonFields::padding, ' ')).substr(0, size);
+    EventBatch batch;
+    if (!ProfileDecoder(trace_.strings()).decode(text, batch.profile_parts.emplace_back())) {
+      batch.clear();
+      batch.count_malformed(text);
+    }
+    trace_.add(batch);
   }
 
   void read_frames(const std::vector<JsonField>& frames) {
@@ -82,9 +104,8 @@ class DocumentReader {
       const auto* fields = frame.is_object() ? inner.read(frame.value) : nullptr;
       if (fields == nullptr) continue;
       const auto member = [&](std::string_view key) {
-        const auto found = std::find_if(fields->begin(), fields->end(),
-                                        [&](const JsonField& field) { return field.key == key; });
-        return found == fields->end() ? none : strings.intern(found->value);
+        const std::string_view value = member_of(fields, key);
+        return value.empty() ? none : strings.intern(value);
       };
       trace_.add_frame(strings.intern(frame.key), member("parent"), member("name"), member("category"));
     }
@@ -99,12 +120,17 @@ class DocumentReader {
     }
   }
 
+  static constexpr std::string_view profile_keys[] = {"\"nodes\"", "\"startTime\"", "\"samples\"",
+                                                      "\"timeDeltas\""};
+
   JsonInput& input_;
   ChromeTrace& trace_;
   Document document_;
   JsonFields fields_;
   /// What `fields_` last read.
   std::string object_;
+  /// Those members so far, as the start of an object.
+  std::string profile_;
 };
 
 }  // namespace

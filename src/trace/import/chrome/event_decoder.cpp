@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "trace/import/chrome/microseconds.hpp"
+#include "trace/import/chrome/strict_json.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::chrome {
@@ -39,6 +40,11 @@ constexpr std::uint64_t key_number(std::string_view key) {
   return number;
 }
 
+bool is_profile_part(char phase, std::string_view name, std::string_view args) {
+  if (phase == 'P') return (name == "Profile" || name == "ProfileChunk") && !args.empty();
+  return (phase == 'I' || phase == 'i') && name == "CpuProfile" && contains(args, "\"timeDeltas\"");
+}
+
 }  // namespace
 
 void EventBatch::count_malformed(std::string_view text) {
@@ -51,8 +57,9 @@ void EventBatch::clear() {
   args_text.clear();
   names.clear();
   clock_syncs.clear();
+  profile_parts.clear();
   skipped.clear();
-  malformed = oversized_args = 0;
+  malformed = oversized_args = overflows = 0;
 }
 
 void EventDecoder::Fields::take(const JsonField& field) {
@@ -76,6 +83,7 @@ void EventDecoder::Fields::take(const JsonField& field) {
     case key_number("cpu"): cpu = value; break;
     case key_number("weight"): weight = value; break;
     case key_number("comm"): comm = value; break;
+    case key_number("zt_depth"): depth = value; break;
     case key_number("args"): args = field.is_object() ? value : args; break;
     case key_number("id2"): id2 = field.is_object() ? value : id2; break;
     case key_number("flow_in"): flow_in = value == "true"; break;
@@ -102,6 +110,7 @@ bool EventDecoder::decode(const Fields& fields, EventBatch& batch) {
   const auto ts = from_microseconds(fields.ts);
   if (!ts || fields.phase == 0) return false;
   event.ts = *ts;
+  if (is_profile_part(fields.phase, fields.name, fields.args)) return add_profile_part(fields, event, batch);
   switch (fields.phase) {
     case 'X':
       return add_slice(fields, event, app::Phase::complete, batch);
@@ -126,16 +135,20 @@ bool EventDecoder::decode(const Fields& fields, EventBatch& batch) {
   const std::string_view phase(&fields.phase, 1);
   if (contains("benSTpF", phase)) return add_async(fields, event, batch);
   if (contains("stf", phase)) return add_flow(fields, event, batch);
-  if (fields.phase == 'P' && !fields.frame.empty()) return add_sample(fields, event, batch);
+  if (fields.phase == 'P') return add_sample(fields, event, batch);
+  // Objects, memory dumps, contexts and linked ids. The format has no other phase.
+  if (!contains("NODVv()=", phase)) return false;
   ++batch.skipped[fields.phase];
   return true;
 }
 
 app::Slice EventDecoder::slice_of(const Fields& fields, app::Phase phase, EventBatch& batch) {
-  app::Slice slice{phase, intern(fields.name), fields.category.empty() ? none : intern(fields.category)};
+  app::Slice slice{.phase = phase,
+                   .name = intern(fields.name),
+                   .category = fields.category.empty() ? none : intern(fields.category)};
   if (fields.args.size() <= 2) return slice;
   const std::size_t start = batch.args_text.size();
-  append_minified(batch.args_text, fields.args);
+  append_strict_json(batch.args_text, fields.args);
   const std::size_t size = batch.args_text.size() - start;
   const bool oversized = size >> PayloadRef::size_bits != 0;
   batch.oversized_args += oversized ? 1 : 0;
@@ -159,6 +172,10 @@ bool EventDecoder::add_slice(const Fields& fields, AppEvent event, app::Phase ph
   }
   app::Slice slice = slice_of(fields, phase, batch);
   slice.dur = *dur;
+  // So the profiler's timeline marks a zone that was still open.
+  slice.unfinished =
+      phase == app::Phase::complete && slice.category == none &&
+      std::string_view(batch.args_text).substr(slice.args.offset(), slice.args.size()) == R"({"open":true})";
   event.detail = slice;
   batch.events.push_back(event);
   if (!fields.bind_id.empty() && (fields.flow_in || fields.flow_out)) {
@@ -199,9 +216,9 @@ bool EventDecoder::add_async(const Fields& fields, AppEvent event, EventBatch& b
 bool EventDecoder::add_flow(const Fields& fields, AppEvent event, EventBatch& batch) {
   using At = app::FlowStop::At;
   const bool ends = fields.phase == 'f';
-  event.detail = app::FlowStop{key_of(fields, fields.name),
-                               ends && fields.binding != "e" ? At::next_slice : At::enclosing_slice,
-                               fields.phase != 's', !ends};
+  event.detail = app::FlowStop{
+      key_of(fields, fields.name), ends && fields.binding != "e" ? At::next_slice : At::enclosing_slice,
+      fields.phase != 's', !ends, to_integer<std::uint32_t>(fields.depth).value_or(none)};
   batch.events.push_back(event);
   return true;
 }
@@ -228,7 +245,7 @@ bool EventDecoder::add_counters(const Fields& fields, AppEvent event, EventBatch
 bool EventDecoder::add_sample(const Fields& fields, AppEvent event, EventBatch& batch) {
   if (fields.pid.empty()) event.pid = no_id;
   const std::uint32_t cpu = to_integer<std::uint32_t>(without_zero_fraction(fields.cpu)).value_or(none);
-  event.detail = app::Sample{intern(fields.frame), cpu < cpu_limit ? cpu : none,
+  event.detail = app::Sample{fields.frame.empty() ? none : intern(fields.frame), cpu < cpu_limit ? cpu : none,
                              fields.name.empty() ? none : intern(fields.name),
                              std::max<std::int64_t>(scaled_decimal(fields.weight, 0).value_or(0), 0)};
   batch.events.push_back(event);
@@ -237,7 +254,19 @@ bool EventDecoder::add_sample(const Fields& fields, AppEvent event, EventBatch& 
   return true;
 }
 
+bool EventDecoder::add_profile_part(const Fields& fields, const AppEvent& event, EventBatch& batch) {
+  ProfilePart part{.ts = event.ts, .pid = event.pid, .tid = event.tid, .id = key_of(fields, "")};
+  const std::vector<JsonField>* args = inner_.read(fields.args);
+  if (args == nullptr) return false;
+  const auto data = std::ranges::find(*args, "data", &JsonField::key);
+  if (data == args->end() || !data->is_object() || !profiles_.decode(data->value, part)) return false;
+  if (!part.start && fields.name == "Profile") part.start = event.ts;
+  batch.profile_parts.push_back(std::move(part));
+  return true;
+}
+
 bool EventDecoder::add_metadata(const Fields& fields, const AppEvent& event, EventBatch& batch) {
+  batch.overflows += fields.name == "trace_buffer_overflowed" ? 1 : 0;
   if (fields.name != "process_name" && fields.name != "thread_name") return true;
   if (const std::string_view name = argument(fields, "name"); !name.empty()) {
     batch.names.push_back({event.pid, fields.name == "thread_name" ? event.tid : no_id, intern(name)});
@@ -246,12 +275,7 @@ bool EventDecoder::add_metadata(const Fields& fields, const AppEvent& event, Eve
 }
 
 std::string_view EventDecoder::argument(const Fields& fields, std::string_view key) {
-  if (const auto* args = fields.args.empty() ? nullptr : inner_.read(fields.args)) {
-    for (const JsonField& arg : *args) {
-      if (arg.key == key && !arg.is_null()) return arg.value;
-    }
-  }
-  return {};
+  return member_of(inner_.read(fields.args), key);
 }
 
 std::int32_t EventDecoder::id_of(std::string_view text) {

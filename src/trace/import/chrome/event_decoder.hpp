@@ -6,6 +6,7 @@
 
 #include "trace/import/builder/app_event.hpp"
 #include "trace/import/chrome/json_fields.hpp"
+#include "trace/import/chrome/v8_profiles.hpp"
 
 namespace zonetrace::trace::chrome {
 
@@ -26,11 +27,14 @@ struct EventBatch {
   std::string args_text;
   std::vector<ListedTask> names;
   std::vector<ClockSync> clock_syncs;
+  std::vector<ProfilePart> profile_parts;
   /// By phase.
   std::map<char, std::int64_t> skipped;
   std::int64_t malformed = 0;
   std::string first_malformed;
   std::int64_t oversized_args = 0;
+  /// Chrome's notices that its buffer was full.
+  std::int64_t overflows = 0;
 
   void count_malformed(std::string_view text);
   void clear();
@@ -40,7 +44,8 @@ struct EventBatch {
 class EventDecoder {
  public:
   /// `usual_phase` is that of an event that names none, or 0.
-  EventDecoder(StringPool& strings, char usual_phase) : strings_(strings), usual_phase_(usual_phase) {}
+  EventDecoder(StringPool& strings, char usual_phase)
+      : strings_(strings), usual_phase_(usual_phase), profiles_(strings) {}
 
   /// JsonFields::padding follows `object`.
   void decode(std::string_view object, EventBatch& batch);
@@ -49,7 +54,7 @@ class EventDecoder {
   struct Fields {
     char phase = 0;
     std::string_view name, category, ts, dur, pid, tid, args, id, id2, id_scope, bind_id, binding, scope;
-    std::string_view frame, cpu, weight, comm;
+    std::string_view frame, cpu, weight, comm, depth;
     bool flow_in = false;
     bool flow_out = false;
 
@@ -62,6 +67,7 @@ class EventDecoder {
   bool add_flow(const Fields& fields, AppEvent event, EventBatch& batch);
   bool add_counters(const Fields& fields, AppEvent event, EventBatch& batch);
   bool add_sample(const Fields& fields, AppEvent event, EventBatch& batch);
+  bool add_profile_part(const Fields& fields, const AppEvent& event, EventBatch& batch);
   bool add_metadata(const Fields& fields, const AppEvent& event, EventBatch& batch);
 
   app::Slice slice_of(const Fields& fields, app::Phase phase, EventBatch& batch);
@@ -75,6 +81,7 @@ class EventDecoder {
   const char usual_phase_;
   JsonFields outer_;
   JsonFields inner_;
+  ProfileDecoder profiles_;
   /// Spares the pool's lock.
   FlatMap<std::string_view> interned_;
 };

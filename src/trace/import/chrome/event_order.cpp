@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <span>
 
 namespace zonetrace::trace::chrome {
@@ -26,54 +27,129 @@ app::Slice* thread_slice(AppEvent& event) {
   return slice != nullptr && slice->track == none ? slice : nullptr;
 }
 
-/// Begins and ends nest by their order in the file. A complete slice is often written when it ends, after
-/// its children, so on a thread that has those, the longest of the slices that start together goes first.
+/// Begins and ends nest by their order in the file. But a slice is often written when it ends, after its
+/// children, as a complete slice or as a pair. On a thread that has those, the longest of the slices that
+/// start together goes first.
 class TieBreaker {
  public:
-  TieBreaker(Events& events, FlatMap<std::uint64_t> threads_with_complete)
-      : events_(events), threads_(std::move(threads_with_complete)) {}
+  explicit TieBreaker(Events& events) : events_(events) {}
 
-  /// Gives each begin on those threads its length.
+  void note_complete_slice(const AppEvent& event) { rank_by_length(thread_of(event)); }
+  bool has_work() const { return has_work_; }
+
+  /// Gives each begin its length.
   void measure_begins(const std::vector<RowId>& order) {
-    std::vector<std::vector<RowId>> open;
     for (const RowId row : order) {
       app::Slice* slice = thread_slice(events_[row]);
       if (slice == nullptr || (slice->phase != Phase::begin && slice->phase != Phase::end)) continue;
-      const std::uint32_t thread = threads_.find(thread_key(events_[row]));
-      if (thread == none) continue;
-      open.resize(std::max<std::size_t>(open.size(), thread + 1));
+      Thread& thread = thread_of(events_[row]);
       if (slice->phase == Phase::begin) {
         slice->dur = std::numeric_limits<std::int64_t>::max();
-        open[thread].push_back(row);
-      } else if (!open[thread].empty()) {
-        AppEvent& begin = events_[open[thread].back()];
-        thread_slice(begin)->dur = events_[row].ts - begin.ts;
-        open[thread].pop_back();
+        thread.open.push_back(row);
+      } else if (!thread.open.empty()) {
+        const auto begin = begin_of(row, thread.open);
+        if (begin != thread.open.rbegin()) rank_by_length(thread);
+        thread_slice(events_[*begin])->dur = events_[row].ts - events_[*begin].ts;
+        thread.open.erase(std::next(begin).base());
       }
     }
   }
 
   void sort(std::span<RowId> rows_of_one_time) {
     ranked_.clear();
-    for (const RowId row : rows_of_one_time) ranked_.push_back({rank(row), row});
+    bool has_flows = false;
+    for (const RowId row : rows_of_one_time) {
+      ranked_.push_back({rank(row), row});
+      has_flows = has_flows || ranked_.back().key == after_all;
+    }
+    if (has_flows) rank_flow_stops();
     if (std::is_sorted(ranked_.begin(), ranked_.end())) return;
     std::stable_sort(ranked_.begin(), ranked_.end());
     for (std::size_t i = 0; i < ranked_.size(); ++i) rows_of_one_time[i] = ranked_[i].row;
   }
 
  private:
+  /// A slice that lasts has the negative of its length.
+  enum Rank : std::int64_t {
+    as_written = std::numeric_limits<std::int64_t>::min(),
+    within_lasting = 0,
+    with_empty = 1,
+    after_all = 2,
+  };
+
+  struct Thread {
+    bool ranks_by_length = false;
+    std::vector<RowId> open;
+    /// Scratch for one time: the rank of a neighbouring slice's event.
+    std::optional<std::int64_t> neighbour;
+  };
+
+  Thread& thread_of(const AppEvent& event) {
+    std::uint32_t index = indexes_.find(thread_key(event));
+    if (index == none) {
+      indexes_.put(thread_key(event), index = static_cast<std::uint32_t>(threads_.size()));
+      threads_.emplace_back();
+    }
+    return threads_[index];
+  }
+
+  void rank_by_length(Thread& thread) { thread.ranks_by_length = has_work_ = true; }
+
+  /// The innermost, unless only a tie of times has made it so. The end's name then tells, or else which begin
+  /// was written last before the end.
+  std::vector<RowId>::reverse_iterator begin_of(RowId end, std::vector<RowId>& open) {
+    constexpr std::ptrdiff_t most_tried = 64;
+    const auto fit = [&](RowId begin) {
+      return std::pair(thread_slice(events_[begin])->name == thread_slice(events_[end])->name,
+                       begin < end ? begin + 1 : 0);
+    };
+    auto best = open.rbegin();
+    // Without a thread, the events may be of different tracks.
+    if (events_[end].tid == no_id) return best;
+    for (auto next = best + 1; next != open.rend() && next - open.rbegin() < most_tried; ++next) {
+      const Timestamp above = events_[*(next - 1)].ts;
+      if (above != events_[*next].ts && above != events_[end].ts) break;
+      if (fit(*next) > fit(*best)) best = next;
+    }
+    return best;
+  }
+
   std::int64_t rank(RowId row) {
-    constexpr std::int64_t first = std::numeric_limits<std::int64_t>::min();
-    if (threads_.find(thread_key(events_[row])) == none) return first;
+    if (!thread_of(events_[row]).ranks_by_length) return as_written;
     if (const auto* stop = std::get_if<app::FlowStop>(&events_[row].detail)) {
-      return stop->at == app::FlowStop::At::last_slice ? rank(row - 1) : 1;
+      return stop->at == app::FlowStop::At::last_slice ? rank(row - 1) : after_all;
     }
     const app::Slice* slice = thread_slice(events_[row]);
-    return slice != nullptr && (slice->phase == Phase::complete || slice->dur > 0) ? -slice->dur : first;
+    if (slice == nullptr) return as_written;
+    return slice->dur > 0 ? -slice->dur : slice->phase == Phase::complete ? with_empty : as_written;
+  }
+
+  /// A slice of no length holds only the stops that were written next to it, as PyTorch writes each call and
+  /// then its flow. Likewise, a stop that was written before an end lies in the slice which that ends.
+  void rank_flow_stops() {
+    const auto scan = [this](auto from, auto to, auto rank_beside) {
+      for (const Keyed& one : ranked_) thread_of(events_[one.row]).neighbour.reset();
+      for (; from != to; ++from) {
+        std::optional<std::int64_t>& neighbour = thread_of(events_[from->row]).neighbour;
+        const app::Slice* slice = thread_slice(events_[from->row]);
+        if (slice != nullptr && slice->phase != Phase::instant) neighbour = rank_beside(*slice, from->key);
+        if (from->key == after_all && neighbour) from->key = *neighbour;
+      }
+    };
+    scan(ranked_.begin(), ranked_.end(), [](const app::Slice& before, std::int64_t rank) -> std::int64_t {
+      if (rank == as_written) return before.phase == Phase::end ? after_all : as_written;
+      return rank == with_empty ? with_empty : within_lasting;
+    });
+    scan(ranked_.rbegin(), ranked_.rend(), [](const app::Slice& after, std::int64_t rank) -> std::int64_t {
+      if (after.phase == Phase::end) return as_written;
+      return rank != as_written && rank < 0 ? within_lasting : after_all;
+    });
   }
 
   Events& events_;
-  const FlatMap<std::uint64_t> threads_;
+  FlatMap<std::uint64_t> indexes_;
+  std::vector<Thread> threads_;
+  bool has_work_ = false;
   std::vector<Keyed> ranked_;
 };
 
@@ -143,8 +219,7 @@ class AsyncMatcher {
 
 std::vector<RowId> put_in_order(Events& events, const StringPool& strings) {
   std::vector<Keyed> times(events.size());
-  FlatMap<std::uint64_t> threads_with_complete;
-  std::uint32_t threads = 0;
+  TieBreaker ties(events);
   bool has_begins = false;
   std::size_t async_events = 0;
   for (RowId row = 0; row < events.size(); ++row) {
@@ -153,17 +228,14 @@ std::vector<RowId> put_in_order(Events& events, const StringPool& strings) {
     if (slice == nullptr) continue;
     async_events += slice->track != none ? 1 : 0;
     has_begins = has_begins || (slice->track == none && slice->phase == Phase::begin);
-    if (slice->phase == Phase::complete && threads_with_complete.find(thread_key(events[row])) == none) {
-      threads_with_complete.put(thread_key(events[row]), threads++);
-    }
+    if (slice->phase == Phase::complete) ties.note_complete_slice(events[row]);
   }
   if (!std::is_sorted(times.begin(), times.end())) std::stable_sort(times.begin(), times.end());
   std::vector<RowId> order(times.size());
   std::transform(times.begin(), times.end(), order.begin(), [](Keyed time) { return time.row; });
 
-  if (threads > 0) {
-    TieBreaker ties(events, std::move(threads_with_complete));
-    if (has_begins) ties.measure_begins(order);
+  if (has_begins) ties.measure_begins(order);
+  if (ties.has_work()) {
     for (std::size_t from = 0, to = 0; from < times.size(); from = to) {
       while (to < times.size() && times[to].key == times[from].key) ++to;
       if (to - from > 1) ties.sort(std::span(order).subspan(from, to - from));

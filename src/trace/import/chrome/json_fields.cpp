@@ -57,6 +57,7 @@ JsonFields::~JsonFields() = default;
 
 const std::vector<JsonField>* JsonFields::read(std::string_view object) {
   fields_.clear();
+  if (object.empty()) return nullptr;
   try {
     if (object.size() > parser_->capacity()) make_room(*parser_, object.size());
     const bool has_escapes = object.find('\\') != npos;
@@ -75,12 +76,12 @@ const std::vector<JsonField>* JsonFields::read_unchecked(std::string& object) {
   return read(std::string_view(object.append(padding, ' ')).substr(0, size));
 }
 
-void append_minified(std::string& out, std::string_view text) {
-  const std::size_t start = out.size();
-  out.resize(start + text.size() + JsonFields::padding);
-  std::size_t size = 0;
-  const bool done = simdjson::minify(text.data(), text.size(), out.data() + start, size) == simdjson::SUCCESS;
-  out.resize(start + (done ? size : 0));
+std::string_view member_of(const std::vector<JsonField>* fields, std::string_view key) {
+  if (fields == nullptr) return {};
+  for (const JsonField& field : *fields) {
+    if (field.key == key && !field.is_null()) return field.value;
+  }
+  return {};
 }
 
 void mask_stray_bytes(std::string& text) {

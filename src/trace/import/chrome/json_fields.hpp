@@ -14,6 +14,7 @@ struct JsonField {
   bool is_string = false;
 
   bool is_object() const { return !is_string && value.starts_with('{'); }
+  bool is_array() const { return !is_string && value.starts_with('['); }
   bool is_null() const { return !is_string && value == "null"; }
 };
 
@@ -38,8 +39,8 @@ class JsonFields {
   std::vector<JsonField> fields_;
 };
 
-/// Without the blanks between its tokens.
-void append_minified(std::string& out, std::string_view json);
+/// The value of a member, or nothing if it is missing or null. `fields` may be null.
+std::string_view member_of(const std::vector<JsonField>* fields, std::string_view key);
 
 /// The kernel cuts names in the middle of a character, and some writers pass that on.
 void mask_stray_bytes(std::string& json);

@@ -1,0 +1,161 @@
+#include "trace/import/chrome/v8_profiles.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+#include <tuple>
+
+#include "trace/import/chrome/chrome_trace.hpp"
+#include "trace/import/chrome/json_extent.hpp"
+#include "trace/import/chrome/microseconds.hpp"
+#include "trace/model/words.hpp"
+
+namespace zonetrace::trace::chrome {
+namespace {
+
+/// Arrays are taken apart here, because simdjson 3.0 reads past the end of a damaged one.
+std::string_view items_of(std::string_view array) {
+  skip_prefix(array, "[");
+  skip_suffix(array, "]");
+  return trim(array);
+}
+
+bool read_numbers(std::string_view array, int power, std::vector<std::int64_t>& numbers) {
+  for (std::string_view rest = items_of(array); !rest.empty();) {
+    const auto number = scaled_decimal(trim(take_until(rest, ',')), power);
+    if (!number) return false;
+    numbers.push_back(*number);
+  }
+  return true;
+}
+
+/// The parts of one profile, in order.
+class ProfileAdder {
+ public:
+  ProfileAdder(std::span<const ProfilePart> parts, ChromeTrace& trace)
+      : parts_(parts), trace_(trace), number_(trace.frame_count()) {}
+
+  void add_frames() {
+    for (const ProfilePart& part : parts_) {
+      for (const ProfileNode& node : part.nodes) {
+        for (const std::int64_t child : node.children) parents_.put(child, key_of(node.id));
+        if (node.parent) parents_.put(node.id, key_of(*node.parent));
+      }
+    }
+    for (const ProfilePart& part : parts_) {
+      for (const ProfileNode& node : part.nodes) {
+        if (node.function != none)
+          trace_.add_frame(key_of(node.id), parents_.find(node.id), node.function, node.script);
+      }
+    }
+  }
+
+  /// Says how many it added. Times are sums of steps, so none is known after a step that is missing.
+  std::int64_t add_samples() {
+    const ProfilePart& first = parts_.front();
+    EventBatch batch;
+    Timestamp ts = *first.start;
+    for (const ProfilePart& part : parts_) {
+      std::size_t i = 0;
+      for (; i < std::min(part.samples.size(), part.steps.size()); ++i) {
+        if (std::abs(ts += part.steps[i]) >= time_limit) break;
+        batch.events.push_back({ts, first.pid, first.tid, app::Sample{key_of(part.samples[i])}});
+      }
+      if (i < std::max(part.samples.size(), part.steps.size())) break;
+    }
+    trace_.add(batch);
+    return std::ssize(batch.events);
+  }
+
+ private:
+  /// A key in the manner of `stackFrames`.
+  StringId key_of(std::int64_t node) {
+    StringId key = keys_.find(node);
+    if (key == none)
+      keys_.put(node, key = trace_.strings().intern(fmt::format("V8 node {} {}", number_, node)));
+    return key;
+  }
+
+  std::span<const ProfilePart> parts_;
+  ChromeTrace& trace_;
+  /// Differs between profiles that have frames.
+  const std::size_t number_;
+  FlatMap<std::int64_t> keys_;
+  FlatMap<std::int64_t> parents_;
+};
+
+}  // namespace
+
+bool ProfileDecoder::decode(std::string_view data, ProfilePart& part) {
+  std::string_view nodes;
+  std::string_view samples;
+  std::string_view steps;
+  // A chunk has its times beside `cpuProfile`, and a whole profile within it.
+  for (int level = 0; level < 2 && !data.empty(); ++level) {
+    const std::vector<JsonField>* members = members_.read(std::exchange(data, {}));
+    if (members == nullptr) return false;
+    for (const JsonField& member : *members) {
+      if (member.key == "startTime") part.start = from_microseconds(member.value);
+      if (member.key == "cpuProfile" && member.is_object()) data = member.value;
+      if (!member.is_array()) continue;
+      if (member.key == "nodes") nodes = member.value;
+      if (member.key == "samples") samples = member.value;
+      if (member.key == "timeDeltas") steps = member.value;
+    }
+  }
+  return read_nodes(nodes, part.nodes) && read_numbers(samples, 0, part.samples) &&
+         read_numbers(steps, 3, part.steps);
+}
+
+bool ProfileDecoder::read_nodes(std::string_view array, std::vector<ProfileNode>& nodes) {
+  for (std::string_view rest = items_of(array); !rest.empty();) {
+    if (!rest.starts_with('{')) return false;
+    const Extent extent = extent_of(rest, false);
+    if (extent.end != Extent::End::whole) return false;
+    const std::vector<JsonField>* members = members_.read(rest.substr(0, extent.size));
+    rest = trim_front(rest.substr(extent.size));
+    if (skip_prefix(rest, ",")) rest = trim_front(rest);
+    const auto id = scaled_decimal(member_of(members, "id"), 0);
+    if (!id) return false;
+    ProfileNode node{.id = *id, .parent = scaled_decimal(member_of(members, "parent"), 0)};
+    std::string_view call_frame;
+    for (const JsonField& member : *members) {
+      if (member.key == "callFrame" && member.is_object()) call_frame = member.value;
+      if (member.key == "children" && member.is_array() && !read_numbers(member.value, 0, node.children))
+        return false;
+    }
+    members = members_.read(call_frame);
+    if (members == nullptr) return false;
+    const std::string_view function = member_of(members, "functionName");
+    const std::string_view url = member_of(members, "url");
+    if (function != "(root)") node.function = strings_.intern(function.empty() ? "(anonymous)" : function);
+    if (!url.empty()) node.script = strings_.intern(url);
+    nodes.push_back(std::move(node));
+  }
+  return true;
+}
+
+std::int64_t add_profiles(std::vector<ProfilePart> parts, ChromeTrace& trace) {
+  const auto place = [](const ProfilePart& part) {
+    return std::tuple(part.pid, part.id, part.ts, !part.start);
+  };
+  std::stable_sort(parts.begin(), parts.end(),
+                   [&](const ProfilePart& a, const ProfilePart& b) { return place(a) < place(b); });
+  std::int64_t left_out = 0;
+  for (const ProfilePart& part : parts) left_out += std::ssize(part.samples);
+  for (auto first = parts.begin(); first != parts.end();) {
+    const auto end = std::find_if(first + 1, parts.end(), [&](const ProfilePart& part) {
+      return part.start || part.pid != first->pid || part.id != first->id;
+    });
+    if (first->start) {
+      ProfileAdder profile({first, end}, trace);
+      profile.add_frames();
+      left_out -= profile.add_samples();
+    }
+    first = end;
+  }
+  return left_out;
+}
+
+}  // namespace zonetrace::trace::chrome
