@@ -325,6 +325,19 @@ def test_every_spelling_of_the_writer_gives_markers(writer, suffix, tmp_path):
     assert query(trace, "select name from event where args like 'debug%'") == [["bprint"]]
 
 
+@pytest.mark.parametrize("suffix", [None, "json", "pftrace", "txt"])
+def test_in_text_the_end_tells_a_drivers_value_from_a_name(suffix, tmp_path):
+    markers = ["B|7|commit|0", "E|7||0", "B|7|tile|0", "E|7"]
+    trace = ftrace(*(f"tracing_mark_write: {marker}" for marker in markers))
+    trace = converted(trace, suffix, tmp_path) if suffix else trace
+    assert query(trace, "select name from slice") == [["commit"], ["tile|0"]]
+
+
+def test_kernel_text_with_no_readable_line_is_counted():
+    trace = json.dumps({"traceEvents": [call("a", 0, 1)], "systemTraceEvents": "a-1 [001] 1.0000\n"})
+    assert query(trace.encode(), DIAGNOSTICS) == [["unparsed_lines", 1]]
+
+
 def test_a_hitrace_chain_is_no_part_of_a_name():
     markers = [
         "B|7|H:[a92ab94c18e1341,0,0]#draw|M62|user=root",

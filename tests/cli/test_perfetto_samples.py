@@ -32,7 +32,7 @@ def test_every_event_is_read(trace, counts):
     ("columns", "table", "only_in_protobuf"),
     [
         ("(ts + dur + 500) / 1000, cpu, tid, end_state, priority", "sched", 8),
-        ("(ts + dur + 500) / 1000, tid, replace(name, '|0', ''), kind, depth", "slice", 0),
+        ("(ts + dur + 500) / 1000, tid, name, kind, depth", "slice", 0),
         ("(ts + dur + 500) / 1000, package, type, pid", "startup", 0),
         ("name, value, pid, cpu", "counter", 0),
         # Text has the value field of a driver's every marker.

@@ -44,11 +44,9 @@ class TextPass final : public PipelineStages {
     run_pipeline(*this, workers_.size());
     sorter_.finish();
     if (sorter_.overtaken()) return nullptr;
-    if (model_->events.ts.empty()) {
-      if (has_chrome_events(containers)) return std::move(model_);
-      side_lines_.refuse(containers);
-    }
+    if (model_->events.ts.empty() && !has_chrome_events(containers)) side_lines_.refuse(containers);
     side_lines_.finish(containers);
+    if (model_->events.ts.empty()) return std::move(model_);
     model_->add_diagnostic({"out_of_order", sorter_.steps_back(), Harm::harmless,
                             text::format_count(sorter_.steps_back(), "event") +
                                 " earlier than the line before; all were put in time order"});
@@ -142,7 +140,13 @@ std::unique_ptr<Model> read_text(TraceBytes bytes) {
   }
   // Only now is it known whether a page holds JSON too, and how the two clocks differ.
   if (has_chrome_events(containers) && plan.beside == nullptr) {
-    if (model->events.ts.empty()) return std::move(*containers.chrome_events).into_model(containers.cut);
+    if (model->events.ts.empty()) {
+      std::unique_ptr<Model> json = std::move(*containers.chrome_events).into_model(containers.cut);
+      for (const Diagnostic& of_text : model->diagnostics) {
+        if (of_text.name != "truncated" || containers.cut.empty()) json->add_diagnostic(of_text);
+      }
+      return json;
+    }
     model->payloads = stored;
     containers.chrome_events->align_with(*std::exchange(model, nullptr));
     plan.beside = containers.chrome_events.get();

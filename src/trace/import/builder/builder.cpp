@@ -219,8 +219,13 @@ void Builder::apply(const Event& event, Utid emitter, const event::Begin& begin)
   slices_.begin(event.ts, slices_.thread_lane(emitter), begin.name);
 }
 
-void Builder::apply(const Event& event, Utid emitter, const event::End&) {
-  slices_.end(event.ts, slices_.thread_lane(emitter));
+void Builder::apply(const Event& event, Utid emitter, const event::End& end) {
+  const RowId slice = slices_.end(event.ts, SliceTracker::stack_of(slices_.thread_lane(emitter)));
+  if (end.has_value_field && slice != none) [[unlikely]] {
+    StringId& name = model_.slices.name[slice];
+    if (const std::string_view text = model_.strings.read_locked(name); text.ends_with("|0"))
+      name = model_.strings.intern(text.substr(0, text.size() - 2));
+  }
 }
 
 void Builder::apply(const Event& event, Utid emitter, const event::Async& async) {

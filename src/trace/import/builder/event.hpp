@@ -61,7 +61,10 @@ struct Begin {
   StringId name;
 };
 
-struct End {};
+struct End {
+  /// `E|pid|name|0`, as a driver writes it. The `|0` after its begin's name is then a value field too.
+  bool has_value_field = false;
+};
 
 /// With a track, it pairs by the track and not by the name.
 struct Async {
