@@ -143,8 +143,11 @@ class Trace {
 
  private:
   friend struct trace::Access;
-  explicit Trace(std::shared_ptr<const trace::Model> model) : model_(std::move(model)) {}
+  explicit Trace(std::shared_ptr<const trace::Model> model, std::string file = {})
+      : model_(std::move(model)), file_(std::move(file)) {}
   std::shared_ptr<const trace::Model> model_;
+  /// Where it came from, so that no conversion replaces that. Empty for bytes.
+  std::string file_;
 };
 
 }  // namespace zonetrace

@@ -1,32 +1,32 @@
 #pragma once
 
-#include "cli/probe/views/row_stream.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/shell/output.hpp"
-#include "zonetrace/batch.hpp"
+#include "table/table_stream.hpp"
+#include "trace/batch/stream_each.hpp"
 
 namespace zonetrace::cli {
 
-/// Writes the answers of a batch as one table, and all else on stderr. Rows go out as they come, except in
-/// the `table` format, which has to measure them all first.
+/// Writes the answers of a batch as one table, and all else on stderr. Rows go out as they come, except that
+/// the `table` format gathers short answers, to align them with each other.
 class BatchPrinter {
  public:
-  BatchPrinter(Output output, const TextSink& sink, std::size_t files);
+  BatchPrinter(const Output& output, const TextSink& sink, std::size_t files);
 
-  Result<void> add(const BatchAnswer& answer);
+  Result<void> add(const batching::AnswerPiece& piece);
   /// Fails if no file could be answered, so that no empty result replaces an older one.
   Result<void> finish();
   std::size_t failed() const { return failed_; }
 
  private:
   void remark(std::string_view label, const std::string& message);
+  Result<void> write_held();
 
-  /// Its `limit` counts down.
-  Output output_;
-  const TextSink& sink_;
+  const Output& output_;
   std::size_t files_, done_ = 0, failed_ = 0;
-  probe::RowStream stream_;
+  table::TableStream stream_;
   std::vector<Table> held_;
+  std::size_t held_rows_ = 0;
   ProgressBar bar_;
 };
 

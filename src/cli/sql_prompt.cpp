@@ -4,8 +4,10 @@
 #include <csignal>
 
 #include "cli/line_editor.hpp"
+#include "cli/query_printer.hpp"
 #include "cli/shell/terminal.hpp"
 #include "trace/import/text_file.hpp"
+#include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::cli {
@@ -34,7 +36,8 @@ std::string list_tables() {
 /// Gathers lines into statements, and runs each.
 class StatementReader {
  public:
-  StatementReader(Sql& sql, Output output) : sql_(sql), output_(std::move(output)) {}
+  StatementReader(trace::Database& database, Output output)
+      : database_(database), output_(std::move(output)) {}
 
   bool in_statement() const { return !pending_.empty(); }
   bool has_quit() const { return quit_; }
@@ -57,11 +60,11 @@ class StatementReader {
     if (!in_statement()) return Exit::done;
     entry_ = trace::trim_back(pending_);
     pending_.clear();
-    return print(sql_.query(entry_));
+    return print(entry_);
   }
 
  private:
-  Result<Exit> print(const Result<Table>& rows) { return rows ? output_.print(*rows) : rows.error(); }
+  Result<Exit> print(std::string_view sql) { return print_query(database_, sql, output_, false); }
 
   Result<Exit> run_dot_command(std::string_view line) {
     trace::skip_suffix(line, ";");
@@ -70,14 +73,17 @@ class StatementReader {
     if (command == ".tables" || (command == ".schema" && argument.empty())) {
       Output whole = output_;
       whole.wide = true;
-      const auto tables = sql_.query(list_tables());
-      return tables ? whole.print(*tables) : tables.error();
+      return print_query(database_, list_tables(), whole, false);
     }
-    if (command == ".schema")
-      return print(sql_.query("select name, type from pragma_table_info(?)", {argument}));
+    if (command == ".schema") {
+      return trace::without_throwing<Exit>([&] {
+        return output_.print(
+            database_.query("select name, type from pragma_table_info(?)", std::vector<Value>{argument}));
+      });
+    }
     if (command == ".read") {
       const auto text = trace::read_text_file(argument);
-      return text ? print(sql_.query(*text)) : text.error();
+      return text ? print(*text) : text.error();
     }
     if (command == ".format" &&
         (argument == "table" || argument == "csv" || argument == "json" || argument == "jsonl")) {
@@ -92,17 +98,17 @@ class StatementReader {
     return Exit::done;
   }
 
-  Sql& sql_;
+  trace::Database& database_;
   Output output_;
   std::string pending_;
   std::string entry_;
   bool quit_ = false;
 };
 
-std::atomic<Sql*> interruptible = nullptr;
+std::atomic<trace::Database*> interruptible = nullptr;
 
-Result<Exit> run_on_terminal(Sql& sql, StatementReader& reader) {
-  interruptible = &sql;
+Result<Exit> run_on_terminal(trace::Database& database, StatementReader& reader) {
+  interruptible = &database;
   struct sigaction on_interrupt = {};
   struct sigaction before = {};
   on_interrupt.sa_handler = [](int) { interruptible.load()->interrupt(); };
@@ -136,11 +142,13 @@ Result<Exit> run_script(StatementReader& reader) {
 
 }  // namespace
 
-Result<Exit> run_sql_prompt(Sql& sql, const Output& output) {
+Result<Exit> run_sql_prompt(trace::Database& database, const Output& output) {
   if (output.path)
     return Error{"-o takes the rows of one query; give the SQL as an argument", ErrorKind::bad_argument};
-  StatementReader reader(sql, output);
-  return is_terminal(stdin) ? run_on_terminal(sql, reader) : run_script(reader);
+  StatementReader reader(database, output);
+  Result<Exit> outcome = is_terminal(stdin) ? run_on_terminal(database, reader) : run_script(reader);
+  if (outcome) database.require_committed();
+  return outcome;
 }
 
 }  // namespace zonetrace::cli

@@ -16,12 +16,6 @@ constexpr std::size_t narrowest_cut_column = 8;
 // One very long name must not push every other row of a file apart.
 constexpr std::size_t widest_padding = 120;
 
-struct Layout {
-  std::size_t width = 0;
-  bool has_text = false;
-  bool nanosecond_digits = false;
-};
-
 /// Terminal cells: none for a combining mark, two for East Asian scripts and emoji.
 std::size_t cells_of(char32_t code) {
   const auto within = [code](char32_t first, char32_t last) { return code >= first && code <= last; };
@@ -94,9 +88,9 @@ std::string heading(const Column& column) {
   return text::printable(shown);
 }
 
-Layout measure(const Table& table, std::size_t column) {
+void measure(const Table& table, std::size_t column, Layout& layout) {
   const Unit unit = table.columns()[column].unit;
-  Layout layout{.width = prefix_within(heading(table.columns()[column])).cells};
+  layout.width = std::max(layout.width, prefix_within(heading(table.columns()[column])).cells);
   std::string scratch;
   std::string shown;
   for (std::size_t row = 0; unit == Unit::timestamp && !layout.nanosecond_digits && row < table.row_count();
@@ -111,7 +105,6 @@ Layout measure(const Table& table, std::size_t column) {
     show(shown, cell, unit, layout);
     if (shown.size() > layout.width) layout.width = std::max(layout.width, prefix_within(shown).cells);
   }
-  return layout;
 }
 
 /// Narrows the widest text columns until the rows fit. Numbers are never cut.
@@ -144,20 +137,25 @@ void append_aligned(std::string& out, std::string_view shown, const Layout& layo
 
 }  // namespace
 
-void write_aligned(const Table& table, const WriteOptions& options, OutputBuffer& out) {
+void write_aligned(const Table& table, const WriteOptions& options, std::vector<Layout>& measured,
+                   OutputBuffer& out) {
   const std::size_t count = table.columns().size();
   if (count == 0) return;
-  std::vector<Layout> layouts;
-  for (std::size_t column = 0; column < count; ++column) layouts.push_back(measure(table, column));
+  const bool with_headings = measured.empty();
+  measured.resize(count);
+  for (std::size_t column = 0; column < count; ++column) measure(table, column, measured[column]);
+  std::vector<Layout> layouts = measured;
   const bool cut = options.width != 0;
   if (cut) fit(layouts, options.width);
 
   std::string& line = out.text();
-  if (options.colour) line += "\x1b[1m";
-  for (std::size_t column = 0; column < count; ++column) {
-    append_aligned(line, heading(table.columns()[column]), layouts[column], cut, column + 1 == count);
+  if (with_headings) {
+    if (options.colour) line += "\x1b[1m";
+    for (std::size_t column = 0; column < count; ++column) {
+      append_aligned(line, heading(table.columns()[column]), layouts[column], cut, column + 1 == count);
+    }
+    line += options.colour ? "\x1b[0m\n" : "\n";
   }
-  line += options.colour ? "\x1b[0m\n" : "\n";
 
   std::string scratch;
   std::string shown;

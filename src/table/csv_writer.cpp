@@ -51,10 +51,10 @@ void append_csv_text(std::string& out, std::string_view raw) {
 
 }  // namespace
 
-void write_csv(const Table& table, OutputBuffer& out) {
+void write_csv(const Table& table, bool with_header, OutputBuffer& out) {
   std::string& header = out.text();
   const std::size_t width = table.columns().size();
-  for (std::size_t column = 0; column < width; ++column) {
+  for (std::size_t column = 0; with_header && column < width; ++column) {
     append_csv_text(header, table.columns()[column].name);
     header += column + 1 < width ? ',' : '\n';
   }

@@ -30,21 +30,34 @@ void append_json_cell(std::string& out, const Cell& cell) {
   }
 }
 
+void append_json_object(std::string& json, const Table& table, const std::vector<std::string>& keys,
+                        std::size_t row, std::string& scratch) {
+  json += '{';
+  for (std::size_t column = 0; column < keys.size(); ++column) {
+    json += keys[column];
+    append_json_cell(json, table.cell(row, column, scratch));
+  }
+  json += '}';
+}
+
 }  // namespace
 
-void write_json(const Table& table, bool one_object_a_line, OutputBuffer& out) {
+void write_json_lines(const Table& table, OutputBuffer& out) {
   const std::vector<std::string> keys = object_keys(table);
-  if (!one_object_a_line) out.text() += table.empty() ? "[" : "[\n";
   const auto format = [&](std::size_t row, std::string& json, std::string& scratch) {
-    json += '{';
-    for (std::size_t column = 0; column < keys.size(); ++column) {
-      json += keys[column];
-      append_json_cell(json, table.cell(row, column, scratch));
-    }
-    json += one_object_a_line || row + 1 == table.row_count() ? "}\n" : "},\n";
+    append_json_object(json, table, keys, row, scratch);
+    json += '\n';
   };
   write_rows(table.row_count(), format, out);
-  if (!one_object_a_line) out.text() += "]\n";
+}
+
+void write_json_elements(const Table& table, bool follow_others, OutputBuffer& out) {
+  const std::vector<std::string> keys = object_keys(table);
+  const auto format = [&](std::size_t row, std::string& json, std::string& scratch) {
+    json += follow_others || row > 0 ? ",\n" : "\n";
+    append_json_object(json, table, keys, row, scratch);
+  };
+  write_rows(table.row_count(), format, out);
 }
 
 }  // namespace zonetrace::table

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <future>
 
-#include "table/writers.hpp"
+#include "table/table_stream.hpp"
 
 namespace zonetrace {
 namespace table {
@@ -42,24 +42,40 @@ void write_rows(std::size_t count, const RowFormatter& format, OutputBuffer& out
 void append_integer(std::string& out, std::int64_t value) { append_number(out, value); }
 void append_real(std::string& out, double value) { append_number(out, value); }
 
+Result<void> TableStream::add(const Table& rows) {
+  switch (options_.format) {
+    case Format::table:
+      write_aligned(rows, options_, layouts_, out_);
+      break;
+    case Format::csv:
+      write_csv(rows, !started_, out_);
+      break;
+    case Format::json:
+      if (!started_) out_.text() += '[';
+      write_json_elements(rows, has_rows_, out_);
+      break;
+    case Format::jsonl:
+      write_json_lines(rows, out_);
+      break;
+  }
+  started_ = true;
+  has_rows_ = has_rows_ || !rows.empty();
+  if (auto flushed = out_.flush(); !flushed) return flushed;
+  return rows.status();
+}
+
+Result<void> TableStream::finish() {
+  if (options_.format != Format::json) return {};
+  out_.text() += has_rows_ ? "\n]\n" : "]\n";
+  return out_.flush();
+}
+
 }  // namespace table
 
 Result<void> write_table(const Table& table, const WriteOptions& options, const TextSink& sink) {
-  table::OutputBuffer out(sink);
-  switch (options.format) {
-    case Format::table:
-      table::write_aligned(table, options, out);
-      break;
-    case Format::csv:
-      table::write_csv(table, out);
-      break;
-    case Format::json:
-    case Format::jsonl:
-      table::write_json(table, options.format == Format::jsonl, out);
-      break;
-  }
-  if (auto flushed = out.flush(); !flushed) return flushed;
-  return table.status();
+  table::TableStream stream(options, sink);
+  const Result<void> added = stream.add(table);
+  return added ? stream.finish() : added;
 }
 
 Result<std::string> to_string(const Table& table, const WriteOptions& options) {

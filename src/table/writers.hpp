@@ -37,8 +37,19 @@ void append_integer(std::string& out, std::int64_t value);
 /// The shortest text that reads back as the same double.
 void append_real(std::string& out, double value);
 
-void write_aligned(const Table& table, const WriteOptions& options, OutputBuffer& out);
-void write_csv(const Table& table, OutputBuffer& out);
-void write_json(const Table& table, bool one_object_a_line, OutputBuffer& out);
+/// Of one column in the `table` format.
+struct Layout {
+  std::size_t width = 0;
+  bool has_text = false;
+  bool nanosecond_digits = false;
+};
+
+/// Widens `measured` to hold these rows too. If it was empty, the headings come first.
+void write_aligned(const Table& table, const WriteOptions& options, std::vector<Layout>& measured,
+                   OutputBuffer& out);
+void write_csv(const Table& table, bool with_header, OutputBuffer& out);
+void write_json_lines(const Table& table, OutputBuffer& out);
+/// The elements of an array, without its brackets and its last line end.
+void write_json_elements(const Table& table, bool follow_others, OutputBuffer& out);
 
 }  // namespace zonetrace::table

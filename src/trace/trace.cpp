@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/files/output_checks.hpp"
 #include "trace/analysis/analyses.hpp"
 #include "trace/analysis/android/frames.hpp"
 #include "trace/analysis/choose_subjects.hpp"
@@ -19,7 +20,8 @@ using trace::without_throwing;
 Result<Trace> Trace::load(const std::string& path, const LoadOptions& options) {
   const auto load = [&] {
     const auto file = std::make_shared<trace::InputFile>(path);
-    return Trace(trace::load_model(trace::stream_of(file), file, options));
+    return Trace(trace::load_model(trace::stream_of(file), file, options),
+                 files::lasting_path(path).string());
   };
   return without_throwing<Trace>(load, trace::shown_name(path) + ": ");
 }
@@ -94,8 +96,7 @@ Result<Sql> Trace::sql(const Filter& filter) const {
 }
 
 Result<Table> Trace::query(std::string_view sql, const std::vector<Value>& parameters) const {
-  auto connection = this->sql();
-  return connection ? connection->query(sql, parameters) : connection.error();
+  return without_throwing<Table>([&] { return trace::Database(model_, {}).last_query(sql, {parameters}); });
 }
 
 Result<Table> Sql::query(std::string_view sql, const std::vector<Value>& parameters) {

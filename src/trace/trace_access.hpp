@@ -9,7 +9,10 @@ namespace zonetrace::trace {
 
 struct Access {
   static const std::shared_ptr<const Model>& model(const Trace& trace) { return trace.model_; }
-  static Trace wrap(std::shared_ptr<const Model> model) { return Trace(std::move(model)); }
+  static const std::string& file(const Trace& trace) { return trace.file_; }
+  static Trace wrap(std::shared_ptr<const Model> model, std::string file = {}) {
+    return Trace(std::move(model), std::move(file));
+  }
 };
 
 inline const std::shared_ptr<const Model>& model_of(const Trace& trace) { return Access::model(trace); }

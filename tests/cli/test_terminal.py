@@ -11,6 +11,7 @@ import subprocess
 import termios
 import time
 
+import pytest
 from running import EXAMPLE, ZONETRACE
 
 
@@ -93,3 +94,26 @@ def test_a_slow_load_shows_progress_and_wipes_it():
         terminal.process.stdin.write(b"a-1 [000] 1.0: tick: x\n" * 15_000)
     terminal.process.stdin.close()
     assert re.search(r"\rloading \d+ MB\r +\r7\r\n7\r\n$", terminal.read_until())
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(["convert", "--format", form] for form in ["systrace", "chrome", "folded", "svg", "profile"]),
+        *(["slices", "--format", form] for form in ["table", "csv", "json", "jsonl"]),
+        ["convert", "--format", "systrace", "-o", "/dev/stderr"],
+        ["view", "-o", "-"],
+    ],
+    ids=" ".join,
+)
+def test_no_control_character_reaches_a_terminal(command, tmp_path):
+    name = "a\x1b]0;b\x07\x9b2J\u202e\x08é"
+    lines = [
+        f"t-5 (5) [000] 1.{i}: tracing_mark_write: {text}\n" for i, text in enumerate([f"B|5|{name}", "E"])
+    ]
+    (trace := tmp_path / "trace").write_text("".join(lines))
+    shown = Terminal(*command, trace, NO_COLOR="1").read_until()
+    assert shown and not re.search("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202e]", shown)
+    if command[-1] == "systrace":
+        assert "a\\x1b]0;b\\x07\\u009b2J\\u202e\\x08é" in shown
+        assert name.encode() in subprocess.check_output([ZONETRACE, *command, trace])

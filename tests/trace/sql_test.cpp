@@ -1,6 +1,10 @@
 #include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <filesystem>
 
 #include "trace/support.hpp"
+#include "zonetrace/convert.hpp"
 
 namespace zonetrace::test {
 namespace {
@@ -143,6 +147,23 @@ TEST(Sql, AFilterNarrowsEveryTable) {
                         .sql({.threads = {"Audio Mixer"}})
                         ->query("select distinct name from slice where id > 0")),
             "mix");
+}
+
+TEST(Sql, SavingNoRowsIsAnError) {
+  const std::string file = testing::TempDir() + "zonetrace-vacuum-" + std::to_string(getpid());
+  EXPECT_FALSE(load_example().query("vacuum into ?", {file}));
+  EXPECT_FALSE(std::filesystem::remove(file));
+}
+
+TEST(Trace, NoConversionReplacesItsFile) {
+  const std::string file = testing::TempDir() + "zonetrace-input-" + std::to_string(getpid());
+  ASSERT_TRUE(convert(load_example(), TraceFormat::systrace, file));
+  const Trace trace = *Trace::load(file);
+  for (const Trace& source : {trace, *cut(trace, {.to = "+9ms"})}) {
+    const auto converted = convert(source, TraceFormat::chrome, file);
+    EXPECT_TRUE(!converted && converted.error().kind == ErrorKind::bad_argument);
+  }
+  std::filesystem::remove(file);
 }
 
 TEST(Trace, ATableOutlivesItsTrace) {

@@ -21,7 +21,8 @@ class ConvertCommand final : public Command {
          "F",
          false,
          {"perfetto", "chrome", "systrace", "sqlite", "folded", "speedscope", "svg", "profile"}});
-    arguments.push_back({"-o,--output", &output_.path, "Write to this file, whole or not at all", "FILE"});
+    output_.declare_file(arguments, {"perfetto", "json", "sqlite", "folded", "svg"},
+                         "Write to this file, whole or not at all");
     arguments.push_back(
         {"--whole-slices", &cut_.whole_slices, "Widen --from and --to to hold the slices that cross them"});
     arguments.push_back(
@@ -95,7 +96,7 @@ class ConvertCommand final : public Command {
   std::optional<std::string> title_;
   CutOptions cut_;
   ProfileInput input_;
-  Output output_;
+  Output output_{.format = "converted"};
 };
 
 const Registration<ConvertCommand> convert_command(

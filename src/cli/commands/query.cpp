@@ -4,9 +4,13 @@
 #include <filesystem>
 
 #include "cli/batch_printer.hpp"
+#include "cli/query_printer.hpp"
 #include "cli/sql_prompt.hpp"
 #include "cli/trace_input.hpp"
+#include "runtime/text/words.hpp"
 #include "trace/import/text_file.hpp"
+#include "trace/model/failure.hpp"
+#include "trace/trace_access.hpp"
 
 namespace zonetrace::cli {
 namespace {
@@ -30,6 +34,7 @@ class QueryCommand final : public Command {
     if (sql_ && sql_->find_first_not_of(" \t\r\n") == std::string::npos) {
       return Error{"the SQL is empty", ErrorKind::bad_argument};
     }
+    if (auto spared = spare_attached_files(); !spared) return spared.error();
     const auto filter = input_.filter();
     if (!filter) return filter.error();
     std::error_code ignored;
@@ -37,11 +42,13 @@ class QueryCommand final : public Command {
       if (sql_) return query_many(*filter);
       return Error{"the prompt takes one trace; to ask a folder, give --sql", ErrorKind::bad_argument};
     }
-    auto connection = connect(words_[0], *filter);
-    if (!connection) return connection.error();
-    if (!sql_) return run_sql_prompt(*connection, output_);
-    const auto rows = connection->query(*sql_);
-    return rows ? output_.print(*rows) : rows.error();
+    const auto loaded = input_.load(words_[0], output_);
+    if (!loaded) return loaded.error();
+    print_warnings(*loaded, words_[0]);
+    return trace::without_throwing<Exit>([&] {
+      trace::Database database(trace::model_of(*loaded), *filter);
+      return sql_ ? print_query(database, *sql_, output_, true) : run_sql_prompt(database, output_);
+    });
   }
 
  private:
@@ -68,11 +75,17 @@ class QueryCommand final : public Command {
     return {};
   }
 
-  Result<Sql> connect(const std::string& path, const Filter& filter) const {
-    const auto trace = input_.load(path, output_);
-    if (!trace) return trace.error();
-    print_warnings(*trace, path);
-    return trace->sql(filter);
+  /// Any quoted text may name a database that the SQL attaches.
+  Result<void> spare_attached_files() const {
+    if (!sql_ || !output_.path) return {};
+    for (const char quote : {'\'', '"'}) {
+      for (std::string_view rest = *sql_; !rest.empty();) {
+        text::take_until(rest, quote);
+        const std::string quoted(text::take_until(rest, quote));
+        if (auto spared = output_.spare(quoted); !spared) return spared;
+      }
+    }
+    return {};
   }
 
   /// One table, with the trace's name in front. A bad file costs only its own rows.
@@ -85,8 +98,10 @@ class QueryCommand final : public Command {
     std::size_t failed = 0;
     auto written = output_.write([&](const TextSink& sink) {
       BatchPrinter printer(output_, sink, paths->size());
-      const auto asked = query_each(*paths, *sql_, {.filter = filter, .load = input_.load_options({})},
-                                    [&](const BatchAnswer& answer) { return printer.add(answer); });
+      const auto asked =
+          batching::stream_each(*paths, *sql_, {.filter = filter, .load = input_.load_options({})},
+                                output_.limit.value_or(UINT64_MAX),
+                                [&](const batching::AnswerPiece& piece) { return printer.add(piece); });
       failed = printer.failed();
       return asked ? printer.finish() : asked;
     });

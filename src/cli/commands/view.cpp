@@ -17,8 +17,7 @@ class ViewCommand final : public Command {
   void declare(Arguments& arguments) override {
     arguments.push_back(
         {"FILE", &path_, "A trace, a saved profile or folded stacks; - for standard input", "", true});
-    arguments.push_back({"-o,--output", &output_.path,
-                         "Write the page to this file (default: open it in a browser)", "FILE"});
+    output_.declare_file(arguments, {"html"}, "Write the page to this file (default: open it in a browser)");
     arguments.push_back({"--title", &title_, "Of the page (default: the file's name)", "TEXT"});
     arguments.push_back({"--max-events", &max_events_, "Refuse a trace with more (default: 10000000)", "N"});
     arguments.push_back(
@@ -73,7 +72,7 @@ class ViewCommand final : public Command {
   std::optional<std::uint64_t> max_events_;
   bool keep_names_ = false;
   ProfileInput input_;
-  Output output_;
+  Output output_{.format = "html"};
 };
 
 const Registration<ViewCommand> view_command(

@@ -32,6 +32,8 @@ struct Argument {
   std::vector<std::string> choices;
   /// Another program's command line: a vector that takes all that follows "--", exactly as typed.
   bool follows_dashes = false;
+  /// Runs once all arguments are read, and may refuse them. It gets the words that follow "--".
+  std::function<Result<void>(const std::vector<std::string>& other_command)> settle;
 };
 
 using Arguments = std::vector<Argument>;

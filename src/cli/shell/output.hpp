@@ -25,18 +25,25 @@ struct Output {
   bool wide = false;
   std::optional<std::string> columns;
   std::optional<std::uint64_t> limit;
+  /// As typed. Without it, the ending of `path` chooses `format`.
+  std::optional<std::string> format_flag;
 
   /// Adds --format, -o and --wide. A command that has formats beyond a Table's names them.
   void declare(Arguments& arguments, const std::vector<std::string>& more_formats = {});
+  /// Adds -o alone. It refuses an ending that stands for none of `formats`, and a file that the command after
+  /// "--" uses.
+  Argument& declare_file(Arguments& arguments, std::vector<std::string> formats, std::string help);
   /// Adds --columns and --limit, which print() obeys.
   void declare_row_flags(Arguments& arguments);
 
   WriteOptions write_options() const;
 
-  /// Fails if -o names this input, which would be lost.
+  /// Fails if the output would go over this input, which may be "-".
   Result<void> spare(const std::string& input) const;
 
   /// Sends what `produce` writes to stdout or to the file, which is replaced only if all went well.
+  /// A terminal gets no control character, except in the `table` format, whose writers spell those of the
+  /// data themselves and add colours.
   Result<Exit> write(const std::function<Result<void>(const TextSink&)>& produce) const;
 
   /// What --columns and --limit leave of the table. See print() for `for_people`.

@@ -78,6 +78,20 @@ int wrong_usage(const std::string& problem, const std::string& command_line) {
   return status_of(Error{problem + "; see '" + command_line + " --help'", ErrorKind::bad_argument});
 }
 
+struct Subcommand {
+  CLI::App* parser;
+  std::unique_ptr<Command> command;
+  Arguments arguments;
+
+  Result<Exit> run(const std::vector<std::string>& other_command) const {
+    for (const Argument& argument : arguments) {
+      if (!argument.settle) continue;
+      if (auto settled = argument.settle(other_command); !settled) return settled.error();
+    }
+    return command->run();
+  }
+};
+
 int parse_and_run(const Program& program, int argc, char** argv) {
   CLI::App app(program.summary, program.name);
   app.set_version_flag("--version", program.name + " " ZONETRACE_VERSION);
@@ -87,14 +101,14 @@ int parse_and_run(const Program& program, int argc, char** argv) {
   auto& known = registered_commands();
   std::sort(known.begin(), known.end(),
             [](const auto& a, const auto& b) { return a.info.order < b.info.order; });
-  std::vector<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;
+  std::vector<Subcommand> commands;
   std::vector<std::string>* other_command = nullptr;
   for (const RegisteredCommand& entry : known) {
     CLI::App* parser = app.add_subcommand(std::string(entry.info.name), std::string(entry.info.summary));
     parser->group("Commands")->footer(examples_text(program, entry.info.examples));
-    Arguments arguments;
-    commands.emplace_back(parser, entry.make()).second->declare(arguments);
-    for (const Argument& argument : arguments) {
+    Subcommand& added = commands.emplace_back(Subcommand{parser, entry.make(), {}});
+    added.command->declare(added.arguments);
+    for (const Argument& argument : added.arguments) {
       add_argument(*parser, argument);
       if (argument.follows_dashes && argc > 1 && entry.info.name == argv[1])
         other_command = std::get<std::vector<std::string>*>(argument.target);
@@ -113,8 +127,8 @@ int parse_and_run(const Program& program, int argc, char** argv) {
       if (dashes + 1 == end) throw CLI::ValidationError("no command follows --");
       if (dashes != end) other_command->assign(dashes + 1, end);
     }
-    for (const auto& [parser, command] : commands) {
-      if (parser->parsed()) return status_of(command->run());
+    for (const Subcommand& each : commands) {
+      if (each.parser->parsed()) return status_of(each.run({dashes == end ? end : dashes + 1, end}));
     }
   } catch (const CLI::Success& request) {
     return app.exit(request);

@@ -7,15 +7,16 @@
 #include <utility>
 
 #include "runtime/files/open_file.hpp"
+#include "runtime/files/output_checks.hpp"
 
 namespace zonetrace::files {
 
 namespace fs = std::filesystem;
 
 Result<std::unique_ptr<AtomicFile>> AtomicFile::create(const fs::path& path) {
+  if (auto spared = spare_read_only(path); !spared) return spared.error();
   std::unique_ptr<AtomicFile> out(new AtomicFile);
-  const std::u8string shown = path.u8string();
-  out->shown_path_.assign(shown.begin(), shown.end());
+  out->shown_path_ = utf8_name(path);
 
   std::error_code ignored;
   const fs::file_status existing = fs::status(path, ignored);

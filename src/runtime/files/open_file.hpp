@@ -12,6 +12,11 @@ inline std::filesystem::path utf8_path(std::string_view text) {
   return std::u8string(text.begin(), text.end());
 }
 
+inline std::string utf8_name(const std::filesystem::path& path) {
+  const std::u8string name = path.u8string();
+  return {name.begin(), name.end()};
+}
+
 enum class OpenMode { overwrite, create_new };
 
 /// Opens a file for binary writing, by its Unicode name on Windows too. Null, with errno set, on failure.

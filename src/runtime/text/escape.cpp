@@ -87,4 +87,22 @@ std::string printable(std::string_view text) {
   return out;
 }
 
+std::string printable_lines(std::string_view text) {
+  std::string out;
+  for (move_plain_prefix<false>(out, text); !text.empty(); move_plain_prefix<false>(out, text)) {
+    const Character c = first_character(text);
+    if (c.code == '\n' || c.code == '\t') {
+      out += text[0];
+    } else if (c.size > 1 && (is_control(c.code) || reorders_text(c.code))) {
+      out += "\\u";
+      append_hex_byte(out, c.code >> 8);
+      append_hex_byte(out, c.code);
+    } else {
+      append_printable(out, text.substr(0, c.size));
+    }
+    text.remove_prefix(c.size);
+  }
+  return out;
+}
+
 }  // namespace zonetrace::text

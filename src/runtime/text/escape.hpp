@@ -39,4 +39,8 @@ void append_json_string(std::string& out, std::string_view text);
 void append_printable(std::string& out, std::string_view text);
 std::string printable(std::string_view text);
 
+/// The same for whole lines of some format, whose line feeds and tabs stay. A character beyond ASCII is spelt
+/// as `\u202e`, which leaves JSON valid.
+std::string printable_lines(std::string_view text);
+
 }  // namespace zonetrace::text

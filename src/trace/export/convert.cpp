@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "runtime/files/atomic_file.hpp"
+#include "runtime/files/output_checks.hpp"
 #include "runtime/text/quantities.hpp"
 #include "trace/export/cut/cut.hpp"
 #include "trace/export/writers.hpp"
@@ -48,7 +49,8 @@ std::optional<TraceFormat> trace_format_of_path(std::string_view path) {
 Result<Trace> cut(const Trace& trace, const Filter& filter, const CutOptions& options) {
   return trace::without_throwing<Trace>([&] {
     std::vector<std::string> notes;
-    return trace::trace_of(trace::exporting::cut_model(trace::model_of(trace), filter, options, notes));
+    return trace::Access::wrap(trace::exporting::cut_model(trace::model_of(trace), filter, options, notes),
+                               trace::Access::file(trace));
   });
 }
 
@@ -69,6 +71,7 @@ Result<Conversion> convert(const Trace& trace, TraceFormat format, const TextSin
 Result<Conversion> convert(const Trace& trace, TraceFormat format, const std::string& path,
                            const Filter& filter, const CutOptions& options) {
   return trace::without_throwing<Conversion>([&]() -> Result<Conversion> {
+    if (auto spared = files::spare_input(path, trace::Access::file(trace)); !spared) return spared.error();
     Conversion done;
     const auto saved = files::write_in_pieces(path, [&](const TextSink& sink) -> Result<void> {
       Result<Conversion> conversion = convert(trace, format, sink, filter, options);

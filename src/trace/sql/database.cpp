@@ -10,7 +10,6 @@
 #include "trace/model/failure.hpp"
 #include "trace/model/name_pattern.hpp"
 #include "trace/model/words.hpp"
-#include "trace/sql/cells.hpp"
 #include "trace/sql/functions.hpp"
 
 namespace zonetrace::trace {
@@ -46,6 +45,17 @@ std::size_t index_of_parameter(const std::vector<std::string>& names, const char
   return static_cast<std::size_t>(found - names.begin());
 }
 
+bool holds_a_statement(std::string_view sql) {
+  while (!(sql = trim_front(sql)).empty()) {
+    if (skip_prefix(sql, ";")) continue;
+    const std::string_view end = skip_prefix(sql, "--") ? "\n" : skip_prefix(sql, "/*") ? "*/" : "";
+    if (end.empty()) return true;
+    sql.remove_prefix(std::min(sql.find(end), sql.size()));
+    skip_prefix(sql, end);
+  }
+  return false;
+}
+
 }  // namespace
 
 Database::Database(std::shared_ptr<const Model> model, const Filter& filter)
@@ -59,11 +69,32 @@ Database::Database(std::shared_ptr<const Model> model, const Filter& filter)
   for (const TableKind& kind : table_kinds()) tables_.emplace_back(kind, model_, filter);
   for (const Analysis& analysis : analyses()) tables_.emplace_back(analysis, model_, filter);
   for (SqlTable& table : tables_) check(create_virtual_table(connection, table));
+  const auto ask = [](void* self, int action, const char* subject, const char* module, const char* schema,
+                      const char*) {
+    return static_cast<Database*>(self)->authorise(action, subject, module, schema);
+  };
+  check(sqlite3_set_authorizer(connection, ask, this));
+}
+
+// The trace's tables are virtual, so a file would get their names and none of their rows.
+int Database::authorise(int action, const char* subject, const char* module, const char* schema) {
+  // VACUUM INTO shows itself by attaching its file as it runs; a plain VACUUM attaches "" (SQLite's
+  // vacuum.c).
+  const bool vacuums_into = action == SQLITE_ATTACH && !preparing_ && subject != nullptr && *subject != '\0';
+  const char* file =
+      action == SQLITE_CREATE_VTABLE ? sqlite3_db_filename(connection_.get(), schema) : nullptr;
+  const bool stores_a_stub = file != nullptr && *file != '\0' && starts_with_any_case(module, "zonetrace_");
+  if (!vacuums_into && !stores_a_stub) return SQLITE_OK;
+  refusal_ =
+      "that would save none of the trace's rows; 'zonetrace convert TRACE -o FILE.db' saves all tables, and "
+      "\"attach 'FILE.db' as saved; create table saved.NAME as select ...\" saves a result";
+  return SQLITE_DENY;
 }
 
 void Database::check(int status, std::string_view sql) const {
   if (status == SQLITE_OK || status == SQLITE_DONE) return;
   if (status == SQLITE_NOMEM) throw std::bad_alloc();
+  if (refusal_ != nullptr) throw Failure(std::string("SQL: ") + refusal_);
   std::string message = sqlite3_errmsg(connection_.get());
   std::string_view missing = message;
   std::vector<std::string_view> names;
@@ -97,7 +128,7 @@ void Database::bind(sqlite3_stmt* statement, const Parameters& parameters, std::
   }
 }
 
-Table Database::run(sqlite3_stmt* statement) const {
+Table Database::run(sqlite3_stmt* statement, const Streaming& streaming) const {
   const int width = sqlite3_column_count(statement);
   std::vector<Column> columns;
   for (int i = 0; i < width; ++i) {
@@ -106,14 +137,9 @@ Table Database::run(sqlite3_stmt* statement) const {
     const Unit declared = unit_of_declared_type(sqlite3_column_decltype(statement, i));
     columns.push_back({name, declared != Unit::none ? declared : unit_of_aggregate(name)});
   }
-  TableBuilder rows(std::move(columns));
-  int status = SQLITE_ROW;
-  while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
-    for (int i = 0; i < width; ++i) rows.add_cell(cell_of(sqlite3_column_value(statement, i)));
-  }
-  check(status);
-  if (const auto payloads = model_->payloads->status(); !payloads) throw Failure(payloads.error().message);
-  return std::move(rows).finish();
+  RowCollector rows(statement, std::move(columns), *model_->payloads, streaming);
+  check(rows.run());
+  return rows.take_rest();
 }
 
 void Database::add_filter_notes(Table& result) {
@@ -133,31 +159,37 @@ void Database::add_filter_notes(Table& result) {
 }
 
 void Database::for_each_statement(std::string_view sql, const Parameters& parameters,
-                                  const std::function<bool(sqlite3_stmt*)>& use) {
+                                  const std::function<bool(sqlite3_stmt*, bool is_last)>& use) {
   if (sql.size() > INT_MAX || sql.find('\0') != npos)
     throw Failure("SQL: this is not text", ErrorKind::bad_argument);
   std::size_t used = 0;
   while (!sql.empty()) {
     sqlite3_stmt* prepared = nullptr;
     const char* rest = nullptr;
-    check(sqlite3_prepare_v2(connection_.get(), sql.data(), static_cast<int>(sql.size()), &prepared, &rest),
-          sql);
+    refusal_ = nullptr;
+    preparing_ = true;
+    const int status =
+        sqlite3_prepare_v2(connection_.get(), sql.data(), static_cast<int>(sql.size()), &prepared, &rest);
+    preparing_ = false;
+    check(status, sql);
     sql.remove_prefix(static_cast<std::size_t>(rest - sql.data()));
     const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
     if (!statement) continue;
     bind(prepared, parameters, used);
-    if (!use(prepared)) return;
+    if (!use(prepared, !holds_a_statement(sql))) return;
   }
   if (!parameters.names && used < parameters.values.size())
     throw Failure("SQL: more parameters were given than the query has", ErrorKind::bad_argument);
 }
 
-Table Database::query(std::string_view sql, const Parameters& parameters) {
+Table Database::query(std::string_view sql, const Parameters& parameters, const Streaming& streaming) {
   const std::lock_guard lock(mutex_);
   Table result;
   std::size_t results = 0;
-  for_each_statement(sql, parameters, [&](sqlite3_stmt* statement) {
-    if (Table table = run(statement); !table.columns().empty()) {
+  for_each_statement(sql, parameters, [&](sqlite3_stmt* statement, bool is_last) {
+    // The rows of an earlier statement wait, because those of a later one would take their place.
+    const Streaming held{.limit = streaming.limit, .cancelled = streaming.cancelled};
+    if (Table table = run(statement, is_last ? streaming : held); !table.columns().empty()) {
       result = std::move(table);
       ++results;
     }
@@ -166,6 +198,21 @@ Table Database::query(std::string_view sql, const Parameters& parameters) {
   if (results > 1) result.add_note(fmt::format("{} statements gave rows; these are the last one's", results));
   if (filtered_) add_filter_notes(result);
   return result;
+}
+
+void Database::require_committed() {
+  if (sqlite3_get_autocommit(connection_.get()) != 0) return;
+  const Table attached = query("select name, file from pragma_database_list where file != ''", Parameters());
+  for (std::size_t row = 0; row < attached.row_count(); ++row) {
+    if (sqlite3_txn_state(connection_.get(), attached.at(row, 0).text().c_str()) == SQLITE_TXN_WRITE)
+      throw Failure("SQL: nothing was saved to " + attached.at(row, 1).text() + "; end with commit");
+  }
+}
+
+Table Database::last_query(std::string_view sql, const Parameters& parameters, const Streaming& streaming) {
+  Table rows = query(sql, parameters, streaming);
+  require_committed();
+  return rows;
 }
 
 Result<void> Database::rehearse(std::string_view sql, const Parameters& parameters, const Filter& filter) {
@@ -179,9 +226,10 @@ Result<void> Database::rehearse(std::string_view sql, const Parameters& paramete
     constexpr int most_steps = 1'000'000;
     sqlite3_progress_handler(
         blank.connection_.get(), most_steps, [](void*) { return 1; }, nullptr);
-    blank.for_each_statement(sql, parameters, [](sqlite3_stmt* statement) {
+    blank.for_each_statement(sql, parameters, [](sqlite3_stmt* statement, bool) {
       return sqlite3_column_count(statement) != 0 || sqlite3_step(statement) == SQLITE_DONE;
     });
+    if (blank.refusal_ != nullptr) blank.check(SQLITE_AUTH);
     return Result<void>();
   });
 }

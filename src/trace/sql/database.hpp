@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "trace/sql/row_collector.hpp"
 #include "trace/sql/virtual_table.hpp"
 #include "zonetrace/trace.hpp"
 
@@ -25,7 +26,12 @@ class Database {
   Table query(std::string_view sql, const std::vector<Value>& parameters) {
     return query(sql, Parameters{parameters});
   }
-  Table query(std::string_view sql, const Parameters& parameters);
+  /// Gives the notes, and the rows that `streaming` has not taken.
+  Table query(std::string_view sql, const Parameters& parameters, const Streaming& streaming = {});
+  /// Fails if closing the connection now would undo what was written to an attached file.
+  void require_committed();
+  /// For a connection that is closed next.
+  Table last_query(std::string_view sql, const Parameters& parameters, const Streaming& streaming = {});
   /// Gives the error that query() would throw on any trace, as far as that shows without reading rows or
   /// touching files.
   static Result<void> rehearse(std::string_view sql, const Parameters& parameters, const Filter& filter);
@@ -36,13 +42,18 @@ class Database {
   void bind(sqlite3_stmt* statement, const Parameters& parameters, std::size_t& used) const;
   /// Gives each statement to `use`, prepared and bound, until that returns false.
   void for_each_statement(std::string_view sql, const Parameters& parameters,
-                          const std::function<bool(sqlite3_stmt*)>& use);
-  Table run(sqlite3_stmt* statement) const;
+                          const std::function<bool(sqlite3_stmt*, bool is_last)>& use);
+  Table run(sqlite3_stmt* statement, const Streaming& streaming) const;
+  int authorise(int action, const char* subject, const char* module, const char* schema);
   void add_filter_notes(Table& result);
 
   std::shared_ptr<const Model> model_;
   std::deque<SqlTable> tables_;
   bool filtered_;
+  /// SQLite is compiling the user's statement, and none of its own.
+  bool preparing_ = false;
+  /// Why authorise() refused the current statement.
+  const char* refusal_ = nullptr;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, sqlite3_close};
   std::mutex mutex_;
 };
