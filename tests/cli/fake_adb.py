@@ -3,6 +3,7 @@
 It follows adb's commandline.cpp and transport.cpp, and atrace.cpp: exec-out merges stderr into stdout
 and drops the exit status, `shell` damages line ends, and atrace refuses a category that it lacks.
 As in perfetto_cmd.cc, perfetto prints the id of its background process, and writes its file when that ends.
+As in ftrace_config_muxer.cc before Android 13, it records no kernel event if another left tracing_on set.
 The phone's shell is a real one, with these programs in place of the phone's.
 """
 
@@ -80,10 +81,19 @@ def ps(words):
 
 
 def perfetto(words):
-    flags = ["txt", "background", "help"] + ["background-wait"] * PHONE.get("perfetto_can_wait", True)
+    flags = ["txt", "background", "help", "query"] + ["background-wait"] * PHONE.get(
+        "perfetto_can_wait", True
+    )
     options = dict(getopt.getopt(words, "c:o:", flags)[0])
     if "--help" in options:
         sys.exit(" ".join(f"--{flag}" for flag in flags))
+    sessions = PHONE.get("perfetto_sessions", 0)
+    if "--query" in options:
+        return print(f"num_sessions: {sessions}\nnum_sessions_started: {sessions}")
+    switch = HOME / "root/sys/kernel/tracing/tracing_on"
+    is_old = int((HOME / "ro.build.version.sdk").read_text()) < 33
+    if is_old and not sessions and switch.exists() and switch.read_text() == "1\n":
+        (HOME / "trace.pftrace").write_bytes((HOME / "processes.pftrace").read_bytes())
     if PHONE.get("busy"):
         sys.exit("Could not connect to the traced socket")
     (HOME / "config.txt").write_text(sys.stdin.read())

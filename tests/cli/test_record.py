@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from running import ZONETRACE, query, run
+from running import ZONETRACE, query, run, run_under
 
 STUTTER = Path(ZONETRACE).with_name("stutter")
 # Prints its instance and its pid once it is being recorded.
@@ -43,6 +43,14 @@ def instance_exists(folder):
     mounted = ["unshare", "-m", "sh", "-c", 'mount -t tracefs nodev /sys/kernel/tracing && ls "$0"']
     command = ["ls"] if Path(folder).parent.exists() else mounted
     return Path(folder).name in subprocess.check_output([*command, Path(folder).parent], text=True).split()
+
+
+def is_cut_short(trace):
+    return query(trace, "select count(*) from diagnostic where name = 'truncated'") == [[1]]
+
+
+def has_run(trace, program):
+    return any(f"/{program} pid=" in args for (args,) in query(trace, "select args from event"))
 
 
 def start_waiter(out):
@@ -111,7 +119,7 @@ def test_duration_ends_the_command_and_its_children(out):
     assert "warning" not in run("record", "-o", out, "-t", "300ms", "--", "sh", "-c", script)[1]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1, signal.SIGALRM])
 def test_a_signal_saves_the_trace_and_removes_the_instance(out, number):
     recorder, instance, _ = start_waiter(out)
     with recorder:
@@ -125,21 +133,93 @@ def test_a_signal_saves_the_trace_and_removes_the_instance(out, number):
     assert query(out, "select count(*) > 0 from event where name = 'sched_process_exec'") == [[1]]
 
 
-def test_the_next_run_clears_what_a_killed_one_left(out):
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGRTMIN])
+@pytest.mark.parametrize("has_older", [False, True])
+def test_a_kill_keeps_the_trace_as_cut_short_and_the_older_file(out, number, has_older):
+    if has_older:
+        out.write_text("a good trace")
     recorder, instance, pid = start_waiter(out)
     with recorder:
-        recorder.kill()
+        recorder.send_signal(number)
         os.kill(pid, signal.SIGKILL)
-    assert not out.exists()
+        recorder.stderr.read()  # until the recorder's successor has ended
+    kept = out.with_name("out.trace.new") if has_older else out
+    assert has_run(kept, "sh") and is_cut_short(kept) and not instance_exists(instance)
+    assert not has_older or out.read_text() == "a good trace"
+
+
+def test_the_next_run_clears_what_a_killed_one_left(out):
+    recorder, instance, _ = start_waiter(out)
+    with recorder:
+        children = Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children")
+        if not children.exists():
+            recorder.terminate()
+            pytest.skip("this kernel does not list children")
+        recorder.send_signal(signal.SIGSTOP)
+        for child in children.read_text().split():
+            os.kill(int(child), signal.SIGKILL)
+        recorder.kill()
+        recorder.stderr.read()
     run("record", "-o", out, "--", "true")
     assert not instance_exists(instance)
 
 
-def test_a_full_disk_is_an_error_and_removes_the_instance():
-    script = 'echo "${ZONETRACE_MARKERS%/*}"'
-    instance, error = run("record", "-o", "/dev/full", "--", "sh", "-c", script, status=1)[1].splitlines()
-    assert "No space left" in error
-    assert not instance_exists(instance)
+def test_a_full_disk_keeps_what_fitted_and_removes_the_instance(out):
+    script = 'echo "${ZONETRACE_MARKERS%/*}"; while :; do echo "C|1|n|1000000" > $ZONETRACE_MARKERS; done'
+    done = run_under("ulimit -f 100", "record", "-o", out, "--", "sh", "-c", script)
+    said = done.stderr.decode()
+    assert (done.returncode, "File too large" in said, f"is in {out}" in said) == (1, True, True)
+    assert not instance_exists(said.split()[0])
+    assert query(out, "select distinct value from counter where name = 'n'") == [[1000000]]
+    assert is_cut_short(out) and out.read_text().endswith("\n")
+    assert "No space left" in run("record", "-o", "/dev/full", "--", "true", status=1)[1]
+
+
+def test_a_command_that_fails_at_once_leaves_the_old_trace(out):
+    out.write_text("a good trace")
+    for beside in ["out.trace.new", "out.trace.new-2"]:
+        assert f"{beside}\n" in run("record", "-o", out, "--", "sh", "-c", "./typo", status=4)[1]
+        assert has_run(out.with_name(beside), "sh")
+    assert out.read_text() == "a good trace"
+
+
+def test_a_command_that_fails_later_moves_the_old_trace_aside(out):
+    out.write_text("a good trace")
+    run("record", "-o", out, "--", "sh", "-c", "sleep 1.1; exit 3", status=4)
+    assert has_run(out, "sleep") and out.with_name("out.trace.old").read_text() == "a good trace"
+
+
+def test_a_good_recording_replaces_the_old_one_through_its_link(out, tmp_path):
+    out.write_text("old")
+    out.chmod(0o640)
+    (link := tmp_path / "link").symlink_to(out)
+    run("record", "-o", link, "--", "true")
+    assert sorted(tmp_path.iterdir()) == [link, out] and link.is_symlink()
+    assert has_run(out, "true") and not is_cut_short(out) and out.stat().st_mode & 0o777 == 0o640
+
+
+def test_arguments_are_stored_only_on_request(out):
+    run("record", "-o", out, "--", "true", "--token=SECRET")
+    assert "SECRET" not in out.read_text() and "fact: command=true\n" in out.read_text()
+    run("record", "-o", out, "--keep-arguments", "--", "true", "--token=SECRET")
+    assert query(out, "select value from metadata where name = 'command'") == [["true --token=SECRET"]]
+
+
+@pytest.mark.parametrize("launch", ["sh -c '{}' &", "setsid -f sh -c '{}' >/dev/null 2>&1"])
+def test_what_a_launcher_starts_is_followed_to_its_end(out, launch):
+    said = run("record", "-o", out, "--", "sh", "-c", launch.format("sleep 0.3; uname"))[1]
+    assert has_run(out, "uname") and "sh has ended; recording what it left running" in said
+
+
+def test_duration_ends_what_a_launcher_started(out):
+    script = 'exec 3>"$ZONETRACE_MARKERS"; sleep 600 &'
+    assert "warning" not in run("record", "-o", out, "-t", "300ms", "--", "sh", "-c", script)[1]
+
+
+def test_a_child_from_before_the_command_is_not_followed(out):
+    done = run_under("sleep 600 >&- 2>&- & echo $!", "record", "-o", out, "--", "true")
+    os.kill(int(done.stdout), signal.SIGKILL)
+    assert (done.returncode, b"left running" in done.stderr) == (0, False)
 
 
 def test_lost_events_are_reported(out):
@@ -180,14 +260,26 @@ def test_without_permission_it_says_what_to_do():
     assert "run the same command with sudo" in done.stderr
 
 
-def test_a_process_left_running_delays_only_the_removal(out):
+def test_an_idle_daemon_is_left_running_and_delays_only_the_removal(out):
     script = 'exec 3>"$ZONETRACE_MARKERS"; sleep 600 >&- 2>&- & echo "${ZONETRACE_MARKERS%/*}" $!'
     said = run("record", "-o", out, "--", "sh", "-c", script)[1]
     instance, pid = said.split()[:2]
     os.kill(int(pid), signal.SIGKILL)
+    assert "has been idle" in said
     assert f"holds {instance} open; it is switched off" in said
     for _ in range(100):  # until the process has gone
         run("record", "-o", out, "--", "true")
         if not instance_exists(instance):
             return
     pytest.fail(f"{instance} was never removed")
+
+
+def test_a_kill_leaves_no_hole_and_repeats_no_line(out):
+    script = (
+        'i=0; while echo "C|1|n|$((i += 1))" > $ZONETRACE_MARKERS; do [ $i != $0 ] || kill -9 $PPID; done'
+    )
+    for count in range(1000, 9000, 1000):
+        out.unlink(missing_ok=True)
+        run("record", "-o", out, "--", "sh", "-c", script, count, status=-signal.SIGKILL)
+        values = [value for (value,) in query(out, "select value from counter where name = 'n'")]
+        assert len(values) >= count and values == list(range(1, len(values) + 1))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from perfetto_traces import bundle, mark, message, packet
-from running import ZONETRACE, query, run
+from running import ZONETRACE, query, run, run_under
 
 FRAMES = 3000
 
@@ -20,6 +20,10 @@ def trace_text(written=2 * FRAMES):
         marker = "E|700" if i % 2 else f"B|700|frame {i * 7919 % 1000}"
         lines.append(f" ple.longer.game-700 (  700) [001] ...1 10.{i * 100:06}: tracing_mark_write: {marker}")
     return "\n".join(lines) + "\n"
+
+
+def is_cut_short(trace):
+    return query(trace, "select count(*) from diagnostic where name = 'truncated'") == [[1]]
 
 
 class Phone:
@@ -144,6 +148,7 @@ def test_a_broken_transfer_keeps_what_came(phone, adb_status):
     phone.set(unplug_while_sending=True, status_when_unplugged=adb_status)
     assert "the transfer broke off" in phone.record("-t", "1ms")
     assert 0 < query(phone.out, "select count(*) from slice")[0][0] < FRAMES
+    assert is_cut_short(phone.out)
 
 
 def test_standard_output_is_added_to_and_not_replaced(phone):
@@ -152,7 +157,7 @@ def test_standard_output_is_added_to_and_not_replaced(phone):
         subprocess.run([ZONETRACE, "record", "--adb", "-o", "-", "-t", "1ms"], stdout=log, check=True)
         log.write("after\n")
     text = phone.out.read_text()
-    assert text.startswith("before\nTRACE:\n") and text.endswith("game\nafter\n")
+    assert text.startswith("before\nTRACE:\n") and text.endswith("game\n# zonetrace recording: ends\nafter\n")
 
 
 def test_a_child_that_ignores_sigterm_is_killed_after_its_parent_ends(phone):
@@ -194,7 +199,9 @@ def perfetto_phone(phone):
     phone.traces = phone.home / "root/data/misc/perfetto-traces"
     phone.traces.mkdir(parents=True)
     bundles = (bundle(1, mark(i * 10, 700, "B|700|frame"), mark(i * 10 + 5, 700, "E")) for i in range(FRAMES))
-    (phone.home / "trace.pftrace").write_bytes(b"".join(bundles))
+    processes = packet(f2=message(f1=message(f1=700, f3="am") + message(f3="--token=SECRET")))
+    (phone.home / "processes.pftrace").write_bytes(processes)
+    (phone.home / "trace.pftrace").write_bytes(processes + b"".join(bundles))
     return phone
 
 
@@ -247,9 +254,93 @@ def test_after_a_broken_transfer_perfettos_file_stays_on_the_phone(perfetto_phon
     (kept,) = perfetto_phone.traces.iterdir()
     assert f"adb pull /data/misc/perfetto-traces/{kept.name}" in said
     assert 0 < query(perfetto_phone.out, "select count(*) from slice")[0][0] < FRAMES
+    assert is_cut_short(perfetto_phone.out)
 
 
 def test_events_that_perfetto_lost_are_reported(perfetto_phone):
     with (perfetto_phone.home / "trace.pftrace").open("ab") as trace:
         trace.write(packet(f34=message(f1=2, f2=message(f1=1, f3=1234))))
     assert "1,234 events lost" in perfetto_phone.record("-t", "1ms")
+
+
+either_recorder = pytest.mark.parametrize("flags", [[], ["--atrace"]], ids=["perfetto", "atrace"])
+
+
+@either_recorder
+def test_the_recording_of_a_killed_recorder_is_fetched_and_the_phone_stops(perfetto_phone, flags):
+    phone = perfetto_phone
+    command = [ZONETRACE, "record", "--adb", "-o", phone.out, *flags]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as recorder:
+        assert b"Ctrl-C stops" in recorder.stderr.readline()
+        os.killpg(recorder.pid, signal.SIGKILL)
+        assert f"is in {phone.out}" in recorder.stderr.read().decode()
+    assert query(phone.out, "select count(*) from slice") == [[FRAMES]] and is_cut_short(phone.out)
+    assert not (phone.home / "root/proc/4321").exists() and list(phone.traces.iterdir()) == []
+    assert not flags or "--async_stop" in phone.calls()[-1]
+
+
+@either_recorder
+def test_a_full_disk_keeps_what_fitted(perfetto_phone, flags):
+    phone = perfetto_phone
+    phone.put("bin/adb", (phone.home / "bin/adb").read_text().replace("exec", "ulimit -S -f unlimited; exec"))
+    done = run_under("ulimit -S -f 40", "record", "--adb", "-o", phone.out, "-t", "1ms", *flags)
+    assert (done.returncode, b"File too large" in done.stderr) == (1, True)
+    assert 0 < query(phone.out, "select count(*) from slice")[0][0] < FRAMES and is_cut_short(phone.out)
+    assert flags or (b"adb pull" in done.stderr and list(phone.traces.iterdir()))
+
+
+@either_recorder
+def test_a_trace_with_no_events_is_a_failure(perfetto_phone, flags):
+    phone = perfetto_phone
+    (phone.home / "trace.pftrace").write_bytes((phone.home / "processes.pftrace").read_bytes())
+    marker = "tracing_mark_write: trace_event_clock_sync: parent_ts=10.0"
+    phone.put("trace.txt", f"# tracer: nop\n atrace-9 (9) [001] ...1 10.000000: {marker}\n")
+    assert "recorded no events" in phone.record("-t", "1ms", *flags, status=1)
+    assert not phone.out.exists()
+    phone.out.write_text("old")
+    phone.record("-t", "1ms", *flags, status=1)
+    assert [path.read_text() for path in phone.home.glob("out.*")] == ["old"]
+
+
+@pytest.mark.parametrize(
+    "api_level, sessions, after", [(29, 0, "0"), (32, 0, "0"), (31, 1, "1"), (33, 0, "1")]
+)
+def test_tracing_that_was_left_on_does_not_empty_the_trace(perfetto_phone, api_level, sessions, after):
+    phone = perfetto_phone
+    phone.put("ro.build.version.sdk", f"{api_level}\n")
+    phone.set(perfetto_sessions=sessions)
+    switch = phone.put("root/sys/kernel/tracing/tracing_on", "1\n")
+    phone.record("-t", "1ms")
+    assert query(phone.out, "select count(*) from slice") == [[FRAMES]]
+    assert switch.read_text().strip() == after
+
+
+@either_recorder
+def test_the_command_gets_the_device_and_the_trace_no_argument(perfetto_phone, flags, monkeypatch):
+    phone = perfetto_phone
+    phone.set(devices={"A1": "device", "B2": "device"})
+    monkeypatch.setenv("ANDROID_SERIAL", "A1")
+    command = ["--", "sh", "-c", "echo on $ANDROID_SERIAL", "--token=SECRET"]
+    assert "on B2\n" in phone.record("--device", "B2", *flags, *command)
+    assert b"SECRET" not in phone.out.read_bytes() and not is_cut_short(phone.out)
+    assert query(phone.out, "select value from metadata where name = 'command'") == [["sh"]]
+    assert flags or query(phone.out, "select name from process where pid = 700") == [["am"]]
+    phone.record("--keep-arguments", *flags, *command)
+    assert phone.out.read_bytes().count(b"SECRET") == (1 if flags else 2)
+
+
+def test_a_buffer_that_perfetto_would_shrink_is_refused(perfetto_phone):
+    phone = perfetto_phone
+    assert "64MB for each CPU at most" in phone.record("-t", "1ms", "-b", "65MB", status=2)
+    assert not phone.out.exists()
+    phone.record("-t", "1ms", "-b", "64MB")
+    phone.record("-t", "1ms", "-b", "65MB", "--atrace")
+    phone.put("ro.build.version.sdk", "35\n")
+    phone.record("-t", "1ms", "-b", "65MB")
+
+
+def test_only_protobuf_goes_under_perfettos_ending(perfetto_phone):
+    arguments = ["record", "--adb", "-t", "1ms", "-o", out := perfetto_phone.home / "out.pftrace"]
+    assert "this recording is text" in run(*arguments, "--atrace", status=2)[1]
+    assert not out.exists()
+    run(*arguments)

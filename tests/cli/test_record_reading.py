@@ -40,3 +40,11 @@ def test_polled_clocks_are_cpufreq_counters():
         ["cpufreq", 3, 2400000],
     ]
     assert query(trace, "select name from diagnostic") == []
+
+
+@pytest.mark.parametrize("end, diagnostics", [("", [["truncated"]]), ("# Zonetrace Recording: ENDS\r\n", [])])
+def test_a_recording_that_never_ends_is_cut_short(end, diagnostics):
+    trace = f"# zonetrace recording: begins\n{switch(1, 7, 8)}{end}".encode()
+    assert query(trace, "select name from diagnostic") == diagnostics
+    converted = run("convert", "-", "--format", "systrace", stdin=trace)[0].encode()
+    assert query(converted, "select name from diagnostic") == diagnostics

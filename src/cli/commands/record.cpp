@@ -42,13 +42,15 @@ std::optional<std::int64_t> parse_buffer_kb(const std::string& text) {
 class RecordCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments = {
-        {"-o,--output", &path_, "Where to save the trace, or - for standard output", "FILE", true},
+    output_.declare_file(arguments, {"perfetto"}, "Where to save the trace, or - for standard output")
+        .required = true;
+    const Arguments others = {
         {"-t,--duration", &duration_, "Stop after this long, such as 10s, and end COMMAND", "TIME"},
         {"-b,--buffer", &buffer_, "The kernel's buffer for each CPU, such as 32MB", "SIZE"},
         {"--preset", &request_.presets, "Also record irq, io, memory, power, or all of them", "NAME,..."},
         {"--system", &request_.system, "Record every process, as is done without COMMAND"},
         {"-e,--events", &request_.events, "Also record these kernel events", "GROUP/NAME,..."},
+        {"--keep-arguments", &request_.keep_arguments, "Store COMMAND's arguments in the trace"},
         {"--adb", &adb_, "Record an Android device; COMMAND still runs here"},
         {"-s,--device", &request_.device, "With --adb: which device, if there are several", "SERIAL"},
         {"-a,--app", &request_.apps, "With --adb: record this app's own markers", "PACKAGE,..."},
@@ -61,6 +63,7 @@ class RecordCommand final : public Command {
          .help = "After --: the program to run and follow",
          .follows_dashes = true},
     };
+    arguments.insert(arguments.end(), others.begin(), others.end());
   }
 
   Result<Exit> run() override {
@@ -73,9 +76,12 @@ class RecordCommand final : public Command {
       print_message("warning", fmt::format("{} lost; record again with a larger --buffer, or fewer events",
                                            text::format_count(outcome->lost_events, "event")));
     }
-    if (outcome->worth_saving) {
-      print_message("note", fmt::format("saved {} to {}", text::format_duration(outcome->length.count()),
-                                        path_ == "-" ? "standard output" : path_));
+    if (outcome->started) {
+      print_message("note",
+                    fmt::format("saved {} to {}", text::format_duration(outcome->length.count()),
+                                outcome->saved_to == "-" ? "standard output" : outcome->saved_to.string()));
+    } else if (outcome->command_failure.empty()) {
+      return Error{"stopped before the recording began"};
     }
     if (outcome->command_failure.empty()) return Exit::done;
     print_message("error", outcome->command_failure);
@@ -85,8 +91,8 @@ class RecordCommand final : public Command {
  private:
   /// Says what is wrong with the flags, if anything is.
   std::string complete_request() {
-    if (path_.empty()) return "-o needs the name of a file";
-    request_.output = path_;
+    request_.output = output_.path.value_or("");
+    if (request_.output.empty()) return "-o needs the name of a file";
     request_.tell = print_message;
     for (auto* list : {&request_.events, &request_.apps, &request_.categories}) *list = listed_names(*list);
     if (adb_ && !request_.events.empty()) return "--events is for this machine; with --adb, use --categories";
@@ -115,7 +121,7 @@ class RecordCommand final : public Command {
   }
 
   record::Request request_;
-  std::string path_;
+  Output output_;
   std::optional<std::string> duration_;
   std::optional<std::string> buffer_;
   bool adb_ = false;

@@ -22,6 +22,7 @@ class Adb {
   /// Without `serial` or ANDROID_SERIAL, there must be exactly one device.
   explicit Adb(std::optional<std::string> serial);
 
+  const std::string& serial() const { return serial_; }
   /// Runs a line in the phone's shell. Its output and errors arrive as one stream, byte for byte.
   void stream(const std::string& line, const Sink& sink) const;
   std::string output_of(const std::string& line) const;

@@ -6,7 +6,6 @@
 #include "runtime/cpu/words.hpp"
 #include "trace/model/words.hpp"
 #include "trace/record/phone.hpp"
-#include "trace/record/process.hpp"
 
 namespace zonetrace::record {
 namespace {
@@ -56,7 +55,11 @@ class Dump {
       status_ = status;
       const std::string_view text(text_.data(), text_.size() - stream_.avail_out);
       head_ += text.substr(0, 1024 - head_.size());
-      file_.write(text);
+      // If the transfer breaks off, half a line could read as another name or number.
+      const std::size_t whole_lines = unwritten_.append(text).rfind('\n') + 1;
+      file_.write(std::string_view(unwritten_).substr(0, whole_lines));
+      unwritten_.erase(0, whole_lines);
+      if (whole() && !unwritten_.empty()) file_.write(unwritten_ + "\n");
     }
   }
 
@@ -66,6 +69,7 @@ class Dump {
   bool found_ = false;
   std::string words_;
   std::string head_;
+  std::string unwritten_;
   std::string text_ = std::string(256 << 10, '\0');
 };
 
@@ -108,40 +112,40 @@ class Atrace {
   bool running_ = false;
 };
 
+void add_process_names(const Phone& phone, const Request& request, TraceFile& file) {
+  constexpr int first_with_toybox_ps = 26;
+  const auto listing = trace::without_throwing<std::string>([&] {
+    return phone.adb.output_of(
+        phone.api_level < first_with_toybox_ps
+            ? "ps -t 2>/dev/null"
+            : "ps -A -o USER,PID,PPID,NAME 2>/dev/null; ps -AT -o USER,PID,TID,CMD 2>/dev/null");
+  });
+  if (listing) file.write("PROCESS DUMP\n" + listing->substr(0, listing->rfind('\n') + 1));
+  if (!listing) request.tell("warning", "the trace has no full process names: " + listing.error().message);
+}
+
 }  // namespace
 
 Outcome record_with_atrace(const Phone& phone, const Request& request, TraceFile& file) {
-  const Adb& adb = phone.adb;
   std::string options = fmt::format("-b {}", request.buffer_kb.value_or(16384));
   if (!request.apps.empty()) options += fmt::format(" -a '{}'", fmt::join(request.apps, ","));
   for (const std::string& category : phone.categories) options += " " + category;
-  file.write("TRACE:\n" + phone.remarks);
+  file.begin(TraceFile::Kind::text, "TRACE:\n", phone.remarks);
 
-  Atrace atrace(adb, options);
+  Atrace atrace(phone.adb, options);
   atrace.start();
-  std::optional<Child> command;
-  if (!request.command.empty()) command.emplace(request.command, [] {});
-  Outcome outcome = run_until_done(request, command, [] { return false; });
-
   Dump dump(file);
-  atrace.stop(dump);
-  if (dump.empty()) throw trace::Failure("atrace sent no trace: " + cpu::single_spaced(dump.words()));
+  Outcome outcome = wait_and_save(phone, request, file, [&] {
+    atrace.stop(dump);
+    if (dump.empty()) throw trace::Failure("atrace sent no trace: " + cpu::single_spaced(dump.words()));
+    if (dump.whole()) {
+      add_process_names(phone, request, file);
+    } else {
+      request.tell("warning", "the transfer broke off, so the end of the trace is missing; check the cable");
+    }
+    return dump.whole();
+  });
   outcome.lost_events = dump.overwritten_events();
-  if (dump.whole()) {
-    constexpr int first_with_toybox_ps = 26;
-    const auto listing = trace::without_throwing<std::string>([&] {
-      return adb.output_of(
-          phone.api_level < first_with_toybox_ps
-              ? "ps -t 2>/dev/null"
-              : "ps -A -o USER,PID,PPID,NAME 2>/dev/null; ps -AT -o USER,PID,TID,CMD 2>/dev/null");
-    });
-    if (listing) file.write("PROCESS DUMP\n" + *listing);
-    if (!listing) request.tell("warning", "the trace has no full process names: " + listing.error().message);
-  } else {
-    request.tell("warning", "the transfer broke off, so the end of the trace is missing; check the cable");
-  }
-  if (outcome.worth_saving) file.commit();
-  if (command && StopSignals::count() > 0) command->ends_within(std::chrono::seconds(1));
   return outcome;
 }
 

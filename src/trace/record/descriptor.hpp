@@ -12,8 +12,11 @@ namespace zonetrace::record {
 class Descriptor {
  public:
   Descriptor() = default;
-  explicit Descriptor(int number) : number_(number) { fcntl(number, F_SETFD, FD_CLOEXEC); }
-  Descriptor(const std::filesystem::path& path, int flags) : number_(open(path.c_str(), flags | O_CLOEXEC)) {}
+  explicit Descriptor(int number) : number_(number) {
+    if (number >= 0) fcntl(number, F_SETFD, FD_CLOEXEC);
+  }
+  Descriptor(const std::filesystem::path& path, int flags, mode_t permissions = 0)
+      : number_(open(path.c_str(), flags | O_CLOEXEC, permissions)) {}
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
   Descriptor& operator=(Descriptor other) noexcept {
     std::swap(number_, other.number_);

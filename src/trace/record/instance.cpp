@@ -62,7 +62,7 @@ Instance::Instance(const Request& request) : request_(request) {
   flock(claim_.number(), LOCK_EX);
 }
 
-Instance::~Instance() {
+void Instance::remove() {
   pipe_ = {};
   // The children of a command that was just stopped need a moment to close the marker file.
   for (int attempt = 0; attempt < 50; ++attempt) {
@@ -83,11 +83,11 @@ void Instance::set(std::string_view file, std::string_view value) const {
   throw trace::Failure(fmt::format("cannot set {} to {}: {}", path_of(file).string(), value, reason));
 }
 
-std::string_view Instance::take_text() {
+std::string_view Instance::take_text(std::span<char> room) {
   // Opened late: the kernel settles the layout of the lines at this moment.
   if (!pipe_) pipe_ = Descriptor(path_of("trace_pipe"), O_RDONLY | O_NONBLOCK);
-  const ssize_t size = pipe_ ? read(pipe_.number(), buffer_.data(), buffer_.size()) : -1;
-  if (size >= 0) return {buffer_.data(), static_cast<std::size_t>(size)};
+  const ssize_t size = pipe_ ? read(pipe_.number(), room.data(), room.size()) : -1;
+  if (size >= 0) return {room.data(), static_cast<std::size_t>(size)};
   if (errno == EAGAIN) return {};
   throw trace::Failure(fmt::format("cannot read the kernel's trace_pipe: {}", std::strerror(errno)));
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -21,14 +22,16 @@ class Instance {
   explicit Instance(const Request& request);
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
-  ~Instance();
+  ~Instance() { remove(); }
 
+  /// For a process that runs no destructor.
+  void remove();
   std::filesystem::path path_of(std::string_view file) const { return folder_ / file; }
   /// False, with errno, if the kernel lacks the file or refuses the value.
   bool try_set(std::string_view file, std::string_view value) const;
   void set(std::string_view file, std::string_view value) const;
   /// Takes the next lines out of the buffer; empty if there are none now.
-  std::string_view take_text();
+  std::string_view take_text(std::span<char> room);
   std::int64_t lost_events() const;
 
  private:
@@ -37,7 +40,6 @@ class Instance {
   /// Locked for as long as the recorder lives: a pid would not tell that across namespaces.
   Descriptor claim_;
   Descriptor pipe_;
-  std::string buffer_ = std::string(64 << 10, '\0');
 };
 
 }  // namespace zonetrace::record

@@ -1,13 +1,12 @@
 #include <fmt/core.h>
 
-#include <protozero/pbf_writer.hpp>
 #include <random>
 
 #include "runtime/cpu/words.hpp"
-#include "trace/import/perfetto/fields.hpp"
+#include "runtime/files/output_checks.hpp"
 #include "trace/model/words.hpp"
+#include "trace/record/packets.hpp"
 #include "trace/record/phone.hpp"
-#include "trace/record/process.hpp"
 #include "zonetrace/trace.hpp"
 
 namespace zonetrace::record {
@@ -48,18 +47,38 @@ std::string perfetto_config(const Phone& phone, const Request& request) {
   return config;
 }
 
-std::string remarks_packet(const std::string& remarks) {
-  namespace field = trace::perfetto::field;
-  std::string bytes;
-  protozero::pbf_writer file(bytes);
-  {
-    protozero::pbf_writer packet(file, field::trace::packet);
-    protozero::pbf_writer attributes(packet, field::packet::attributes);
-    protozero::pbf_writer attribute(attributes, field::attributes::attribute);
-    attribute.add_string(field::attribute::key, field::attribute::remarks_key);
-    attribute.add_string(field::attribute::text, remarks);
+/// Perfetto takes a larger size for this one, and says so only in the phone's log (kMaxPerCpuBufferSizeKb in
+/// ftrace_config_muxer.cc). Releases that have `buffer_size_lower_bound`, from Android 15 on, have no such
+/// cap.
+void require_possible_buffer(const Phone& phone, const Request& request) {
+  constexpr int android_15 = 35;
+  if (phone.api_level >= android_15 || request.buffer_kb.value_or(0) <= 64 << 10) return;
+  throw trace::Failure(
+      "--buffer: this phone's Perfetto allows 64MB for each CPU at most, which it empties as it records; "
+      "--atrace takes more",
+      ErrorKind::bad_argument);
+}
+
+/// Before Android 13, Perfetto records no kernel event if it finds `tracing_on` set, as an atrace that was
+/// never stopped leaves it ("ftrace in use by non-Perfetto" in ftrace_config_muxer.cc).
+void release_ftrace(const Phone& phone, const Request& request) {
+  constexpr int android_13 = 33;
+  if (phone.api_level >= android_13) return;
+  const std::string found = phone.adb.output_of(
+      "cd / && grep -ls 1 sys/kernel/tracing/tracing_on sys/kernel/debug/tracing/tracing_on");
+  if (!trace::contains(found, "tracing_on")) return;
+  // Another session of Perfetto's own may have set it. That one shares ftrace, and must not be broken.
+  const std::string state = phone.adb.output_of("perfetto --query");
+  if (trace::contains(state, "num_sessions_started: ") && !trace::contains(state, "num_sessions_started: 0"))
+    return;
+  const std::string said = phone.adb.output_of(
+      "cd / && for f in sys/kernel/tracing/tracing_on sys/kernel/debug/tracing/tracing_on; do "
+      "grep -qs 1 $f && echo 0 > $f; done");
+  if (!trace::trim(said).empty()) {
+    throw trace::Failure("the phone's kernel is already tracing, and that cannot be switched off (" +
+                         cpu::single_spaced(said) + "); restart the phone, or try --atrace");
   }
-  return bytes;
+  request.tell("note", "the phone's kernel had been left tracing; that is now switched off");
 }
 
 /// Perfetto on the phone, which is stopped and leaves no file even if the recording fails.
@@ -69,8 +88,7 @@ class PerfettoSession {
   PerfettoSession(const PerfettoSession&) = delete;
   PerfettoSession& operator=(const PerfettoSession&) = delete;
   ~PerfettoSession() {
-    if (!keep_file_)
-      (void)trace::without_throwing<std::string>([this] { return in_root(stop_line() + "rm -f " + path_); });
+    if (!keep_file_ && !removed_) remove_file();
   }
 
   // exec-out passes on no exit status. Before Android 13, nothing tells when the sources have started.
@@ -106,21 +124,26 @@ class PerfettoSession {
     return size;
   }
 
-  /// Gives the bytes that arrived.
-  std::uint64_t fetch(TraceFile& file) {
+  /// Gives the bytes that arrived in whole packets.
+  std::uint64_t fetch(TraceFile& file, bool keep_arguments) {
     std::uint64_t arrived = 0;
+    PacketFilter packets(keep_arguments);
     try {
       adb_.stream("cd / && cat " + path_ + " 2>/dev/null", [&](std::string_view piece) {
-        file.write(piece);
+        file.write(packets.take(piece));
         arrived += piece.size();
       });
     } catch (const AdbFailure&) {
       if (arrived == 0) throw;
     }
-    return arrived;
+    return arrived - packets.rest().size();
   }
 
-  void let_go_of_file() { keep_file_ = false; }
+  void remove_file() {
+    keep_file_ = false;
+    removed_ = true;
+    (void)trace::without_throwing<std::string>([this] { return in_root(stop_line() + "rm -f " + path_); });
+  }
   std::string how_to_fetch() const {
     return keep_file_ ? "; 'adb pull /" + path_ + "' fetches the whole trace" : "";
   }
@@ -142,10 +165,11 @@ class PerfettoSession {
   std::optional<int> pid_;
   /// From the end of the recording until it is saved, the phone has the only copy.
   bool keep_file_ = false;
+  bool removed_ = false;
 };
 
 std::int64_t lost_events_in(const std::filesystem::path& path) {
-  if (std::error_code error; path == "-" || path == "/dev/stdout" || !is_regular_file(path, error)) return 0;
+  if (std::error_code error; files::names_stdout(path.string()) || !is_regular_file(path, error)) return 0;
   const auto trace = Trace::load(path);
   if (!trace) return 0;
   const auto rows = trace->query("select count from diagnostic where name = 'lost_events'");
@@ -155,31 +179,30 @@ std::int64_t lost_events_in(const std::filesystem::path& path) {
 }  // namespace
 
 Outcome record_with_perfetto(const Phone& phone, const Request& request, TraceFile& file) {
+  require_possible_buffer(phone, request);
+  file.begin(TraceFile::Kind::protobuf, "", phone.remarks);
+  release_ftrace(phone, request);
   PerfettoSession perfetto(phone.adb);
   perfetto.start(perfetto_config(phone, request));
-  std::optional<Child> command;
-  if (!request.command.empty()) command.emplace(request.command, [] {});
-  Outcome outcome = run_until_done(request, command, [] { return false; });
-  if (!outcome.worth_saving) return outcome;
-
-  try {
+  const auto fetch = [&] {
     const std::uint64_t size = perfetto.stop(request);
-    file.write(remarks_packet(phone.remarks));
-    const std::uint64_t arrived = perfetto.fetch(file);
-    if (arrived == 0) throw trace::Failure("the phone sent no trace");
-    file.commit();
-    if (arrived == size) {
-      perfetto.let_go_of_file();
+    const bool whole = perfetto.fetch(file, request.keep_arguments) == size;
+    if (whole) {
+      file.sync();
+      perfetto.remove_file();
     } else {
       request.tell("warning",
                    "the transfer broke off, so the end of the trace is missing" + perfetto.how_to_fetch());
     }
+    return whole;
+  };
+  try {
+    Outcome outcome = wait_and_save(phone, request, file, fetch);
+    outcome.lost_events = lost_events_in(outcome.saved_to);
+    return outcome;
   } catch (const trace::Failure& failure) {
     throw trace::Failure(failure.what() + perfetto.how_to_fetch());
   }
-  outcome.lost_events = lost_events_in(request.output);
-  if (command && StopSignals::count() > 0) command->ends_within(std::chrono::seconds(1));
-  return outcome;
 }
 
 }  // namespace zonetrace::record

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 
 #include "runtime/cpu/words.hpp"
 #include "trace/model/words.hpp"
 #include "trace/record/presets.hpp"
-#include "trace/record/process.hpp"
+#include "trace/record/recording_remarks.hpp"
+#include "trace/record/workload.hpp"
 
 namespace zonetrace::record {
 namespace {
@@ -87,7 +89,7 @@ void describe_phone(Phone& phone, const Request& request) {
       "2>/dev/null");
   std::string_view rest = output;
   phone.remarks = fact_remark("scope", "system");
-  phone.remarks += fact_remark("command", fmt::to_string(fmt::join(request.command, " ")));
+  phone.remarks += command_remark(request);
   phone.remarks += fact_remark("device", cpu::take_line(rest));
   phone.remarks += fact_remark("build", cpu::take_line(rest));
   phone.api_level = trace::to_integer<int>(cpu::take_line(rest)).value_or(0);
@@ -105,11 +107,42 @@ bool runs_perfetto(const Phone& phone) {
 
 }  // namespace
 
+Outcome wait_and_save(const Phone& phone, const Request& request, TraceFile& file,
+                      const std::function<bool()>& fetch) {
+  std::optional<Successor> successor(std::in_place, [&] {
+    const auto fetched = trace::without_throwing<bool>(fetch);
+    if (!fetched) request.tell("error", fetched.error().message);
+    file.abandon();
+  });
+  // An `adb` in the command must reach the phone that is being recorded.
+  Workload workload(request, [&] { setenv("ANDROID_SERIAL", phone.adb.serial().c_str(), 1); });
+  Outcome outcome = workload.run([] { return false; });
+  successor.reset();
+  if (!outcome.started) return outcome;
+
+  const bool whole = fetch();
+  if (!file.has_events()) {
+    throw trace::Failure(
+        whole ? "the phone recorded no events; stop any other tracing on it, as with 'adb shell "
+                "atrace --async_stop', and check --categories"
+              : "no events arrived from the phone");
+  }
+  if (whole) file.mark_whole();
+  file.save(outcome);
+  if (!request.command.empty() && outcome.command_failure.empty() && !request.duration &&
+      outcome.length < std::chrono::milliseconds(200)) {
+    request.tell("note",
+                 "the recording ended with the command, and not with what that started on the phone; "
+                 "'am start -W' waits for an app's start");
+  }
+  return outcome;
+}
+
 Result<Outcome> record_phone(const Request& request) {
   return trace::without_throwing<Outcome>([&] {
     for (const std::string& app : request.apps) require_plain(app, "app's name", "._:-*/@");
     const StopSignals signals;
-    TraceFile file(request.output);
+    TraceFile file(request);
     Phone phone{Adb(request.device)};
     phone.categories = choose_categories(phone.adb, request);
     for (const std::string& category : phone.categories) require_plain(category, "category", "_");

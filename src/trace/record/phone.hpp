@@ -19,6 +19,12 @@ struct Phone {
   std::string remarks;
 };
 
+/// Waits for the request's command, its time or a signal, and then saves what `fetch` writes. That ends the
+/// tracing, and says whether all arrived. If the recorder is killed as it waits, another process calls
+/// `fetch`: the phone has the only copy, and would go on tracing.
+Outcome wait_and_save(const Phone& phone, const Request& request, TraceFile& file,
+                      const std::function<bool()>& fetch);
+
 Outcome record_with_atrace(const Phone& phone, const Request& request, TraceFile& file);
 Outcome record_with_perfetto(const Phone& phone, const Request& request, TraceFile& file);
 

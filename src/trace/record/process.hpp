@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "trace/record/descriptor.hpp"
-#include "trace/record/record.hpp"
 
 namespace zonetrace::record {
 
@@ -41,6 +40,7 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child() { stop(); }
 
+  pid_t pid() const { return pid_; }
   void start();
   bool running();
   bool ends_within(std::chrono::milliseconds time);
@@ -60,9 +60,17 @@ class Child {
   std::optional<int> status_;
 };
 
-/// Starts `command`, if there is one, and calls `poll` until it ends, the time is up or a signal comes.
-/// `poll` says whether it has more to do at once.
-Outcome run_until_done(const Request& request, std::optional<Child>& command,
-                       const std::function<bool()>& poll);
+/// A copy of this process that does `work`, which must not throw, if this one dies while the object exists.
+class Successor {
+ public:
+  explicit Successor(const std::function<void()>& work);
+  Successor(const Successor&) = delete;
+  Successor& operator=(const Successor&) = delete;
+  ~Successor();
+
+ private:
+  Pipe lifeline_;
+  pid_t pid_;
+};
 
 }  // namespace zonetrace::record

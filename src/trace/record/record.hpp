@@ -17,6 +17,8 @@ struct Request {
   std::filesystem::path output;
   /// Runs on this machine, and the recording ends with it.
   std::vector<std::string> command;
+  /// Stores the arguments of the command and of a phone's processes, which may hold secrets.
+  bool keep_arguments = false;
   std::optional<std::chrono::nanoseconds> duration;
   /// For each CPU.
   std::optional<std::int64_t> buffer_kb;
@@ -36,14 +38,15 @@ struct Request {
   bool atrace = false;
 };
 
-/// What is known of a trace that was saved.
 struct Outcome {
   std::chrono::nanoseconds length{};
   std::int64_t lost_events = 0;
   /// Empty unless the command failed or could not start.
   std::string command_failure;
-  /// False if the command could not start: a slip of the finger must not replace a good trace.
-  bool worth_saving = true;
+  /// False if the command never ran; nothing is saved then.
+  bool started = true;
+  /// Where the trace is: at the request's `output`, or beside a file there that was spared.
+  std::filesystem::path saved_to;
 };
 
 // Both take over the signals that would end the program, and end the recording on one.

@@ -11,8 +11,9 @@
 #include "trace/record/clock_watch.hpp"
 #include "trace/record/instance.hpp"
 #include "trace/record/presets.hpp"
-#include "trace/record/process.hpp"
-#include "trace/record/trace_file.hpp"
+#include "trace/record/recording_remarks.hpp"
+#include "trace/record/text_copier.hpp"
+#include "trace/record/workload.hpp"
 
 namespace zonetrace::record {
 namespace {
@@ -36,9 +37,10 @@ void configure(const Instance& instance, const Request& request) {
 /// The filter takes the kernel's own ids, which are not those seen in a container or under WSL.
 /// So the command's process writes a marker before it starts, and the kernel's line for that names it.
 std::string kernel_id_of(Child& command, Instance& instance) {
+  std::string room(4096, '\0');
   for (bool alive = true; alive;) {
     alive = !command.ends_within(std::chrono::milliseconds(1));
-    std::string_view line = instance.take_text();
+    std::string_view line = instance.take_text(room);
     if (line.empty()) continue;
     line = line.substr(0, line.rfind('['));
     line = line.substr(0, line.rfind('('));
@@ -74,64 +76,65 @@ void enable_events(const Instance& instance, const Request& request) {
   }
 }
 
-void write_header(TraceFile& file, const Request& request, bool follows_command) {
-  file.write("# tracer: nop\n");
-  file.write(fact_remark("scope", follows_command ? "command" : "system"));
-  file.write(fact_remark("command", fmt::to_string(fmt::join(request.command, " "))));
-  if (utsname system{}; uname(&system) == 0) file.write(fact_remark("kernel", system.release));
-  file.write(fact_remark("clock", "mono"));
-  file.write(cpu_remarks(*cpu::platform::live_source()));
+std::string describe_machine(const Request& request, bool follows_command) {
+  std::string remarks =
+      fact_remark("scope", follows_command ? "command" : "system") + command_remark(request);
+  if (utsname system{}; uname(&system) == 0) remarks += fact_remark("kernel", system.release);
+  return remarks + fact_remark("clock", "mono") + cpu_remarks(*cpu::platform::live_source());
 }
 
 Outcome record_in_instance(const Request& request) {
   const StopSignals signals;
-  TraceFile file(request.output);
+  TraceFile file(request);
   Instance instance(request);
   configure(instance, request);
   instance.set("tracing_on", "1");
 
   const bool follows_command = !request.system && !request.command.empty();
-  std::optional<Child> command;
-  if (!request.command.empty()) {
-    command.emplace(request.command, [&] {
-      setenv("ZONETRACE_MARKERS", instance.path_of("trace_marker").c_str(), 1);
-      if (follows_command && !instance.try_set("trace_marker", "started")) _exit(1);
+  file.begin(TraceFile::Kind::text, "# tracer: nop\n", describe_machine(request, follows_command));
+  TextCopier copier(instance, file);
+  // The kernel lets trace_pipe be opened only once, so it must be open before the successor is forked.
+  copier.copy_some();
+  const Successor successor([&] {
+    (void)trace::without_throwing<void>([&] {
+      copier.take_over();
+      return Result<void>();
     });
-  }
+    file.leave();
+    instance.remove();
+  });
+
+  Workload workload(request, [&] {
+    setenv("ZONETRACE_MARKERS", instance.path_of("trace_marker").c_str(), 1);
+    if (follows_command && !instance.try_set("trace_marker", "started")) _exit(1);
+  });
   // The filter comes before any event, so that nothing else is ever recorded.
   if (follows_command) {
-    instance.set("set_event_pid", kernel_id_of(*command, instance));
+    instance.set("set_event_pid", kernel_id_of(*workload.command(), instance));
     instance.set("options/event-fork", "1");
   }
   instance.set("tracing_on", "0");
   enable_events(instance, request);
-  write_header(file, request, follows_command);
 
   ClockWatch clocks("/");
   const auto mark_clocks = [&] {
     for (const std::string& marker : clocks.changes()) instance.try_set("trace_marker", marker);
   };
-  // Waiting on trace_pipe would make every event wake the recorder. True if text is left after a while.
-  const auto copy_text = [&] {
-    for (int piece = 0; piece < 1000; ++piece) {
-      const std::string_view text = instance.take_text();
-      if (text.empty()) return false;
-      file.write(text);
-    }
-    return true;
-  };
   instance.set("tracing_on", "1");
   mark_clocks();
-  Outcome outcome = run_until_done(request, command, [&] {
+  Outcome outcome = workload.run([&] {
     mark_clocks();
-    return copy_text();
+    return copier.copy_some();
   });
-  instance.set("tracing_on", "0");
-  while (copy_text()) continue;
+  if (!outcome.started) {
+    file.discard();
+    return outcome;
+  }
+  copier.copy_rest();
+  if (!file.has_events()) throw trace::Failure("the kernel recorded no events; record for longer");
+  file.mark_whole();
   outcome.lost_events = instance.lost_events();
-  if (outcome.worth_saving) file.commit();
-  // Ctrl-C reached the command too, which may be saving its work.
-  if (command && StopSignals::count() > 0) command->ends_within(std::chrono::seconds(1));
+  file.save(outcome);
   return outcome;
 }
 

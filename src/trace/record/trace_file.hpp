@@ -1,32 +1,59 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <string>
 #include <string_view>
 
-#include "runtime/cpu/source/source.hpp"
-#include "runtime/files/atomic_file.hpp"
+#include "trace/record/descriptor.hpp"
+#include "trace/record/record.hpp"
 
 namespace zonetrace::record {
 
-/// A comment that becomes a row of `metadata`; none if `value` is empty.
-std::string fact_remark(std::string_view name, std::string_view value);
-/// The comments that give the `cpu` table its classes.
-std::string cpu_remarks(cpu::Source& machine);
-
-/// The trace being written. Nothing is at its path before commit(). Throws trace::Failure.
+/// The trace being written. A recording cannot be made again, so unlike other outputs it has a name from the
+/// start, and each write reaches the system at once. A file that is already there stays until save(); the
+/// trace grows beside it, as NAME.new. Throws trace::Failure.
 class TraceFile {
  public:
-  /// "-" is standard output, which is written where it stands and never replaced.
-  explicit TraceFile(const std::filesystem::path& path);
+  enum class Kind { text, protobuf };
 
-  void write(std::string_view text);
-  void commit();
+  /// Standard output, a pipe or a device is written where it stands.
+  explicit TraceFile(const Request& request);
+  TraceFile(const TraceFile&) = delete;
+  TraceFile& operator=(const TraceFile&) = delete;
+  ~TraceFile() { abandon(); }
+
+  /// Comes first. From here on, the file reads as cut short until mark_whole().
+  void begin(Kind kind, const std::string& header, const std::string& remarks);
+  /// Whole lines or packets.
+  void write(std::string_view bytes);
+  void mark_whole();
+  /// Nothing for a pipe.
+  std::optional<std::int64_t> position() const;
+  /// Whether the kernel's events are among what was written.
+  bool has_events() const;
+  /// Comes before another copy is given up.
+  void sync() const;
+  /// Gives the trace its final name, and notes that in `outcome`.
+  void save(Outcome& outcome);
+  /// In place of save(): leave() if there are events, and otherwise discard().
+  void abandon();
+  /// Says where the unfinished trace is.
+  void leave();
+  void discard();
 
  private:
-  /// Null for standard output.
-  std::unique_ptr<files::AtomicFile> file_;
+  void write_remarks(const std::string& lines);
+  [[noreturn]] static void fail(const std::filesystem::path& path);
+
+  const Request& request_;
+  Descriptor file_;
+  Kind kind_ = Kind::text;
+  /// The file that was made here; empty for a stream, and after save().
+  std::filesystem::path made_;
+  /// The file that was there before, if any.
+  std::filesystem::path older_;
+  bool is_terminal_ = false;
+  std::string head_;
 };
 
 }  // namespace zonetrace::record

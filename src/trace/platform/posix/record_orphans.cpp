@@ -1,0 +1,7 @@
+#include "trace/record/family.hpp"
+
+namespace zonetrace::record {
+
+void adopt_orphans(bool /*on*/) {}
+
+}  // namespace zonetrace::record

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+// Processes and their descendants, as /proc shows them.
+namespace zonetrace::record {
+
+/// While this is on, a descendant whose parent ends becomes a child of this process. Only Linux can do that.
+void adopt_orphans(bool on);
+
+struct Relative {
+  pid_t pid = 0;
+  pid_t parent = 0;
+  std::string name;
+  std::int64_t cpu_ticks = 0;
+};
+
+/// The living descendants of these processes, without the branches of `strangers`. None where there is no
+/// /proc.
+std::vector<Relative> descendants_of(std::vector<pid_t> ancestors, const std::vector<pid_t>& strangers = {});
+
+/// False for a process that has ended, even if nobody has collected its status yet.
+bool is_alive(pid_t pid);
+
+/// Sends SIGTERM to them and their descendants, and after two seconds SIGKILL.
+void end_with_descendants(std::vector<pid_t> processes, const std::function<bool(pid_t)>& is_running);
+
+}  // namespace zonetrace::record

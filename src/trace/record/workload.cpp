@@ -1,0 +1,106 @@
+#include "trace/record/workload.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <thread>
+
+#include "runtime/text/quantities.hpp"
+
+namespace zonetrace::record {
+
+using namespace std::chrono_literals;
+
+Workload::Workload(const Request& request, const std::function<void()>& prepare) : request_(request) {
+  if (request.command.empty()) return;
+  for (const Relative& relative : family()) strangers_.push_back(relative.pid);
+  adopt_orphans(true);
+  command_.emplace(request.command, prepare);
+}
+
+Workload::~Workload() {
+  if (command_ && !ended_by_itself_) {
+    // Ctrl-C reached them too, and they may be saving their work.
+    const auto end = Clock::now() + 1s;
+    while (StopSignals::count() > 0 && Clock::now() < end && (command_->running() || !family().empty()))
+      std::this_thread::sleep_for(10ms);
+    std::vector<pid_t> left;
+    if (command_->running()) left.push_back(command_->pid());
+    for (const Relative& relative : family()) {
+      if (relative.pid != command_->pid()) left.push_back(relative.pid);
+    }
+    end_with_descendants(
+        left, [this](pid_t pid) { return pid == command_->pid() ? command_->running() : is_alive(pid); });
+  }
+  adopt_orphans(false);
+}
+
+bool Workload::collect_orphans() {
+  for (bool any = false;; any = true) {
+    siginfo_t ended{};
+    if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid == 0) return any;
+    // The command collects its own status.
+    if (ended.si_pid == command_->pid()) command_->running();
+    waitpid(ended.si_pid, nullptr, WNOHANG);
+  }
+}
+
+bool Workload::has_ended() {
+  if (!command_) return false;
+  const bool changed = collect_orphans();
+  // To read all of /proc takes time from what is being recorded.
+  if (command_->running() || (!changed && Clock::now() < next_look_)) return false;
+  next_look_ = Clock::now() + 500ms;
+  std::vector<Relative> left = family();
+  // One may have forked and ended while /proc was read.
+  while (left.empty() && collect_orphans()) left = family();
+  if (left.empty()) return true;
+
+  if (!std::exchange(follows_orphans_, true)) {
+    last_work_ = Clock::now();
+    request_.tell("note",
+                  fmt::format("{} has ended; recording what it left running, such as {} ({}); Ctrl-C stops",
+                              request_.command.front(), left.front().name, left.front().pid));
+  }
+  std::int64_t ticks = 0;
+  for (const Relative& relative : left) ticks += relative.cpu_ticks;
+  // Even an idle Java daemon uses a few hundredths of a second.
+  constexpr std::int64_t least_work = 5;
+  if (changed || std::abs(ticks - cpu_ticks_) >= least_work) {
+    last_work_ = Clock::now();
+    cpu_ticks_ = ticks;
+  }
+  // A daemon that a build started would keep the recording going for ever.
+  if (request_.duration || Clock::now() - last_work_ < 10s) return false;
+  request_.tell("note",
+                fmt::format("{} ({}) has been idle for 10 s, and is left running; --duration records on",
+                            left.front().name, left.front().pid));
+  return true;
+}
+
+Outcome Workload::run(const std::function<bool()>& poll) {
+  if (StopSignals::count() != 0) return {.started = false};
+  if (request_.duration) {
+    request_.tell("note", "recording for " + text::format_duration(request_.duration->count()) +
+                              "; Ctrl-C stops sooner");
+  } else if (!command_) {
+    request_.tell("note", "recording; Ctrl-C stops");
+  }
+  const auto start = Clock::now();
+  const auto limit = request_.duration.value_or(std::chrono::nanoseconds::max());
+  const auto time_left = [&] { return limit - (Clock::now() - start); };
+  if (command_) command_->start();
+  while (StopSignals::count() == 0 && time_left() > 0ns) {
+    ended_by_itself_ = has_ended();
+    if (ended_by_itself_) break;
+    if (!poll()) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(20ms, time_left()));
+  }
+  Outcome outcome{.length = Clock::now() - start, .started = !command_ || command_->start_error() == 0};
+  if (command_ && (StopSignals::count() == 0 || !outcome.started))
+    outcome.command_failure = command_->failure();
+  return outcome;
+}
+
+}  // namespace zonetrace::record

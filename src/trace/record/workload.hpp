@@ -1,0 +1,44 @@
+#pragma once
+
+#include "trace/record/family.hpp"
+#include "trace/record/process.hpp"
+#include "trace/record/record.hpp"
+
+namespace zonetrace::record {
+
+/// What a recording lasts for: the request's command with all that it starts, its time, or a signal.
+class Workload {
+ public:
+  /// `prepare` runs in the command's process, which waits for run().
+  Workload(const Request& request, const std::function<void()>& prepare);
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+  /// Ends what still runs, except for a daemon that had gone idle.
+  ~Workload();
+
+  /// Null if the request has none.
+  Child* command() { return command_ ? &*command_ : nullptr; }
+  /// Starts the command, and calls `poll` until the recording should end. `poll` says whether it has more to
+  /// do at once.
+  Outcome run(const std::function<bool()>& poll);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  /// True if any had ended.
+  bool collect_orphans();
+  std::vector<Relative> family() const { return descendants_of({getpid()}, strangers_); }
+  bool has_ended();
+
+  const Request& request_;
+  /// The children that this process had before the command.
+  std::vector<pid_t> strangers_;
+  std::optional<Child> command_;
+  bool follows_orphans_ = false;
+  bool ended_by_itself_ = false;
+  Clock::time_point next_look_;
+  Clock::time_point last_work_;
+  std::int64_t cpu_ticks_ = 0;
+};
+
+}  // namespace zonetrace::record
