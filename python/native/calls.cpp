@@ -5,6 +5,8 @@
 
 #include "gather.hpp"
 #include "runtime/files/atomic_file.hpp"
+#include "runtime/files/output_checks.hpp"
+#include "runtime/text/escape.hpp"
 
 namespace zonetrace::python {
 namespace {
@@ -69,7 +71,8 @@ Value value_of(py::handle object) {
 
 void raise(const Error& error) {
   const char* name = error.kind == ErrorKind::bad_argument ? "ArgumentError" : "Error";
-  PyErr_SetObject(py::module_::import("zonetrace._errors").attr(name).ptr(), str_of(error.message).ptr());
+  PyErr_SetObject(py::module_::import("zonetrace._errors").attr(name).ptr(),
+                  str_of(text::printable_lines(error.message)).ptr());
   throw py::error_already_set();
 }
 
@@ -116,6 +119,11 @@ void bind_calls(py::module_& module) {
       .def(py::init<>())
       .def("obey", [](std::shared_ptr<Interruption> self) { obeyed = std::move(self); })
       .def("interrupt", [](Interruption& self) { self.raised = true; });
+  module.def("check_output", [](const std::string& path, const std::vector<std::string>& formats,
+                                const std::vector<std::string>& inputs) {
+    checked(files::check_ending(path, formats));
+    for (const std::string& input : inputs) checked(files::spare_input(path, input));
+  });
 }
 
 }  // namespace zonetrace::python

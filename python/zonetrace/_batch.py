@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from . import _core
 from ._errors import ArgumentError, BatchWarning, Error, warn_caller
 from ._filters import Filters, lasting, native_filter
+from ._inputs import inputs_of
 from ._progress import ProgressBar
 from ._sources import find_files, load_options
 from ._sql import Parameters, native_parameters, plain_parameters
@@ -116,6 +117,7 @@ def _result_of(paths: list[str], answers: list[Answer]) -> BatchResult:
         for note, where in notes.items()
     ]
     result = BatchResult._of(_core.stack(parts, [os.fsencode(note) for note in remarks[:_FILES_NAMED]]))
+    result._inputs = inputs_of(*paths)
     result.failures = failures
     result.warnings = {path: answer.warnings for path, answer in pairs if answer.warnings}
     return result

@@ -4,6 +4,7 @@ import os
 
 from . import _core
 from ._errors import ArgumentError
+from ._inputs import inputs_of
 from ._table import Path, Table
 
 
@@ -17,4 +18,4 @@ def cpu(root: Path | None = None, *, features: bool = False, caches: bool = Fals
     if features and caches:
         raise ArgumentError("choose features or caches, not both")
     cpus, feature_table, cache_table = _core.cpu_tables(None if root is None else os.fsencode(root))
-    return Table._of(feature_table if features else cache_table if caches else cpus)
+    return Table._of(feature_table if features else cache_table if caches else cpus, inputs_of(root))

@@ -3,6 +3,8 @@
 import warnings
 from collections.abc import Iterable, Sequence
 
+from . import _core
+
 
 class Error(Exception):
     """The input, the query or the system is at fault."""
@@ -27,7 +29,7 @@ class BatchWarning(UserWarning):
 def warn_caller(sentences: Iterable[str], category: type[Warning] = TraceWarning) -> None:
     """For a public function to call: the warnings point at the line that called it."""
     for sentence in sentences:
-        warnings.warn(sentence, category, stacklevel=3)
+        warnings.warn(_core.printable(sentence), category, stacklevel=3)
 
 
 def count_of(keyword: str, given: int) -> int:

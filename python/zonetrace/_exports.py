@@ -11,6 +11,7 @@ from . import _core
 from ._compare import Run, Weight, native_run, zone_options
 from ._errors import ArgumentError, count_of, index_of, warn_caller
 from ._filters import Filters, native_filter
+from ._inputs import inputs_of
 from ._load import read_trace
 from ._pages import Page
 from ._profiler import Profile, Profiler
@@ -55,7 +56,7 @@ def view(
         html, _, warnings = _core.view(native_run(run, files), options, _title(title, run), most_events)
     if not isinstance(run, Trace):
         warn_caller(warnings)
-    return Page(html)
+    return Page(html, inputs_of(run))
 
 
 def convert(
@@ -85,9 +86,7 @@ def convert(
     if chosen is None:
         raise ArgumentError(f"the ending of {os.fsdecode(path)} names no format; give one")
     index_of("format", chosen, _TRACE_FORMATS + _PROFILE_FORMATS)
-    source = run if isinstance(run, str | os.PathLike) else run.name if isinstance(run, Trace) else ""
-    if os.path.exists(source) and os.path.exists(path) and os.path.samefile(source, path):
-        raise ArgumentError(f"{os.fsdecode(path)} is the input; write to another file")
+    _core.check_output(target, ("json", *_TRACE_FORMATS, *_PROFILE_FORMATS), inputs_of(run))
 
     if chosen in _TRACE_FORMATS:
         if isinstance(run, Profile | Profiler):

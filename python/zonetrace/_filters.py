@@ -10,6 +10,7 @@ from ._errors import ArgumentError
 
 Names = str | int | Iterable[str | int]
 Time = str | int | float | timedelta
+Duration = str | timedelta
 
 
 class Filters(TypedDict, total=False):
@@ -57,10 +58,10 @@ def _time_text(keyword: str, time: Time | None) -> str | None:
 
 
 def nanoseconds(keyword: str, span: Time) -> int:
-    """A length of time: nanoseconds as an int, seconds as a float, a timedelta, or text with a unit."""
-    text = str(_time_text(keyword, span)).removeprefix("+")
+    """A length of time: a timedelta, or text with a unit. A bare number could mean any unit."""
+    text = str(_time_text(keyword, span) if isinstance(span, timedelta) else span).strip().removeprefix("+")
     length = _core.parse_duration(text)
-    if not length or (isinstance(span, str) and text[-1].isdigit()):
+    if not length or not text[-1].isalpha():
         raise ArgumentError(f"{keyword} {span!r} is not a time with its unit, such as '16.7ms'")
     return length
 

@@ -4,6 +4,7 @@ import os
 
 from . import _core
 from ._errors import warn_caller
+from ._inputs import inputs_of
 from ._sources import Source, load_options, named_file
 from ._trace import Trace
 
@@ -13,7 +14,7 @@ def read_trace(source: Source, options: _core.LoadOptions, name: str | None = No
     if isinstance(source, bytes):
         return Trace(_core.load_bytes(source, options), name or "")
     with named_file(source, options, name) as (path, shown):
-        return Trace(_core.load_file(path, os.fsencode(shown), options), shown)
+        return Trace(_core.load_file(path, os.fsencode(shown), options), shown, inputs_of(source))
 
 
 def load(source: Source, *, jobs: int = 0, member: str = "", max_size: int | None = None) -> Trace:

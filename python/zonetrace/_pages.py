@@ -3,15 +3,17 @@
 import os
 
 from . import _core
+from ._inputs import Inputs
 from ._table import Path, Table
 
 
 class _Parts:
     text: str
 
-    def __init__(self, text: str, tables: list[_core.Table]) -> None:
+    def __init__(self, text: str, tables: list[_core.Table], inputs: Inputs) -> None:
         self.text = text
-        vars(self).update(zip(type(self).__annotations__, map(Table._of, tables), strict=True))
+        parts = (Table._of(table, inputs) for table in tables)
+        vars(self).update(zip(type(self).__annotations__, parts, strict=True))
 
 
 class Summary(_Parts):
@@ -38,19 +40,21 @@ class Explanation(_Parts):
     typical: Table
 
     def __repr__(self) -> str:
-        notes = [f"note: {note}" for note in self.subjects.notes]
+        notes = [_core.printable(f"note: {note}") for note in self.subjects.notes]
         return "\n".join([self.text.rstrip("\n"), *notes]).lstrip("\n")
 
 
 class Page:
     """One HTML page that needs no other file. A notebook shows it in a frame."""
 
-    def __init__(self, html: bytes) -> None:
+    def __init__(self, html: bytes, inputs: Inputs = ()) -> None:
+        self._inputs = inputs
         self.html = html.decode()
         """The whole document."""
 
     def save(self, path: Path) -> None:
         """Writes it, whole or not at all."""
+        _core.check_output(os.fsencode(path), ["html"], self._inputs)
         _core.save_bytes(os.fsencode(path), self.html.encode())
 
     def __repr__(self) -> str:

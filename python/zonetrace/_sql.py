@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _core
+from ._inputs import Inputs
 from ._table import Table
 
 Parameters = Iterable[Any] | Mapping[str, Any]
@@ -28,7 +29,8 @@ def native_parameters(parameters: Parameters) -> _core.Parameters:
 class Connection:
     """A SQLite connection to a trace. It keeps its views and tables, and runs one query at a time."""
 
-    def __init__(self, database: _core.Database) -> None:
+    def __init__(self, database: _core.Database, inputs: Inputs) -> None:
+        self._inputs = inputs
         self._database = database
         # Ctrl-C must stop this thread's query, never that of a thread which it only waits for.
         self._turn = threading.Lock()
@@ -40,4 +42,4 @@ class Connection:
         """
         values = native_parameters(parameters)
         with self._turn:
-            return Table._of(self._database.query(sql, values))
+            return Table._of(self._database.query(sql, values), self._inputs)

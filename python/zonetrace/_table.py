@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeVar, overload
 
 from . import _core, _display
 from ._errors import ArgumentError, index_of
+from ._inputs import Inputs
 from ._row import Row, no_such_column, row_type
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Table:
     """
 
     _native: _core.Table
+    _inputs: Inputs = ()
 
     def __init__(
         self,
@@ -49,9 +51,9 @@ class Table:
         self._native = _core.Table([str(name) for name in columns], unit_numbers, cells, list(notes))
 
     @classmethod
-    def _of(cls: type[_T], native: _core.Table) -> _T:
+    def _of(cls: type[_T], native: _core.Table, inputs: Inputs = ()) -> _T:
         table = cls.__new__(cls)
-        table._native = native
+        table._native, table._inputs = native, inputs
         return table
 
     @property
@@ -86,16 +88,16 @@ class Table:
         if isinstance(key, str):
             return self._array(key)
         if isinstance(key, slice):
-            return Table._of(self._native.with_rows(range(len(self))[key]))
+            return Table._of(self._native.with_rows(range(len(self))[key]), self._inputs)
         if isinstance(key, SupportsIndex) and not hasattr(key, "__len__"):
             if not -len(self) <= operator.index(key) < len(self):
                 raise IndexError(f"there is no row {key} among {len(self)}")
             return next(iter(Table._of(self._native.with_rows([operator.index(key) % len(self)]))))
         if isinstance(key, list) and key and all(isinstance(name, str) for name in key):
-            return Table._of(self._native.with_columns([self._place(name) for name in key]))
+            return Table._of(self._native.with_columns([self._place(name) for name in key]), self._inputs)
         from ._columns import picked_rows
 
-        return Table._of(self._native.with_rows(picked_rows(key, len(self))))
+        return Table._of(self._native.with_rows(picked_rows(key, len(self))), self._inputs)
 
     def _place(self, name: str) -> int:
         if name not in self.columns:
@@ -127,6 +129,7 @@ class Table:
 
     def save(self, path: Path, format: Format | None = None) -> None:
         """Writes all rows, whole or not at all. By default, the file's ending names the format."""
+        _core.check_output(os.fsencode(path), _display.FORMATS, self._inputs)
         chosen = format or os.path.splitext(path)[1][1:].lower()
         self._native.save(index_of("format", chosen, _display.FORMATS), os.fsencode(path))
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import _core
 from ._errors import ArgumentError, count_of
-from ._filters import Filters, Time, nanoseconds, native_filter, words_of
+from ._filters import Duration, Filters, nanoseconds, native_filter, words_of
+from ._inputs import Inputs
 from ._pages import Explanation, Page, Summary
 from ._sql import Connection, Parameters
 from ._table import Path, Table
@@ -34,8 +35,9 @@ class Trace:
     Each method takes the keywords of `Filters`, as in `trace.sched(process="com.example.*", to="+2s")`.
     """
 
-    def __init__(self, native: _core.Trace, name: str) -> None:
+    def __init__(self, native: _core.Trace, name: str, inputs: Inputs = ()) -> None:
         self._native = native
+        self._inputs = inputs
         self._connection: Connection | None = None
         self.name = name
         """The path that it was loaded from; empty for bytes."""
@@ -52,7 +54,7 @@ class Trace:
 
     def table(self, table: str, /, **filters: Unpack[Filters]) -> Table:
         """Any of `table_names()`, by the name that SQL knows."""
-        return Table._of(self._native.table(table, native_filter(filters)))
+        return Table._of(self._native.table(table, native_filter(filters)), self._inputs)
 
     def processes(self, **filters: Unpack[Filters]) -> Table:
         """Each process, with its CPU time."""
@@ -139,12 +141,12 @@ class Trace:
 
     def connect(self, **filters: Unpack[Filters]) -> Connection:
         """A further SQL connection: for filters that last, or for a thread that should not wait."""
-        return Connection(_core.Database(self._native, native_filter(filters)))
+        return Connection(_core.Database(self._native, native_filter(filters)), self._inputs)
 
     def summary(self, **filters: Unpack[Filters]) -> Summary:
         """What the trace holds and how far to trust it. Filters narrow the CPU times and the findings."""
         text, tables = self._native.summary(native_filter(filters), os.fsencode(self.name or "-"))
-        return Summary(text, tables)
+        return Summary(text, tables, self._inputs)
 
     def why(
         self,
@@ -164,7 +166,7 @@ class Trace:
             raise ArgumentError("give chain or typical, not both")
         native = self._native
         question = native.why_chain if chain else native.why_typical if typical else native.why
-        return Table._of(question(native_filter(filters), _slice_ids(slice)))
+        return Table._of(question(native_filter(filters), _slice_ids(slice)), self._inputs)
 
     def explain(self, slice: SliceIds = None, *, limit: int = 6, **filters: Unpack[Filters]) -> Explanation:
         """All three answers of `why` for the first `limit` slices. It prints as `zonetrace why` does."""
@@ -172,17 +174,19 @@ class Trace:
         text, tables = self._native.explain(
             native_filter(filters), ids, max(count_of("limit", limit), len(ids))
         )
-        return Explanation(text, tables)
+        return Explanation(text, tables, self._inputs)
 
-    def frames(self, *, budget: Time | None = None, stats: bool = False, **filters: Unpack[Filters]) -> Table:
+    def frames(
+        self, *, budget: Duration | None = None, stats: bool = False, **filters: Unpack[Filters]
+    ) -> Table:
         """Android's frames, or with `name` the slices of that name, and the main cause of each.
 
-        budget: what a frame may take, such as "11.1ms"; by default the refresh period.
+        budget: what a frame may take, as a timedelta or text such as "11.1ms"; by default the refresh period.
         stats: gives each process's counts and percentiles instead.
         """
         allowed = None if budget is None else nanoseconds("budget", budget)
         frames = self._native.frames(native_filter(filters), allowed)
-        return Table._of(_core.frame_statistics(frames) if stats else frames)
+        return Table._of(_core.frame_statistics(frames) if stats else frames, self._inputs)
 
     def startups(self, *, phases: bool = False, **filters: Unpack[Filters]) -> Table:
         """App starts, and the main cause of each; with `phases`, the phases of each start."""
@@ -199,7 +203,7 @@ class Trace:
 
         whole_slices: widens the time range to hold the slices that cross its edges.
         """
-        return Trace(_core.cut(self._native, native_filter(filters), whole_slices), self.name)
+        return Trace(_core.cut(self._native, native_filter(filters), whole_slices), self.name, self._inputs)
 
     def convert(self, path: Path, format: Format | None = None, **options: Any) -> list[str]:
         """Writes a file for another tool. It takes the keywords of `zonetrace.convert`."""

@@ -25,7 +25,7 @@ def test_convert_refuses_an_unknown_ending_and_its_own_input(tmp_path):
     trace = zonetrace.load(path := shutil.copy(EXAMPLE, tmp_path))
     with pytest.raises(zonetrace.ArgumentError, match="names no format"):
         trace.convert(tmp_path / "out.xyz")
-    with pytest.raises(zonetrace.ArgumentError, match="is the input"):
+    with pytest.raises(zonetrace.ArgumentError, match="overwrite the input"):
         trace.convert(path, to="+1ms")
 
 
@@ -57,3 +57,47 @@ def test_a_notebook_gets_the_whole_page_in_a_frame():
         [framed] = re.fullmatch(r'<iframe [^<>]* srcdoc="([^"<>]*)"></iframe>', page._repr_html_()).groups()
         assert html.unescape(framed) == page.html
         assert "<title>" in page.html and '"><b>' not in page.html
+
+
+WRITERS = {
+    "page": lambda source, path: zonetrace.view(source).save(path),
+    "page of a cut": lambda source, path: zonetrace.load(source).cut(to="+9ms").view().save(path),
+    "conversion": lambda source, path: zonetrace.convert(source, path, "chrome"),
+    "rows": lambda source, path: zonetrace.load(source).slices()[:3][["ts"]].save(path, "csv"),
+    "query": lambda source, path: zonetrace.load(source).query("select 1").save(path, "csv"),
+    "summary": lambda source, path: zonetrace.load(source).summary().cpus.save(path, "csv"),
+    "hotspots": lambda source, path: zonetrace.hotspots(source).save(path, "csv"),
+    "diff": lambda source, path: zonetrace.diff(EXAMPLE, [source]).view().save(path),
+}
+
+
+@pytest.mark.filterwarnings("ignore::zonetrace.TraceWarning")
+@pytest.mark.parametrize("writer", WRITERS)
+def test_no_writer_replaces_its_input_or_a_read_only_file(writer, tmp_path):
+    path = shutil.copyfile(EXAMPLE, tmp_path / "in.txt")
+    (tmp_path / "link").symlink_to(path)
+    with path.open("rb") as opened:
+        for source in [path, tmp_path / "link", opened]:
+            with pytest.raises(zonetrace.ArgumentError, match="overwrite the input"):
+                WRITERS[writer](source, path)
+    path.chmod(0o444)
+    with pytest.raises(zonetrace.Error, match="read-only"):
+        WRITERS[writer](EXAMPLE, path)
+    assert path.read_bytes() == EXAMPLE.read_bytes()
+
+
+def test_the_input_is_known_after_a_change_of_directory(tmp_path, monkeypatch):
+    path = shutil.copyfile(EXAMPLE, tmp_path / "in.txt")
+    monkeypatch.chdir(tmp_path)
+    results = [zonetrace.load("in.txt").sched(), zonetrace.batch(".", "select 1")]
+    monkeypatch.chdir("/")
+    for rows in results:
+        with pytest.raises(zonetrace.ArgumentError, match="overwrite the input"):
+            rows.save(path, "csv")
+
+
+def test_an_ending_of_another_format_is_refused(trace, tmp_path):
+    with pytest.raises(zonetrace.ArgumentError, match="stands for perfetto"):
+        trace.view().save(tmp_path / "out.pftrace")
+    with pytest.raises(zonetrace.ArgumentError, match="stands for html"):
+        trace.slices().save(tmp_path / "out.html", "csv")

@@ -209,3 +209,16 @@ def test_real_traces_give_data_frames_of_every_table(name):
 def test_a_filter_of_none_keeps_the_views_of_earlier_queries(trace):
     trace.query("create view mine as select 7")
     assert trace.query("select * from mine", process=None)[0] == (7,)
+
+
+@pytest.mark.parametrize("bare", [16, 16.7, "16.7", "16.7 ", "16.", True])
+def test_a_length_of_time_needs_its_unit(trace, bare):
+    for ask in [
+        lambda: trace.frames(budget=bare),
+        lambda: zonetrace.Profiler().start_sampling(bare),
+        lambda: zonetrace.Profiler().set_budget("frame", bare, "slow.json"),
+    ]:
+        with pytest.raises(zonetrace.ArgumentError, match="with its unit"):
+            ask()
+    for budget in ["16.7ms", timedelta(milliseconds=16.7)]:
+        assert trace.frames(budget=budget)[0].budget == 16_700_000
