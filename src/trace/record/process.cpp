@@ -108,11 +108,17 @@ std::string Child::failure() const {
   return fmt::format("{} was ended by signal {} ({})", name_, WTERMSIG(status), strsignal(WTERMSIG(status)));
 }
 
-Successor::Successor(const std::function<void()>& work) : pid_(fork()) {
+Successor::Successor(const std::function<void()>& work) {
+  Pipe ready;
+  pid_ = fork();
   if (pid_ < 0) throw trace::Failure(fmt::format("cannot start a process: {}", std::strerror(errno)));
-  if (pid_ > 0) return;
-  // Out of reach of what is sent to the whole job.
-  setsid();
+  // It leaves the reach of what is sent to the whole job, and the recording waits for that.
+  if (pid_ == 0) setsid();
+  ready.write_end = {};
+  if (char none = 0; pid_ > 0) {
+    [[maybe_unused]] const auto ended = read(ready.read_end.number(), &none, 1);
+    return;
+  }
   lifeline_.write_end = {};
   if (char dismissal = 0; read(lifeline_.read_end.number(), &dismissal, 1) == 0) work();
   _exit(0);

@@ -70,7 +70,7 @@ class Successor {
 
  private:
   Pipe lifeline_;
-  pid_t pid_;
+  pid_t pid_ = 0;
 };
 
 }  // namespace zonetrace::record
