@@ -24,8 +24,10 @@ std::optional<TraceFormat> trace_format_of_path(std::string_view path);
 struct CutOptions {
   /// Widens the time range to hold the slices that cross its edges. Otherwise they have no duration.
   bool whole_slices = false;
-  /// Keeps the arguments of a recorded command and, in a cut to some processes, the names of the other apps.
+  /// A cut to some processes or threads gives the other apps neutral names, unless this is set.
   bool keep_names = false;
+  /// Keeps the arguments of a recorded command, which may hold secrets.
+  bool keep_arguments = false;
 };
 
 /// A smaller trace: the rows that pass, what was in force at their start, and what `why` needs to explain

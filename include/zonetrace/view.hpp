@@ -19,6 +19,7 @@ struct ViewOptions {
   std::uint64_t max_events = 10'000'000;
   /// As in CutOptions.
   bool keep_names = false;
+  bool keep_arguments = false;
 };
 
 /// The summary, the timeline and every slice's explanation, of the trace or with a filter of its cut.

@@ -35,8 +35,8 @@ py::tuple profile_text_of(const Run& run, const ZoneOptions& options, const std:
 }
 
 py::tuple page_of_run(const Run& run, const ZoneOptions& options, const std::string& title,
-                      std::optional<std::uint64_t> max_events) {
-  const ViewOptions view{title, max_events.value_or(ViewOptions().max_events)};
+                      std::optional<std::uint64_t> max_events, bool keep_names, bool keep_arguments) {
+  const ViewOptions view{title, max_events.value_or(ViewOptions().max_events), keep_names, keep_arguments};
   return make_from(run, options, [=](const trace::LoadedProfile& zones, const auto& cancelled) {
     const auto write = [&](const TextSink& sink) {
       return trace::write_loaded_page(zones, options.filter, trace::metric_for(options.weight), view, sink);
@@ -56,10 +56,11 @@ py::bytes page_of_diff(Table rows, std::vector<std::string> failures,
 }
 
 py::list convert_trace(const Trace& source, const std::string& format, const std::string& path,
-                       const Filter& filter, bool whole_slices) {
+                       const Filter& filter, bool whole_slices, bool keep_names, bool keep_arguments) {
   const auto notes = std::make_shared<std::vector<std::string>>();
   save_whole(path, [=](const TextSink& sink) -> Result<void> {
-    auto done = convert(source, trace_format_named(format).value(), sink, filter, {whole_slices});
+    auto done = convert(source, trace_format_named(format).value(), sink, filter,
+                        {whole_slices, keep_names, keep_arguments});
     if (!done) return done.error();
     *notes = std::move(done->notes);
     return {};
@@ -81,8 +82,9 @@ std::optional<std::string> format_of_path(const std::string& path, const std::ve
 }  // namespace
 
 void bind_exports(py::module_& module) {
-  module.def("cut", [](const Trace& source, const Filter& filter, bool whole_slices) {
-    return ask([=] { return cut(source, filter, {whole_slices}); });
+  module.def("cut", [](const Trace& source, const Filter& filter, bool whole_slices, bool keep_names,
+                       bool keep_arguments) {
+    return ask([=] { return cut(source, filter, {whole_slices, keep_names, keep_arguments}); });
   });
   module.def("convert_trace", convert_trace);
   module.def("profile_text", profile_text_of);

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from . import _core
 from ._errors import ArgumentError, BatchWarning, index_of, warn_caller
 from ._filters import Filters, native_filter, words_of
+from ._inputs import inputs_of
 from ._pages import Page
 from ._profiler import Profile, Profiler
 from ._sources import Source, find_files, load_options, named_file
@@ -38,7 +39,7 @@ class Diff(Table):
     def view(self, title: str = "What changed") -> Page:
         """A flame graph that is coloured by change, as a page that a notebook shows."""
         remarks = self.failures, self.set_aside, self.warnings
-        return Page(_core.view_diff(self._native, *remarks, os.fsencode(title)))
+        return Page(_core.view_diff(self._native, *remarks, os.fsencode(title)), self._inputs)
 
     def _remarks(self) -> list[str]:
         return [f"set aside: {name}: {reason}" for name, reason in self.set_aside.items()] + [
@@ -110,22 +111,24 @@ def hotspots(
         )
     if not isinstance(run, Trace):  # whose load has warned already
         warn_caller(warnings)
-    return Table._of(table)
+    return Table._of(table, inputs_of(run))
 
 
-def _runs_of(side: Any, files: contextlib.ExitStack) -> tuple[list[_core.Run], bool]:
-    """Also tells whether they are a set."""
+def _runs_of(side: Any, files: contextlib.ExitStack, inputs: list[bytes]) -> tuple[list[_core.Run], bool]:
+    """Also tells whether they are a set, and adds their files to `inputs`."""
     if isinstance(side, str | os.PathLike):
         # A missing file is for the library to judge: of a set, it is only set aside.
         paths = find_files(side)
+        inputs += inputs_of(*paths)
         return [_core.Run(os.fsencode(path), b"") for path in paths], paths != [os.fsdecode(side)]
     if (
         isinstance(side, bytes | bytearray | memoryview)
         or hasattr(side, "read")
         or not isinstance(side, Iterable)
     ):
+        inputs += inputs_of(side)
         return [native_run(side, files)], False
-    return [run for each in side for run in _runs_of(each, files)[0]], True
+    return [run for each in side for run in _runs_of(each, files, inputs)[0]], True
 
 
 def diff(
@@ -157,13 +160,14 @@ def diff(
     options = zone_options(view, weight, event, kind, by_thread, filters)
     threshold = None if fail_above is None else _percentage("fail_above", fail_above)
     rules = _core.DiffRules(per, threshold, _percentage("min_share", min_share), keep_lossy)
+    inputs: list[bytes] = []
     with contextlib.ExitStack() as files:
-        (before, old_is_set), (after, new_is_set) = _runs_of(old, files), _runs_of(new, files)
+        (before, old_is_set), (after, new_is_set) = _runs_of(old, files, inputs), _runs_of(new, files, inputs)
         table, failures, set_aside, warnings = _core.diff(
             before, after, old_is_set or new_is_set, options, rules
         )
     warn_caller((f"set aside {name}: {reason}" for name, reason in set_aside.items()), BatchWarning)
     warn_caller(warnings)
-    result = Diff._of(table)
+    result = Diff._of(table, tuple(inputs))
     result.failures, result.set_aside, result.warnings = failures, set_aside, warnings
     return result

@@ -139,9 +139,18 @@ def hot_spots(run: Run, options: ZoneOptions, min_share: float, /) -> tuple[Tabl
 def diff(
     old: list[Run], new: list[Run], sets: bool, options: ZoneOptions, rules: DiffRules, /
 ) -> tuple[Table, list[str], dict[str, str], list[str]]: ...
-def cut(trace: Trace, filter: Filter, whole_slices: bool, /) -> Trace: ...
+def cut(
+    trace: Trace, filter: Filter, whole_slices: bool, keep_names: bool, keep_arguments: bool, /
+) -> Trace: ...
 def convert_trace(
-    trace: Trace, format: str, path: bytes, filter: Filter, whole_slices: bool, /
+    trace: Trace,
+    format: str,
+    path: bytes,
+    filter: Filter,
+    whole_slices: bool,
+    keep_names: bool,
+    keep_arguments: bool,
+    /,
 ) -> list[str]: ...
 def format_of_path(path: bytes, names: Sequence[str], /) -> str | None: ...
 
@@ -149,7 +158,15 @@ def format_of_path(path: bytes, names: Sequence[str], /) -> str | None: ...
 Made = tuple[bytes, list[str], list[str]]
 
 def profile_text(run: Run, options: ZoneOptions, format: str, unit: str | None, title: bytes, /) -> Made: ...
-def view(run: Run, options: ZoneOptions, title: bytes, max_events: int | None, /) -> Made: ...
+def view(
+    run: Run,
+    options: ZoneOptions,
+    title: bytes,
+    max_events: int | None,
+    keep_names: bool,
+    keep_arguments: bool,
+    /,
+) -> Made: ...
 def view_diff(
     rows: Table, failures: list[str], set_aside: dict[str, str], warnings: list[str], title: bytes, /
 ) -> bytes: ...

@@ -38,6 +38,8 @@ def view(
     *,
     title: str | None = None,
     max_events: int | None = None,
+    keep_names: bool = False,
+    keep_arguments: bool = False,
     weight: Weight | None = None,
     event: str | None = None,
     kind: str | Iterable[str] | None = None,
@@ -47,13 +49,16 @@ def view(
     """The page of `zonetrace view`: a trace's timeline, or a profile's flame graph.
 
     max_events: a trace with more is refused; by default 10 million.
+    keep_names, keep_arguments: as in `Trace.cut`.
 
     The other keywords are those of `hotspots`.
     """
     options = zone_options("top-down", weight, event, kind, by_thread, filters)
     most_events = max_events and count_of("max_events", max_events)
     with contextlib.ExitStack() as files:
-        html, _, warnings = _core.view(native_run(run, files), options, _title(title, run), most_events)
+        html, _, warnings = _core.view(
+            native_run(run, files), options, _title(title, run), most_events, keep_names, keep_arguments
+        )
     if not isinstance(run, Trace):
         warn_caller(warnings)
     return Page(html, inputs_of(run))
@@ -65,6 +70,8 @@ def convert(
     format: Format | None = None,
     *,
     whole_slices: bool = False,
+    keep_names: bool = False,
+    keep_arguments: bool = False,
     unit: Literal["ms", "us", "ns"] | None = None,
     title: str | None = None,
     weight: Weight | None = None,
@@ -75,7 +82,7 @@ def convert(
 ) -> list[str]:
     """Writes a file for another tool, whole or not at all. By default, the file's ending names the format.
 
-    whole_slices: as in `Trace.cut`, which the filters of a trace format make.
+    whole_slices, keep_names, keep_arguments: as in `Trace.cut`, which the filters of a trace format make.
     unit: of time in folded stacks.
     title: of a flame graph.
 
@@ -97,7 +104,9 @@ def convert(
                 + ", ".join(_PROFILE_FORMATS)
             )
         trace = run if isinstance(run, Trace) else read_trace(run, load_options())
-        notes = _core.convert_trace(trace._native, chosen, target, native_filter(filters), whole_slices)
+        notes = _core.convert_trace(
+            trace._native, chosen, target, native_filter(filters), whole_slices, keep_names, keep_arguments
+        )
         warnings = trace.warnings
     else:
         if whole_slices:

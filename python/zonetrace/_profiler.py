@@ -8,7 +8,7 @@ from typing import Literal, overload
 
 from . import _core
 from ._errors import count_of, index_of
-from ._filters import Time, nanoseconds
+from ._filters import Duration, nanoseconds
 from ._table import Path, Table
 from ._zone import Function, Zone
 
@@ -126,7 +126,7 @@ class Profiler(_Reports):
     def mode(self, mode: Mode) -> None:
         self._native.set_mode(index_of("mode", mode, _MODES))
 
-    def start_sampling(self, interval: Time = "1ms") -> None:
+    def start_sampling(self, interval: Duration = "1ms") -> None:
         """Starts a thread that notes each thread's innermost zone. It never takes the interpreter lock."""
         self._native.start_sampling(nanoseconds("interval", interval))
 
@@ -162,7 +162,7 @@ class Profiler(_Reports):
         """Writes those zones as Chrome trace JSON."""
         self._native.write_timeline(os.fsencode(path))
 
-    def set_budget(self, zone: str, budget: Time, path: Path, max_files: int = 10) -> None:
+    def set_budget(self, zone: str, budget: Duration, path: Path, max_files: int = 10) -> None:
         """Writes the timeline whenever the zone passes the budget: to `path`, then "NAME-2.json"."""
         self._native.set_budget(
             zone, nanoseconds("budget", budget), os.fsencode(path), count_of("max_files", max_files)

@@ -198,12 +198,25 @@ class Trace:
 
         return hotspots(self, **options)
 
-    def cut(self, *, whole_slices: bool = False, **filters: Unpack[Filters]) -> Trace:
+    def cut(
+        self,
+        *,
+        whole_slices: bool = False,
+        keep_names: bool = False,
+        keep_arguments: bool = False,
+        **filters: Unpack[Filters],
+    ) -> Trace:
         """A smaller trace: the rows that pass, and what `why` needs to explain them.
 
         whole_slices: widens the time range to hold the slices that cross its edges.
+        keep_names: with `process` or `thread`, other apps keep their names and do not get neutral ones.
+        keep_arguments: keeps the arguments of a recorded command.
         """
-        return Trace(_core.cut(self._native, native_filter(filters), whole_slices), self.name, self._inputs)
+        return Trace(
+            _core.cut(self._native, native_filter(filters), whole_slices, keep_names, keep_arguments),
+            self.name,
+            self._inputs,
+        )
 
     def convert(self, path: Path, format: Format | None = None, **options: Any) -> list[str]:
         """Writes a file for another tool. It takes the keywords of `zonetrace.convert`."""

@@ -15,6 +15,7 @@ using trace::Model;
 using trace::none;
 using trace::RowId;
 
+/// A slice that nothing is asserted of.
 constexpr RowId unplaced = none - 1;
 
 /// Empty for what says nothing.
@@ -58,7 +59,10 @@ std::vector<RowId> match_slices(const Model& whole, const Model& part) {
       if (is_carried_over) matches[row] = unplaced;
       continue;
     }
-    matches[row] = first->second;
+    // Nothing says what is true of a slice that never ends in the whole trace either.
+    matches[row] = whole.slices.dur[first->second].is_open() && !part.slices.dur[row].is_known()
+                       ? unplaced
+                       : first->second;
     unmatched.erase(first);
   }
   return matches;

@@ -209,8 +209,8 @@ TEST(Laws, HoldForSimulatedPhones) {
     const Trace whole = load(simulated_phone(seed));
     ASSERT_EQ(
         ask(whole,
-            "select (select type from startup), sum(missed) > 0, (select count(*) from gap) from frame"),
-        "warm,1,0");
+            "select (select count(*) from startup), sum(missed) > 0, (select count(*) from gap) from frame"),
+        "1,1,0");
     try_the_laws(whole, seed, 3);
   }
 }

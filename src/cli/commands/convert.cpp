@@ -26,7 +26,9 @@ class ConvertCommand final : public Command {
     arguments.push_back(
         {"--whole-slices", &cut_.whole_slices, "Widen --from and --to to hold the slices that cross them"});
     arguments.push_back(
-        {"--keep-names", &cut_.keep_names, "Keep other apps' names, and a recorded command's arguments"});
+        {"--keep-names", &cut_.keep_names, "With --process or --thread: keep the names of other apps"});
+    arguments.push_back(
+        {"--keep-arguments", &cut_.keep_arguments, "Keep the arguments of a recorded command"});
     arguments.push_back({"--unit",
                          &unit_,
                          "Of time in folded stacks (default: ms, or us from a trace)",

@@ -21,7 +21,9 @@ class ViewCommand final : public Command {
     arguments.push_back({"--title", &title_, "Of the page (default: the file's name)", "TEXT"});
     arguments.push_back({"--max-events", &max_events_, "Refuse a trace with more (default: 10000000)", "N"});
     arguments.push_back(
-        {"--keep-names", &keep_names_, "Keep other apps' names, and a recorded command's arguments"});
+        {"--keep-names", &options_.keep_names, "With --process or --thread: keep the names of other apps"});
+    arguments.push_back(
+        {"--keep-arguments", &options_.keep_arguments, "Keep the arguments of a recorded command"});
     input_.declare(arguments);
   }
 
@@ -32,11 +34,10 @@ class ViewCommand final : public Command {
     if (!loaded) return loaded.error();
     for (const std::string& warning : loaded->warnings) print_message("warning", warning);
 
-    ViewOptions options{title_.value_or(file_name())};
-    options.max_events = max_events_.value_or(options.max_events);
-    options.keep_names = keep_names_;
+    options_.title = title_.value_or(file_name());
+    options_.max_events = max_events_.value_or(options_.max_events);
     const auto page = [&](const TextSink& sink) {
-      return trace::write_loaded_page(*loaded, *filter, input_.metric(), options, sink);
+      return trace::write_loaded_page(*loaded, *filter, input_.metric(), options_, sink);
     };
     return output_.path ? output_.write(page) : show(page);
   }
@@ -70,7 +71,7 @@ class ViewCommand final : public Command {
   std::string path_;
   std::optional<std::string> title_;
   std::optional<std::uint64_t> max_events_;
-  bool keep_names_ = false;
+  ViewOptions options_;
   ProfileInput input_;
   Output output_{.format = "html"};
 };

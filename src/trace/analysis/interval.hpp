@@ -56,8 +56,10 @@ inline bool is_whole_so_far(const Model& m, RowId slice) {
 
 /// A cut holds only a part of it, or of the frame or start that it belongs to.
 inline bool is_clipped(const Model& m, RowId slice) {
-  return m.slices.dur[slice].is_lost() && !m.fact("cut").empty() &&
-         (m.slices.ts[slice] == m.first_ts() || !m.gap_index.first_hiding_all(reach_of_slice(m, slice)));
+  const Duration dur = m.slices.dur[slice];
+  if (dur.is_known() || m.fact("cut").empty()) return false;
+  return (m.slices.ts[slice] == m.first_ts() && m.has_diagnostic("clipped_slices")) ||
+         (dur.is_lost() && !m.gap_index.first_hiding_all(reach_of_slice(m, slice)));
 }
 
 }  // namespace zonetrace::trace

@@ -266,13 +266,14 @@ void write_system_events(const Model& model, Outlet& out) {
       // Perfetto refuses the whole file if a line here is neither an event nor a comment.
       [&](const LossMark& gap) { FtraceLines::add_gap(pending += "# zonetrace gap: ", gap); });
   if (!is_open) {
-    const std::string remarks = recording_remarks(model) + loss_remarks(model) + frame_remarks(model);
+    const std::string remarks =
+        recording_remarks(model) + loss_remarks(model) + frame_remarks(model) + end_remark(model);
     if (remarks.empty()) return;
     text::append_json_string(out.bytes() += ",\n\"metadata\":{\"zonetrace\":", remarks);
     out.bytes() += '}';
     return;
   }
-  pending += frame_remarks(model);
+  pending += frame_remarks(model) + end_remark(model);
   pass_on();
   out.bytes() += '"';
   lines.tell_changed_lines(out);

@@ -63,6 +63,14 @@ std::string recording_remarks(const Model& model) {
   return out;
 }
 
+std::string end_remark(const Model& m, Timestamp end) {
+  for (RowId slice = 0; slice < m.slices.ts.size() && m.slices.ts[slice] < end; ++slice) {
+    if (m.slices.dur[slice].is_open() || m.slices.dur[slice].extent() > end - m.slices.ts[slice])
+      return fmt::format("# zonetrace end: {}\n", end);
+  }
+  return "";
+}
+
 std::string gap_remark(const Gap& gap) {
   return fmt::format("# zonetrace missing: {} {} {} {}\n", gap.from, gap.to,
                      id_or_dash(static_cast<std::int32_t>(gap.cpu)), name_of(gap.reason));

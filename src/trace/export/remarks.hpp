@@ -25,6 +25,10 @@ std::string recording_remarks(const Model& model);
 std::string loss_remarks(const Model& model);
 /// The same for the frame timeline, in the formats that have no place for it.
 std::string frame_remarks(const Model& model);
+/// That the trace reaches this far, which is how long its open slices lasted at least. It stands last in a
+/// file, so that one which is cut off lacks it.
+std::string end_remark(const Model& model, Timestamp end);
+inline std::string end_remark(const Model& model) { return end_remark(model, model.last_ts()); }
 std::string gap_remark(const Gap& gap);
 std::string unknown_length_remark(Interval span);
 /// That the thread of this row was in its state at `ts`.

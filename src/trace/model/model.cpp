@@ -44,7 +44,9 @@ bool Model::has_diagnostic(std::string_view name) const {
 }
 
 bool Diagnostic::tells_of_skipped_data() const {
-  constexpr std::string_view others[] = {"stack_lines", "function_lines", "oversized_args", "deep_stacks"};
+  constexpr std::string_view others[] = {"stack_lines",      "function_lines",     "oversized_args",
+                                         "deep_stacks",      "oversized_end_args", "missing_stacks",
+                                         "unnested_markers", "untraced_calls",     "log_lines"};
   return name.starts_with("skipped_") || std::ranges::count(others, name) > 0;
 }
 

@@ -38,7 +38,7 @@ class CpuCommand final : public Command {
     }
     if (dump_ && output_.path)
       return Error{"--dump names its own file; leave out -o", ErrorKind::bad_argument};
-    if (dump_) output_.path = dump_;
+    if (dump_) output_ = {.format = "tar", .path = dump_};
     if (const auto spared = output_.spare(root_.value_or("")); !spared) return spared.error();
 
     const auto source = open_source();

@@ -203,15 +203,15 @@ std::string remarks_on_losses(const Selector& selector, const Choice& choice) {
     if (choice.slices[slice] && m.slices.dur[slice].is_lost())
       remarks += unknown_length_remark(in_range(reach_of_slice(m, slice)));
   }
-  return remarks;
+  return remarks + end_remark(m, std::min(choice.range.to - 1, m.last_ts()));
 }
 
 /// The program alone: its arguments may hold a token or a path.
 std::string_view program_of(std::string_view command) { return take_word(command); }
 
-void remove_private_text(Model& model, const Disguise& disguise) {
+void remove_private_text(Model& model, const Disguise& disguise, const CutOptions& options) {
   for (auto& [name, value] : model.metadata) {
-    if (name == "command") value = std::string(program_of(value));
+    if (name == "command" && !options.keep_arguments) value = std::string(program_of(value));
   }
   if (disguise.hidden_threads() == 0) return;
   // A line that could not be read is quoted, and may be anyone's.
@@ -225,7 +225,7 @@ std::shared_ptr<const Model> cut_model(const std::shared_ptr<const Model>& sourc
                                        const CutOptions& options, std::vector<std::string>& notes) {
   Selector selector(*source, filter);
   const bool hides_arguments =
-      !options.keep_names && source->fact("command") != program_of(source->fact("command"));
+      !options.keep_arguments && source->fact("command") != program_of(source->fact("command"));
   if (selector.passes_everything() && !hides_arguments) return source;
   const Choice choice = choose(selector, options.whole_slices);
   const Disguise disguise(selector, options.keep_names);
@@ -236,7 +236,7 @@ std::shared_ptr<const Model> cut_model(const std::shared_ptr<const Model>& sourc
       [&](Utid utid) { return disguise.thread_name(utid); }));
   EventCutter(selector, choice, replay).run();
   std::unique_ptr<Model> model = std::move(replay).finish();
-  if (!options.keep_names) remove_private_text(*model, disguise);
+  remove_private_text(*model, disguise, options);
   if (!selector.passes_everything()) {
     std::erase_if(model->metadata, [](const auto& fact) { return fact.first == "cut"; });
     model->add_fact("cut", describe_cut(selector));

@@ -10,13 +10,12 @@ namespace zonetrace::trace::exporting {
 namespace {
 
 /// Perfetto lists these on its overview page.
-void write_remarks(const Model& model, Outlet& out) {
+void write_remarks(const std::string& lines, Outlet& out) {
   write_packet(out, fact_sequence, [&](Proto& packet) {
     packet.nest(field::packet::attributes, [&](Proto& attributes) {
       attributes.nest(field::attributes::attribute, [&](Proto& entry) {
         namespace f = field::attribute;
-        entry.text(f::key, f::remarks_key)
-            .text(f::text, recording_remarks(model) + loss_remarks(model) + task_remarks(model));
+        entry.text(f::key, f::remarks_key).text(f::text, lines);
       });
     });
   });
@@ -125,7 +124,7 @@ void write_perfetto(const Model& model, Outlet& out) {
   start_sequence(out, fact_sequence);
   start_sequence(out, kernel_sequence);
   start_sequence(out, track_sequence);
-  write_remarks(model, out);
+  write_remarks(recording_remarks(model) + loss_remarks(model) + task_remarks(model), out);
   const StateBits bits = write_system_info(model, out);
   write_process_trees(model, out);
   write_ftrace_packets(model, bits, out);
@@ -136,6 +135,7 @@ void write_perfetto(const Model& model, Outlet& out) {
     write_timeline_frame(model, frame, false, ++cookie, out);
     write_timeline_frame(model, frame, true, ++cookie, out);
   }
+  if (const std::string end = end_remark(model); !end.empty()) write_remarks(end, out);
 }
 
 }  // namespace zonetrace::trace::exporting

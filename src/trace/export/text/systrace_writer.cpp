@@ -134,7 +134,7 @@ void write_systrace(const Model& model, Outlet& out) {
       },
       [&](const LossMark& gap) { FtraceLines::add_gap(out.bytes(), gap); });
   markers.finish();
-  out.bytes() += frame_remarks(model);
+  out.bytes() += frame_remarks(model) + end_remark(model);
   lines.tell_changed_lines(out);
   out.note(lines.ids().renumbered(), "id",
            "changed, because a kernel gives no task the id 0, and no two the same");

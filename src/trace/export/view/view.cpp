@@ -53,8 +53,9 @@ Page page_of(const LoadedProfile& loaded, const Filter& filter, std::optional<Me
     return page;
   }
   std::vector<std::string> notes;
-  const std::shared_ptr<const Model> model =
-      exporting::cut_model(loaded.model, filter, {.keep_names = options.keep_names}, notes);
+  const std::shared_ptr<const Model> model = exporting::cut_model(
+      loaded.model, filter, {.keep_names = options.keep_names, .keep_arguments = options.keep_arguments},
+      notes);
   check_size(*model, options.max_events);
   auto answers = std::async([&] {
     Page part;

@@ -292,7 +292,7 @@ void Builder::finish(std::span<const ListedTask> listing) {
     model_.span = {std::min(first_app_ts_, times[0]), std::max(apps_.last_ts(), times[times.size() - 1])};
   }
   if (!model_.states.ts.empty()) model_.span.first = std::min(model_.span.first, model_.states.ts[0]);
-  add_stated_frames();
+  add_stated_times();
   remarks_.tasks.insert(remarks_.tasks.begin(), listing.begin(), listing.end());
   identity_.finish(remarks_.tasks);
   complete_package_names(model_);

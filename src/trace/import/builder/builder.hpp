@@ -82,6 +82,7 @@ class Builder {
     std::vector<StatedState> states;
     /// Slices that reach just so far have an unknown length.
     std::vector<Interval> unknown_lengths;
+    Timestamp end = no_time;
     /// With their pids.
     std::vector<std::pair<std::int32_t, TimelineFrame>> frames;
   };
@@ -91,7 +92,7 @@ class Builder {
   void read_state_remark(std::string_view text);
   void read_frame_remark(std::string_view text);
   void add_stated_states(std::span<const Event> first_events);
-  void add_stated_frames();
+  void add_stated_times();
   void add_carried_diagnostics();
   void add_known_gaps();
   void add_app_events_before(Timestamp ts);

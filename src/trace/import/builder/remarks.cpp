@@ -65,6 +65,15 @@ std::optional<Gap> read_gap(std::string_view text) {
   return is_whole ? std::optional(gap) : std::nullopt;
 }
 
+/// `begins` or `ends`. Between the two, the trace is cut short.
+void follow_recording(std::string_view word, std::vector<Diagnostic>& diagnostics) {
+  const std::string why =
+      "the recording stops before its end, as after a kill, a full disk or a broken transfer";
+  std::erase_if(diagnostics, [&](const Diagnostic& diagnostic) { return diagnostic.detail == why; });
+  if (take_label(word, "begins"))
+    diagnostics.push_back({"truncated", 1, Harm::answers_may_be_wrong, why, "All before that was read."});
+}
+
 }  // namespace
 
 /// `TS TID STATE WAKER_KIND WAKER_TID`
@@ -115,12 +124,13 @@ void Builder::read_frame_remark(std::string_view text) {
   if (frame.ts != no_time) remarks_.frames.emplace_back(std::max(pid, no_id), frame);
 }
 
-void Builder::add_stated_frames() {
+void Builder::add_stated_times() {
   for (auto [pid, frame] : remarks_.frames) {
     frame.upid = identity_.app_process(pid, frame.ts);
     model_.frame_timeline.push_back(frame);
     model_.span = {std::min(model_.first_ts(), frame.ts), std::max(model_.last_ts(), frame.ts)};
   }
+  model_.span.second = std::max(model_.last_ts(), remarks_.end);
   std::ranges::stable_sort(model_.stated_refresh, {}, &StatedRefresh::ts);
 }
 
@@ -145,9 +155,13 @@ bool Builder::add_remark(std::string_view line) {
     read_state_remark(line);
   } else if (take_label(line, "frame:")) {
     read_frame_remark(line);
+  } else if (take_label(line, "end:")) {
+    remarks_.end = take_time(line);
   } else if (take_label(line, "refresh:")) {
     const StatedRefresh refresh{take_time(line), take_time(line)};
     if (refresh.ts != no_time && refresh.period != no_time) model_.stated_refresh.push_back(refresh);
+  } else if (take_label(line, "recording:")) {
+    follow_recording(line, remarks_.diagnostics);
   } else if (take_label(line, "warning:")) {
     remarks_.diagnostics.push_back(read_carried_diagnostic(line, Harm::answers_may_be_wrong));
   } else if (take_label(line, "note:")) {

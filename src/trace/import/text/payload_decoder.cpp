@@ -1,5 +1,6 @@
 #include "trace/import/text/payload_decoder.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <string>
 
@@ -135,7 +136,7 @@ bool PayloadDecoder::decode_counter_marker(std::string_view payload, Event& even
 
 bool PayloadDecoder::decode_marker(std::string_view payload, bool from_driver, Event& event) {
   if (payload.starts_with("E|")) {
-    event.detail = event::End{};
+    event.detail = event::End{payload.ends_with("|0") && std::ranges::count(payload, '|') >= 3};
     return true;
   }
   if (payload.starts_with("B|")) {

@@ -65,8 +65,10 @@ std::string_view without_module_and_address(std::string_view symbol) {
 }  // namespace
 
 std::optional<LossNotice> read_loss_notice(std::string_view line) {
-  line = trim_front(without_kernel_log_prefix(trim_front(line)));
-  skip_prefix(line, "# zonetrace gap: ");
+  // It may stand behind the prefix of dmesg, grep -n or a quoted mail, or in a remark.
+  line = trim_back(line);
+  if (!line.ends_with(']') || !contains(line, "CPU:")) return std::nullopt;
+  line.remove_prefix(line.rfind("CPU:"));
   const auto cpu = skip_prefix(line, "CPU:") ? take_integer<std::uint32_t>(line) : std::nullopt;
   if (!cpu || *cpu >= cpu_limit || !skip_prefix(line, " [") || !contains(line, "EVENTS")) return std::nullopt;
   skip_prefix(line, "LOST ");

@@ -90,7 +90,10 @@ bool RecordDecoder::decode_marker(std::string_view text, Event& event) {
   // The call that wrote it ends before its slice does.
   const bool is_slice =
       std::holds_alternative<event::Begin>(event.detail) || std::holds_alternative<event::End>(event.detail);
-  if (is_slice && open_calls_[event.task.tid] > 0) event.detail = std::monostate();
+  if (is_slice && open_calls_[event.task.tid] > 0) {
+    event.detail = std::monostate();
+    ++unnested_markers_;
+  }
   return true;
 }
 
@@ -162,6 +165,9 @@ void RecordDecoder::finish() {
                          format_count(repeated_, "event") +
                              " of a kind that another instance logs too, kept only in the event table",
                          "Enable each kind of event in one instance only."});
+  model_.add_diagnostic({"unnested_markers", unnested_markers_, Harm::harmless,
+                         format_count(unnested_markers_, "marker") +
+                             " of slices within traced calls, kept only in the event table"});
   model_.payloads = std::make_shared<PrintedRecords>(records_.finish(), std::move(formats_));
 }
 

@@ -52,6 +52,7 @@ class RecordDecoder {
   std::int64_t unknown_ = 0;
   std::int64_t malformed_ = 0;
   std::int64_t repeated_ = 0;
+  std::int64_t unnested_markers_ = 0;
 };
 
 }  // namespace zonetrace::trace::trace_dat
