@@ -112,6 +112,10 @@ class Trace:
         """Each kind of loss or oddity that was seen."""
         return self.table("diagnostic", **filters)
 
+    def gaps(self, **filters: Unpack[Filters]) -> Table:
+        """Each stretch whose events are missing."""
+        return self.table("gap", **filters)
+
     def findings(self, **filters: Unpack[Filters]) -> Table:
         """What cost the most, with a command that shows each."""
         return self.table("finding", **filters)

@@ -156,10 +156,11 @@ def test_any_cut_holds_the_rows_that_pass_clipped_to_its_range(convert, tmp_path
     start, end = 1_000_000_000 + seed * 30_000 + 50_000, 1_000_600_000
     cut = convert(source, ["perfetto", "systrace"][seed % 2], "--from", f"{start}ns", "--to", f"{end}ns")
     clipped = f"max(ts, {start}), iif(ts + dur < {end}, ts + dur, null)"
+    whole = f"max(ts, {start}), iif(ts >= {start} and ts + dur < {end}, ts + dur, null)"
     within = f"ts < {end} and (ts >= {start} or ts + dur > {start} or dur is null)"
     for sql in (
         f"select {clipped}, cpu, tid, priority from sched where {within}",
-        f"select {clipped}, name, kind, tid, pid, track from slice where {within} and kind != 'kernel'",
+        f"select {whole}, name, kind, tid, pid, track from slice where {within} and kind != 'kernel'",
         f"select ts, name, value from counter where ts >= {start + 1} and ts < {end}",
         f"select name, pid, cpu, value, max(rowid) > -1 from counter where ts <= {start} group by 1, 2, 3",
     ):
@@ -195,11 +196,11 @@ SLICES = "select name, ts % 1000000 / 1000, dur / 1000 from slice"
 
 @pytest.mark.parametrize("to", ["perfetto", "systrace", "chrome"])
 def test_a_cut_keeps_what_was_in_force_and_what_explains_it(convert, to):
-    cut = convert(TWO_APPS, to, "--process", "10", "--from", "+10us", "--to", "+35us")
+    cut = convert(TWO_APPS, to, "--keep-names", "--process", "10", "--from", "+10us", "--to", "+35us")
     assert "3 slices began before the cut" in convert.notes
     assert sorted(query(cut, SLICES)) == [
-        ["binder reply", 10, 10],
-        ["binder transaction", 10, 11],
+        ["binder reply", 10, None],
+        ["binder transaction", 10, None],
         ["draw", 22, 8],
         ["frame 1", 10, None],
     ]

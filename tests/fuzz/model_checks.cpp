@@ -18,6 +18,7 @@ class ColumnChecker {
  public:
   explicit ColumnChecker(const Model& model) : model_(model) {}
 
+  static bool has(const std::string& /*name*/) { return true; }
   template <class Array>
   void operator()(const std::string& name, const Array& array, const Meaning& meaning) {
     check_length(name, array.size());
@@ -112,6 +113,10 @@ void check_structure(const Model& model) {
   check_within_span(model, model.slices, "slice");
   check_within_span(model, model.counters, "counter");
   check_within_span(model, model.samples, "sample");
+
+  for (const trace::Gap& gap : model.gaps)
+    require(model.first_ts() <= gap.from && gap.from <= gap.to && gap.to <= model.last_ts(),
+            "a gap lies within the trace");
 
   for (std::size_t row = 0; row < model.states.ts.size(); ++row) {
     const trace::WakerKind kind = model.states.waker_kind(row);

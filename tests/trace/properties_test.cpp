@@ -21,6 +21,7 @@ std::string simulate(const std::vector<std::uint32_t>& steps, bool lossy) {
   Script script;
   script.log(0, "tick:");
   std::array<int, 3> running{};
+  std::array<bool, 6> woken{};
   std::int64_t now = 0;
   for (std::uint32_t step : steps) {
     const auto choose = [&step](std::uint32_t count) {
@@ -38,8 +39,10 @@ std::string simulate(const std::vector<std::uint32_t>& steps, bool lossy) {
         other != current) {
       out.switch_to(current, std::array{"S", "D", "R+", "X"}[static_cast<std::size_t>(choose(4))], other);
       current = other;
+      woken[static_cast<std::size_t>(other)] = false;
     } else if (action < 4) {
-      out.wake(current, other);
+      // The kernel wakes no thread twice before it has run.
+      if (!std::exchange(woken[static_cast<std::size_t>(other)], true)) out.wake(current, other);
     } else {
       const std::string cookie = std::to_string(other);
       out.mark(current, std::array<std::string, 7>{"B|1|a", "B|1|b " + cookie, "E", "E|1", "S|1|x|" + cookie,

@@ -41,18 +41,43 @@ TEST(Why, EachStateHasItsCauseAndItsOtherThread) {
       "waiting_for_cpu,2,NULL,NULL,wake-up latency: the CPU was idle; running,1,NULL,NULL,on a CPU");
 }
 
-TEST(Why, AWaitIsChargedToTheCpuThatRanTheThread) {
+TEST(Why, AWokenThreadWaitsForTheCpuThatRunsIt) {
   Script s = begun();
-  s.at(0, 1)
-      .switch_to(0, "R", 8)
-      .at(1)
-      .switch_to(5, "R+", 7)
-      .at(4, 1)
-      .switch_to(8, "S", 9)
-      .at(11, 1)
-      .switch_to(9, "S", 5)
-      .mark(5, "E");
+  s.at(0, 1).switch_to(0, "R", 8).at(1).switch_to(5, "S", 7).wake(7, 5);
+  s.at(4, 1).switch_to(8, "S", 9).at(11, 1).switch_to(9, "S", 5).mark(5, "E");
   EXPECT_EQ(causes_of(s), "waiting_for_cpu,7,9; waiting_for_cpu,3,8; running,1,NULL");
+}
+
+TEST(Why, APreemptedThreadWaitsForTheCpuThatItLostAndHasNoWakeUpLatency) {
+  Script s = begun();
+  s.at(0, 1).switch_to(8, "S", 0).at(1).switch_to(5, "R+", 7).at(11).switch_to(7, "S", 0);
+  s.at(15, 1).switch_to(0, "R", 9).at(17, 1).switch_to(9, "S", 5).mark(5, "E");
+  EXPECT_EQ(causes_of(s),
+            "waiting_for_cpu,10,7; waiting_for_cpu,4,NULL; waiting_for_cpu,2,9; running,1,NULL");
+  EXPECT_EQ(ask(s, "select count(*) from why where detail like '%latency%'"), "0");
+}
+
+TEST(Why, ACpuThatIdlesInTheMiddleOfAWaitDidNotHoldTheThread) {
+  Script s = begun();
+  s.at(0, 1).switch_to(0, "R", 8).at(1).switch_to(5, "S", 7).at(2).wake(7, 5);
+  s.at(4, 1).switch_to(8, "S", 0).at(20, 1).switch_to(0, "R", 9).at(23, 1).switch_to(9, "S", 5).mark(5, "E");
+  EXPECT_EQ(ask(s, "select dur, other_tid, detail like '%latency%' from why where cause = 'waiting_for_cpu'"),
+            "18,NULL,0; 3,9,0");
+}
+
+TEST(Why, AChainEndsAtAnIdleKernelWorker) {
+  for (const std::string_view state : {"I", "S"}) {
+    Script s = begun();
+    s.at(0, 1).log(6, "sched_switch: prev_comm=kworker/1:0 prev_pid=6 prev_prio=120 prev_state=" +
+                          std::string(state) + " ==> next_comm=logd next_pid=9 next_prio=120");
+    s.at(1).switch_to(5, "D", 0).at(50, 1).log(
+        9, "sched_waking: comm=kworker/1:0 pid=6 prio=120 target_cpu=001");
+    s.log(9,
+          "sched_switch: prev_comm=logd prev_pid=9 prev_prio=120 prev_state=S ==> next_comm=kworker/1:0 "
+          "next_pid=6 next_prio=120");
+    s.at(52, 1).wake(6, 5).at(52).switch_to(0, "R", 5).mark(5, "E");
+    EXPECT_EQ(chain_of(s), "5,blocked,51,waker,0; 6,sleeping,49,NULL,0") << state;
+  }
 }
 
 TEST(Why, InARecordingOfOneCommandTheHolderIsWhoLeftTheCpu) {
@@ -83,7 +108,7 @@ TEST(Why, WhatTheTraceCannotTellIsUnknownAndSaysWhatToRecord) {
             "unknown,9,no scheduler events for it; record with 'atrace sched'");
   Script lost = begun();
   lost.at(2).switch_to(5, "R+", 0).at(3).switch_to(0, "R", 5).at(10).switch_to(6, "S", 5).at(12).mark(5, "E");
-  EXPECT_EQ(causes_of(lost), "unknown,7,NULL; running,4,NULL; waiting_for_cpu,1,NULL");
+  EXPECT_EQ(causes_of(lost), "unknown,7,NULL; running,2,NULL; waiting_for_cpu,1,NULL");
 }
 
 TEST(Why, ASliceWithNoEndIsExplainedToTheEndOfTheTraceAndOneOfNoLengthHasARow) {

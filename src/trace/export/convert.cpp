@@ -5,6 +5,7 @@
 #include "runtime/files/atomic_file.hpp"
 #include "runtime/files/output_checks.hpp"
 #include "runtime/text/quantities.hpp"
+#include "trace/analysis/selector.hpp"
 #include "trace/export/cut/cut.hpp"
 #include "trace/export/writers.hpp"
 #include "trace/model/failure.hpp"
@@ -58,7 +59,11 @@ Result<Conversion> convert(const Trace& trace, TraceFormat format, const TextSin
                            const CutOptions& options) {
   return trace::without_throwing<Conversion>([&] {
     trace::exporting::Outlet out(sink);
-    const auto model = trace::exporting::cut_model(trace::model_of(trace), filter, options, out.notes());
+    // The database of a whole trace is its tables as they are.
+    CutOptions chosen = options;
+    chosen.keep_arguments |=
+        format == TraceFormat::sqlite && trace::Selector(*trace::model_of(trace), filter).passes_everything();
+    const auto model = trace::exporting::cut_model(trace::model_of(trace), filter, chosen, out.notes());
     if (format == TraceFormat::perfetto) write_perfetto(*model, out);
     if (format == TraceFormat::chrome) write_chrome(*model, out);
     if (format == TraceFormat::systrace) write_systrace(*model, out);

@@ -76,8 +76,10 @@ std::string gap_remark(const Gap& gap) {
                      id_or_dash(static_cast<std::int32_t>(gap.cpu)), name_of(gap.reason));
 }
 
-std::string unknown_length_remark(Interval span) {
-  return fmt::format("# zonetrace unknown: {} {}\n", span.from, span.to);
+std::string unknown_length_remark(const Model& m, RowId slice, Timestamp start) {
+  const Interval span = m.reach_of(m.slices.ts[slice], m.slices.dur[slice]);
+  return fmt::format("# zonetrace unknown: {} {} {}\n", std::max(span.from, start), std::max(span.to, start),
+                     name_of(m.lane_of(slice).kind));
 }
 
 std::string state_remark(const Model& m, RowId row, Timestamp ts) {
@@ -94,8 +96,7 @@ std::string loss_remarks(const Model& m) {
   for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
     // Kernel work that lost its end loses it again in any format.
     const bool is_told = m.lane_of(slice).kind != SliceKind::kernel || m.slices.ts[slice] == m.first_ts();
-    if (m.slices.dur[slice].is_lost() && is_told)
-      out += unknown_length_remark(m.reach_of(m.slices.ts[slice], m.slices.dur[slice]));
+    if (m.slices.dur[slice].is_lost() && is_told) out += unknown_length_remark(m, slice);
   }
   std::vector<bool> told(m.threads.size());
   for (RowId row = 0; row < m.states.ts.size() && m.states.ts[row] == m.states.ts[0]; ++row) {

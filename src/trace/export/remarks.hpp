@@ -30,7 +30,8 @@ std::string frame_remarks(const Model& model);
 std::string end_remark(const Model& model, Timestamp end);
 inline std::string end_remark(const Model& model) { return end_remark(model, model.last_ts()); }
 std::string gap_remark(const Gap& gap);
-std::string unknown_length_remark(Interval span);
+/// That the length of this slice is unknown, in a trace that begins at `start`.
+std::string unknown_length_remark(const Model& model, RowId slice, Timestamp start = 0);
 /// That the thread of this row was in its state at `ts`.
 std::string state_remark(const Model& model, RowId row, Timestamp ts);
 /// The same for one thread or, with no tid, one process.

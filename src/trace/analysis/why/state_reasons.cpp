@@ -245,8 +245,8 @@ bool StateReasons::has_lost_its_reason(RowId row) const {
   const Duration dur = model_.states.dur[row];
   if (!logs_reasons_ || dur.is_open() || model_.states.io_wait(row) != IoWait::unknown) return false;
   const Timestamp end = model_.states.ts[row] + dur.extent();
-  return dur.is_lost() || model_.last_ts() - end < longest_delay ||
-         model_.gap_index.first_in({end, end + longest_delay});
+  const bool ends_the_cut = model_.last_ts() - end < longest_delay && !model_.fact("cut").empty();
+  return dur.is_lost() || ends_the_cut || model_.gap_index.first_in({end, end + longest_delay});
 }
 
 Reason StateReasons::sleep_reason(RowId row, RowId next) const {

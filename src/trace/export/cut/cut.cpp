@@ -186,9 +186,6 @@ std::string describe_cut(const Selector& selector) {
 /// What the events of a cut cannot show: its gaps, and which of its slices it holds only in part.
 std::string remarks_on_losses(const Selector& selector, const Choice& choice) {
   const Model& m = selector.model();
-  const auto in_range = [&](Interval span) {
-    return Interval{std::max(span.from, choice.range.from), std::max(span.to, choice.range.from)};
-  };
   std::string remarks;
   for (const Gap& gap : m.gaps) {
     if (gap.span().overlaps(choice.range)) remarks += gap_remark(gap);
@@ -197,11 +194,10 @@ std::string remarks_on_losses(const Selector& selector, const Choice& choice) {
     if (!selector.cpu_passes(cpu.id) && !m.sched.ts.empty())
       remarks += gap_remark({m.first_ts(), m.last_ts(), cpu.id, GapReason::cut});
   }
-  for (const RowId slice : choice.clipped)
-    remarks += unknown_length_remark(in_range(reach_of_slice(m, slice)));
+  for (const RowId slice : choice.clipped) remarks += unknown_length_remark(m, slice, choice.range.from);
   for (RowId slice = 0; slice < choice.slices.size(); ++slice) {
     if (choice.slices[slice] && m.slices.dur[slice].is_lost())
-      remarks += unknown_length_remark(in_range(reach_of_slice(m, slice)));
+      remarks += unknown_length_remark(m, slice, choice.range.from);
   }
   return remarks + end_remark(m, std::min(choice.range.to - 1, m.last_ts()));
 }

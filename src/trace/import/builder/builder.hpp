@@ -80,8 +80,7 @@ class Builder {
     std::vector<ListedTask> tasks;
     std::vector<Diagnostic> diagnostics;
     std::vector<StatedState> states;
-    /// Slices that reach just so far have an unknown length.
-    std::vector<Interval> unknown_lengths;
+    std::vector<SliceTracker::Outline> unknown_lengths;
     Timestamp end = no_time;
     /// With their pids.
     std::vector<std::pair<std::int32_t, TimelineFrame>> frames;

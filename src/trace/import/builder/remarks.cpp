@@ -150,7 +150,8 @@ bool Builder::add_remark(std::string_view line) {
   } else if (take_label(line, "missing:")) {
     if (const auto gap = read_gap(line)) model_.gaps.push_back(*gap);
   } else if (take_label(line, "unknown:")) {
-    remarks_.unknown_lengths.push_back({take_time(line), take_time(line)});
+    remarks_.unknown_lengths.push_back(
+        {take_time(line), take_time(line), take_enum(line, SliceKind::kernel)});
   } else if (take_label(line, "state:")) {
     read_state_remark(line);
   } else if (take_label(line, "frame:")) {

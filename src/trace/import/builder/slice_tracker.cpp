@@ -135,17 +135,17 @@ void SliceTracker::abandon_all(Timestamp ts, LaneId lane) {
   while (innermost(lane) != none) abandon_innermost(ts, lane);
 }
 
-void SliceTracker::finish(Model& model, std::vector<Interval> unknown_lengths) const {
+void SliceTracker::finish(Model& model, std::vector<Outline> unknown_lengths) const {
   // A child that overhangs must not leave its parent less than no time.
   for (RowId slice = 0; has_complete_ && slice < slices_.ts.size(); ++slice) {
     if (is_complete(slice))
       slices_.child_dur[slice] = std::min(slices_.child_dur[slice], slices_.dur[slice].extent());
   }
-  const auto as_pair = [](Interval span) { return std::pair(span.from, span.to); };
-  std::ranges::sort(unknown_lengths, {}, as_pair);
+  std::ranges::sort(unknown_lengths);
   for (RowId slice = 0; !unknown_lengths.empty() && slice < slices_.ts.size(); ++slice) {
-    if (is_complete(slice) && lanes_[slices_.lane[slice]].kind != SliceKind::instant &&
-        std::ranges::binary_search(unknown_lengths, std::pair(slices_.ts[slice], end_of(slice)), {}, as_pair))
+    if (is_complete(slice) &&
+        std::ranges::binary_search(
+            unknown_lengths, Outline{slices_.ts[slice], end_of(slice), lanes_[slices_.lane[slice]].kind}))
       slices_.dur[slice] = Duration::at_most(slices_.dur[slice].extent());
   }
   model.add_diagnostic({"unmatched_ends", unmatched_ends_, Harm::harmless,

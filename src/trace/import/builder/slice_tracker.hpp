@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tuple>
+
 #include "trace/import/builder/event.hpp"
 #include "trace/import/builder/per_id.hpp"
 
@@ -50,8 +52,10 @@ class SliceTracker {
   void abandon_innermost(Timestamp ts, LaneId lane);
   void abandon_all(Timestamp ts, LaneId lane);
 
-  /// The slices that reach over exactly one of `unknown_lengths` get no duration.
-  void finish(Model& model, std::vector<Interval> unknown_lengths) const;
+  /// Where a slice begins and ends, and its kind.
+  using Outline = std::tuple<Timestamp, Timestamp, SliceKind>;
+  /// The slices that are in `unknown_lengths` get no duration.
+  void finish(Model& model, std::vector<Outline> unknown_lengths) const;
 
  private:
   struct Id {

@@ -50,12 +50,14 @@ void report_gaps(Model& m) {
     m.add_diagnostic({name, count, Harm::answers_may_be_wrong, detail(count, where, length), advice});
   };
   const std::string larger_buffer = "Record with a larger buffer, or for less time.";
-  report(
-      GapReason::early_stop, "stopped_cpus",
-      [](std::int64_t, const auto& where, const auto& length) {
-        return fmt::format("the events of {} stop {} before the others", where, length);
-      },
-      larger_buffer);
+  if (!m.has_diagnostic("truncated") && !m.has_diagnostic("discarded_chunks")) {
+    report(
+        GapReason::early_stop, "stopped_cpus",
+        [](std::int64_t, const auto& where, const auto& length) {
+          return fmt::format("the events of {} stop {} before the others", where, length);
+        },
+        larger_buffer);
+  }
   if (!m.has_diagnostic("lost_events") && !m.has_diagnostic("overwritten_chunks")) {
     report(
         GapReason::late_start, "late_cpus",
@@ -91,7 +93,9 @@ void report_unfinished_slices(Model& m) {
 }  // namespace
 
 void settle_gaps(Model& m) {
-  std::erase_if(m.gaps, [&](const Gap& gap) { return gap.from > m.last_ts() || gap.to < m.first_ts(); });
+  std::erase_if(m.gaps, [&](const Gap& gap) {
+    return gap.from > gap.to || gap.from > m.last_ts() || gap.to < m.first_ts();
+  });
   for (Gap& gap : m.gaps)
     std::tie(gap.from, gap.to) = std::pair(std::max(gap.from, m.first_ts()), std::min(gap.to, m.last_ts()));
   index_gaps(m);

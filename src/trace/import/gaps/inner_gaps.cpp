@@ -24,6 +24,28 @@ Gap gap_in_stay(const Model& m, RowId stay) {
   return gap_between(m, gap.from, gap.to, cpu, GapReason::missing_switch);
 }
 
+/// True if every switch is to or from one thread or process, whose own stays are all whole.
+bool turns_on_one_program(const Model& m) {
+  const SchedColumns& stays = m.sched;
+  const auto program_of = [&](RowId stay) {
+    const Upid upid = m.process_of(stays.utid[stay]);
+    return std::pair(upid, upid == none ? stays.utid[stay] : none);
+  };
+  // The switch that shows a break is one to a thread that is followed.
+  const auto broken =
+      static_cast<RowId>(std::ranges::find_if(stays.dur, &Duration::is_lost) - stays.dur.begin());
+  RowId followed = broken + 1;
+  while (followed < stays.ts.size() && stays.cpu[followed] != stays.cpu[broken]) ++followed;
+  if (followed >= stays.ts.size() || m.threads[stays.utid[followed]].idle) return false;
+  std::vector<bool> holds_another(cpu_limit);
+  for (RowId stay = 0; stay < stays.ts.size(); ++stay) {
+    const bool is_another = program_of(stay) != program_of(followed);
+    if (is_another ? holds_another[stays.cpu[stay]] : stays.dur[stay].is_lost()) return false;
+    holds_another[stays.cpu[stay]] = is_another;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::vector<Gap> marked_gaps(const Model& m) {
@@ -60,9 +82,11 @@ bool follows_some_threads(const Model& m) {
   constexpr std::int64_t most_by_chance = 8;
   constexpr std::int64_t fewest_switches_between_losses = 20;
   const auto breaks = std::ranges::find(m.diagnostics, "sched_gaps", &Diagnostic::name);
-  return m.fact("scope") == "command" ||
-         (breaks != m.diagnostics.end() && breaks->count > most_by_chance &&
-          breaks->count > std::ssize(m.sched.ts) / fewest_switches_between_losses);
+  if (m.fact("scope") == "command") return true;
+  if (breaks == m.diagnostics.end()) return false;
+  return breaks->count > std::max<std::int64_t>(most_by_chance,
+                                                std::ssize(m.sched.ts) / fewest_switches_between_losses) ||
+         turns_on_one_program(m);
 }
 
 std::vector<Gap> missing_switches(const Model& m) {
