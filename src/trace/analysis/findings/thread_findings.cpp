@@ -42,10 +42,11 @@ class Priorities {
 Findings long_waits(Selector& selector) {
   const Model& m = selector.model();
   const Priorities priorities(m);
-  // A CPU that logs no more may have stopped unnoticed, and may have run a thread that seems still to wait.
+  // A CPU that logs no more switches or wake-ups may have stopped unnoticed, and may have run a thread that seems still to wait.
   std::vector<Timestamp> last_events(cpu_slots(m), m.last_ts());
-  for (std::size_t row = 0; row < m.events.ts.size(); ++row)
-    last_events[m.events.cpu[row]] = m.events.ts[row];
+  for (std::size_t row = 0; row < m.events.ts.size(); ++row) {
+    if (m.events.target[row] != none) last_events[m.events.cpu[row]] = m.events.ts[row];
+  }
   const Timestamp all_heard_until =
       last_events.empty() ? m.last_ts() : *std::ranges::min_element(last_events);
   std::map<Utid, Trouble> threads;

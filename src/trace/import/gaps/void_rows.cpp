@@ -8,9 +8,9 @@ namespace {
 /// In 170,000 runs of threads on phones and PCs, a trip to another CPU and back fitted into this 6 times.
 constexpr std::int64_t quickest_trip = 50'000;
 
-/// True if `span` ends so soon after it meets the gap that nothing can have come and gone in it.
+/// True if `span` ends so soon after the gap begins that nothing can have come and gone in it.
 bool only_grazes(Interval span, Interval gap) {
-  return span.to < gap.to && span.within(gap).length() < quickest_trip;
+  return span.from < gap.from && span.to < gap.to && span.within(gap).length() < quickest_trip;
 }
 
 /// Finds the first gap that overlaps each of a series of spans, whose starts ascend. Most rows are far from
@@ -53,7 +53,7 @@ void void_stays(Model& m) {
 /// A wait that ended on the CPU which the thread last ran on.
 bool comes_back_to_its_cpu(const StateColumns& states, RowId wait) {
   const auto nearest_run = [&](int step) {
-    constexpr int most_searched = 256;
+    constexpr int most_searched = 4096;
     RowId row = wait;
     for (int searched = 0; searched < most_searched && (row += step) < states.ts.size(); ++searched) {
       if (states.utid[row] == states.utid[wait] && states.state[row] == State::running)
