@@ -53,7 +53,8 @@ struct PathStats {
   std::chrono::nanoseconds total{};
   /// `total` less the totals of the children.
   std::chrono::nanoseconds self{};
-  /// How often the sampler found this to be the innermost zone.
+  /// How often the sampler found this to be the innermost zone. If the interval changed during the run,
+  /// each sample counts by the time that it stood for.
   std::uint64_t samples = 0;
   /// The times come from samples, not from the clock.
   bool estimated = false;
@@ -66,9 +67,10 @@ struct PathStats {
   std::optional<double> ipc;
 };
 
-/// What the number after each folded stack counts. Times are self times, rounded up.
+/// What the number after each folded stack counts. Times are self times, rounded so that they add up.
 enum class Weight {
-  automatic,  ///< Samples if there are any, else milliseconds.
+  automatic,  ///< Samples if there are any, else milliseconds, or a finer unit if those would change the
+              ///< shares.
   samples,
   milliseconds,
   microseconds,

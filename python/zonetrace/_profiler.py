@@ -41,7 +41,7 @@ class _Reports:
         return self._snapshot().ticks()
 
     def folded(self, weight: Weight = "automatic") -> str:
-        """Folded stacks, for flame graphs. By default: samples if there are any, else milliseconds."""
+        """Folded stacks. By default: samples if any, else milliseconds, or a finer unit if shares need it."""
         return self._snapshot().folded(index_of("weight", weight, _WEIGHTS))
 
     def write_folded_to(self, path: Path, weight: Weight = "automatic") -> None:

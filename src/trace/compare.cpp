@@ -62,7 +62,9 @@ Result<HotSpotReport> report_hot_spots(const Run& run, const ZoneOptions& option
   const auto view = options.view == ZoneView::flat        ? trace::HotSpotView::flat
                     : options.view == ZoneView::bottom_up ? trace::HotSpotView::bottom_up
                                                           : trace::HotSpotView::top_down;
-  Table table = trace::hot_spots(trace::weigh(std::move(tree), *metric), {view, min_share}).table;
+  Table table = trace::hot_spots(trace::weigh(std::move(tree), *metric),
+                                 {.view = view, .min_share = min_share, .for_drawing = false})
+                    .table;
   for (std::string& note : zones->notes) table.add_note(std::move(note));
   return HotSpotReport{std::move(table), std::move(zones->warnings)};
 }

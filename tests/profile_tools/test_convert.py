@@ -82,3 +82,11 @@ def test_the_output_file_gives_the_format_and_is_spared_on_failure(tmp_path):
     assert "overwrite the input" in run("convert", output, "-o", output, status=2)[1]
     assert output.read_text() == picture
     assert "--format" in run("convert", "-", stdin=GAME, status=2)[1]
+
+
+@pytest.mark.parametrize("flags, tiny_ones", [([], 100), (["--unit", "ms"], 1)])
+def test_tiny_zones_keep_their_share_of_folded_stacks(flags, tiny_ones):
+    data = saved({"main": {"large": (1, 19)} | {f"tiny{number}": (1, 0.01) for number in range(100)}})
+    weights = dict(line.split() for line in convert(data, "--format", "folded", *flags).splitlines())
+    assert int(weights["large"]) / sum(map(int, weights.values())) == 0.95
+    assert len(weights) == 1 + tiny_ones

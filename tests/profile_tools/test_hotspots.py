@@ -83,9 +83,9 @@ def test_a_profile_is_filtered_by_thread_and_name():
     assert "--from does not apply" in run("hotspots", "-", "--from", "+1s", stdin=GAME, status=2)[1]
 
 
-def test_slices_are_grouped_by_base_name_and_an_unfinished_one_has_no_time_of_its_own():
+def test_slices_are_grouped_by_base_name_and_an_unfinished_one_has_its_time_so_far():
     assert hotspots(FRAMES, columns="path,calls,open_calls,total,self,min,max") == [
-        (DO_FRAME, 3, 1, 21, 11, 10, 10),
+        (DO_FRAME, 3, 1, 22, 12, 10, 10),
         (f"{DO_FRAME};draw", 3, 0, 10, 10, 1, 6),
         ("decode", 1, 0, 4, 4, 4, 4),
     ]
@@ -122,7 +122,13 @@ def test_slices_past_the_deepest_level_overflow_and_still_add_up():
 )
 def test_self_times_of_a_real_trace_agree_with_its_slice_table(name):
     path = SHARED / "traces" / name
-    expected = query(path, "select base_name, sum(self_dur) from slice where kind = 'thread' group by 1")
+    expected = query(
+        path,
+        "select base_name, sum(self_dur) from slice where kind = 'thread' group by 1 "
+        "having count(dur) = count(*)",
+    )
     rows = json.loads(run("hotspots", path, "--view", "flat", "--format", "json")[0])
-    assert rows
-    assert {row["name"]: row["self"] for row in rows} == {name: time or 0 for name, time in expected}
+    assert expected
+    assert {row["name"]: row["self"] for row in rows if not row["open_calls"] + row["lost_calls"]} == dict(
+        expected
+    )

@@ -75,7 +75,7 @@ def damaged(**path):
 @pytest.mark.parametrize(
     "data, message",
     [
-        (GAME.replace(b'"version": 1', b'"version": 2'), "profile version 2 is newer"),
+        (GAME.replace(b'"version": 1', b'"version": 3'), "profile version 3 is newer"),
         (GAME[:-40], "cut short"),
         (GAME[:45], "cut short"),
         (gzip.compress(FOLDED.encode() * 999)[:-9], "standard input: "),

@@ -38,6 +38,15 @@ run(ZONETRACE_OUT=run-%p.folded)
 read_saved(run-[0-9]*.folded)
 expect("${saved}" "main;step [0-9]+\n")
 
+# A name that promises another format gets the profile's ending added.
+foreach(name run.pftrace run.HTML run.json.gz run.speedscope.json)
+  run(ZONETRACE_OUT=${name})
+  expect("${printed}" "saved as [^\n]*${name}.profile.json")
+  read_saved(${name}*)
+  read_saved(${name}.profile.json)
+  expect("${saved}" "zonetrace-profile")
+endforeach()
+
 run(ZONETRACE_OUT=missing/run.json)
 expect("${printed}" "^zonetrace: ZONETRACE_OUT: cannot write [^\n]*run.json")
 

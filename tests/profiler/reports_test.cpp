@@ -41,7 +41,7 @@ TEST(Report, HotSpotsGoBySelfTime) {
   EXPECT_TRUE(profile.hot_spots(0).empty());
 }
 
-TEST(Report, FoldedWeighsSamplesElseMillisecondsRoundedUp) {
+TEST(Report, FoldedWeighsSamplesElseMilliseconds) {
   profiles::Data data = game();
   EXPECT_EQ(Profile(data).folded(), "load_level 100\nframe 1\nframe;render 200\nframe;physics 730\n");
   EXPECT_TRUE(has(Profile(data).folded(Weight::microseconds), "frame 1\nframe;render 200000\n"));
@@ -49,6 +49,18 @@ TEST(Report, FoldedWeighsSamplesElseMillisecondsRoundedUp) {
   data.threads[0].tree.measures(3).samples = 7;
   EXPECT_EQ(Profile(data).folded(), "frame;render 7\n");
   EXPECT_TRUE(has(Profile(data).folded(Weight::milliseconds), "frame;physics 730\n"));
+}
+
+TEST(Report, FoldedKeepsTheSharesOfTinyZones) {
+  const auto profile_of = [](nanoseconds tiny) {
+    Profiler p;
+    p.add_span("t", "large", Steady::now(), 1900 * tiny);
+    for (int i = 0; i < 100; ++i) p.add_span("t", "tiny" + std::to_string(i), Steady::now(), tiny);
+    return p.snapshot();
+  };
+  EXPECT_TRUE(profile_of(10us).folded().starts_with("t;large 19000\nt;tiny0 10\n"));
+  EXPECT_TRUE(profile_of(10ns).folded().starts_with("t;large 19000\nt;tiny0 10\n"));
+  EXPECT_EQ(profile_of(10us).folded(Weight::milliseconds), "t;large 19\nt;tiny49 1\n");
 }
 
 TEST(Report, FoldedNamesSurviveFlameGraphParsers) {

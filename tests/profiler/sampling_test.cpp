@@ -39,6 +39,31 @@ TEST(Sampler, TicksWhenIdleAndSamplesTheInnermostZone) {
   EXPECT_EQ(path_of(p, "outer;inner").samples, 0U);
 }
 
+TEST(Sampler, WeighsSamplesByTheirTimeOnceTheIntervalChanges) {
+  Profiler p;
+  const auto sample = [&](const char* name, nanoseconds interval) {
+    const Zone zone(p, name);
+    ASSERT_TRUE(p.start_sampling(interval));
+    const std::uint64_t enough = p.ticks() + static_cast<std::uint64_t>(60ms / interval);
+    while (p.ticks() < enough) std::this_thread::sleep_for(1ms);
+    p.stop_sampling();
+  };
+  // Its lane is in the archive by the time of the report.
+  std::thread(sample, "rarely", 20ms).join();
+  p.set_mode(ZoneMode::sampled);
+  sample("often", 1ms);
+
+  // The estimate is the time that the samples of "often" stood for, whatever the load on this machine.
+  const Profile profile = p.snapshot();
+  const auto pace = static_cast<double>(profile.data().run.sampling.interval);
+  const PathStats often = path_of(p, "often"), rarely = path_of(p, "rarely");
+  const auto often_time = static_cast<double>(often.total.count());
+  EXPECT_NEAR(static_cast<double>(often.samples), often_time / pace, 1.01);
+  EXPECT_NEAR(static_cast<double>(rarely.samples),
+              (static_cast<double>(profile.data().run.sampling.duration) - often_time) / pace, 1.01);
+  EXPECT_TRUE(has(profile.folded(), "rarely " + std::to_string(rarely.samples) + "\n"));
+}
+
 TEST(Sampler, StopsWithoutWaitingOutItsInterval) {
   Profiler p;
   // The test would time out.

@@ -34,8 +34,8 @@ class HotspotsCommand final : public Command {
 
     using View = trace::HotSpotView;
     const View view = view_ == "flat" ? View::flat : view_ == "bottom-up" ? View::bottom_up : View::top_down;
-    const trace::HotSpots found =
-        trace::hot_spots(trace::weigh(std::move(tree), *metric), {view, *min_share, for_people});
+    const trace::HotSpots found = trace::hot_spots(trace::weigh(std::move(tree), *metric),
+                                                   {view, *min_share, for_people, /*for_drawing=*/false});
     auto printed = output_.print(found.table, found.main_columns);
     print_remarks(*profile);
     return printed;

@@ -27,7 +27,9 @@ void CallTree::merge(const CallTree& other, std::size_t cap, Id parent) {
       // Its time came with that of the ancestor that overflowed.
       here[id] = here[node.parent];
       overflowed[id] = true;
-      measures(here[id]).merge({.calls = node.measures.calls, .samples = node.measures.samples});
+      measures(here[id]).merge({.calls = node.measures.calls,
+                                .samples = node.measures.samples,
+                                .sampled_time = node.measures.sampled_time});
       continue;
     }
     here[id] = child(here[node.parent], node.name, cap);
@@ -39,11 +41,16 @@ void CallTree::merge(const CallTree& other, std::size_t cap, Id parent) {
 
 void CallTree::settle() {
   std::vector<std::int64_t> in_children(nodes_.size());
+  std::vector<bool> has_unknown_child(nodes_.size());
   for (std::size_t id = path_count(); id > 0; --id) {
     Measures& own = nodes_[id].measures;
     own.total = std::max(own.total, in_children[id]);
     own.self = own.total - in_children[id];
     add_to(in_children[nodes_[id].parent], own.total);
+    // A path with no calls, such as a thread's name, is only the sum of its children.
+    own.total_is_unknown = own.lost_calls > 0 || (own.calls == 0 && has_unknown_child[id]);
+    own.self_is_unknown = own.lost_calls > 0 || (own.calls > 0 && has_unknown_child[id]);
+    if (own.total_is_unknown) has_unknown_child[nodes_[id].parent] = true;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,13 @@
 #include "runtime/profile/call_tree.hpp"
 
 namespace zonetrace::profiles {
+
+/// How busy the machine was for one thread, within its zones or not.
+struct CpuWait {
+  std::int64_t observed = 0;
+  /// The part of that time for which the thread could have run, but had no CPU.
+  std::int64_t waiting = 0;
+};
 
 struct Thread {
   enum class Kind : std::uint8_t { thread, stack, track };
@@ -21,13 +29,15 @@ struct Thread {
   /// How many threads or stacks were merged into this one.
   std::int64_t count = 1;
   CallTree tree;
+  /// Empty where the system does not tell.
+  std::optional<CpuWait> cpu_wait;
 };
 
 struct Sampling {
   std::int64_t ticks = 0;
   /// Ticks that found some thread in a zone.
   std::int64_t busy_ticks = 0;
-  /// As last asked for.
+  /// As asked for; if that changed during the run, the mean time between ticks.
   std::int64_t interval = 0;
   /// How long the sampler ran.
   std::int64_t duration = 0;
@@ -58,6 +68,10 @@ struct Run {
   Oddities oddities;
   /// Sentences for people.
   std::vector<std::string> notes;
+  /// What the trace that this was made from had lost, in sentences. With any, whole calls may be missing.
+  std::vector<std::string> losses;
+  /// Of all the program's threads, in a zone or not. Empty where the system does not tell their waits either.
+  std::optional<std::int64_t> cpu_time;
 };
 
 /// The inside of a Profile.

@@ -1,5 +1,7 @@
 #include "runtime/profile/folded.hpp"
 
+#include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "runtime/text/escape.hpp"
@@ -7,7 +9,45 @@
 namespace zonetrace::profiles {
 namespace {
 
-std::int64_t rounded_up(std::int64_t value, std::int64_t unit) { return value / unit + (value % unit != 0); }
+/// The most of the whole, from 0 to 1, that rounding may move between paths before a finer unit is taken.
+constexpr double tolerated_shift = 0.025;
+
+/// Each path's own weight, by its id. What rounding takes from one path goes to the next, so a thousand tiny
+/// paths weigh together what they took, and so does every subtree.
+std::vector<std::int64_t> own_weights(const CallTree& tree, Weight weight) {
+  const std::int64_t unit = weight == Weight::milliseconds   ? 1'000'000
+                            : weight == Weight::microseconds ? 1000
+                                                             : 1;
+  const auto number = weight == Weight::samples ? &Measures::samples
+                      : weight == Weight::calls ? &Measures::calls
+                                                : &Measures::self;
+  std::vector<std::int64_t> weights(tree.path_count() + 1);
+  std::int64_t carried = unit / 2;
+  // The sum is rounded up, and that goes to the rounded path whose share it changes least.
+  CallTree::Id heaviest = CallTree::root;
+  for (const CallTree::Id id : tree.depth_first()) {
+    const std::int64_t own = tree[id].measures.*number;
+    if (own % unit != 0 && own > tree[heaviest].measures.*number) heaviest = id;
+    add_to(carried, own);
+    weights[id] = carried / unit;
+    carried %= unit;
+  }
+  if (carried > unit / 2) ++weights[heaviest];
+  return weights;
+}
+
+bool keeps_shares(const CallTree& tree, Weight unit) {
+  const auto time = static_cast<double>(tree.sum(&Measures::self));
+  if (time == 0) return true;
+  const std::vector<std::int64_t> weights = own_weights(tree, unit);
+  const double whole = std::accumulate(weights.begin(), weights.end(), 0.0);
+  double gained = 0;
+  for (CallTree::Id id = 1; id <= tree.path_count(); ++id) {
+    gained += std::max(
+        static_cast<double>(weights[id]) / whole - static_cast<double>(tree[id].measures.self) / time, 0.0);
+  }
+  return gained <= tolerated_shift;
+}
 
 /// JavaScript ends a line at the last two, so speedscope would drop the stack.
 bool breaks_line(char32_t code) {
@@ -16,17 +56,9 @@ bool breaks_line(char32_t code) {
 
 }  // namespace
 
-Weight chosen_weight(const CallTree& tree, Weight weight) {
-  if (weight != Weight::automatic) return weight;
-  return tree.sum(&Measures::samples) > 0 ? Weight::samples : Weight::milliseconds;
-}
-
-std::int64_t weight_of(const Measures& measures, Weight weight) {
-  if (weight == Weight::samples) return measures.samples;
-  if (weight == Weight::calls) return measures.calls;
-  if (weight == Weight::milliseconds) return rounded_up(measures.self, 1'000'000);
-  if (weight == Weight::microseconds) return rounded_up(measures.self, 1000);
-  return measures.self;
+Weight unit_that_keeps_shares(const CallTree& tree, Weight coarsest) {
+  if (coarsest == Weight::milliseconds && keeps_shares(tree, coarsest)) return coarsest;
+  return keeps_shares(tree, Weight::microseconds) ? Weight::microseconds : Weight::nanoseconds;
 }
 
 std::string folded_name(std::string_view name) {
@@ -65,7 +97,11 @@ std::string folded_name(std::string_view name) {
 }
 
 std::string folded_text(const CallTree& tree, Weight weight) {
-  weight = chosen_weight(tree, weight);
+  if (weight == Weight::automatic) {
+    weight = tree.sum(&Measures::samples) > 0 ? Weight::samples
+                                              : unit_that_keeps_shares(tree, Weight::milliseconds);
+  }
+  const std::vector<std::int64_t> weights = own_weights(tree, weight);
   std::string out;
   std::string stack;
   std::vector<std::size_t> size_at_level{0};
@@ -75,9 +111,7 @@ std::string folded_text(const CallTree& tree, Weight weight) {
     stack.resize(size_at_level.back());
     stack.append(node.level > 1 ? ";" : "").append(folded_name(node.name));
     size_at_level.push_back(stack.size());
-    if (const std::int64_t own = weight_of(node.measures, weight); own > 0) {
-      out.append(stack).append(" ").append(std::to_string(own)).append("\n");
-    }
+    if (weights[id] > 0) out.append(stack).append(" ").append(std::to_string(weights[id])).append("\n");
   }
   return out;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -8,11 +7,9 @@
 
 namespace zonetrace::profiles {
 
-/// Replaces Weight::automatic with what it means for this tree.
-Weight chosen_weight(const CallTree& tree, Weight weight);
-
-/// A path's own weight, without its children's. `weight` is not automatic.
-std::int64_t weight_of(const Measures& measures, Weight weight);
+/// Weights are whole numbers. This is `coarsest`, which is milliseconds or microseconds, or else the first
+/// finer unit in which rounding leaves the paths their shares.
+Weight unit_that_keeps_shares(const CallTree& tree, Weight coarsest);
 
 /// Folded stacks have no escapes, so a name that some reader would take for more is changed.
 std::string folded_name(std::string_view name);

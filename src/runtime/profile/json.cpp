@@ -37,13 +37,28 @@ void put_numbers(std::string& out, const Owner& owner, const Number<Owner> (&num
   for (const Number<Owner>& number : numbers) put(out, number.key, owner.*number.member);
 }
 
+void put_sentences(std::string& out, std::string_view key, const std::vector<std::string>& sentences) {
+  put_opening(out, key, '[');
+  for (const std::string& sentence : sentences) {
+    begin_item(out);
+    text::append_json_string(out, sentence);
+  }
+  out += ']';
+}
+
 void put_path(std::string& out, const CallTree::Node& node) {
   const Measures& measures = node.measures;
   begin_item(out);
   out += "\n  {";
   put_text(out, "name", node.name);
   if (node.parent != CallTree::root) put(out, "parent", node.parent - 1);
-  put_numbers(out, measures, path_numbers);
+  put_numbers(out, measures, call_numbers);
+  put(out, measures.total_is_unknown ? "least_total_ns" : "total_ns", measures.total);
+  put(out, "samples", measures.samples);
+  if (measures.lost_calls > 0) put(out, "lost_calls", measures.lost_calls);
+  if (measures.open_calls > 0 && measures.open_calls < measures.calls)
+    put(out, "open_ns", measures.open_time);
+  put(out, "waiting_for_cpu_ns", measures.waiting_for_cpu);
   if (measures.estimated) out += ",\"estimated\":true";
   put(out, "min_ns", measures.spread.min());
   put(out, "max_ns", measures.spread.max());
@@ -80,6 +95,11 @@ void put_thread(std::string& out, const Thread& thread) {
   put_text(out, "name", thread.name);
   put_text(out, "kind", Thread::kind_names[static_cast<std::size_t>(thread.kind)]);
   put_numbers(out, thread, thread_numbers);
+  if (thread.cpu_wait) {
+    put_opening(out, "cpu_wait", '{');
+    put_numbers(out, *thread.cpu_wait, cpu_wait_numbers);
+    out += '}';
+  }
   put_opening(out, "paths", '[');
   for (CallTree::Id id = 1; id <= thread.tree.path_count(); ++id) put_path(out, thread.tree[id]);
   out += "]}";
@@ -88,24 +108,21 @@ void put_thread(std::string& out, const Thread& thread) {
 void put_run(std::string& out, const Run& run) {
   put_text(out, "clock", run.clock);
   put_numbers(out, run, run_numbers);
+  put(out, "cpu_time_ns", run.cpu_time);
   put_opening(out, "sampling", '{');
   put_numbers(out, run.sampling, sampling_numbers);
   out += '}';
   put_opening(out, "oddities", '{');
   put_numbers(out, run.oddities, oddity_numbers);
   out += '}';
-  put_opening(out, "notes", '[');
-  for (const std::string& note : run.notes) {
-    begin_item(out);
-    text::append_json_string(out, note);
-  }
-  out += ']';
+  put_sentences(out, "notes", run.notes);
+  if (!run.losses.empty()) put_sentences(out, "losses", run.losses);
 }
 
 std::string text_of(const Data& data) {
   std::string out = "{";
   put_text(out, "format", format_name);
-  put(out, "version", version);
+  put(out, "version", data.run.losses.empty() ? lossless_version : version);
   put_run(out, data.run);
   put_opening(out, "threads", '[');
   for (const Thread& thread : data.threads) put_thread(out, thread);

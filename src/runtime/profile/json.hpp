@@ -9,7 +9,9 @@
 namespace zonetrace::profiles::json {
 
 constexpr std::string_view format_name = "zonetrace-profile";
-constexpr std::int64_t version = 1;
+/// A reader of version 1 would pass over losses and trust the rest, so a profile that has any is version 2.
+constexpr std::int64_t lossless_version = 1;
+constexpr std::int64_t version = 2;
 
 template <class Owner>
 struct Number {
@@ -31,10 +33,11 @@ constexpr Number<Oddities> oddity_numbers[] = {{"unmatched_leaves", &Oddities::u
 
 constexpr Number<Thread> thread_numbers[] = {{"id", &Thread::id}, {"count", &Thread::count}};
 
-constexpr Number<Measures> path_numbers[] = {{"calls", &Measures::calls},
-                                             {"open_calls", &Measures::open_calls},
-                                             {"total_ns", &Measures::total},
-                                             {"samples", &Measures::samples}};
+constexpr Number<CpuWait> cpu_wait_numbers[] = {{"observed_ns", &CpuWait::observed},
+                                                {"waiting_ns", &CpuWait::waiting}};
+
+constexpr Number<Measures> call_numbers[] = {{"calls", &Measures::calls},
+                                             {"open_calls", &Measures::open_calls}};
 
 constexpr Number<Count> count_numbers[] = {{"calls", &Count::calls},
                                            {"value", &Count::value},

@@ -131,6 +131,15 @@ void Measures::merge(const Measures& other) {
   if (usage && other.usage) usage->merge(*other.usage);
   if (!usage) usage = other.usage;
   for (const Count& count : other.counts) add_count(count);
+  add_to(open_time, other.open_time);
+  add_to(lost_calls, other.lost_calls);
+  total_is_unknown = total_is_unknown || other.total_is_unknown;
+  self_is_unknown = self_is_unknown || other.self_is_unknown;
+  if (other.waiting_for_cpu) {
+    waiting_for_cpu = waiting_for_cpu.value_or(0);
+    add_to(*waiting_for_cpu, *other.waiting_for_cpu);
+  }
+  add_to(sampled_time, other.sampled_time);
 }
 
 }  // namespace zonetrace::profiles

@@ -108,6 +108,17 @@ struct Measures {
   std::optional<Usage> usage;
   /// Each name once.
   std::vector<Count> counts;
+  /// The open calls' part of `total`.
+  std::int64_t open_time = 0;
+  /// Calls whose ends were lost. They count in `calls`, but add only the time of the known calls within them.
+  std::int64_t lost_calls = 0;
+  /// For that reason, `total` or `self` is not the real one. CallTree::settle() works these out.
+  bool total_is_unknown = false;
+  bool self_is_unknown = false;
+  /// The part of `total` for which the thread waited for a CPU, if a trace tells.
+  std::optional<std::int64_t> waiting_for_cpu;
+  /// The time that `samples` stand for. Only a live profiler has it.
+  std::int64_t sampled_time = 0;
 
   /// Null if it has none of that name.
   const Count* find_count(std::string_view name) const;

@@ -32,8 +32,15 @@ void Archive::add_ended(Thread thread, const profiles::Oddities& oddities) {
   };
   if (groups_.size() >= most_groups && find_group() == groups_.end()) thread.name = "(others)";
   auto group = find_group();
-  if (group == groups_.end()) group = groups_.insert(group, {thread.name, thread.kind, 0, 0});
+  if (group == groups_.end())
+    group = groups_.insert(group, {thread.name, thread.kind, 0, 0, {}, profiles::CpuWait()});
   ++group->count;
+  if (group->cpu_wait && thread.cpu_wait) {
+    profiles::add_to(group->cpu_wait->observed, thread.cpu_wait->observed);
+    profiles::add_to(group->cpu_wait->waiting, thread.cpu_wait->waiting);
+  } else {
+    group->cpu_wait.reset();
+  }
   group->tree.merge(thread.tree,
                     std::min(max_paths_, CallTree::no_cap / merged_allowance) * merged_allowance);
 }

@@ -14,6 +14,22 @@ void add_once(std::vector<std::string>& notes, const std::string& note) {
   if (std::find(notes.begin(), notes.end(), note) == notes.end()) notes.push_back(note);
 }
 
+/// A sample every 10 ms stands for ten times as much as one every 1 ms. This counts them anew, as if all had
+/// been taken at the run's mean pace.
+void even_out_samples(profiles::Data& data) {
+  profiles::Sampling& sampling = data.run.sampling;
+  sampling.interval = std::max<std::int64_t>(sampling.duration / sampling.ticks, 1);
+  std::int64_t carried = sampling.interval / 2;
+  for (profiles::Thread& thread : data.threads) {
+    for (const profiles::CallTree::Id id : thread.tree.depth_first()) {
+      profiles::Measures& measures = thread.tree.measures(id);
+      carried += measures.sampled_time;
+      measures.samples = carried / sampling.interval;
+      carried %= sampling.interval;
+    }
+  }
+}
+
 }  // namespace
 
 Core::Core(std::uint64_t id, std::atomic<ZoneMode>& mode, const ProfilerOptions& options)
@@ -81,7 +97,9 @@ void Core::reset(const ProfilerOptions* options) {
   }
   archive_ = Archive(options_.max_paths);
   sampling_ = {.interval = sampling_.interval};
+  interval_changed_ = false;
   began_at_ = last_tick_at_ = steady_nanoseconds();
+  cpu_time_before_ = os::process_cpu_time();
   const Ticks now = surroundings_.clock.now();
   for (const auto& lane : lanes_) lane->reset(options_, now);
   if (budgets_) budgets_->reset_counts();
@@ -101,9 +119,12 @@ Profile Core::snapshot() {
               .clock_step = clock.step(),
               .sampling = sampling_,
               .notes = notes_};
+  if (const auto cpu_time = os::process_cpu_time(); cpu_time && cpu_time_before_)
+    data.run.cpu_time = *cpu_time - *cpu_time_before_;
   const TickScale scale = clock.scale_for(largest);
   if (budgets_) budgets_->add_notes(data.run.notes);
   archive_.copy_to(data);
+  const bool samples_are_uneven = interval_changed_;
   lock.unlock();
 
   std::vector<profiles::Thread> threads;
@@ -115,6 +136,7 @@ Profile Core::snapshot() {
   }
   data.threads.insert(data.threads.begin(), std::make_move_iterator(threads.begin()),
                       std::make_move_iterator(threads.end()));
+  if (samples_are_uneven) even_out_samples(data);
   return Profile(std::move(data));
 }
 
@@ -134,11 +156,7 @@ Result<void> Core::start_sampling(std::int64_t interval) {
   sampler_.reset();
   {
     const std::lock_guard lock(mutex_);
-    if (sampling_.ticks > 0 && sampling_.interval != interval) {
-      add_once(notes_,
-               "The sampling interval changed, so samples differ in weight; go by times, or reset when it "
-               "changes.");
-    }
+    if (sampling_.ticks > 0 && sampling_.interval != interval) interval_changed_ = true;
     sampling_.interval = interval;
     last_tick_at_ = steady_nanoseconds();
   }
@@ -245,6 +263,8 @@ void Core::in_forked_child(const std::vector<Lane*>& survivors) {
   // Its thread does not exist here, so it can be neither stopped nor joined.
   [[maybe_unused]] const os::Worker* const abandoned = sampler_.release();
   if (budgets_) budgets_->after_fork();
+  // The child's CPU clock begins anew, while its zones do not.
+  cpu_time_before_.reset();
   for (auto& lane : lanes_) {
     if (lane->after_fork(std::find(survivors.begin(), survivors.end(), lane.get()) != survivors.end()))
       continue;

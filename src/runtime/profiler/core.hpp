@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -76,8 +77,10 @@ class Core {
   std::vector<std::unique_ptr<Lane>> lanes_;
   Archive archive_;
   std::int64_t began_at_ = steady_nanoseconds();
+  std::optional<std::int64_t> cpu_time_before_ = os::process_cpu_time();
   std::int64_t last_tick_at_ = 0;
   profiles::Sampling sampling_;
+  bool interval_changed_ = false;
   std::vector<std::string> notes_;
   bool had_timeline_ = false;
   /// They stay open, because a zone ends on the output that it began on.

@@ -1,5 +1,6 @@
 #include "runtime/profiler/environment.hpp"
 
+#include <algorithm>
 #include <cstdio>
 
 #include "runtime/counters/names.hpp"
@@ -33,6 +34,50 @@ std::filesystem::path file_for_this_process(const SaveRequest& request) {
   return os::process_id() == request.process_id ? request.file : with_suffix(request.file, "." + id);
 }
 
+/// The name in small letters, for its ending.
+std::string lower_case_name(const std::filesystem::path& file) {
+  std::string name;
+  for (const char8_t c : file.filename().u8string())
+    name += static_cast<char>(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+  return name;
+}
+
+/// Whether people and other programs would take a file of this name for something that a profile is not.
+bool names_another_format(std::string_view name) {
+  constexpr std::string_view endings[] = {".pftrace",
+                                          ".perfetto-trace",
+                                          ".perfetto",
+                                          ".pb",
+                                          ".pprof",
+                                          ".trace",
+                                          ".systrace",
+                                          ".ctrace",
+                                          ".atrace",
+                                          ".tracy",
+                                          ".speedscope.json",
+                                          ".html",
+                                          ".htm",
+                                          ".svg",
+                                          ".png",
+                                          ".pdf",
+                                          ".csv",
+                                          ".tsv",
+                                          ".jsonl",
+                                          ".xml",
+                                          ".sqlite",
+                                          ".sqlite3",
+                                          ".db",
+                                          ".gz",
+                                          ".tgz",
+                                          ".bz2",
+                                          ".xz",
+                                          ".zst",
+                                          ".zip",
+                                          ".tar"};
+  return std::any_of(std::begin(endings), std::end(endings),
+                     [&](std::string_view ending) { return name.ends_with(ending); });
+}
+
 }  // namespace
 
 void obey_environment(Profiler& profiler) {
@@ -55,11 +100,21 @@ void save_at_exit(Profiler& profiler) {
   const bool usable = Core::of(profiler).settle_for_exit();
   if (save_request == nullptr) return;
   if (!usable) return complain("ZONETRACE_OUT", "nothing saved: the program ended in the middle of a report");
-  const std::filesystem::path file = file_for_this_process(*save_request);
+  std::filesystem::path file = file_for_this_process(*save_request);
+  // The name that was given, since a forked child's has its id before the last ending.
+  const std::string name = lower_case_name(save_request->file);
+  const bool renamed = names_another_format(name);
+  if (renamed) file += ".profile.json";
   const Profile profile = profiler.snapshot();
   const Result<void> saved =
-      file.extension() == ".folded" ? profile.write_folded_to(file) : profile.write_json(file);
-  if (!saved) complain("ZONETRACE_OUT", saved.error().message);
+      name.ends_with(".folded") ? profile.write_folded_to(file) : profile.write_json(file);
+  if (!saved) return complain("ZONETRACE_OUT", saved.error().message);
+  if (!renamed) return;
+  const std::u8string shown = file.u8string();
+  complain("ZONETRACE_OUT",
+           "a profile is not what that ending names, so it is saved as " +
+               std::string(shown.begin(), shown.end()) +
+               "; 'zonetrace convert' and 'view' draw it, and 'zonetrace record' makes a trace");
 }
 
 }  // namespace zonetrace::zones

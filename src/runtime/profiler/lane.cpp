@@ -13,6 +13,7 @@ Lane::Lane(Surroundings& surroundings, const ProfilerOptions& options, profiles:
     : surroundings_(surroundings), options_(options), identity_(std::move(identity)) {
   current_.set(paths_.root());
   switched_in_.set(identity_.kind == profiles::Thread::Kind::thread);
+  cpu_wait_.start(identity_.id);
 }
 
 Node* Lane::find_or_add(std::uint64_t key, std::string_view name) {
@@ -216,6 +217,7 @@ void Lane::switch_in(Lane& own) {
 bool Lane::after_fork(bool survives) {
   // The descriptors are the parent's, and count its thread.
   counters_.reset();
+  cpu_wait_ = {};
   if (!survives) {
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (lock) stop_clocks();

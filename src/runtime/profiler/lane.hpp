@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "runtime/profile/data.hpp"
+#include "runtime/profiler/cpu_wait_meter.hpp"
 #include "runtime/profiler/path_table.hpp"
 #include "runtime/profiler/ring.hpp"
 #include "runtime/profiler/thread_counters.hpp"
@@ -36,7 +37,7 @@ struct LaneCounts {
     std::uint32_t parent = 0;
     /// Its `total` is the estimate from samples; the measured part is below.
     profiles::Measures measures;
-    Ticks total = 0, shortest = 0, longest = 0;
+    Ticks total = 0, open_time = 0, shortest = 0, longest = 0;
     std::vector<std::pair<Ticks, std::uint64_t>> histogram;
   };
 
@@ -177,6 +178,7 @@ class Lane {
   /// Under the profiler's mutex. Its tree stays empty.
   profiles::Thread identity_;
   bool named_by_user_ = false;
+  CpuWaitMeter cpu_wait_;
   std::atomic<int> holders_ = 1;
   std::atomic<ZoneStack*> stack_ = nullptr;
 

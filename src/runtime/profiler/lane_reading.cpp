@@ -26,7 +26,9 @@ void Lane::reset(const ProfilerOptions& options, Ticks now) {
   const std::lock_guard lock(mutex_);
   next_options_ = options;
   reset_at_ = now;
-  for (Node* node = paths_.newest(); node != nullptr; node = node->older) node->samples = node->estimate = 0;
+  for (Node* node = paths_.newest(); node != nullptr; node = node->older)
+    node->samples = node->sampled_time = node->estimate = 0;
+  cpu_wait_.start(identity_.id);
   state_.set(state_.get() | must_restart);
 }
 
@@ -36,6 +38,7 @@ bool Lane::sample(std::int64_t elapsed) {
   Node* node = current_.acquire();
   if (node == paths_.root()) return false;
   ++node->samples;
+  node->sampled_time += elapsed;
   for (; node != paths_.root(); node = node->parent) {
     if (node->start.get() == Node::untimed) node->estimate += elapsed;
   }
@@ -53,11 +56,13 @@ LaneCounts::Path Lane::read_path(const Node& node, bool is_open, bool stale) con
   }
   if (stale) path.total = 0;
   if (start > Node::untimed)
-    path.total += ticks_between(std::max(start, reset_at_), surroundings_.clock.now());
+    path.open_time = ticks_between(std::max(start, reset_at_), surroundings_.clock.now());
+  path.total += path.open_time;
   path.measures.calls = stale ? is_open : static_cast<std::int64_t>(node.calls.get());
   path.measures.open_calls = is_open;
   path.measures.total = node.estimate;
   path.measures.samples = node.samples;
+  path.measures.sampled_time = node.sampled_time;
   path.measures.estimated = node.estimate > 0 || (start == Node::untimed && path.total == 0);
   return path;
 }
@@ -91,6 +96,7 @@ LaneCounts Lane::counts() {
       if (calls > 0) path.histogram.emplace_back(Histogram::middle_of(i), calls);
     }
   }
+  counts.thread.cpu_wait = cpu_wait_.read();
   if (!stale) {
     counts.notes = counter_notes_;
     counts.oddities = {unmatched_leaves_.get(), abandoned_zones_.get(), past_path_cap_.get(),
@@ -139,6 +145,7 @@ profiles::Thread LaneCounts::in_nanoseconds(const TickScale& scale) const {
     if (path.parent != 0 && ids[path.parent] == profiles::CallTree::root) continue;
     profiles::Measures measures = path.measures;
     measures.total += scale.duration(path.total);
+    measures.open_time = scale.duration(path.open_time);
     if (path.shortest <= path.longest) {
       measures.spread.add_extreme(scale.duration(path.shortest));
       measures.spread.add_extreme(scale.duration(path.longest));

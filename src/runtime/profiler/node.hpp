@@ -137,6 +137,8 @@ struct alignas(64) Node {
 
   // Under the lane's mutex.
   std::int64_t samples = 0;
+  /// Nanoseconds that those stand for.
+  std::int64_t sampled_time = 0;
   /// Nanoseconds for which the sampler found it open and untimed.
   std::int64_t estimate = 0;
 

@@ -15,7 +15,7 @@ namespace {
 /// Copies share their state only if they agree on this. Raise the first number with any change to the
 /// members of these types or to what they mean; the sizes catch other standard libraries.
 constexpr auto shared_layout = static_cast<std::uint32_t>(
-    detail::scramble(detail::scramble(2) + (sizeof(Process) << 16 ^ sizeof(Core)) * 65599 +
+    detail::scramble(detail::scramble(3) + (sizeof(Process) << 16 ^ sizeof(Core)) * 65599 +
                      (sizeof(Lane) << 16 ^ sizeof(Node))));
 
 constinit bool is_first_copy = false;

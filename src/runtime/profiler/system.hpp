@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,11 @@ void name_this_thread(const char* name);
 
 /// The calling thread's counts since it began. `calls` is left empty.
 profiles::Usage thread_usage();
+
+/// Nanoseconds that a thread of this process has waited for a CPU since it began, where the system tells.
+std::optional<std::int64_t> time_waiting_for_cpu(std::int64_t thread_id);
+/// Nanoseconds that all its threads have run, on the same systems.
+std::optional<std::int64_t> process_cpu_time();
 
 /// Whether the system itself relies on the CPU's counter to agree between CPUs.
 bool trusts_cycle_counter();

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "runtime/text/quantities.hpp"
+#include "trace/analysis/fold_thread_history.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/model/names.hpp"
 
@@ -24,6 +26,7 @@ class Folder {
       : selector_(selector),
         model_(selector.model()),
         data_(data),
+        histories_(model_),
         thread_of_lane_(model_.lanes.size(), none),
         path_of_slice_(model_.slices.ts.size(), CallTree::root) {}
 
@@ -42,31 +45,63 @@ class Folder {
     ++measures.calls;
 
     const Duration dur = model_.slices.dur[slice];
-    if (!dur.is_known()) {
-      ++measures.open_calls;
-      unfinished_[slice] = 0;
+    if (!dur.is_known() && !dur.is_open()) {
+      ++measures.lost_calls;
+      lost_[slice] = 0;
       return;
     }
-    const Timestamp start = model_.slices.ts[slice];
-    add_time(slice, std::min(start + dur.extent(), selector_.to()) - std::max(start, selector_.from()));
-    if (!within_overflow) measures.spread.add_call(dur.extent());
+    const Timestamp from = std::max(model_.slices.ts[slice], selector_.from());
+    const Timestamp to = std::max(std::min(end_of(slice), selector_.to()), from);
+    add_time(slice, to - from);
+    measures.open_calls += dur.is_open() ? 1 : 0;
+    if (within_overflow) return;
+    if (dur.is_known()) measures.spread.add_call(dur.extent());
+    measures.merge(
+        {.open_time = dur.is_open() ? to - from : 0,
+         .waiting_for_cpu = histories_.time_waiting_for_cpu(model_.lane_of(slice).utid, from, to)});
   }
 
-  /// Gives the number of slices that never ended.
-  std::int64_t finish() {
-    for (const auto& [slice, time] : unfinished_) add_time(slice, time);
+  void finish() {
+    for (const auto& [slice, time] : lost_) add_time(slice, time);
     for (profiles::Thread& thread : data_.threads) thread.tree.settle();
-    return static_cast<std::int64_t>(unfinished_.size());
+  }
+
+  /// Of the processes whose slices were added, over the whole trace.
+  std::optional<std::int64_t> cpu_time() const {
+    std::set<Upid> processes;
+    for (std::size_t lane = 0; lane < thread_of_lane_.size(); ++lane) {
+      if (thread_of_lane_[lane] != none) processes.insert(model_.process_of(model_.lanes[lane]));
+    }
+    if (model_.sched.ts.empty() || processes.contains(none)) return std::nullopt;
+    std::int64_t sum = 0;
+    for (const Upid upid : processes) profiles::add_to(sum, model_.processes[upid].cpu_dur);
+    return sum;
   }
 
  private:
+  /// A slice that never ended has lasted until its parent or its thread ended, or else the trace did.
+  Timestamp end_of(RowId slice) {
+    const auto stated_end = [&](RowId row) {
+      return model_.slices.ts[row] + model_.slices.dur[row].extent();
+    };
+    if (!model_.slices.dur[slice].is_open()) return stated_end(slice);
+    Timestamp end = histories_.end_of(model_.lane_of(slice).utid);
+    const RowId parent = model_.slices.parent[slice];
+    if (const auto open = open_ends_.find(parent); open != open_ends_.end()) {
+      end = open->second;
+    } else if (parent != none && model_.slices.dur[parent].is_known()) {
+      end = stated_end(parent);
+    }
+    return open_ends_[slice] = end;
+  }
+
   void add_time(RowId slice, std::int64_t time) {
     // Within the overflow, only the outermost slice adds its time.
     if (path_of_slice_[slice] != parent_path(slice)) {
       profiles::add_to(thread_of(slice).tree.measures(path_of_slice_[slice]).total, time);
     }
-    const auto parent = unfinished_.find(model_.slices.parent[slice]);
-    if (parent != unfinished_.end()) profiles::add_to(parent->second, time);
+    const auto parent = lost_.find(model_.slices.parent[slice]);
+    if (parent != lost_.end()) profiles::add_to(parent->second, time);
   }
 
   CallTree::Id parent_path(RowId slice) const {
@@ -96,10 +131,12 @@ class Folder {
   const Selector& selector_;
   const Model& model_;
   profiles::Data& data_;
+  ThreadHistories histories_;
   std::vector<std::uint32_t> thread_of_lane_;
   std::vector<CallTree::Id> path_of_slice_;
-  /// Children first, each with the time of the finished slices within it.
-  std::map<RowId, std::int64_t, std::greater<>> unfinished_;
+  /// The slices whose ends were lost, children first, each with the time of the known slices within it.
+  std::map<RowId, std::int64_t, std::greater<>> lost_;
+  std::map<RowId, Timestamp> open_ends_;
   std::string scratch_;
 };
 
@@ -143,16 +180,20 @@ LoadedProfile fold_slices(const Model& model, const ProfileFilter& filter) {
     if (is_match || folder.has_parent_of(slice)) folder.add(slice);
   }
 
-  const std::int64_t unfinished = folder.finish();
+  folder.finish();
+  if (!filter.rows.from && !filter.rows.to) loaded.data.run.cpu_time = folder.cpu_time();
   if (model.slices.ts.size() == 0) {
     loaded.notes.emplace_back(
         "this trace has no slices; record with markers, such as atrace's gfx and view categories");
   } else {
     for (std::string& note : selector.notes(matches.empty())) loaded.notes.push_back(std::move(note));
   }
-  if (unfinished > 0) {
-    loaded.notes.push_back(fmt::format("{} never ended; only the finished slices within them add time",
-                                       text::format_count(unfinished, "slice")));
+  std::int64_t open = 0;
+  for (const profiles::Thread& thread : loaded.data.threads)
+    open += thread.tree.sum(&profiles::Measures::open_calls);
+  if (open > 0) {
+    loaded.notes.push_back(
+        fmt::format("{} never ended; the time so far counts", text::format_count(open, "slice")));
   }
   return loaded;
 }

@@ -26,6 +26,20 @@ bool folds_samples(Selector& selector, const ProfileFilter& filter, const Sample
   return slices.empty() || !select_samples(selector).empty();
 }
 
+/// All that a profile, and so a diff, learns of what the trace lacks.
+std::vector<std::string> losses_of(const Model& model, const profiles::Data& data) {
+  std::vector<std::string> losses;
+  for (const Diagnostic& diagnostic : model.diagnostics) {
+    if (diagnostic.harm == Harm::answers_may_be_wrong) losses.push_back(diagnostic.detail);
+  }
+  std::int64_t lost_calls = 0;
+  for (const profiles::Thread& thread : data.threads)
+    lost_calls += thread.tree.sum(&profiles::Measures::lost_calls);
+  if (losses.empty() && lost_calls > 0)
+    losses.push_back("the end of " + text::format_count(lost_calls, "slice") + " was not recorded");
+  return losses;
+}
+
 }  // namespace
 
 LoadedProfile fold_trace(const Model& model, const ProfileFilter& filter, const SampleChoice& samples) {
@@ -43,9 +57,8 @@ LoadedProfile fold_trace(const Model& model, const ProfileFilter& filter, const 
   }
   loaded.data.run.duration = std::max<Timestamp>(
       std::min(model.last_ts(), selector.to()) - std::max(model.first_ts(), selector.from()), 0);
-  for (const Diagnostic& diagnostic : model.diagnostics) {
-    if (diagnostic.harm == Harm::answers_may_be_wrong) loaded.warnings.push_back(diagnostic.detail);
-  }
+  loaded.data.run.losses = losses_of(model, loaded.data);
+  loaded.warnings = loaded.data.run.losses;
   return loaded;
 }
 

@@ -52,6 +52,7 @@ class Columns {
     });
   }
 
+  const CallTree& paths() const { return tree_->paths; }
   const Table& table() const { return table_; }
 
  private:
@@ -72,16 +73,40 @@ void add_names(Columns& columns, bool for_people) {
   columns.add({"depth"}, [](auto& tree, auto id, auto&) { return std::int64_t{tree.paths[id].level} - 1; });
 }
 
-void add_amounts(Columns& columns) {
+/// NULL where lost calls leave it unknown.
+void add_times(Columns& columns, const char* name, bool for_drawing, std::int64_t Measures::*time,
+               bool Measures::*is_unknown) {
+  columns.add({name, Unit::duration},
+              [=, timed = has_metric(columns.paths(), Metric::time)](auto& tree, auto id, auto&) {
+                const Measures& measures = tree.paths[id].measures;
+                return timed && (for_drawing || !(measures.*is_unknown)) ? Cell(measures.*time) : Cell();
+              });
+}
+
+void add_shares(Columns& columns, const char* name, bool for_drawing,
+                std::vector<std::int64_t> WeighedTree::*weights, bool Measures::*is_unknown) {
+  columns.add({name, Unit::percent}, [=](auto& tree, auto id, auto&) {
+    const bool known = for_drawing || tree.metric != Metric::time || !(tree.paths[id].measures.*is_unknown);
+    return known ? Cell(tree.share_of((tree.*weights)[id])) : Cell();
+  });
+}
+
+void add_losses(Columns& columns) {
+  columns.add_measure({"lost_calls"}, Metric::calls, &Measures::lost_calls);
+  columns.add({"least_total", Unit::duration}, [](auto& tree, auto id, auto&) {
+    const Measures& measures = tree.paths[id].measures;
+    return measures.total_is_unknown ? Cell(measures.total) : Cell();
+  });
+}
+
+void add_amounts(Columns& columns, bool for_drawing) {
   columns.add_measure({"calls"}, Metric::calls, &Measures::calls);
   columns.add_measure({"open_calls"}, Metric::calls, &Measures::open_calls);
-  columns.add_measure({"total", Unit::duration}, Metric::time, &Measures::total);
-  columns.add_measure({"self", Unit::duration}, Metric::time, &Measures::self);
+  add_times(columns, "total", for_drawing, &Measures::total, &Measures::total_is_unknown);
+  add_times(columns, "self", for_drawing, &Measures::self, &Measures::self_is_unknown);
   columns.add_measure({"samples"}, Metric::samples, &Measures::samples);
-  columns.add({"total_share", Unit::percent},
-              [](auto& tree, auto id, auto&) { return tree.share_of(tree.total[id]); });
-  columns.add({"self_share", Unit::percent},
-              [](auto& tree, auto id, auto&) { return tree.share_of(tree.self[id]); });
+  add_shares(columns, "total_share", for_drawing, &WeighedTree::total, &Measures::total_is_unknown);
+  add_shares(columns, "self_share", for_drawing, &WeighedTree::self, &Measures::self_is_unknown);
   columns.add({"estimated"},
               [](auto& tree, auto id, auto&) { return std::int64_t{tree.paths[id].measures.estimated}; });
   columns.add({"min", Unit::duration},
@@ -147,8 +172,8 @@ std::vector<std::string> add_counts(Columns& columns, const CallTree& paths) {
   return others;
 }
 
-std::vector<std::string> main_columns(const Table& table, HotSpotView view,
-                                      std::vector<std::string> counters) {
+std::vector<std::string> main_columns(const Table& table, HotSpotView view, std::vector<std::string> counters,
+                                      bool has_losses) {
   for (std::size_t row = 0; row < table.row_count(); ++row) {
     const Value share = table.at(row, "counted_share");
     if (share.is_null() || share.real() == 100) continue;
@@ -159,6 +184,7 @@ std::vector<std::string> main_columns(const Table& table, HotSpotView view,
                                     "p50",   "max",         "ipc",  "cache_misses", "name",  "detail"};
   names.insert(names.end() - 2, counters.begin(), counters.end());
   if (view != HotSpotView::top_down) std::rotate(names.begin(), names.begin() + 2, names.begin() + 4);
+  if (has_losses) names.insert(names.begin() + 4, {"least_total", "lost_calls"});
   std::erase_if(names, [&](const std::string& name) {
     for (std::size_t row = 0; row < table.row_count(); ++row) {
       if (!table.at(row, name).is_null()) return false;
@@ -181,14 +207,21 @@ HotSpots hot_spots(WeighedTree weighed, const HotSpotOptions& options) {
   const std::vector<std::int64_t>& weights = top_down ? tree->total : tree->self;
   std::vector<CallTree::Id> rows =
       tree->paths.depth_first([&](auto a, auto b) { return weights[a] > weights[b]; });
-  const auto hidden =
-      std::erase_if(rows, [&](auto id) { return tree->share_of(weights[id]) < options.min_share; });
+  // An unknown time is not a small one, and its row needs those above it.
+  std::vector<bool> may_be_large(weights.size());
+  for (auto id = static_cast<CallTree::Id>(tree->paths.path_count()); id > 0 && !options.for_drawing; --id) {
+    if (may_be_large[id] || tree->paths[id].measures.lost_calls > 0)
+      may_be_large[id] = may_be_large[tree->paths[id].parent] = true;
+  }
+  const auto hidden = std::erase_if(
+      rows, [&](auto id) { return !may_be_large[id] && tree->share_of(weights[id]) < options.min_share; });
 
   Columns columns(tree);
   add_names(columns, options.for_people);
-  add_amounts(columns);
+  add_amounts(columns, options.for_drawing);
   add_causes(columns);
   std::vector<std::string> counters = add_counts(columns, tree->paths);
+  add_losses(columns);
   Table table = columns.table().with_rows(std::move(rows));
   if (hidden > 0) {
     table.add_note(
@@ -196,7 +229,8 @@ HotSpots hot_spots(WeighedTree weighed, const HotSpotOptions& options) {
                     text::format_count(static_cast<std::int64_t>(hidden), top_down ? "path" : "zone"),
                     options.min_share));
   }
-  return {table, main_columns(table, options.view, std::move(counters))};
+  return {table,
+          main_columns(table, options.view, std::move(counters), tree->paths.sum(&Measures::lost_calls) > 0)};
 }
 
 }  // namespace zonetrace::trace

@@ -16,6 +16,8 @@ struct HotSpotOptions {
   double min_share = 0;
   /// Indents `name` by its depth, and marks it with ~ if its times are estimates.
   bool for_people = false;
+  /// Where calls were lost, gives the known part of a time and not NULL: a flame graph needs a width.
+  bool for_drawing = true;
 };
 
 struct HotSpots {

@@ -21,18 +21,6 @@ std::int64_t Measures::*number_of(Metric metric) {
                                      : &Measures::calls;
 }
 
-/// For each path, whether one of its ancestors has the same name.
-std::vector<bool> recursive_paths(const CallTree& tree) {
-  std::vector<bool> recursive(tree.path_count() + 1);
-  std::unordered_map<std::string_view, int> open;
-  std::vector<std::string_view> stack;
-  for (const CallTree::Id id : tree.depth_first()) {
-    for (; stack.size() >= tree[id].level; stack.pop_back()) --open[stack.back()];
-    recursive[id] = open[stack.emplace_back(tree[id].name)]++ > 0;
-  }
-  return recursive;
-}
-
 /// A path of the zone that is being measured, and the caller that the walk up from it has reached.
 struct Climb {
   CallTree::Id from, at;
@@ -82,6 +70,17 @@ WeighedTree weigh(profiles::CallTree paths, Metric metric) {
     profiles::add_to(tree.total[tree.paths[id].parent], tree.total[id]);
   }
   return tree;
+}
+
+std::vector<bool> recursive_paths(const profiles::CallTree& tree) {
+  std::vector<bool> recursive(tree.path_count() + 1);
+  std::unordered_map<std::string_view, int> open;
+  std::vector<std::string_view> stack;
+  for (const profiles::CallTree::Id id : tree.depth_first()) {
+    for (; stack.size() >= tree[id].level; stack.pop_back()) --open[stack.back()];
+    recursive[id] = open[stack.emplace_back(tree[id].name)]++ > 0;
+  }
+  return recursive;
 }
 
 WeighedTree invert(const WeighedTree& tree, std::size_t levels, double min_share) {

@@ -39,6 +39,9 @@ struct WeighedTree {
 
 WeighedTree weigh(profiles::CallTree paths, Metric metric);
 
+/// For each path, whether one of its ancestors has the same name.
+std::vector<bool> recursive_paths(const profiles::CallTree& tree);
+
 /// The tree upside down: each zone name is a root, and below it are its callers, to `levels` deep.
 /// Every row measures the root zone alone, as called through that chain. A recursive zone's total
 /// counts once. Callers through which less than `min_share` of the whole is spent are left out.

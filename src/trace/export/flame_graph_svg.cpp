@@ -66,6 +66,7 @@ std::string tooltip_of(const WeighedTree& tree, CallTree::Id id, std::string_vie
   if (id == CallTree::root) return out;
   const profiles::Measures& measures = tree.paths[id].measures;
   out += fmt::format(", of which {} in itself", format_weight(tree.self[id], tree.metric));
+  if (tree.metric == Metric::time && measures.total_is_unknown) out += "; the time of lost calls is missing";
   if (tree.metric == Metric::time && measures.estimated) out += "; estimated from samples";
   if (tree.metric != Metric::calls && measures.calls > 0)
     out += "\n" + text::format_count(measures.calls, "call");

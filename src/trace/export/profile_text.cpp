@@ -23,7 +23,11 @@ Weight folded_weight(const LoadedProfile& profile, const profiles::CallTree& tre
   // Unless told otherwise, a saved profile gives what Profile::folded() does.
   if (!options.metric && !options.unit && has_metric(tree, Metric::samples)) metric = Metric::samples;
   if (metric != Metric::time) return metric == Metric::samples ? Weight::samples : Weight::calls;
-  const std::string unit = options.unit.value_or(profile.source == ProfileSource::trace ? "us" : "ms");
+  if (!options.unit) {
+    return profiles::unit_that_keeps_shares(
+        tree, profile.source == ProfileSource::trace ? Weight::microseconds : Weight::milliseconds);
+  }
+  const std::string& unit = *options.unit;
   return unit == "ms" ? Weight::milliseconds : unit == "us" ? Weight::microseconds : Weight::nanoseconds;
 }
 

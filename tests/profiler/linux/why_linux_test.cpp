@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "profiler/support.hpp"
+#include "runtime/profile/data.hpp"
 
 namespace zonetrace::profiler_tests {
 
@@ -24,6 +25,33 @@ Causes causes_of(Work work) {
     work();
   }).join();
   return *path_of(p, "zone").causes;
+}
+
+TEST(CpuWait, IsMeasuredForEveryThreadWithNoZoneOptingIn) {
+  Profiler p;
+  std::optional<Causes> causes;
+  std::thread([&] {
+    move_to_cpu(sched_getcpu());
+    std::atomic<bool> done = false;
+    std::thread hog([&] {
+      while (!done) continue;
+    });
+    one_call(p, "first");
+    Profiler witness;
+    {
+      const Zone zone(witness, "zone", ZoneDetail::why);
+      spin(40ms);
+    }
+    done = true;
+    hog.join();
+    causes = path_of(witness, "zone").causes;
+  }).join();
+  if (!causes->waiting_for_cpu) GTEST_SKIP() << "this kernel has no schedstat";
+  const std::optional<profiles::CpuWait> wait = p.snapshot().data().threads.at(0).cpu_wait;
+  ASSERT_TRUE(wait);
+  EXPECT_GT(wait->waiting, 0);
+  EXPECT_GT(p.snapshot().data().run.cpu_time, causes->on_cpu.count());
+  EXPECT_LE(wait->waiting, wait->observed - causes->on_cpu.count() / 2);
 }
 
 TEST(Why, TellsSleep) {

@@ -57,9 +57,21 @@ void read_numbers(std::optional<Element> object, Owner& owner, const keys::Numbe
   for (const auto& [key, place] : numbers) owner.*place = number(*object, key).value_or(owner.*place);
 }
 
+/// Where a file does not say: what the finished calls cannot have taken.
+std::int64_t least_open_time(const profiles::Measures& measures) {
+  const std::int64_t finished = measures.calls - measures.open_calls;
+  if (finished <= 0) return measures.total;
+  const std::int64_t longest = measures.spread.max().value_or(measures.total);
+  return longest > measures.total / finished ? 0 : measures.total - finished * longest;
+}
+
 profiles::Measures read_measures(Element path) {
   profiles::Measures measures;
-  read_numbers(path, measures, keys::path_numbers);
+  read_numbers(path, measures, keys::call_numbers);
+  measures.total = number(path, "total_ns").value_or(number(path, "least_total_ns").value_or(0));
+  measures.samples = number(path, "samples").value_or(0);
+  measures.lost_calls = number(path, "lost_calls").value_or(0);
+  measures.waiting_for_cpu = number(path, "waiting_for_cpu_ns");
   measures.estimated = member<bool>(path, "estimated").value_or(false);
   for (const std::string_view key : {"min_ns", "max_ns"}) {
     if (const auto extreme = number(path, key)) measures.spread.add_extreme(*extreme);
@@ -86,7 +98,20 @@ profiles::Measures read_measures(Element path) {
       measures.add_count(count);
     }
   }
+  if (measures.open_calls > 0)
+    measures.open_time = number(path, "open_ns").value_or(least_open_time(measures));
   return measures;
+}
+
+std::vector<std::string> read_sentences(Element object, std::string_view key) {
+  std::vector<std::string> sentences;
+  if (const auto list = member<simdjson::dom::array>(object, key)) {
+    for (const Element sentence : *list) {
+      if (!sentence.is_string()) damaged(key, "is no list of text");
+      sentences.emplace_back(sentence.get_string().value_unsafe());
+    }
+  }
+  return sentences;
 }
 
 profiles::Thread read_thread(Element object) {
@@ -96,6 +121,8 @@ profiles::Thread read_thread(Element object) {
     if (kind == profiles::Thread::kind_names[i]) thread.kind = static_cast<profiles::Thread::Kind>(i);
   }
   read_numbers(object, thread, keys::thread_numbers);
+  if (const auto wait = member<Element>(object, "cpu_wait"))
+    read_numbers(wait, thread.cpu_wait.emplace(), keys::cpu_wait_numbers);
 
   std::vector<CallTree::Id> ids;
   for (const Element path : required<simdjson::dom::array>(object, "paths")) {
@@ -125,12 +152,9 @@ profiles::Data read_data(Element root) {
   read_numbers(root, data.run, keys::run_numbers);
   read_numbers(member<Element>(root, "sampling"), data.run.sampling, keys::sampling_numbers);
   read_numbers(member<Element>(root, "oddities"), data.run.oddities, keys::oddity_numbers);
-  if (const auto notes = member<simdjson::dom::array>(root, "notes")) {
-    for (const Element note : *notes) {
-      if (!note.is_string()) damaged("notes", "is no list of text");
-      data.run.notes.emplace_back(note.get_string().value_unsafe());
-    }
-  }
+  data.run.cpu_time = number(root, "cpu_time_ns");
+  data.run.notes = read_sentences(root, "notes");
+  data.run.losses = read_sentences(root, "losses");
   for (const Element thread : required<simdjson::dom::array>(root, "threads"))
     data.threads.push_back(read_thread(thread));
   return data;
@@ -169,6 +193,7 @@ LoadedProfile read_saved_profile(std::string json) {
   }
   LoadedProfile loaded{ProfileSource::saved, saved_profile::read_data(root)};
   loaded.notes = profiles::doubts(loaded.data.run, loaded.data.merged());
+  loaded.warnings = loaded.data.run.losses;
   return loaded;
 }
 
