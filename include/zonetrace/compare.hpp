@@ -55,7 +55,7 @@ struct DiffRules {
   std::optional<double> fail_above;
   /// A zone below this percentage of the whole on both sides cannot fail.
   double min_share = 1;
-  /// Uses the runs of a set that lost events too.
+  /// Judges runs that lost events too, by what is left of them.
   bool keep_lossy = false;
 };
 
@@ -64,21 +64,28 @@ struct SetAside {
   std::string reason;
 };
 
+/// What the gate says. `unknown`: noise, lost events or a call that never ended leave it unable to tell.
+enum class Verdict { passed, failed, unknown };
+
 struct Comparison {
   /// First "(all)", then starts and frames, then the zones by their change of self weight.
   Table table;
-  /// A sentence for each row that passed `fail_above`.
+  /// Empty only if the gate is passed. Else a sentence for each row that grew by more than `fail_above`; or,
+  /// if the verdict is unknown, for each reason, with what would settle it.
   std::vector<std::string> failures;
   /// The runs of a set that were lossy, unreadable or empty.
   std::vector<SetAside> set_aside;
   std::vector<std::string> warnings;
+  /// Empty without `fail_above`.
+  std::optional<Verdict> verdict;
 };
 
 /// Compares the zones of two runs.
 Result<Comparison> diff(const Run& before, const Run& after, const ZoneOptions& options = {},
                         const DiffRules& rules = {});
 /// Compares zones, start times and frame percentiles by their medians over each set, and tells which changes
-/// stand out from run-to-run noise. Only those can fail.
+/// stand out from run-to-run noise. Only those can fail, and a row passes only if its noise hides no such
+/// change.
 Result<Comparison> diff_sets(const std::vector<Run>& before, const std::vector<Run>& after,
                              const ZoneOptions& options = {}, const DiffRules& rules = {});
 

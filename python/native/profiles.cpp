@@ -59,7 +59,8 @@ py::tuple diff_of(const std::vector<Run>& before, const std::vector<Run>& after,
   });
   py::dict set_aside;
   for (const SetAside& run : found.set_aside) set_aside[str_of(run.name)] = str_of(run.reason);
-  return py::make_tuple(found.table, strs_of(found.failures), set_aside, strs_of(found.warnings));
+  const auto verdict = found.verdict ? std::optional(static_cast<int>(*found.verdict)) : std::nullopt;
+  return py::make_tuple(found.table, strs_of(found.failures), set_aside, strs_of(found.warnings), verdict);
 }
 
 /// A zone is entered far more often than anything else here is called, so these two pass pybind11's dispatch

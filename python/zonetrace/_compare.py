@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 Run = Source | Trace | Profile | Profiler
 Weight = Literal["time", "samples", "calls"]
+Verdict = Literal["passed", "failed", "unknown"]
+_VERDICTS: tuple[Verdict, ...] = ("passed", "failed", "unknown")
 _WEIGHTS = ("time", "samples", "calls")
 _VIEWS = ("top-down", "bottom-up", "flat")
 
@@ -29,12 +31,14 @@ _VIEWS = ("top-down", "bottom-up", "flat")
 class Diff(Table):
     """The rows of `diff`: first "(all)", then starts and frames, then the zones by their change."""
 
+    verdict: Verdict | None
+    """What the command tells by the exit statuses 0, 3 and 5; None without `fail_above`."""
     failures: list[str]
-    """A sentence for each row that grew by more than `fail_above`; empty if the gate is passed."""
+    """Empty only if the gate is passed: each row that grew by more, or else why it cannot tell."""
     set_aside: dict[str, str]
     """The runs of a set that were not used, each with its reason."""
     warnings: list[str]
-    """Reasons why it may be wrong, such as a growth that noise may explain."""
+    """Reasons why it may be wrong, such as lost events."""
 
     def view(self, title: str = "What changed") -> Page:
         """A flame graph that is coloured by change, as a page that a notebook shows."""
@@ -43,7 +47,7 @@ class Diff(Table):
 
     def _remarks(self) -> list[str]:
         return [f"set aside: {name}: {reason}" for name, reason in self.set_aside.items()] + [
-            f"failed: {failure}" for failure in self.failures
+            failure if self.verdict == "unknown" else f"failed: {failure}" for failure in self.failures
         ]
 
 
@@ -150,10 +154,10 @@ def diff(
 
     Sets also compare start times and frame percentiles, and tell which changes stand out from noise.
 
-    fail_above: the percentage by which a row may grow before it is among the result's `failures`.
+    fail_above: the percentage by which a row may grow before the result's `verdict` is "failed".
     min_share: a zone below this percentage of the whole cannot fail.
     per: divides each run by its calls of this zone, such as a frame.
-    keep_lossy: also uses the runs of a set that lost events.
+    keep_lossy: also judges runs that lost events, by what is left of them.
 
     The other keywords are those of `hotspots`.
     """
@@ -163,11 +167,12 @@ def diff(
     inputs: list[bytes] = []
     with contextlib.ExitStack() as files:
         (before, old_is_set), (after, new_is_set) = _runs_of(old, files, inputs), _runs_of(new, files, inputs)
-        table, failures, set_aside, warnings = _core.diff(
+        table, failures, set_aside, warnings, verdict = _core.diff(
             before, after, old_is_set or new_is_set, options, rules
         )
     warn_caller((f"set aside {name}: {reason}" for name, reason in set_aside.items()), BatchWarning)
     warn_caller(warnings)
     result = Diff._of(table, tuple(inputs))
     result.failures, result.set_aside, result.warnings = failures, set_aside, warnings
+    result.verdict = None if verdict is None else _VERDICTS[verdict]
     return result

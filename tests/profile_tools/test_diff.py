@@ -116,3 +116,25 @@ def test_a_gate_does_not_fall_back_to_calls_unasked(diff):
     untimed = saved({"main": {"frame": (100, 0)}})
     assert "--weight calls" in diff(game(), untimed, "--fail-above", "10%", status=1)[1]
     diff(game(), untimed, "--fail-above", "10%", "--weight", "calls")
+
+
+@pytest.mark.parametrize("name", ["diff.html", "DIFF.HTM"])
+def test_a_file_that_is_named_like_a_page_is_one(diff, tmp_path, name):
+    diff(game(), game(render=4.5), "-o", tmp_path / name)
+    assert 'content="diff"' in (tmp_path / name).read_text()
+
+
+def test_slower_frames_in_a_recording_of_the_same_length_do_not_pass(diff):
+    old, new = (saved({"main": {"frame": (frames, 1000)}}, duration_ns=1000 * MS) for frames in (100, 80))
+    assert "--per 'frame' would tell" in diff(old, new, "--fail-above", "10%", status=5)[1]
+    diff(old, new, "--fail-above", "10%", "--per", "frame", status=3)
+
+
+@pytest.mark.parametrize("old, new, status", [(40, 48, 5), (40, 39, 5), (4000, 4800, 3), (4000, 3990, 0)])
+def test_a_few_samples_give_no_verdict(diff, old, new, status):
+    old, new = (saved({"main": {"a": (1, 0, samples)}}) for samples in (old, new))
+    assert ("too few samples" in diff(old, new, "--fail-above", "10%", status=status)[1]) == (status == 5)
+
+
+def test_folded_stacks_in_two_units_do_not_pass(diff):
+    assert "units may differ" in diff(b"a;b 20000\n", b"a;b 30\n", "--fail-above", "10%", status=5)[1]

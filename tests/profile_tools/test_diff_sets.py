@@ -29,10 +29,14 @@ def failed(rows):
 
 
 def test_one_build_against_itself_passes(diff):
-    rows, err = diff(night(), night()[1:], "--fail-above", "0.1%")
+    rows, err = diff(night(), night()[1:], "--fail-above", "5%")
     assert not any(row["stands_out"] for row in rows.values())
     assert (rows["(all)"]["old_runs"], rows["(all)"]["new_runs"]) == (5, 4)
     assert "medians of 5 runs in OLD and 4 in NEW" in err
+
+
+def test_a_threshold_below_the_noise_gets_no_verdict(diff):
+    assert "noise could hide a growth of" in diff(night(), night()[1:], "--fail-above", "1%", status=5)[1]
 
 
 def test_a_slower_start_fails(diff):
@@ -50,14 +54,15 @@ def test_slower_frames_fail_with_their_zone(diff):
 
 
 def test_a_clear_change_below_the_threshold_stands_out_and_passes(diff):
-    rows, _ = diff(night(), night(start=108), "--fail-above", "10%")
+    rows, _ = diff(night(), night(start=107), "--fail-above", "10%")
     assert [row["kind"] for row in rows.values() if row["stands_out"]] == ["start"]
 
 
-def test_a_change_within_the_noise_is_only_a_warning(diff):
+def test_a_change_within_the_noise_gets_no_verdict(diff):
     old, new = ([app_run(start) for start in starts] for starts in ([70, 100, 130], [90, 120, 150]))
-    rows, err = diff(old, new, "--fail-above", "10%")
+    rows, err = diff(old, new, "--fail-above", "10%", status=5)
     assert not failed(rows)
+    assert [row["kind"] for row in rows.values() if row["verdict"] == "unknown"] == ["start"]
     assert "grew by 20.0%" in err and "more runs would tell" in err
 
 
@@ -72,15 +77,19 @@ def test_one_new_run_stands_against_many_old_ones(diff):
 
 
 def test_lossy_and_unreadable_runs_are_set_aside_by_name(diff, tmp_path):
-    rows, err = diff(night(), [*night(), app_run(start=900, lossy=True), b"\0junk"], "--fail-above", "1%")
+    rows, err = diff(night(), [*night(), app_run(start=900, lossy=True), b"\0junk"], "--fail-above", "5%")
     assert rows["(all)"]["new_runs"] == 5
     assert f"set aside: {tmp_path}/new/5: " in err and "lost" in err
     assert f"set aside: {tmp_path}/new/6: " in err
 
 
 def test_a_side_of_only_lossy_runs_does_not_pass(diff):
-    _, err = diff(night(), [app_run(lossy=True)] * 2, "--fail-above", "10%", status=1)
-    assert "NEW has no usable run; --keep-lossy" in err
+    _, err = diff(night(), [app_run(lossy=True)] * 2, "--fail-above", "10%", status=5)
+    assert "is incomplete (12 events lost" in err
+
+
+def test_without_a_gate_such_a_side_is_an_error(diff):
+    assert "NEW has no usable run; --keep-lossy" in diff(night(), [app_run(lossy=True)], status=1)[1]
 
 
 def test_lossy_runs_count_on_request(diff):
@@ -88,9 +97,9 @@ def test_lossy_runs_count_on_request(diff):
     assert rows["(all)"]["new_runs"] == 2
 
 
-def test_a_start_that_no_new_run_has_is_pointed_out(diff):
-    _, err = diff(night(), [each.split(b"\n", 2)[2] for each in night()], "--fail-above", "10%")
-    assert "is in no run of NEW" in err
+def test_a_start_that_no_new_run_has_gets_no_verdict(diff):
+    _, err = diff(night(), [each.split(b"\n", 2)[2] for each in night()], "--fail-above", "10%", status=5)
+    assert "in no run of NEW" in err
 
 
 def test_the_noise_is_students_t(diff):

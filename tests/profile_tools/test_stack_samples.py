@@ -68,8 +68,8 @@ def test_slices_come_first_and_the_samples_are_offered():
 def test_samples_are_compared_and_drawn(tmp_path):
     (tmp_path / "old.json").write_bytes(sampled(*CLOCK))
     (tmp_path / "new.json").write_bytes(sampled(*CLOCK, CLOCK[-1]))
-    _, failures = run("diff", tmp_path / "old.json", tmp_path / "new.json", "--fail-above", "50%", status=3)
-    assert "main;draw grew by 100" in failures
+    _, failures = run("diff", tmp_path / "old.json", tmp_path / "new.json", "--fail-above", "50%", status=5)
+    assert "main;draw grew by 100.0%, from 2.00 ms to 4.00 ms, but it has too few samples" in failures
     folded, _ = run("convert", tmp_path / "old.json", "--format", "folded")
     assert sorted(folded.splitlines()) == ["main;draw 1", "main;parse 1", "main;parse;read 2"]
     assert "parse" in run("convert", tmp_path / "old.json", "--format", "svg")[0]

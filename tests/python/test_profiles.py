@@ -126,6 +126,22 @@ def test_diff_is_the_commands(tmp_path):
     assert set(zonetrace.diff(GAME, GAME, fail_above=0)["status"]) == {"same"}
 
 
+@pytest.mark.filterwarnings("ignore::zonetrace.TraceWarning")
+@pytest.mark.parametrize(
+    ("new", "verdict", "status"),
+    [(app_run(), "passed", 0), (app_run(frame=10), "failed", 3), (app_run(lossy=True), "unknown", 5)],
+    ids=["same", "slower", "lossy"],
+)
+def test_the_verdict_is_the_commands_exit_status(tmp_path, new, verdict, status):
+    (old_path := tmp_path / "old").write_bytes(app_run())
+    (new_path := tmp_path / "new").write_bytes(new)
+    found = zonetrace.diff(old_path, new_path, fail_above=10)
+    _, err = run("diff", old_path, new_path, "--fail-above", 10, status=status)
+    assert (found.verdict, bool(found.failures)) == (verdict, status != 0)
+    assert all(failure in err for failure in found.failures)
+    assert zonetrace.diff(old_path, new_path).verdict is None
+
+
 @pytest.mark.parametrize(("slowdown", "fewest", "most"), [(1, 0, 5), (1.2, 95, 100)])
 def test_of_100_nights_few_cry_wolf_and_few_miss_a_slowdown(slowdown, fewest, most):
     """Five runs a side, and ten zones that each vary by 3%. The first may slow down."""

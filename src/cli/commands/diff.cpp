@@ -6,11 +6,22 @@
 #include "cli/progress_bar.hpp"
 #include "cli/shell/terminal.hpp"
 #include "trace/analysis/diff/diff.hpp"
+#include "trace/model/words.hpp"
 #include "zonetrace/batch.hpp"
 #include "zonetrace/view.hpp"
 
 namespace zonetrace::cli {
 namespace {
+
+constexpr Exit cannot_tell{5};
+
+bool names_a_page(std::string_view path) {
+  const auto ends_in = [path](std::string_view ending) {
+    return path.size() >= ending.size() &&
+           trace::starts_with_any_case(path.substr(path.size() - ending.size()), ending);
+  };
+  return ends_in(".html") || ends_in(".htm");
+}
 
 class DiffCommand final : public Command {
  public:
@@ -22,10 +33,11 @@ class DiffCommand final : public Command {
     arguments.push_back(
         {"--old", &sides_[0], "Instead, several runs, so that noise can be told from change", "FILE..."});
     arguments.push_back({"--new", &sides_[1], "The same, after the change", "FILE..."});
-    arguments.push_back({"--keep-lossy", &keep_lossy_, "Of several runs, also use those that lost events"});
-    arguments.push_back({"--fail-above", &fail_above_,
-                         "Exit with status 3 if the whole, a zone, a start or a frame time grew by more",
-                         "PERCENT"});
+    arguments.push_back({"--keep-lossy", &keep_lossy_, "Also judge runs that lost events, by what is left"});
+    arguments.push_back(
+        {"--fail-above", &fail_above_,
+         "Exit with status 3 if the whole, a zone, a start or a frame time grew by more; 5 if it cannot tell",
+         "PERCENT"});
     arguments.push_back({"--min-share", &min_share_,
                          "A zone below this share of the whole cannot fail (default: 1%)", "PERCENT"});
     arguments.push_back(
@@ -43,6 +55,7 @@ class DiffCommand final : public Command {
 
   Result<Exit> run() override {
     if (auto settled = settle_files(); !settled) return settled.error();
+    if (output_.format == "table" && names_a_page(output_.path.value_or(""))) output_.format = "html";
     const auto options = diff_options();
     if (!options) return options.error();
     const auto diff = compare(*options);
@@ -52,6 +65,10 @@ class DiffCommand final : public Command {
     auto printed = is_page() ? output_.write(page) : output_.print(diff->table, diff->main_columns);
     for (const std::string& warning : diff->warnings) print_message("warning", warning);
     if (!printed || diff->failures.empty()) return printed;
+    if (diff->verdict == Verdict::unknown) {
+      for (const std::string& doubt : diff->failures) print_message("gate", doubt);
+      return cannot_tell;
+    }
     for (const std::string& failure : diff->failures)
       print_message(fmt::format("above {}%", *options->rules.fail_above), failure);
     return Exit::threshold_passed;

@@ -42,6 +42,26 @@ std::vector<Weights> weights_within(profiles::CallTree& all, const WeighedTree& 
   return weights;
 }
 
+/// Thread by thread, since each has its own waits.
+std::vector<ZoneTimes> times_within(profiles::CallTree& all, const profiles::Data& data,
+                                    const DiffOptions& options) {
+  std::vector<ZoneTimes> sums(1);
+  for (const profiles::Thread& thread : data.threads) {
+    const std::vector<ZoneTimes> zones = zone_times(thread, options.rules.keep_lossy);
+    const std::vector<bool> counted_above =
+        options.flat ? recursive_paths(thread.tree) : std::vector<bool>(zones.size());
+    std::vector<profiles::CallTree::Id> ids(zones.size(), profiles::CallTree::root);
+    for (profiles::CallTree::Id id = 0; id < ids.size(); ++id) {
+      if (id != profiles::CallTree::root)
+        ids[id] = all.child(options.flat ? profiles::CallTree::root : ids[thread.tree[id].parent],
+                            thread.tree[id].name);
+      sums.resize(all.path_count() + 1);
+      if (!counted_above[id]) sums[ids[id]].merge(zones[id]);
+    }
+  }
+  return sums;
+}
+
 Measured measure_run(profiles::CallTree& all, const LoadedProfile& profile, std::string_view name,
                      const DiffOptions& options) {
   profiles::CallTree tree = profile.data.merged();
@@ -50,6 +70,14 @@ Measured measure_run(profiles::CallTree& all, const LoadedProfile& profile, std:
     throw Failure(fmt::format("{} holds no {}", name, name_of(*options.metric)), ErrorKind::bad_argument);
 
   Measured run{.sampling_interval = profile.data.run.sampling.interval};
+  run.duration = profile.data.run.duration;
+  run.cpu_time = profile.data.run.cpu_time;
+  run.losses = fmt::format("{}", fmt::join(profile.data.run.losses, "; "));
+  run.is_folded = profile.source == ProfileSource::folded;
+  std::int64_t estimated_time = 0;
+  for (profiles::CallTree::Id id = 1; id <= tree.path_count(); ++id)
+    profiles::add_to(estimated_time, tree[id].measures.estimated ? tree[id].measures.self : 0);
+  run.is_estimated = estimated_time > tree.sum(&profiles::Measures::self) / 2;
   if (options.rules.per) run.divisor = calls_of(tree, *options.rules.per, name);
   if (options.sets) run.timings = timings_of(profile, tree, options);
   for (const Metric metric : every_metric) {
@@ -59,6 +87,7 @@ Measured measure_run(profiles::CallTree& all, const LoadedProfile& profile, std:
         options.flat ? weights_within(all, invert(weighed, 1, 0)) : weights_within(all, weighed);
     tree = std::move(weighed.paths);
   }
+  run.zones = times_within(all, profile.data, options);
   return run;
 }
 
@@ -99,23 +128,29 @@ Result<std::optional<std::string>> DiffBuilder::add(std::size_t side, const std:
   if (!run)
     return options_.sets && run.error().kind == ErrorKind::failed ? put_aside(run.error().message)
                                                                   : run.error();
-  if (options_.sets && !options_.rules.keep_lossy && run->model && !run->warnings.empty())
-    return put_aside(fmt::format("{}", fmt::join(run->warnings, "; ")));
 
   auto measured = without_throwing<diffing::Measured>([&] {
     return diffing::measure_run(runs_.paths, *run, options_.sets ? "it" : diffing::side_names[side],
                                 options_);
   });
   if (!measured) return options_.sets ? put_aside(measured.error().message) : measured.error();
+  measured->name = name;
+  if (options_.sets && !options_.rules.keep_lossy && !measured->losses.empty()) {
+    if (!lossy_[side]) lossy_[side] = *measured;
+    return put_aside(measured->losses);
+  }
   runs_.sides[side].push_back(std::move(*measured));
   return std::optional<std::string>();
 }
 
-Result<Diff> DiffBuilder::finish() const {
+Result<Diff> DiffBuilder::finish() {
   for (std::size_t side = 0; side < 2; ++side) {
+    // A gate then says that it cannot tell, as it does for a pair.
+    if (runs_.sides[side].empty() && lossy_[side] && options_.rules.fail_above)
+      runs_.sides[side].push_back(*lossy_[side]);
     if (!runs_.sides[side].empty()) continue;
     return Error{fmt::format("{} has no usable run{}", diffing::side_names[side],
-                             set_aside_.empty() ? "" : "; --keep-lossy takes those that only lost events")};
+                             lossy_[side] ? "; --keep-lossy takes those that only lost events" : "")};
   }
   const Result<Metric> metric = diffing::common_metric(runs_);
   if (!metric) return metric.error();

@@ -27,23 +27,55 @@ Totals zone_totals(const Runs& runs, Metric metric, PathId id) {
   return totals;
 }
 
+Trend trend_of(const Totals& totals, NoiseGauge& gauge) {
+  Trend trend{median_of(totals[0]), median_of(totals[1]), gauge.noise(totals[0], totals[1])};
+  trend.most_change = trend.noise ? gauge.most_change(totals[0], totals[1]) : trend.change();
+  const auto [least, largest] = std::minmax_element(totals[0].begin(), totals[0].end());
+  trend.range_before = *largest - *least;
+  return trend;
+}
+
+/// Only times have measures that differ.
+std::vector<Trend> zone_trends(const Runs& runs, Metric metric, PathId id, NoiseGauge& gauge) {
+  std::vector<Trend> trends(measure_count, trend_of(zone_totals(runs, metric, id), gauge));
+  for (std::size_t measure = total + 1; measure < measure_count && metric == Metric::time; ++measure) {
+    Totals times;
+    for (std::size_t side = 0; side < 2; ++side) {
+      for (const Measured& run : runs.sides[side])
+        times[side].push_back(run.zone(id).by[measure] / run.divisor);
+    }
+    trends[measure] = trend_of(times, gauge);
+  }
+  return trends;
+}
+
 Change zone_change(const Runs& runs, Metric metric, PathId id) {
   const bool is_whole = id == profiles::CallTree::root;
   Change change{"zone", is_whole ? "(all)" : runs.paths.path(id), is_whole ? "(all)" : runs.paths[id].name,
                 metric};
+  change.id = id;
   const Totals totals = zone_totals(runs, metric, id);
   for (std::size_t side = 0; side < 2; ++side) {
     Amount& amount = change.sides[side];
-    std::vector<double> selves, calls;
+    std::vector<double> selves, calls, least, most;
     for (const Measured& run : runs.sides[side]) {
       const Weights weights = weights_in(run, metric, id);
       amount.runs += weights.present ? 1 : 0;
       selves.push_back(static_cast<double>(weights.self) / run.divisor);
       if (run.by(metric)[profiles::CallTree::root].calls > 0)
         calls.push_back(static_cast<double>(weights.calls));
+      if (metric != Metric::time) continue;
+      const ZoneTimes times = run.zone(id);
+      least.push_back(times.least / run.divisor);
+      most.push_back(times.most / run.divisor);
+      amount.waits_are_unknown = amount.waits_are_unknown || times.waits_are_unknown;
+      amount.total_is_unknown = amount.total_is_unknown || times.total_is_unknown;
+      amount.self_is_unknown = amount.self_is_unknown || times.self_is_unknown;
     }
     amount.total = median_of(totals[side]);
     amount.self = median_of(selves);
+    amount.least = least.empty() ? amount.total : median_of(least);
+    amount.most = most.empty() ? amount.total : median_of(most);
     if (!calls.empty()) amount.calls = median_of(calls);
   }
   return change;
@@ -63,15 +95,54 @@ Change timing_change(const TimingKey& key, const Totals& totals, NoiseGauge& gau
   Change change{key.first, fmt::format("({}) {}", key.first, key.second), key.second};
   for (std::size_t side = 0; side < 2; ++side) {
     if (!totals[side].empty()) change.sides[side] = {totals[side].size(), median_of(totals[side])};
+    change.sides[side].least = change.sides[side].most = change.sides[side].total;
   }
   change.noise = gauge.noise(totals[0], totals[1]);
+  if (change.is_comparable()) change.trends.assign(measure_count, trend_of(totals, gauge));
   return change;
 }
 
 }  // namespace
 
+Measure Change::steadiest() const {
+  const auto width = [&](Measure measure) {
+    const Trend& trend = trends[measure];
+    // Where the short calls are so little of the time, they say nothing about the rest.
+    const bool is_blind = trend.before <= trends[without_waits].before / 10;
+    return is_blind || !trend.noise ? HUGE_VAL : trend.percent(*trend.noise);
+  };
+  return std::min({total, without_waits, cut_to_p90, cut_to_p50, cut_to_p20},
+                  [&](Measure a, Measure b) { return width(a) < width(b) - 1e-9; });
+}
+
+double Change::hung_time(const Runs& runs, std::size_t side) const {
+  double most = 0;
+  for (const Measured& run : runs.sides[side]) most = std::max(most, run.zone(id).hung_time);
+  return most;
+}
+
+bool Change::stands_out() const {
+  return Trend{sides[0].total, sides[1].total, noise}.stands_out() ||
+         (!trends.empty() && trends[steadiest()].stands_out());
+}
+
+const Change* largest_repeated_zone(const std::vector<Change>& changes) {
+  const Change* largest = nullptr;
+  for (const Change& change : std::span(changes).subspan(1)) {
+    if (std::min(change.sides[0].calls, change.sides[1].calls).value_or(0) < 2) continue;
+    if (largest == nullptr || change.sides[0].total > largest->sides[0].total) largest = &change;
+  }
+  return largest;
+}
+
 std::vector<Change> changes_of(const Runs& runs, Metric metric, const DiffOptions& options) {
   std::vector<PathId> ids = runs.paths.depth_first();
+  // A run that was set aside may have left paths of its own.
+  std::erase_if(ids, [&](PathId id) {
+    const auto has_it = [&](const Measured& run) { return weights_in(run, metric, id).present; };
+    return std::none_of(runs.sides[0].begin(), runs.sides[0].end(), has_it) &&
+           std::none_of(runs.sides[1].begin(), runs.sides[1].end(), has_it);
+  });
   ids.insert(ids.begin(), profiles::CallTree::root);
   const std::map<TimingKey, Totals> timings = timing_totals(runs);
 
@@ -82,7 +153,11 @@ std::vector<Change> changes_of(const Runs& runs, Metric metric, const DiffOption
     const auto is_large = [&](std::size_t side) {
       return 100 * change.sides[side].total >= options.rules.min_share * changes[0].sides[side].total;
     };
-    change.matters = is_large(0) || is_large(1);
+    // What is unknown may be large, and a hang in one run does not move the median.
+    const bool hung = 100 * change.hung_time(runs, 1) / runs.sides[1][0].divisor >
+                      options.rules.min_share * changes[0].sides[1].total;
+    change.matters =
+        is_large(0) || is_large(1) || !change.is_comparable() || (hung && metric == Metric::time);
     rows_that_matter += change.matters ? 1 : 0;
   }
 
@@ -90,8 +165,11 @@ std::vector<Change> changes_of(const Runs& runs, Metric metric, const DiffOption
   NoiseGauge large(rows_that_matter);
   NoiseGauge tiny(changes.size() + timings.size());
   for (std::size_t row = 0; row < ids.size(); ++row) {
+    Change& change = changes[row];
+    if (!change.is_comparable()) continue;
     const Totals totals = zone_totals(runs, metric, ids[row]);
-    changes[row].noise = (changes[row].matters ? large : tiny).noise(totals[0], totals[1]);
+    change.noise = (change.matters ? large : tiny).noise(totals[0], totals[1]);
+    if (change.matters) change.trends = zone_trends(runs, metric, ids[row], large);
   }
 
   const auto rank = [](const Change& c) {

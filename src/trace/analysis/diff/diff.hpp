@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "trace/analysis/diff/zone_times.hpp"
 #include "trace/analysis/profile_filter.hpp"
 #include "trace/analysis/weighed_tree.hpp"
 #include "zonetrace/compare.hpp"
@@ -37,6 +38,8 @@ inline constexpr std::array<std::string_view, 2> side_names = {"OLD", "NEW"};
 struct Weights {
   bool present = false;
   std::int64_t calls = 0, self = 0, total = 0;
+
+  bool operator==(const Weights&) const = default;
 };
 
 /// What kind of row, such as "start", and of what.
@@ -50,7 +53,22 @@ struct Measured {
   double divisor = 1;
   std::int64_t sampling_interval = 0;
   std::map<TimingKey, double> timings;
+  /// By the path's id, like the weights.
+  std::vector<ZoneTimes> zones;
+  std::string name;
+  std::int64_t duration = 0;
+  std::optional<std::int64_t> cpu_time;
+  /// What it lost, if anything.
+  std::string losses;
+  bool is_folded = false;
+  /// Its times come from samples.
+  bool is_estimated = false;
 
+  ZoneTimes zone(profiles::CallTree::Id id) const { return id < zones.size() ? zones[id] : ZoneTimes(); }
+  /// The weights of folded stacks may be anything.
+  bool is_sampled(Metric metric) const {
+    return metric == Metric::samples ? !is_folded : metric == Metric::time && is_estimated;
+  }
   const std::vector<Weights>& by(Metric metric) const { return weights[static_cast<std::size_t>(metric)]; }
 };
 
@@ -78,12 +96,14 @@ class DiffBuilder {
   Result<std::optional<std::string>> add(std::size_t side, const std::string& name,
                                          const Result<LoadedProfile>& run);
   const std::vector<SetAside>& set_aside() const { return set_aside_; }
-  Result<Diff> finish() const;
+  Result<Diff> finish();
 
  private:
   DiffOptions options_;
   diffing::Runs runs_;
   std::vector<SetAside> set_aside_;
+  /// The first run of each side that was set aside for its losses.
+  std::array<std::optional<diffing::Measured>, 2> lossy_;
 };
 
 }  // namespace zonetrace::trace

@@ -43,6 +43,23 @@ Centre centre_of(std::vector<double> sorted, std::size_t trimmed) {
   return {sorted.size() - 2 * trimmed, mean(first, last), squares};
 }
 
+/// Of the means of two sorted sets, with so many fifths trimmed from each end.
+struct Difference {
+  double change, standard_error;
+  std::size_t freedom;
+};
+
+Difference difference_of(const std::vector<double>& before, const std::vector<double>& after,
+                         std::size_t fifths) {
+  const Centre a = centre_of(before, before.size() * fifths / 5);
+  const Centre b = centre_of(after, after.size() * fifths / 5);
+  const std::size_t freedom = a.kept + b.kept - 2;
+  const double variance = (a.squares + b.squares) / static_cast<double>(freedom);
+  return {b.mean - a.mean,
+          std::sqrt(variance / static_cast<double>(a.kept) + variance / static_cast<double>(b.kept)),
+          freedom};
+}
+
 }  // namespace
 
 double median_of(std::vector<double> values) {
@@ -62,27 +79,34 @@ std::optional<double> NoiseGauge::noise(std::vector<double> before, std::vector<
   std::sort(after.begin(), after.end());
   const double change = median_of(after) - median_of(before);
   const auto margin = [&](std::size_t fifths) {
-    const Centre a = centre_of(before, before.size() * fifths / 5);
-    const Centre b = centre_of(after, after.size() * fifths / 5);
-    const std::size_t freedom = a.kept + b.kept - 2;
-    const double variance = (a.squares + b.squares) / static_cast<double>(freedom);
-    const double error =
-        std::sqrt(variance / static_cast<double>(a.kept) + variance / static_cast<double>(b.kept));
+    const Difference means = difference_of(before, after, fifths);
     // The test is of the means, so what the medians moved beyond them does not count.
-    const double tested = change < 0 ? a.mean - b.mean : b.mean - a.mean;
-    return critical_t(freedom) * error + std::max(std::abs(change) - tested, 0.0);
+    const double tested = change < 0 ? -means.change : means.change;
+    return critical_t(means.freedom, chance_) * means.standard_error +
+           std::max(std::abs(change) - tested, 0.0);
   };
   return std::min(margin(0), margin(1));
 }
 
-double NoiseGauge::critical_t(std::size_t freedom) {
-  const auto [known, is_new] = critical_.emplace(freedom, 0);
+// A gate passes only if all rows do, so the number of rows does not raise this bar.
+double NoiseGauge::most_change(std::vector<double> before, std::vector<double> after) {
+  std::sort(before.begin(), before.end());
+  std::sort(after.begin(), after.end());
+  const auto bound = [&](std::size_t fifths) {
+    const Difference means = difference_of(before, after, fifths);
+    return means.change + critical_t(means.freedom, 0.1) * means.standard_error;
+  };
+  return std::min(bound(0), bound(1));
+}
+
+double NoiseGauge::critical_t(std::size_t freedom, double chance) {
+  const auto [known, is_new] = critical_.emplace(std::pair(freedom, chance), 0);
   if (!is_new) return known->second;
   double low = 0;
   double high = std::numbers::pi / 2;
   for (int halving = 0; halving < 50; ++halving) {
     const double angle = std::midpoint(low, high);
-    (chance_within(angle, freedom) < 1 - chance_ ? low : high) = angle;
+    (chance_within(angle, freedom) < 1 - chance ? low : high) = angle;
   }
   return known->second = std::tan(low) * std::sqrt(static_cast<double>(freedom));
 }

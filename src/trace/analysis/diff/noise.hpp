@@ -17,12 +17,15 @@ class NoiseGauge {
 
   /// The change of the median stands out if it is larger than this. Empty with fewer than three runs in all.
   std::optional<double> noise(std::vector<double> before, std::vector<double> after);
+  /// The largest growth that the runs do not rule out, at 95%. There are three runs or more in all.
+  double most_change(std::vector<double> before, std::vector<double> after);
 
  private:
-  double critical_t(std::size_t freedom);
+  /// The value that Student's t passes, in either direction, with this chance.
+  double critical_t(std::size_t freedom, double chance);
 
   double chance_;
-  std::map<std::size_t, double> critical_;
+  std::map<std::pair<std::size_t, double>, double> critical_;
 };
 
 }  // namespace zonetrace::trace::diffing

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "runtime/text/quantities.hpp"
-#include "trace/analysis/diff/changes.hpp"
+#include "trace/analysis/diff/gate.hpp"
 
 namespace zonetrace::trace::diffing {
 namespace {
 
-std::int64_t rounded(double number) { return std::llround(std::clamp(number, -9e18, 9e18)); }
+/// A gate that cannot tell may have a hundred rows to say it of.
+constexpr std::size_t most_doubts = 8;
 
 /// Times have their unit only if all rows are times.
 std::vector<Column> diff_columns(Metric metric) {
@@ -31,10 +32,20 @@ std::vector<Column> diff_columns(Metric metric) {
           {"noise", Unit::percent},
           {"stands_out"},
           {"old_runs"},
-          {"new_runs"}};
+          {"new_runs"},
+          {"verdict"},
+          {"steady_growth", Unit::percent},
+          {"steady_noise", Unit::percent}};
 }
 
-std::vector<Value> diff_row(const Change& change, const DiffOptions& options, bool failed) {
+/// Null unless there are runs enough to choose one.
+const Trend* steady_trend(const Change& change) {
+  return change.noise && !change.trends.empty() && change.sides[0].total > 0
+             ? &change.trends[change.steadiest()]
+             : nullptr;
+}
+
+std::vector<Value> diff_row(const Change& change, const DiffOptions& options, Verdict verdict) {
   const auto& [before, after] = change.sides;
   // Nanoseconds and plain counts are integers; counts per call of a zone are not.
   const auto weight = [&](bool known, std::optional<double> number) {
@@ -46,53 +57,41 @@ std::vector<Value> diff_row(const Change& change, const DiffOptions& options, bo
   };
   const char* status = before.runs == 0            ? "added"
                        : after.runs == 0           ? "removed"
+                       : !change.is_comparable()   ? "unknown"
                        : change.total_change() > 0 ? "grew"
                        : change.total_change() < 0 ? "shrank"
                                                    : "same";
+  const Trend* const steady = steady_trend(change);
   return {change.path,
           change.name,
           status,
           change.metric == Metric::time ? "ns" : name_of(change.metric),
-          weight(before.runs != 0, before.total),
-          weight(after.runs != 0, after.total),
+          weight(before.runs != 0 && !before.total_is_unknown, before.total),
+          weight(after.runs != 0 && !after.total_is_unknown, after.total),
           weight(change.is_comparable(), change.total_change()),
-          weight(before.runs != 0, before.self),
-          weight(after.runs != 0, after.self),
-          weight(before.self.has_value(), change.self_change()),
+          weight(before.runs != 0 && !before.self_is_unknown, before.self),
+          weight(after.runs != 0 && !after.self_is_unknown, after.self),
+          weight(before.self && !before.self_is_unknown && !after.self_is_unknown, change.self_change()),
           change.growth(),
           calls(before),
           calls(after),
-          failed,
+          verdict == Verdict::failed,
           change.kind,
           change.percent_of_old(change.noise),
           change.noise ? Value(change.stands_out()) : Value(),
           before.runs,
-          after.runs};
-}
-
-std::string growth_text(const Change& change) {
-  const auto total = [&](std::size_t side) {
-    const double value = change.sides[side].total;
-    if (value < 1000 && change.metric != Metric::time)
-      return fmt::format("{:.4g} {}", value, name_of(change.metric));
-    return format_weight(rounded(value), change.metric);
-  };
-  return fmt::format("{} grew by {:.1f}%, from {} to {}", change.path, *change.growth(), total(0), total(1));
-}
-
-std::string doubt_text(const Change& change) {
-  if (!change.noise) return growth_text(change) + ", but too few runs have it to tell that from noise";
-  return fmt::format("{}, but noise explains up to {:.1f}%; more runs would tell", growth_text(change),
-                     *change.percent_of_old(change.noise));
+          after.runs,
+          !options.rules.fail_above ? Value()
+                                    : Value(verdict == Verdict::passed   ? "passed"
+                                            : verdict == Verdict::failed ? "failed"
+                                                                         : "unknown"),
+          steady ? Value(steady->percent(steady->change())) : Value(),
+          steady ? Value(steady->percent(*steady->noise)) : Value()};
 }
 
 /// More frames take more time, which says nothing about the code.
 std::optional<std::string> note_on_lengths(const std::vector<Change>& changes) {
-  const Change* largest = nullptr;
-  for (const Change& change : std::span(changes).subspan(1)) {
-    if (std::min(change.sides[0].calls, change.sides[1].calls).value_or(0) < 2) continue;
-    if (largest == nullptr || change.sides[0].total > largest->sides[0].total) largest = &change;
-  }
+  const Change* const largest = largest_repeated_zone(changes);
   if (largest == nullptr) return std::nullopt;
   const std::int64_t before = rounded(*largest->sides[0].calls);
   const std::int64_t after = rounded(*largest->sides[1].calls);
@@ -102,17 +101,51 @@ std::optional<std::string> note_on_lengths(const std::vector<Change>& changes) {
 }
 
 std::string note_on_runs(const Runs& runs, bool noise_is_known) {
-  if (!noise_is_known) return "with one run on each side, noise is unknown, and only the threshold decides";
+  if (!noise_is_known) return "with one run on each side, noise is unknown";
   return fmt::format("medians of {} in OLD and {} in NEW",
                      text::format_count(static_cast<std::int64_t>(runs.sides[0].size()), "run"),
                      runs.sides[1].size());
 }
 
-std::vector<std::string> main_columns_for(const Change& whole) {
+std::vector<std::string> main_columns_for(const std::vector<Change>& changes) {
+  const Change& whole = changes.front();
+  const bool totals_are_blurred = std::any_of(changes.begin(), changes.end(), [](const Change& change) {
+    const Trend* const steady = steady_trend(change);
+    return steady != nullptr && change.percent_of_old(change.noise) > 2 * steady->percent(*steady->noise) + 1;
+  });
+  if (totals_are_blurred)
+    return {"old_total",     "new_total",    "growth",     "noise",
+            "steady_growth", "steady_noise", "stands_out", "path"};
   if (whole.noise)
     return {"old_total", "new_total", "growth", "noise", "stands_out", "self_change", "status", "path"};
   if (!whole.sides[0].calls) return {"old_total", "new_total", "growth", "self_change", "status", "path"};
   return {"old_total", "new_total", "growth", "self_change", "old_calls", "new_calls", "status", "path"};
+}
+
+/// Gives each row's verdict, and the whole's to `diff`.
+std::vector<Judgement> apply_gate(const Runs& runs, const std::vector<Change>& changes,
+                                  const DiffRules& rules, Diff& diff) {
+  std::vector<std::string> doubts = doubts_of_runs(runs, rules);
+  std::vector<Judgement> rows(changes.size(), {Verdict::unknown});
+  if (doubts.empty()) {
+    rows = judge(runs, changes, rules);
+    doubts = doubts_of_lengths(runs, changes, rules);
+    for (const Judgement& row : rows) {
+      if (row.verdict != Verdict::passed)
+        (row.verdict == Verdict::failed ? diff.failures : doubts).push_back(row.sentence);
+    }
+  }
+  diff.verdict = !diff.failures.empty() ? Verdict::failed
+                 : !doubts.empty()      ? Verdict::unknown
+                                        : Verdict::passed;
+  if (doubts.size() > most_doubts + 1) {
+    const std::size_t more = doubts.size() - most_doubts;
+    doubts.resize(most_doubts);
+    doubts.push_back(fmt::format("likewise for {} more rows; the column verdict names them", more));
+  }
+  for (const std::string& doubt : doubts)
+    (diff.verdict == Verdict::failed ? diff.warnings : diff.failures).push_back("cannot tell: " + doubt);
+  return rows;
 }
 
 }  // namespace
@@ -120,32 +153,28 @@ std::vector<std::string> main_columns_for(const Change& whole) {
 Diff report(const Runs& runs, Metric metric, const DiffOptions& options) {
   const std::vector<Change> changes = changes_of(runs, metric, options);
   const Change& whole = changes.front();
-  const bool noise_is_known = whole.noise.has_value();
+  const bool noise_is_known = runs.sides[0].size() + runs.sides[1].size() > 2;
   const DiffRules& rules = options.rules;
 
   Diff diff;
   TableBuilder rows(diff_columns(metric));
   std::int64_t hidden = 0;
-  for (const Change& change : changes) {
-    // The margin keeps a growth of exactly the threshold from failing by a rounding error.
-    const bool above = change.matters && rules.fail_above && change.growth() > *rules.fail_above + 1e-9;
+  const std::vector<Judgement> judgements =
+      rules.fail_above ? apply_gate(runs, changes, rules, diff) : std::vector<Judgement>(changes.size());
+  for (std::size_t row = 0; row < changes.size(); ++row) {
+    const Change& change = changes[row];
+    const bool is_news = !change.is_comparable() || !judgements[row].sentence.empty();
     const bool is_noise = noise_is_known && !change.stands_out();
-    if (above && is_noise) diff.warnings.push_back(doubt_text(change));
-    if (above && !is_noise) diff.failures.push_back(growth_text(change));
-    if (rules.fail_above && change.kind != "zone" && change.sides[1].runs == 0)
-      diff.warnings.push_back(change.path + " is in no run of NEW, so the gate cannot judge it");
-
     const bool slight = std::max(std::abs(change.self_change()), std::abs(change.total_change())) <
                         whole.sides[0].total / 1000;
-    if (options.only_changes && &change != &whole && change.kind == "zone" && (slight || is_noise) &&
-        !above) {
+    if (options.only_changes && row > 0 && change.kind == "zone" && (slight || is_noise) && !is_news) {
       ++hidden;
     } else {
-      rows.add_row(diff_row(change, options, above && !is_noise));
+      rows.add_row(diff_row(change, options, judgements[row].verdict));
     }
   }
   diff.table = std::move(rows).finish();
-  diff.main_columns = main_columns_for(whole);
+  diff.main_columns = main_columns_for(changes);
 
   if (options.sets) diff.table.add_note(note_on_runs(runs, noise_is_known));
   if (hidden > 0) {
