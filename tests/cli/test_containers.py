@@ -229,3 +229,12 @@ def test_files_of_single_cpus_joined_together_are_sorted():
 def test_a_name_cut_inside_a_character_does_not_spoil_json():
     cut = b'{"systemTraceEvents": "ab\xe6\xb8-5 [000] 1.0: tick:\\n"}'
     assert query(cut, "select name from thread") == [["ab??"]]
+
+
+def test_the_chunks_of_android_studio_are_all_read_and_their_holes_are_gaps():
+    dumps = [
+        b"# tracer: nop\n a-1 [000] %d.0: tick: x\n a-1 [000] %d.5: tick: x\n" % (i, i) for i in (1, 2, 3)
+    ]
+    chunks = b"".join(b"TRACE:\n" + zlib.compress(dump) for dump in dumps)
+    assert query(chunks, "select count(*) from event") == [[6]]
+    assert query(chunks, "select ts, dur, cpu from gap") == [[ts * 10**8, 5 * 10**8, None] for ts in (15, 25)]

@@ -68,3 +68,28 @@ def test_a_frame_left_over_from_before_the_recording_does_not_stretch_it():
     trace += packet(50 * MS, f69=message(f2=1))
     assert query(trace, "select ts from frame") == [[48 * MS]]
     assert query(trace, "select name, count from diagnostic") == [["stale_frames", 1]]
+
+
+def actual_alone(token, start, end, **fields):
+    surface = message(f1=start, f2=token, f4=7, f5="TX - main", **fields)
+    return packet(start * MS, f76=message(f4=surface)) + packet(end * MS, f76=message(f5=message(f1=start)))
+
+
+def test_a_frame_whose_prediction_expired_begins_with_its_markers(tmp_path):
+    placeholder = actual_alone(2, 89, 91, f9=64, f10=2)
+    sql = f"select ts / {MS}, dur / {MS}, missed, jank from frame"
+    assert query(placeholder, sql) == [[89, None, None, "app_deadline_missed"]]
+    (tmp_path / "late").write_bytes(RUNNING + frame(2, 20, 89, 90) + placeholder)
+    for name in ("late.pftrace", "late.txt", "late.json"):
+        run("convert", tmp_path / "late", "-o", tmp_path / name)
+        assert query(tmp_path / name, sql) == [[20, 71, 1, "app_deadline_missed"]], name
+
+
+def test_a_buffer_that_was_dropped_and_never_classified_is_jank():
+    assert query(actual_alone(1, 10, 15, f6=4, f9=1), "select jank from frame") == [["dropped"]]
+
+
+def test_a_cut_through_a_frame_of_the_timeline_does_not_judge_it_by_its_markers(tmp_path):
+    trace = RUNNING + frame(1, 12, 14, 16) + surface_frame(7, 1, in_ms(10, 18), in_ms(10, 30), jank=64)
+    run("convert", "-", "--from", f"{11 * MS}ns", "-o", tmp_path / "cut.pftrace", stdin=trace)
+    assert query(tmp_path / "cut.pftrace", "select dur, missed from frame") == [[None, None]]

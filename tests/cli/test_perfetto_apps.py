@@ -215,3 +215,22 @@ def test_a_sample_just_ahead_of_its_threads_creation_is_that_threads():
     threads = "select count(*) from thread where tid = 8"
     assert query(STACKS + perf_sample(1, 1) + created_at(300_000), threads) == [[1]]
     assert query(STACKS + perf_sample(1, 1) + created_at(10**9), threads) == [[2]]
+
+
+def test_a_slice_that_is_open_where_its_writer_loses_packets_has_no_duration():
+    trace = (
+        TRACKS
+        + track_event(10, BEGIN, 2, "cut")
+        + packet(11, sequence=2, f11=message(f9=BEGIN, f11=3, f23="safe"))
+    )
+    trace += (
+        packet(50, f42=1, f11=message(f9=END, f11=2))
+        + track_event(60, BEGIN, 2, "later")
+        + track_event(70, END, 2)
+    )
+    trace += packet(80, sequence=2, f11=message(f9=END, f11=3))
+    assert query(trace, "select name, dur, depth from slice") == [
+        ["cut", None, 0],
+        ["safe", 69, 0],
+        ["later", 10, 0],
+    ]

@@ -119,3 +119,45 @@ def test_the_app_start_is_explained_by_the_apps_own_sleep():
 )
 def test_frames_are_found_with_their_refresh_period(name, frames):
     assert query(TRACES / name, "select count(*), budget from frame group by 2") == [[frames, 16_666_667]]
+
+
+def test_a_wait_across_lost_events_is_no_finding():
+    trace = TRACES / "derived-trace-pipe-lost-events.txt"
+    assert query(trace, "select dur, cpu, reason from gap") == [[15_470_000, 2, "lost_events"]]
+    assert query(trace, "select detail from finding") == []
+
+
+def test_a_cpu_that_stops_unannounced_is_a_gap():
+    trace = TRACES / "phone/perfetto-pixel2-traceur.pftrace"
+    assert query(trace, "select ts, ts + dur from gap where cpu = 7") == [[11295204395990, 11295258913339]]
+    assert query(trace, "select detail from finding where ts > 11295204395990") == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "android-benchmark.txt.gz",
+        "perfetto-galaxy-s20-sched.pftrace",
+        "phone/systrace-flutter.html.gz",
+        "phone/systrace-xiaomi-launcher.html.gz",
+        "tracecmd-report-raw-fields.txt",
+    ],
+)
+def test_a_cpu_that_idles_at_an_end_is_no_gap(name):
+    assert query(TRACES / name, "select * from gap") == []
+
+
+def test_all_of_android_studios_chunks_are_read():
+    counts = "select (select count(*) from event), count(*) from gap where reason = 'between_dumps'"
+    assert query(TRACES / "phone/studio-chunks.ctrace", counts) == [[339_118, 9]]
+
+
+def test_a_chain_ends_at_an_idle_worker_and_a_preempted_thread_has_no_wake_up_latency():
+    def why(name, tid, start, end, *more):
+        flags = ["--thread", tid, "--from", start, "--to", end, "--format", "json", *more]
+        return json.loads(run("why", TRACES / name, *flags)[0])
+
+    chain = why("phone/systrace-xiaomi-launcher.html.gz", "990", "28306.085307", "28306.087898", "--chain")
+    assert [step["thread_name"] for step in chain] == ["surfaceflinger", "kworker/u16:7"]
+    causes = why("perfetto-emulator-cpu-samples.pftrace", "1045", "1802.161690", "1802.305694")
+    assert causes and not any("latency" in row["detail"] for row in causes)

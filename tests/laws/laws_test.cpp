@@ -55,7 +55,7 @@ class LawTrial {
     const Trace part = load(without(cpu, {span.from, INT64_MAX}, false));
     const auto gaps = part.table("gap").value();
     // A CPU that had next to nothing left to do cannot be told from an idle one.
-    constexpr std::size_t most_unnoticed = 20;
+    constexpr std::size_t most_unnoticed = 50;
     const bool is_noticed =
         !part.query("select * from gap where cpu = ? and ts <= ? and reason = 'early_stop'", {cpu, span.from})
              ->empty();

@@ -7,12 +7,12 @@
 #include <random>
 
 #include "runtime/text/quantities.hpp"
+#include "trace/support.hpp"
 
 namespace zonetrace::test {
 namespace {
 
 constexpr std::int64_t us = 1000;
-constexpr std::int64_t ms = 1000 * us;
 
 class SimulatedPhone {
  public:

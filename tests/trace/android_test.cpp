@@ -5,8 +5,6 @@
 namespace zonetrace::test {
 namespace {
 
-constexpr std::int64_t ms = 1'000'000;
-
 Script& slice(Script& s, int tid, const std::string& name, std::int64_t from_ms, std::int64_t to_ms) {
   return s.at(from_ms * ms).mark(tid, "B|5|" + name).at(to_ms * ms).mark(tid, "E");
 }
@@ -174,6 +172,25 @@ TEST(Startups, AreExplainedAsTheAppsThoughTheSystemMarksThem) {
   EXPECT_EQ(rows_of(trace.why({{.processes = {"org.ex.app"}}, {0}})), whole);
   EXPECT_EQ(rows_of(trace.why({{.processes = {"5"}, .names = {"launching*"}}})), whole);
   EXPECT_EQ(rows_of(trace.why({{.processes = {"other"}, .names = {"launching*"}}})), "");
+}
+
+TEST(Frames, MayHaveWordsAfterTheirId) {
+  Script s;
+  slice(slice(s, 5, "Choreographer#doFrame 71 60Hz", 0, 4), 6, "DrawFrames 71", 17, 30);
+  EXPECT_EQ(ask(s, "select dur / 1000000 from frame"), "30");
+}
+
+TEST(Startups, ACancelledLaunchIsNoneButACancelledIntentSparesTheLaunchBefore) {
+  const std::string notice = "MetricsLogger:launchObserverNotify";
+  Script s;
+  slice(s, 1, notice + "IntentStarted", 1, 2);
+  s.at(10 * ms).mark(1, "S|1|launching: org.ex.app|0").at(90 * ms).mark(1, "F|1|launching: org.ex.app|0");
+  Script cancelled = s;
+  EXPECT_EQ(
+      ask(slice(cancelled, 1, notice + "ActivityLaunchCancelled", 91, 92), "select count(*) from startup"),
+      "0");
+  slice(slice(s, 1, notice + "IntentStarted", 200, 201), 1, notice + "ActivityLaunchCancelled", 202, 203);
+  EXPECT_EQ(ask(s, "select dur / 1000000 from startup"), "89");
 }
 
 TEST(Startups, MayRunInAProcessOfAnotherName) {

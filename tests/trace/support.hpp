@@ -8,6 +8,8 @@
 
 namespace zonetrace::test {
 
+inline constexpr std::int64_t ms = 1'000'000;
+
 /// Fails the test, by an exception, if the text cannot be loaded.
 Trace load(std::string text);
 Trace load_example();

@@ -29,12 +29,13 @@ class ConvertCommand final : public Command {
         {"--keep-names", &cut_.keep_names, "With --process or --thread: keep the names of other apps"});
     arguments.push_back(
         {"--keep-arguments", &cut_.keep_arguments, "Keep the arguments of a recorded command"});
-    arguments.push_back({"--unit",
-                         &unit_,
-                         "Of time in folded stacks (default: ms, or us from a trace)",
-                         "U",
-                         false,
-                         {"ms", "us", "ns"}});
+    arguments.push_back(
+        {"--unit",
+         &unit_,
+         "Of time in folded stacks (default: ms, or us from a trace, or finer where rounding would matter)",
+         "U",
+         false,
+         {"ms", "us", "ns"}});
     arguments.push_back({"--title", &title_, "Of the flame graph (default: the file's name)", "TEXT"});
     input_.declare(arguments);
   }

@@ -6,22 +6,11 @@
 #include "cli/progress_bar.hpp"
 #include "cli/shell/terminal.hpp"
 #include "trace/analysis/diff/diff.hpp"
-#include "trace/model/words.hpp"
 #include "zonetrace/batch.hpp"
 #include "zonetrace/view.hpp"
 
 namespace zonetrace::cli {
 namespace {
-
-constexpr Exit cannot_tell{5};
-
-bool names_a_page(std::string_view path) {
-  const auto ends_in = [path](std::string_view ending) {
-    return path.size() >= ending.size() &&
-           trace::starts_with_any_case(path.substr(path.size() - ending.size()), ending);
-  };
-  return ends_in(".html") || ends_in(".htm");
-}
 
 class DiffCommand final : public Command {
  public:
@@ -55,7 +44,6 @@ class DiffCommand final : public Command {
 
   Result<Exit> run() override {
     if (auto settled = settle_files(); !settled) return settled.error();
-    if (output_.format == "table" && names_a_page(output_.path.value_or(""))) output_.format = "html";
     const auto options = diff_options();
     if (!options) return options.error();
     const auto diff = compare(*options);
@@ -67,7 +55,7 @@ class DiffCommand final : public Command {
     if (!printed || diff->failures.empty()) return printed;
     if (diff->verdict == Verdict::unknown) {
       for (const std::string& doubt : diff->failures) print_message("gate", doubt);
-      return cannot_tell;
+      return Exit::cannot_tell;
     }
     for (const std::string& failure : diff->failures)
       print_message(fmt::format("above {}%", *options->rules.fail_above), failure);

@@ -13,7 +13,14 @@
 
 namespace zonetrace::cli {
 
-enum class Exit { done = 0, failed = 1, wrong_usage = 2, threshold_passed = 3, command_failed = 4 };
+enum class Exit {
+  done = 0,
+  failed = 1,
+  wrong_usage = 2,
+  threshold_passed = 3,
+  command_failed = 4,
+  cannot_tell = 5
+};
 
 /// One flag or positional argument. CLI11 takes ten seconds to compile, so only program.cpp includes it.
 struct Argument {

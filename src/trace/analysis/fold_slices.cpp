@@ -45,7 +45,9 @@ class Folder {
     ++measures.calls;
 
     const Duration dur = model_.slices.dur[slice];
-    if (!dur.is_known() && !dur.is_open()) {
+    // All that a cut kept of a slice is known, as with --from.
+    if (dur.is_lost() &&
+        (!is_clipped(model_, slice) || known_part_of_slice(model_, slice).length() < dur.extent())) {
       ++measures.lost_calls;
       lost_[slice] = 0;
       return;

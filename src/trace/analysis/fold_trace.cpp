@@ -27,10 +27,12 @@ bool folds_samples(Selector& selector, const ProfileFilter& filter, const Sample
 }
 
 /// All that a profile, and so a diff, learns of what the trace lacks.
-std::vector<std::string> losses_of(const Model& model, const profiles::Data& data) {
+std::vector<std::string> losses_of(const Model& model, const profiles::Data& data, bool sampled) {
   std::vector<std::string> losses;
   for (const Diagnostic& diagnostic : model.diagnostics) {
-    if (diagnostic.harm == Harm::answers_may_be_wrong) losses.push_back(diagnostic.detail);
+    const bool is_of_samples = diagnostic.name == "lost_samples" || diagnostic.name == "sampling_stopped";
+    if (diagnostic.harm == Harm::answers_may_be_wrong && (sampled || !is_of_samples))
+      losses.push_back(diagnostic.detail);
   }
   std::int64_t lost_calls = 0;
   for (const profiles::Thread& thread : data.threads)
@@ -57,8 +59,14 @@ LoadedProfile fold_trace(const Model& model, const ProfileFilter& filter, const 
   }
   loaded.data.run.duration = std::max<Timestamp>(
       std::min(model.last_ts(), selector.to()) - std::max(model.first_ts(), selector.from()), 0);
-  loaded.data.run.losses = losses_of(model, loaded.data);
-  loaded.warnings = loaded.data.run.losses;
+  loaded.warnings = losses_of(model, loaded.data, sampled);
+  for (const std::string& warning : loaded.warnings)
+    loaded.data.run.losses.emplace_back(without_quote(warning));
+  ProfileFilter at_any_time = filter;
+  at_any_time.rows.from = at_any_time.rows.to = std::nullopt;
+  loaded.fold_cut = [at_any_time, samples](const Model& cut) {
+    return fold_trace(cut, at_any_time, samples);
+  };
   return loaded;
 }
 

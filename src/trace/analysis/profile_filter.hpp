@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,6 +21,8 @@ struct LoadedProfile {
   std::vector<std::string> warnings;
   /// Null unless it was read from a trace.
   std::shared_ptr<const Model> model;
+  /// With it: folds a cut of that trace in the same way.
+  std::function<LoadedProfile(const Model&)> fold_cut;
 };
 
 struct ProfileFilter {

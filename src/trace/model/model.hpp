@@ -285,6 +285,11 @@ struct Diagnostic {
   bool tells_of_skipped_data() const;
 };
 
+/// A diagnostic's detail without the line of the file that it quotes, which may be anyone's.
+inline std::string_view without_quote(std::string_view detail) {
+  return detail.substr(0, detail.find(": \""));
+}
+
 /// The facts that tell of the recording and not of its file, and so are written with it and read back.
 inline constexpr std::string_view recording_facts[] = {"scope",     "command", "kernel", "clock",
                                                        "time_unit", "device",  "build",  "architecture",

@@ -1,6 +1,10 @@
 """Uses what release 0.2 added to the Python package."""
 
+from pathlib import Path
+
 import zonetrace
+
+STORED = Path(__file__).parents[1] / "0.1" / "stored"
 
 
 def judge_runs():
@@ -12,4 +16,19 @@ def judge_runs():
     assert noisy.verdict == "unknown" and noisy.failures
 
 
+def keep_private_things():
+    assert [gap.cpu for gap in zonetrace.load(STORED / "cut.txt").gaps()] == [1]
+    player = zonetrace.load(STORED / "player.txt")
+    assert len(player.cut(process=4100, keep_names=True).processes(name="mediascanner")) == 1
+    recorded = zonetrace.load(STORED / "recorded.txt")
+    command = "select value from metadata where name = 'command'"
+    assert recorded.cut().query(command)[0].value == "sleep"
+    assert recorded.cut(keep_arguments=True).query(command)[0].value == "sleep 0.002"
+    zonetrace.view(recorded, keep_names=True, keep_arguments=True).save("kept.html")
+    assert zonetrace.load("kept.html").query(command)[0].value == "sleep 0.002"
+    zonetrace.convert(recorded, "kept.txt", keep_names=True, keep_arguments=True)
+    assert "sleep 0.002" in Path("kept.txt").read_text()
+
+
 judge_runs()
+keep_private_things()

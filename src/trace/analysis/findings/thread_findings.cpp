@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <map>
 
 #include "trace/analysis/findings/finding.hpp"
@@ -42,10 +44,13 @@ class Priorities {
 Findings long_waits(Selector& selector) {
   const Model& m = selector.model();
   const Priorities priorities(m);
-  // A CPU that logs no more switches or wake-ups may have stopped unnoticed, and may have run a thread that seems still to wait.
+  // A CPU that logs nothing more may have stopped unnoticed, and may have run a thread that seems still to
+  // wait. Markers do not count, since some formats keep no CPU for them.
+  const std::array markers{m.event_names.find("tracing_mark_write"), m.event_names.find("print")};
   std::vector<Timestamp> last_events(cpu_slots(m), m.last_ts());
   for (std::size_t row = 0; row < m.events.ts.size(); ++row) {
-    if (m.events.target[row] != none) last_events[m.events.cpu[row]] = m.events.ts[row];
+    if (std::ranges::count(markers, m.events.kind[row]) == 0)
+      last_events[m.events.cpu[row]] = m.events.ts[row];
   }
   const Timestamp all_heard_until =
       last_events.empty() ? m.last_ts() : *std::ranges::min_element(last_events);
@@ -53,7 +58,7 @@ Findings long_waits(Selector& selector) {
   for (const RowId row : select_states(selector)) {
     if (!waits_for_cpu(m.states.state[row]) || !is_measured(m.threads[m.states.utid[row]])) continue;
     Interval span = known_part_of_state(m, row);
-    if (m.states.dur[row].is_open()) span.to = all_heard_until;
+    if (!m.states.dur[row].is_known()) span.to = std::min(span.to, all_heard_until);
     if (span.length() < least_cost) continue;
     // A background thread has asked to wait.
     if (const auto priority = priorities.at(m.states.utid[row], span.to);

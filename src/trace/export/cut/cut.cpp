@@ -210,9 +210,8 @@ void remove_private_text(Model& model, const Disguise& disguise, const CutOption
     if (name == "command" && !options.keep_arguments) value = std::string(program_of(value));
   }
   if (disguise.hidden_threads() == 0) return;
-  // A line that could not be read is quoted, and may be anyone's.
   for (Diagnostic& diagnostic : model.diagnostics)
-    diagnostic.detail = disguise.text(diagnostic.detail.substr(0, diagnostic.detail.find(": \"")));
+    diagnostic.detail = disguise.text(without_quote(diagnostic.detail));
 }
 
 }  // namespace

@@ -63,7 +63,8 @@ Page page_of(const LoadedProfile& loaded, const Filter& filter, std::optional<Me
     return part;
   });
   add_model(page, *model);
-  add_hot_spots(page, loaded, metric);
+  // The whole trace's profile may hold what the cut hides.
+  add_hot_spots(page, model == loaded.model ? loaded : loaded.fold_cut(*model), metric);
   page.add(answers.get());
   return page;
 }

@@ -16,6 +16,8 @@ enum class Phase : std::uint8_t { begin, end, complete, instant };
 /// Without, it is the thread's.
 struct Slice {
   Phase phase = Phase::instant;
+  /// With `end`: events are missing from here on, so nobody knows how the open slices ended.
+  bool is_loss = false;
   /// Of a complete slice: it had not ended when it was written, and `dur` is its time so far.
   bool unfinished = false;
   StringId name = none;

@@ -51,6 +51,7 @@ RowId AppTracker::add_slice(const AppEvent& event, Utid utid, const app::Slice& 
 
 void AppTracker::apply(const AppEvent& event, const app::Slice& slice) {
   const Utid utid = event.tid == no_id ? none : identity_.app_thread(event.pid, event.tid, event.ts);
+  if (slice.is_loss) return slices_.abandon_all(event.ts, place_of(event, utid, slice).stack);
   if (slice.phase == app::Phase::end) {
     last_slice_ = slices_.end(event.ts, place_of(event, utid, slice).stack);
     if (last_slice_ != none && slice.args.size() != 0) join_args(last_slice_, slice.args);

@@ -125,14 +125,14 @@ RowId SliceTracker::async(Timestamp ts, Upid upid, const event::Async& marker) {
   return slice;
 }
 
-void SliceTracker::abandon_innermost(Timestamp ts, LaneId lane) {
-  RowId& top = open_[stack_of(lane).id].id;
+void SliceTracker::abandon_innermost(Timestamp ts, Stack stack) {
+  RowId& top = open_[stack.id].id;
   if (slices_.dur[top].is_open()) slices_.dur[top] = Duration::at_most(ts - slices_.ts[top]);
   top = slices_.parent[top];
 }
 
-void SliceTracker::abandon_all(Timestamp ts, LaneId lane) {
-  while (innermost(lane) != none) abandon_innermost(ts, lane);
+void SliceTracker::abandon_all(Timestamp ts, Stack stack) {
+  while (open_[stack.id].id != none) abandon_innermost(ts, stack);
 }
 
 void SliceTracker::finish(Model& model, std::vector<Outline> unknown_lengths) const {

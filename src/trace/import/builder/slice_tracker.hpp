@@ -49,8 +49,10 @@ class SliceTracker {
   void count_unmatched_end() { ++unmatched_ends_; }
 
   /// The innermost slice's end was lost.
-  void abandon_innermost(Timestamp ts, LaneId lane);
-  void abandon_all(Timestamp ts, LaneId lane);
+  void abandon_innermost(Timestamp ts, Stack stack);
+  void abandon_innermost(Timestamp ts, LaneId lane) { abandon_innermost(ts, stack_of(lane)); }
+  void abandon_all(Timestamp ts, Stack stack);
+  void abandon_all(Timestamp ts, LaneId lane) { abandon_all(ts, stack_of(lane)); }
 
   /// Where a slice begins and ends, and its kind.
   using Outline = std::tuple<Timestamp, Timestamp, SliceKind>;

@@ -82,7 +82,8 @@ class SilenceJudge {
       const State was = states.state[earlier];
       if (was == State::runnable && states.dur[earlier].is_lost()) [[unlikely]] {
         add({states.ts[earlier], states.ts[row]}, earlier);
-      } else if (was >= State::sleeping && states.state[row] == State::running && has_wakes) [[unlikely]] {
+      } else if ((was == State::sleeping || states.is_blocked(earlier)) &&
+                 states.state[row] == State::running && has_wakes) [[unlikely]] {
         add({states.ts[row] - 1, states.ts[row]}, none);
       }
     }
@@ -131,8 +132,8 @@ class SilenceJudge {
     for (const Contradiction& contradiction : contradictions_) {
       if (contradiction.wait == none) continue;
       const auto target = target_of(contradiction.wait);
-      if (Silence* silence = target ? silence_of(target->cpu, contradiction.when) : nullptr)
-        silence->evidence = proof;
+      Silence* silence = target ? silence_of(target->cpu, contradiction.when) : nullptr;
+      if (silence != nullptr && may_explain(*silence, contradiction)) silence->evidence = proof;
     }
     for (const RowId row : last_rows_) {
       if (row == none || m_.states.state[row] != State::runnable) continue;
@@ -162,11 +163,20 @@ class SilenceJudge {
       };
       const auto inside = static_cast<std::size_t>(rows_before(span.to) - rows_before(span.from));
       if (m_.states.ts.size() - inside >= fewest_clean_states &&
-          std::ranges::all_of(contradictions_, [&](const auto& one) { return one.when.overlaps(span); }) &&
+          std::ranges::all_of(contradictions_, [&](const auto& one) { return may_explain(silence, one); }) &&
           (busiest == nullptr || counts[silence.gap.cpu] > counts[busiest->gap.cpu]))
         busiest = &silence;
     }
     if (busiest != nullptr) busiest->evidence = proof;
+  }
+
+  /// A recorder that switches its events off one by one leaves contradictions in the last few milliseconds,
+  /// which say nothing about a CPU that has long been idle.
+  bool may_explain(const Silence& silence, const Contradiction& contradiction) const {
+    constexpr std::int64_t longest_shutdown = 5'000'000;
+    return silence.gap.span().overlaps(contradiction.when) &&
+           (contradiction.when.to < m_.last_ts() - longest_shutdown ||
+            silence.gap.span().length() < 4 * longest_shutdown);
   }
 
   bool is_explained(Interval when) const {

@@ -15,7 +15,8 @@ void KernelIndex::add_bundle(const Sequence& sequence, Packet& packet) {
   CpuState& cpu = cpus_[bundle.cpu];
   if (bundle.follows_gap) losses_.count_gap(bundle.cpu);
   // Nobody knows whose bundles the missing packets held, so every CPU has a gap.
-  const bool after_break = std::exchange(cpu.breaks, sequence.breaks) < sequence.breaks && cpu.has_events;
+  const bool after_break =
+      std::exchange(cpu.breaks, sequence.history.breaks) < sequence.history.breaks && cpu.has_events;
   cpu.in_gap = cpu.in_gap || bundle.follows_gap || after_break;
   if (!outline.has_events) return;
 

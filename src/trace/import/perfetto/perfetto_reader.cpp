@@ -93,11 +93,11 @@ class PerfettoReader {
     // The recorder marks the first packet of every sequence like one that follows a loss.
     const bool broken = parts.follows_loss && !is_new && !parts.is_first;
     if (broken) losses_.count_break();
-    if (parts.clears_state) sequence = {.breaks = sequence.breaks};
+    if (parts.clears_state) sequence = {.history = std::move(sequence.history)};
     if (is_new || broken || parts.clears_state) {
       sequence.generation = ++generations_;
       sequence.state_is_whole = parts.clears_state;
-      sequence.breaks += broken ? 1 : 0;
+      sequence.history.breaks += broken ? 1 : 0;
     }
     for (const Field& part : Fields(parts.defaults.bytes)) {
       namespace f = field::defaults;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,8 +17,15 @@ struct Sequence {
   std::uint32_t generation = 0;
   /// It has cleared its state, and has lost no packet since.
   bool state_is_whole = false;
-  /// How often packets were missing, which no clearing resets.
-  std::uint32_t breaks = 0;
+  /// No clearing resets this.
+  struct History {
+    /// How often packets were missing, in all and before its last track event.
+    std::uint32_t breaks = 0;
+    std::uint32_t breaks_before_event = 0;
+    Reading last_event;
+    /// The uuids of the tracks on which it has begun slices since its last break.
+    std::set<std::uint64_t> slice_tracks;
+  } history;
   std::uint32_t default_clock = 0;
   std::string track_event_defaults;
   std::string perf_defaults;

@@ -189,9 +189,22 @@ bool TrackEvents::add_legacy(const Sequence& sequence, Stated event) {
   return true;
 }
 
+// The missing packets may have held the end of any slice that their writer had open.
+void TrackEvents::follow_losses(Sequence& sequence, Reading time) {
+  Sequence::History& history = sequence.history;
+  Reading last = std::exchange(history.last_event, time);
+  if (std::exchange(history.breaks_before_event, history.breaks) == history.breaks) return;
+  ++last.nanoseconds;
+  for (const std::uint64_t uuid : std::exchange(history.slice_tracks, {}))
+    add_on_track(sequence, {.time = last, .track_uuid = uuid}, {.phase = app::Phase::end, .is_loss = true});
+}
+
 bool TrackEvents::read(const Envelope& packet, std::string_view message) {
   namespace type = field::track_event_type;
   const Stated event = read_fields(packet, message);
+  follow_losses(packet.sequence, event.time);
+  if (event.type == type::begin || event.legacy)
+    packet.sequence.history.slice_tracks.insert(event.track_uuid);
   add_extra_counters(packet.sequence, event.time, false);
   add_extra_counters(packet.sequence, event.time, true);
   if (event.type == type::counter) {

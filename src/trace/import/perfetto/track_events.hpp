@@ -49,6 +49,7 @@ class TrackEvents {
   void add_on_track(const Sequence& sequence, const Stated& event, const app::Slice& slice);
   void add_counter(const Sequence& sequence, Reading time, std::uint64_t uuid, const Field& value, bool real);
   void add_extra_counters(const Sequence& sequence, Reading time, bool real);
+  void follow_losses(Sequence& sequence, Reading time);
   bool add_legacy(const Sequence& sequence, Stated event);
 
   Model& model_;
