@@ -145,6 +145,23 @@ test("lost events are hatched, and the summary says so", async (t) => {
   assert.equal(await page.locator(".tooltip b").textContent(), "Not recorded");
 });
 
+test("a frame whose end was lost is neither on time nor missed", async (t) => {
+  const marker = (ms, text) => `app-5 (5) [000] ...1 1.${ms}000: tracing_mark_write: ${text}\n`;
+  const begin = (ms) => marker(ms, "B|5|Choreographer#doFrame");
+  const trace = saved(
+    "lost-frame.txt",
+    `${begin(100) + marker(110, "E|5") + begin(120)}CPU:0 [LOST 60 EVENTS]\n${begin(290) + marker(300, "E|5")}`,
+  );
+  const page = await visit(t, `${written("view", trace)}#pin=frames:5`);
+  const canvas = page.locator(".tracks");
+  const { width } = await canvas.boundingBox();
+  const good = await colourOf(page, "good");
+  const isGood = async (share) => good in (await coloursIn(canvas, [Math.round(width * share), 10, 12, 1]));
+  assert.deepEqual([await isGood(0.01), await isGood(0.5), await isGood(0.98)], [true, false, true]);
+  await canvas.hover({ position: { x: width * 0.1, y: 10 } });
+  assert.match(await page.locator(".tooltip").textContent(), /unknown length/);
+});
+
 test("it follows the system's theme, and has a pixel for each of a dense screen's", async (t) => {
   const page = await visit(t, written("view", example), { colorScheme: "dark", deviceScaleFactor: 2 });
   const canvas = page.locator(".tracks");

@@ -194,8 +194,10 @@ class RowJudge {
     for (const Measure measure : {total, without_waits, cut_to_p90, cut_to_p50}) {
       const Trend& t = trend(measure);
       if (!is_well_above(t)) continue;
-      if (t.stands_out()) return disagreement(measure, steadiest, in_turns);
       const bool old_runs_agree = t.range_before <= limit_ * t.before;
+      // What OLD's own runs show to follow the load says nothing about NEW.
+      if (!waits_are_known() && !was_quiet(0) && !old_runs_agree && measure != cut_to_p50) continue;
+      if (t.stands_out()) return disagreement(measure, steadiest, in_turns);
       if (old_runs_agree && (&change_ == &whole_ || was_quiet(0))) return too_noisy(measure);
     }
     return {};
