@@ -220,7 +220,7 @@ def test_whole_slices_widen_the_range(convert):
     cut = convert(
         TWO_APPS, "systrace", "--name", "frame", "--from", "+10us", "--to", "+11us", "--whole-slices"
     )
-    assert query(cut, SLICES) == [["frame 1", 5, 35]]
+    assert query(cut, SLICES) == [["frame 1", 5, 35], ["draw", 22, 8]]
     assert query(cut, "select count(*) from sched where tid = 21 and dur = 4000") == [[1]]
 
 

@@ -1,6 +1,7 @@
 """A cut keeps the verdicts of its trace, and nothing private."""
 
 import base64
+import json
 import re
 import zlib
 
@@ -42,7 +43,9 @@ PHONE = "".join(
         "# zonetrace task: 40 - com.secretbank.app\n",
         *(mark(i * 8333, COMPOSITOR, f"C|30|VSYNC-app|{i % 2}", cpu=1) for i in range(9)),
         mark(100, SYSTEM, "S|20|launching: com.my.game|0", cpu=2),
-        mark(200, SYSTEM, "I|20|stopping com.secretbank.app/.Main", cpu=2),
+        mark(200, SYSTEM, "I|20|stopping com.secretbank.app/.secretScreen", cpu=2),
+        mark(300, SYSTEM, "I|20|release_com.secretbank.app/org.vault.secretScreen", cpu=2),
+        mark(400, SYSTEM, "I|20|alarm of com.secret.notrunning", cpu=2),
         switch(1000, IDLE, "R", GAME),
         mark(1100, GAME, "B|10|activityStart"),
         mark(5000, GAME, "E"),
@@ -53,6 +56,8 @@ PHONE = "".join(
         mark(13000, GAME, "E"),
         switch(14000, GAME, "D", BANK),
         line(14500, BANK, "task_rename: pid=41 oldcomm=secret pool newcomm=secret sync oom_score_adj=0"),
+        line(14600, BANK, "task_newtask: pid=70 comm=secret sync clone_flags=1200000 oom_score_adj=0"),
+        line(14700, BANK, "task_rename: pid=70 oldcomm=secret sync newcomm=sh oom_score_adj=0"),
         "a line of secretbank that cannot be read\n",
         switch(15000, BANK, "S", BANKS_WORKER),
         switch(16000, BANKS_WORKER, "S", WORKER),
@@ -95,6 +100,32 @@ def test_one_slice_of_a_frame_brings_the_others(phone, out):
     assert query(written(phone, out, "--name", "Choreographer#doFrame"), FRAMES) == query(phone, FRAMES)
 
 
+def test_a_cut_by_name_invents_no_self_time(out):
+    own = "select ts, self_dur from slice where name like 'Choreographer%' and self_dur < dur"
+    assert query(written(EXAMPLE, out, "--name", "Choreographer*"), own) == query(EXAMPLE, own) != []
+
+
+@pytest.mark.parametrize("state", ["R", "R+"])
+def test_a_wait_that_began_before_a_cut_keeps_its_cpus_holder(tmp_path, out, state):
+    turns = [switch(0, IDLE, "R", GAME), switch(1000, GAME, state, LOGGER), switch(9000, LOGGER, "S", GAME)]
+    (tmp_path / "wait").write_text("".join(turns))
+    cut = written(tmp_path / "wait", out, "--from", "1.005")
+    assert "held by logd" in run("why", cut, "--thread", "10", "--from", "1.005", "--to", "1.009")[0]
+
+
+def test_what_a_trace_skipped_stays_skipped(tmp_path, out):
+    (tmp_path / "stacks").write_text(switch(0, IDLE, "R", GAME) + " => schedule\n" + switch(9, GAME, "S", IDLE))
+    assert "partial" in run("summary", tmp_path / "stacks")[0]
+    assert "partial" in run("summary", written(tmp_path / "stacks", out))[0]
+
+
+def test_a_share_of_a_cpu_is_of_the_recorded_time(tmp_path):
+    stays = [switch(0, IDLE, "R", GAME), switch(1000, GAME, "S", IDLE), "CPU:0 [LOST 5 EVENTS]\n"]
+    stays += [switch(9000, IDLE, "R", GAME), switch(10000, GAME, "S", IDLE)]
+    (tmp_path / "holed").write_text("".join(stays))
+    assert json.loads(run("summary", tmp_path / "holed", "--format", "json")[0])["processes"][0]["share"] == 100
+
+
 def test_what_a_cut_divides_is_not_judged(phone, out):
     cut = written(phone, out, "--from", "1.0125")
     assert query(cut, "select dur, missed, cause from frame") == [[None, None, "unknown"]]
@@ -114,6 +145,7 @@ def test_a_cut_of_some_cpus_keeps_the_slices_and_knows_no_sleep(phone, out):
     )
     assert query(cut, "select cpu, reason from gap") == [[1, "cut"], [2, "cut"], [3, "cut"]]
     assert query(cut, "select dur from thread_state where state = 'D'") == [[None]]
+    assert query(cut, "select cpu_dur from process where pid = 30") == [[None]]
 
 
 def test_a_hang_stays_one_in_a_cut_of_its_process(tmp_path, out):
@@ -138,7 +170,7 @@ def test_a_cut_to_one_process_names_no_other_app(phone, out, flags):
     cut = written(phone, out, *flags.split())
     assert b"secret" not in everything_in(cut)
     names = "select name from thread where tid >= 40 order by tid"
-    assert query(cut, names) == [["app_40"], ["thread_41"], ["kworker/0:1"], ["logd"]]
+    assert query(cut, names) == [["app_40"], ["thread_41"], ["kworker/0:1"], ["logd"], ["sh"]]
 
 
 def test_names_and_arguments_are_kept_on_request(phone, out):

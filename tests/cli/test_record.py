@@ -211,9 +211,15 @@ def test_what_a_launcher_starts_is_followed_to_its_end(out, launch):
     assert has_run(out, "uname") and "sh has ended; recording what it left running" in said
 
 
-def test_duration_ends_what_a_launcher_started(out):
-    script = 'exec 3>"$ZONETRACE_MARKERS"; sleep 600 &'
-    assert "warning" not in run("record", "-o", out, "-t", "300ms", "--", "sh", "-c", script)[1]
+def test_duration_leaves_running_what_a_finished_launcher_started(out):
+    said = run("record", "-o", out, "-t", "300ms", "--", "sh", "-c", "sleep 600 >&- 2>&- & echo pid $!")[1]
+    os.kill(int(said.split("pid ")[1].split()[0]), signal.SIGKILL)  # raises if it is gone
+
+
+def test_a_typo_behind_a_launcher_leaves_the_old_trace(out):
+    out.write_text("old")
+    said = run("record", "-o", out, "--", "sh", "-c", "(sleep 0.05; ./gmae) &", status=4)[1]
+    assert out.read_text() == "old" and "could not be run" in said
 
 
 def test_a_child_from_before_the_command_is_not_followed(out):

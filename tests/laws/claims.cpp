@@ -28,6 +28,7 @@ struct Claim {
   Words verdicts;
   std::vector<std::int64_t> amounts;
   bool is_sure = true;
+  bool is_estimate = false;
 };
 
 std::string word_of(const Value& value) {
@@ -105,6 +106,7 @@ std::vector<Claim> claims_of(const Assertions::Source& source, const std::vector
     claim.verdicts = words(verdicts);
     for (const std::size_t column : amounts)
       claim.amounts.push_back(table.at(row, column).is_null() ? 0 : table.at(row, column).integer());
+    claim.is_estimate = source.claims.amounts_are_estimates;
     if (verdicts.empty() && std::ranges::count(claim.amounts, 0) == std::ssize(amounts))
       claim.is_sure = false;
     if (!if_known.empty() && table.at(row, if_known[0]).is_null()) claim.is_sure = false;
@@ -145,7 +147,10 @@ void check(const std::vector<Claim>& claims, const std::vector<Claim>& truths, b
       std::ranges::transform(most, truth->amounts, most.begin(), std::plus());
     }
     std::ranges::transform(sum, claim.amounts, sum.begin(), std::plus());
-    if (!is_borne_out || !std::ranges::equal(sum, most, std::less_equal())) report(claim, alike);
+    const auto fits = [&](std::int64_t said, std::int64_t truth) {
+      return said <= truth + (claim.is_estimate ? truth / 100 : 0);
+    };
+    if (!is_borne_out || !std::ranges::equal(sum, most, fits)) report(claim, alike);
   }
 }
 
@@ -171,8 +176,9 @@ void check_states(const Model& whole, const Model& part, std::vector<std::string
 }  // namespace
 
 Assertions::Assertions(const Trace& trace, bool in_full) : trace_(trace) {
-  sources_.push_back(
-      {"slice", {.subject = "id", .verdicts = "dur", .is_local = true}, trace.table("slice").value()});
+  sources_.push_back({"slice",
+                      {.subject = "id", .verdicts = "dur self_dur", .is_local = true},
+                      trace.table("slice").value()});
   for (const trace::Analysis& analysis : trace::analyses()) {
     const auto unabridged = in_full ? analysis.claims.unabridged : nullptr;
     sources_.push_back(

@@ -71,14 +71,15 @@ class LawTrial {
     Filter filter;
     if (range.from != 0)
       filter = {.from = std::to_string(range.from) + "ns", .to = std::to_string(range.to) + "ns"};
-    const trace::Lane lane =
-        model_.lanes.empty() ? trace::Lane() : model_.lane_of(random_() % model_.slices.ts.size());
+    const trace::RowId slice = model_.lanes.empty() ? trace::none : random_() % model_.slices.ts.size();
+    const trace::Lane lane = slice == trace::none ? trace::Lane() : model_.lane_of(slice);
     const auto by = lane.utid == trace::none || model_.process_of(lane) == trace::none ? 0 : random_() % 5;
     const Value tid = by == 2 ? Value(model_.threads[lane.utid].tid) : Value();
     const Value pid = by == 1 ? Value(model_.processes[model_.process_of(lane)].pid) : Value();
     if (by == 1) filter.processes = {std::to_string(pid.integer())};
     if (by == 2) filter.threads = {std::to_string(tid.integer())};
     if (by == 3) filter.cpus = {any_cpu_and_time().first, any_cpu_and_time().first};
+    if (by == 4) filter.names = {std::string(model_.strings[model_.slices.name[slice]])};
     SCOPED_TRACE("cut " + describe(range) + " by " + std::to_string(by) + " of thread " +
                  (by == 0 ? "-" : std::to_string(model_.threads[lane.utid].tid)));
     const auto gaps = whole_.table("gap").value();
@@ -86,7 +87,7 @@ class LawTrial {
     if (!part && trace::contains(part.error().message, "nothing is left")) return;
     expect_laws(maybe_converted(part.value()), [&](Interval time, const Value& its_tid,
                                                    const Value& its_pid) {
-      return by != 3 && time.from >= range.from && time.to < range.to && (tid.is_null() || tid == its_tid) &&
+      return by < 3 && time.from >= range.from && time.to < range.to && (tid.is_null() || tid == its_tid) &&
              (pid.is_null() || pid == its_pid) && misses_all(gaps, time);
     });
   }

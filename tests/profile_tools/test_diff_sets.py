@@ -83,6 +83,12 @@ def test_lossy_and_unreadable_runs_are_set_aside_by_name(diff, tmp_path):
     assert f"set aside: {tmp_path}/new/6: " in err
 
 
+@pytest.mark.parametrize("unusable", [app_run(lossy=True), b""], ids=["lossy", "empty"])
+def test_a_side_that_is_mostly_set_aside_does_not_pass(diff, unusable):
+    _, err = diff(night(), [app_run(), *[unusable] * 4], "--fail-above", "10%", status=5)
+    assert "4 of the 5 runs of NEW were set aside" in err
+
+
 def test_a_side_of_only_lossy_runs_does_not_pass(diff):
     _, err = diff(night(), [app_run(lossy=True)] * 2, "--fail-above", "10%", status=5)
     assert "is incomplete (12 events lost" in err

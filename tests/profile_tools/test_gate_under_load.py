@@ -106,6 +106,7 @@ def gate(request, tmp_path):
         ("busy, and slower", BUSY, [1, 0, 0, 1, 2], {"slower": 1.15}, 3),
         ("busy, and more calls", BUSY, [1, 0, 0, 1, 2], {"more_calls": True}, 3),
         ("a busy OLD hides nothing", [1] * 5, QUIET, {"slower": 1.15}, 3),
+        ("busier for all of NEW", [1, 2, 1, 1, 2], [3] * 5, {}, 0),
         ("a rare stall", QUIET, QUIET, {"stall": 15}, 3),
         ("a pair, unchanged", [0], [0], {}, 0),
         ("a pair, slower", [0], [0], {"slower": 1.15}, 3),
@@ -145,3 +146,47 @@ def test_recorded_waits_tell_even_if_every_call_is_interrupted(gate, slower, sta
 @pytest.mark.parametrize("gate", ["switches", "profile"], indirect=True)
 def test_recorded_waits_tell_a_stall_from_a_busy_machine(gate):
     gate(BUSY, [2, 1, 2, 0, 1], 3, stall=30)
+
+
+def frames(*lengths, last=""):
+    """A run of frames of these lengths in ms, and then one more line."""
+    marks, now = [], 0
+    for length in lengths:
+        marks += [(now, "B|10|frame"), (now := now + length, "E|10")]
+    return text_of(marks, False) + last.encode()
+
+
+def judge_files(folder, old, new, status, *flags):
+    for side, runs in ("old", old), ("new", new):
+        (folder / side).mkdir()
+        for number, text in enumerate(runs):
+            (folder / side / str(number)).write_bytes(text)
+    return run("diff", folder / "old", folder / "new", "--fail-above", "10%", *flags, status=status)[1]
+
+
+STEADY = frames(*[10] * 10)
+LOSS = "CPU:0 [LOST 5 EVENTS]\n"
+
+
+@pytest.mark.parametrize("stalled, status", [(1, 0), (2, 5)])
+def test_a_stall_in_some_runs_is_more_than_one_disturbed_run(tmp_path, stalled, status):
+    new = [STEADY] * (5 - stalled) + [frames(*[10] * 9, 5000)] * stalled
+    judge_files(tmp_path, [STEADY] * 5, new, status)
+
+
+def test_a_hang_is_not_set_aside_with_its_lossy_run(tmp_path):
+    marks = [(0, "B|10|frame"), (10, "E|10"), (20, "B|10|frame"), (5000, "C|10|alive|1")]
+    first, second, *rest = text_of(marks, False).splitlines(keepends=True)
+    hung = b"".join([first, second, LOSS.encode(), *rest])
+    assert "never ended" in judge_files(tmp_path, [STEADY] * 5, [STEADY] * 4 + [hung], 5)
+
+
+def test_a_frame_that_has_just_begun_does_not_thin_the_others(tmp_path):
+    begun = text_of([(9 * 11.5, "B|10|frame")], False).decode()
+    judge_files(tmp_path, [STEADY], [frames(*[11.5] * 9, last=begun)], 3, "--per", "frame")
+
+
+def test_folded_stacks_keep_the_loss(tmp_path):
+    lossy = STEADY.replace(b"\n", b"\n" + LOSS.encode(), 1)
+    old, new = (run("convert", "-", "--format", "folded", stdin=text)[0].encode() for text in (STEADY, lossy))
+    assert "incomplete" in judge_files(tmp_path, [old], [new], 5)

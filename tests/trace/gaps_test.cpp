@@ -138,6 +138,19 @@ TEST(Gaps, ARingBufferOverwritesTheStartOfItsBusyCpusAlone) {
   EXPECT_EQ(ask(s.at(20 * ms, 2).log(7, "tick:"), gaps_in_ms), "0,10,1,late_start");
 }
 
+TEST(Gaps, ALossThatSpansAHoleIsAGapOfItsOwn) {
+  Script first, second;
+  first.line("# tracer: nop").at(0, 1).log(6, "tick:").at(10 * ms, 0).log(5, "tick:");
+  second.line("# tracer: nop")
+      .at(300 * ms, 0)
+      .log(5, "tick:")
+      .line("CPU:1 [LOST 9 EVENTS]")
+      .at(400 * ms, 1)
+      .log(6, "tick:");
+  EXPECT_EQ(ask(std::string(first) + std::string(second), gaps_in_ms),
+            "0,400,1,lost_events; 10,290,NULL,between_dumps");
+}
+
 TEST(Gaps, DumpsInARowHaveHolesUnlessTheyOverlap) {
   Script first, second;
   first.line("# tracer: nop").at(0).switch_to(0, "R", 5).mark(5, "B|5|work").at(10 * ms).log(5, "tick:");

@@ -28,7 +28,8 @@ constexpr PromisedFormat promised_formats[] = {
     {"sqlite", "sqlite sqlite3 db", use_convert},
     {"folded", "folded", use_convert},
     {"svg", "svg", use_convert},
-    {"compressed data", "gz tgz bz2 xz zst lz4 zip 7z tar", "write to - and pipe that to a compressor"},
+    {"tar", "tar", "write to a file, and pack that"},
+    {"compressed data", "gz tgz bz2 xz zst lz4 zip 7z", "write to - and pipe that to a compressor"},
     {"a picture or document", "png jpg jpeg gif webp pdf docx"},
     {"another program's data", "tsv xls xlsx ods parquet arrow feather xml yaml yml pprof"},
 };

@@ -96,7 +96,7 @@ std::string folded_name(std::string_view name) {
   return safe;
 }
 
-std::string folded_text(const CallTree& tree, Weight weight) {
+std::string folded_text(const CallTree& tree, Weight weight, bool has_losses) {
   if (weight == Weight::automatic) {
     weight = tree.sum(&Measures::samples) > 0 ? Weight::samples
                                               : unit_that_keeps_shares(tree, Weight::milliseconds);
@@ -113,6 +113,7 @@ std::string folded_text(const CallTree& tree, Weight weight) {
     size_at_level.push_back(stack.size());
     if (weights[id] > 0) out.append(stack).append(" ").append(std::to_string(weights[id])).append("\n");
   }
+  if (has_losses) out.append(folded_loss_mark).append(" 0\n");
   return out;
 }
 

@@ -75,7 +75,9 @@ std::string Profile::thread_name() const { return data_->threads.size() == 1 ? d
 
 std::int64_t Profile::thread_id() const { return data_->threads.size() == 1 ? data_->threads[0].id : 0; }
 
-std::string Profile::folded(Weight weight) const { return profiles::folded_text(data_->merged(), weight); }
+std::string Profile::folded(Weight weight) const {
+  return profiles::folded_text(data_->merged(), weight, !data_->run.losses.empty());
+}
 
 Result<void> Profile::write_folded_to(const std::filesystem::path& file, Weight weight) const {
   return files::write_whole_file(file, folded(weight));

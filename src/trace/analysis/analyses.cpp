@@ -85,6 +85,7 @@ std::span<const Analysis> analyses() {
       {"finding",
        {.subject = "kind pid tid",
         .amounts = "cost",
+        .amounts_are_estimates = true,
         .unabridged = [](M m) { return findings_table(*shared_explainer(m), {}, SIZE_MAX); }},
        [](M m, F f) { return findings_table(*shared_explainer(m), f); }},
       {"sched_latency",

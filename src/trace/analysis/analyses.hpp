@@ -20,6 +20,8 @@ struct Claims {
   std::string_view verdicts;
   /// Added up for a subject, they are at most the whole trace's.
   std::string_view amounts;
+  /// They rest on an estimate, such as a frame's budget, and may be a hundredth more.
+  bool amounts_are_estimates = false;
   /// They narrow the subject, and may be unknown even in an undamaged part.
   std::string_view particulars;
   /// A row asserts nothing where the first is NULL, or the second is 1.

@@ -13,6 +13,7 @@ namespace {
 
 /// What passes the filter, with stays cut to its range.
 struct Activity {
+  /// Less the time in which no CPU was recorded.
   std::int64_t span = 0;
   bool has_switches = false;
   std::vector<std::int64_t> thread_time;
@@ -30,13 +31,29 @@ struct Activity {
   }
 };
 
+/// That of the CPU which has the most.
+std::int64_t time_outside_gaps(const Model& m, Interval span) {
+  std::int64_t most = 0;
+  for (const Cpu& cpu : m.cpus) {
+    std::int64_t recorded = span.length();
+    for (Interval rest = span; const auto gap = m.gap_index.first_on(cpu.id, rest);) {
+      recorded -= gap->within(rest).length();
+      if (gap->to >= rest.to) break;
+      rest.from = gap->to;
+    }
+    most = std::max(most, recorded);
+  }
+  return most;
+}
+
 Activity measure_activity(Selector& selector) {
   const Model& m = selector.model();
   const Timestamp from = std::max(selector.from(), m.first_ts());
   const Timestamp to = std::min(selector.to(), m.last_ts());
   const std::vector<std::int64_t> per_thread(m.threads.size());
   const std::vector<std::int64_t> per_cpu(cpu_slots(m));
-  Activity activity{to - from, !m.sched.ts.empty(), per_thread, per_thread, per_cpu, per_cpu};
+  Activity activity{
+      time_outside_gaps(m, {from, to}), !m.sched.ts.empty(), per_thread, per_thread, per_cpu, per_cpu};
 
   const bool sees_all = m.fact("scope") != "command";
   const auto length_of = [&](RowId row) { return known_part_of_stay(m, row).within({from, to}).length(); };

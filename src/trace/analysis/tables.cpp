@@ -13,10 +13,15 @@ namespace {
 using SharedModel = std::shared_ptr<const Model>;
 using Row = std::size_t;
 
-/// Without a single switch, a CPU time is unknown rather than 0.
+bool lacks_a_whole_cpu(const Model& m) {
+  const auto later = std::ranges::upper_bound(m.gaps, m.first_ts(), {}, &Gap::from);
+  return std::any_of(m.gaps.begin(), later, [&](const Gap& gap) { return gap.to >= m.last_ts(); });
+}
+
+/// Without a single switch, or without those of a CPU that it may have run on, a CPU time is unknown, not 0.
 Cell cpu_time(const Model& model, std::int64_t sum, Utid utid) {
   const bool known = utid != none ? !model.threads[utid].glimpsed : model.fact("scope") != "command";
-  return known && !model.sched.ts.empty() ? Cell(sum) : Cell();
+  return known && !model.sched.ts.empty() && (sum > 0 || !lacks_a_whole_cpu(model)) ? Cell(sum) : Cell();
 }
 
 TableView process_view(const SharedModel& model) {

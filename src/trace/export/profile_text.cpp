@@ -56,7 +56,8 @@ Result<std::string> profile_text(const LoadedProfile& profile, ProfileFormat for
   const auto metric = choose_metric(tree, options.metric);
   if (!metric) return metric.error();
   if (format == ProfileFormat::folded)
-    return profiles::folded_text(tree, folded_weight(profile, tree, *metric, options));
+    return profiles::folded_text(tree, folded_weight(profile, tree, *metric, options),
+                                 !profile.data.run.losses.empty());
   if (format == ProfileFormat::speedscope) return speedscope_json(profile.data, *metric, options.title);
   if (format == ProfileFormat::svg) return flame_graph_svg(weigh(std::move(tree), *metric), options.title);
   return Profile(profile.data).json();

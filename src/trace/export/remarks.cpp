@@ -23,6 +23,22 @@ std::string cpu_remark(const Cpu& row) {
 
 std::string id_or_dash(std::int32_t id) { return id == no_id ? "-" : std::to_string(id); }
 
+/// The CPU that the thread of this row lost and still waits for at `ts`, as it does until that CPU idles.
+std::uint32_t lost_cpu_at(const Model& m, RowId row, Timestamp ts) {
+  const StateColumns& states = m.states;
+  if (!waits_for_cpu(states.state[row]) || states.waker_kind(row) != WakerKind::absent) return none;
+  RowId earlier = row - 1;
+  while (earlier != none && states.utid[earlier] != states.utid[row]) --earlier;
+  const std::uint32_t cpu = earlier == none ? m.threads[states.utid[row]].lost_cpu : states.cpu(earlier);
+  const auto& times = m.sched.ts;
+  for (auto stay =
+           static_cast<RowId>(std::lower_bound(times.begin(), times.end(), states.ts[row]) - times.begin());
+       stay < times.size() && times[stay] < ts; ++stay) {
+    if (m.sched.cpu[stay] == cpu && m.threads[m.sched.utid[stay]].idle) return none;
+  }
+  return cpu;
+}
+
 }  // namespace
 
 bool append_within_line(std::string& out, std::string_view text) {
@@ -85,9 +101,10 @@ std::string unknown_length_remark(const Model& m, RowId slice, Timestamp start) 
 std::string state_remark(const Model& m, RowId row, Timestamp ts) {
   const WakerKind kind = m.states.waker_kind(row);
   const Utid waker = m.states.waker(row);
-  return fmt::format("# zonetrace state: {} {} {} {} {}\n", ts, m.threads[m.states.utid[row]].tid,
+  return fmt::format("# zonetrace state: {} {} {} {} {} {}\n", ts, m.threads[m.states.utid[row]].tid,
                      name_of(m.states.state[row]), kind == WakerKind::absent ? "-" : name_of(kind),
-                     id_or_dash(waker == none ? no_id : m.threads[waker].tid));
+                     id_or_dash(waker == none ? no_id : m.threads[waker].tid),
+                     id_or_dash(static_cast<std::int32_t>(lost_cpu_at(m, row, ts))));
 }
 
 std::string loss_remarks(const Model& m) {

@@ -13,7 +13,8 @@ inline constexpr std::string_view clipped_slices = "clipped_slices";
 
 /// True for a diagnostic that tells of the recording, and that no reader of a converted file could find.
 inline bool is_carried(const Diagnostic& diagnostic) {
-  return diagnostic.harm == Harm::answers_may_be_wrong || diagnostic.name == clipped_slices;
+  return diagnostic.harm == Harm::answers_may_be_wrong || diagnostic.name == clipped_slices ||
+         diagnostic.tells_of_skipped_data();
 }
 
 /// Appends `text` so that it can end neither its line nor a systrace page's script. True if it is unchanged.

@@ -98,6 +98,8 @@ struct Thread {
   bool idle = false;
   /// Its first state comes from no event: a cut carried it over from before its start.
   bool restated = false;
+  /// If that state is a wait for the CPU which it had lost: that CPU.
+  std::uint32_t lost_cpu = none;
 };
 
 struct EventColumns {

@@ -21,7 +21,7 @@ Workload::Workload(const Request& request, const std::function<void()>& prepare)
 }
 
 Workload::~Workload() {
-  if (command_ && !ended_by_itself_) {
+  if (command_ && command_->running()) {
     // Ctrl-C reached them too, and they may be saving their work.
     const auto end = Clock::now() + 1s;
     while (StopSignals::count() > 0 && Clock::now() < end && (command_->running() || !family().empty()))
@@ -42,7 +42,12 @@ bool Workload::collect_orphans() {
     siginfo_t ended{};
     if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid == 0) return any;
     // The command collects its own status.
-    if (ended.si_pid == command_->pid()) command_->running();
+    if (ended.si_pid == command_->pid()) {
+      command_->running();
+    } else if (ended.si_code == CLD_EXITED && (ended.si_status == 126 || ended.si_status == 127)) {
+      // A shell's words for a program that it cannot run or find.
+      launch_failed_ = true;
+    }
     waitpid(ended.si_pid, nullptr, WNOHANG);
   }
 }
@@ -93,13 +98,14 @@ Outcome Workload::run(const std::function<bool()>& poll) {
   const auto time_left = [&] { return limit - (Clock::now() - start); };
   if (command_) command_->start();
   while (StopSignals::count() == 0 && time_left() > 0ns) {
-    ended_by_itself_ = has_ended();
-    if (ended_by_itself_) break;
+    if (has_ended()) break;
     if (!poll()) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(20ms, time_left()));
   }
   Outcome outcome{.length = Clock::now() - start, .started = !command_ || command_->start_error() == 0};
   if (command_ && (StopSignals::count() == 0 || !outcome.started))
     outcome.command_failure = command_->failure();
+  if (launch_failed_ && outcome.command_failure.empty() && outcome.length < 1s)
+    outcome.command_failure = "what " + request_.command.front() + " was to start could not be run";
   return outcome;
 }
 

@@ -13,7 +13,7 @@ class Workload {
   Workload(const Request& request, const std::function<void()>& prepare);
   Workload(const Workload&) = delete;
   Workload& operator=(const Workload&) = delete;
-  /// Ends what still runs, except for a daemon that had gone idle.
+  /// Ends a command that still runs, with all that it started. What a finished one left running stays.
   ~Workload();
 
   /// Null if the request has none.
@@ -35,7 +35,7 @@ class Workload {
   std::vector<pid_t> strangers_;
   std::optional<Child> command_;
   bool follows_orphans_ = false;
-  bool ended_by_itself_ = false;
+  bool launch_failed_ = false;
   Clock::time_point next_look_;
   Clock::time_point last_work_;
   std::int64_t cpu_ticks_ = 0;

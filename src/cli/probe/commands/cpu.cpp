@@ -11,6 +11,7 @@
 #include "runtime/cpu/limits.hpp"
 #include "runtime/cpu/platform.hpp"
 #include "runtime/files/open_file.hpp"
+#include "runtime/files/output_checks.hpp"
 
 namespace zonetrace::cli::probe {
 namespace {
@@ -38,7 +39,11 @@ class CpuCommand final : public Command {
     }
     if (dump_ && output_.path)
       return Error{"--dump names its own file; leave out -o", ErrorKind::bad_argument};
-    if (dump_) output_ = {.format = "tar", .path = dump_};
+    if (dump_) {
+      output_ = {.format = "tar", .path = dump_};
+      if (const auto fits = files::check_ending(*dump_, std::array{output_.format}); !fits)
+        return fits.error();
+    }
     if (const auto spared = output_.spare(root_.value_or("")); !spared) return spared.error();
 
     const auto source = open_source();

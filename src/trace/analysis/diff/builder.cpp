@@ -14,15 +14,24 @@ namespace {
 
 constexpr Metric every_metric[] = {Metric::time, Metric::samples, Metric::calls};
 
+/// A call that never ended counts for as much of a usual one as it got through.
+double calls_done(const profiles::Measures& zone) {
+  const auto finished = static_cast<double>(zone.calls - zone.open_calls);
+  const auto finished_time = static_cast<double>(zone.total - zone.open_time);
+  if (finished <= 0 || finished_time <= 0) return static_cast<double>(zone.calls);
+  return finished + std::min(static_cast<double>(zone.open_calls),
+                             finished * static_cast<double>(zone.open_time) / finished_time);
+}
+
 double calls_of(const profiles::CallTree& tree, const std::string& zone, std::string_view run) {
   const NamePattern pattern(zone);
-  std::int64_t calls = 0;
+  double calls = 0;
   std::vector<std::string_view> names;
   for (profiles::CallTree::Id id = 1; id <= tree.path_count(); ++id) {
-    if (pattern.matches(tree[id].name)) profiles::add_to(calls, tree[id].measures.calls);
+    if (pattern.matches(tree[id].name)) calls += calls_done(tree[id].measures);
     names.emplace_back(tree[id].name);
   }
-  if (calls > 0) return static_cast<double>(calls);
+  if (calls > 0) return calls;
   throw Failure(fmt::format("--per: {} has no calls of '{}'{}", run, zone,
                             has_metric(tree, Metric::calls) ? suggest_names(zone, names)
                                                             : "; folded stacks count none"),
@@ -122,6 +131,7 @@ Result<void> check_sampling(const Runs& runs) {
 Result<std::optional<std::string>> DiffBuilder::add(std::size_t side, const std::string& name,
                                                     const Result<LoadedProfile>& run) {
   const auto put_aside = [&](const std::string& reason) {
+    ++runs_.unusable[side];
     set_aside_.push_back({name, reason.starts_with(name + ": ") ? reason.substr(name.size() + 2) : reason});
     return Result(std::optional(set_aside_.back().reason));
   };
@@ -137,6 +147,9 @@ Result<std::optional<std::string>> DiffBuilder::add(std::size_t side, const std:
   measured->name = name;
   if (options_.sets && !options_.rules.keep_lossy && !measured->losses.empty()) {
     if (!lossy_[side]) lossy_[side] = *measured;
+    const double felt = measured->zone(profiles::CallTree::root).by[diffing::total] / 2;
+    const auto hung = [felt](const diffing::ZoneTimes& zone) { return zone.hung_time > felt; };
+    if (side == 1 && std::ranges::any_of(measured->zones, hung)) runs_.lossy_hang = name;
     return put_aside(measured->losses);
   }
   runs_.sides[side].push_back(std::move(*measured));

@@ -27,6 +27,11 @@ Totals zone_totals(const Runs& runs, Metric metric, PathId id) {
   return totals;
 }
 
+double slow_run_of(std::vector<double> runs) {
+  std::ranges::sort(runs, std::greater());
+  return runs.size() < 2 ? 0 : runs[std::max<std::size_t>(runs.size() / 5, 1)];
+}
+
 Trend trend_of(const Totals& totals, NoiseGauge& gauge) {
   Trend trend{median_of(totals[0]), median_of(totals[1]), gauge.noise(totals[0], totals[1])};
   trend.most_change = trend.noise ? gauge.most_change(totals[0], totals[1]) : trend.change();
@@ -76,6 +81,8 @@ Change zone_change(const Runs& runs, Metric metric, PathId id) {
     amount.self = median_of(selves);
     amount.least = least.empty() ? amount.total : median_of(least);
     amount.most = most.empty() ? amount.total : median_of(most);
+    amount.least_of_slow_runs = slow_run_of(least);
+    amount.most_of_slow_runs = slow_run_of(most);
     if (!calls.empty()) amount.calls = median_of(calls);
   }
   return change;

@@ -15,6 +15,8 @@ struct Amount {
   std::optional<double> self, calls;
   /// As in ZoneTimes.
   double least = 0, most = 0;
+  /// The same of the slowest run that is left when the slowest fifth, or the only outlier, is set aside.
+  double least_of_slow_runs = 0, most_of_slow_runs = 0;
   bool waits_are_unknown = false;
   /// Some run lost the ends of calls, so the number is only the known part.
   bool total_is_unknown = false, self_is_unknown = false;

@@ -76,6 +76,10 @@ struct Runs {
   /// The paths of all runs. The root stands for the whole.
   profiles::CallTree paths;
   std::array<std::vector<Measured>, 2> sides;
+  /// How many runs of each side were set aside.
+  std::array<std::size_t, 2> unusable{};
+  /// The name of a run of NEW that was set aside for its losses, and in which a call hung.
+  std::optional<std::string> lossy_hang;
 };
 
 /// Start times and frame percentiles, in nanoseconds. `tree` is the profile's, merged.

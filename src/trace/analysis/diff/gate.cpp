@@ -173,7 +173,7 @@ class RowJudge {
   }
 
   Judgement judge_sets() const {
-    if (passes(trend(total)) && held_despite_any_load()) return {};
+    if (passes(trend(total)) && held_despite_any_load()) return judge_slow_runs();
     const Measure steadiest = change_.steadiest();
     // A load that one side had throughout looks like a change in some measures, but never in all.
     const bool short_calls_grew = !passes(trend(cut_to_p20)) && !cuts_hold_waits();
@@ -190,7 +190,7 @@ class RowJudge {
 
     // The steadiest measure may be blind to a stall, or to waits that the change itself has caused.
     if (grew_beyond_any_load()) return too_noisy(total);
-    if (waits_for_other_programs()) return {};
+    if (waits_for_other_programs()) return judge_slow_runs();
     for (const Measure measure : {total, without_waits, cut_to_p90, cut_to_p50}) {
       const Trend& t = trend(measure);
       if (!is_well_above(t)) continue;
@@ -200,7 +200,17 @@ class RowJudge {
       if (t.stands_out()) return disagreement(measure, steadiest, in_turns);
       if (old_runs_agree && (&change_ == &whole_ || was_quiet(0))) return too_noisy(measure);
     }
-    return {};
+    return judge_slow_runs();
+  }
+
+  /// A median is blind to what happens in two runs of five. Their noise is unknown, so the bar is doubled.
+  Judgement judge_slow_runs() const {
+    const double before = change_.sides[0].most_of_slow_runs, after = change_.sides[1].least_of_slow_runs;
+    if (before <= 0 || after <= before * (1 + 2 * limit_ + 1e-11) || after - before < slight_) return {};
+    return unknown(
+        fmt::format("{} held in most runs, but the slow runs of NEW took {:.1f}% longer than those of OLD; "
+                    "more runs would tell",
+                    change_.path, 100 * (after - before) / before));
   }
 
   Judgement too_noisy(Measure measure) const {
@@ -312,6 +322,21 @@ std::vector<std::string> doubts_of_runs(const Runs& runs, const DiffRules& rules
           "the folded stacks differ so much that their units may differ; saved profiles, or one --unit for "
           "both, would tell");
   }
+  return doubts;
+}
+
+// The runs that were set aside may be the slow ones: more work loses more events, and a crash leaves no file.
+std::vector<std::string> doubts_of_unusable_runs(const Runs& runs) {
+  std::vector<std::string> doubts;
+  for (std::size_t side = 0; side < 2; ++side) {
+    const std::size_t used = runs.sides[side].size(), unusable = runs.unusable[side];
+    if (unusable >= used)
+      doubts.push_back(fmt::format("{} of the {} runs of {} were set aside; whole recordings would tell",
+                                   unusable, used + unusable, side_names[side]));
+  }
+  if (runs.lossy_hang)
+    doubts.push_back(fmt::format(
+        "a call never ended in {}, which also lost events; a whole recording would tell", *runs.lossy_hang));
   return doubts;
 }
 

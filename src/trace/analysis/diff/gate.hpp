@@ -18,6 +18,7 @@ std::vector<Judgement> judge(const Runs& runs, const std::vector<Change>& change
 
 /// Sentences on what keeps the gate from judging any row, or from passing although every row did.
 std::vector<std::string> doubts_of_runs(const Runs& runs, const DiffRules& rules);
+std::vector<std::string> doubts_of_unusable_runs(const Runs& runs);
 std::vector<std::string> doubts_of_lengths(const Runs& runs, const std::vector<Change>& changes,
                                            const DiffRules& rules);
 

@@ -129,7 +129,8 @@ std::vector<Judgement> apply_gate(const Runs& runs, const std::vector<Change>& c
   std::vector<Judgement> rows(changes.size(), {Verdict::unknown});
   if (doubts.empty()) {
     rows = judge(runs, changes, rules);
-    doubts = doubts_of_lengths(runs, changes, rules);
+    doubts = doubts_of_unusable_runs(runs);
+    std::ranges::move(doubts_of_lengths(runs, changes, rules), std::back_inserter(doubts));
     for (const Judgement& row : rows) {
       if (row.verdict != Verdict::passed)
         (row.verdict == Verdict::failed ? diff.failures : doubts).push_back(row.sentence);

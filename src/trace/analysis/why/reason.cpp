@@ -52,7 +52,7 @@ std::string describe_circumstance(const Model& model, const Reason& reason) {
     case Circumstance::not_yet_created:
       return "the thread did not exist yet";
     case Circumstance::events_lost:
-      return "events are missing here; record all processes, with a larger buffer";
+      return "events are missing here; the summary says why";
     case Circumstance::blocked_until_gap:
       return "blocked or waiting for I/O; the event that says which is missing";
     case Circumstance::end_unknown:

@@ -153,12 +153,14 @@ Reason StateReasons::waiting_for(std::uint32_t cpu) const {
 void StateReasons::add_waiting(Interval span, RowId earlier, RowId row, RowId next,
                                std::vector<Stretch>& out) const {
   const StateColumns& states = model_.states;
+  const std::uint32_t left =
+      earlier == none ? model_.threads[states.utid[row]].lost_cpu : states.cpu(earlier);
   const std::uint32_t lost_cpu =
-      earlier == none || states.waker_kind(row) != WakerKind::absent ? none : states.cpu(earlier);
+      states.waker_kind(row) == WakerKind::absent && left < cpu_slots(model_) ? left : none;
   const std::uint32_t next_cpu = next == none || !states.dur[row].is_known() ? none : states.cpu(next);
   const bool was_woken = lost_cpu == none && states.state[row] == State::runnable &&
                          (earlier != none || states.waker_kind(row) != WakerKind::absent);
-  // With a cut, the CPU that it lost is before the trace.
+  // Before a cut, it may have moved to any other queue.
   if (lost_cpu == none && !was_woken && earlier == none) return out.push_back({span.from, waiting_for(none)});
   if (lost_cpu != none) {
     const Rows idle = idle_stays_[lost_cpu];

@@ -71,6 +71,16 @@ bool choose_counters(const Selector& selector, const std::vector<bool>& named, C
   return asked_for;
 }
 
+/// Without its children, a slice would seem to have spent their time itself.
+void add_children(const Model& m, Choice& choice) {
+  for (RowId row = 0; row < m.slices.ts.size() && m.slices.ts[row] < choice.range.to; ++row) {
+    const RowId parent = m.slices.parent[row];
+    if (parent != none && choice.slices[parent] && m.lane_of(row).kind != SliceKind::kernel &&
+        (choice.covers(m.slices.ts[row]) || reach_of_slice(m, row).to > choice.range.from))
+      choice.slices[row] = true;
+  }
+}
+
 /// Interrupts are part of scheduling, and neither side of a binder call can be told without the other.
 void add_kernel_slices(const Selector& selector, Choice& choice) {
   const Model& m = selector.model();
@@ -118,6 +128,7 @@ Choice choose(Selector& selector, bool whole_slices) {
     choice.surfaces.push_back(choice.covers(frame.ts) &&
                               (frame.layer == none || selector.process_passes(frame.upid)));
   keep_verdicts_whole(selector, choice);
+  add_children(m, choice);
   add_kernel_slices(selector, choice);
   for (RowId row = 0; row < m.slices.ts.size() && m.slices.ts[row] < choice.range.from; ++row) {
     if (choice.slices[row]) choice.clipped.push_back(row);

@@ -37,7 +37,8 @@ bool is_named_like_a_service(std::string_view name) {
   return starts_with_any(name,
                          {"/system/", "/system_ext/", "/vendor/", "/odm/", "/apex/", "/init", "[",
                           "android.hardwar", "android.hidl.", "android.system.", "vendor.", "media."}) ||
-         (name.size() < kernel_name_size && name.find_first_of("./") == npos) ||
+         (name.size() != kernel_name_size && name.find_first_of("./") == npos) ||
+         (!contains(name, ".") && !name.starts_with('/') && name.find_first_of("-/") != npos) ||
          (contains(name, "@") && !contains(name, "/"));
 }
 
@@ -47,6 +48,13 @@ bool is_thread_of_art(std::string_view name) {
 
 bool is_in_package_name(char c) {
   return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'z') || c == '_' || c == '.';
+}
+
+/// As com.example.game is, and no class of Android.
+bool is_like_an_apps_package(std::string_view name) {
+  if (starts_with_any(name, {"com.", "org.", "net."})) return !name.starts_with("com.android.");
+  const bool has_a_country = name.find('.') == 2 && std::ranges::min(name.substr(0, 2)) >= 'a';
+  return has_a_country && std::ranges::count(name, '.') >= 2;
 }
 
 }  // namespace
@@ -73,16 +81,22 @@ Disguise::Disguise(const Selector& selector, bool keep_names)
     if (thread.upid != none && is_thread_of_art(name_of(thread))) runs_art[thread.upid] = true;
   }
 
+  hides_unknown_packages_ = is_android;
   for (Upid upid = 0; upid < m.processes.size(); ++upid) {
     const Process& process = m.processes[upid];
     const std::string_view name = name_of(process);
-    const bool is_kept = selector.process_passes(upid) || is_kernel_thread(name) || is_core_service(name) ||
-                         (process.main_thread != none && is_the_kernels[process.main_thread]) ||
-                         (is_android && !name.empty() && !runs_art[upid] && is_named_like_a_service(name));
+    const bool is_the_systems =
+        is_kernel_thread(name) || is_core_service(name) ||
+        (process.main_thread != none && is_the_kernels[process.main_thread]) ||
+        (is_android && !name.empty() && !runs_art[upid] && is_named_like_a_service(name));
+    const bool is_kept = is_the_systems || selector.process_passes(upid);
+    if (is_kept && !is_the_systems && !name.ends_with("ndroid.systemui")) hides_unknown_packages_ = false;
     if (!is_kept) process_names_[upid] = fmt::format("app_{}", process.pid);
     // The app's other processes are called PACKAGE:SUFFIX.
     const std::string_view package = name.substr(0, name.find(':'));
     if (contains(package, ".") && (is_kept || !packages_.contains(package))) packages_[package] = upid;
+    if (name.size() == kernel_name_size && !is_the_systems && (is_kept || !package_ends_.contains(package)))
+      package_ends_[package] = upid;
   }
   for (Utid utid = 0; utid < m.threads.size(); ++utid) {
     const Thread& thread = m.threads[utid];
@@ -91,7 +105,10 @@ Disguise::Disguise(const Selector& selector, bool keep_names)
                              ? process_names_[thread.upid].empty()
                              : thread.idle || selector.thread_passes(utid) || is_the_kernels[utid] ||
                                    is_kernel_thread(name_of(thread)) || is_core_service(name_of(thread));
-    if (is_kept) continue;
+    if (is_kept) {
+      kept_names_.insert(name_of(thread));
+      continue;
+    }
     const bool is_main = thread.upid != none && m.processes[thread.upid].main_thread == utid;
     thread_names_[utid] = is_main ? process_names_[thread.upid] : fmt::format("thread_{}", thread.tid);
     ++hidden_count_;
@@ -112,25 +129,39 @@ std::string_view Disguise::thread_name(Utid utid) const {
                                        : std::string_view(thread_names_[utid]);
 }
 
+std::string_view Disguise::alias_of(std::string_view word) const {
+  // A class is named after its package, and one package may be named after another.
+  constexpr std::size_t longest_package = 255, shortest_end = 6;
+  for (std::string_view name = word.substr(0, longest_package); contains(name, ".");
+       take_after_last(name, ".")) {
+    if (const auto found = packages_.find(name); found != packages_.end())
+      return process_names_[found->second];
+    for (std::size_t size = std::min(kernel_name_size, name.size()); size >= shortest_end; --size) {
+      if (const auto found = package_ends_.find(name.substr(name.size() - size));
+          found != package_ends_.end())
+        return process_names_[found->second];
+    }
+  }
+  return hides_unknown_packages_ && is_like_an_apps_package(word) ? "other_app" : "";
+}
+
 std::string Disguise::text(std::string_view original) const {
-  if (packages_.empty() || !contains(original, ".")) return std::string(original);
+  if (kept_names_.empty() || !contains(original, ".")) return std::string(original);
   std::string out;
+  bool follows_hidden = false;
   while (!original.empty()) {
     std::string_view word(original.begin(), std::ranges::find_if_not(original, is_in_package_name));
     original.remove_prefix(word.size());
-    // A class is named after its package, and one package may be named after another.
-    constexpr std::size_t longest_package = 255;
-    for (std::string_view name = word.substr(0, longest_package); contains(name, ".");
-         take_after_last(name, ".")) {
-      const auto found = packages_.find(name);
-      if (found == packages_.end()) continue;
-      if (!process_names_[found->second].empty()) {
-        out += process_names_[found->second];
-        word.remove_prefix(name.size());
-      }
-      break;
+    // As in wmReleaseOutSurface_PACKAGE/CLASS.
+    const std::size_t label = word.substr(0, word.find('.')).rfind('_') + 1;
+    const std::string_view alias = alias_of(word.substr(label));
+    if (follows_hidden && contains(word, ".")) {
+      out.pop_back();
+    } else {
+      out.append(word.substr(0, label)).append(alias.empty() ? word.substr(label) : alias);
     }
-    out.append(word).append(original.substr(0, 1));
+    follows_hidden = !alias.empty() && original.starts_with('/');
+    out.append(original.substr(0, 1));
     original.remove_prefix(std::min<std::size_t>(original.size(), 1));
   }
   return out;
@@ -147,7 +178,10 @@ std::string Disguise::payload(std::string_view original, Timestamp ts) const {
     auto holder = threads_by_tid_.upper_bound({tid, ts});
     if (holder != threads_by_tid_.begin() && std::prev(holder)->first.first == tid) --holder;
     const bool is_known = holder != threads_by_tid_.end() && holder->first.first == tid;
-    const std::string neutral = is_known ? thread_names_[holder->second] : fmt::format("thread_{}", tid);
+    std::string neutral = is_known ? thread_names_[holder->second] : "";
+    // A child has its parent's name until it runs a program of its own.
+    if (neutral.empty() && (!is_known || (!kept_names_.contains(*name) && !is_kernel_thread(*name))))
+      neutral = fmt::format("thread_{}", tid);
     if (!neutral.empty())
       out.replace(static_cast<std::size_t>(name->data() - out.data()), name->size(), neutral);
   }

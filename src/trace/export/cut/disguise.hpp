@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,18 +20,25 @@ class Disguise {
   std::size_t hidden_threads() const { return hidden_count_; }
   std::string_view process_name(Upid upid) const;
   std::string_view thread_name(Utid utid) const;
-  /// With the neutral name in place of each hidden package.
+  /// With the neutral name in place of each hidden package, and of its classes.
   std::string text(std::string_view original) const;
   /// Likewise, and in each field that names a thread.
   std::string payload(std::string_view original, Timestamp ts) const;
 
  private:
+  /// What stands for this dotted name, with the class at its end; empty if it is to be kept.
+  std::string_view alias_of(std::string_view word) const;
+
   const Model& model_;
   /// Empty where the name is kept.
   std::vector<std::string> process_names_;
   std::vector<std::string> thread_names_;
   std::map<std::pair<std::int32_t, Timestamp>, Utid> threads_by_tid_;
-  std::map<std::string_view, Upid> packages_;
+  /// By their whole names, and by the ends that the kernel has left of longer ones.
+  std::map<std::string_view, Upid> packages_, package_ends_;
+  std::set<std::string_view> kept_names_;
+  /// The cut is of Android's own processes, whose markers speak of apps that need not be running.
+  bool hides_unknown_packages_ = false;
   std::size_t hidden_count_ = 0;
 };
 

@@ -74,6 +74,7 @@ class Builder {
     State state;
     WakerKind waker_kind;
     std::int32_t waker_tid;
+    std::uint32_t lost_cpu;
   };
 
   struct Remarks {

@@ -260,7 +260,8 @@ void IdentityTracker::finish(std::span<const ListedTask> listing) {
     StringId name = known.payload_name;
     if (name == none) name = known.listed_name != none ? known.listed_name : known.column_name;
     model_.threads.push_back({known.tid, name, known.upid, known.first_ts, known.last_ts, 0, known.created,
-                              one_command && !known.created && !known.renamed, known.idle, known.restated});
+                              one_command && !known.created && !known.renamed, known.idle, known.restated,
+                              known.lost_cpu});
     if (known.upid == none) continue;
     Process& process = model_.processes[known.upid];
     widen_life(process, known.first_ts, known.last_ts);

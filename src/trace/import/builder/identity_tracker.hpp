@@ -64,7 +64,10 @@ class IdentityTracker {
     if (known_[utid].evidence == Evidence::nothing) bind(utid, process(pid, ts), Evidence::hint);
   }
 
-  void mark_restated(Utid utid) { known_[utid].restated = true; }
+  void mark_restated(Utid utid, std::uint32_t lost_cpu) {
+    known_[utid].restated = true;
+    known_[utid].lost_cpu = lost_cpu;
+  }
 
   bool is_idle(Utid utid) const { return known_[utid].idle; }
   bool is_irq_thread(Utid utid) const { return known_[utid].irq_thread; }
@@ -94,6 +97,7 @@ class IdentityTracker {
     bool ended = false;
     bool freed = false;
     bool restated = false;
+    std::uint32_t lost_cpu = none;
     /// Made by task_newtask, and sched_process_fork may still tell of it again.
     bool newborn = false;
     StringId listed_name = none;

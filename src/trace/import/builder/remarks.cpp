@@ -76,11 +76,15 @@ void follow_recording(std::string_view word, std::vector<Diagnostic>& diagnostic
 
 }  // namespace
 
-/// `TS TID STATE WAKER_KIND WAKER_TID`
+/// `TS TID STATE WAKER_KIND WAKER_TID LOST_CPU`
 void Builder::read_state_remark(std::string_view text) {
   const auto take_tid = [&] { return to_integer<std::int32_t>(take_word(text)).value_or(no_id); };
-  const StatedState stated{take_time(text), take_tid(), take_enum(text, State::parked),
-                           take_enum(text, WakerKind::unsure), take_tid()};
+  const StatedState stated{take_time(text),
+                           take_tid(),
+                           take_enum(text, State::parked),
+                           take_enum(text, WakerKind::unsure),
+                           take_tid(),
+                           to_integer<std::uint32_t>(take_word(text)).value_or(none)};
   if (stated.ts != no_time && stated.tid > 0 && stated.state > State::running && model_.events.ts.empty())
     remarks_.states.push_back(stated);
 }
@@ -99,7 +103,7 @@ void Builder::add_stated_states(std::span<const Event> first_events) {
     } else if (stated.waker_kind != WakerKind::absent && stated.waker_tid > 0) {
       waker = {thread_of(stated.waker_tid), stated.waker_kind};
     }
-    identity_.mark_restated(utid);
+    identity_.mark_restated(utid, stated.lost_cpu < cpu_limit ? stated.lost_cpu : none);
     sched_.restate(ts, utid, stated.state, waker);
   }
 }

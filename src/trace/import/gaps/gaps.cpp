@@ -20,12 +20,16 @@ void index_gaps(Model& m) {
 /// A converted file states its gaps exactly, and its events, which may be fewer, show the same ones again.
 void add_new_gaps(Model& m, const std::vector<Gap>& found) {
   if (found.empty()) return;
-  std::set<std::tuple<std::uint32_t, Timestamp, Timestamp>> known;
-  for (const Gap& gap : m.gaps) known.emplace(gap.cpu, gap.from, gap.to);
+  // Any gap explains a missing switch. Other evidence stands beside a gap of another kind.
+  const bool any_explains = found.front().reason == GapReason::missing_switch;
+  const auto kind_of = [&](const Gap& gap) { return any_explains ? GapReason::missing_switch : gap.reason; };
+  std::set<std::tuple<GapReason, std::uint32_t, Timestamp, Timestamp>> known;
+  for (const Gap& gap : m.gaps) known.emplace(kind_of(gap), gap.cpu, gap.from, gap.to);
   for (const Gap& gap : found) {
     const auto holds_one_of = [&](std::uint32_t cpu) {
-      const auto next = known.lower_bound({cpu, gap.from, 0});
-      return next != known.end() && std::get<0>(*next) == cpu && std::get<2>(*next) <= gap.to;
+      const auto next = known.lower_bound({kind_of(gap), cpu, gap.from, 0});
+      return next != known.end() && *next < std::tuple(kind_of(gap), cpu, INT64_MAX, INT64_MAX) &&
+             std::get<3>(*next) <= gap.to;
     };
     if (!holds_one_of(gap.cpu) && !holds_one_of(none)) m.gaps.push_back(gap);
   }

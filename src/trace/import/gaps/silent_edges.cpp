@@ -30,7 +30,8 @@ class SilenceJudge {
     blame_the_busiest();
     std::vector<Gap> found;
     for (const Silence& silence : silences_) {
-      if (silence.is_proven()) found.push_back(silence.gap);
+      if (silence.is_proven())
+        found.push_back({silence.gap.from, silence.end, silence.gap.cpu, silence.gap.reason});
     }
     return found;
   }
@@ -39,7 +40,9 @@ class SilenceJudge {
   static constexpr int proof = 2;
 
   struct Silence {
+    /// Up to the first gap that is known, which would explain what happens from then on.
     Gap gap;
+    Timestamp end;
     int evidence = 0;
 
     bool is_proven() const { return evidence >= proof; }
@@ -56,10 +59,11 @@ class SilenceJudge {
     for (const Cpu& cpu : m_.cpus) {
       const auto [first, last] = coverage_[cpu.id];
       const auto add = [&](Interval span, std::int64_t least, GapReason reason) {
+        const Timestamp end = span.to;
         if (const auto gap = m_.gap_index.first_on(cpu.id, span)) span = before(*gap, span);
         if (span.length() < least) return;
         silences_of_[cpu.id].push_back(silences_.size());
-        silences_.push_back({{span.from, span.to, cpu.id, reason}});
+        silences_.push_back({{span.from, span.to, cpu.id, reason}, end});
       };
       if (first != none) add({m_.first_ts(), m_.events.ts[first]}, ragged_start, GapReason::late_start);
       add({last == none ? m_.first_ts() : m_.events.ts[last], m_.last_ts()}, ragged_end,

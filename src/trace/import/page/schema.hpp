@@ -111,6 +111,7 @@ void for_each_column(AnyModel& m, Column&& column) {
     column("missing.cpu", m.gaps, &Gap::cpu, means::or_none(means::row_of(cpu_limit)));
     column("missing.reason", m.gaps, &Gap::reason, means::up_to(GapReason::cut));
     column("thread.restated", m.threads, &Thread::restated, means::flag);
+    column("thread.lost_cpu", m.threads, &Thread::lost_cpu, means::or_none(means::row_of(cpu_limit)));
     column("refresh.ts", m.stated_refresh, &StatedRefresh::ts, means::time);
     column("refresh.period", m.stated_refresh, &StatedRefresh::period, means::amount);
   }

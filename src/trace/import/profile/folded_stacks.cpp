@@ -5,6 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "runtime/profile/folded.hpp"
 #include "runtime/text/quantities.hpp"
 #include "trace/import/line_layout.hpp"
 #include "trace/import/profile/readers.hpp"
@@ -115,6 +116,10 @@ LoadedProfile read_folded_stacks(std::string_view text) {
     const std::optional<Stack> stack = parse_stack(line);
     if (!stack) {
       if (skipped++ == 0) first_skipped = line_number;
+      continue;
+    }
+    if (stack->frames == profiles::folded_loss_mark) {
+      loaded.data.run.losses = {"its recording lost events"};
       continue;
     }
     const CallTree::Id id = add_frames(tree, stack->frames, line_number);
