@@ -6,6 +6,7 @@ cmake --build --preset release --target zonetrace gate_workload && bench/gate/tr
 
 import argparse
 import contextlib
+import json
 import os
 import subprocess
 import sys
@@ -19,8 +20,9 @@ from typing import NamedTuple
 BUILD = Path(__file__).resolve().parents[2] / "build/release"
 PASSED, FAILED, CANNOT_TELL = 0, 3, 5
 RUNS_PER_SIDE = 5
-# A profile says how long its thread waited for a CPU. This trace has only the zones, so it does not.
-FORMATS = ("profile", "trace")
+# The profiler's files say how long their thread waited for a CPU. Bare zones, as other tools write them, do
+# not, and have no targets.
+FORMATS = ("profile", "trace", "zones")
 
 
 class Case(NamedTuple):
@@ -67,6 +69,8 @@ def record(workload: Path, folder: Path, machine: str, trials: int, frame_us: in
             for side, change in {"old": "same", **{change: change for change in changes}}.items():
                 for run in range(RUNS_PER_SIDE):
                     subprocess.run([workload, change, str(frame_us), place / f"{side}{run}"], check=True)
+                    zones = json.loads((place / f"{side}{run}.trace.json").read_bytes())["traceEvents"]
+                    (place / f"{side}{run}.zones.json").write_text(json.dumps(zones))
 
 
 def judge(zonetrace: Path, trial: Path, case: Case, form: str) -> int:
@@ -93,10 +97,11 @@ def report(zonetrace: Path, folder: Path) -> bool:
             wrong = 20 * statuses[FAILED if case.change == "same" else PASSED] / len(trials)
             undecided = 20 * statuses[CANNOT_TELL] / len(trials)
             met = wrong <= case.wrong and undecided <= case.undecided and wrong + undecided <= case.either
-            all_met &= met
+            all_met &= met or form == "zones"
+            verdict = "-" if form == "zones" else "met" if met else "MISSED"
             print(
                 f"{case.machine:8} {case.change:11} {case.runs:4}  {form:8} {statuses[PASSED]:6}"
-                f"  {statuses[FAILED]:6}  {statuses[CANNOT_TELL]:11}  {'met' if met else 'MISSED'}"
+                f"  {statuses[FAILED]:6}  {statuses[CANNOT_TELL]:11}  {verdict}"
             )
     return all_met
 

@@ -62,7 +62,16 @@ def profile_of(marks, own_hogs=False):
     return json.dumps(profile).encode()
 
 
+def timeline_of(marks):
+    """As the profiler writes it."""
+    profile = json.loads(profile_of(marks))
+    wait = profile["threads"][0]["cpu_wait"]
+    facts = f"cpu_waits=10 {wait['observed_ns']} {wait['waiting_ns']}", f"cpu_time={profile['cpu_time_ns']}"
+    return "".join(f"# zonetrace fact: {fact}\n" for fact in facts).encode() + text_of(marks, False)
+
+
 FORMS = {
+    "timeline": timeline_of,
     "markers": lambda marks: text_of(marks, False),
     "switches": lambda marks: text_of(marks, True),
     "profile": profile_of,
@@ -124,7 +133,7 @@ def test_the_gate(gate, why, old, new, change, status):
 @pytest.mark.parametrize("runs", [1, 5])
 @pytest.mark.parametrize(
     "gate, status",
-    [("switches", 0), ("profile", 0), ("markers", 5), ("crowded switches", 5), ("crowded profile", 5)],
+    [("switches", 0), ("profile", 0), ("timeline", 0), ("markers", 5), ("crowded switches", 5), ("crowded profile", 5)],
     indirect=["gate"],
 )
 def test_waits_that_only_new_has_pass_if_other_programs_caused_them(gate, status, runs):

@@ -34,6 +34,14 @@ TEST(Timeline, IsChromeJsonWithParentsFirst) {
 )");
 }
 
+TEST(Timeline, SaysHowLongItsThreadsWaitedForACpu) {
+  const zones::Timeline timeline = {{"main", 7, {{"frame", 5, 3000}}, profiles::CpuWait{4000, 900}}};
+  EXPECT_NE(
+      zones::chrome_json(timeline, 3, 3100)
+          .find(R"("# zonetrace fact: cpu_waits=7 4000 900\u000a# zonetrace fact: cpu_time=3100\u000a")"),
+      std::string::npos);
+}
+
 TEST(Timeline, KeepsTheNewestZonesOfLivingAndEndedThreads) {
   const Folder folder;
   Profiler p;

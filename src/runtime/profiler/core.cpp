@@ -105,6 +105,11 @@ void Core::reset(const ProfilerOptions* options) {
   if (budgets_) budgets_->reset_counts();
 }
 
+std::optional<std::int64_t> Core::cpu_time() const {
+  const std::optional<std::int64_t> now = os::process_cpu_time();
+  return now && cpu_time_before_ ? std::optional(*now - *cpu_time_before_) : std::nullopt;
+}
+
 Profile Core::snapshot() {
   profiles::Data data;
   std::vector<LaneCounts> living;
@@ -119,8 +124,7 @@ Profile Core::snapshot() {
               .clock_step = clock.step(),
               .sampling = sampling_,
               .notes = notes_};
-  if (const auto cpu_time = os::process_cpu_time(); cpu_time && cpu_time_before_)
-    data.run.cpu_time = *cpu_time - *cpu_time_before_;
+  data.run.cpu_time = cpu_time();
   const TickScale scale = clock.scale_for(largest);
   if (budgets_) budgets_->add_notes(data.run.notes);
   archive_.copy_to(data);
@@ -190,6 +194,7 @@ void Core::set_timeline_capacity(std::size_t capacity) {
 
 Result<void> Core::write_timeline(const std::filesystem::path& file) {
   Timeline timeline;
+  std::optional<std::int64_t> used;
   {
     const std::lock_guard lock(mutex_);
     if (!had_timeline_)
@@ -197,8 +202,9 @@ Result<void> Core::write_timeline(const std::filesystem::path& file) {
     const TickScale scale = surroundings_.clock.fresh_scale();
     for (const auto& lane : lanes_) timeline.push_back(lane->timeline(scale));
     archive_.copy_to(timeline);
+    used = cpu_time();
   }
-  return files::write_whole_file(file, chrome_json(std::move(timeline), os::process_id()));
+  return files::write_whole_file(file, chrome_json(std::move(timeline), os::process_id(), used));
 }
 
 Result<void> Core::set_budget(Budgets::Rule rule) {

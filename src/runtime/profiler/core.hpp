@@ -67,6 +67,8 @@ class Core {
  private:
   void tick();
   void update_lanes();
+  /// Of the process since the last reset. The caller holds `mutex_`.
+  std::optional<std::int64_t> cpu_time() const;
 
   const std::uint64_t id_;
   std::atomic<ZoneMode>& mode_;

@@ -108,6 +108,7 @@ LaneCounts Lane::counts() {
 TimelineRow Lane::timeline(const TickScale& scale) {
   TimelineRow row{identity_.name, identity_.id};
   const std::lock_guard lock(mutex_);
+  row.cpu_wait = cpu_wait_.read();
   const Ticks copied_at = surroundings_.clock.now();
   std::vector<Ring::Entry> open;
   for (const Node* node = current_.acquire(); node != paths_.root(); node = node->parent) {

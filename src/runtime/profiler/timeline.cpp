@@ -16,9 +16,22 @@ void append_microseconds(std::string& out, std::int64_t nanoseconds) {
   out.append(std::to_string(1000 + nanoseconds % 1000), 1, 3);
 }
 
+/// As remarks, by which `diff` tells a busy machine from a slow program.
+std::string load_facts(const Timeline& timeline, std::optional<std::int64_t> cpu_time) {
+  std::string waits;
+  for (const TimelineRow& row : timeline) {
+    if (row.zones.empty() || !row.cpu_wait) continue;
+    for (const std::int64_t number : {row.thread_id, row.cpu_wait->observed, row.cpu_wait->waiting})
+      waits.append(waits.empty() ? "" : " ").append(std::to_string(number));
+  }
+  if (waits.empty()) return "";
+  return "# zonetrace fact: cpu_waits=" + waits + "\n" +
+         (cpu_time ? "# zonetrace fact: cpu_time=" + std::to_string(*cpu_time) + "\n" : "");
+}
+
 }  // namespace
 
-std::string chrome_json(Timeline timeline, std::int64_t process_id) {
+std::string chrome_json(Timeline timeline, std::int64_t process_id, std::optional<std::int64_t> cpu_time) {
   std::string out = R"({"displayTimeUnit":"ms","traceEvents":[)";
   std::int64_t invented_id = first_invented_id;
   for (TimelineRow& row : timeline) {
@@ -45,7 +58,12 @@ std::string chrome_json(Timeline timeline, std::int64_t process_id) {
       out += zone.is_open ? R"(,"args":{"open":true}})" : "}";
     }
   }
-  return out += "\n]}\n";
+  out += "\n]";
+  if (const std::string facts = load_facts(timeline, cpu_time); !facts.empty()) {
+    text::append_json_string(out += R"(,"metadata":{"zonetrace":)", facts);
+    out += '}';
+  }
+  return out += "}\n";
 }
 
 }  // namespace zonetrace::zones

@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "runtime/profile/data.hpp"
 
 namespace zonetrace::zones {
 
@@ -21,11 +24,13 @@ struct TimelineRow {
   /// 0 unless it is a thread.
   std::int64_t thread_id = 0;
   std::deque<TimelineZone> zones;
+  std::optional<profiles::CpuWait> cpu_wait;
 };
 
 using Timeline = std::vector<TimelineRow>;
 
 /// In the Trace Event Format, which Perfetto, speedscope and chrome://tracing open.
-std::string chrome_json(Timeline timeline, std::int64_t process_id);
+std::string chrome_json(Timeline timeline, std::int64_t process_id,
+                        std::optional<std::int64_t> cpu_time = {});
 
 }  // namespace zonetrace::zones

@@ -10,6 +10,7 @@
 #include "trace/analysis/fold_thread_history.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/model/names.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
 namespace slice_folding {
@@ -161,6 +162,26 @@ void keep_kinds(const Model& model, std::vector<std::string> kinds, std::vector<
   });
 }
 
+/// The profiler's timeline says how long each thread waited for a CPU in all. That tells of the timeline only
+/// if it holds about all of that time, and not just the newest zones.
+void add_stated_waits(const Model& model, profiles::Data& data) {
+  const auto take_number = [](std::string_view& text) {
+    return std::max<std::int64_t>(to_integer<std::int64_t>(take_word(text)).value_or(0), 0);
+  };
+  const std::int64_t length = model.last_ts() - model.first_ts();
+  std::map<std::int64_t, profiles::CpuWait> waits;
+  for (std::string_view rest = model.fact("cpu_waits"); !rest.empty();) {
+    profiles::CpuWait& wait = waits[take_number(rest)];
+    profiles::add_to(wait.observed, take_number(rest));
+    profiles::add_to(wait.waiting, take_number(rest));
+    if (wait.observed - length > length / 2) return;
+  }
+  for (profiles::Thread& thread : data.threads) {
+    if (const auto wait = waits.find(thread.id); wait != waits.end()) thread.cpu_wait = wait->second;
+  }
+  if (std::string_view time = model.fact("cpu_time"); !time.empty()) data.run.cpu_time = take_number(time);
+}
+
 }  // namespace
 }  // namespace slice_folding
 
@@ -183,7 +204,10 @@ LoadedProfile fold_slices(const Model& model, const ProfileFilter& filter) {
   }
 
   folder.finish();
-  if (!filter.rows.from && !filter.rows.to) loaded.data.run.cpu_time = folder.cpu_time();
+  if (!filter.rows.from && !filter.rows.to) {
+    loaded.data.run.cpu_time = folder.cpu_time();
+    slice_folding::add_stated_waits(model, loaded.data);
+  }
   if (model.slices.ts.size() == 0) {
     loaded.notes.emplace_back(
         "this trace has no slices; record with markers, such as atrace's gfx and view categories");

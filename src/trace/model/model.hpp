@@ -293,9 +293,9 @@ inline std::string_view without_quote(std::string_view detail) {
 }
 
 /// The facts that tell of the recording and not of its file, and so are written with it and read back.
-inline constexpr std::string_view recording_facts[] = {"scope",     "command", "kernel", "clock",
-                                                       "time_unit", "device",  "build",  "architecture",
-                                                       "chip",      "sdk",     "cut"};
+inline constexpr std::string_view recording_facts[] = {
+    "scope",        "command", "kernel", "clock", "time_unit", "device",  "build",
+    "architecture", "chip",    "sdk",    "cut",   "cpu_waits", "cpu_time"};
 
 struct Model {
   StringPool strings;
