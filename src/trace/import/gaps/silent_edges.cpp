@@ -59,7 +59,8 @@ class SilenceJudge {
     for (const Cpu& cpu : m_.cpus) {
       const auto [first, last] = coverage_[cpu.id];
       const auto add = [&](Interval span, std::int64_t least, GapReason reason) {
-        const Timestamp end = span.to;
+        const auto last_gap = m_.gap_index.first_on(cpu.id, {span.to - 1, span.to});
+        const Timestamp end = last_gap ? before(*last_gap, span).to : span.to;
         if (const auto gap = m_.gap_index.first_on(cpu.id, span)) span = before(*gap, span);
         if (span.length() < least) return;
         silences_of_[cpu.id].push_back(silences_.size());
