@@ -114,7 +114,9 @@ def test_a_wait_that_began_before_a_cut_keeps_its_cpus_holder(tmp_path, out, sta
 
 
 def test_what_a_trace_skipped_stays_skipped(tmp_path, out):
-    (tmp_path / "stacks").write_text(switch(0, IDLE, "R", GAME) + " => schedule\n" + switch(9, GAME, "S", IDLE))
+    (tmp_path / "stacks").write_text(
+        switch(0, IDLE, "R", GAME) + " => schedule\n" + switch(9, GAME, "S", IDLE)
+    )
     assert "partial" in run("summary", tmp_path / "stacks")[0]
     assert "partial" in run("summary", written(tmp_path / "stacks", out))[0]
 
@@ -123,7 +125,9 @@ def test_a_share_of_a_cpu_is_of_the_recorded_time(tmp_path):
     stays = [switch(0, IDLE, "R", GAME), switch(1000, GAME, "S", IDLE), "CPU:0 [LOST 5 EVENTS]\n"]
     stays += [switch(9000, IDLE, "R", GAME), switch(10000, GAME, "S", IDLE)]
     (tmp_path / "holed").write_text("".join(stays))
-    assert json.loads(run("summary", tmp_path / "holed", "--format", "json")[0])["processes"][0]["share"] == 100
+    assert (
+        json.loads(run("summary", tmp_path / "holed", "--format", "json")[0])["processes"][0]["share"] == 100
+    )
 
 
 def test_what_a_cut_divides_is_not_judged(phone, out):

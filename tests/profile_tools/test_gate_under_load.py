@@ -133,7 +133,14 @@ def test_the_gate(gate, why, old, new, change, status):
 @pytest.mark.parametrize("runs", [1, 5])
 @pytest.mark.parametrize(
     "gate, status",
-    [("switches", 0), ("profile", 0), ("timeline", 0), ("markers", 5), ("crowded switches", 5), ("crowded profile", 5)],
+    [
+        ("switches", 0),
+        ("profile", 0),
+        ("timeline", 0),
+        ("markers", 5),
+        ("crowded switches", 5),
+        ("crowded profile", 5),
+    ],
     indirect=["gate"],
 )
 def test_waits_that_only_new_has_pass_if_other_programs_caused_them(gate, status, runs):

@@ -60,7 +60,11 @@ function trust({ answers }) {
       "p",
       {},
       h("b", {}, good ? "Trust: good. " : "Trust: partial. "),
-      good ? "No sign of lost events." : sentences(1).length > 0 ? "Answers may be incomplete." : "Not all of the file was read.",
+      good
+        ? "No sign of lost events."
+        : sentences(1).length > 0
+          ? "Answers may be incomplete."
+          : "Not all of the file was read.",
     ),
     sentences(1).map((sentence) => h("p", {}, sentence)),
     lesser.length > 0 &&

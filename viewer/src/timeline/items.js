@@ -148,7 +148,9 @@ export function looksOf(trace, search) {
     },
     frame: {
       pixel: (id) =>
-        frame.rows[id].missed === undefined ? theme.pixel.dimmed : theme.pixel[frame.rows[id].missed ? "missed" : "good"],
+        frame.rows[id].missed === undefined
+          ? theme.pixel.dimmed
+          : theme.pixel[frame.rows[id].missed ? "missed" : "good"],
       title: (id) => `${frame.rows[id].missed ? "Missed frame" : "Frame"} ${frame.rows[id].id}`,
       label: (id) => (frame.rows[id].missed ? "▲ " : "") + lengthOf(trace, { kind: "frame", id }),
       facts: (id) => [

@@ -159,7 +159,13 @@ export function frameRows(trace, kind, ids) {
       ),
       new Spans(row.filter(isSlow), table),
     ]),
-    lost: lazy(() => new Spans(row.filter((id) => table.rows[id].dur === undefined), table)),
+    lost: lazy(
+      () =>
+        new Spans(
+          row.filter((id) => table.rows[id].dur === undefined),
+          table,
+        ),
+    ),
     flagged: true,
   }));
 }
