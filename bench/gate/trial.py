@@ -77,7 +77,7 @@ def judge(zonetrace: Path, trial: Path, case: Case, form: str) -> int:
     old, new = (
         [trial / f"{side}{run}.{form}.json" for run in range(case.runs)] for side in ("old", case.change)
     )
-    files = [*old, *new] if case.runs == 1 else ["--old", *old, "--new", *new]
+    files: list[Path | str] = [*old, *new] if case.runs == 1 else ["--old", *old, "--new", *new]
     done = subprocess.run([zonetrace, "diff", *files, "--fail-above", "10%"], capture_output=True, text=True)
     if done.returncode not in (PASSED, FAILED, CANNOT_TELL):
         sys.exit(done.stderr)
