@@ -347,8 +347,10 @@ def test_a_frame_keeps_the_flags_that_perfetto_shows(convert, tmp_path, on_time,
         + packet(21, f76=message(f4=message(f1=1, f2=9, f4=7, f5="layer") + surface))
         + packet(22, f76=message(f2=message(f1=2, f2=9, f3=7) + display))
     )
-    written = convert(source, "perfetto").read_bytes()
-    assert surface in written and display in written
+    run("view", source, "-o", tmp_path / "page.html")
+    for trace in source, tmp_path / "page.html", convert(source, "systrace"):
+        written = convert(trace, "perfetto").read_bytes()
+        assert surface in written and display in written, trace
 
 
 def test_sqlite_has_the_tables(convert):

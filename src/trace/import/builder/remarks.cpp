@@ -154,8 +154,8 @@ bool Builder::add_remark(std::string_view line) {
   } else if (take_label(line, "missing:")) {
     if (const auto gap = read_gap(line)) model_.gaps.push_back(*gap);
   } else if (take_label(line, "unknown:")) {
-    remarks_.unknown_lengths.push_back(
-        {take_time(line), take_time(line), take_enum(line, SliceKind::kernel)});
+    const SliceTracker::Outline slice{take_time(line), take_time(line), take_enum(line, SliceKind::kernel)};
+    remarks_.unknown_lengths.push_back(slice);
   } else if (take_label(line, "state:")) {
     read_state_remark(line);
   } else if (take_label(line, "frame:")) {

@@ -75,8 +75,8 @@ StackId ChromeTrace::stack_of(StringId key) {
 
 void ChromeTrace::confirm_unfinished_slices() {
   std::map<std::pair<std::int32_t, std::int32_t>, Timestamp> last_starts;
-  for (auto row = order_.rbegin(); row != order_.rend(); ++row) {
-    AppEvent& event = events_[*row];
+  for (std::size_t place = order_.size(); place-- > 0;) {
+    AppEvent& event = events_[order_[place]];
     auto* slice = std::get_if<app::Slice>(&event.detail);
     if (slice == nullptr) continue;
     const Timestamp last_start = last_starts.try_emplace({event.pid, event.tid}, event.ts).first->second;

@@ -174,6 +174,10 @@ void for_each_column(AnyModel& m, Column&& column) {
   column("surface.display_token", m.frame_timeline, &TimelineFrame::display_token, means::number);
   column("surface.present_type", m.frame_timeline, &TimelineFrame::present_type, means::number);
   column("surface.jank_type", m.frame_timeline, &TimelineFrame::jank_type, means::number);
+  if (column.has("surface.on_time_finish")) {
+    column("surface.on_time_finish", m.frame_timeline, &TimelineFrame::on_time_finish, means::flag);
+    column("surface.gpu_composition", m.frame_timeline, &TimelineFrame::gpu_composition, means::flag);
+  }
 }
 
 /// A state's `detail` is a CPU, a waker or a function, by the state.
