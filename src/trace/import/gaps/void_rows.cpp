@@ -42,8 +42,10 @@ void void_stays(Model& m) {
     if (!gaps.first_in(span) || !m.gap_index.first_on(stays.cpu[row], span)) continue;
     if (stays.dur[row].is_known()) {
       Thread& thread = m.threads[stays.utid[row]];
-      thread.cpu_dur -= span.length();
-      if (thread.upid != none) m.processes[thread.upid].cpu_dur -= span.length();
+      // A damaged page may state a total that is less than its stays.
+      const auto take_from = [&](std::int64_t& total) { total -= std::min(total, span.length()); };
+      take_from(thread.cpu_dur);
+      if (thread.upid != none) take_from(m.processes[thread.upid].cpu_dur);
     }
     stays.dur[row] = Duration::at_most(span.length());
     stays.end_state[row] = State::unknown;
