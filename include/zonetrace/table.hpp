@@ -66,9 +66,19 @@ enum class Unit {
   percent,    ///< 0 to 100.
 };
 
+/// What the cells of a column hold, apart from NULL.
+enum class ColumnType {
+  any,  ///< Both text and numbers, or not known.
+  integer,
+  real,
+  number,  ///< Both integers and reals.
+  text,
+};
+
 struct Column {
   std::string name;
   Unit unit = Unit::none;
+  ColumnType type = ColumnType::any;
 };
 
 /// Rows under named columns: the result of every question. Copies are cheap and share their cells,
@@ -125,7 +135,8 @@ class Table {
   std::function<Result<void>()> status_;
 };
 
-/// Makes a Table that owns its cells.
+/// Makes a Table that owns its cells. A column that is given no type takes that of its cells, and one whose
+/// cells do not fit its type gets a wider one.
 class TableBuilder {
  public:
   explicit TableBuilder(std::vector<Column> columns);

@@ -79,6 +79,23 @@ void Table::add_column(Column column, Reader reader) {
 struct TableBuilder::Cells {
   enum class Type : std::uint8_t { null, integer, real, text };
 
+  using TypeSet = unsigned;
+
+  static constexpr TypeSet set_of(Type type) { return type == Type::null ? 0 : 1U << static_cast<int>(type); }
+
+  static ColumnType type_that_holds(ColumnType declared, TypeSet seen) {
+    constexpr std::pair<ColumnType, TypeSet> narrowest_first[] = {
+        {ColumnType::integer, set_of(Type::integer)},
+        {ColumnType::real, set_of(Type::real)},
+        {ColumnType::text, set_of(Type::text)},
+        {ColumnType::number, set_of(Type::integer) | set_of(Type::real)}};
+    for (const auto& [type, holds] : narrowest_first) seen |= type == declared ? holds : 0;
+    for (const auto& [type, holds] : narrowest_first) {
+      if (seen != 0 && (seen & ~holds) == 0) return type;
+    }
+    return ColumnType::any;
+  }
+
   std::deque<Type> types;
   std::deque<std::uint64_t> bits;  // for text, its index in text_starts
   std::deque<std::size_t> text_starts{0};
@@ -129,7 +146,12 @@ void TableBuilder::add_cell(const Cell& cell) {
 Table TableBuilder::finish() && {
   const std::size_t width = columns_.size();
   Table table(width == 0 ? 0 : cells_->types.size() / width);
+  std::vector<Cells::TypeSet> seen(width);
+  for (auto type = cells_->types.begin(); type != cells_->types.end();) {
+    for (std::size_t i = 0; i < width && type != cells_->types.end(); ++i) seen[i] |= Cells::set_of(*type++);
+  }
   for (std::size_t i = 0; i < width; ++i) {
+    columns_[i].type = Cells::type_that_holds(columns_[i].type, seen[i]);
     table.add_column(std::move(columns_[i]), [cells = cells_, width, i](std::size_t row, std::string&) {
       return (*cells)[row * width + i];
     });

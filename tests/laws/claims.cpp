@@ -44,7 +44,7 @@ std::vector<RowId> match_slices(const Model& whole, const Model& part) {
   using Key = std::tuple<trace::Timestamp, std::string_view, std::int32_t, std::uint32_t>;
   const auto key_of = [&](const Model& m, RowId row) {
     return Key{std::max(m.slices.ts[row], part.first_ts()), m.strings[m.slices.name[row]],
-               tid_of(m, m.lane_of(row).utid), m.lane_of(row).cpu};
+               tid_of(m, m.slice_track(row).utid), m.slice_track(row).cpu};
   };
   std::multimap<Key, RowId> unmatched;
   for (RowId row = 0; row < whole.slices.ts.size(); ++row) {
@@ -55,7 +55,7 @@ std::vector<RowId> match_slices(const Model& whole, const Model& part) {
   for (RowId row = 0; row < matches.size(); ++row) {
     const auto [first, end] = unmatched.equal_range(key_of(part, row));
     if (first == end) {
-      const bool is_carried_over = part.lane_of(row).kind == trace::SliceKind::kernel &&
+      const bool is_carried_over = part.slice_track(row).kind == trace::SliceKind::kernel &&
                                    part.slices.ts[row] == part.first_ts() && !part.slices.dur[row].is_known();
       if (is_carried_over) matches[row] = unplaced;
       continue;

@@ -71,17 +71,18 @@ class LawTrial {
     Filter filter;
     if (range.from != 0)
       filter = {.from = std::to_string(range.from) + "ns", .to = std::to_string(range.to) + "ns"};
-    const trace::RowId slice = model_.lanes.empty() ? trace::none : random_() % model_.slices.ts.size();
-    const trace::Lane lane = slice == trace::none ? trace::Lane() : model_.lane_of(slice);
-    const auto by = lane.utid == trace::none || model_.process_of(lane) == trace::none ? 0 : random_() % 5;
-    const Value tid = by == 2 ? Value(model_.threads[lane.utid].tid) : Value();
-    const Value pid = by == 1 ? Value(model_.processes[model_.process_of(lane)].pid) : Value();
+    const trace::RowId slice =
+        model_.slice_tracks.empty() ? trace::none : random_() % model_.slices.ts.size();
+    const trace::SliceTrack track = slice == trace::none ? trace::SliceTrack() : model_.slice_track(slice);
+    const auto by = track.utid == trace::none || model_.process_of(track) == trace::none ? 0 : random_() % 5;
+    const Value tid = by == 2 ? Value(model_.threads[track.utid].tid) : Value();
+    const Value pid = by == 1 ? Value(model_.processes[model_.process_of(track)].pid) : Value();
     if (by == 1) filter.processes = {std::to_string(pid.integer())};
     if (by == 2) filter.threads = {std::to_string(tid.integer())};
     if (by == 3) filter.cpus = {any_cpu_and_time().first, any_cpu_and_time().first};
     if (by == 4) filter.names = {std::string(model_.strings[model_.slices.name[slice]])};
     SCOPED_TRACE("cut " + describe(range) + " by " + std::to_string(by) + " of thread " +
-                 (by == 0 ? "-" : std::to_string(model_.threads[lane.utid].tid)));
+                 (by == 0 ? "-" : std::to_string(model_.threads[track.utid].tid)));
     const auto gaps = whole_.table("gap").value();
     const Result<Trace> part = cut(whole_, filter, {.keep_names = true});
     if (!part && trace::contains(part.error().message, "nothing is left")) return;

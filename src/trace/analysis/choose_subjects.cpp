@@ -28,9 +28,9 @@ class SubjectMaker {
   }
 
   Subject operator()(RowId slice) const {
-    const auto app = model_.lane_of(slice).utid == none ? app_threads_.find(slice) : app_threads_.end();
+    const auto app = model_.slice_track(slice).utid == none ? app_threads_.find(slice) : app_threads_.end();
     if (app != app_threads_.end()) return {slice, app->second, known_part_of_slice(model_, slice)};
-    const bool has_worker = model_.lane_of(slice).utid != none || is_whole_so_far(model_, slice);
+    const bool has_worker = model_.slice_track(slice).utid != none || is_whole_so_far(model_, slice);
     return {slice, has_worker ? worker_of(model_, slice) : none, reach_of_slice(model_, slice)};
   }
 
@@ -73,7 +73,7 @@ std::vector<RowId> slowest_first(const Model& m, const std::vector<RowId>& slice
   std::vector<std::pair<std::int64_t, RowId>> order;
   order.reserve(slices.size());
   for (const RowId slice : slices) {
-    const bool is_ranked = m.slices.dur[slice].is_known() || m.lane_of(slice).kind == SliceKind::thread;
+    const bool is_ranked = m.slices.dur[slice].is_known() || m.slice_track(slice).kind == SliceKind::thread;
     order.emplace_back(is_ranked ? -known_part_of_slice(m, slice).length() : 1, slice);
   }
   std::sort(order.begin(), order.end());
@@ -114,11 +114,11 @@ std::vector<RowId> default_slices(Selector& selector, std::size_t at_least) {
   if (!slices.empty()) return slices;
   slices = select_slices(selector);
   const auto is_outermost = [&](RowId slice) {
-    return m.lane_of(slice).kind == SliceKind::thread && m.slices.depth[slice] == 0;
+    return m.slice_track(slice).kind == SliceKind::thread && m.slices.depth[slice] == 0;
   };
   // A zone around the whole run would hide everything else.
   const auto is_worth_it = [&](RowId slice) {
-    return m.lane_of(slice).kind == SliceKind::thread && m.slices.dur[slice].is_known();
+    return m.slice_track(slice).kind == SliceKind::thread && m.slices.dur[slice].is_known();
   };
   if (std::count_if(slices.begin(), slices.end(), is_outermost) >=
       static_cast<std::ptrdiff_t>(slowest_slices)) {

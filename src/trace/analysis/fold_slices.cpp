@@ -28,7 +28,7 @@ class Folder {
         model_(selector.model()),
         data_(data),
         histories_(model_),
-        thread_of_lane_(model_.lanes.size(), none),
+        thread_of_track_(model_.slice_tracks.size(), none),
         path_of_slice_(model_.slices.ts.size(), CallTree::root) {}
 
   bool has_parent_of(RowId slice) const { return parent_path(slice) != CallTree::root; }
@@ -61,7 +61,7 @@ class Folder {
     if (dur.is_known()) measures.spread.add_call(dur.extent());
     measures.merge(
         {.open_time = dur.is_open() ? to - from : 0,
-         .waiting_for_cpu = histories_.time_waiting_for_cpu(model_.lane_of(slice).utid, from, to)});
+         .waiting_for_cpu = histories_.time_waiting_for_cpu(model_.slice_track(slice).utid, from, to)});
   }
 
   void finish() {
@@ -72,8 +72,8 @@ class Folder {
   /// Of the processes whose slices were added, over the whole trace.
   std::optional<std::int64_t> cpu_time() const {
     std::set<Upid> processes;
-    for (std::size_t lane = 0; lane < thread_of_lane_.size(); ++lane) {
-      if (thread_of_lane_[lane] != none) processes.insert(model_.process_of(model_.lanes[lane]));
+    for (std::size_t track = 0; track < thread_of_track_.size(); ++track) {
+      if (thread_of_track_[track] != none) processes.insert(model_.process_of(model_.slice_tracks[track]));
     }
     if (model_.sched.ts.empty() || processes.contains(none)) return std::nullopt;
     std::int64_t sum = 0;
@@ -88,7 +88,7 @@ class Folder {
       return model_.slices.ts[row] + model_.slices.dur[row].extent();
     };
     if (!model_.slices.dur[slice].is_open()) return stated_end(slice);
-    Timestamp end = histories_.end_of(model_.lane_of(slice).utid);
+    Timestamp end = histories_.end_of(model_.slice_track(slice).utid);
     const RowId parent = model_.slices.parent[slice];
     if (const auto open = open_ends_.find(parent); open != open_ends_.end()) {
       end = open->second;
@@ -112,21 +112,21 @@ class Folder {
     return parent == none ? CallTree::root : path_of_slice_[parent];
   }
 
-  std::string name_of_lane(const Lane& lane) const {
-    StringId name = lane.utid != none ? model_.threads[lane.utid].name : lane.track;
-    if (name == none && lane.upid != none) name = model_.processes[lane.upid].name;
+  std::string name_of_track(const SliceTrack& track) const {
+    StringId name = track.utid != none ? model_.threads[track.utid].name : track.name;
+    if (name == none && track.upid != none) name = model_.processes[track.upid].name;
     if (name != none) return std::string(model_.strings[name]);
-    if (lane.utid != none) return fmt::format("thread {}", model_.threads[lane.utid].tid);
-    return lane.cpu != none ? fmt::format("CPU {}", lane.cpu) : std::string(name_of(lane.kind));
+    if (track.utid != none) return fmt::format("thread {}", model_.threads[track.utid].tid);
+    return track.cpu != none ? fmt::format("CPU {}", track.cpu) : std::string(name_of(track.kind));
   }
 
   profiles::Thread& thread_of(RowId slice) {
-    std::uint32_t& index = thread_of_lane_[model_.slices.lane[slice]];
+    std::uint32_t& index = thread_of_track_[model_.slices.track[slice]];
     if (index == none) {
-      const Lane& lane = model_.lane_of(slice);
+      const SliceTrack& track = model_.slice_track(slice);
       index = static_cast<std::uint32_t>(data_.threads.size());
-      data_.threads.push_back({.name = name_of_lane(lane),
-                               .id = lane.utid == none ? 0 : std::max(model_.threads[lane.utid].tid, 0)});
+      data_.threads.push_back({.name = name_of_track(track),
+                               .id = track.utid == none ? 0 : std::max(model_.threads[track.utid].tid, 0)});
     }
     return data_.threads[index];
   }
@@ -135,7 +135,7 @@ class Folder {
   const Model& model_;
   profiles::Data& data_;
   ThreadHistories histories_;
-  std::vector<std::uint32_t> thread_of_lane_;
+  std::vector<std::uint32_t> thread_of_track_;
   std::vector<CallTree::Id> path_of_slice_;
   /// The slices whose ends were lost, children first, each with the time of the known slices within it.
   std::map<RowId, std::int64_t, std::greater<>> lost_;
@@ -146,7 +146,7 @@ class Folder {
 /// Slices of other kinds overlap those of threads, so adding them would count that time twice.
 void keep_kinds(const Model& model, std::vector<std::string> kinds, std::vector<RowId>& slices,
                 std::vector<std::string>& notes) {
-  const auto kind_of = [&](RowId slice) { return model.lane_of(slice).kind; };
+  const auto kind_of = [&](RowId slice) { return model.slice_track(slice).kind; };
   std::erase_if(slices, [&](RowId slice) { return kind_of(slice) == SliceKind::instant; });
   if (kinds.empty()) {
     if (std::none_of(slices.begin(), slices.end(),

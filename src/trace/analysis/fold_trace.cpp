@@ -20,7 +20,7 @@ bool folds_samples(Selector& selector, const ProfileFilter& filter, const Sample
   if (samples.wanted) return true;
   const std::vector<RowId> slices = select_slices(selector);
   if (std::any_of(slices.begin(), slices.end(),
-                  [&](RowId slice) { return model.lane_of(slice).kind == SliceKind::thread; })) {
+                  [&](RowId slice) { return model.slice_track(slice).kind == SliceKind::thread; })) {
     return false;
   }
   return slices.empty() || !select_samples(selector).empty();

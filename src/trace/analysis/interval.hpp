@@ -18,7 +18,7 @@ inline Interval reach_of_slice(const Model& m, RowId slice) {
 /// The slice's thread. For one of a whole process, the thread that ended or began it; `none` for an
 /// interrupt.
 inline Utid worker_of(const Model& m, RowId slice) {
-  return m.lane_of(slice).utid != none ? m.lane_of(slice).utid : m.async_threads.find(slice);
+  return m.slice_track(slice).utid != none ? m.slice_track(slice).utid : m.async_threads.find(slice);
 }
 
 // The known part of a row is the time for which it certainly lasted: all of it, its time so far if it never
@@ -44,7 +44,7 @@ inline Interval known_part_of_slice(const Model& m, RowId slice) {
   const Interval span = reach_of_slice(m, slice);
   if (!m.slices.dur[slice].is_lost()) return span;
   // With no gap, it is what a cut kept of a slice; or kernel work whose end was never logged.
-  const bool was_cut = m.lane_of(slice).kind != SliceKind::kernel && !m.fact("cut").empty();
+  const bool was_cut = m.slice_track(slice).kind != SliceKind::kernel && !m.fact("cut").empty();
   return before(m.gap_index.first_hiding_all(span).value_or(was_cut ? Interval{span.to, span.to} : span),
                 span);
 }

@@ -71,14 +71,15 @@ inline RowsByKey states_by_thread(const Model& m) {
 
 /// Only `thread` slices.
 inline RowsByKey slices_by_thread(const Model& m) {
-  return {m.slices.ts.size(), m.threads.size(),
-          [&](RowId row) { return m.lane_of(row).kind == SliceKind::thread ? m.lane_of(row).utid : none; }};
+  return {m.slices.ts.size(), m.threads.size(), [&](RowId row) {
+            return m.slice_track(row).kind == SliceKind::thread ? m.slice_track(row).utid : none;
+          }};
 }
 
 inline RowsByKey samples_by_cpu(const Model& m, std::string_view counter) {
   const StringId name = m.strings.find(counter);
   return {m.counters.ts.size(), cpu_slots(m),
-          [&](RowId row) { return m.track_of(row).name == name ? m.track_of(row).cpu : none; }};
+          [&](RowId row) { return m.counter_track(row).name == name ? m.counter_track(row).cpu : none; }};
 }
 
 }  // namespace zonetrace::trace

@@ -69,7 +69,7 @@ void note_values_at_start(Selector& selector, const std::vector<bool>& tracks) {
   }
   for (const RowId row : last) {
     if (row == none) continue;
-    const CounterTrack& track = m.track_of(row);
+    const CounterTrack& track = m.counter_track(row);
     const std::int64_t value = m.counters.value[row];
     selector.note(
         fmt::format("before the range, {}{} was last {}", m.strings[track.name],
@@ -151,14 +151,15 @@ std::vector<RowId> select_slices(Selector& selector) {
     for (const StringId name : m.slices.name) names[name] = {.name = m.strings[name], .by_base_name = true};
   }
   const std::vector<bool> named = selector.match_names(names, "slice");
-  std::vector<bool> lanes;
-  for (const Lane& lane : m.lanes) {
-    const bool of_process = lane.utid == none && selector.filter().threads.empty();
-    lanes.push_back((of_process ? selector.process_passes(lane.upid) : selector.thread_passes(lane.utid)) &&
-                    selector.cpu_passes(lane.cpu));
+  std::vector<bool> tracks;
+  for (const SliceTrack& track : m.slice_tracks) {
+    const bool of_process = track.utid == none && selector.filter().threads.empty();
+    tracks.push_back(
+        (of_process ? selector.process_passes(track.upid) : selector.thread_passes(track.utid)) &&
+        selector.cpu_passes(track.cpu));
   }
   return rows_where(m.slices.ts.size(), [&](RowId row) {
-    return lanes[m.slices.lane[row]] && named[m.slices.name[row]] &&
+    return tracks[m.slices.track[row]] && named[m.slices.name[row]] &&
            selector.span_passes(m.slices.ts[row], m.slices.dur[row]);
   });
 }

@@ -110,7 +110,7 @@ struct LazyBaseNames {
 
 TableView slice_view(const SharedModel& model) {
   ViewMaker t(model, model->slices.ts.size());
-  const auto utid = [](const Model& m, Row r) { return m.lane_of(r).utid; };
+  const auto utid = [](const Model& m, Row r) { return m.slice_track(r).utid; };
   t.row_number("id");
   t.time("ts", [](const Model& m, Row r) { return m.slices.ts[r]; });
   t.duration("dur", [](const Model& m, Row r) { return dur_or_null(m.slices.dur[r]); });
@@ -119,10 +119,10 @@ TableView slice_view(const SharedModel& model) {
     std::call_once(lazy->once, [&] { lazy->names.emplace(m); });
     return lazy->names->of(static_cast<RowId>(r));
   });
-  t.text("kind", 2, [](const Model& m, Row r) { return name_of(m.lane_of(r).kind); });
+  t.text("kind", 2, [](const Model& m, Row r) { return name_of(m.slice_track(r).kind); });
   t.integer("utid", t.threads(), [utid](const Model& m, Row r) { return id_or_null(utid(m, r)); });
-  t.integer("cpu", t.cpus(), [](const Model& m, Row r) { return id_or_null(m.lane_of(r).cpu); });
-  t.text("track", 5, [](const Model& m, Row r) { return text_or_null(m, m.lane_of(r).track); });
+  t.integer("cpu", t.cpus(), [](const Model& m, Row r) { return id_or_null(m.slice_track(r).cpu); });
+  t.text("track", 5, [](const Model& m, Row r) { return text_or_null(m, m.slice_track(r).name); });
   t.integer("depth", 4, [](const Model& m, Row r) { return m.slices.depth[r]; });
   t.integer("parent_id", t.rows() / 3, [](const Model& m, Row r) { return id_or_null(m.slices.parent[r]); });
   t.duration("self_dur", [](const Model& m, Row r) {
@@ -130,7 +130,7 @@ TableView slice_view(const SharedModel& model) {
     return dur.is_known() ? Cell(dur.extent() - m.slices.child_dur[r]) : Cell();
   });
   t.thread_columns(utid);
-  t.process_columns([](const Model& m, Row r) { return m.process_of(m.lane_of(r)); });
+  t.process_columns([](const Model& m, Row r) { return m.process_of(m.slice_track(r)); });
   return t.finish();
 }
 
@@ -154,14 +154,14 @@ TableView flow_view(const SharedModel& model) {
 TableView counter_view(const SharedModel& model) {
   ViewMaker t(model, model->counters.ts.size());
   t.time("ts", [](const Model& m, Row r) { return m.counters.ts[r]; });
-  t.text("name", 20, [](const Model& m, Row r) { return m.strings[m.track_of(r).name]; });
+  t.text("name", 20, [](const Model& m, Row r) { return m.strings[m.counter_track(r).name]; });
   t.add("value", Unit::none, {.type = ColumnTraits::Type::number, .distinct = t.rows() / 10},
         [](const Model& m, Row r) {
-          return m.track_of(r).real ? Cell(std::bit_cast<double>(m.counters.value[r]))
-                                    : Cell(m.counters.value[r]);
+          return m.counter_track(r).real ? Cell(std::bit_cast<double>(m.counters.value[r]))
+                                         : Cell(m.counters.value[r]);
         });
-  t.process_columns([](const Model& m, Row r) { return m.track_of(r).upid; });
-  t.integer("cpu", t.cpus(), [](const Model& m, Row r) { return id_or_null(m.track_of(r).cpu); });
+  t.process_columns([](const Model& m, Row r) { return m.counter_track(r).upid; });
+  t.integer("cpu", t.cpus(), [](const Model& m, Row r) { return id_or_null(m.counter_track(r).cpu); });
   return t.finish();
 }
 

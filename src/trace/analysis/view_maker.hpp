@@ -58,7 +58,10 @@ class ViewMaker {
   template <class Get>
   void add(std::string name, Unit unit, ColumnTraits traits, Get get) {
     view_.traits.push_back(traits);
-    view_.table.add_column({std::move(name), unit},
+    const ColumnType type = traits.type == ColumnTraits::Type::text     ? ColumnType::text
+                            : traits.type == ColumnTraits::Type::number ? ColumnType::number
+                                                                        : ColumnType::integer;
+    view_.table.add_column({std::move(name), unit, type},
                            [model = model_, get](std::size_t row, std::string& scratch) {
                              if constexpr (std::is_invocable_v<Get, const Model&, std::size_t>) {
                                return as_cell(get(*model, row));

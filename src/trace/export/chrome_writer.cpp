@@ -6,7 +6,7 @@
 
 #include "runtime/text/escape.hpp"
 #include "trace/analysis/interval.hpp"
-#include "trace/export/remarks.hpp"
+#include "trace/export/annotations.hpp"
 #include "trace/export/steps.hpp"
 #include "trace/export/text/ftrace_lines.hpp"
 #include "trace/model/words.hpp"
@@ -18,7 +18,7 @@ namespace {
 /// because most tools read nothing else.
 class ChromeEvents {
  public:
-  ChromeEvents(const Model& model, Outlet& out) : model_(model), out_(out), json_(out.bytes()) {}
+  ChromeEvents(const Model& model, BufferedWriter& out) : model_(model), out_(out), json_(out.bytes()) {}
 
   void write_all() {
     json_ += R"("traceEvents":[)";
@@ -90,17 +90,17 @@ class ChromeEvents {
   /// And the instants that have no track.
   void write_thread_slices() {
     for (RowId row = 0; row < model_.slices.ts.size(); ++row) {
-      const Lane& lane = model_.lane_of(row);
-      const bool instant = lane.kind == SliceKind::instant && lane.track == none;
-      if (lane.kind != SliceKind::thread && !instant) continue;
+      const SliceTrack& track = model_.slice_track(row);
+      const bool instant = track.kind == SliceKind::instant && track.name == none;
+      if (track.kind != SliceKind::thread && !instant) continue;
       const Duration dur = model_.slices.dur[row];
       open_at(model_.slices.ts[row],
               instant         ? 'i'
               : dur.is_open() ? 'B'
                               : 'X',
-              name_of_slice(row), lane.utid, model_.process_of(lane));
+              name_of_slice(row), track.utid, model_.process_of(track));
       if (instant) {
-        string(R"(,"s":)", lane.utid != none ? "t" : lane.upid != none ? "p" : "g");
+        string(R"(,"s":)", track.utid != none ? "t" : track.upid != none ? "p" : "g");
       } else if (!dur.is_open()) {
         // Left open, it would become the parent of all that follows.
         microseconds(R"(,"dur":)", dur.extent());
@@ -116,11 +116,12 @@ class ChromeEvents {
   void write_process_slices() {
     std::vector<bool> chosen(model_.slices.ts.size());
     for (RowId row = 0; row < chosen.size(); ++row) {
-      const Lane& lane = model_.lane_of(row);
-      chosen[row] = lane.kind == SliceKind::async || (lane.kind == SliceKind::instant && lane.track != none);
+      const SliceTrack& track = model_.slice_track(row);
+      chosen[row] =
+          track.kind == SliceKind::async || (track.kind == SliceKind::instant && track.name != none);
     }
     for (const SliceStep& step : steps_of(model_, chosen).list) {
-      const Upid upid = model_.lane_of(step.slice).upid;
+      const Upid upid = model_.slice_track(step.slice).upid;
       const Utid writer = writer_of(model_, step.slice);
       open_at(step.ts,
               step.ends                        ? 'e'
@@ -145,8 +146,8 @@ class ChromeEvents {
     std::size_t left_out = 0;
     std::int64_t id = 0;
     for (const Flow& flow : model_.flows) {
-      const Lane& from = model_.lane_of(flow.from);
-      const Lane& to = model_.lane_of(flow.to);
+      const SliceTrack& from = model_.slice_track(flow.from);
+      const SliceTrack& to = model_.slice_track(flow.to);
       if (from.kind == SliceKind::kernel) continue;
       const Timestamp start = model_.slices.ts[flow.from];
       const Timestamp end = std::max(start, model_.slices.ts[flow.to]);
@@ -167,7 +168,7 @@ class ChromeEvents {
 
   void write_counters() {
     for (RowId row = 0; row < model_.counters.ts.size(); ++row) {
-      const CounterTrack& track = model_.track_of(row);
+      const CounterTrack& track = model_.counter_track(row);
       if (!track.from_app && track.upid == none) continue;
       if (track.real && !std::isfinite(std::bit_cast<double>(model_.counters.value[row]))) {
         ++not_finite_;
@@ -219,7 +220,7 @@ class ChromeEvents {
   }
 
   const Model& model_;
-  Outlet& out_;
+  BufferedWriter& out_;
   std::string& json_;
   std::string_view separator_ = "\n";
   std::size_t lost_ends_ = 0;
@@ -237,7 +238,7 @@ bool is_in_trace_events(KernelEvents& events, const KernelEvent& event) {
 }
 
 /// The other kernel events, as text in one string.
-void write_system_events(const Model& model, Outlet& out) {
+void write_system_events(const Model& model, BufferedWriter& out) {
   FtraceLines lines(model);
   KernelEvents events(model);
   std::string pending;
@@ -266,14 +267,14 @@ void write_system_events(const Model& model, Outlet& out) {
       // Perfetto refuses the whole file if a line here is neither an event nor a comment.
       [&](const LossMark& gap) { FtraceLines::add_gap(pending += "# zonetrace gap: ", gap); });
   if (!is_open) {
-    const std::string remarks =
-        recording_remarks(model) + loss_remarks(model) + frame_remarks(model) + end_remark(model);
-    if (remarks.empty()) return;
-    text::append_json_string(out.bytes() += ",\n\"metadata\":{\"zonetrace\":", remarks);
+    const std::string annotations = recording_annotations(model) + loss_annotations(model) +
+                                    frame_annotations(model) + end_annotation(model);
+    if (annotations.empty()) return;
+    text::append_json_string(out.bytes() += ",\n\"metadata\":{\"zonetrace\":", annotations);
     out.bytes() += '}';
     return;
   }
-  pending += frame_remarks(model) + end_remark(model);
+  pending += frame_annotations(model) + end_annotation(model);
   pass_on();
   out.bytes() += '"';
   lines.tell_changed_lines(out);
@@ -281,7 +282,7 @@ void write_system_events(const Model& model, Outlet& out) {
 
 }  // namespace
 
-void write_chrome(const Model& model, Outlet& out) {
+void write_chrome(const Model& model, BufferedWriter& out) {
   out.bytes() += R"({"displayTimeUnit":"ms",)";
   ChromeEvents(model, out).write_all();
   write_system_events(model, out);

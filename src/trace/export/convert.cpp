@@ -14,12 +14,13 @@
 
 namespace zonetrace {
 
-void trace::exporting::Outlet::flush() {
+void trace::exporting::BufferedWriter::flush() {
   if (const auto taken = sink_(bytes_); !taken) throw Failure(taken.error().message, taken.error().kind);
   bytes_.clear();
 }
 
-void trace::exporting::Outlet::note(std::size_t count, std::string_view thing, std::string_view what) {
+void trace::exporting::BufferedWriter::note(std::size_t count, std::string_view thing,
+                                            std::string_view what) {
   if (count == 0) return;
   notes_.push_back(fmt::format("{}: {}", text::format_count(static_cast<std::int64_t>(count), thing), what));
 }
@@ -58,7 +59,7 @@ Result<Trace> cut(const Trace& trace, const Filter& filter, const CutOptions& op
 Result<Conversion> convert(const Trace& trace, TraceFormat format, const TextSink& sink, const Filter& filter,
                            const CutOptions& options) {
   return trace::without_throwing<Conversion>([&] {
-    trace::exporting::Outlet out(sink);
+    trace::exporting::BufferedWriter out(sink);
     // The database of a whole trace is its tables as they are.
     CutOptions chosen = options;
     chosen.keep_arguments |=

@@ -57,7 +57,7 @@ class ScratchDatabase {
     }
   }
 
-  void copy_to(Outlet& out) {
+  void copy_to(BufferedWriter& out) {
     run("commit");
     std::vector<char> piece(256 << 10);
     while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), file_.get())) {
@@ -109,7 +109,7 @@ std::string column_list(std::string_view table, const TableView& view) {
 
 }  // namespace
 
-void write_sqlite(const std::shared_ptr<const Model>& model, Outlet& out) {
+void write_sqlite(const std::shared_ptr<const Model>& model, BufferedWriter& out) {
   ScratchDatabase database;
   database.run(
       fmt::format("pragma application_id = {}; pragma user_version = {}", application_id, database_version));

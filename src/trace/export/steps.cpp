@@ -60,8 +60,8 @@ SliceDetail detail_of(const Model& model, RowId slice) {
 
 std::string counter_text(const Model& model, RowId sample) {
   const std::int64_t value = model.counters.value[sample];
-  return model.track_of(sample).real ? fmt::format("{}", std::bit_cast<double>(value))
-                                     : std::to_string(value);
+  return model.counter_track(sample).real ? fmt::format("{}", std::bit_cast<double>(value))
+                                          : std::to_string(value);
 }
 
 std::string counter_name(const Model& model, const CounterTrack& track) {

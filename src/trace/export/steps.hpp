@@ -42,11 +42,13 @@ struct SliceDetail {
 
 SliceDetail detail_of(const Model& model, RowId slice);
 
-inline bool is_instant(const Model& m, RowId slice) { return m.lane_of(slice).kind == SliceKind::instant; }
+inline bool is_instant(const Model& m, RowId slice) {
+  return m.slice_track(slice).kind == SliceKind::instant;
+}
 
 /// The thread of a slice or, for one of a whole process, that which ended it; or `none`.
 inline Utid writer_of(const Model& m, RowId slice) {
-  return m.lane_of(slice).utid != none ? m.lane_of(slice).utid : m.async_threads.find(slice);
+  return m.slice_track(slice).utid != none ? m.slice_track(slice).utid : m.async_threads.find(slice);
 }
 
 /// A sample's value as the shortest decimal that reads back the same.

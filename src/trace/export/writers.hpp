@@ -11,9 +11,9 @@
 namespace zonetrace::trace::exporting {
 
 /// Where a writer puts its bytes, and what it has to tell.
-class Outlet {
+class BufferedWriter {
  public:
-  explicit Outlet(const TextSink& sink) : sink_(sink) {}
+  explicit BufferedWriter(const TextSink& sink) : sink_(sink) {}
 
   /// Append to it, and call pass_on() now and then.
   std::string& bytes() { return bytes_; }
@@ -34,9 +34,9 @@ class Outlet {
   std::vector<std::string> notes_;
 };
 
-void write_perfetto(const Model& model, Outlet& out);
-void write_chrome(const Model& model, Outlet& out);
-void write_systrace(const Model& model, Outlet& out);
-void write_sqlite(const std::shared_ptr<const Model>& model, Outlet& out);
+void write_perfetto(const Model& model, BufferedWriter& out);
+void write_chrome(const Model& model, BufferedWriter& out);
+void write_systrace(const Model& model, BufferedWriter& out);
+void write_sqlite(const std::shared_ptr<const Model>& model, BufferedWriter& out);
 
 }  // namespace zonetrace::trace::exporting

@@ -155,16 +155,16 @@ struct StateColumns {
   }
 };
 
-/// Whose slices these are. Slices nest only within a lane.
-struct Lane {
+/// Whose slices these are. Slices nest only within a track.
+struct SliceTrack {
   SliceKind kind = SliceKind::thread;
   Utid utid = none;
   /// Only where there is no thread.
   Upid upid = none;
   std::uint32_t cpu = none;
-  StringId track = none;
+  StringId name = none;
 
-  bool operator==(const Lane&) const = default;
+  bool operator==(const SliceTrack&) const = default;
 };
 
 struct SliceColumns {
@@ -173,7 +173,7 @@ struct SliceColumns {
   /// The finished children's share of `dur`.
   ColumnArray<std::int64_t> child_dur;
   ColumnArray<StringId> name;
-  NarrowColumn<std::uint32_t> lane;
+  NarrowColumn<std::uint32_t> track;
   ColumnArray<RowId> parent;
   NarrowColumn<std::uint32_t> depth;
 };
@@ -311,7 +311,7 @@ struct Model {
   GapIndex gap_index;
   SchedColumns sched;
   StateColumns states;
-  std::vector<Lane> lanes;
+  std::vector<SliceTrack> slice_tracks;
   SliceColumns slices;
   /// For a slice of a whole process, the thread that ended it or, failing that, began it.
   FlatMap<RowId> async_threads;
@@ -337,11 +337,15 @@ struct Model {
     return {ts, dur.is_open() ? last_ts() : ts + dur.extent()};
   }
   Upid process_of(Utid utid) const { return utid == none ? none : threads[utid].upid; }
-  Upid process_of(const Lane& lane) const { return lane.utid == none ? lane.upid : process_of(lane.utid); }
+  Upid process_of(const SliceTrack& track) const {
+    return track.utid == none ? track.upid : process_of(track.utid);
+  }
   /// Of a CPU that the trace mentions.
   const Cpu& cpu(std::uint32_t id) const;
-  const Lane& lane_of(std::size_t slice) const { return lanes[slices.lane[slice]]; }
-  const CounterTrack& track_of(std::size_t sample) const { return counter_tracks[counters.track[sample]]; }
+  const SliceTrack& slice_track(std::size_t slice) const { return slice_tracks[slices.track[slice]]; }
+  const CounterTrack& counter_track(std::size_t sample) const {
+    return counter_tracks[counters.track[sample]];
+  }
 
   /// Empty if the recording does not say.
   std::string_view fact(std::string_view name) const;

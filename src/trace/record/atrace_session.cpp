@@ -130,7 +130,7 @@ Outcome record_with_atrace(const Phone& phone, const Request& request, TraceFile
   std::string options = fmt::format("-b {}", request.buffer_kb.value_or(16384));
   if (!request.apps.empty()) options += fmt::format(" -a '{}'", fmt::join(request.apps, ","));
   for (const std::string& category : phone.categories) options += " " + category;
-  file.begin(TraceFile::Kind::text, "TRACE:\n", phone.remarks);
+  file.begin(TraceFile::Kind::text, "TRACE:\n", phone.annotations);
 
   Atrace atrace(phone.adb, options);
   atrace.start();

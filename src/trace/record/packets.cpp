@@ -45,7 +45,7 @@ std::string packet_without_arguments(std::string_view packet) try {
 
 }  // namespace
 
-std::string remarks_packet(const std::string& remarks) {
+std::string annotations_packet(const std::string& annotations) {
   namespace field = proto::field;
   std::string bytes;
   protozero::pbf_writer file(bytes);
@@ -53,8 +53,8 @@ std::string remarks_packet(const std::string& remarks) {
     protozero::pbf_writer packet(file, field::trace::packet);
     protozero::pbf_writer attributes(packet, field::packet::attributes);
     protozero::pbf_writer attribute(attributes, field::attributes::attribute);
-    attribute.add_string(field::attribute::key, field::attribute::remarks_key);
-    attribute.add_string(field::attribute::text, remarks);
+    attribute.add_string(field::attribute::key, field::attribute::annotations_key);
+    attribute.add_string(field::attribute::text, annotations);
   }
   return bytes;
 }

@@ -6,7 +6,7 @@
 // What the recorder adds to Perfetto's protobuf, and what it takes out.
 namespace zonetrace::record {
 
-std::string remarks_packet(const std::string& remarks);
+std::string annotations_packet(const std::string& annotations);
 
 /// Takes a trace in pieces, and gives it back in whole packets.
 class PacketFilter {

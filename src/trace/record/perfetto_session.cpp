@@ -180,7 +180,7 @@ std::int64_t lost_events_in(const std::filesystem::path& path) {
 
 Outcome record_with_perfetto(const Phone& phone, const Request& request, TraceFile& file) {
   require_possible_buffer(phone, request);
-  file.begin(TraceFile::Kind::protobuf, "", phone.remarks);
+  file.begin(TraceFile::Kind::protobuf, "", phone.annotations);
   release_ftrace(phone, request);
   PerfettoSession perfetto(phone.adb);
   perfetto.start(perfetto_config(phone, request));

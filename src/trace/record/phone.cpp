@@ -9,7 +9,7 @@
 #include "runtime/cpu/words.hpp"
 #include "trace/model/words.hpp"
 #include "trace/record/presets.hpp"
-#include "trace/record/recording_remarks.hpp"
+#include "trace/record/recording_annotations.hpp"
 #include "trace/record/workload.hpp"
 
 namespace zonetrace::record {
@@ -88,14 +88,14 @@ void describe_phone(Phone& phone, const Request& request) {
       "getprop ro.product.model; getprop ro.build.fingerprint; getprop ro.build.version.sdk; uname -r "
       "2>/dev/null");
   std::string_view rest = output;
-  phone.remarks = fact_remark("scope", "system");
-  phone.remarks += command_remark(request);
-  phone.remarks += fact_remark("device", cpu::take_line(rest));
-  phone.remarks += fact_remark("build", cpu::take_line(rest));
+  phone.annotations = fact_annotation("scope", "system");
+  phone.annotations += command_annotation(request);
+  phone.annotations += fact_annotation("device", cpu::take_line(rest));
+  phone.annotations += fact_annotation("build", cpu::take_line(rest));
   phone.api_level = trace::to_integer<int>(cpu::take_line(rest)).value_or(0);
-  phone.remarks += fact_remark("kernel", cpu::take_line(rest));
+  phone.annotations += fact_annotation("kernel", cpu::take_line(rest));
   cpu::MemorySource files(read_cpu_files(phone.adb));
-  phone.remarks += cpu_remarks(files);
+  phone.annotations += cpu_annotations(files);
 }
 
 /// Android 9 cannot read a configuration as text, and most phones with 10 leave the service off.

@@ -16,7 +16,7 @@ struct Phone {
   /// Those of atrace's that are to be recorded.
   std::set<std::string> categories;
   /// The `# zonetrace` lines that describe it.
-  std::string remarks;
+  std::string annotations;
 };
 
 /// Waits for the request's command, its time or a signal, and then saves what `fetch` writes. That ends the

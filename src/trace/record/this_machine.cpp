@@ -11,7 +11,7 @@
 #include "trace/record/clock_watch.hpp"
 #include "trace/record/instance.hpp"
 #include "trace/record/presets.hpp"
-#include "trace/record/recording_remarks.hpp"
+#include "trace/record/recording_annotations.hpp"
 #include "trace/record/text_copier.hpp"
 #include "trace/record/workload.hpp"
 
@@ -77,10 +77,10 @@ void enable_events(const Instance& instance, const Request& request) {
 }
 
 std::string describe_machine(const Request& request, bool follows_command) {
-  std::string remarks =
-      fact_remark("scope", follows_command ? "command" : "system") + command_remark(request);
-  if (utsname system{}; uname(&system) == 0) remarks += fact_remark("kernel", system.release);
-  return remarks + fact_remark("clock", "mono") + cpu_remarks(*cpu::platform::live_source());
+  std::string annotations =
+      fact_annotation("scope", follows_command ? "command" : "system") + command_annotation(request);
+  if (utsname system{}; uname(&system) == 0) annotations += fact_annotation("kernel", system.release);
+  return annotations + fact_annotation("clock", "mono") + cpu_annotations(*cpu::platform::live_source());
 }
 
 Outcome record_in_instance(const Request& request) {

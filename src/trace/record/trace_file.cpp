@@ -81,7 +81,7 @@ void TraceFile::fail(const std::filesystem::path& path) {
       fmt::format("cannot write {}: {}", path == "-" ? "standard output" : path.string(), reason));
 }
 
-void TraceFile::begin(Kind kind, const std::string& header, const std::string& remarks) {
+void TraceFile::begin(Kind kind, const std::string& header, const std::string& annotations) {
   kind_ = kind;
   if (kind == Kind::protobuf && is_terminal_)
     throw trace::Failure("Perfetto's format is not text; name a file with -o", ErrorKind::bad_argument);
@@ -93,13 +93,13 @@ void TraceFile::begin(Kind kind, const std::string& header, const std::string& r
         ErrorKind::bad_argument);
   }
   write(header);
-  write_remarks("# zonetrace recording: begins\n" + remarks);
+  write_annotations("# zonetrace recording: begins\n" + annotations);
 }
 
-void TraceFile::mark_whole() { write_remarks("# zonetrace recording: ends\n"); }
+void TraceFile::mark_whole() { write_annotations("# zonetrace recording: ends\n"); }
 
-void TraceFile::write_remarks(const std::string& lines) {
-  write(kind_ == Kind::text ? lines : remarks_packet(lines));
+void TraceFile::write_annotations(const std::string& lines) {
+  write(kind_ == Kind::text ? lines : annotations_packet(lines));
 }
 
 void TraceFile::write(std::string_view bytes) {

@@ -23,7 +23,7 @@ class TraceFile {
   ~TraceFile() { abandon(); }
 
   /// Comes first. From here on, the file reads as cut short until mark_whole().
-  void begin(Kind kind, const std::string& header, const std::string& remarks);
+  void begin(Kind kind, const std::string& header, const std::string& annotations);
   /// Whole lines or packets.
   void write(std::string_view bytes);
   void mark_whole();
@@ -42,7 +42,7 @@ class TraceFile {
   void discard();
 
  private:
-  void write_remarks(const std::string& lines);
+  void write_annotations(const std::string& lines);
   [[noreturn]] static void fail(const std::filesystem::path& path);
 
   const Request& request_;

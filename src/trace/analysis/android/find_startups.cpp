@@ -13,7 +13,7 @@ class LaunchReader {
   LaunchReader(const Model& model, bool marks_intents) : model_(model), marks_intents_(marks_intents) {}
 
   void read(RowId slice, std::string_view name) {
-    const SliceKind kind = model_.lane_of(slice).kind;
+    const SliceKind kind = model_.slice_track(slice).kind;
     if (name == "MetricsLogger:launchObserverNotifyIntentStarted") {
       intent_ = slice;
     } else if (name == "MetricsLogger:launchObserverNotifyActivityLaunchCancelled") {
@@ -149,7 +149,7 @@ void find_other_processes(const Model& m, std::vector<Startup>& startups) {
     if (startup.main_thread != none || startup.damaged || begun == 0 ||
         m.slices.ts[resumes[begun - 1]] < startup.span.from)
       continue;
-    startup.main_thread = m.lane_of(resumes[begun - 1]).utid;
+    startup.main_thread = m.slice_track(resumes[begun - 1]).utid;
     startup.upid = m.process_of(startup.main_thread);
   }
 }

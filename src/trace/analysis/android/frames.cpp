@@ -61,7 +61,7 @@ class FrameSlices {
 
   Frame frame_of(RowId slice) const {
     Frame frame{.span = {model_.slices.ts[slice], model_.slices.ts[slice]},
-                .upid = model_.process_of(model_.lane_of(slice))};
+                .upid = model_.process_of(model_.slice_track(slice))};
     add(frame, slice);
     return frame;
   }
@@ -72,7 +72,7 @@ class FrameSlices {
     frame.clipped = frame.clipped || is_clipped(model_, slice);
     if (abandoned_.contains(slice)) return;
     const auto exit =
-        model_.slices.dur[slice].is_open() ? exits_.find(model_.lane_of(slice).utid) : exits_.end();
+        model_.slices.dur[slice].is_open() ? exits_.find(model_.slice_track(slice).utid) : exits_.end();
     frame.span.to =
         std::max(frame.span.to, exit != exits_.end() ? exit->second : known_part_of_slice(model_, slice).to);
   }
@@ -118,17 +118,18 @@ std::vector<Frame> named_frames(Selector& selector) {
   const FrameSlices slices(selector.model());
   std::vector<Frame> frames;
   for (const RowId slice : select_slices(selector)) {
-    if (selector.model().lane_of(slice).kind != SliceKind::instant) frames.push_back(slices.frame_of(slice));
+    if (selector.model().slice_track(slice).kind != SliceKind::instant)
+      frames.push_back(slices.frame_of(slice));
   }
   return frames;
 }
 
 std::vector<RefreshPeriod::Beat> beats_of(const Model& m, const std::vector<Frame>& frames) {
-  std::vector<Timestamp> last_start(m.lanes.size(), no_time);
+  std::vector<Timestamp> last_start(m.slice_tracks.size(), no_time);
   std::vector<RefreshPeriod::Beat> beats;
   for (const Frame& frame : frames) {
     if (frame.slices.empty() || frame.clipped) continue;
-    const Timestamp before = std::exchange(last_start[m.slices.lane[frame.slices.front()]], frame.span.from);
+    const Timestamp before = std::exchange(last_start[m.slices.track[frame.slices.front()]], frame.span.from);
     if (before != no_time) beats.push_back({frame.span.from, frame.span.from - before});
   }
   return beats;
@@ -177,19 +178,19 @@ std::vector<Frame> find_android_frames(const Model& m) {
   using Kind = FrameMarker::Kind;
   std::vector<FrameMarker> markers(m.strings.size());
   for (StringId name = 0; name < markers.size(); ++name) markers[name] = frame_marker(m.strings[name]);
-  std::vector<bool> has_choreographer(m.lanes.size());
+  std::vector<bool> has_choreographer(m.slice_tracks.size());
   for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
-    if (markers[m.slices.name[slice]].kind == Kind::frame) has_choreographer[m.slices.lane[slice]] = true;
+    if (markers[m.slices.name[slice]].kind == Kind::frame) has_choreographer[m.slices.track[slice]] = true;
   }
 
   std::vector<Frame> frames;
   FramesById latest;
   const FrameSlices slices(m);
-  std::vector<std::size_t> last_on_lane(m.lanes.size(), SIZE_MAX);
+  std::vector<std::size_t> last_on_track(m.slice_tracks.size(), SIZE_MAX);
   for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
     const FrameMarker& marker = markers[m.slices.name[slice]];
-    if (marker.kind == Kind::other || m.lane_of(slice).kind != SliceKind::thread) continue;
-    const Upid upid = m.process_of(m.lane_of(slice));
+    if (marker.kind == Kind::other || m.slice_track(slice).kind != SliceKind::thread) continue;
+    const Upid upid = m.process_of(m.slice_track(slice));
     if (marker.kind == Kind::resync) {
       const RowId parent = m.slices.parent[slice];
       const auto found =
@@ -197,12 +198,12 @@ std::vector<Frame> find_android_frames(const Model& m) {
       if (found == latest.end()) continue;
       latest[{upid, marker.vsync_id}] = found->second;
       frames[found->second].inner_markers.push_back(slice);
-    } else if (marker.kind == Kind::traversal && has_choreographer[m.slices.lane[slice]]) {
-      const std::size_t last = last_on_lane[m.slices.lane[slice]];
+    } else if (marker.kind == Kind::traversal && has_choreographer[m.slices.track[slice]]) {
+      const std::size_t last = last_on_track[m.slices.track[slice]];
       if (last != SIZE_MAX && m.slices.ts[slice] <= frames[last].span.to)
         frames[last].inner_markers.push_back(slice);
     } else if (marker.kind != Kind::draw) {
-      last_on_lane[m.slices.lane[slice]] = latest[{upid, marker.vsync_id}] = frames.size();
+      last_on_track[m.slices.track[slice]] = latest[{upid, marker.vsync_id}] = frames.size();
       frames.push_back(slices.frame_of(slice));
     } else if (const auto found = latest.find({upid, marker.vsync_id}); found != latest.end()) {
       Frame& frame = frames[found->second];
@@ -226,8 +227,8 @@ RefreshPeriod refresh_period_of(const Model& m, const std::vector<Frame>& frames
 
 bool frame_passes(const Selector& selector, const Frame& frame) {
   const auto on_passing_thread = [&](RowId slice) {
-    const Lane& lane = selector.model().lane_of(slice);
-    return lane.utid == none ? selector.process_passes(lane.upid) : selector.thread_passes(lane.utid);
+    const SliceTrack& track = selector.model().slice_track(slice);
+    return track.utid == none ? selector.process_passes(track.upid) : selector.thread_passes(track.utid);
   };
   const auto on_passing_cpu = [&](RowId slice) {
     return selector.ran_on_cpus(worker_of(selector.model(), slice), reach_of_slice(selector.model(), slice));

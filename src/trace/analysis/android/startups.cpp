@@ -21,8 +21,9 @@ struct PhaseSlices {
 PhaseSlices phase_slices(const Model& m) {
   const auto named = [&](auto is_wanted) {
     return RowsByKey(m.slices.ts.size(), m.threads.size(), [&](RowId slice) {
-      const Lane& lane = m.lane_of(slice);
-      return lane.kind == SliceKind::thread && is_wanted(m.strings[m.slices.name[slice]]) ? lane.utid : none;
+      const SliceTrack& track = m.slice_track(slice);
+      return track.kind == SliceKind::thread && is_wanted(m.strings[m.slices.name[slice]]) ? track.utid
+                                                                                           : none;
     });
   };
   return {named([](std::string_view name) {

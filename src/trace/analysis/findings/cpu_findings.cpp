@@ -60,7 +60,7 @@ Findings interrupt_storms(const Selector& selector) {
   // Windows count from the clock's zero, so that a cut has the same ones.
   std::map<std::tuple<std::uint32_t, std::string_view, std::int64_t>, Trouble> windows;
   for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
-    const std::uint32_t cpu = m.lane_of(slice).cpu;
+    const std::uint32_t cpu = m.slice_track(slice).cpu;
     const Duration dur = m.slices.dur[slice];
     if (cpu == none || !dur.is_known() || !selector.cpu_passes(cpu) ||
         !selector.time_passes(m.slices.ts[slice]))

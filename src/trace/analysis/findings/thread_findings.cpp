@@ -85,8 +85,9 @@ Findings main_threads_in_io(Selector& selector) {
   for (const Thread& thread : m.threads) {
     if (thread.upid != none && thread.tid != m.processes[thread.upid].pid) is_program[thread.upid] = true;
   }
-  for (const Lane& lane : m.lanes) {
-    if (lane.kind == SliceKind::thread && m.process_of(lane) != none) is_program[m.process_of(lane)] = true;
+  for (const SliceTrack& track : m.slice_tracks) {
+    if (track.kind == SliceKind::thread && m.process_of(track) != none)
+      is_program[m.process_of(track)] = true;
   }
   // A kernel that logs no reasons shows I/O as any other blocking.
   const bool has_reasons = m.event_names.find("sched_blocked_reason") != none;
@@ -121,15 +122,15 @@ Findings priority_inversions(Explainer& explainer, const Selector& selector) {
   const Priorities priorities(m);
   std::map<std::pair<Utid, Utid>, Trouble> pairs;
   std::vector<Share> shares;
-  for (const Lane& lane : m.lanes) {
-    if (lane.kind != SliceKind::thread || !selector.thread_passes(lane.utid)) continue;
+  for (const SliceTrack& track : m.slice_tracks) {
+    if (track.kind != SliceKind::thread || !selector.thread_passes(track.utid)) continue;
     const Interval range = Interval{selector.from(), selector.to()}.within({m.first_ts(), m.last_ts()});
-    explainer.for_each_segment(lane.utid, range, [&](const Segment& segment, Interval part) {
+    explainer.for_each_segment(track.utid, range, [&](const Segment& segment, Interval part) {
       const Utid awaited = explainer.reason(segment.reason).awaited();
       if (segment.slice == none || awaited == none || m.threads[awaited].glimpsed ||
           part.length() < one_millisecond)
         return;
-      const auto own = priorities.at(lane.utid, part.from);
+      const auto own = priorities.at(track.utid, part.from);
       if (!own || priorities.at(awaited, part.from) <= own) return;
       std::int64_t held_back = 0;
       shares.clear();
@@ -137,7 +138,7 @@ Findings priority_inversions(Explainer& explainer, const Selector& selector) {
       for (const Share& share : shares) {
         if (explainer.reason(share.reason).circumstance == Circumstance::cpu_held) held_back += share.dur;
       }
-      if (held_back >= one_millisecond) pairs[{lane.utid, awaited}].add(part, held_back);
+      if (held_back >= one_millisecond) pairs[{track.utid, awaited}].add(part, held_back);
     });
   }
   Findings findings;

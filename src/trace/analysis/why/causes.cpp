@@ -83,7 +83,7 @@ CauseRows explain_all(const std::shared_ptr<const Model>& model, const std::shar
 
 void explain_subject(Explainer& explainer, const Subject& subject, std::vector<Share>& out) {
   if (subject.utid != none) return explainer.explain(subject.utid, {&subject.span, 1}, out);
-  const std::uint32_t cpu = explainer.model().lane_of(subject.slice).cpu;
+  const std::uint32_t cpu = explainer.model().slice_track(subject.slice).cpu;
   const bool has_end = explainer.model().slices.dur[subject.slice].is_known();
   const Reason reason =
       !has_end ? Reason{.circumstance = cpu == none ? Circumstance::end_unknown : Circumstance::events_lost}

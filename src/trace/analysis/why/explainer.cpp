@@ -88,7 +88,7 @@ Utid Explainer::lock_owner(RowId slice) const {
   const auto owner = threads_by_tid_.lower_bound({static_cast<std::int32_t>(tid), model_.slices.ts[slice]});
   if (owner == threads_by_tid_.end() || owner->first.first != static_cast<std::int32_t>(tid)) return none;
   // Some releases print the runtime's own number for the owner, which as a tid is a stranger's.
-  const Upid waiter_process = model_.process_of(model_.lane_of(slice));
+  const Upid waiter_process = model_.process_of(model_.slice_track(slice));
   const Upid owner_process = model_.process_of(owner->second);
   const std::string_view marker = model_.strings[model_.slices.name[slice]];
   const StringId name = model_.threads[owner->second].name;

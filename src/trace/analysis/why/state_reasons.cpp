@@ -8,8 +8,8 @@ namespace {
 RowsByKey binder_calls_by_thread(const Model& m) {
   const StringId call = m.strings.find("binder transaction");
   return {m.slices.ts.size(), m.threads.size(), [&](RowId row) {
-            return m.slices.name[row] == call && m.lane_of(row).kind == SliceKind::kernel
-                       ? m.lane_of(row).utid
+            return m.slices.name[row] == call && m.slice_track(row).kind == SliceKind::kernel
+                       ? m.slice_track(row).utid
                        : none;
           }};
 }
@@ -45,17 +45,17 @@ StateReasons::StateReasons(const Model& model)
       frequencies_(samples_by_cpu(model, "cpufreq")),
       binder_calls_(binder_calls_by_thread(model)),
       work_items_(model.slices.ts.size(), model.threads.size(),
-                  [&, track = model.strings.find("workqueue")](RowId row) {
-                    const Lane& lane = model.lane_of(row);
-                    return lane.kind == SliceKind::kernel && lane.track == track ? lane.utid : none;
+                  [&, track_name = model.strings.find("workqueue")](RowId row) {
+                    const SliceTrack& track = model.slice_track(row);
+                    return track.kind == SliceKind::kernel && track.name == track_name ? track.utid : none;
                   }),
       interrupts_(
           model.slices.ts.size(), cpu_slots(model),
-          [&](RowId row) { return model.slices.dur[row].is_known() ? model.lane_of(row).cpu : none; }),
+          [&](RowId row) { return model.slices.dur[row].is_known() ? model.slice_track(row).cpu : none; }),
       alike_(cpu_slots(model)),
       logs_reasons_(model.event_names.find("sched_blocked_reason") != none) {
   for (const Flow& flow : model.flows) {
-    if (model.lane_of(flow.from).kind == SliceKind::kernel) handlers_.put(flow.from, flow.to);
+    if (model.slice_track(flow.from).kind == SliceKind::kernel) handlers_.put(flow.from, flow.to);
   }
   std::map<std::pair<std::optional<std::string>, std::optional<std::uint32_t>>, std::uint32_t> firsts;
   for (const Cpu& cpu : model.cpus) {
@@ -283,7 +283,7 @@ Reason StateReasons::sleep_reason(RowId row, RowId next) const {
     return reason;
   if (const RowId handling = handlers_.find(calls[begun - 1]); handling != none) {
     reason.link = Link::binder;
-    reason.peer = model_.lane_of(handling).utid;
+    reason.peer = model_.slice_track(handling).utid;
   }
   return reason;
 }

@@ -42,20 +42,20 @@ std::vector<Difference> differences(const Explainer& explainer, const std::vecto
 TypicalInstances::TypicalInstances(Explainer& explainer) : explainer_(explainer) {
   const Model& m = explainer.model();
   for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
-    if (m.lane_of(slice).kind == SliceKind::thread && m.slices.dur[slice].is_known())
+    if (m.slice_track(slice).kind == SliceKind::thread && m.slices.dur[slice].is_known())
       families_[family_of(slice)].instances.push_back(slice);
   }
 }
 
 TypicalInstances::Family TypicalInstances::family_of(RowId slice) const {
-  const Lane& lane = explainer_.model().lane_of(slice);
-  const Upid upid = explainer_.model().process_of(lane);
-  return {explainer_.base_names().id_of(slice), upid, upid == none ? lane.utid : none};
+  const SliceTrack& track = explainer_.model().slice_track(slice);
+  const Upid upid = explainer_.model().process_of(track);
+  return {explainer_.base_names().id_of(slice), upid, upid == none ? track.utid : none};
 }
 
 const TypicalInstances::Typical* TypicalInstances::typical_for(RowId slice) {
   const Model& m = explainer_.model();
-  if (slice == none || m.lane_of(slice).kind != SliceKind::thread) return nullptr;
+  if (slice == none || m.slice_track(slice).kind != SliceKind::thread) return nullptr;
   const auto family = families_.find(family_of(slice));
   if (family == families_.end() || family->second.instances.size() < fewest_instances) return nullptr;
   Typical& typical = family->second;
@@ -66,7 +66,8 @@ const TypicalInstances::Typical* TypicalInstances::typical_for(RowId slice) {
   std::nth_element(typical.instances.begin(), middle, typical.instances.end(), [&](RowId a, RowId b) {
     return std::pair(m.slices.dur[a].extent(), a) < std::pair(m.slices.dur[b].extent(), b);
   });
-  explain_subject(explainer_, {*middle, m.lane_of(*middle).utid, reach_of_slice(m, *middle)}, typical.shares);
+  explain_subject(explainer_, {*middle, m.slice_track(*middle).utid, reach_of_slice(m, *middle)},
+                  typical.shares);
   typical.slice = *middle;
   return &typical;
 }

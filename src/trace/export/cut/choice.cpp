@@ -57,7 +57,7 @@ bool choose_counters(const Selector& selector, const std::vector<bool>& named, C
   std::vector<RowId> in_force(m.counter_tracks.size(), none);
   bool asked_for = false;
   for (RowId row = 0; row < m.counters.ts.size() && m.counters.ts[row] < choice.range.to; ++row) {
-    const CounterTrack& track = m.track_of(row);
+    const CounterTrack& track = m.counter_track(row);
     const bool passes = named[track.name] && selector.process_passes(track.upid);
     if (track.cpu == none ? !passes : !selector.cpu_passes(track.cpu)) continue;
     asked_for = asked_for || passes;
@@ -75,7 +75,7 @@ bool choose_counters(const Selector& selector, const std::vector<bool>& named, C
 void add_children(const Model& m, Choice& choice) {
   for (RowId row = 0; row < m.slices.ts.size() && m.slices.ts[row] < choice.range.to; ++row) {
     const RowId parent = m.slices.parent[row];
-    if (parent != none && choice.slices[parent] && m.lane_of(row).kind != SliceKind::kernel &&
+    if (parent != none && choice.slices[parent] && m.slice_track(row).kind != SliceKind::kernel &&
         (choice.covers(m.slices.ts[row]) || reach_of_slice(m, row).to > choice.range.from))
       choice.slices[row] = true;
   }
@@ -85,13 +85,13 @@ void add_children(const Model& m, Choice& choice) {
 void add_kernel_slices(const Selector& selector, Choice& choice) {
   const Model& m = selector.model();
   for (RowId row = 0; row < m.slices.ts.size() && m.slices.ts[row] < choice.range.to; ++row) {
-    const std::uint32_t cpu = m.lane_of(row).cpu;
+    const std::uint32_t cpu = m.slice_track(row).cpu;
     if (cpu == none || !selector.cpu_passes(cpu)) continue;
     if (choice.covers(m.slices.ts[row]) || reach_of_slice(m, row).to > choice.range.from)
       choice.slices[row] = true;
   }
   for (const Flow& flow : m.flows) {
-    if (m.lane_of(flow.from).kind != SliceKind::kernel) continue;
+    if (m.slice_track(flow.from).kind != SliceKind::kernel) continue;
     choice.slices[flow.from] = choice.slices[flow.to] = choice.slices[flow.from] || choice.slices[flow.to];
   }
 }
@@ -109,7 +109,7 @@ Choice choose(Selector& selector, bool whole_slices) {
   Selector of_any_cpu(m, on_any_cpu);
   std::vector<RowId> slices = select_slices(of_any_cpu);
   std::erase_if(slices, [&](RowId row) {
-    return m.lane_of(row).cpu != none && !selector.cpu_passes(m.lane_of(row).cpu);
+    return m.slice_track(row).cpu != none && !selector.cpu_passes(m.slice_track(row).cpu);
   });
   const std::vector<RowId> samples = select_samples(unheard);
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "runtime/text/quantities.hpp"
+#include "trace/export/annotations.hpp"
 #include "trace/export/cut/event_rows.hpp"
 #include "trace/export/cut/replay.hpp"
-#include "trace/export/remarks.hpp"
 #include "trace/import/gaps/gaps.hpp"
 #include "trace/model/words.hpp"
 
@@ -35,7 +35,7 @@ class EventCutter {
     reach_back(choice_.counters, model_.counters.ts);
 
     const std::vector<RowId> states = states_in_force(choice_.range.from);
-    for (const RowId row : states) replay_.add_remarks(state_remark(model_, row, choice_.range.from));
+    for (const RowId row : states) replay_.add_annotations(state_annotation(model_, row, choice_.range.from));
     if (model_.fact("scope") == "command") restate_followed_threads();
     bool has_begun = false;
     for_each_event_and_gap(
@@ -184,22 +184,23 @@ std::string describe_cut(const Selector& selector) {
 }
 
 /// What the events of a cut cannot show: its gaps, and which of its slices it holds only in part.
-std::string remarks_on_losses(const Selector& selector, const Choice& choice) {
+std::string annotations_on_losses(const Selector& selector, const Choice& choice) {
   const Model& m = selector.model();
-  std::string remarks;
+  std::string annotations;
   for (const Gap& gap : m.gaps) {
-    if (gap.span().overlaps(choice.range)) remarks += gap_remark(gap);
+    if (gap.span().overlaps(choice.range)) annotations += gap_annotation(gap);
   }
   for (const Cpu& cpu : m.cpus) {
     if (!selector.cpu_passes(cpu.id) && !m.sched.ts.empty())
-      remarks += gap_remark({m.first_ts(), m.last_ts(), cpu.id, GapReason::cut});
+      annotations += gap_annotation({m.first_ts(), m.last_ts(), cpu.id, GapReason::cut});
   }
-  for (const RowId slice : choice.clipped) remarks += unknown_length_remark(m, slice, choice.range.from);
+  for (const RowId slice : choice.clipped)
+    annotations += unknown_length_annotation(m, slice, choice.range.from);
   for (RowId slice = 0; slice < choice.slices.size(); ++slice) {
     if (choice.slices[slice] && m.slices.dur[slice].is_lost())
-      remarks += unknown_length_remark(m, slice, choice.range.from);
+      annotations += unknown_length_annotation(m, slice, choice.range.from);
   }
-  return remarks + end_remark(m, std::min(choice.range.to - 1, m.last_ts()));
+  return annotations + end_annotation(m, std::min(choice.range.to - 1, m.last_ts()));
 }
 
 /// The program alone: its arguments may hold a token or a path.
@@ -225,8 +226,8 @@ std::shared_ptr<const Model> cut_model(const std::shared_ptr<const Model>& sourc
   const Choice choice = choose(selector, options.whole_slices);
   const Disguise disguise(selector, options.keep_names);
   Replay replay(*source, choice, disguise);
-  replay.add_remarks(recording_remarks(*source) + remarks_on_losses(selector, choice));
-  replay.add_remarks(task_remarks(
+  replay.add_annotations(recording_annotations(*source) + annotations_on_losses(selector, choice));
+  replay.add_annotations(task_annotations(
       *source, choice.range.to, [&](Upid upid) { return disguise.process_name(upid); },
       [&](Utid utid) { return disguise.thread_name(utid); }));
   EventCutter(selector, choice, replay).run();

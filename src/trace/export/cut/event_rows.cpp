@@ -15,7 +15,8 @@ RowId EventRows::next_slice(Timestamp ts) {
 
 RowId EventRows::next_sample(Timestamp ts) {
   const auto& times = model_.counters.ts;
-  while (next_sample_ < times.size() && (times[next_sample_] < ts || model_.track_of(next_sample_).from_app))
+  while (next_sample_ < times.size() &&
+         (times[next_sample_] < ts || model_.counter_track(next_sample_).from_app))
     ++next_sample_;
   return next_sample_ < times.size() && times[next_sample_] == ts ? next_sample_++ : none;
 }

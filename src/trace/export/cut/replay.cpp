@@ -38,8 +38,8 @@ StringId Replay::own_name(Utid utid) {
   return name != none ? name : name = model_->strings.intern(disguise_.thread_name(utid));
 }
 
-void Replay::add_remarks(std::string_view lines) {
-  while (!lines.empty()) builder_.add_remark(take_until(lines, '\n'));
+void Replay::add_annotations(std::string_view lines) {
+  while (!lines.empty()) builder_.add_annotation(take_until(lines, '\n'));
 }
 
 StackId Replay::own_stack(StackId stack) {
@@ -61,8 +61,8 @@ void Replay::add_app_slices(std::vector<AppEvent>& events) {
   RowId begun = 0;
   for (const SliceStep& step : steps_of(source_, chosen).list) {
     if (step.ts >= choice_.range.to) break;
-    const Lane& lane = source_.lane_of(step.slice);
-    app::Slice slice{.phase = app::Phase::end, .track = own(lane.track), .track_key = step.root};
+    const SliceTrack& track = source_.slice_track(step.slice);
+    app::Slice slice{.phase = app::Phase::end, .track = own(track.name), .track_key = step.root};
     if (!step.ends) {
       const SliceDetail detail = detail_of(source_, step.slice);
       slice.phase = is_instant(source_, step.slice) ? app::Phase::instant : app::Phase::begin;
@@ -71,8 +71,8 @@ void Replay::add_app_slices(std::vector<AppEvent>& events) {
       slice.args = model_->app_slices.add_args(disguise_.text(detail.args));
       app_rows_.put(step.slice, begun++);
     }
-    const Upid upid = source_.process_of(lane);
-    Utid utid = lane.track == none ? lane.utid : writer_of(source_, step.slice);
+    const Upid upid = source_.process_of(track);
+    Utid utid = track.name == none ? track.utid : writer_of(source_, step.slice);
     if (source_.process_of(utid) != upid) utid = none;
     events.push_back(
         {step.ts, pid_or(source_, upid, no_id), utid == none ? no_id : source_.threads[utid].tid, slice});
@@ -81,7 +81,7 @@ void Replay::add_app_slices(std::vector<AppEvent>& events) {
 
 void Replay::add_app_counters_and_samples(std::vector<AppEvent>& events) {
   for (RowId row = 0; row < choice_.counters.size(); ++row) {
-    const CounterTrack& track = source_.track_of(row);
+    const CounterTrack& track = source_.counter_track(row);
     if (!choice_.counters[row] || !track.from_app) continue;
     events.push_back({source_.counters.ts[row], pid_or(source_, track.upid, no_id), no_id,
                       app::Counter{own(track.name), track.cpu, track.real, source_.counters.value[row]}});

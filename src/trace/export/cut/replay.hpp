@@ -18,8 +18,8 @@ class Replay {
   /// Takes the chosen rows that come from no kernel event.
   Replay(const Model& source, const Choice& choice, const Disguise& disguise);
 
-  /// Lines for Builder::add_remark(), before any event.
-  void add_remarks(std::string_view lines);
+  /// Lines for Builder::add_annotation(), before any event.
+  void add_annotations(std::string_view lines);
 
   /// In time order. An event that is earlier than the cut moves to its start.
   void add(const KernelEvent& event);

@@ -34,7 +34,7 @@ class Bundles {
   /// Bits. Two events keep their order if they share one.
   enum Concern : unsigned { scheduling = 1, slices = 2, counters = 4, everything = 7 };
 
-  Bundles(std::size_t cpu_count, Outlet& out) : out_(out), cpus_(cpu_count) {}
+  Bundles(std::size_t cpu_count, BufferedWriter& out) : out_(out), cpus_(cpu_count) {}
 
   /// Where the next event goes. Calls come in time order.
   OpenBundle& bundle_for(CpuId cpu, Timestamp ts, unsigned concerns);
@@ -67,7 +67,7 @@ class Bundles {
   /// And first those that must come before it.
   void write(CpuId cpu);
 
-  Outlet& out_;
+  BufferedWriter& out_;
   std::vector<CpuBundle> cpus_;
   std::vector<CpuId> open_;
   std::array<LastEvent, 3> last_of_concern_;

@@ -69,7 +69,7 @@ std::int32_t number_after(std::string_view payload, std::string_view key, std::i
 
 class FtraceWriter {
  public:
-  FtraceWriter(const Model& model, StateBits bits, Outlet& out)
+  FtraceWriter(const Model& model, StateBits bits, BufferedWriter& out)
       : model_(model),
         bits_(bits),
         events_(model),
@@ -114,7 +114,7 @@ class FtraceWriter {
     running_[gap.cpu] = nobody;
   }
 
-  void finish(Outlet& out) {
+  void finish(BufferedWriter& out) {
     bundles_.finish();
     out.note(uninterpreted_, "event",
              "in a form that Perfetto lists but does not interpret; zonetrace reads them as before");
@@ -232,7 +232,7 @@ class FtraceWriter {
 
 }  // namespace
 
-void write_ftrace_packets(const Model& model, StateBits bits, Outlet& out) {
+void write_ftrace_packets(const Model& model, StateBits bits, BufferedWriter& out) {
   FtraceWriter writer(model, bits, out);
   const auto add = [&](const auto& row_or_gap) { writer.add(row_or_gap); };
   for_each_event_and_gap(model, add, add);

@@ -46,7 +46,7 @@ class Proto {
 enum Sequence : std::uint32_t { fact_sequence = 1, kernel_sequence, track_sequence, first_sample_sequence };
 
 template <class Fill>
-void write_packet(Outlet& out, std::uint32_t sequence, Fill fill) {
+void write_packet(BufferedWriter& out, std::uint32_t sequence, Fill fill) {
   Proto(out.bytes()).nest(field::trace::packet, [&](Proto& packet) {
     fill(packet);
     packet.number(field::packet::sequence_id, sequence);
@@ -55,7 +55,7 @@ void write_packet(Outlet& out, std::uint32_t sequence, Fill fill) {
 }
 
 /// Before anything is interned in it.
-inline void start_sequence(Outlet& out, std::uint32_t sequence) {
+inline void start_sequence(BufferedWriter& out, std::uint32_t sequence) {
   write_packet(out, sequence, [](Proto& packet) {
     packet.number(field::packet::sequence_flags, field::sequence_flag::state_cleared);
   });
@@ -70,9 +70,9 @@ inline void add_interned(Proto& interned, std::uint32_t table, std::uint64_t iid
 /// The meaning of `prev_state` bits changed in Linux 4.14.
 enum class StateBits { before_4_8, since_4_15 };
 
-void write_ftrace_packets(const Model& model, StateBits bits, Outlet& out);
+void write_ftrace_packets(const Model& model, StateBits bits, BufferedWriter& out);
 /// The slices, flows and counters that come from no kernel event.
-void write_track_packets(const Model& model, Outlet& out);
-void write_sample_packets(const Model& model, Outlet& out);
+void write_track_packets(const Model& model, BufferedWriter& out);
+void write_sample_packets(const Model& model, BufferedWriter& out);
 
 }  // namespace zonetrace::trace::exporting

@@ -1,21 +1,21 @@
 #include <algorithm>
 #include <map>
 
+#include "trace/export/annotations.hpp"
 #include "trace/export/kernel_events.hpp"
 #include "trace/export/perfetto/packets.hpp"
-#include "trace/export/remarks.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::exporting {
 namespace {
 
 /// Perfetto lists these on its overview page.
-void write_remarks(const std::string& lines, Outlet& out) {
+void write_annotations(const std::string& lines, BufferedWriter& out) {
   write_packet(out, fact_sequence, [&](Proto& packet) {
     packet.nest(field::packet::attributes, [&](Proto& attributes) {
       attributes.nest(field::attributes::attribute, [&](Proto& entry) {
         namespace f = field::attribute;
-        entry.text(f::key, f::remarks_key).text(f::text, lines);
+        entry.text(f::key, f::annotations_key).text(f::text, lines);
       });
     });
   });
@@ -23,7 +23,7 @@ void write_remarks(const std::string& lines, Outlet& out) {
 
 /// Perfetto reads a thread's state by the kernel's release, and takes 4.4 if there is none. So only a
 /// release is stated whose bits are beyond doubt.
-StateBits write_system_info(const Model& model, Outlet& out) {
+StateBits write_system_info(const Model& model, BufferedWriter& out) {
   std::string_view release = model.fact("kernel");
   skip_prefix(release, "Linux ");
   std::string_view version = release = take_word(release);
@@ -47,7 +47,7 @@ StateBits write_system_info(const Model& model, Outlet& out) {
 }
 
 /// A thread that is born in the trace, or takes over an id, is listed just after it is first seen.
-void write_process_trees(const Model& model, Outlet& out) {
+void write_process_trees(const Model& model, BufferedWriter& out) {
   std::map<Timestamp, std::string> trees;
   std::vector<bool> listed(model.processes.size());
   const auto list_process = [&](Upid upid, Timestamp ts) {
@@ -82,7 +82,7 @@ void write_process_trees(const Model& model, Outlet& out) {
 }
 
 void write_timeline_frame(const Model& model, const TimelineFrame& frame, bool actual, std::uint64_t cookie,
-                          Outlet& out) {
+                          BufferedWriter& out) {
   namespace f = field::frame_timeline;
   const Timestamp start = actual ? frame.ts : frame.expected_ts;
   const Duration dur = actual ? frame.dur : frame.expected_dur;
@@ -119,12 +119,12 @@ void write_timeline_frame(const Model& model, const TimelineFrame& frame, bool a
 
 }  // namespace
 
-void write_perfetto(const Model& model, Outlet& out) {
+void write_perfetto(const Model& model, BufferedWriter& out) {
   // Readers know the format by its first few packets, so those are small.
   start_sequence(out, fact_sequence);
   start_sequence(out, kernel_sequence);
   start_sequence(out, track_sequence);
-  write_remarks(recording_remarks(model) + loss_remarks(model) + task_remarks(model), out);
+  write_annotations(recording_annotations(model) + loss_annotations(model) + task_annotations(model), out);
   const StateBits bits = write_system_info(model, out);
   write_process_trees(model, out);
   write_ftrace_packets(model, bits, out);
@@ -135,7 +135,7 @@ void write_perfetto(const Model& model, Outlet& out) {
     write_timeline_frame(model, frame, false, ++cookie, out);
     write_timeline_frame(model, frame, true, ++cookie, out);
   }
-  if (const std::string end = end_remark(model); !end.empty()) write_remarks(end, out);
+  if (const std::string end = end_annotation(model); !end.empty()) write_annotations(end, out);
 }
 
 }  // namespace zonetrace::trace::exporting

@@ -10,7 +10,7 @@ namespace {
 /// The samples of one counted event. An iid is never 0.
 class SampleSequence {
  public:
-  SampleSequence(const Model& model, std::uint32_t sequence, StringId event, Outlet& out)
+  SampleSequence(const Model& model, std::uint32_t sequence, StringId event, BufferedWriter& out)
       : model_(model), out_(out), sequence_(sequence) {
     write_packet(out, sequence, [&](Proto& packet) {
       packet.number(field::packet::sequence_flags, field::sequence_flag::state_cleared);
@@ -103,7 +103,7 @@ class SampleSequence {
   }
 
   const Model& model_;
-  Outlet& out_;
+  BufferedWriter& out_;
   const std::uint32_t sequence_;
   FlatMap<std::uint64_t> known_;
   StringPool texts_;
@@ -114,7 +114,7 @@ class SampleSequence {
 
 }  // namespace
 
-void write_sample_packets(const Model& model, Outlet& out) {
+void write_sample_packets(const Model& model, BufferedWriter& out) {
   std::map<StringId, SampleSequence> sequences;
   for (RowId row = 0; row < model.samples.ts.size(); ++row) {
     const StringId event = model.samples.event[row];

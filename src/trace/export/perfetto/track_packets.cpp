@@ -12,20 +12,20 @@ namespace zonetrace::trace::exporting {
 namespace {
 
 /// A track's uuid.
-using TrackId = std::uint32_t;
+using TrackUuid = std::uint32_t;
 
 /// Describes each track before its first use.
 class Tracks {
  public:
-  Tracks(const Model& model, Outlet& out)
+  Tracks(const Model& model, BufferedWriter& out)
       : model_(model),
         out_(out),
         of_processes_(model.processes.size()),
         of_threads_(model.threads.size()),
         of_counters_(model.counter_tracks.size()),
-        free_(model.lanes.size()) {}
+        free_(model.slice_tracks.size()) {}
 
-  TrackId of_counter(std::uint32_t index) {
+  TrackUuid of_counter(std::uint32_t index) {
     if (of_counters_[index] != 0) return of_counters_[index];
     const CounterTrack& track = model_.counter_tracks[index];
     return of_counters_[index] = describe(of_process(track.upid), [&](Proto& descriptor) {
@@ -35,29 +35,29 @@ class Tracks {
   }
 
   /// A track is a stack, so async slices that overlap get one each, which Perfetto draws as one by name.
-  TrackId of_step(const SliceStep& step) {
-    const Lane& lane = model_.lane_of(step.root);
-    if (lane.utid != none) return of_thread(lane.utid);
-    if (lane.kind == SliceKind::instant && lane.track == none && lane.upid != none)
-      return of_process(lane.upid);
+  TrackUuid of_step(const SliceStep& step) {
+    const SliceTrack& track = model_.slice_track(step.root);
+    if (track.utid != none) return of_thread(track.utid);
+    if (track.kind == SliceKind::instant && track.name == none && track.upid != none)
+      return of_process(track.upid);
     if (step.slice != step.root) return taken_.find(step.root);
-    std::vector<TrackId>& free = free_[model_.slices.lane[step.root]];
+    std::vector<TrackUuid>& free = free_[model_.slices.track[step.root]];
     if (step.ends) return free.emplace_back(taken_.take(step.root));
     if (free.empty()) {
-      free.push_back(describe(of_process(lane.upid), [&](Proto& descriptor) {
-        if (lane.track != none) descriptor.text(field::track_descriptor::name, model_.strings[lane.track]);
+      free.push_back(describe(of_process(track.upid), [&](Proto& descriptor) {
+        if (track.name != none) descriptor.text(field::track_descriptor::name, model_.strings[track.name]);
       }));
     }
-    const TrackId track = free.back();
-    if (lane.kind == SliceKind::instant) return track;
+    const TrackUuid uuid = free.back();
+    if (track.kind == SliceKind::instant) return uuid;
     free.pop_back();
-    taken_.put(step.root, track);
-    return track;
+    taken_.put(step.root, uuid);
+    return uuid;
   }
 
  private:
   template <class Fill>
-  TrackId describe(TrackId parent, Fill fill) {
+  TrackUuid describe(TrackUuid parent, Fill fill) {
     write_packet(out_, track_sequence, [&](Proto& packet) {
       packet.nest(field::packet::track_descriptor, [&](Proto& descriptor) {
         fill(descriptor.number(field::track_descriptor::uuid, ++last_));
@@ -67,7 +67,7 @@ class Tracks {
     return last_;
   }
 
-  TrackId of_process(Upid upid) {
+  TrackUuid of_process(Upid upid) {
     if (upid == none) return 0;
     if (of_processes_[upid] != 0) return of_processes_[upid];
     const Process& process = model_.processes[upid];
@@ -80,7 +80,7 @@ class Tracks {
            });
   }
 
-  TrackId of_thread(Utid utid) {
+  TrackUuid of_thread(Utid utid) {
     if (of_threads_[utid] != 0) return of_threads_[utid];
     const Thread& thread = model_.threads[utid];
     return of_threads_[utid] = describe(of_process(thread.upid), [&](Proto& descriptor) {
@@ -93,19 +93,19 @@ class Tracks {
   }
 
   const Model& model_;
-  Outlet& out_;
-  TrackId last_ = 0;
-  std::vector<TrackId> of_processes_;
-  std::vector<TrackId> of_threads_;
-  std::vector<TrackId> of_counters_;
-  /// By lane, the tracks with nothing open; and by outermost slice, the others.
-  std::vector<std::vector<TrackId>> free_;
+  BufferedWriter& out_;
+  TrackUuid last_ = 0;
+  std::vector<TrackUuid> of_processes_;
+  std::vector<TrackUuid> of_threads_;
+  std::vector<TrackUuid> of_counters_;
+  /// By SliceTrack, the tracks with nothing open; and by outermost slice, the others.
+  std::vector<std::vector<TrackUuid>> free_;
   FlatMap<RowId> taken_;
 };
 
 class TrackWriter {
  public:
-  TrackWriter(const Model& model, Outlet& out) : model_(model), out_(out), tracks_(model, out) {}
+  TrackWriter(const Model& model, BufferedWriter& out) : model_(model), out_(out), tracks_(model, out) {}
 
   void write_slices() {
     const std::vector<bool> from_app = app_slices_of(model_);
@@ -119,10 +119,10 @@ class TrackWriter {
     namespace f = field::track_event;
     const CounterColumns& rows = model_.counters;
     for (RowId row = 0; row < rows.ts.size(); ++row) {
-      if (!model_.track_of(row).from_app) continue;
+      if (!model_.counter_track(row).from_app) continue;
       write_event(rows.ts[row], tracks_.of_counter(rows.track[row]), field::track_event_type::counter,
                   [&](Proto& event) {
-                    if (model_.track_of(row).real)
+                    if (model_.counter_track(row).real)
                       return event.real(f::double_counter_value, std::bit_cast<double>(rows.value[row]));
                     event.number(f::counter_value, rows.value[row]);
                   });
@@ -140,7 +140,7 @@ class TrackWriter {
     std::size_t left_out = 0;
     std::uint64_t id = 0;
     for (const Flow& flow : model_.flows) {
-      if (model_.lane_of(flow.from).kind == SliceKind::kernel) continue;
+      if (model_.slice_track(flow.from).kind == SliceKind::kernel) continue;
       const bool at_end = flow.to < flow.from;
       const Duration dur = model_.slices.dur[flow.to];
       const bool ends_later =
@@ -156,10 +156,10 @@ class TrackWriter {
   }
 
   template <class Fill>
-  void write_event(Timestamp ts, TrackId track, std::uint32_t type, Fill fill) {
+  void write_event(Timestamp ts, TrackUuid uuid, std::uint32_t type, Fill fill) {
     write_packet(out_, track_sequence, [&](Proto& packet) {
       packet.number(field::packet::timestamp, ts).nest(field::packet::track_event, [&](Proto& event) {
-        fill(event.number(field::track_event::type, type).number(field::track_event::track_uuid, track));
+        fill(event.number(field::track_event::type, type).number(field::track_event::track_uuid, uuid));
       });
       if (!interned_.empty()) packet.text(field::packet::interned_data, std::exchange(interned_, {}));
       packet.number(field::packet::sequence_flags, field::sequence_flag::needs_state);
@@ -210,7 +210,7 @@ class TrackWriter {
   }
 
   const Model& model_;
-  Outlet& out_;
+  BufferedWriter& out_;
   Tracks tracks_;
   /// By slice, and whether they stand at its end.
   std::multimap<std::pair<RowId, bool>, FlowEnd> flow_ends_;
@@ -223,7 +223,7 @@ class TrackWriter {
 
 }  // namespace
 
-void write_track_packets(const Model& model, Outlet& out) {
+void write_track_packets(const Model& model, BufferedWriter& out) {
   TrackWriter writer(model, out);
   writer.write_slices();
   writer.write_counters();

@@ -6,7 +6,7 @@
 #include <array>
 #include <charconv>
 
-#include "trace/export/remarks.hpp"
+#include "trace/export/annotations.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::exporting {
@@ -53,7 +53,8 @@ FtraceLines::FtraceLines(const Model& model)
 
 void FtraceLines::add_header(std::string& out) const {
   out += "# tracer: nop\n#\n";
-  out += recording_remarks(model_) + loss_remarks(model_) + task_remarks(model_) + ids_.remarks();
+  out += recording_annotations(model_) + loss_annotations(model_) + task_annotations(model_) +
+         ids_.annotations();
   out += "#\n#           TASK-PID    TGID   CPU#  ||||    TIMESTAMP  FUNCTION\n";
 }
 
@@ -104,7 +105,7 @@ void FtraceLines::add_gap(std::string& out, const LossMark& gap) {
   out += fmt::format("CPU:{} [LOST EVENTS]\n", gap.cpu);
 }
 
-void FtraceLines::tell_changed_lines(Outlet& outlet) const {
+void FtraceLines::tell_changed_lines(BufferedWriter& outlet) const {
   outlet.note(changed_, "event", "changed to fit one line of text: a line end is spelt \\x0a");
 }
 

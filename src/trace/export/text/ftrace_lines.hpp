@@ -16,12 +16,12 @@ class FtraceLines {
 
   const TaskIds& ids() const { return ids_; }
 
-  /// With the remarks.
+  /// With the annotations.
   void add_header(std::string& out) const;
   void add(std::string& out, const KernelEvent& event);
   static void add_gap(std::string& out, const LossMark& gap);
 
-  void tell_changed_lines(Outlet& outlet) const;
+  void tell_changed_lines(BufferedWriter& outlet) const;
 
  private:
   std::string task_column(Utid utid) const;

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "trace/export/remarks.hpp"
+#include "trace/export/annotations.hpp"
 #include "trace/export/steps.hpp"
 #include "trace/export/text/ftrace_lines.hpp"
 #include "trace/model/failure.hpp"
@@ -16,7 +16,7 @@ namespace {
 /// Writes the slices and counters that come from no kernel event as atrace markers.
 class MarkerWriter {
  public:
-  MarkerWriter(const Model& model, FtraceLines& lines, Outlet& out)
+  MarkerWriter(const Model& model, FtraceLines& lines, BufferedWriter& out)
       : model_(model), lines_(lines), out_(out), steps_(steps_of(model, app_slices_of(model))) {
     skip_kernel_counters();
   }
@@ -48,7 +48,7 @@ class MarkerWriter {
 
  private:
   void skip_kernel_counters() {
-    while (next_sample_ < model_.counters.ts.size() && !model_.track_of(next_sample_).from_app)
+    while (next_sample_ < model_.counters.ts.size() && !model_.counter_track(next_sample_).from_app)
       ++next_sample_;
   }
 
@@ -65,35 +65,35 @@ class MarkerWriter {
   }
 
   void write_step(const SliceStep& step) {
-    const Lane& lane = model_.lane_of(step.slice);
-    const Upid upid = model_.process_of(lane);
+    const SliceTrack& track = model_.slice_track(step.slice);
+    const Upid upid = model_.process_of(track);
     const std::int32_t pid = lines_.ids().pid(upid);
     const std::string_view name = model_.strings[model_.slices.name[step.slice]];
-    const std::string_view track = lane.track == none ? "" : model_.strings[lane.track];
+    const std::string_view track_name = track.name == none ? "" : model_.strings[track.name];
     std::string marker;
-    if (lane.utid != none) {
+    if (track.utid != none) {
       // Here the name is the last field, and may hold bars, unless it reads as OpenHarmony's.
-      const char phase = lane.kind == SliceKind::instant ? 'I' : 'B';
+      const char phase = track.kind == SliceKind::instant ? 'I' : 'B';
       marker = step.ends ? fmt::format("E|{}", pid)
                          : fmt::format("{}|{}|{}", phase, pid, name.starts_with("H:") ? field(name) : name);
-    } else if (lane.kind == SliceKind::instant) {
-      marker = fmt::format("N|{}|{}|{}", pid, field(track), name);
-    } else if (lane.track == none) {
+    } else if (track.kind == SliceKind::instant) {
+      marker = fmt::format("N|{}|{}|{}", pid, field(track_name), name);
+    } else if (track.name == none) {
       marker = fmt::format("{}|{}|{}|{}", step.ends ? 'F' : 'S', pid, field(name), step.slice);
     } else if (step.ends) {
-      marker = fmt::format("H|{}|{}|{}", pid, field(track), step.slice);
+      marker = fmt::format("H|{}|{}|{}", pid, field(track_name), step.slice);
     } else {
-      marker = fmt::format("G|{}|{}|{}|{}", pid, field(track), field(name), step.slice);
+      marker = fmt::format("G|{}|{}|{}|{}", pid, field(track_name), field(name), step.slice);
     }
     write(step.ts, writer_of(model_, step.slice), upid, marker);
     if (step.ends) return;
     const SliceDetail detail = detail_of(model_, step.slice);
     details_ += detail.category != none || !detail.args.empty() ? 1 : 0;
-    flattened_ += lane.utid == none && step.root != step.slice ? 1 : 0;
+    flattened_ += track.utid == none && step.root != step.slice ? 1 : 0;
   }
 
   void write_sample(RowId row) {
-    const CounterTrack& track = model_.track_of(row);
+    const CounterTrack& track = model_.counter_track(row);
     if (track.real && !std::isfinite(std::bit_cast<double>(model_.counters.value[row]))) {
       ++not_finite_;
       return;
@@ -105,7 +105,7 @@ class MarkerWriter {
 
   const Model& model_;
   FtraceLines& lines_;
-  Outlet& out_;
+  BufferedWriter& out_;
   const SliceSteps steps_;
   std::size_t next_step_ = 0;
   RowId next_sample_ = 0;
@@ -117,7 +117,7 @@ class MarkerWriter {
 
 }  // namespace
 
-void write_systrace(const Model& model, Outlet& out) {
+void write_systrace(const Model& model, BufferedWriter& out) {
   if (model.events.ts.empty() && model.slices.ts.empty() && model.counters.ts.empty())
     throw Failure(
         "systrace can hold nothing of this trace, which has no event, slice or counter; use perfetto");
@@ -134,13 +134,13 @@ void write_systrace(const Model& model, Outlet& out) {
       },
       [&](const LossMark& gap) { FtraceLines::add_gap(out.bytes(), gap); });
   markers.finish();
-  out.bytes() += frame_remarks(model) + end_remark(model);
+  out.bytes() += frame_annotations(model) + end_annotation(model);
   lines.tell_changed_lines(out);
   out.note(lines.ids().renumbered(), "id",
            "changed, because a kernel gives no task the id 0, and no two the same");
 
   const auto is_app_flow = [&](const Flow& flow) {
-    return model.lane_of(flow.from).kind != SliceKind::kernel;
+    return model.slice_track(flow.from).kind != SliceKind::kernel;
   };
   out.note(static_cast<std::size_t>(std::count_if(model.flows.begin(), model.flows.end(), is_app_flow)),
            "flow", "left out; perfetto and chrome hold them");

@@ -1,6 +1,6 @@
 #include "trace/export/text/task_ids.hpp"
 
-#include "trace/export/remarks.hpp"
+#include "trace/export/annotations.hpp"
 #include "trace/import/builder/event.hpp"
 
 namespace zonetrace::trace::exporting {
@@ -21,7 +21,7 @@ TaskIds::TaskIds(const Model& model) {
   for (const Process& process : model.processes) {
     pids_.push_back(process.pid > 0 ? process.pid : free_id());
     if (process.pid <= 0)
-      append_task_remark(remarks_, pids_.back(), no_id, text_or_empty(model, process.name));
+      append_task_annotation(annotations_, pids_.back(), no_id, text_or_empty(model, process.name));
   }
   std::vector<bool> in_kernel(model.threads.size());
   for (const auto* column : {&model.events.utid, &model.events.target}) {
@@ -29,7 +29,7 @@ TaskIds::TaskIds(const Model& model) {
       if (utid != none) in_kernel[utid] = true;
     }
   }
-  // The kernel's threads keep their ids, and of the others the last, whom the remarks name.
+  // The kernel's threads keep their ids, and of the others the last, whom the annotations name.
   FlatMap<std::int32_t> holders;
   for (Utid utid = 0; utid < model.threads.size(); ++utid) {
     const Utid holder = holders.find(model.threads[utid].tid);
@@ -41,8 +41,8 @@ TaskIds::TaskIds(const Model& model) {
         thread.idle || (thread.tid > 0 && (in_kernel[utid] || holders.find(thread.tid) == utid));
     tids_.push_back(keeps ? thread.tid : free_id());
     if (!keeps) {
-      append_task_remark(remarks_, thread.upid == none ? no_id : pid(thread.upid), tids_.back(),
-                         text_or_empty(model, thread.name));
+      append_task_annotation(annotations_, thread.upid == none ? no_id : pid(thread.upid), tids_.back(),
+                             text_or_empty(model, thread.name));
     }
   }
 }

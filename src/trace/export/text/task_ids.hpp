@@ -18,14 +18,14 @@ class TaskIds {
   std::int32_t tid(Utid utid) const { return utid == none ? 0 : tids_[utid]; }
   std::int32_t pid(Upid upid) const { return upid == none ? 0 : pids_[upid]; }
   std::size_t renumbered() const { return renumbered_; }
-  /// The remarks that name the tasks which have new ids.
-  const std::string& remarks() const { return remarks_; }
+  /// The annotations that name the tasks which have new ids.
+  const std::string& annotations() const { return annotations_; }
 
  private:
   std::vector<std::int32_t> tids_;
   std::vector<std::int32_t> pids_;
   std::size_t renumbered_ = 0;
-  std::string remarks_;
+  std::string annotations_;
 };
 
 }  // namespace zonetrace::trace::exporting

@@ -21,7 +21,7 @@ std::uint64_t events_before(const Model& m, Timestamp end) {
   std::uint64_t count = std::uint64_t{before(m.events.ts)} + before(m.samples.ts);
   count += static_cast<std::uint64_t>(
       std::lower_bound(own_slices.begin(), own_slices.end(), before(m.slices.ts)) - own_slices.begin());
-  for (RowId row = before(m.counters.ts); row > 0; --row) count += m.track_of(row - 1).from_app ? 1 : 0;
+  for (RowId row = before(m.counters.ts); row > 0; --row) count += m.counter_track(row - 1).from_app ? 1 : 0;
   return count;
 }
 

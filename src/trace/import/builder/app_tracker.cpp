@@ -14,37 +14,38 @@ void AppTracker::add(const AppEvent& event) {
 
 AppTracker::Place AppTracker::place_of(const AppEvent& event, Utid utid, const app::Slice& slice) {
   if (slice.track == none && utid != none) {
-    const LaneId lane = slices_.thread_lane(utid);
-    return {lane, SliceTracker::stack_of(lane)};
+    const TrackId track = slices_.thread_track(utid);
+    return {track, SliceTracker::stack_of(track)};
   }
   std::uint32_t stack = track_stacks_.find(slice.track_key);
   if (stack == none) track_stacks_.put(slice.track_key, stack = slices_.new_stack().id);
   if (slice.phase == app::Phase::end) return {none, {stack}};
   const Upid upid = identity_.app_process(event.pid, event.ts);
-  return {slices_.lane({.kind = SliceKind::async, .upid = upid, .track = slice.track}), {stack}};
+  return {slices_.track({.kind = SliceKind::async, .upid = upid, .name = slice.track}), {stack}};
 }
 
 RowId AppTracker::add_slice(const AppEvent& event, Utid utid, const app::Slice& slice) {
   const StringId name = slice.name != none ? slice.name : model_.strings.intern("");
   if (slice.phase == app::Phase::instant) {
-    Lane lane{.kind = SliceKind::instant, .utid = slice.track == none ? utid : none, .track = slice.track};
-    if (lane.utid == none) lane.upid = identity_.app_process(event.pid, event.ts);
-    return slices_.instant(event.ts, slices_.lane(lane), name);
+    SliceTrack track{
+        .kind = SliceKind::instant, .utid = slice.track == none ? utid : none, .name = slice.track};
+    if (track.utid == none) track.upid = identity_.app_process(event.pid, event.ts);
+    return slices_.instant(event.ts, slices_.track(track), name);
   }
   const Place place = place_of(event, utid, slice);
-  if (slice.phase == app::Phase::begin) return slices_.begin(event.ts, place.lane, place.stack, name);
+  if (slice.phase == app::Phase::begin) return slices_.begin(event.ts, place.track, place.stack, name);
 
   last_ts_ = std::max(last_ts_, event.ts + slice.dur);
   if (utid != none) identity_.extend_life(utid, event.ts + slice.dur);
-  if (slice.unfinished) return slices_.begin(event.ts, place.lane, place.stack, name);
-  const RowId row = slices_.complete(event.ts, slice.dur, place.lane, place.stack, name);
+  if (slice.unfinished) return slices_.begin(event.ts, place.track, place.stack, name);
+  const RowId row = slices_.complete(event.ts, slice.dur, place.track, place.stack, name);
   if (row != none) return row;
   // It outlasts the slice that it starts in, which nothing on one stack can do.
   ++overlapping_;
-  const Lane aside{.kind = SliceKind::async,
-                   .upid = identity_.app_process(event.pid, event.ts),
-                   .track = slice.track != none ? slice.track : model_.strings.intern("overlapping")};
-  const RowId apart = slices_.complete(event.ts, slice.dur, slices_.lane(aside), slices_.new_stack(), name);
+  const SliceTrack aside{.kind = SliceKind::async,
+                         .upid = identity_.app_process(event.pid, event.ts),
+                         .name = slice.track != none ? slice.track : model_.strings.intern("overlapping")};
+  const RowId apart = slices_.complete(event.ts, slice.dur, slices_.track(aside), slices_.new_stack(), name);
   if (utid != none && slice.track == none) overlapping_on_[utid].push_back(apart);
   return apart;
 }
@@ -62,7 +63,7 @@ void AppTracker::apply(const AppEvent& event, const app::Slice& slice) {
     model_.app_slices.args.push_back(slice.args);
   }
   if (last_slice_ == none || utid == none) return;
-  if (model_.lane_of(last_slice_).utid == none) model_.async_threads.put(last_slice_, utid);
+  if (model_.slice_track(last_slice_).utid == none) model_.async_threads.put(last_slice_, utid);
   if (slice.track != none || slice.phase == app::Phase::end) return;
   for (const app::FlowStop& stop : stops_at_next_slice_[utid]) flows_.stop_at(event.ts, stop, last_slice_);
   stops_at_next_slice_[utid].clear();
@@ -85,7 +86,7 @@ void AppTracker::join_args(RowId slice, PayloadRef more) {
 
 /// Of the thread's slices that hold this time, the one that began last.
 RowId AppTracker::enclosing_slice(Timestamp ts, Utid utid) {
-  const RowId nested = slices_.innermost_at(ts, slices_.thread_lane(utid));
+  const RowId nested = slices_.innermost_at(ts, slices_.thread_track(utid));
   std::vector<RowId>& apart = overlapping_on_[utid];
   const SliceColumns& rows = model_.slices;
   while (!apart.empty() && rows.ts[apart.back()] + rows.dur[apart.back()].extent() < ts) apart.pop_back();

@@ -24,7 +24,7 @@ class AppTracker {
  private:
   /// Where slices nest.
   struct Place {
-    LaneId lane;
+    TrackId track;
     SliceTracker::Stack stack;
   };
 

@@ -39,7 +39,7 @@ void Builder::add(std::span<const Event> events) {
   if (model_.events.ts.size() + events.size() > event_limit) {
     throw Failure("more than 2,000,000,000 events, which is the limit; split the file");
   }
-  if (!remarks_.states.empty()) add_stated_states(events);
+  if (!annotations_.states.empty()) add_stated_states(events);
   while (!events.empty()) {
     const std::size_t count = track(events.first(std::min(events.size(), parties_.size())));
     if (count == 0) {
@@ -216,11 +216,11 @@ void Builder::apply(const Event& event, Utid, const event::Free& freed) {
 
 void Builder::apply(const Event& event, Utid emitter, const event::Begin& begin) {
   identity_.suggest_process(emitter, begin.pid, event.ts);
-  slices_.begin(event.ts, slices_.thread_lane(emitter), begin.name);
+  slices_.begin(event.ts, slices_.thread_track(emitter), begin.name);
 }
 
 void Builder::apply(const Event& event, Utid emitter, const event::End& end) {
-  const RowId slice = slices_.end(event.ts, SliceTracker::stack_of(slices_.thread_lane(emitter)));
+  const RowId slice = slices_.end(event.ts, SliceTracker::stack_of(slices_.thread_track(emitter)));
   if (end.has_value_field && slice != none) [[unlikely]] {
     StringId& name = model_.slices.name[slice];
     if (const std::string_view text = model_.strings.read_locked(name); text.ends_with("|0"))
@@ -234,15 +234,15 @@ void Builder::apply(const Event& event, Utid emitter, const event::Async& async)
 }
 
 void Builder::apply(const Event& event, Utid emitter, const event::Instant& instant) {
-  Lane lane{.kind = SliceKind::instant, .track = instant.track};
+  SliceTrack track{.kind = SliceKind::instant, .name = instant.track};
   if (instant.track == none) {
     identity_.suggest_process(emitter, instant.pid, event.ts);
-    lane.utid = emitter;
+    track.utid = emitter;
   } else {
-    lane.upid = identity_.process(instant.pid, event.ts);
+    track.upid = identity_.process(instant.pid, event.ts);
   }
-  const RowId slice = slices_.instant(event.ts, slices_.lane(lane), instant.name);
-  if (lane.utid == none) model_.async_threads.put(slice, emitter);
+  const RowId slice = slices_.instant(event.ts, slices_.track(track), instant.name);
+  if (track.utid == none) model_.async_threads.put(slice, emitter);
 }
 
 void Builder::apply(const Event& event, Utid, const event::Counter& counter) {
@@ -293,15 +293,15 @@ void Builder::finish(std::span<const ListedTask> listing) {
   }
   if (!model_.states.ts.empty()) model_.span.first = std::min(model_.span.first, model_.states.ts[0]);
   add_stated_times();
-  remarks_.tasks.insert(remarks_.tasks.begin(), listing.begin(), listing.end());
-  identity_.finish(remarks_.tasks);
+  annotations_.tasks.insert(annotations_.tasks.begin(), listing.begin(), listing.end());
+  identity_.finish(annotations_.tasks);
   complete_package_names(model_);
   for (std::uint32_t cpu = 0; cpu < cpus_.size(); ++cpu) {
     if (cpus_[cpu].exists) model_.cpus.push_back({.id = static_cast<CpuId>(cpu)});
   }
   add_known_gaps();
   sched_.finish(model_);
-  slices_.finish(model_, remarks_.unknown_lengths);
+  slices_.finish(model_, annotations_.unknown_lengths);
   find_cpu_clusters(model_);
   apply_cpu_facts(model_, cpu_facts_);
   add_carried_diagnostics();

@@ -46,7 +46,7 @@ class Builder {
   bool has_cpu_facts() const { return !cpu_facts_.empty(); }
   /// Takes a `# zonetrace ...` line, in which `record` and `convert` say what a format has no place for.
   /// False for any other text.
-  bool add_remark(std::string_view line);
+  bool add_annotation(std::string_view line);
   LostEdges& lost_edges() { return lost_edges_; }
   /// One dump of the kernel's buffers ends at `hole.from`, and the next begins at `hole.to`.
   void add_hole(Interval hole) { holes_.push_back(hole); }
@@ -77,7 +77,7 @@ class Builder {
     std::uint32_t lost_cpu;
   };
 
-  struct Remarks {
+  struct Annotations {
     std::vector<ListedTask> tasks;
     std::vector<Diagnostic> diagnostics;
     std::vector<StatedState> states;
@@ -89,8 +89,8 @@ class Builder {
 
   static constexpr Timestamp never = std::numeric_limits<Timestamp>::max();
 
-  void read_state_remark(std::string_view text);
-  void read_frame_remark(std::string_view text);
+  void read_state_annotation(std::string_view text);
+  void read_frame_annotation(std::string_view text);
   void add_stated_states(std::span<const Event> first_events);
   void add_stated_times();
   void add_carried_diagnostics();
@@ -141,7 +141,7 @@ class Builder {
   std::array<Parties, 128> parties_;
   PerId<CpuState> cpus_;
   StatedCpuFacts cpu_facts_;
-  Remarks remarks_;
+  Annotations annotations_;
   LostEdges lost_edges_;
   std::vector<Interval> holes_;
   std::int64_t unreadable_switches_ = 0;

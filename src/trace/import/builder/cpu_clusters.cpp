@@ -42,7 +42,7 @@ void find_cpu_clusters(Model& model) {
   std::vector<FrequencyChanges> changes(model.cpus.back().id + 1U);
   std::vector<std::int64_t> highest(changes.size());
   for (std::size_t row = 0; row < model.counters.ts.size(); ++row) {
-    const CounterTrack& track = model.track_of(row);
+    const CounterTrack& track = model.counter_track(row);
     if (track.name != cpufreq || track.cpu == none) continue;
     const std::int64_t khz = model.counters.value[row];
     highest[track.cpu] = std::max(highest[track.cpu], khz);

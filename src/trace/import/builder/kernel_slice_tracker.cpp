@@ -10,34 +10,34 @@ KernelSliceTracker::KernelSliceTracker(Model& model, SliceTracker& slices)
       one_way_name_(model.strings.intern("binder transaction async")),
       one_way_receipt_name_(model.strings.intern("binder async rcv")) {}
 
-LaneId KernelSliceTracker::lane(LaneId& cached, Utid utid, std::uint32_t cpu, std::string_view track) {
+TrackId KernelSliceTracker::track(TrackId& cached, Utid utid, std::uint32_t cpu, std::string_view name) {
   if (cached == none) {
-    cached = slices_.lane(
-        {.kind = SliceKind::kernel, .utid = utid, .cpu = cpu, .track = model_.strings.intern(track)});
+    cached = slices_.track(
+        {.kind = SliceKind::kernel, .utid = utid, .cpu = cpu, .name = model_.strings.intern(name)});
   }
   return cached;
 }
 
 void KernelSliceTracker::work(Timestamp ts, CpuId cpu, Utid utid, const event::KernelWork& work) {
   using Kind = event::KernelWork::Kind;
-  const LaneId where = work.kind == Kind::irq ? lane(cpu_lanes_[cpu].irq, none, cpu, "irq")
-                       : work.kind == Kind::softirq
-                           ? lane(cpu_lanes_[cpu].softirq, none, cpu, "softirq")
-                           : lane(thread_lanes_[utid].workqueue, utid, none, "workqueue");
+  const TrackId where = work.kind == Kind::irq ? track(cpu_tracks_[cpu].irq, none, cpu, "irq")
+                        : work.kind == Kind::softirq
+                            ? track(cpu_tracks_[cpu].softirq, none, cpu, "softirq")
+                            : track(thread_tracks_[utid].workqueue, utid, none, "workqueue");
   if (!work.begins) return slices_.end(ts, where);
   // Only hard interrupts nest, when one controller is chained to another.
   if (work.kind != Kind::irq) slices_.abandon_all(ts, where);
   slices_.begin(ts, where, work.name);
 }
 
-bool KernelSliceTracker::innermost_is(LaneId lane, StringId name) {
-  const RowId slice = slices_.innermost(lane);
+bool KernelSliceTracker::innermost_is(TrackId track, StringId name) {
+  const RowId slice = slices_.innermost(track);
   return slice != none && model_.slices.name[slice] == name;
 }
 
-void KernelSliceTracker::end_if_innermost(Timestamp ts, LaneId lane, StringId name) {
-  if (innermost_is(lane, name)) {
-    slices_.end(ts, lane);
+void KernelSliceTracker::end_if_innermost(Timestamp ts, TrackId track, StringId name) {
+  if (innermost_is(track, name)) {
+    slices_.end(ts, track);
   } else {
     slices_.count_unmatched_end();
   }
@@ -45,7 +45,7 @@ void KernelSliceTracker::end_if_innermost(Timestamp ts, LaneId lane, StringId na
 
 void KernelSliceTracker::send(Timestamp ts, Utid utid, const event::BinderSend& send) {
   using Kind = event::BinderSend::Kind;
-  const LaneId where = binder_lane(utid);
+  const TrackId where = binder_track(utid);
   // A caller is blocked until its reply. If it sends again, that call failed, and failures log no reply.
   if (innermost_is(where, call_name_)) slices_.abandon_innermost(ts, where);
 
@@ -75,7 +75,7 @@ std::int32_t KernelSliceTracker::receive(Timestamp ts, Utid utid, const event::B
   const InFlight sent = in_flight_[entry];
   free_in_flight_.push_back(entry);
 
-  const LaneId where = binder_lane(utid);
+  const TrackId where = binder_track(utid);
   // A thread that still owes a reply takes no new work, so that reply was lost.
   if (innermost_is(where, handling_name_)) slices_.abandon_innermost(ts, where);
   if (sent.kind == Kind::reply) {
@@ -89,7 +89,7 @@ std::int32_t KernelSliceTracker::receive(Timestamp ts, Utid utid, const event::B
 }
 
 void KernelSliceTracker::abandon_interrupts(Timestamp ts, CpuId cpu) {
-  for (const LaneId where : {cpu_lanes_[cpu].irq, cpu_lanes_[cpu].softirq}) {
+  for (const TrackId where : {cpu_tracks_[cpu].irq, cpu_tracks_[cpu].softirq}) {
     if (where != none) slices_.abandon_all(ts, where);
   }
 }

@@ -17,21 +17,21 @@ class KernelSliceTracker {
   std::int32_t receive(Timestamp ts, Utid utid, const event::BinderReceive& receive);
 
   bool in_interrupt(CpuId cpu) {
-    const CpuLanes& lanes = cpu_lanes_[cpu];
-    return is_open(lanes.irq) || is_open(lanes.softirq);
+    const CpuTracks& tracks = cpu_tracks_[cpu];
+    return is_open(tracks.irq) || is_open(tracks.softirq);
   }
   /// No interrupt outlasts a context switch or a gap, so one that is still open lost its end.
   void abandon_interrupts(Timestamp ts, CpuId cpu);
 
  private:
-  struct CpuLanes {
-    LaneId irq = none;
-    LaneId softirq = none;
+  struct CpuTracks {
+    TrackId irq = none;
+    TrackId softirq = none;
   };
 
-  struct ThreadLanes {
-    LaneId workqueue = none;
-    LaneId binder = none;
+  struct ThreadTracks {
+    TrackId workqueue = none;
+    TrackId binder = none;
   };
 
   struct InFlight {
@@ -40,11 +40,11 @@ class KernelSliceTracker {
     event::BinderSend::Kind kind;
   };
 
-  bool is_open(LaneId lane) { return lane != none && slices_.innermost(lane) != none; }
-  bool innermost_is(LaneId lane, StringId name);
-  LaneId lane(LaneId& cached, Utid utid, std::uint32_t cpu, std::string_view track);
-  LaneId binder_lane(Utid utid) { return lane(thread_lanes_[utid].binder, utid, none, "binder"); }
-  void end_if_innermost(Timestamp ts, LaneId lane, StringId name);
+  bool is_open(TrackId track) { return track != none && slices_.innermost(track) != none; }
+  bool innermost_is(TrackId track, StringId name);
+  TrackId track(TrackId& cached, Utid utid, std::uint32_t cpu, std::string_view name);
+  TrackId binder_track(Utid utid) { return track(thread_tracks_[utid].binder, utid, none, "binder"); }
+  void end_if_innermost(Timestamp ts, TrackId track, StringId name);
 
   Model& model_;
   SliceTracker& slices_;
@@ -52,8 +52,8 @@ class KernelSliceTracker {
   const StringId handling_name_;
   const StringId one_way_name_;
   const StringId one_way_receipt_name_;
-  PerId<CpuLanes> cpu_lanes_;
-  PerId<ThreadLanes> thread_lanes_;
+  PerId<CpuTracks> cpu_tracks_;
+  PerId<ThreadTracks> thread_tracks_;
   FlatMap<std::int64_t> in_flight_ids_;
   std::vector<InFlight> in_flight_;
   std::vector<std::uint32_t> free_in_flight_;

@@ -5,7 +5,7 @@
 
 namespace zonetrace::trace {
 
-/// A tracker's own state for each thread or lane, made when it is first asked for.
+/// A tracker's own state for each thread or track, made when it is first asked for.
 /// Asking for a new id invalidates references.
 template <class T>
 class PerId {

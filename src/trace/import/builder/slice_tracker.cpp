@@ -18,17 +18,17 @@ constexpr std::uint32_t depth_limit = 1'000'000;
 
 }  // namespace
 
-LaneId SliceTracker::lane(const Lane& lane) {
-  LaneId id = lane_ids_.find(lane);
+TrackId SliceTracker::track(const SliceTrack& track) {
+  TrackId id = track_ids_.find(track);
   if (id == none) {
-    id = static_cast<LaneId>(lanes_.size());
-    lanes_.push_back(lane);
-    lane_ids_.put(lane, id);
+    id = static_cast<TrackId>(tracks_.size());
+    tracks_.push_back(track);
+    track_ids_.put(track, id);
   }
   return id;
 }
 
-RowId SliceTracker::add(Timestamp ts, Duration dur, LaneId lane, StringId name, RowId parent) {
+RowId SliceTracker::add(Timestamp ts, Duration dur, TrackId track, StringId name, RowId parent) {
   const auto slice = static_cast<RowId>(slices_.ts.size());
   const std::uint32_t depth = parent == none ? 0 : slices_.depth[parent] + 1;
   if (depth == depth_limit) [[unlikely]] {
@@ -38,7 +38,7 @@ RowId SliceTracker::add(Timestamp ts, Duration dur, LaneId lane, StringId name, 
   slices_.dur.push_back(dur);
   slices_.child_dur.push_back(0);
   slices_.name.push_back(name);
-  slices_.lane.push_back(lane);
+  slices_.track.push_back(track);
   slices_.parent.push_back(parent);
   slices_.depth.push_back(depth);
   return slice;
@@ -52,9 +52,9 @@ RowId& SliceTracker::top_at(Timestamp ts, Stack stack) {
   return top;
 }
 
-RowId SliceTracker::begin(Timestamp ts, LaneId lane, Stack stack, StringId name) {
+RowId SliceTracker::begin(Timestamp ts, TrackId track, Stack stack, StringId name) {
   RowId& top = top_at(ts, stack);
-  return top = add(ts, Duration::open(), lane, name, top);
+  return top = add(ts, Duration::open(), track, name, top);
 }
 
 void SliceTracker::close(Timestamp ts, RowId slice) {
@@ -87,7 +87,7 @@ RowId SliceTracker::end_beneath_complete(Timestamp ts, RowId& top) {
   return slice;
 }
 
-RowId SliceTracker::complete(Timestamp ts, std::int64_t dur, LaneId lane, Stack stack, StringId name) {
+RowId SliceTracker::complete(Timestamp ts, std::int64_t dur, TrackId track, Stack stack, StringId name) {
   // Writers round a start and a length apart, so an end may be a microsecond off.
   constexpr std::int64_t rounding = 1000;
   has_complete_ = true;
@@ -99,18 +99,18 @@ RowId SliceTracker::complete(Timestamp ts, std::int64_t dur, LaneId lane, Stack 
     if (within >= beyond) break;
   }
   if (top != none) slices_.child_dur[top] += dur;
-  return top = add(ts, Duration::exactly(dur), lane, name, top);
+  return top = add(ts, Duration::exactly(dur), track, name, top);
 }
 
-RowId SliceTracker::instant(Timestamp ts, LaneId lane, StringId name) {
-  return add(ts, Duration::exactly(0), lane, name, none);
+RowId SliceTracker::instant(Timestamp ts, TrackId track, StringId name) {
+  return add(ts, Duration::exactly(0), track, name, none);
 }
 
 RowId SliceTracker::async(Timestamp ts, Upid upid, const event::Async& marker) {
   const bool on_track = marker.track != none;
   const AsyncKey key{marker.cookie, marker.pid, on_track ? marker.track : marker.name, on_track};
   if (marker.begins) {
-    const LaneId where = lane({.kind = SliceKind::async, .upid = upid, .track = marker.track});
+    const TrackId where = track({.kind = SliceKind::async, .upid = upid, .name = marker.track});
     const RowId slice = add(ts, Duration::open(), where, marker.name, none);
     if (const RowId earlier = open_async_.put(key, slice); earlier != none) shadowed_.put(slice, earlier);
     return slice;
@@ -145,7 +145,7 @@ void SliceTracker::finish(Model& model, std::vector<Outline> unknown_lengths) co
   for (RowId slice = 0; !unknown_lengths.empty() && slice < slices_.ts.size(); ++slice) {
     if (is_complete(slice) &&
         std::ranges::binary_search(
-            unknown_lengths, Outline{slices_.ts[slice], end_of(slice), lanes_[slices_.lane[slice]].kind}))
+            unknown_lengths, Outline{slices_.ts[slice], end_of(slice), tracks_[slices_.track[slice]].kind}))
       slices_.dur[slice] = Duration::at_most(slices_.dur[slice].extent());
   }
   model.add_diagnostic({"unmatched_ends", unmatched_ends_, Harm::harmless,

@@ -7,52 +7,52 @@
 
 namespace zonetrace::trace {
 
-using LaneId = std::uint32_t;
+using TrackId = std::uint32_t;
 
-inline std::uint64_t hash_of(const Lane& lane) {
-  return mix(std::uint64_t{lane.utid} << 32 | lane.upid,
-             (std::uint64_t{lane.track} << 32 | lane.cpu) * 4 + static_cast<std::uint64_t>(lane.kind));
+inline std::uint64_t hash_of(const SliceTrack& track) {
+  return mix(std::uint64_t{track.utid} << 32 | track.upid,
+             (std::uint64_t{track.name} << 32 | track.cpu) * 4 + static_cast<std::uint64_t>(track.kind));
 }
 
-/// Pairs begins with ends: as a stack on each lane, or by key for async slices. Calls arrive in time order.
+/// Pairs begins with ends: as a stack on each track, or by key for async slices. Calls arrive in time order.
 class SliceTracker {
  public:
-  /// Each lane has a stack, and more can be made for slices that overlap on a lane.
+  /// Each track has a stack, and more can be made for slices that overlap on a track.
   struct Stack {
     std::uint32_t id;
   };
-  static Stack stack_of(LaneId lane) { return {lane * 2}; }
+  static Stack stack_of(TrackId track) { return {track * 2}; }
   Stack new_stack() { return {extra_stacks_++ * 2 + 1}; }
 
-  explicit SliceTracker(Model& model) : lanes_(model.lanes), slices_(model.slices) {}
+  explicit SliceTracker(Model& model) : tracks_(model.slice_tracks), slices_(model.slices) {}
 
-  LaneId lane(const Lane& lane);
-  LaneId thread_lane(Utid utid) {
-    LaneId& id = thread_lanes_[utid].id;
-    return id != none ? id : id = lane({.kind = SliceKind::thread, .utid = utid});
+  TrackId track(const SliceTrack& track);
+  TrackId thread_track(Utid utid) {
+    TrackId& id = thread_tracks_[utid].id;
+    return id != none ? id : id = track({.kind = SliceKind::thread, .utid = utid});
   }
   /// The innermost open slice, or `none`.
-  RowId innermost(LaneId lane) { return open_[stack_of(lane).id].id; }
+  RowId innermost(TrackId track) { return open_[stack_of(track).id].id; }
   /// Likewise where there are complete slices; one that ends at `ts` still counts.
-  RowId innermost_at(Timestamp ts, LaneId lane) { return top_at(ts - 1, stack_of(lane)); }
+  RowId innermost_at(Timestamp ts, TrackId track) { return top_at(ts - 1, stack_of(track)); }
 
-  RowId begin(Timestamp ts, LaneId lane, Stack stack, StringId name);
-  RowId begin(Timestamp ts, LaneId lane, StringId name) { return begin(ts, lane, stack_of(lane), name); }
+  RowId begin(Timestamp ts, TrackId track, Stack stack, StringId name);
+  RowId begin(Timestamp ts, TrackId track, StringId name) { return begin(ts, track, stack_of(track), name); }
   /// Gives the slice. With nothing open, counts an unmatched end: traces start in the middle of slices.
   RowId end(Timestamp ts, Stack stack);
-  void end(Timestamp ts, LaneId lane) { end(ts, stack_of(lane)); }
+  void end(Timestamp ts, TrackId track) { end(ts, stack_of(track)); }
   /// A slice whose length is known at its start. Gives `none`, and adds nothing, if it does not nest.
-  RowId complete(Timestamp ts, std::int64_t dur, LaneId lane, Stack stack, StringId name);
-  RowId instant(Timestamp ts, LaneId lane, StringId name);
+  RowId complete(Timestamp ts, std::int64_t dur, TrackId track, Stack stack, StringId name);
+  RowId instant(Timestamp ts, TrackId track, StringId name);
   /// Gives the slice that this begins or ends, or `none`.
   RowId async(Timestamp ts, Upid upid, const event::Async& marker);
   void count_unmatched_end() { ++unmatched_ends_; }
 
   /// The innermost slice's end was lost.
   void abandon_innermost(Timestamp ts, Stack stack);
-  void abandon_innermost(Timestamp ts, LaneId lane) { abandon_innermost(ts, stack_of(lane)); }
+  void abandon_innermost(Timestamp ts, TrackId track) { abandon_innermost(ts, stack_of(track)); }
   void abandon_all(Timestamp ts, Stack stack);
-  void abandon_all(Timestamp ts, LaneId lane) { abandon_all(ts, stack_of(lane)); }
+  void abandon_all(Timestamp ts, TrackId track) { abandon_all(ts, stack_of(track)); }
 
   /// Where a slice begins and ends, and its kind.
   using Outline = std::tuple<Timestamp, Timestamp, SliceKind>;
@@ -77,7 +77,7 @@ class SliceTracker {
     }
   };
 
-  RowId add(Timestamp ts, Duration dur, LaneId lane, StringId name, RowId parent);
+  RowId add(Timestamp ts, Duration dur, TrackId track, StringId name, RowId parent);
   /// A complete slice stays on its stack until something comes at or after its end.
   RowId& top_at(Timestamp ts, Stack stack);
   bool is_complete(RowId slice) const { return slice != none && slices_.dur[slice].is_known(); }
@@ -85,10 +85,10 @@ class SliceTracker {
   RowId end_beneath_complete(Timestamp ts, RowId& top);
   void close(Timestamp ts, RowId slice);
 
-  std::vector<Lane>& lanes_;
+  std::vector<SliceTrack>& tracks_;
   SliceColumns& slices_;
-  FlatMap<Lane> lane_ids_;
-  PerId<Id> thread_lanes_;
+  FlatMap<SliceTrack> track_ids_;
+  PerId<Id> thread_tracks_;
   PerId<Id> open_;
   FlatMap<AsyncKey> open_async_;
   /// For an async slice, the one that was already open under its key.

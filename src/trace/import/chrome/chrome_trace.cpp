@@ -117,7 +117,8 @@ std::unique_ptr<Model> ChromeTrace::into_model(const std::string& cut) && {
   settle(0);
   Builder builder(*model_);
   for (const ListedTask& name : names_) builder.state_name(name);
-  for (std::string_view lines = remarks_; !lines.empty();) builder.add_remark(take_until(lines, '\n'));
+  for (std::string_view lines = annotations_; !lines.empty();)
+    builder.add_annotation(take_until(lines, '\n'));
   // Time order jumps between the threads' parts of the file.
   constexpr std::size_t fetched_ahead = 16;
   for (std::size_t i = 0; i < order_.size(); ++i) {

@@ -26,7 +26,7 @@ class ChromeTrace {
   void join_profiles() { timeless_samples_ += add_profiles(std::exchange(totals_.profile_parts, {}), *this); }
   void add_fact(std::string name, std::string value) { model_->add_fact(std::move(name), std::move(value)); }
   /// The lines that `convert` writes here if there is no kernel text to hold them.
-  void add_remarks(std::string_view lines) { remarks_ += lines; }
+  void add_annotations(std::string_view lines) { annotations_ += lines; }
 
   /// The tables of these events alone; `cut` is why they stop early. Throws Failure if there are none.
   std::unique_ptr<Model> into_model(const std::string& cut) &&;
@@ -69,7 +69,7 @@ class ChromeTrace {
   std::vector<ListedTask> word_names_;
   FlatMap<StringId> frame_rows_;
   std::vector<Frame> frames_;
-  std::string remarks_;
+  std::string annotations_;
   bool has_samples_ = false;
   bool has_unfinished_slices_ = false;
   std::int64_t missing_stacks_ = 0;

@@ -113,7 +113,7 @@ class DocumentReader {
 
   void read_facts(const std::vector<JsonField>& facts) {
     for (const JsonField& fact : facts) {
-      if (fact.is_string && fact.key == "zonetrace") trace_.add_remarks(fact.value);
+      if (fact.is_string && fact.key == "zonetrace") trace_.add_annotations(fact.value);
       for (const std::string_view known : {"scope", "command", "kernel", "clock", "device", "build"}) {
         if (fact.is_string && fact.key == known) trace_.add_fact(std::string(known), std::string(fact.value));
       }

@@ -90,16 +90,16 @@ void take_columns(std::string_view& text, Line& line) {
 }
 
 /// Takes `/* name = 0x0 */`, `/* <-caller+0x1/0x20 ret=-22 */` or the like off the end of a call.
-void take_remark(std::string_view& body, Line& line) {
+void take_annotation(std::string_view& body, Line& line) {
   if (!body.ends_with("*/")) return;
-  std::string_view remark = take_after_last(body, "/*").value_or("");
+  std::string_view annotation = take_after_last(body, "/*").value_or("");
   body = trim_back(body);
-  skip_suffix(remark, "*/");
-  line.result = trim(take_after_last(remark, "=").value_or(""));
+  skip_suffix(annotation, "*/");
+  line.result = trim(take_after_last(annotation, "=").value_or(""));
 }
 
 bool read_call(std::string_view body, Line& line) {
-  take_remark(body, line);
+  take_annotation(body, line);
   if (body == "}") {
     line.kind = Line::Kind::exit;
     return true;

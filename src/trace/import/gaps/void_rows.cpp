@@ -115,16 +115,16 @@ Unseen void_states(Model& m) {
 /// Where the first stretch ends in which a marker of this slice, or of another on its stack, may be missing.
 std::optional<Timestamp> end_of_first_loss(const Model& m, const Unseen& unseen, RowId slice, Interval span,
                                            Interval first_gap) {
-  const Lane& lane = m.lane_of(slice);
-  if (lane.cpu != none) {
-    const auto gap = m.gap_index.first_on(lane.cpu, span);
+  const SliceTrack& track = m.slice_track(slice);
+  if (track.cpu != none) {
+    const auto gap = m.gap_index.first_on(track.cpu, span);
     return gap ? std::optional(gap->to) : std::nullopt;
   }
   // Any thread may have ended an async slice, and begun another with its cookie.
-  if (lane.utid == none)
+  if (track.utid == none)
     return m.slices.dur[slice].is_known() && only_grazes(span, first_gap) ? std::nullopt
                                                                           : std::optional(first_gap.to);
-  const std::vector<Interval>& spans = unseen[lane.utid];
+  const std::vector<Interval>& spans = unseen[track.utid];
   for (auto at = std::ranges::partition_point(spans, [&](Interval one) { return one.to <= span.from; });
        at != spans.end() && at->from < span.to; ++at) {
     if (const auto gap = m.gap_index.first_hiding_all(at->within(span))) return std::min(gap->to, at->to);

@@ -186,8 +186,8 @@ class ModelReader {
     const auto not_before = [](const Cpu& a, const Cpu& b) { return a.id >= b.id; };
     if (std::adjacent_find(model_.cpus.begin(), model_.cpus.end(), not_before) != model_.cpus.end())
       StoredColumns::reject("cpu.id", "it is out of order");
-    for (const Lane& lane : model_.lanes) {
-      if (lane.kind == SliceKind::thread && lane.utid == none)
+    for (const SliceTrack& track : model_.slice_tracks) {
+      if (track.kind == SliceKind::thread && track.utid == none)
         StoredColumns::reject("lane.utid", "a thread is missing");
     }
   }

@@ -129,18 +129,18 @@ void for_each_column(AnyModel& m, Column&& column) {
   column("state.state", m.states.state, means::up_to(State::parked));
   column("state.detail_kind", m.states.detail_kind, means::up_to(WakerKind::unsure));
 
-  column("lane.kind", m.lanes, &Lane::kind, means::up_to(SliceKind::kernel));
-  column("lane.utid", m.lanes, &Lane::utid, means::or_none(thread));
-  column("lane.upid", m.lanes, &Lane::upid, process);
-  column("lane.cpu", m.lanes, &Lane::cpu, means::cpu_or_none);
-  column("lane.track", m.lanes, &Lane::track, means::string_or_none);
+  column("lane.kind", m.slice_tracks, &SliceTrack::kind, means::up_to(SliceKind::kernel));
+  column("lane.utid", m.slice_tracks, &SliceTrack::utid, means::or_none(thread));
+  column("lane.upid", m.slice_tracks, &SliceTrack::upid, process);
+  column("lane.cpu", m.slice_tracks, &SliceTrack::cpu, means::cpu_or_none);
+  column("lane.track", m.slice_tracks, &SliceTrack::name, means::string_or_none);
 
   column("slice.ts", m.slices.ts, means::ordered_time);
   const Meaning slice = means::row_of(m.slices.ts.size());
   column("slice.", m.slices.dur);
   column("slice.child_dur", m.slices.child_dur, means::number);
   column("slice.name", m.slices.name, means::string);
-  column("slice.lane", m.slices.lane, means::row_of(m.lanes.size()));
+  column("slice.lane", m.slices.track, means::row_of(m.slice_tracks.size()));
   column("slice.parent", m.slices.parent, means::earlier_row);
   column("slice.depth", m.slices.depth, slice);
   column("slice_detail.slice", m.app_slices.slice, Meaning{slice.kind, 0, slice.most, Coding::delta});

@@ -18,7 +18,7 @@ namespace packet { enum : std::uint32_t { ftrace_events = 1, process_tree = 2,
 namespace attributes { enum : std::uint32_t { attribute = 1 }; }
 namespace attribute { enum : std::uint32_t { key = 1, text = 3 };
   /// The attribute with this key holds `# zonetrace` lines.
-  inline constexpr const char* remarks_key = "zonetrace"; }
+  inline constexpr const char* annotations_key = "zonetrace"; }
 /// Bits, not fields.
 namespace sequence_flag { enum : std::uint32_t { state_cleared = 1, needs_state = 2 }; }
 namespace bundle { enum : std::uint32_t { cpu = 1, event = 2, lost_events = 3, compact_sched = 4,

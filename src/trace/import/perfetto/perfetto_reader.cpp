@@ -187,7 +187,7 @@ class PerfettoReader {
   }
 
   void build_tables(std::uint64_t file_size) {
-    // Remarks tell of the original recording, so they go before these.
+    // Annotations tell of the original recording, so they go before these.
     try {
       read_system_info(system_info_, *model_, builder_);
       if (!builder_.has_cpu_facts()) read_cpu_info(cpu_info_, *model_, builder_);

@@ -64,9 +64,9 @@ void read_attributes(std::string_view message, Builder& builder) {
   for (const Field& entry : Fields(message)) {
     if (entry.number != field::attributes::attribute) continue;
     const Record<field::attribute::text> attribute(entry.bytes);
-    if (attribute[field::attribute::key].bytes != field::attribute::remarks_key) continue;
+    if (attribute[field::attribute::key].bytes != field::attribute::annotations_key) continue;
     for (std::string_view lines = attribute[field::attribute::text].bytes; !lines.empty();) {
-      builder.add_remark(take_until(lines, '\n'));
+      builder.add_annotation(take_until(lines, '\n'));
     }
   }
 }

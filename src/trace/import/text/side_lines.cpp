@@ -116,7 +116,7 @@ void SideLineReader::read_line(const SideLine& side, std::string_view text) {
     uncounted_gap_ = uncounted_gap_ || !loss->events;
     return;
   }
-  if (read_cpu_facts(number, line) || builder_.add_remark(line)) return;
+  if (read_cpu_facts(number, line) || builder_.add_annotation(line)) return;
   const std::string_view message = trim_front(without_kernel_log_prefix(line));
   if (follow_dump(message) || read_header(message) || is_recorder_chatter(message) || listing_.read(line))
     return;

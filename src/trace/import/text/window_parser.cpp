@@ -65,7 +65,7 @@ std::string_view without_module_and_address(std::string_view symbol) {
 }  // namespace
 
 std::optional<LossNotice> read_loss_notice(std::string_view line) {
-  // It may stand behind the prefix of dmesg, grep -n or a quoted mail, or in a remark.
+  // It may stand behind the prefix of dmesg, grep -n or a quoted mail, or in an annotation.
   line = trim_back(line);
   if (!line.ends_with(']') || !contains(line, "CPU:")) return std::nullopt;
   line.remove_prefix(line.rfind("CPU:"));

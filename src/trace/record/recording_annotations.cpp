@@ -1,4 +1,4 @@
-#include "trace/record/recording_remarks.hpp"
+#include "trace/record/recording_annotations.hpp"
 
 #include <fmt/format.h>
 
@@ -8,20 +8,20 @@
 
 namespace zonetrace::record {
 
-std::string fact_remark(std::string_view name, std::string_view value) {
+std::string fact_annotation(std::string_view name, std::string_view value) {
   constexpr std::size_t longest = 500;
   if (value.empty()) return {};
   return fmt::format("# zonetrace fact: {}={}{}\n", name, text::printable(value.substr(0, longest)),
                      value.size() > longest ? "..." : "");
 }
 
-std::string command_remark(const Request& request) {
+std::string command_annotation(const Request& request) {
   if (request.command.empty()) return {};
-  return fact_remark("command", request.keep_arguments ? fmt::to_string(fmt::join(request.command, " "))
-                                                       : request.command.front());
+  return fact_annotation("command", request.keep_arguments ? fmt::to_string(fmt::join(request.command, " "))
+                                                           : request.command.front());
 }
 
-std::string cpu_remarks(cpu::Source& machine) {
+std::string cpu_annotations(cpu::Source& machine) {
   std::string lines;
   for (const cpu::CoreFacts& core : cpu::detect_from(machine).facts) lines += cpu::format_core_facts(core);
   return lines;

@@ -1,4 +1,4 @@
-#include "trace/export/remarks.hpp"
+#include "trace/export/annotations.hpp"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,7 @@ namespace zonetrace::trace::exporting {
 namespace {
 
 /// The clusters that were inferred from the clocks are stated too, because a cut may see too few changes.
-std::string cpu_remark(const Cpu& row) {
+std::string cpu_annotation(const Cpu& row) {
   const auto fields = cpu::core_facts_fields(row.stated_facts);
   const auto stated = fields ? cpu::parse_core_facts(*fields) : std::nullopt;
   cpu::CoreFacts facts = stated.value_or(cpu::CoreFacts{.cpu = row.id});
@@ -59,7 +59,7 @@ bool append_within_line(std::string& out, std::string_view text) {
   }
 }
 
-std::string recording_remarks(const Model& model) {
+std::string recording_annotations(const Model& model) {
   std::string out;
   for (const auto& [name, value] : model.metadata) {
     if (std::count(std::begin(recording_facts), std::end(recording_facts), name) == 0) continue;
@@ -67,7 +67,7 @@ std::string recording_remarks(const Model& model) {
     append_within_line(out, value);
     out += '\n';
   }
-  for (const Cpu& row : model.cpus) out += cpu_remark(row);
+  for (const Cpu& row : model.cpus) out += cpu_annotation(row);
   for (const Diagnostic& diagnostic : model.diagnostics) {
     if (!is_carried(diagnostic)) continue;
     out += fmt::format("# zonetrace {}: {} {} ", diagnostic.harm == Harm::harmless ? "note" : "warning",
@@ -79,7 +79,7 @@ std::string recording_remarks(const Model& model) {
   return out;
 }
 
-std::string end_remark(const Model& m, Timestamp end) {
+std::string end_annotation(const Model& m, Timestamp end) {
   for (RowId slice = 0; slice < m.slices.ts.size() && m.slices.ts[slice] < end; ++slice) {
     if (m.slices.dur[slice].is_open() || m.slices.dur[slice].extent() > end - m.slices.ts[slice])
       return fmt::format("# zonetrace end: {}\n", end);
@@ -87,18 +87,18 @@ std::string end_remark(const Model& m, Timestamp end) {
   return "";
 }
 
-std::string gap_remark(const Gap& gap) {
+std::string gap_annotation(const Gap& gap) {
   return fmt::format("# zonetrace missing: {} {} {} {}\n", gap.from, gap.to,
                      id_or_dash(static_cast<std::int32_t>(gap.cpu)), name_of(gap.reason));
 }
 
-std::string unknown_length_remark(const Model& m, RowId slice, Timestamp start) {
+std::string unknown_length_annotation(const Model& m, RowId slice, Timestamp start) {
   const Interval span = m.reach_of(m.slices.ts[slice], m.slices.dur[slice]);
   return fmt::format("# zonetrace unknown: {} {} {}\n", std::max(span.from, start), std::max(span.to, start),
-                     name_of(m.lane_of(slice).kind));
+                     name_of(m.slice_track(slice).kind));
 }
 
-std::string state_remark(const Model& m, RowId row, Timestamp ts) {
+std::string state_annotation(const Model& m, RowId row, Timestamp ts) {
   const WakerKind kind = m.states.waker_kind(row);
   const Utid waker = m.states.waker(row);
   return fmt::format("# zonetrace state: {} {} {} {} {} {}\n", ts, m.threads[m.states.utid[row]].tid,
@@ -107,18 +107,18 @@ std::string state_remark(const Model& m, RowId row, Timestamp ts) {
                      id_or_dash(static_cast<std::int32_t>(lost_cpu_at(m, row, ts))));
 }
 
-std::string loss_remarks(const Model& m) {
+std::string loss_annotations(const Model& m) {
   std::string out;
-  for (const Gap& gap : m.gaps) out += gap_remark(gap);
+  for (const Gap& gap : m.gaps) out += gap_annotation(gap);
   for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
     // Kernel work that lost its end loses it again in any format.
-    const bool is_told = m.lane_of(slice).kind != SliceKind::kernel || m.slices.ts[slice] == m.first_ts();
-    if (m.slices.dur[slice].is_lost() && is_told) out += unknown_length_remark(m, slice);
+    const bool is_told = m.slice_track(slice).kind != SliceKind::kernel || m.slices.ts[slice] == m.first_ts();
+    if (m.slices.dur[slice].is_lost() && is_told) out += unknown_length_annotation(m, slice);
   }
   std::vector<bool> told(m.threads.size());
   for (RowId row = 0; row < m.states.ts.size() && m.states.ts[row] == m.states.ts[0]; ++row) {
     const Utid utid = m.states.utid[row];
-    if (m.threads[utid].restated && !told[utid]) out += state_remark(m, row, m.states.ts[row]);
+    if (m.threads[utid].restated && !told[utid]) out += state_annotation(m, row, m.states.ts[row]);
     told[utid] = true;
   }
   for (const auto& [ts, period] : m.stated_refresh)
@@ -126,7 +126,7 @@ std::string loss_remarks(const Model& m) {
   return out;
 }
 
-std::string frame_remarks(const Model& m) {
+std::string frame_annotations(const Model& m) {
   const auto length = [](Duration dur) { return dur.is_known() ? dur.extent() : no_time; };
   std::string out;
   for (const TimelineFrame& frame : m.frame_timeline) {
@@ -140,20 +140,20 @@ std::string frame_remarks(const Model& m) {
   return out;
 }
 
-void append_task_remark(std::string& out, std::int32_t pid, std::int32_t tid, std::string_view name) {
+void append_task_annotation(std::string& out, std::int32_t pid, std::int32_t tid, std::string_view name) {
   out += fmt::format("# zonetrace task: {} {}", id_or_dash(pid), id_or_dash(tid));
   if (!name.empty()) append_within_line(out += ' ', name);
   out += '\n';
 }
 
-std::string task_remarks(const Model& m) {
-  return task_remarks(
+std::string task_annotations(const Model& m) {
+  return task_annotations(
       m, endless, [&](Upid upid) { return text_or_empty(m, m.processes[upid].name); },
       [&](Utid utid) { return text_or_empty(m, m.threads[utid].name); });
 }
 
-std::string task_remarks(const Model& model, Timestamp before, const NameOfTask& process_name,
-                         const NameOfTask& thread_name) {
+std::string task_annotations(const Model& model, Timestamp before, const NameOfTask& process_name,
+                             const NameOfTask& thread_name) {
   FlatMap<std::int32_t> last_process;
   FlatMap<std::int32_t> last_thread;
   for (Upid upid = 0; upid < model.processes.size(); ++upid) {
@@ -162,7 +162,7 @@ std::string task_remarks(const Model& model, Timestamp before, const NameOfTask&
   for (Utid utid = 0; utid < model.threads.size(); ++utid) {
     if (model.threads[utid].first_ts < before) last_thread.put(model.threads[utid].tid, utid);
   }
-  // A remark loses the blanks at a name's ends, which the kernel's own events keep.
+  // An annotation loses the blanks at a name's ends, which the kernel's own events keep.
   const auto is_trimmed = [&](StringId name) {
     return name != none && trim(model.strings[name]) == model.strings[name];
   };
@@ -173,13 +173,13 @@ std::string task_remarks(const Model& model, Timestamp before, const NameOfTask&
         process.main_thread != none && model.threads[process.main_thread].name == process.name;
     if (last_process.find(process.pid) == upid && process.name != none &&
         (is_trimmed(process.name) || !is_its_threads))
-      append_task_remark(out, process.pid, no_id, process_name(upid));
+      append_task_annotation(out, process.pid, no_id, process_name(upid));
   }
   for (Utid utid = 0; utid < model.threads.size(); ++utid) {
     const Thread& thread = model.threads[utid];
     if (last_thread.find(thread.tid) == utid && thread.tid > 0)
-      append_task_remark(out, pid_or(model, thread.upid, no_id), thread.tid,
-                         is_trimmed(thread.name) ? thread_name(utid) : "");
+      append_task_annotation(out, pid_or(model, thread.upid, no_id), thread.tid,
+                             is_trimmed(thread.name) ? thread_name(utid) : "");
   }
   return out;
 }

@@ -77,7 +77,7 @@ void follow_recording(std::string_view word, std::vector<Diagnostic>& diagnostic
 }  // namespace
 
 /// `TS TID STATE WAKER_KIND WAKER_TID LOST_CPU`
-void Builder::read_state_remark(std::string_view text) {
+void Builder::read_state_annotation(std::string_view text) {
   const auto take_tid = [&] { return to_integer<std::int32_t>(take_word(text)).value_or(no_id); };
   const StatedState stated{take_time(text),
                            take_tid(),
@@ -86,15 +86,15 @@ void Builder::read_state_remark(std::string_view text) {
                            take_tid(),
                            to_integer<std::uint32_t>(take_word(text)).value_or(none)};
   if (stated.ts != no_time && stated.tid > 0 && stated.state > State::running && model_.events.ts.empty())
-    remarks_.states.push_back(stated);
+    annotations_.states.push_back(stated);
 }
 
 void Builder::add_stated_states(std::span<const Event> first_events) {
   const auto first = std::ranges::find_if(
       first_events, [](const Event& event) { return !std::holds_alternative<event::Gap>(event.detail); });
   if (first == first_events.end()) return;
-  const Timestamp ts = std::min(remarks_.states.front().ts, first->ts);
-  for (const StatedState& stated : std::exchange(remarks_.states, {})) {
+  const Timestamp ts = std::min(annotations_.states.front().ts, first->ts);
+  for (const StatedState& stated : std::exchange(annotations_.states, {})) {
     const auto thread_of = [&](std::int32_t tid) { return identity_.named({tid, none}, 0, ts); };
     const Utid utid = thread_of(stated.tid);
     SchedTracker::Waker waker;
@@ -109,7 +109,7 @@ void Builder::add_stated_states(std::span<const Event> first_events) {
 }
 
 /// `TS DUR EXPECTED_TS EXPECTED_DUR PID TOKEN DISPLAY_TOKEN PRESENT_TYPE JANK_TYPE ON_TIME ON_GPU [=LAYER]`
-void Builder::read_frame_remark(std::string_view text) {
+void Builder::read_frame_annotation(std::string_view text) {
   const auto take_dur = [&] {
     const std::int64_t dur = take_time(text);
     return dur == no_time ? Duration::open() : Duration::exactly(dur);
@@ -125,20 +125,20 @@ void Builder::read_frame_remark(std::string_view text) {
   frame.gpu_composition = take_number() != 0;
   if (skip_prefix(text, "=")) frame.layer = model_.strings.intern(text);
   if (frame.expected_ts == no_time) frame.expected_dur = Duration::open();
-  if (frame.ts != no_time) remarks_.frames.emplace_back(std::max(pid, no_id), frame);
+  if (frame.ts != no_time) annotations_.frames.emplace_back(std::max(pid, no_id), frame);
 }
 
 void Builder::add_stated_times() {
-  for (auto [pid, frame] : remarks_.frames) {
+  for (auto [pid, frame] : annotations_.frames) {
     frame.upid = identity_.app_process(pid, frame.ts);
     model_.frame_timeline.push_back(frame);
     model_.span = {std::min(model_.first_ts(), frame.ts), std::max(model_.last_ts(), frame.ts)};
   }
-  model_.span.second = std::max(model_.last_ts(), remarks_.end);
+  model_.span.second = std::max(model_.last_ts(), annotations_.end);
   std::ranges::stable_sort(model_.stated_refresh, {}, &StatedRefresh::ts);
 }
 
-bool Builder::add_remark(std::string_view line) {
+bool Builder::add_annotation(std::string_view line) {
   line = trim(line);
   if (const auto fields = cpu::core_facts_fields(line)) {
     const auto facts = cpu::parse_core_facts(*fields);
@@ -149,28 +149,28 @@ bool Builder::add_remark(std::string_view line) {
   if (take_label(line, "fact:")) {
     read_fact(line, model_);
   } else if (take_label(line, "task:")) {
-    const ListedTask task = remarks_.tasks.emplace_back(read_listed_task(line, model_.strings));
+    const ListedTask task = annotations_.tasks.emplace_back(read_listed_task(line, model_.strings));
     if (task.name != none) state_name(task);
   } else if (take_label(line, "missing:")) {
     if (const auto gap = read_gap(line)) model_.gaps.push_back(*gap);
   } else if (take_label(line, "unknown:")) {
     const SliceTracker::Outline slice{take_time(line), take_time(line), take_enum(line, SliceKind::kernel)};
-    remarks_.unknown_lengths.push_back(slice);
+    annotations_.unknown_lengths.push_back(slice);
   } else if (take_label(line, "state:")) {
-    read_state_remark(line);
+    read_state_annotation(line);
   } else if (take_label(line, "frame:")) {
-    read_frame_remark(line);
+    read_frame_annotation(line);
   } else if (take_label(line, "end:")) {
-    remarks_.end = take_time(line);
+    annotations_.end = take_time(line);
   } else if (take_label(line, "refresh:")) {
     const StatedRefresh refresh{take_time(line), take_time(line)};
     if (refresh.ts != no_time && refresh.period != no_time) model_.stated_refresh.push_back(refresh);
   } else if (take_label(line, "recording:")) {
-    follow_recording(line, remarks_.diagnostics);
+    follow_recording(line, annotations_.diagnostics);
   } else if (take_label(line, "warning:")) {
-    remarks_.diagnostics.push_back(read_carried_diagnostic(line, Harm::answers_may_be_wrong));
+    annotations_.diagnostics.push_back(read_carried_diagnostic(line, Harm::answers_may_be_wrong));
   } else if (take_label(line, "note:")) {
-    remarks_.diagnostics.push_back(read_carried_diagnostic(line, Harm::harmless));
+    annotations_.diagnostics.push_back(read_carried_diagnostic(line, Harm::harmless));
   }
   return true;
 }
@@ -178,11 +178,11 @@ bool Builder::add_remark(std::string_view line) {
 // The recording knew more of its losses than the gaps in a converted file tell.
 void Builder::add_carried_diagnostics() {
   FlatMap<std::string_view> carried;
-  for (const Diagnostic& diagnostic : remarks_.diagnostics) {
+  for (const Diagnostic& diagnostic : annotations_.diagnostics) {
     if (diagnostic.count > 0) carried.put(diagnostic.name, 0);
   }
   std::erase_if(model_.diagnostics, [&](const Diagnostic& own) { return carried.find(own.name) != none; });
-  for (const Diagnostic& diagnostic : remarks_.diagnostics) model_.add_diagnostic(diagnostic);
+  for (const Diagnostic& diagnostic : annotations_.diagnostics) model_.add_diagnostic(diagnostic);
 }
 
 }  // namespace zonetrace::trace

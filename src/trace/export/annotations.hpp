@@ -20,29 +20,29 @@ inline bool is_carried(const Diagnostic& diagnostic) {
 /// Appends `text` so that it can end neither its line nor a systrace page's script. True if it is unchanged.
 bool append_within_line(std::string& out, std::string_view text);
 
-/// The `# zonetrace` lines for facts, CPUs and warnings, which Builder::add_remark() reads.
-std::string recording_remarks(const Model& model);
+/// The `# zonetrace` lines for facts, CPUs and warnings, which Builder::add_annotation() reads.
+std::string recording_annotations(const Model& model);
 /// The same for what its events do not show: gaps, unknown lengths, and what a cut carried over.
-std::string loss_remarks(const Model& model);
+std::string loss_annotations(const Model& model);
 /// The same for the frame timeline, in the formats that have no place for it.
-std::string frame_remarks(const Model& model);
+std::string frame_annotations(const Model& model);
 /// That the trace reaches this far, which is how long its open slices lasted at least. It stands last in a
 /// file, so that one which is cut off lacks it.
-std::string end_remark(const Model& model, Timestamp end);
-inline std::string end_remark(const Model& model) { return end_remark(model, model.last_ts()); }
-std::string gap_remark(const Gap& gap);
+std::string end_annotation(const Model& model, Timestamp end);
+inline std::string end_annotation(const Model& model) { return end_annotation(model, model.last_ts()); }
+std::string gap_annotation(const Gap& gap);
 /// That the length of this slice is unknown, in a trace that begins at `start`.
-std::string unknown_length_remark(const Model& model, RowId slice, Timestamp start = 0);
+std::string unknown_length_annotation(const Model& model, RowId slice, Timestamp start = 0);
 /// That the thread of this row was in its state at `ts`.
-std::string state_remark(const Model& model, RowId row, Timestamp ts);
+std::string state_annotation(const Model& model, RowId row, Timestamp ts);
 /// The same for one thread or, with no tid, one process.
-void append_task_remark(std::string& out, std::int32_t pid, std::int32_t tid, std::string_view name);
+void append_task_annotation(std::string& out, std::int32_t pid, std::int32_t tid, std::string_view name);
 /// The same for the last holder of each id.
-std::string task_remarks(const Model& model);
+std::string task_annotations(const Model& model);
 /// Among those that were seen before that time, and under other names.
 using NameOfTask = std::function<std::string_view(std::uint32_t)>;
-std::string task_remarks(const Model& model, Timestamp before, const NameOfTask& process_name,
-                         const NameOfTask& thread_name);
+std::string task_annotations(const Model& model, Timestamp before, const NameOfTask& process_name,
+                             const NameOfTask& thread_name);
 
 /// Empty for `none`.
 inline std::string_view text_or_empty(const Model& model, StringId id) {
