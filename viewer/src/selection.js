@@ -23,7 +23,7 @@ export class Selection {
    */
   constructor(timeline, go) {
     this.timeline = timeline;
-    this.details = new Details(timeline.trace, timeline.looks, go);
+    this.details = new Details(timeline.trace, timeline.presenters, go);
     this.element = h("div", { class: "drawer", hidden: true }, splitter(this.details.element), this.details.element);
   }
 
@@ -42,7 +42,7 @@ export class Selection {
    * @returns {{item?: Item, range?: Interval, finding?: number, track?: string}} Empty if it names nothing.
    */
   #resolve(target) {
-    const { trace, looks } = this.timeline;
+    const { trace, presenters } = this.timeline;
     const [name, rest = ""] = target.split(":");
     const [id, second] = rest.split(",").map(Number);
     if (name === "range") {
@@ -60,7 +60,7 @@ export class Selection {
       };
     }
     const kind = /** @type {Kind} */ (name);
-    return Object.hasOwn(looks, kind) && id in trace[kind].ts ? { item: { kind, id } } : {};
+    return Object.hasOwn(presenters, kind) && id in trace[kind].ts ? { item: { kind, id } } : {};
   }
 
   /** @param {string} target Empty for nothing. */

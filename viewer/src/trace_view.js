@@ -8,7 +8,7 @@ import { summaryPanel } from "./panels/summary.js";
 import { flameKeys, profileView } from "./profile/profile_view.js";
 import { Selection } from "./selection.js";
 import { listenToInput } from "./timeline/input.js";
-import { looksOf } from "./timeline/items.js";
+import { presentersOf } from "./timeline/items.js";
 import { toggle } from "./timeline/layout.js";
 import { searchField } from "./timeline/search.js";
 import { Timeline } from "./timeline/timeline.js";
@@ -79,7 +79,7 @@ export class TraceView {
       iconButton("sidebar", "Show or hide the summary (B)", () => this.#toggleSummary()),
       this.filter.element,
     );
-    this.timeline = new Timeline(trace, looksOf(trace, search), corner, () => this.#rememberView());
+    this.timeline = new Timeline(trace, presentersOf(trace, search), corner, () => this.#rememberView());
     this.selection = new Selection(this.timeline, go);
     this.search = searchField(this.timeline, search, (id) => go(`slice:${id}`));
     this.summary = summaryPanel(trace, go);
@@ -93,7 +93,7 @@ export class TraceView {
     const paths = h("main", { hidden: true });
     const fillPaths = lazy(async () => fill(paths, profileView(await json("paths.json"))));
     // Of stack samples alone, the flame graph is the answer.
-    const onlySamples = trace.stay.ts.length + trace.slice.ts.length === 0;
+    const onlySamples = trace.sched.ts.length + trace.slice.ts.length === 0;
     const keys = !hasPaths ? ["timeline"] : onlySamples ? ["hotspots", "timeline"] : ["timeline", "hotspots"];
     this.tabs = tabs(Object.fromEntries(keys.map((key) => [key, tabNames[key]])), (key) => {
       paths.hidden = key === "timeline";

@@ -31,7 +31,7 @@ function starts(counts) {
 
 /**
  * Gives a function that looks up what zonetrace said of a subject. The subjects are the slices, and after them
- * the stretches that findings point to.
+ * the intervals that findings point to.
  */
 export async function loadExplanations() {
   const [phrase, subject, share, step] = await Promise.all([

@@ -12,11 +12,11 @@ import { Tree } from "./tree.js";
  * @param {Trace} trace
  * @param {Interval} range
  */
-export function cpuUsers({ stay, thread, work }, { from, to }) {
+export function cpuUsers({ sched, thread, work }, { from, to }) {
   const times = new Float64Array(thread.tid.length);
   for (const row of work()) {
-    if (stay.ts[row] >= to) break;
-    times[stay.utid[row]] += Math.max(Math.min(stay.end[row], to) - Math.max(stay.ts[row], from), 0);
+    if (sched.ts[row] >= to) break;
+    times[sched.utid[row]] += Math.max(Math.min(sched.end[row], to) - Math.max(sched.ts[row], from), 0);
   }
   /** @type {Map<number, {upid: number, dur: number, threads: {utid: number, dur: number}[]}>} */
   const users = new Map();
@@ -84,25 +84,25 @@ class Paths {
  * @param {(utid: number) => boolean} wanted
  */
 export function foldSlices(trace, { from, to }, wanted) {
-  const { slice, lane } = trace;
+  const { slice, sliceTrack } = trace;
   const paths = new Paths();
   const pathOf = new Int32Array(firstAbove(slice.ts, to - 0.5)).fill(-1);
   /** The nearest finished slice around each one, whose own time its time is taken from. */
-  const payer = new Int32Array(pathOf.length);
+  const enclosing = new Int32Array(pathOf.length);
   /** @type {number[]} */
   const own = [];
   for (let id = 0; id < pathOf.length; id++) {
-    const utid = lane.utid[slice.lane[id]];
-    if (slice.end[id] <= from || lane.kind[slice.lane[id]] !== SliceKind.thread || !wanted(utid)) continue;
+    const utid = sliceTrack.utid[slice.track[id]];
+    if (slice.end[id] <= from || sliceTrack.kind[slice.track[id]] !== SliceKind.thread || !wanted(utid)) continue;
     const parent = slice.parent[id];
     const nested = parent >= 0 && pathOf[parent] >= 0;
     const path = paths.child(nested ? pathOf[parent] : paths.child(-1, trace.threadName(utid)), trace.baseNameOf(id));
     pathOf[id] = path;
-    payer[id] = !nested ? -1 : slice.ending[parent] === Ending.known ? parent : payer[parent];
+    enclosing[id] = !nested ? -1 : slice.ending[parent] === Ending.known ? parent : enclosing[parent];
     if (slice.ending[id] !== Ending.known) continue;
     const time = Math.min(slice.end[id], to) - Math.max(slice.ts[id], from);
     own[path] = (own[path] ?? 0) + time;
-    if (payer[id] >= 0) own[pathOf[payer[id]]] -= time;
+    if (enclosing[id] >= 0) own[pathOf[enclosing[id]]] -= time;
   }
   return paths.tree(own, "duration");
 }

@@ -72,7 +72,7 @@ function ranksOf(processTimes, { cpu_dur, upid, idle }) {
 
 /** @param {Answers} answers */
 export async function loadTrace(answers) {
-  const [text, baseOf, process, thread, sched, state, lane, slice, counterTrack, counter, value, sample, stack, flow] =
+  const [text, baseOf, process, thread, sched, state, track, slice, counterTrack, counter, value, sample, stack, flow] =
     await Promise.all([
       texts("string.text"),
       numbers("string.base", Int32Array),
@@ -98,7 +98,7 @@ export async function loadTrace(answers) {
   const dur = Math.max(answers.dur, 1);
   const cpus = rowsOf(answers.tables.cpus);
   const threadCount = thread.tid.length;
-  const slices = withEnds(slice, dur);
+  const slices = withEnds({ ...slice, track: slice.lane }, dur);
 
   return {
     origin: BigInt(answers.origin),
@@ -108,12 +108,12 @@ export async function loadTrace(answers) {
     cpus,
     process,
     thread,
-    lane,
+    sliceTrack: { ...track, name: track.track },
     counterTrack,
     stack,
     flow,
     rank: ranksOf(process.cpu_dur, thread),
-    stay: withEnds(sched, dur),
+    sched: withEnds(sched, dur),
     state: withEnds(state, dur),
     slice: slices,
     counter: { ts: counter.ts, end: counter.ts, track: counter.track, value: values },
@@ -121,12 +121,12 @@ export async function loadTrace(answers) {
     frame: timed(answers.tables.frames, slices.end),
     startup: timed(answers.tables.startups, slices.end),
 
-    staysOfCpu: rowsByKey(sched.cpu, (cpus.at(-1)?.cpu ?? 0) + 1),
-    slicesOfLane: rowsByKey(slice.lane, lane.kind.length),
+    schedOfCpu: rowsByKey(sched.cpu, (cpus.at(-1)?.cpu ?? 0) + 1),
+    slicesOfTrack: rowsByKey(slices.track, track.kind.length),
     valuesOfCounter: rowsByKey(counter.track, counterTrack.name.length),
     statesOfThread: rowsByKey(state.utid, threadCount),
     samplesOfThread: rowsByKey(sample.utid, threadCount),
-    /** The stays in which a CPU is known to have worked. */
+    /** The sched slices in which a CPU is known to have worked. */
     work: lazy(() =>
       rowsByKey(
         sched.utid.map((utid, row) => (thread.idle[utid] || sched.ending[row] === Ending.lost ? -1 : 0)),
@@ -136,8 +136,8 @@ export async function loadTrace(answers) {
 
     /** @param {number} id A slice. */
     baseNameOf: (id) => text(baseOf[slice.name[id]]),
-    /** @param {number} id A lane. */
-    processOfLane: (id) => (lane.utid[id] < 0 ? lane.upid[id] : thread.upid[lane.utid[id]]),
+    /** @param {number} id A slice track. */
+    processOfTrack: (id) => (track.utid[id] < 0 ? track.upid[id] : thread.upid[track.utid[id]]),
     /** @param {number} utid */
     threadName: (utid) => text(thread.name[utid]) || `thread ${thread.tid[utid]}`,
     /** @param {number} upid */

@@ -14,7 +14,7 @@ import { chainSection, whySection } from "./why.js";
 /** @import { Step } from "../data/explanations.js" */
 /** @import { Interval } from "../data/range.js" */
 /** @import { Trace } from "../data/trace.js" */
-/** @import { Item, Kind, Look } from "../timeline/items.js" */
+/** @import { Item, Kind, Presenter } from "../timeline/items.js" */
 
 /**
  * @typedef {object} Content
@@ -39,12 +39,12 @@ export class Details {
 
   /**
    * @param {Trace} trace
-   * @param {Record<Kind, Look>} looks
+   * @param {Record<Kind, Presenter>} presenters
    * @param {(target: string) => void} go
    */
-  constructor(trace, looks, go) {
+  constructor(trace, presenters, go) {
     this.trace = trace;
-    this.looks = looks;
+    this.presenters = presenters;
     this.go = go;
   }
 
@@ -91,12 +91,12 @@ export class Details {
    * @returns {Promise<[string, Child][]>}
    */
   async #moreOfSlice(id) {
-    const { slice, flow, text, lane } = this.trace;
+    const { slice, flow, text, sliceTrack } = this.trace;
     /** @param {number} other */
     const link = (other) =>
       this.#link(
         `slice:${other}`,
-        `${text(slice.name[other])} ${describeThread(this.trace, lane.utid[slice.lane[other]])}`,
+        `${text(slice.name[other])} ${describeThread(this.trace, sliceTrack.utid[slice.track[other]])}`,
       );
     /** @type {[string, Child][]} */
     const pairs = [
@@ -130,7 +130,10 @@ export class Details {
     /** @param {number | undefined} row */
     const link = (row) =>
       row !== undefined &&
-      this.#link(`state:${row}`, `${this.looks.state.title(row)}, ${lengthOf(this.trace, { kind: "state", id: row })}`);
+      this.#link(
+        `state:${row}`,
+        `${this.presenters.state.title(row)}, ${lengthOf(this.trace, { kind: "state", id: row })}`,
+      );
     return [
       ["Waker", waker !== undefined && this.#link(`state:${waker}`, describeThread(this.trace, state.utid[waker]))],
       ["Before", link(own[at - 1])],
@@ -154,7 +157,7 @@ export class Details {
         "span",
         {},
         "Of its slice ",
-        this.#link(`slice:${subject}`, this.looks.slice.title(subject)),
+        this.#link(`slice:${subject}`, this.presenters.slice.title(subject)),
         `, ${lengthOf(trace, { kind: "slice", id: subject })}`,
       );
     const { sections, chain } = await this.#explained(subject, part);
@@ -162,12 +165,12 @@ export class Details {
     const pairs = [
       ["Start", `+${offset(table.ts[id], 1000)}`],
       ["Clock", timestamp(trace.origin, table.ts[id])],
-      ...this.looks[kind].facts(id),
+      ...this.presenters[kind].facts(id),
       ...(kind === "slice" ? await this.#moreOfSlice(id) : kind === "state" ? this.#moreOfState(id) : []),
     ];
-    if (kind === "stay") pairs.push(["Track", this.#link(`track:thread:${trace.stay.utid[id]}`, "Show the thread")]);
+    if (kind === "sched") pairs.push(["Track", this.#link(`track:thread:${trace.sched.utid[id]}`, "Show the thread")]);
     return {
-      title: this.looks[kind].title(id),
+      title: this.presenters[kind].title(id),
       length: lengthOf(trace, { kind, id }),
       sections: [
         ...sections,
@@ -199,7 +202,7 @@ export class Details {
   }
 
   /**
-   * A finding that points to a stretch of a thread has the worst such stretch explained.
+   * A finding that points to an interval of a thread has the worst such interval explained.
    * @param {number} id
    * @param {Content} shown What its target shows by itself.
    * @returns {Promise<Content>}

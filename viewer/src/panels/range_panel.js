@@ -79,7 +79,7 @@ export function rangeSections(trace, range) {
   listUsers();
   const hasBoth = trace.sample.ts.length > 0 && trace.slice.ts.length > 0;
   return [
-    trace.stay.ts.length > 0 && section("Who used the CPUs", list),
+    trace.sched.ts.length > 0 && section("Who used the CPUs", list),
     section("Flame graph", hasBoth && sources.element, flameArea),
   ];
 }

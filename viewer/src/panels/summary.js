@@ -71,7 +71,7 @@ function trust({ answers }) {
       h(
         "details",
         {},
-        h("summary", {}, count(lesser.length, "remark")),
+        h("summary", {}, count(lesser.length, "note")),
         lesser.map((sentence) => h("p", {}, sentence)),
       ),
   );
@@ -99,8 +99,8 @@ export function summaryPanel(trace, go) {
       : [percent(overview.busy), `of ${count(overview.cpus, "CPU")}`],
   ];
   const noFindings =
-    trace.stay.ts.length > 0
-      ? "None of the known troubles cost much here."
+    trace.sched.ts.length > 0
+      ? "None of the known problems cost much here."
       : "None. Most findings need the scheduler's events, which this trace lacks.";
   const findings = rowsOf(tables.findings).map((row, id) =>
     card(`finding:${id}`, go, duration(row.cost), findingName(row.kind), row.detail),
@@ -117,7 +117,7 @@ export function summaryPanel(trace, go) {
   const lengthOf = (/** @type {number} */ id) => trace.slice.end[id] - trace.slice.ts[id];
   const longestFirst = rowsOf(tables.slowest).sort((a, b) => lengthOf(b.slice_id) - lengthOf(a.slice_id));
   const slowest = longestFirst.map(({ slice_id: id, cause }) => {
-    const owner = describeThread(trace, trace.lane.utid[trace.slice.lane[id]]);
+    const owner = describeThread(trace, trace.sliceTrack.utid[trace.slice.track[id]]);
     const mostly =
       cause &&
       cause !== "unknown" &&

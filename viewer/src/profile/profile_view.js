@@ -124,7 +124,7 @@ export function profileView(paths) {
     ),
     h(
       "div",
-      { class: "remarks" },
+      { class: "notes" },
       paths.warnings.map((text) => h("p", { class: "warning" }, capitalised(text))),
       paths.notes.map((text) => h("p", { class: "hint" }, capitalised(text))),
     ),

@@ -176,9 +176,9 @@ export function listenToInput(timeline, choose) {
     const { item, lost } = event.buttons === 0 ? hitOf(event) : {};
     canvas.style.cursor = event.shiftKey ? "grab" : item ? "pointer" : "";
     if (item) {
-      const look = timeline.looks[item.kind];
-      const lines = look.facts(item.id).map(([name, value]) => value && `${name}: ${value}`);
-      showTooltip(event, look.title(item.id), [lengthOf(trace, item), ...lines]);
+      const presenter = timeline.presenters[item.kind];
+      const lines = presenter.facts(item.id).map(([name, value]) => value && `${name}: ${value}`);
+      showTooltip(event, presenter.title(item.id), [lengthOf(trace, item), ...lines]);
     } else if (lost) {
       showTooltip(event, "Not recorded", ["The trace does not say what happened here."]);
     } else {

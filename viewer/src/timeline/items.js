@@ -8,11 +8,11 @@ import { describeProcess, describeThread, Ending, State, stateNames } from "../d
 /** @import { Cause } from "../data/explanations.js" */
 /** @import { Trace } from "../data/trace.js" */
 
-/** @typedef {"slice" | "stay" | "state" | "counter" | "sample" | "frame" | "startup"} Kind */
+/** @typedef {"slice" | "sched" | "state" | "counter" | "sample" | "frame" | "startup"} Kind */
 /** @typedef {{kind: Kind, id: number}} Item */
 
 /**
- * @typedef {object} Look
+ * @typedef {object} Presenter
  * @property {(id: number) => number} pixel
  * @property {(id: number) => string} title
  * @property {(id: number) => string} [label] What is written on it, if there is room.
@@ -53,10 +53,10 @@ export function lengthOf(trace, { kind, id }) {
 /**
  * @param {Trace} trace
  * @param {{matches: Uint8Array | undefined}} search While it has matches, by slice name, the others are dimmed.
- * @returns {Record<Kind, Look>}
+ * @returns {Record<Kind, Presenter>}
  */
-export function looksOf(trace, search) {
-  const { slice, lane, stay, state, thread, counter, counterTrack, frame, startup, text } = trace;
+export function presentersOf(trace, search) {
+  const { slice, sliceTrack, sched, state, thread, counter, counterTrack, frame, startup, text } = trace;
   // These are asked for each pixel, so each is worked out once and kept in a byte, as one more than it is.
   const sliceHues = new Uint8Array(slice.ts.length);
   const stateRoles = new Uint8Array(state.ts.length);
@@ -102,20 +102,20 @@ export function looksOf(trace, search) {
             ? duration(slice.dur[id] - slice.child_dur[id])
             : "",
         ],
-        ["Thread", describeThread(trace, lane.utid[slice.lane[id]])],
-        ["Process", describeProcess(trace, trace.processOfLane(slice.lane[id]))],
-        ["CPU", lane.cpu[slice.lane[id]] < 0 ? "" : String(lane.cpu[slice.lane[id]])],
+        ["Thread", describeThread(trace, sliceTrack.utid[slice.track[id]])],
+        ["Process", describeProcess(trace, trace.processOfTrack(slice.track[id]))],
+        ["CPU", sliceTrack.cpu[slice.track[id]] < 0 ? "" : String(sliceTrack.cpu[slice.track[id]])],
       ],
     },
-    stay: {
-      pixel: (id) => (search.matches ? theme.pixel.dimmed : theme.namePixel[threadHues[stay.utid[id]]]),
-      title: (id) => trace.threadName(stay.utid[id]),
-      label: (id) => trace.threadName(stay.utid[id]),
+    sched: {
+      pixel: (id) => (search.matches ? theme.pixel.dimmed : theme.namePixel[threadHues[sched.utid[id]]]),
+      title: (id) => trace.threadName(sched.utid[id]),
+      label: (id) => trace.threadName(sched.utid[id]),
       facts: (id) => [
-        ...owners(stay.utid[id]),
-        ["CPU", String(stay.cpu[id])],
-        ["Priority", String(stay.priority[id])],
-        ["Afterwards", stay.end_state[id] === State.unknown ? "" : stateNames[stay.end_state[id]]],
+        ...owners(sched.utid[id]),
+        ["CPU", String(sched.cpu[id])],
+        ["Priority", String(sched.priority[id])],
+        ["Afterwards", sched.end_state[id] === State.unknown ? "" : stateNames[sched.end_state[id]]],
       ],
     },
     state: {

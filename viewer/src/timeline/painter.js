@@ -2,7 +2,7 @@ import { writeFitting } from "../base/canvas_text.js";
 import { hueOfRank, theme } from "../base/theme.js";
 import { placedRows } from "./layout.js";
 /** @import { Interval } from "../data/range.js" */
-/** @import { Kind, Look } from "./items.js" */
+/** @import { Kind, Presenter } from "./items.js" */
 /** @import { Placed } from "./layout.js" */
 /** @import { SpanRow } from "./rows.js" */
 /** @import { Series } from "./series.js" */
@@ -12,15 +12,15 @@ let epochs = 0;
 
 /**
  * Draws rows. A canvas takes longer for each rectangle than a zoomed-out trace can afford, so each row is
- * written as one line of pixels in a sheet, and that line is then stretched to the row's height.
+ * written as one line of pixels in an offscreen buffer, and that line is then stretched to the row's height.
  */
 export class Painter {
-  #sheet = document.createElement("canvas");
+  #buffer = document.createElement("canvas");
   #image = new ImageData(1, 1);
   #pixels = new Int32Array(1);
   #linesUsed = 0;
-  /** @type {(() => void)[]} What to draw once the sheet is filled. */
-  #stamps = [];
+  /** @type {(() => void)[]} What to draw once the buffer is filled. */
+  #deferred = [];
   #ratio = 1;
   /** @type {import("./spans.js").Grid} */
   #grid = { start: 0, scale: 1, epoch: -1 };
@@ -41,7 +41,7 @@ export class Painter {
   begin({ from, to }, matches) {
     const { width, height } = this.#context.canvas;
     if (this.#image.width !== width || this.#image.height < height + 256) {
-      this.#image = new ImageData((this.#sheet.width = width), (this.#sheet.height = height + 256));
+      this.#image = new ImageData((this.#buffer.width = width), (this.#buffer.height = height + 256));
       this.#pixels = new Int32Array(this.#image.data.buffer);
     }
     this.#ratio = window.devicePixelRatio;
@@ -56,16 +56,16 @@ export class Painter {
   }
 
   finish() {
-    const sheet = /** @type {CanvasRenderingContext2D} */ (this.#sheet.getContext("2d"));
-    sheet.putImageData(this.#image, 0, 0, 0, 0, this.#image.width, this.#linesUsed);
+    const buffer = /** @type {CanvasRenderingContext2D} */ (this.#buffer.getContext("2d"));
+    buffer.putImageData(this.#image, 0, 0, 0, 0, this.#image.width, this.#linesUsed);
     this.#context.imageSmoothingEnabled = false;
     this.#context.font = theme.font;
-    for (const stamp of this.#stamps.splice(0)) stamp();
+    for (const draw of this.#deferred.splice(0)) draw();
     this.#linesUsed = 0;
   }
 
   /**
-   * Takes lines of the sheet, to be shown at this place.
+   * Takes lines of the buffer, to be shown at this place.
    * @param {number} lines
    * @param {number} top
    * @param {number} height
@@ -76,13 +76,13 @@ export class Painter {
     const ratio = this.#ratio;
     this.#linesUsed += lines;
     const [y, bottom] = [Math.round(top * ratio) / ratio, Math.round((top + height) * ratio) / ratio];
-    this.#stamps.push(() =>
-      this.#context.drawImage(this.#sheet, 0, first, width, lines, 0, y, width / ratio, bottom - y),
+    this.#deferred.push(() =>
+      this.#context.drawImage(this.#buffer, 0, first, width, lines, 0, y, width / ratio, bottom - y),
     );
     return this.#pixels.subarray(first * width, this.#linesUsed * width).fill(0);
   }
 
-  /** The sheet's last line, which is never shown. */
+  /** The buffer's last line, which is never shown. */
   #blankLine() {
     return this.#pixels.subarray(-this.#image.width).fill(0);
   }
@@ -103,7 +103,7 @@ export class Painter {
    * @param {Spans[]} layers
    * @param {number} top
    * @param {number} height
-   * @param {Pick<Look, "pixel" | "label">} look
+   * @param {Pick<Presenter, "pixel" | "label">} presenter
    */
   spans(layers, top, height, { pixel, label }) {
     const line = this.#take(1, top, height);
@@ -119,7 +119,7 @@ export class Painter {
       });
       if (i > 0) for (let x = 0; x < line.length; x++) if (target[x] !== 0) line[x] = target[x];
     }
-    this.#stamps.push(() => {
+    this.#deferred.push(() => {
       context.fillStyle = theme.css.ink;
       for (const [text, x, room] of labels) writeFitting(context, text, x, top + height / 2 + 0.5, room);
     });
@@ -153,7 +153,7 @@ export class Painter {
   #hatch(spans, top, height) {
     const runs = this.#runs(spans, () => -1);
     if (runs.length === 0) return;
-    this.#stamps.push(() => {
+    this.#deferred.push(() => {
       this.#context.fillStyle = hatchPattern(this.#context);
       for (const { left, right } of runs) this.#context.fillRect(left, top, right - left, height);
     });
@@ -170,7 +170,7 @@ export class Painter {
   marks(spans, top, height, pixel, widest) {
     const context = this.#context;
     const runs = this.#runs(spans, pixel);
-    this.#stamps.push(() => {
+    this.#deferred.push(() => {
       let free = -Infinity;
       for (const run of runs) {
         const x = (run.left + run.right) / 2;
@@ -189,22 +189,22 @@ export class Painter {
   /**
    * @param {SpanRow} row
    * @param {number} top
-   * @param {Look} look
+   * @param {Presenter} presenter
    */
-  #spanRow(row, top, look) {
+  #spanRow(row, top, presenter) {
     const height = row.height - 1;
-    this.spans(row.layers(), top, height, look);
+    this.spans(row.layers(), top, height, presenter);
     if (row.points || row.flagged)
-      this.marks(row.layers()[row.layers().length - 1], top + height - 8, 8, look.pixel, 8);
+      this.marks(row.layers()[row.layers().length - 1], top + height - 8, 8, presenter.pixel, 8);
     if (row.lost) this.#hatch(row.lost(), top, height);
   }
 
   /**
    * @param {Placed} placed
    * @param {number} bottom Of the canvas.
-   * @param {Record<Kind, Look>} looks
+   * @param {Record<Kind, Presenter>} presenters
    */
-  line(placed, bottom, looks) {
+  line(placed, bottom, presenters) {
     const { line, y } = placed;
     const { load, rank } = line.group;
     if (line.key === line.group.key && load) {
@@ -213,7 +213,7 @@ export class Painter {
     }
     for (const { row, top } of placedRows(placed)) {
       if (top + row.height < 0 || top > bottom) continue;
-      if ("layers" in row) this.#spanRow(row, top, looks[row.kind]);
+      if ("layers" in row) this.#spanRow(row, top, presenters[row.kind]);
       else this.chart(row.series(), top, row.height - 1, row.clock ? theme.pixel.clock : theme.pixel.chart, !row.clock);
     }
   }

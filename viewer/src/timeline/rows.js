@@ -57,8 +57,8 @@ function sliceRow({ slice }, ids, height) {
  * @returns {SpanRow[]}
  */
 export function sliceRows(trace, ids, height = sliceHeight) {
-  const { slice, lane } = trace;
-  if (ids.length > 0 && lane.kind[slice.lane[ids[0]]] === SliceKind.instant) {
+  const { slice, sliceTrack } = trace;
+  if (ids.length > 0 && sliceTrack.kind[slice.track[ids[0]]] === SliceKind.instant) {
     return [{ ...sliceRow(trace, [...ids], 11), points: true }];
   }
   const bands = stacked(
@@ -83,24 +83,24 @@ export function sliceRows(trace, ids, height = sliceHeight) {
  * @param {number} cpu
  * @returns {SpanRow}
  */
-export function stayRow({ stay, thread, staysOfCpu, dur }, cpu) {
-  const ids = staysOfCpu(cpu);
+export function schedRow({ sched, thread, schedOfCpu, dur }, cpu) {
+  const ids = schedOfCpu(cpu);
   const lost = () => {
     // What the CPU did before its first switch is unknown too.
     const ts = [0];
-    const end = [ids.length > 0 ? stay.ts[ids[0]] : dur];
+    const end = [ids.length > 0 ? sched.ts[ids[0]] : dur];
     ids.forEach((id, i) => {
-      if (stay.ending[id] !== Ending.lost) return;
-      ts.push(stay.ts[id]);
-      end.push(i + 1 < ids.length ? stay.ts[ids[i + 1]] : dur);
+      if (sched.ending[id] !== Ending.lost) return;
+      ts.push(sched.ts[id]);
+      end.push(i + 1 < ids.length ? sched.ts[ids[i + 1]] : dur);
     });
     return new Spans([...ts.keys()], { ts: Float64Array.from(ts), end: Float64Array.from(end) });
   };
-  const isWork = (/** @type {number} */ id) => !thread.idle[stay.utid[id]] && stay.ending[id] !== Ending.lost;
+  const isWork = (/** @type {number} */ id) => !thread.idle[sched.utid[id]] && sched.ending[id] !== Ending.lost;
   return {
-    kind: "stay",
+    kind: "sched",
     height: sliceHeight,
-    layers: lazy(() => [new Spans(ids.filter(isWork), stay)]),
+    layers: lazy(() => [new Spans(ids.filter(isWork), sched)]),
     lost: lazy(lost),
   };
 }

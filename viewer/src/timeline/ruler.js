@@ -35,21 +35,21 @@ export class Ruler {
 
   /** @param {Trace} trace */
   constructor(trace) {
-    const { frame, slice, lane, sample, stay } = trace;
+    const { frame, slice, sliceTrack, sample, sched } = trace;
     this.whole = { from: 0, to: trace.dur };
     this.missed = new Spans(
       [...frame.rows.keys()].filter((id) => frame.rows[id].missed),
       frame,
     );
     this.load = lazy(() => {
-      if (stay.ts.length > 0) return Series.ofOverlap(trace.work(), stay, trace.cpus.length);
+      if (sched.ts.length > 0) return Series.ofOverlap(trace.work(), sched, trace.cpus.length);
       if (slice.ts.length === 0)
         return Series.ofOverlap(
           sample.utid.map((_, id) => id),
           { ts: sample.ts, end: sample.ts.map((ts) => ts + trace.dur / 200) },
           1,
         );
-      const ids = slice.lane.map((_, id) => id).filter((id) => lane.kind[slice.lane[id]] !== SliceKind.instant);
+      const ids = slice.track.map((_, id) => id).filter((id) => sliceTrack.kind[slice.track[id]] !== SliceKind.instant);
       return Series.ofOverlap(ids, slice, 1);
     });
   }

@@ -11,7 +11,7 @@ import { tracksOf } from "./tracks.js";
 /** @import { Step } from "../data/explanations.js" */
 /** @import { Interval } from "../data/range.js" */
 /** @import { Trace } from "../data/trace.js" */
-/** @import { Item, Kind, Look } from "./items.js" */
+/** @import { Item, Kind, Presenter } from "./items.js" */
 /** @import { Placed } from "./layout.js" */
 /** @import { Row } from "./rows.js" */
 /** @import { Spans } from "./spans.js" */
@@ -43,17 +43,17 @@ export class Timeline {
 
   /**
    * @param {Trace} trace
-   * @param {Record<Kind, Look>} looks
+   * @param {Record<Kind, Presenter>} presenters
    * @param {Node} corner What goes to the left of the ruler.
    * @param {() => void} onDrawn
    */
-  constructor(trace, looks, corner, onDrawn) {
+  constructor(trace, presenters, corner, onDrawn) {
     const { groups, trackKeyOf } = tracksOf(trace);
     this.trace = trace;
-    this.looks = looks;
+    this.presenters = presenters;
     this.trackKeyOf = trackKeyOf;
     this.view = { from: 0, to: trace.dur };
-    const isBlank = Object.keys(looks).every((kind) => trace[/** @type {Kind} */ (kind)].ts.length === 0);
+    const isBlank = Object.keys(presenters).every((kind) => trace[/** @type {Kind} */ (kind)].ts.length === 0);
     if (isBlank) {
       const words = "This trace has no scheduling, slices, counters or samples to draw. To list its events:";
       fill(this.#nothing, words, commandLine("zonetrace events FILE"));
@@ -251,7 +251,7 @@ export class Timeline {
       if (isHeading) context.fillRect(0, placed.y, width, placed.line.height);
       context.fillStyle = isHeading ? theme.css.line : theme.css.grid;
       context.fillRect(0, placed.y, width, 1);
-      this.#painter.line(placed, bottom, this.looks);
+      this.#painter.line(placed, bottom, this.presenters);
     }
     context.fillStyle = theme.css.grid;
     for (const { x } of ticksOf(this.view, width)) context.fillRect(x, top, 1, bottom - top);

@@ -2,7 +2,7 @@
 
 import { capitalised, count, duration, frequency, percent } from "../base/format.js";
 import { grouped, lazy, rowsByKey } from "../data/ordered.js";
-import { counterRow, frameRows, sampleRow, sliceRows, stateRow, stayRow } from "./rows.js";
+import { counterRow, frameRows, sampleRow, sliceRows, stateRow, schedRow } from "./rows.js";
 import { Series } from "./series.js";
 /** @import { Trace } from "../data/trace.js" */
 /** @import { Item } from "./items.js" */
@@ -40,15 +40,15 @@ const firstFew = (tracks, major) => tracks.map((track, i) => ({ ...track, minor:
 
 /** @param {Trace} trace */
 export function tracksOf(trace) {
-  const { lane, thread, process, slice, stay, counterTrack, text } = trace;
-  const lanes = indices(lane.kind).sort((a, b) => lane.kind[a] - lane.kind[b]);
+  const { sliceTrack, thread, process, slice, sched, counterTrack, text } = trace;
+  const sliceTracks = indices(sliceTrack.kind).sort((a, b) => sliceTrack.kind[a] - sliceTrack.kind[b]);
   /**
    * @param {number} upid
    * @param {number} cpu
    */
   const ownerKey = (upid, cpu) => (cpu >= 0 ? `cpu:${cpu}` : `process:${upid}`);
-  const lanesOf = grouped(lanes, (id) =>
-    lane.utid[id] >= 0 ? `thread:${lane.utid[id]}` : ownerKey(lane.upid[id], lane.cpu[id]),
+  const sliceTracksOf = grouped(sliceTracks, (id) =>
+    sliceTrack.utid[id] >= 0 ? `thread:${sliceTrack.utid[id]}` : ownerKey(sliceTrack.upid[id], sliceTrack.cpu[id]),
   );
   const countersOf = grouped(indices(counterTrack.name), (id) => ownerKey(counterTrack.upid[id], counterTrack.cpu[id]));
   const threadsOf = grouped(
@@ -59,17 +59,21 @@ export function tracksOf(trace) {
 
   /** Where no CPU time is known, the number of slices and samples says who was busy. */
   const activity = thread.cpu_dur.map((time, utid) => {
-    const slices = (lanesOf.get(`thread:${utid}`) ?? []).reduce((sum, id) => sum + trace.slicesOfLane(id).length, 0);
+    const slices = (sliceTracksOf.get(`thread:${utid}`) ?? []).reduce(
+      (sum, id) => sum + trace.slicesOfTrack(id).length,
+      0,
+    );
     return (thread.glimpsed[utid] ? 0 : time) + slices + trace.samplesOfThread(utid).length;
   });
 
   /** @param {number} id An async slice goes on its named track, or else with others of its outermost slice's name. */
   const asyncName = (id) => {
     while (slice.parent[id] >= 0) id = slice.parent[id];
-    return text(lane.track[slice.lane[id]]) || trace.baseNameOf(id);
+    return text(sliceTrack.name[slice.track[id]]) || trace.baseNameOf(id);
   };
   /** @param {number} id */
-  const asyncKey = (id) => `async:${lane.upid[slice.lane[id]]}:${lane.kind[slice.lane[id]]}:${asyncName(id)}`;
+  const asyncKey = (id) =>
+    `async:${sliceTrack.upid[slice.track[id]]}:${sliceTrack.kind[slice.track[id]]}:${asyncName(id)}`;
 
   /** @type {(utid: number) => Track} */
   const threadTrack = (utid) => ({
@@ -79,7 +83,7 @@ export function tracksOf(trace) {
     rows: lazy(() => [
       ...(trace.statesOfThread(utid).length > 0 ? [stateRow(trace, trace.statesOfThread(utid))] : []),
       ...(trace.samplesOfThread(utid).length > 0 ? [sampleRow(trace, trace.samplesOfThread(utid))] : []),
-      ...(lanesOf.get(`thread:${utid}`) ?? []).flatMap((id) => sliceRows(trace, trace.slicesOfLane(id))),
+      ...(sliceTracksOf.get(`thread:${utid}`) ?? []).flatMap((id) => sliceRows(trace, trace.slicesOfTrack(id))),
     ]),
   });
 
@@ -93,8 +97,8 @@ export function tracksOf(trace) {
 
   /** @param {number} upid */
   const ownTracks = (upid) => {
-    const slices = (lanesOf.get(`process:${upid}`) ?? [])
-      .flatMap((id) => [...trace.slicesOfLane(id)])
+    const slices = (sliceTracksOf.get(`process:${upid}`) ?? [])
+      .flatMap((id) => [...trace.slicesOfTrack(id)])
       .sort((a, b) => a - b);
     const asyncs = [...grouped(slices, asyncKey)].sort((a, b) => b[1].length - a[1].length);
     const counters = [...(countersOf.get(`process:${upid}`) ?? [])];
@@ -120,9 +124,9 @@ export function tracksOf(trace) {
     name: `CPU ${cpu}`,
     note: busy === undefined ? "" : `${percent(busy)} busy`,
     rows: lazy(() => [
-      ...(stay.ts.length > 0 ? [stayRow(trace, cpu)] : []),
+      ...(sched.ts.length > 0 ? [schedRow(trace, cpu)] : []),
       ...(countersOf.get(`cpu:${cpu}`) ?? []).filter(isClock).map((id) => counterRow(trace, id, fastest)),
-      ...(lanesOf.get(`cpu:${cpu}`) ?? []).flatMap((id) => sliceRows(trace, trace.slicesOfLane(id), 7)),
+      ...(sliceTracksOf.get(`cpu:${cpu}`) ?? []).flatMap((id) => sliceRows(trace, trace.slicesOfTrack(id), 7)),
     ]),
   });
 
@@ -147,8 +151,8 @@ export function tracksOf(trace) {
       open: trace.cpus.length <= 16,
       load: lazy(() =>
         Series.ofOverlap(
-          trace.work().filter((id) => members.has(stay.cpu[id])),
-          stay,
+          trace.work().filter((id) => members.has(sched.cpu[id])),
+          sched,
           cpus.length,
         ),
       ),
@@ -158,7 +162,7 @@ export function tracksOf(trace) {
   const cpuCounters = trace.cpus.flatMap(({ cpu }) => countersOf.get(`cpu:${cpu}`) ?? []).filter((id) => !isClock(id));
   const workOf = lazy(() =>
     rowsByKey(
-      trace.work().map((id) => thread.upid[stay.utid[id]] + 1),
+      trace.work().map((id) => thread.upid[sched.utid[id]] + 1),
       process.pid.length + 1,
     ),
   );
@@ -182,7 +186,7 @@ export function tracksOf(trace) {
       load: lazy(() =>
         Series.ofOverlap(
           workOf()(upid + 1).map((i) => trace.work()[i]),
-          stay,
+          sched,
           1,
         ),
       ),
@@ -205,18 +209,18 @@ export function tracksOf(trace) {
 
   /** @type {(item: Item) => string} */
   const trackKeyOf = ({ kind, id }) => {
-    if (kind === "stay") return `cpu:${stay.cpu[id]}`;
+    if (kind === "sched") return `cpu:${sched.cpu[id]}`;
     if (kind === "state" || kind === "sample") return `thread:${trace[kind].utid[id]}`;
     if (kind === "counter")
       return isClock(trace.counter.track[id])
         ? `cpu:${counterTrack.cpu[trace.counter.track[id]]}`
         : `counter:${trace.counter.track[id]}`;
     if (kind !== "slice") return frameKey(trace, kind, id);
-    const its = slice.lane[id];
-    return lane.utid[its] >= 0
-      ? `thread:${lane.utid[its]}`
-      : lane.cpu[its] >= 0
-        ? `cpu:${lane.cpu[its]}`
+    const its = slice.track[id];
+    return sliceTrack.utid[its] >= 0
+      ? `thread:${sliceTrack.utid[its]}`
+      : sliceTrack.cpu[its] >= 0
+        ? `cpu:${sliceTrack.cpu[its]}`
         : asyncKey(id);
   };
   return { groups, trackKeyOf };
