@@ -6,7 +6,7 @@
 #include "cli/line_editor.hpp"
 #include "cli/query_printer.hpp"
 #include "cli/shell/terminal.hpp"
-#include "trace/import/text_file.hpp"
+#include "trace/import/load.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "runtime/tuner/explain.hpp"
 #include "runtime/tuner/state_file.hpp"
-#include "trace/import/containers/unwrap.hpp"
+#include "trace/import/load.hpp"
 #include "trace/model/failure.hpp"
 #include "zonetrace/cpu.hpp"
 

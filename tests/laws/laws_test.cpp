@@ -7,7 +7,7 @@
 #include "laws/claims.hpp"
 #include "laws/simulated_phone.hpp"
 #include "runtime/text/quantities.hpp"
-#include "trace/import/line_layout.hpp"
+#include "trace/import/text/line_layout.hpp"
 #include "trace/model/words.hpp"
 #include "trace/support.hpp"
 #include "trace/trace_access.hpp"

@@ -8,7 +8,7 @@
 #include "cli/sql_prompt.hpp"
 #include "cli/trace_input.hpp"
 #include "runtime/text/words.hpp"
-#include "trace/import/text_file.hpp"
+#include "trace/import/load.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/trace_access.hpp"
 

@@ -6,10 +6,12 @@
 #include <thread>
 
 #include "runtime/text/quantities.hpp"
-#include "trace/import/containers/unwrap.hpp"
+#include "trace/import/containers/containers.hpp"
+#include "trace/import/containers/other_formats.hpp"
 #include "trace/import/gaps/gaps.hpp"
-#include "trace/import/text_reader.hpp"
+#include "trace/import/text/line_layout.hpp"
 #include "trace/model/failure.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -20,6 +22,48 @@ std::size_t worker_count(unsigned asked) {
   constexpr unsigned most_allowed = 256;
   return asked != 0 ? std::min(asked, most_allowed)
                     : std::clamp(std::thread::hardware_concurrency(), 1U, most_useful);
+}
+
+bool may_be_a_trace(std::string_view head) {
+  const Format* format = find_format(head);
+  // Any JSON goes to Chrome's reader, to be refused by name, but an archive may hold a trace after it.
+  if (format == &chrome_json_format) return contains(head, "raceEvents\"") || contains(head, "\"ph\"");
+  return format != nullptr;
+}
+
+bool ends_lines_with_returns(std::string_view head) {
+  return std::count(head.begin(), head.end(), '\r') > 1 && !contains(trim_back(head), "\n") &&
+         head.find('\0') == npos;
+}
+
+/// A name may hold a no-break space or a colour code, so they count only where they spoil a line.
+/// grep's colours, which end in `ESC [ K`, would spoil it unnoticed.
+bool is_decorated(std::string_view head) {
+  if (head.find('\0') != npos || (!contains(head, "\x1b[") && !contains(head, "\xc2\xa0"))) return false;
+  while (!head.empty()) {
+    const std::string_view line = take_until(head, '\n');
+    if (contains(line, "m\x1b[K") || trim_front(line).starts_with("\xc2\xa0")) return true;
+    if ((contains(line, "\x1b[") || contains(line, "\xc2\xa0")) && !read_line_head(line)) return true;
+  }
+  return false;
+}
+
+/// It also undoes what an editor, a terminal or a browser did to lines of text.
+const Format& choose_format(Input& input, ContainerReport& containers) {
+  if (ends_lines_with_returns(input->peek(head_size))) {
+    containers.resaved = true;
+    input = with_line_feeds(std::move(input), "\r");
+  }
+  const std::string_view head = input->peek(head_size);
+  const Format* format = find_format(head);
+  if (format == nullptr) refuse_other_format(head);
+  if ((format == nullptr || format->is_lines) && is_decorated(head)) {
+    containers.resaved = true;
+    input = without_decoration(std::move(input));
+    format = find_format(input->peek(head_size));
+  }
+  // Its first event may lie further on, and its reader can best say what else the text is.
+  return format != nullptr ? *format : ftrace_text_format;
 }
 
 void report_containers(const ContainerReport& containers, Model& model) {
@@ -41,6 +85,18 @@ void report_containers(const ContainerReport& containers, Model& model) {
 
 }  // namespace
 
+Input unwrap(Input input, ContainerReport& report) {
+  return unwrap(std::move(input), may_be_a_trace, report);
+}
+
+const Format* find_format(std::string_view head) {
+#define ZT_FORMAT(name) \
+  if ((name).recognises(head)) return &(name);
+#include "trace/import/common/formats.inc"
+#undef ZT_FORMAT
+  return nullptr;
+}
+
 std::unique_ptr<Model> load_model(Input input, const std::shared_ptr<const InputFile>& file,
                                   const LoadOptions& options, std::size_t window_size) {
   ContainerReport containers{.wanted_member = options.member, .size_limit = options.max_unpacked_bytes};
@@ -50,27 +106,35 @@ std::unique_ptr<Model> load_model(Input input, const std::shared_ptr<const Input
 std::unique_ptr<Model> read_model(Input input, ContainerReport& containers,
                                   const std::shared_ptr<const InputFile>& file, const LoadOptions& options,
                                   std::size_t window_size) {
-  const Format* format = whole_file_format(input->peek(head_size));
-  if (format == nullptr) {
-    input = plain_text(std::move(input), containers);
-    format = text_format(input->peek(head_size));
-  }
+  const Format& format = choose_format(input, containers);
   const bool in_place = file && file->size() && containers.layers.empty() && !containers.resaved;
   // Its reader goes past the stream, which would do the counting.
-  if (in_place && format == &trace_dat_format) containers.size_limit.count_input(*file->size());
+  if (in_place && &format == &trace_dat_format) containers.size_limit.count_input(*file->size());
 
   const auto progress = [&](std::uint64_t bytes) {
     if (options.cancelled && options.cancelled()) throw Failure("the load was cancelled");
     if (!options.progress) return;
-    options.progress(in_place || !file ? bytes : file->position(), file ? file->size() : std::nullopt);
+    if (!file) return options.progress(bytes, std::nullopt);
+    options.progress(std::max(in_place ? bytes : 0, file->position()), file->size());
   };
   const ReadSettings settings{worker_count(options.threads), window_size, containers.size_limit, progress};
-  const auto read = format != nullptr ? format->read : read_text;
-  std::unique_ptr<Model> model = read({std::move(input), in_place ? file : nullptr, containers, settings});
+  std::unique_ptr<Model> model =
+      format.read({std::move(input), in_place ? file : nullptr, containers, settings});
   settle_gaps(*model);
   if (file) file->check_unchanged();
   report_containers(containers, *model);
   return model;
+}
+
+Result<std::string> read_text_file(const std::string& path, std::size_t size_limit) {
+  const auto read = [&] {
+    ContainerReport report;
+    std::string text =
+        unwrap(stream_of(std::make_shared<InputFile>(path)), report)->read_all(size_limit, "it");
+    if (!report.cut.empty()) throw Failure(report.cut);
+    return text;
+  };
+  return without_throwing<std::string>(read, shown_name(path) + ": ");
 }
 
 }  // namespace zonetrace::trace

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "trace/import/common/format.hpp"
 #include "trace/import/containers/input_file.hpp"
-#include "trace/import/format.hpp"
 #include "zonetrace/trace.hpp"
 
 namespace zonetrace::trace {
@@ -15,9 +15,19 @@ std::unique_ptr<Model> load_model(Input input, const std::shared_ptr<const Input
                                   const LoadOptions& options,
                                   std::size_t window_size = ReadSettings().window_size);
 
-/// The same after unwrap(), which began the report.
+/// Takes off a file's containers. Of an archive it gives the first member that may be a trace, unless the
+/// report names another.
+Input unwrap(Input input, ContainerReport& report);
+
+/// The format of the bytes that unwrap() gives, or null.
+const Format* find_format(std::string_view head);
+
+/// load_model() after unwrap(), which began the report.
 std::unique_ptr<Model> read_model(Input input, ContainerReport& containers,
                                   const std::shared_ptr<const InputFile>& file, const LoadOptions& options,
                                   std::size_t window_size = ReadSettings().window_size);
+
+/// The whole of a small text file, or of standard input for "-", out of the containers that a trace may have.
+Result<std::string> read_text_file(const std::string& path, std::size_t size_limit = 64 << 20);
 
 }  // namespace zonetrace::trace

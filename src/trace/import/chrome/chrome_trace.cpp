@@ -5,14 +5,38 @@
 #include <map>
 
 #include "runtime/text/quantities.hpp"
-#include "trace/import/chrome/clock_sync.hpp"
 #include "trace/import/chrome/event_order.hpp"
 #include "trace/import/chrome/microseconds.hpp"
-#include "trace/import/format.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::chrome {
+namespace {
+
+/// What to add to a time of the JSON to get the kernel's, if a `trace_event_clock_sync` marker says.
+std::optional<std::int64_t> clock_offset(const Model& kernel, std::span<const ClockSync> syncs) {
+  constexpr std::size_t longest_marker = 160;
+  std::optional<std::int64_t> by_parent_clock;
+  std::string scratch;
+  for (std::size_t row = 0; row < kernel.events.ts.size(); ++row) {
+    if (kernel.events.target[row] != none || kernel.events.payload[row].size() > longest_marker) continue;
+    std::string_view payload = kernel.payloads->read(kernel.events.payload[row], scratch).value_or("");
+    std::string_view mark = trim(take_after_last(payload, clock_sync_label).value_or(""));
+    if (skip_prefix(mark, "name=")) {
+      for (const ClockSync& sync : syncs) {
+        if (sync.id == mark) return kernel.events.ts[row] - sync.ts;
+      }
+    } else if (skip_prefix(mark, "parent_ts=") && !by_parent_clock) {
+      // 0 says that the clocks are the same.
+      if (const auto parent = scaled_decimal(mark, 9))
+        by_parent_clock = *parent == 0 ? 0 : kernel.events.ts[row] - *parent;
+    }
+    if (by_parent_clock && syncs.empty()) break;
+  }
+  return by_parent_clock;
+}
+
+}  // namespace
 
 std::int32_t ChromeTrace::numbered(std::int32_t id) {
   if (id >= no_id) return id;
@@ -132,6 +156,26 @@ std::unique_ptr<Model> ChromeTrace::into_model(const std::string& cut) && {
   return std::move(model_);
 }
 
+std::unique_ptr<Model> ChromeTrace::with_kernel_text(TraceBytes bytes) && {
+  const std::string& cut = bytes.containers.cut;
+  FtraceText text(std::move(bytes));
+  std::unique_ptr<Model> model = text.read(*this);
+  // Only now is it known whether a page holds JSON too, and how the two clocks differ.
+  if (!empty() && !is_aligned()) {
+    if (model->events.ts.empty()) {
+      std::unique_ptr<Model> json = std::move(*this).into_model(cut);
+      for (const Diagnostic& of_text : model->diagnostics) {
+        if (of_text.name != "truncated" || cut.empty()) json->add_diagnostic(of_text);
+      }
+      return json;
+    }
+    align_with(*std::exchange(model, nullptr));
+    model = text.read(*this);
+  }
+  report(*model);
+  return model;
+}
+
 bool ChromeTrace::overlaps(const Model& kernel, std::int64_t shift) const {
   return std::abs(shift) < time_limit &&
          std::any_of(events_.begin(), events_.end(), [&](const AppEvent& event) {
@@ -145,7 +189,6 @@ void ChromeTrace::align_if_evident(const Model& excerpt) {
 }
 
 void ChromeTrace::align_with(const Model& kernel) {
-  if (is_aligned()) return;
   const auto offset = clock_offset(kernel, totals_.clock_syncs);
   // The marker of a tool that recorded the kernel alone may name a clock that the JSON is not on.
   const bool trusted =
@@ -159,6 +202,7 @@ void ChromeTrace::align_with(const Model& kernel) {
 
 std::unique_ptr<Model> ChromeTrace::new_model() const {
   auto model = std::make_unique<Model>();
+  if (!is_aligned()) return model;
   for (StringId id = 0; id < model_->strings.size(); ++id) model->strings.intern(model_->strings[id]);
   model->app_slices.args_text = model_->app_slices.args_text;
   model->stacks = model_->stacks;
@@ -168,6 +212,7 @@ std::unique_ptr<Model> ChromeTrace::new_model() const {
 }
 
 void ChromeTrace::merge_into(Builder& builder) const {
+  if (!is_aligned()) return;
   for (const ListedTask& name : names_) builder.state_name(name);
   std::vector<AppEvent> sorted;
   sorted.reserve(order_.size());

@@ -4,16 +4,18 @@
 #include <string>
 #include <vector>
 
-#include "trace/import/builder/builder.hpp"
 #include "trace/import/chrome/event_decoder.hpp"
+#include "trace/import/text/text_reader.hpp"
 
 namespace zonetrace::trace::chrome {
 
+inline constexpr std::string_view clock_sync_label = "trace_event_clock_sync: ";
+
 /// Gathers the events of Chrome's JSON, which come in any order, and hands them to a builder.
-class ChromeTrace {
+class ChromeTrace final : public OtherEvents {
  public:
   StringPool& strings() { return model_->strings; }
-  bool empty() const { return events_.empty(); }
+  bool empty() const override { return events_.empty(); }
 
   /// In file order.
   void add(const EventBatch& batch);
@@ -31,16 +33,11 @@ class ChromeTrace {
   /// The tables of these events alone; `cut` is why they stop early. Throws Failure if there are none.
   std::unique_ptr<Model> into_model(const std::string& cut) &&;
 
-  /// Moves the events to the clock of the kernel events that were recorded with them.
-  void align_with(const Model& kernel);
-  /// The same from only some of those events, if they leave no doubt.
+  /// The tables of these events and of the kernel text that was recorded with them. Reading the text may
+  /// still add events, as in a systrace page.
+  std::unique_ptr<Model> with_kernel_text(TraceBytes text) &&;
+  /// Moves the events to the kernel's clock, if some of its events leave no doubt about that.
   void align_if_evident(const Model& excerpt);
-  bool is_aligned() const { return !order_.empty(); }
-  /// Then: a model that knows these events' strings, for the kernel events to be read into again.
-  std::unique_ptr<Model> new_model() const;
-  void merge_into(Builder& builder) const;
-  /// Says what could not be read.
-  void report(Model& model) const;
 
  private:
   struct Frame {
@@ -50,6 +47,13 @@ class ChromeTrace {
     bool seen = false;
   };
 
+  bool is_aligned() const { return !order_.empty(); }
+  void align_with(const Model& kernel);
+  /// Until the events are aligned, these two leave them out.
+  std::unique_ptr<Model> new_model() const override;
+  void merge_into(Builder& builder) const override;
+  /// Says what could not be read.
+  void report(Model& model) const;
   std::int32_t numbered(std::int32_t id);
   bool overlaps(const Model& kernel, std::int64_t shift) const;
   StackId stack_of(StringId key);

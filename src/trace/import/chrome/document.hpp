@@ -4,18 +4,14 @@
 
 #include "trace/import/chrome/chrome_trace.hpp"
 #include "trace/import/chrome/embedded_text.hpp"
-#include "trace/import/chrome/json_input.hpp"
 
 namespace zonetrace::trace::chrome {
 
 struct Document {
-  /// `systemTraceEvents` and `androidProcessDump`.
+  /// `systemTraceEvents`, then any `androidProcessDump`. Empty if both are blank.
   TextPieces kernel_text;
-  TextPieces listing;
   /// It has a member that only a trace has.
   bool is_trace = false;
-  /// It stops within an event or an object.
-  bool cut = false;
   /// It is an array with no `]`, which the format allows.
   bool unclosed = false;
 };
@@ -23,6 +19,6 @@ struct Document {
 bool starts_as_json(std::string_view text);
 
 /// Reads the array form, the object form or one event a line, and any more that follow it.
-Document read_document(JsonInput& input, ChromeTrace& trace);
+Document read_document(TraceBytes json, ChromeTrace& trace);
 
 }  // namespace zonetrace::trace::chrome

@@ -1,7 +1,6 @@
 #include "trace/import/chrome/embedded_text.hpp"
 
 #include <cstring>
-#include <memory>
 #include <optional>
 
 #include "trace/import/chrome/json_extent.hpp"
@@ -52,31 +51,16 @@ void mask_bad_escapes(std::string& json) {
   }
 }
 
-class PieceQueue final : public PieceStream {
- public:
-  explicit PieceQueue(TextPieces pieces) : pieces_(std::move(pieces)) {}
-
- private:
-  bool produce(std::string& out) override {
-    if (pieces_.empty()) return false;
-    out = std::move(pieces_.front());
-    pieces_.pop_front();
-    return true;
-  }
-
-  TextPieces pieces_;
-};
-
 }  // namespace
 
-bool read_text_string(JsonInput& input, TextPieces& pieces) {
+bool read_text_string(PeekStream& input, std::size_t piece_size, TextPieces& pieces) {
   constexpr std::string_view member = R"({"":")";
   // A line of 1 MiB takes six where every byte is escaped.
   constexpr std::size_t longest_escaped_line = 6 << 20;
   JsonFields parser;
   std::string object;
   input.skip(1);
-  for (std::size_t wanted = input.settings().window_size;;) {
+  for (std::size_t wanted = piece_size;;) {
     const std::string_view escaped = input.peek(wanted);
     object.assign(member).append(escaped);
     const Extent extent = extent_of(std::string_view(object).substr(member.size() - 1), false);
@@ -115,10 +99,6 @@ std::string excerpt_of(const TextPieces& pieces, std::string_view wanted) {
     }
   }
   return excerpt;
-}
-
-Input stream_of_pieces(TextPieces pieces) {
-  return std::make_unique<PeekStream>(std::make_unique<PieceQueue>(std::move(pieces)));
 }
 
 }  // namespace zonetrace::trace::chrome

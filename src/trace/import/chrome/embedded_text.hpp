@@ -3,7 +3,7 @@
 #include <deque>
 #include <string>
 
-#include "trace/import/chrome/json_input.hpp"
+#include "trace/import/containers/byte_stream.hpp"
 
 // Kernel text that stands in JSON as one string, which may be most of the file.
 namespace zonetrace::trace::chrome {
@@ -13,12 +13,9 @@ using TextPieces = std::deque<std::string>;
 
 /// Appends the string that comes next. If the input ends first, only its whole lines, and the result is
 /// false.
-bool read_text_string(JsonInput& input, TextPieces& pieces);
+bool read_text_string(PeekStream& input, std::size_t piece_size, TextPieces& pieces);
 
 /// The first and last piece, and between them the lines that contain `wanted`.
 std::string excerpt_of(const TextPieces& pieces, std::string_view wanted);
-
-/// Frees each piece once it is read.
-Input stream_of_pieces(TextPieces pieces);
 
 }  // namespace zonetrace::trace::chrome

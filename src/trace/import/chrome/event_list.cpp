@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "trace/import/chrome/json_extent.hpp"
-#include "trace/import/pipeline.hpp"
+#include "trace/import/common/pipeline.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 
@@ -24,11 +24,12 @@ std::size_t find_event_start(std::string_view text, std::size_t from) {
 
 class EventListPass final : public PipelineStages {
  public:
-  EventListPass(JsonInput& input, char usual_phase, ChromeTrace& trace)
+  EventListPass(PeekStream& input, const ReadSettings& settings, char usual_phase, ChromeTrace& trace)
       : input_(input),
+        window_size_(settings.window_size),
         usual_phase_(usual_phase),
         trace_(trace),
-        workers_(input.settings().workers),
+        workers_(settings.workers),
         slots_(pipeline_slots(workers_.size())) {}
 
   ListEnd run() {
@@ -89,7 +90,7 @@ class EventListPass final : public PipelineStages {
     if (end_) return false;
     Worker& worker = workers_[index];
     worker.pieces.clear();
-    for (std::size_t wanted = input_.settings().window_size;; wanted *= 4) {
+    for (std::size_t wanted = window_size_;; wanted *= 4) {
       const std::string_view text = input_.peek(wanted);
       const std::size_t size = split(text, text.size() < wanted, worker.pieces);
       if (size > 0 || end_) {
@@ -113,7 +114,8 @@ class EventListPass final : public PipelineStages {
 
   void commit(std::size_t slot) override { trace_.add(slots_[slot].batch); }
 
-  JsonInput& input_;
+  PeekStream& input_;
+  const std::size_t window_size_;
   const char usual_phase_;
   ChromeTrace& trace_;
   std::vector<Worker> workers_;
@@ -123,8 +125,9 @@ class EventListPass final : public PipelineStages {
 
 }  // namespace
 
-ListEnd read_event_list(JsonInput& input, char usual_phase, ChromeTrace& trace) {
-  return EventListPass(input, usual_phase, trace).run();
+ListEnd read_event_list(PeekStream& input, const ReadSettings& settings, char usual_phase,
+                        ChromeTrace& trace) {
+  return EventListPass(input, settings, usual_phase, trace).run();
 }
 
 }  // namespace zonetrace::trace::chrome

@@ -5,7 +5,9 @@
 
 namespace zonetrace::trace::chrome {
 
+/// Both are simdjson's.
 inline constexpr std::size_t json_nesting_limit = 1024;
+inline constexpr std::size_t json_size_limit = std::size_t{4095} << 20;
 
 struct Extent {
   enum class End { whole, not_yet, at_damage };

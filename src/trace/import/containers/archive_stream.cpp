@@ -51,7 +51,7 @@ const ArchiveKind* find_archive_kind(std::string_view head) {
   return kind != std::end(archive_kinds) ? kind : nullptr;
 }
 
-class ArchiveStream final : public PieceStream {
+class ArchiveStream {
  public:
   ArchiveStream(Input input, const ArchiveKind& kind, MemberTest is_trace, ContainerReport& report)
       : input_(std::move(input)),
@@ -63,14 +63,14 @@ class ArchiveStream final : public PieceStream {
     if (!archive_) throw std::bad_alloc();
   }
 
- private:
-  bool produce(std::string& out) override {
+  bool produce(std::string& out) {
     if (!std::exchange(opened_, true)) return open_wanted_member(out);
     if (read_piece(out)) return true;
     for (std::string head; next_member(head);) pass_over(head);
     return false;
   }
 
+ private:
   bool open_wanted_member(std::string& out) {
     archive* const reader = archive_.get();
     for (const auto support :
@@ -203,8 +203,8 @@ Input unpacked(Input input, MemberTest is_trace, ContainerReport& report) {
   const ArchiveKind& kind = *find_archive_kind(input->peek(head_size));
   report.layers.emplace_back(kind.name);
   if (kind.packs_tightly) report.size_limit.expect_tight_packing();
-  return held_to(report.size_limit,
-                 peekable<ArchiveStream>(std::move(input), kind, std::move(is_trace), report));
+  const auto members = std::make_shared<ArchiveStream>(std::move(input), kind, std::move(is_trace), report);
+  return held_to(report.size_limit, stream_of_pieces(std::bind_front(&ArchiveStream::produce, members)));
 }
 
 }  // namespace zonetrace::trace

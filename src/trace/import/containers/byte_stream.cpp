@@ -15,15 +15,26 @@ std::string list_members(const std::vector<std::string>& names) {
   return shown == names.size() ? list : fmt::format("{} and {} more", list, names.size() - shown);
 }
 
-std::size_t PieceStream::read(char* to, std::size_t size) {
-  while (used_ == piece_.size() && !ended_) {
-    piece_.clear();
-    used_ = 0;
-    ended_ = !produce(piece_);
-  }
-  const std::size_t copied = piece_.copy(to, size, used_);
-  used_ += copied;
-  return copied;
+Input stream_of_pieces(std::function<bool(std::string&)> produce) {
+  return stream_of([produce = std::move(produce), piece = std::string(), used = std::size_t{0},
+                    ended = false](char* to, std::size_t size) mutable {
+    while (used == piece.size() && !ended) {
+      piece.clear();
+      used = 0;
+      ended = !produce(piece);
+    }
+    const std::size_t copied = piece.copy(to, size, used);
+    used += copied;
+    return copied;
+  });
+}
+
+Input metered(Input input, std::function<void(std::size_t)> meter) {
+  return stream_of([input = std::move(input), meter = std::move(meter)](char* to, std::size_t size) {
+    const std::size_t got = input->read(to, size);
+    meter(got);
+    return got;
+  });
 }
 
 std::string_view PeekStream::peek(std::size_t size) {
@@ -33,8 +44,8 @@ std::string_view PeekStream::peek(std::size_t size) {
     // Reading ahead keeps many small skips from moving the buffer each time.
     buffer_.resize(size + size / 2);
     while (source_ && filled < size) {
-      const std::size_t got = source_->read(buffer_.data() + filled, buffer_.size() - filled);
-      if (got == 0) source_.reset();
+      const std::size_t got = source_(buffer_.data() + filled, buffer_.size() - filled);
+      if (got == 0) source_ = nullptr;
       filled += got;
     }
     buffer_.resize(filled);
@@ -44,8 +55,8 @@ std::string_view PeekStream::peek(std::size_t size) {
 
 std::size_t PeekStream::read(char* to, std::size_t size) {
   if (used_ == buffer_.size() && source_) {
-    const std::size_t got = source_->read(to, size);
-    if (got == 0) source_.reset();
+    const std::size_t got = source_(to, size);
+    if (got == 0) source_ = nullptr;
     return got;
   }
   const std::size_t copied = buffer_.copy(to, size, used_);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,10 +11,6 @@
 #include "trace/import/containers/size_limit.hpp"
 
 namespace zonetrace::trace {
-
-namespace chrome {
-class ChromeTrace;
-}
 
 /// What the containers around a trace have to say about it. Complete once the stream has ended.
 struct ContainerReport {
@@ -33,40 +30,18 @@ struct ContainerReport {
   /// Why the data stops early; empty if it does not.
   std::string cut;
   std::vector<std::string> skipped_members;
-  /// The events of any JSON that stands beside kernel text.
-  std::shared_ptr<chrome::ChromeTrace> chrome_events;
 };
 
 /// "a, b, c", or for many, the first few and how many more.
 std::string list_members(const std::vector<std::string>& names);
 
-/// Bytes that can be read once. Throws Failure.
-class ByteStream {
+/// Bytes that can be read once, and looked into before that. Throws Failure.
+class PeekStream {
  public:
-  virtual ~ByteStream() = default;
   /// Gives 0 only at the end.
-  virtual std::size_t read(char* to, std::size_t size) = 0;
-};
+  using Source = std::function<std::size_t(char* to, std::size_t size)>;
 
-/// A stream that makes its bytes a piece at a time.
-class PieceStream : public ByteStream {
- public:
-  std::size_t read(char* to, std::size_t size) final;
-
- protected:
-  /// Appends the next piece, which may be empty. False once there is no more.
-  virtual bool produce(std::string& out) = 0;
-
- private:
-  std::string piece_;
-  std::size_t used_ = 0;
-  bool ended_ = false;
-};
-
-/// A stream that can be looked into before it is read.
-class PeekStream final : public ByteStream {
- public:
-  explicit PeekStream(std::unique_ptr<ByteStream> source) : source_(std::move(source)) {}
+  explicit PeekStream(Source source) : source_(std::move(source)) {}
   /// Over bytes that are already in memory.
   explicit PeekStream(std::string bytes) : buffer_(std::move(bytes)) {}
 
@@ -74,22 +49,26 @@ class PeekStream final : public ByteStream {
   std::string_view peek(std::size_t size);
   /// Only bytes that peek() has shown.
   void skip(std::size_t size) { used_ += size; }
-  std::size_t read(char* to, std::size_t size) override;
+  /// Gives 0 only at the end.
+  std::size_t read(char* to, std::size_t size);
   /// Fails if there are more than `limit` bytes, naming them `what`.
   std::string read_all(std::size_t limit, std::string_view what);
 
  private:
-  std::unique_ptr<ByteStream> source_;
+  Source source_;
   std::string buffer_;
   std::size_t used_ = 0;
 };
 
-using Input = std::unique_ptr<PeekStream>;
+using Input = std::shared_ptr<PeekStream>;
 
-template <class Stream, class... Parameters>
-Input peekable(Parameters&&... parameters) {
-  return std::make_unique<PeekStream>(std::make_unique<Stream>(std::forward<Parameters>(parameters)...));
-}
+inline Input stream_of(PeekStream::Source source) { return std::make_shared<PeekStream>(std::move(source)); }
+
+/// `produce` appends the next piece, which may be empty, and gives false once there is no more.
+Input stream_of_pieces(std::function<bool(std::string& out)> produce);
+
+/// The same bytes. `meter` is told the size of each read, and throws to end the load.
+Input metered(Input input, std::function<void(std::size_t)> meter);
 
 /// How many bytes a container or a format is known by.
 inline constexpr std::size_t head_size = 16 << 10;

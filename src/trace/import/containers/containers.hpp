@@ -5,12 +5,15 @@
 
 #include "trace/import/containers/byte_stream.hpp"
 
-// Each function takes a stream that starts with its container, and gives what is inside.
-// The report must outlive the result.
+// Each function takes a stream that starts with its container, and gives what is inside. Containers are found
+// by their content, never by a file's name, and know nothing of formats. The report must outlive the result.
 namespace zonetrace::trace {
 
-/// The same bytes, which the limit counts as the input's own.
-Input counted_as_input(Input input, SizeLimit& limit);
+/// Says from its first bytes whether a member of an archive may be a trace.
+using MemberTest = std::function<bool(std::string_view head)>;
+
+/// Takes off all that any file can be wrapped in: compression, archives, UTF-16, a byte order mark.
+Input unwrap(Input input, const MemberTest& is_trace, ContainerReport& report);
 
 /// The same bytes, or a Failure once they pass the limit.
 Input held_to(const SizeLimit& limit, Input unpacked);
@@ -30,9 +33,6 @@ std::optional<AtraceZ> find_atrace_z(std::string_view head);
 /// is passed on.
 Input inflated(Input input, ContainerReport& report);
 
-/// Says from its first bytes whether a member of an archive may be a trace.
-using MemberTest = std::function<bool(std::string_view head)>;
-
 /// zip, tar, xz, zstd, bzip2 or lz4.
 bool is_archive(std::string_view head);
 
@@ -47,15 +47,5 @@ Input with_line_feeds(Input input, std::string line_end);
 
 /// With spaces for the no-break spaces of a web page, and without a terminal's colour codes.
 Input without_decoration(Input input);
-
-/// The data blocks of a systrace page. Other lines become blank, so line numbers are those of the file.
-Input systrace_html_text(Input input, ContainerReport& report);
-
-/// The kernel text and process listing inside Chrome's JSON; empty if there are none.
-/// Its own events go to `report.chrome_events`.
-std::string kernel_text_in_json(std::string json, ContainerReport& report);
-
-/// simdjson's limit.
-inline constexpr std::size_t json_size_limit = (std::size_t{4095} << 20);
 
 }  // namespace zonetrace::trace

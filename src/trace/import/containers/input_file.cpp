@@ -24,15 +24,6 @@ auto checked(SystemCall call) {
   }
 }
 
-class FileStream final : public ByteStream {
- public:
-  explicit FileStream(std::shared_ptr<InputFile> file) : file_(std::move(file)) {}
-  std::size_t read(char* to, std::size_t size) override { return file_->read_next(to, size); }
-
- private:
-  std::shared_ptr<InputFile> file_;
-};
-
 }  // namespace
 
 InputFile::InputFile(const std::string& path)
@@ -88,6 +79,9 @@ std::size_t InputFile::read_next(char* to, std::size_t size) {
   return got;
 }
 
-Input stream_of(std::shared_ptr<InputFile> file) { return peekable<FileStream>(std::move(file)); }
+Input stream_of(std::shared_ptr<InputFile> file) {
+  return stream_of(
+      [file = std::move(file)](char* to, std::size_t size) { return file->read_next(to, size); });
+}
 
 }  // namespace zonetrace::trace

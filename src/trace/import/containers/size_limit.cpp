@@ -16,22 +16,6 @@ constexpr std::uint64_t harmless_size = 128 << 20;
 
 std::uint64_t default_size_limit() { return LoadOptions().max_unpacked_bytes; }
 
-class MeteredStream final : public ByteStream {
- public:
-  MeteredStream(Input input, std::function<void(std::size_t)> meter)
-      : input_(std::move(input)), meter_(std::move(meter)) {}
-
-  std::size_t read(char* to, std::size_t size) override {
-    const std::size_t got = input_->read(to, size);
-    meter_(got);
-    return got;
-  }
-
- private:
-  Input input_;
-  std::function<void(std::size_t)> meter_;
-};
-
 }  // namespace
 
 SizeLimit::SizeLimit() : SizeLimit(default_size_limit()) {}
@@ -53,14 +37,9 @@ void SizeLimit::check(std::uint64_t unpacked_bytes) const {
   }
 }
 
-Input counted_as_input(Input input, SizeLimit& limit) {
-  return peekable<MeteredStream>(std::move(input), [&limit](std::size_t got) { limit.count_input(got); });
-}
-
 Input held_to(const SizeLimit& limit, Input unpacked) {
-  return peekable<MeteredStream>(
-      std::move(unpacked),
-      [&limit, total = std::uint64_t{0}](std::size_t got) mutable { limit.check(total += got); });
+  return metered(std::move(unpacked),
+                 [&limit, total = std::uint64_t{0}](std::size_t got) mutable { limit.check(total += got); });
 }
 
 }  // namespace zonetrace::trace

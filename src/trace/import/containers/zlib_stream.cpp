@@ -1,4 +1,3 @@
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <algorithm>
@@ -11,15 +10,15 @@ namespace zonetrace::trace {
 namespace {
 
 // libarchive reads gzip too, but drops its last 64 KiB from a file that is cut off.
-class ZlibStream final : public ByteStream {
+class ZlibStream {
  public:
   ZlibStream(Input input, ContainerReport& report) : input_(std::move(input)), report_(report) {
     constexpr int gzip_or_zlib = MAX_WBITS + 32;
     if (inflateInit2(&zlib_, gzip_or_zlib) != Z_OK) throw std::bad_alloc();
   }
-  ~ZlibStream() override { inflateEnd(&zlib_); }
+  ~ZlibStream() { inflateEnd(&zlib_); }
 
-  std::size_t read(char* to, std::size_t size) override {
+  std::size_t read(char* to, std::size_t size) {
     zlib_.next_out = reinterpret_cast<Bytef*>(to);
     zlib_.avail_out = static_cast<uInt>(std::min(size, input_piece_size));
     const uInt room = zlib_.avail_out;
@@ -33,7 +32,7 @@ class ZlibStream final : public ByteStream {
 
   void inflate_some() {
     const std::string_view packed = input_->peek(input_piece_size);
-    zlib_.next_in = reinterpret_cast<const Bytef*>(packed.data());
+    zlib_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
     zlib_.avail_in = static_cast<uInt>(packed.size());
     const int status = inflate(&zlib_, Z_NO_FLUSH);
     input_->skip(packed.size() - zlib_.avail_in);
@@ -95,7 +94,8 @@ std::optional<AtraceZ> find_atrace_z(std::string_view head) {
 }
 
 Input inflated(Input input, ContainerReport& report) {
-  return held_to(report.size_limit, peekable<ZlibStream>(std::move(input), report));
+  const auto zlib = std::make_shared<ZlibStream>(std::move(input), report);
+  return held_to(report.size_limit, stream_of(std::bind_front(&ZlibStream::read, zlib)));
 }
 
 }  // namespace zonetrace::trace

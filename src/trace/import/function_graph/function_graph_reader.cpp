@@ -3,7 +3,7 @@
 #include "runtime/text/quantities.hpp"
 #include "trace/import/builder/per_id.hpp"
 #include "trace/import/function_graph/call_times.hpp"
-#include "trace/import/line_import.hpp"
+#include "trace/import/text/line_import.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
@@ -185,7 +185,7 @@ class Reader {
 }  // namespace
 }  // namespace function_graph
 
-const Format function_graph_format{function_graph::recognises,
-                                   [](TraceBytes bytes) { return function_graph::Reader(bytes).read(); }};
+const Format function_graph_format{
+    function_graph::recognises, [](TraceBytes bytes) { return function_graph::Reader(bytes).read(); }, true};
 
 }  // namespace zonetrace::trace

@@ -1,6 +1,6 @@
 #include "trace/import/function_graph/graph_lines.hpp"
 
-#include "trace/import/line_import.hpp"
+#include "trace/import/text/line_import.hpp"
 #include "trace/import/text/log_prefix.hpp"
 #include "trace/model/words.hpp"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/import/format.hpp"
+#include "trace/import/common/format.hpp"
 #include "trace/import/page/encoding.hpp"
 
 namespace zonetrace::trace::page {

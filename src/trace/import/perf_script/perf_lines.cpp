@@ -1,6 +1,6 @@
 #include "trace/import/perf_script/perf_lines.hpp"
 
-#include "trace/import/line_import.hpp"
+#include "trace/import/text/line_import.hpp"
 #include "trace/import/text/payload_decoder.hpp"
 #include "trace/model/words.hpp"
 

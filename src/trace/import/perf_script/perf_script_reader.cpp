@@ -2,8 +2,8 @@
 #include <map>
 
 #include "runtime/text/quantities.hpp"
-#include "trace/import/line_import.hpp"
 #include "trace/import/perf_script/perf_lines.hpp"
+#include "trace/import/text/line_import.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
@@ -334,6 +334,6 @@ class Reader {
 }  // namespace perf_script
 
 const Format perf_script_format{perf_script::recognises,
-                                [](TraceBytes bytes) { return perf_script::Reader(bytes).read(); }};
+                                [](TraceBytes bytes) { return perf_script::Reader(bytes).read(); }, true};
 
 }  // namespace zonetrace::trace

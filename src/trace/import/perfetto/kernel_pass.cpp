@@ -5,9 +5,9 @@
 #include <span>
 
 #include "runtime/text/quantities.hpp"
+#include "trace/import/common/relay.hpp"
 #include "trace/import/perfetto/bundle_decoder.hpp"
 #include "trace/import/perfetto/run_merger.hpp"
-#include "trace/import/relay.hpp"
 #include "trace/model/prefetch.hpp"
 
 namespace zonetrace::trace::perfetto {

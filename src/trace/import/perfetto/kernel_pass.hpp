@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "trace/import/builder/builder.hpp"
-#include "trace/import/format.hpp"
+#include "trace/import/common/format.hpp"
 #include "trace/import/perfetto/bundle.hpp"
 #include "trace/import/perfetto/kernel_store.hpp"
 

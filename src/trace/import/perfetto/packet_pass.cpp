@@ -7,10 +7,10 @@
 #include <deque>
 
 #include "runtime/text/quantities.hpp"
+#include "trace/import/common/pipeline.hpp"
+#include "trace/import/containers/unpack.hpp"
 #include "trace/import/perfetto/fields.hpp"
 #include "trace/import/perfetto/message.hpp"
-#include "trace/import/pipeline.hpp"
-#include "trace/import/unpack.hpp"
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::trace::perfetto {
@@ -54,7 +54,7 @@ bool holds_packets(std::uint64_t number) {
 
 class PacketPass final : public PipelineStages {
  public:
-  PacketPass(ByteStream& stream, bool can_reread, const ReadSettings& settings,
+  PacketPass(PeekStream& stream, bool can_reread, const ReadSettings& settings,
              const std::function<void(Packet&)>& take)
       : stream_(stream),
         can_reread_(can_reread),
@@ -199,7 +199,7 @@ class PacketPass final : public PipelineStages {
     settings_.progress(slot.window.offset + slot.window.bytes.size());
   }
 
-  ByteStream& stream_;
+  PeekStream& stream_;
   const bool can_reread_;
   const ReadSettings& settings_;
   const std::function<void(Packet&)>& take_;
@@ -217,7 +217,7 @@ class PacketPass final : public PipelineStages {
 
 }  // namespace
 
-PacketsRead read_packets(ByteStream& stream, bool can_reread, const ReadSettings& settings,
+PacketsRead read_packets(PeekStream& stream, bool can_reread, const ReadSettings& settings,
                          const std::function<void(Packet&)>& take) {
   return PacketPass(stream, can_reread, settings, take).run();
 }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/import/format.hpp"
+#include "trace/import/common/format.hpp"
 #include "trace/import/perfetto/bundle.hpp"
 #include "trace/import/text/stored_text.hpp"
 
@@ -30,7 +30,7 @@ struct PacketsRead {
 
 /// Cuts a trace into packets, unpacking and outlining them on all threads. `take` gets them in file order,
 /// and may throw Damage.
-PacketsRead read_packets(ByteStream& stream, bool can_reread, const ReadSettings& settings,
+PacketsRead read_packets(PeekStream& stream, bool can_reread, const ReadSettings& settings,
                          const std::function<void(Packet&)>& take);
 
 /// There is no magic number, only packets: the byte 0a, a length, and that many bytes.

@@ -7,8 +7,8 @@
 
 #include "runtime/profile/folded.hpp"
 #include "runtime/text/quantities.hpp"
-#include "trace/import/line_layout.hpp"
 #include "trace/import/profile/readers.hpp"
+#include "trace/import/text/line_layout.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "trace/import/containers/containers.hpp"
+#include "trace/import/chrome/json_extent.hpp"
 #include "trace/import/containers/other_formats.hpp"
-#include "trace/import/containers/unwrap.hpp"
 #include "trace/import/load.hpp"
 #include "trace/import/profile/readers.hpp"
 
@@ -31,12 +30,18 @@ LoadedProfile read_any_profile(const std::string& path, const ProfileFilter& fil
   const std::string_view head = input->peek(profile_head_size);
   const bool saved = is_saved_profile(head);
 
+  // The lines of other formats can end in a number too.
+  const auto is_other_lines = [&] {
+    const Format* format = find_format(head);
+    return format != nullptr && format->is_lines;
+  };
+
   LoadedProfile loaded;
-  if (saved || (is_folded_stacks(head, head.size() < profile_head_size) && text_format(head) == nullptr)) {
+  if (saved || (is_folded_stacks(head, head.size() < profile_head_size) && !is_other_lines())) {
     if (samples.event)
       throw Failure("--event applies only to a trace with stack samples", ErrorKind::bad_argument);
     std::string text =
-        input->read_all(std::min<std::uint64_t>(options.max_unpacked_bytes, json_size_limit), "it");
+        input->read_all(std::min<std::uint64_t>(options.max_unpacked_bytes, chrome::json_size_limit), "it");
     if (!containers.cut.empty()) throw Failure(containers.cut);
     loaded = saved ? read_saved_profile(std::move(text)) : read_folded_stacks(text);
     apply_filter(loaded, filter);

@@ -4,8 +4,8 @@
 
 #include "runtime/cpu/core_facts_text.hpp"
 #include "runtime/text/quantities.hpp"
+#include "trace/import/common/format.hpp"
 #include "trace/import/containers/other_formats.hpp"
-#include "trace/import/format.hpp"
 #include "trace/import/text/log_prefix.hpp"
 #include "trace/model/words.hpp"
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "trace/import/builder/event.hpp"
-#include "trace/import/line_layout.hpp"
 #include "trace/import/text/fraction.hpp"
+#include "trace/import/text/line_layout.hpp"
 #include "trace/import/text/memo.hpp"
 #include "trace/import/text/payload_decoder.hpp"
 

@@ -63,7 +63,7 @@ class StoredWindows final : public WindowSource {
 
 class StreamWindows final : public WindowSource {
  public:
-  StreamWindows(ByteStream& stream, const ContainerReport& report, std::size_t window_size)
+  StreamWindows(PeekStream& stream, const ContainerReport& report, std::size_t window_size)
       : stream_(stream), report_(report), window_size_(window_size) {}
 
   bool claim(WindowBuffer& buffer) override {
@@ -94,7 +94,7 @@ class StreamWindows final : public WindowSource {
     return filled;
   }
 
-  ByteStream& stream_;
+  PeekStream& stream_;
   const ContainerReport& report_;
   const std::size_t window_size_;
   std::string unfinished_;
@@ -108,7 +108,7 @@ std::unique_ptr<WindowSource> windows_of(const StoredText& text, std::size_t win
   return std::make_unique<StoredWindows>(text, window_size);
 }
 
-std::unique_ptr<WindowSource> windows_of(ByteStream& stream, const ContainerReport& report,
+std::unique_ptr<WindowSource> windows_of(PeekStream& stream, const ContainerReport& report,
                                          std::size_t window_size) {
   return std::make_unique<StreamWindows>(stream, report, window_size);
 }

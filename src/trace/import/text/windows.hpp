@@ -30,7 +30,7 @@ class WindowSource {
 std::unique_ptr<WindowSource> windows_of(const StoredText& text, std::size_t window_size);
 
 /// If the report says that the stream was cut, its unfinished last line is left out.
-std::unique_ptr<WindowSource> windows_of(ByteStream& stream, const ContainerReport& report,
+std::unique_ptr<WindowSource> windows_of(PeekStream& stream, const ContainerReport& report,
                                          std::size_t window_size);
 
 }  // namespace zonetrace::trace

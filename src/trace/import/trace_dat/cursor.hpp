@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "trace/import/containers/unpack.hpp"
 #include "trace/import/text/stored_text.hpp"
-#include "trace/import/unpack.hpp"
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::trace::trace_dat {

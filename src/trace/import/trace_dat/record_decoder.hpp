@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "trace/import/builder/builder.hpp"
-#include "trace/import/event_text.hpp"
+#include "trace/import/text/event_text.hpp"
 #include "trace/import/trace_dat/event_formats.hpp"
 
 namespace zonetrace::trace::trace_dat {

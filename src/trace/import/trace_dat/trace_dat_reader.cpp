@@ -4,8 +4,7 @@
 #include <queue>
 
 #include "runtime/text/quantities.hpp"
-#include "trace/import/containers/unwrap.hpp"
-#include "trace/import/text_reader.hpp"
+#include "trace/import/common/format.hpp"
 #include "trace/import/trace_dat/cpu_records.hpp"
 #include "trace/import/trace_dat/record_decoder.hpp"
 #include "trace/model/words.hpp"
@@ -178,9 +177,9 @@ std::unique_ptr<Model> read_file(TraceBytes bytes) {
   bytes.containers.layers.emplace_back("trace.dat");
   if (dat.cut && bytes.containers.cut.empty()) bytes.containers.cut = "the file stops within its text";
   Input text = std::make_unique<PeekStream>(std::move(*dat.text));
-  const Format* format = text_format(text->peek(head_size));
-  return (format != nullptr ? format->read
-                            : read_text)({std::move(text), nullptr, bytes.containers, bytes.settings});
+  const bool is_graph = function_graph_format.recognises(text->peek(head_size));
+  return (is_graph ? function_graph_format : ftrace_text_format)
+      .read({std::move(text), nullptr, bytes.containers, bytes.settings});
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "trace/import/format.hpp"
+#include "trace/import/common/format.hpp"
 #include "trace/import/trace_dat/dat_file.hpp"
 #include "trace/model/failure.hpp"
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/import/event_text.hpp"
-#include "trace/import/format.hpp"
+#include "trace/import/common/format.hpp"
+#include "trace/import/text/event_text.hpp"
 #include "trace/import/text/side_lines.hpp"
 #include "trace/import/text/windows.hpp"
 

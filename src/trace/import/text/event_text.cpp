@@ -1,4 +1,4 @@
-#include "trace/import/event_text.hpp"
+#include "trace/import/text/event_text.hpp"
 
 #include "trace/import/text/scan.hpp"
 

@@ -1,17 +1,32 @@
 #include <algorithm>
 
-#include "trace/import/containers/containers.hpp"
-#include "trace/import/line_layout.hpp"
+#include "trace/import/chrome/document.hpp"
+#include "trace/import/chrome/json_extent.hpp"
+#include "trace/import/text/line_layout.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 
+// The page of Android's systrace: Chrome's trace viewer, and blocks of kernel text and of JSON.
 namespace zonetrace::trace {
+namespace chrome {
 namespace {
 
 constexpr std::string_view script_end = "</script";
 constexpr std::string_view old_data_start = "var linuxPerfData";
 /// Whatever starts within a piece can be looked at this far.
 constexpr std::size_t lookahead = 4 << 10;
+
+/// A tag at the start of a line, before any event: `<idle>-0` starts with `<` too.
+bool is_html(std::string_view head) {
+  for (std::string_view rest = head.substr(0, find_event_line(head)); !rest.empty();) {
+    const std::string_view line = trim_front(take_until(rest, '\n'));
+    for (const std::string_view tag :
+         {"<!doctype html", "<html", "<head", "<body", "<script", "<!-- begin trace"}) {
+      if (starts_with_any_case(line, tag)) return true;
+    }
+  }
+  return false;
+}
 
 std::size_t find_script_end(std::string_view text, std::size_t from = 0) {
   for (std::size_t at = text.find('<', from); at != npos; at = text.find('<', at + 1)) {
@@ -41,20 +56,22 @@ std::size_t find_old_data(std::string_view script) {
   return npos;
 }
 
-class SystraceHtmlStream final : public PieceStream {
+/// Gives the page's text. Other lines become blank, so that line numbers are those of the file.
+class SystraceHtmlStream {
  public:
-  SystraceHtmlStream(Input input, ContainerReport& report) : input_(std::move(input)), report_(report) {}
+  SystraceHtmlStream(Input input, ContainerReport& report, ChromeTrace& json_events)
+      : input_(std::move(input)), report_(report), json_events_(json_events) {}
 
- private:
-  enum class Place { page, script, block_start, text_block, json_block, old_data };
-
-  bool produce(std::string& out) override {
+  bool produce(std::string& out) {
     const std::string_view text = input_->peek(input_piece_size);
     if (text.empty()) return finish(out);
     const std::size_t limit = text.size() < input_piece_size ? text.size() : text.size() - lookahead;
     input_->skip(step(text, limit, out));
     return true;
   }
+
+ private:
+  enum class Place { page, script, block_start, text_block, json_block, old_data };
 
   /// Handles what starts before `limit`, up to the next change of place, and says how many bytes that was.
   std::size_t step(std::string_view text, std::size_t limit, std::string& out) {
@@ -126,7 +143,11 @@ class SystraceHtmlStream final : public PieceStream {
   // A block beside the kernel text that cannot be read must not cost the kernel text.
   void close_json(std::string& out) {
     try {
-      out += kernel_text_in_json(std::exchange(json_, {}), report_);
+      // The page has been held to the limits already.
+      const ReadSettings settings{.size_limit = json_size_limit};
+      const Input block = std::make_shared<PeekStream>(std::exchange(json_, {}));
+      const Document document = read_document({block, nullptr, report_, settings}, json_events_);
+      for (const std::string& piece : document.kernel_text) out += piece;
     } catch (const Failure&) {
       report_.skipped_members.emplace_back("a JSON block that is not valid");
     }
@@ -193,16 +214,27 @@ class SystraceHtmlStream final : public PieceStream {
 
   Input input_;
   ContainerReport& report_;
+  ChromeTrace& json_events_;
   Place place_ = Place::page;
   bool has_data_ = false;
   std::size_t line_ends_ahead_ = 0;
   std::string json_;
 };
 
-}  // namespace
-
-Input systrace_html_text(Input input, ContainerReport& report) {
-  return peekable<SystraceHtmlStream>(std::move(input), report);
+std::unique_ptr<Model> read_systrace_page(TraceBytes bytes) {
+  bytes.containers.layers.emplace_back("systrace HTML");
+  ChromeTrace json_events;
+  SystraceHtmlStream page(bytes.stream, bytes.containers, json_events);
+  bytes.stream = stream_of_pieces([&page](std::string& out) { return page.produce(out); });
+  bytes.plain_file = nullptr;
+  if (function_graph_format.recognises(bytes.stream->peek(head_size)))
+    return function_graph_format.read(bytes);
+  return std::move(json_events).with_kernel_text(bytes);
 }
+
+}  // namespace
+}  // namespace chrome
+
+const Format systrace_html_format{chrome::is_html, chrome::read_systrace_page};
 
 }  // namespace zonetrace::trace

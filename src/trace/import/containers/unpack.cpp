@@ -1,4 +1,4 @@
-#include "trace/import/unpack.hpp"
+#include "trace/import/containers/unpack.hpp"
 
 #include <zlib.h>
 #include <zstd.h>

@@ -1,4 +1,4 @@
-#include "trace/import/line_import.hpp"
+#include "trace/import/text/line_import.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "trace/import/pipeline.hpp"
+#include "trace/import/common/pipeline.hpp"
 
 #include <condition_variable>
 #include <exception>

@@ -1,4 +1,4 @@
-#include "trace/import/line_layout.hpp"
+#include "trace/import/text/line_layout.hpp"
 
 #include <limits>
 

@@ -37,22 +37,19 @@ struct TraceBytes {
 struct Format {
   bool (*recognises)(std::string_view head);
   std::unique_ptr<Model> (*read)(TraceBytes bytes);
+  /// It is lines of text that people paste, so colour codes and no-break spaces are taken out first.
+  bool is_lines = false;
 };
 
-/// After unwrap(): the format that takes these bytes as they are, or null for lines of text.
-const Format* whole_file_format(std::string_view head);
-
-/// After plain_text(): the format of these lines, or null for ftrace text.
-const Format* text_format(std::string_view head);
+#define ZT_FORMAT(name) extern const Format name;
+#include "trace/import/common/formats.inc"
+#undef ZT_FORMAT
 
 /// Adds the diagnostic `truncated`, unless `why` is empty.
-void report_cut(Model& model, const std::string& why);
-
-extern const Format page_format;
-extern const Format perfetto_format;
-extern const Format trace_dat_format;
-extern const Format chrome_json_format;
-extern const Format function_graph_format;
-extern const Format perf_script_format;
+inline void report_cut(Model& model, const std::string& why) {
+  model.add_diagnostic(
+      {"truncated", why.empty() ? 0 : 1, Harm::answers_may_be_wrong, why,
+       "All that is whole before that was read. Copy the file again; from a phone, adb pull is safest."});
+}
 
 }  // namespace zonetrace::trace

@@ -1,4 +1,4 @@
-#include "trace/import/relay.hpp"
+#include "trace/import/common/relay.hpp"
 
 #include <condition_variable>
 #include <future>
