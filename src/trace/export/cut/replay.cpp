@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "trace/export/steps.hpp"
+#include "trace/import/builder/time_order.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 
@@ -22,7 +23,7 @@ Replay::Replay(const Model& source, const Choice& choice, const Disguise& disgui
   add_app_counters_and_samples(events);
   add_frames(events);
   for (AppEvent& event : events) event.ts = std::max(event.ts, choice.range.from);
-  std::stable_sort(events.begin(), events.end(), [](const auto& a, const auto& b) { return a.ts < b.ts; });
+  sort_by_time(events);
   builder_.merge_in(std::move(events));
 }
 

@@ -90,14 +90,15 @@ void Builder::store(std::span<const Event> events) {
   rows.target.append(parties, [](Parties both) { return both.target; });
 }
 
-void Builder::merge_in(std::vector<AppEvent> events) {
+void Builder::merge_in(std::vector<AppEvent> events, Ties ties) {
+  ties_ = ties;
   app_events_ = std::move(events);
   add_app_events_before(0);
 }
 
 void Builder::add_app_events_before(Timestamp ts) {
   for (; app_events_done_ < app_events_.size(); ++app_events_done_) {
-    next_app_ts_ = app_events_[app_events_done_].ts;
+    next_app_ts_ = app_events_[app_events_done_].ts - (ties_ == Ties::app_first ? 1 : 0);
     if (next_app_ts_ >= ts && ts != never) return;
     add(app_events_[app_events_done_]);
   }

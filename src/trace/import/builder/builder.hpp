@@ -23,10 +23,10 @@ class Builder {
 
   /// Events come in time order.
   void add(std::span<const Event> events);
+  enum class Ties { kernel_first, app_first };
   /// Takes all of a trace's app events, in time order, before any kernel event, and merges the two.
-  /// Where times are equal, the kernel's come first.
-  void merge_in(std::vector<AppEvent> events);
-  /// For a reader that merges them itself.
+  void merge_in(std::vector<AppEvent> events, Ties ties = Ties::kernel_first);
+  /// For a trace with no kernel events.
   void add(const AppEvent& event);
   /// What a program calls its thread, or with no tid its process.
   void state_name(const ListedTask& task) { identity_.state_name(task); }
@@ -133,6 +133,8 @@ class Builder {
   AppTracker apps_;
   std::vector<AppEvent> app_events_;
   std::size_t app_events_done_ = 0;
+  Ties ties_ = Ties::kernel_first;
+  /// The next app event goes before any kernel event that is later than this.
   Timestamp next_app_ts_ = never;
   Timestamp first_app_ts_ = never;
   /// The thread that the current event woke or switched to.

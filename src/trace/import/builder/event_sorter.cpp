@@ -1,16 +1,12 @@
 #include "trace/import/builder/event_sorter.hpp"
 
 #include <algorithm>
+#include "trace/import/builder/time_order.hpp"
 
 namespace zonetrace::trace {
-namespace {
-
-constexpr auto is_earlier = [](const Event& a, const Event& b) { return a.ts < b.ts; };
-
-}  // namespace
 
 bool EventSorter::ascend(std::span<const Event> events) {
-  return std::is_sorted(events.begin(), events.end(), is_earlier);
+  return std::ranges::is_sorted(events, {}, &Event::ts);
 }
 
 void EventSorter::count_steps_back(std::span<Event> events) {
@@ -43,22 +39,10 @@ void EventSorter::add(std::span<Event> events, bool ascending) {
   }
   held_.insert(held_.end(), events.begin(), events.end());
   if (most_held_ == hold_all) return;
-  if (!in_order) sort_held();
+  if (!in_order) sort_by_time(held_);
   const std::size_t surplus = held_.size() - std::min(held_.size(), most_held_);
   release(std::span(held_).first(surplus));
   held_.erase(held_.begin(), held_.begin() + static_cast<std::ptrdiff_t>(surplus));
-}
-
-// Nearly every event is in place already, so the few others are moved back one by one, within a budget.
-void EventSorter::sort_held() {
-  auto budget = static_cast<std::ptrdiff_t>(held_.size()) * 4;
-  for (auto at = std::is_sorted_until(held_.begin(), held_.end(), is_earlier); at != held_.end();
-       at = std::is_sorted_until(at, held_.end(), is_earlier)) {
-    const auto place = std::upper_bound(held_.begin(), at, *at, is_earlier);
-    budget -= at - place;
-    if (budget < 0) return std::stable_sort(held_.begin(), held_.end(), is_earlier);
-    std::rotate(place, at, at + 1);
-  }
 }
 
 void EventSorter::release(std::span<const Event> events) {
@@ -69,7 +53,7 @@ void EventSorter::release(std::span<const Event> events) {
 }
 
 void EventSorter::finish() {
-  sort_held();
+  sort_by_time(held_);
   release(held_);
   held_ = {};
 }

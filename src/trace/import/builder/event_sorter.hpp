@@ -31,7 +31,6 @@ class EventSorter {
 
  private:
   void count_steps_back(std::span<Event> events);
-  void sort_held();
   void release(std::span<const Event> events);
 
   Builder& builder_;

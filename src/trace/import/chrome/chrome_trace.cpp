@@ -5,7 +5,7 @@
 #include <map>
 
 #include "runtime/text/quantities.hpp"
-#include "trace/import/chrome/event_order.hpp"
+#include "trace/import/builder/app_order.hpp"
 #include "trace/import/chrome/microseconds.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"

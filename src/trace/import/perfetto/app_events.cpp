@@ -1,6 +1,6 @@
 #include "trace/import/perfetto/app_events.hpp"
 
-#include "trace/import/chrome/event_order.hpp"
+#include "trace/import/builder/app_order.hpp"
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::trace::perfetto {
@@ -19,7 +19,7 @@ std::vector<AppEvent> AppEvents::in_order(Clocks& clocks, const StringPool& stri
   for (RowId row = 0; row < events_.size(); ++row) {
     events_[row].ts = clocks.to_trace({clocks_[row], static_cast<std::uint64_t>(events_[row].ts)});
   }
-  const std::vector<RowId> order = chrome::put_in_order(events_, strings);
+  const std::vector<RowId> order = put_in_order(events_, strings);
   std::vector<AppEvent> sorted;
   sorted.reserve(order.size());
   for (const RowId row : order) {

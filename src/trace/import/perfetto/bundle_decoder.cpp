@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "trace/import/builder/event_kind.hpp"
+#include "trace/import/builder/time_order.hpp"
 #include "trace/import/perfetto/fields.hpp"
 #include "trace/model/prefetch.hpp"
 
@@ -306,7 +307,7 @@ void BundleDecoder::put_in_order(std::size_t first) {
   const auto end = std::remove_if(begin, events_->end(), [this](const Event& event) {
     return event.ts < bundle_->first_ts || event.ts >= time_limit;
   });
-  std::stable_sort(begin, end, [](const Event& a, const Event& b) { return a.ts < b.ts; });
+  sort_by_time(std::span(begin, end));
   malformed_ += events_->end() - end;
   events_->erase(end, events_->end());
 }

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "runtime/text/quantities.hpp"
+#include "trace/import/builder/time_order.hpp"
 #include "trace/import/perfetto/fields.hpp"
 #include "trace/import/perfetto/message.hpp"
 
@@ -63,8 +64,7 @@ void FrameTimeline::finish(Clocks& clocks, AppEvents& events) {
     }
   }
   std::erase_if(stated_, [](const Stated& one) { return one.frame.ts == no_time; });
-  std::stable_sort(stated_.begin(), stated_.end(),
-                   [](const Stated& a, const Stated& b) { return a.frame.ts < b.frame.ts; });
+  sort_by_time(stated_, [](const Stated& one) { return one.frame.ts; });
 
   // All the surfaces that an app draws for one vsync share its expectation.
   const auto key = [](const Stated& one) {

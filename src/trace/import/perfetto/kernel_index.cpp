@@ -1,6 +1,7 @@
 #include "trace/import/perfetto/kernel_index.hpp"
 
 #include <algorithm>
+#include "trace/import/builder/time_order.hpp"
 
 namespace zonetrace::trace::perfetto {
 
@@ -38,15 +39,12 @@ void KernelIndex::add_listing(Reading time, std::vector<ListedTask> tasks) {
 KernelData KernelIndex::finish() && {
   for (Bundle& bundle : data_.bundles) bundle.first_ts = clocks_.to_trace(bundle.start);
   std::erase_if(data_.bundles, [](const Bundle& bundle) { return bundle.first_ts == no_time; });
-  std::sort(data_.bundles.begin(), data_.bundles.end(), [](const Bundle& a, const Bundle& b) {
-    return std::pair(a.first_ts, a.order) < std::pair(b.first_ts, b.order);
-  });
+  sort_by_time(data_.bundles, &Bundle::first_ts);
   for (const auto& [time, tasks] : std::exchange(listings_, {})) {
     const Timestamp ts = time.clock == none ? 0 : std::max<Timestamp>(clocks_.to_trace(time), 0);
     for (const ListedTask& task : tasks) data_.listing.push_back({ts, task});
   }
-  std::stable_sort(data_.listing.begin(), data_.listing.end(),
-                   [](const TimedTask& a, const TimedTask& b) { return a.ts < b.ts; });
+  sort_by_time(data_.listing);
   return std::move(data_);
 }
 

@@ -5,9 +5,9 @@
 #include <span>
 
 #include "runtime/text/quantities.hpp"
+#include "trace/import/builder/time_order.hpp"
 #include "trace/import/common/relay.hpp"
 #include "trace/import/perfetto/bundle_decoder.hpp"
-#include "trace/import/perfetto/run_merger.hpp"
 #include "trace/model/prefetch.hpp"
 
 namespace zonetrace::trace::perfetto {
@@ -89,6 +89,13 @@ class KernelPass {
     std::span<const TimedTask> listed;
   };
 
+  /// A bundle's events that are not merged yet.
+  struct Run {
+    const Event* next = nullptr;
+    const Event* end = nullptr;
+    std::vector<Event> events;
+  };
+
   // Bundles are sorted by their first events, so all that is earlier than the next one's can be merged.
   bool merge(Piece& piece) {
     piece.events.resize(settings_.window_size / 2 / sizeof(Event) + 1);
@@ -106,14 +113,38 @@ class KernelPass {
         return true;
       }
       if (bundles.empty()) return piece.count > 0;
-      merger_.add(bundles[0].order, [&](std::vector<Event>& run) { decoder_.decode(bundles[0], run); });
+      start_run(bundles[0]);
       // The index shrinks as the tables grow.
       data_.bundles.pop_front();
     }
   }
 
+  void start_run(const Bundle& bundle) {
+    const std::size_t number = merger_.next_run();
+    runs_.resize(std::max(runs_.size(), number + 1));
+    Run& run = runs_[number];
+    run.events.clear();
+    decoder_.decode(bundle, run.events);
+    run.next = run.events.data();
+    run.end = run.next + run.events.size();
+    if (run.next != run.end) merger_.add(run.next->ts, bundle.order);
+  }
+
   void merge_before(RunMerger::Key limit, Piece& piece) {
-    piece.count += merger_.take_before(limit, std::span(piece.events).subspan(piece.count)).size();
+    const std::span<Event> out = piece.events;
+    std::size_t count = piece.count;
+    for (RunMerger::Key first = merger_.first(); first < limit && count < out.size();) {
+      Run& run = runs_[RunMerger::run_of(first)];
+      prefetch_to_write_past(&out[count]);
+      out[count++] = *run.next++;
+      if (run.next != run.end) [[likely]] {
+        __builtin_prefetch(run.next + 3);
+        first = merger_.advance(first, run.next->ts);
+      } else {
+        first = merger_.end(first);
+      }
+    }
+    piece.count = count;
   }
 
   std::span<const TimedTask> take_listing() {
@@ -144,6 +175,7 @@ class KernelPass {
   // Each thread's own state has cache lines of its own.
   alignas(128) BundleDecoder decoder_;
   RunMerger merger_;
+  std::vector<Run> runs_;
   std::span<const TimedTask> unlisted_ = data_.listing;
   alignas(128) RunningThreads running_;
 };

@@ -1,7 +1,6 @@
 #include "trace/import/text/line_import.hpp"
 
-#include <algorithm>
-
+#include "trace/import/builder/time_order.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
@@ -65,22 +64,11 @@ bool LineImport::decode(Event& event, std::string_view name, std::string_view pa
 std::unique_ptr<Model> LineImport::finish(std::string_view format, std::vector<Event> events,
                                           std::vector<AppEvent> samples,
                                           std::span<const ListedTask> listing) {
-  const auto earlier = [](const auto& a, const auto& b) { return a.ts < b.ts; };
-  const auto sort = [&](auto& list) {
-    if (!std::is_sorted(list.begin(), list.end(), earlier))
-      std::stable_sort(list.begin(), list.end(), earlier);
-  };
-  sort(events);
-  sort(samples);
+  sort_by_time(events);
+  sort_by_time(samples);
   // A tracepoint's stack goes first, as the tracepoint may be the end of its thread.
-  auto next = events.begin();
-  for (const AppEvent& sample : samples) {
-    const auto later =
-        std::find_if(next, events.end(), [&](const Event& event) { return event.ts >= sample.ts; });
-    builder_.add(std::span(std::exchange(next, later), later));
-    builder_.add(sample);
-  }
-  builder_.add(std::span(next, events.end()));
+  builder_.merge_in(std::move(samples), Builder::Ties::app_first);
+  builder_.add(events);
   if (!builder_.has_events()) side_lines_.refuse(bytes_.containers);
   side_lines_.finish(bytes_.containers);
   for (auto& [name, value] : model_->metadata) {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include <deque>
-#include <queue>
 
 #include "runtime/text/quantities.hpp"
+#include "trace/import/builder/time_order.hpp"
 #include "trace/import/common/format.hpp"
 #include "trace/import/trace_dat/cpu_records.hpp"
 #include "trace/import/trace_dat/record_decoder.hpp"
@@ -70,20 +70,17 @@ class Reader {
  private:
   /// Where times are equal, the lower CPU comes first, as in trace-cmd's report.
   void merge_cpus() {
-    using Next = std::pair<Timestamp, std::size_t>;
-    std::priority_queue<Next, std::vector<Next>, std::greater<>> queue;
+    RunMerger merger;
     std::deque<CpuRecords> cpus;
-    const auto advance = [&](std::size_t index) {
-      if (cpus[index].advance()) queue.emplace(dat_.clock.time_of(cpus[index].raw_time()), index);
-    };
+    const auto time_of = [&](const CpuRecords& cpu) { return dat_.clock.time_of(cpu.raw_time()); };
     for (const CpuData& data : dat_.cpus) {
-      cpus.emplace_back(file_, dat_, data, pages_);
-      advance(cpus.size() - 1);
+      CpuRecords& cpu = cpus.emplace_back(file_, dat_, data, pages_);
+      if (cpu.advance()) merger.add(time_of(cpu), static_cast<std::uint32_t>(cpus.size() - 1));
     }
-    for (Timestamp last = 0; !queue.empty();) {
-      const auto [ts, index] = queue.top();
-      queue.pop();
-      const CpuRecords& cpu = cpus[index];
+    Timestamp last = 0;
+    for (RunMerger::Key first = merger.first(); first != RunMerger::no_run;) {
+      const Timestamp ts = RunMerger::time_of(first);
+      CpuRecords& cpu = cpus[RunMerger::order_of(first)];
       if (cpu.follows_gap()) {
         const Event gap{.ts = last, .cpu = cpu.data().cpu, .detail = event::Gap{}};
         builder_.add(std::span(&gap, 1));
@@ -91,7 +88,7 @@ class Reader {
       steps_back_ += ts < last ? 1 : 0;
       last = std::max(last, ts);
       decoder_.add(last, cpu.data(), cpu.record());
-      advance(index);
+      first = cpu.advance() ? merger.advance(first, time_of(cpu)) : merger.end(first);
     }
   }
 

@@ -1,21 +1,19 @@
-#include "trace/import/chrome/event_order.hpp"
+#include "trace/import/builder/app_order.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <optional>
 #include <span>
+#include "trace/import/builder/time_order.hpp"
 
-namespace zonetrace::trace::chrome {
+namespace zonetrace::trace {
 namespace {
 
-using Events = ColumnArray<AppEvent>;
-using app::Phase;
+using AppEventArray = ColumnArray<AppEvent>;
 
 struct Keyed {
   std::int64_t key;
   RowId row;
-
-  bool operator<(const Keyed& other) const { return key < other.key; }
 };
 
 std::uint64_t thread_key(const AppEvent& event) {
@@ -32,7 +30,7 @@ app::Slice* thread_slice(AppEvent& event) {
 /// start together goes first.
 class TieBreaker {
  public:
-  explicit TieBreaker(Events& events) : events_(events) {}
+  explicit TieBreaker(AppEventArray& events) : events_(events) {}
 
   void note_complete_slice(const AppEvent& event) { rank_by_length(thread_of(event)); }
   bool has_work() const { return has_work_; }
@@ -41,9 +39,10 @@ class TieBreaker {
   void measure_begins(const std::vector<RowId>& order) {
     for (const RowId row : order) {
       app::Slice* slice = thread_slice(events_[row]);
-      if (slice == nullptr || (slice->phase != Phase::begin && slice->phase != Phase::end)) continue;
+      if (slice == nullptr || (slice->phase != app::Phase::begin && slice->phase != app::Phase::end))
+        continue;
       Thread& thread = thread_of(events_[row]);
-      if (slice->phase == Phase::begin) {
+      if (slice->phase == app::Phase::begin) {
         slice->dur = std::numeric_limits<std::int64_t>::max();
         thread.open.push_back(row);
       } else if (!thread.open.empty()) {
@@ -63,8 +62,7 @@ class TieBreaker {
       has_flows = has_flows || ranked_.back().key == after_all;
     }
     if (has_flows) rank_flow_stops();
-    if (std::is_sorted(ranked_.begin(), ranked_.end())) return;
-    std::stable_sort(ranked_.begin(), ranked_.end());
+    sort_by_time(ranked_, &Keyed::key);
     for (std::size_t i = 0; i < ranked_.size(); ++i) rows_of_one_time[i] = ranked_[i].row;
   }
 
@@ -121,7 +119,7 @@ class TieBreaker {
     }
     const app::Slice* slice = thread_slice(events_[row]);
     if (slice == nullptr) return as_written;
-    return slice->dur > 0 ? -slice->dur : slice->phase == Phase::complete ? with_empty : as_written;
+    return slice->dur > 0 ? -slice->dur : slice->phase == app::Phase::complete ? with_empty : as_written;
   }
 
   /// A slice of no length holds only the stops that were written next to it, as PyTorch writes each call and
@@ -132,21 +130,22 @@ class TieBreaker {
       for (; from != to; ++from) {
         std::optional<std::int64_t>& neighbour = thread_of(events_[from->row]).neighbour;
         const app::Slice* slice = thread_slice(events_[from->row]);
-        if (slice != nullptr && slice->phase != Phase::instant) neighbour = rank_beside(*slice, from->key);
+        if (slice != nullptr && slice->phase != app::Phase::instant)
+          neighbour = rank_beside(*slice, from->key);
         if (from->key == after_all && neighbour) from->key = *neighbour;
       }
     };
     scan(ranked_.begin(), ranked_.end(), [](const app::Slice& before, std::int64_t rank) -> std::int64_t {
-      if (rank == as_written) return before.phase == Phase::end ? after_all : as_written;
+      if (rank == as_written) return before.phase == app::Phase::end ? after_all : as_written;
       return rank == with_empty ? with_empty : within_lasting;
     });
     scan(ranked_.rbegin(), ranked_.rend(), [](const app::Slice& after, std::int64_t rank) -> std::int64_t {
-      if (after.phase == Phase::end) return as_written;
+      if (after.phase == app::Phase::end) return as_written;
       return rank != as_written && rank < 0 ? within_lasting : after_all;
     });
   }
 
-  Events& events_;
+  AppEventArray& events_;
   FlatMap<std::uint64_t> indexes_;
   std::vector<Thread> threads_;
   bool has_work_ = false;
@@ -157,22 +156,23 @@ class TieBreaker {
 /// same, so an end looks for a begin of its own name and process first.
 class AsyncMatcher {
  public:
-  AsyncMatcher(Events& events, const StringPool& strings) : events_(events), no_name_(strings.find("")) {}
+  AsyncMatcher(AppEventArray& events, const StringPool& strings)
+      : events_(events), no_name_(strings.find("")) {}
 
   void add(RowId row, app::Slice& slice) {
     const std::uint64_t id = std::exchange(slice.track_key, mix(slice.track_key, hash_of(events_[row].pid)));
     std::uint32_t list = lists_.find(id);
-    if (slice.phase == Phase::begin && list == none) lists_.put(id, list = new_list());
+    if (slice.phase == app::Phase::begin && list == none) lists_.put(id, list = new_list());
     if (list == none) return;
     std::vector<RowId>& open = open_[list];
-    if (slice.phase == Phase::end) {
+    if (slice.phase == app::Phase::end) {
       end(events_[row], slice, open);
       if (open.empty()) spare_.push_back(lists_.take(id));
       return;
     }
     if (!open.empty() && events_[open.back()].pid == events_[row].pid)
       slice.track = slice_at(open.back()).track;
-    if (slice.phase == Phase::begin) open.push_back(row);
+    if (slice.phase == app::Phase::begin) open.push_back(row);
   }
 
  private:
@@ -208,7 +208,7 @@ class AsyncMatcher {
     open.erase(std::next(best).base());
   }
 
-  Events& events_;
+  AppEventArray& events_;
   const StringId no_name_;
   FlatMap<std::uint64_t> lists_;
   std::vector<std::vector<RowId>> open_;
@@ -217,7 +217,7 @@ class AsyncMatcher {
 
 }  // namespace
 
-std::vector<RowId> put_in_order(Events& events, const StringPool& strings) {
+std::vector<RowId> put_in_order(AppEventArray& events, const StringPool& strings) {
   std::vector<Keyed> times(events.size());
   TieBreaker ties(events);
   bool has_begins = false;
@@ -227,10 +227,10 @@ std::vector<RowId> put_in_order(Events& events, const StringPool& strings) {
     const auto* slice = std::get_if<app::Slice>(&events[row].detail);
     if (slice == nullptr) continue;
     async_events += slice->track != none ? 1 : 0;
-    has_begins = has_begins || (slice->track == none && slice->phase == Phase::begin);
-    if (slice->phase == Phase::complete) ties.note_complete_slice(events[row]);
+    has_begins = has_begins || (slice->track == none && slice->phase == app::Phase::begin);
+    if (slice->phase == app::Phase::complete) ties.note_complete_slice(events[row]);
   }
-  if (!std::is_sorted(times.begin(), times.end())) std::stable_sort(times.begin(), times.end());
+  sort_by_time(times, &Keyed::key);
   std::vector<RowId> order(times.size());
   std::transform(times.begin(), times.end(), order.begin(), [](Keyed time) { return time.row; });
 
@@ -252,4 +252,4 @@ std::vector<RowId> put_in_order(Events& events, const StringPool& strings) {
   return order;
 }
 
-}  // namespace zonetrace::trace::chrome
+}  // namespace zonetrace::trace
