@@ -1,8 +1,15 @@
+find_program(ZONETRACE_ESBUILD esbuild DOC "Bundles the viewer's modules")
+if(NOT ZONETRACE_ESBUILD)
+  message(FATAL_ERROR "esbuild, which bundles the viewer, is not on the PATH. Install the package esbuild from Debian, "
+                      "Ubuntu or conda-forge, or name the program in ZONETRACE_ESBUILD.")
+endif()
+
 set(viewer ${zonetrace_SOURCE_DIR}/viewer)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/viewer_sources.cpp)
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${viewer}/src/*.js ${viewer}/style/*.css)
 add_custom_command(OUTPUT ${embedded}
-                   COMMAND ${CMAKE_COMMAND} -DVIEWER=${viewer} -DOUTPUT=${embedded} -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
+                   COMMAND ${CMAKE_COMMAND} -DESBUILD=${ZONETRACE_ESBUILD} -DVIEWER=${viewer} -DOUTPUT=${embedded}
+                           -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
                    DEPENDS ${viewer_sources} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
                    COMMENT "Embedding the viewer"
                    VERBATIM)
