@@ -10,7 +10,11 @@ import { TraceView } from "./trace_view.js";
 async function showPage(root) {
   const holds = document.querySelector('meta[name="zonetrace-holds"]')?.getAttribute("content");
   if (holds !== "trace") {
-    return fill(root, topBar(document.title, flameKeys), h("main", {}, profileView(await json("paths.json"))));
+    return fill(
+      root,
+      topBar(document.title, flameKeys),
+      h("main", { class: "fill" }, profileView(await json("paths.json"))),
+    );
   }
   const hasPaths = document.querySelector('script[data-column="paths.json"]') !== null;
   const view = new TraceView(await loadTrace(await json("answers.json")), document.title, hasPaths);

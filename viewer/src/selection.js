@@ -24,16 +24,11 @@ export class Selection {
   constructor(timeline, go) {
     this.timeline = timeline;
     this.details = new Details(timeline.trace, timeline.presenters, go);
-    this.element = h("div", { class: "drawer", hidden: true }, splitter(this.details.element), this.details.element);
-  }
-
-  get span() {
-    const { range, item } = this.timeline;
-    return range ?? (item && this.timeline.spanOf(item));
+    this.element = h("div", { hidden: true }, splitter(this.details.element), this.details.element);
   }
 
   zoom() {
-    if (this.span) this.timeline.zoomTo(this.span);
+    if (this.timeline.selected) this.timeline.zoomTo(this.timeline.selected);
     if (this.#track) this.timeline.reveal(this.#track, this.timeline.item);
   }
 

@@ -8,7 +8,6 @@ import { summaryPanel } from "./panels/summary.js";
 import { flameKeys, profileView } from "./profile/profile_view.js";
 import { Selection } from "./selection.js";
 import { listenToInput } from "./timeline/input.js";
-import { presentersOf } from "./timeline/items.js";
 import { toggle } from "./timeline/layout.js";
 import { searchField } from "./timeline/search.js";
 import { Timeline } from "./timeline/timeline.js";
@@ -66,8 +65,6 @@ export class TraceView {
    * @param {boolean} hasPaths
    */
   constructor(trace, title, hasPaths) {
-    /** @type {{matches: Uint8Array | undefined}} */
-    const search = { matches: undefined };
     const go = (/** @type {string} */ target) => this.#go(target);
     this.filter = textField("filter", "Filter tracks", (text) => {
       Object.assign(this.timeline.layout, { filter: text.trim(), scroll: 0 });
@@ -79,18 +76,14 @@ export class TraceView {
       iconButton("sidebar", "Show or hide the summary (B)", () => this.#toggleSummary()),
       this.filter.element,
     );
-    this.timeline = new Timeline(trace, presentersOf(trace, search), corner, () => this.#rememberView());
+    this.timeline = new Timeline(trace, corner, () => this.#rememberView());
     this.selection = new Selection(this.timeline, go);
-    this.search = searchField(this.timeline, search, (id) => go(`slice:${id}`));
+    this.search = searchField(this.timeline, (id) => go(`slice:${id}`));
     this.summary = summaryPanel(trace, go);
 
-    const main = h(
-      "main",
-      { class: "trace" },
-      this.summary,
-      h("div", { class: "stage" }, this.timeline.element, this.selection.element),
-    );
-    const paths = h("main", { hidden: true });
+    const stage = h("div", { class: "stage fill column" }, this.timeline.element, this.selection.element);
+    const main = h("main", { class: "trace fill" }, this.summary, stage);
+    const paths = h("main", { class: "fill", hidden: true });
     const fillPaths = lazy(async () => fill(paths, profileView(await json("paths.json"))));
     // Of stack samples alone, the flame graph is the answer.
     const onlySamples = trace.sched.ts.length + trace.slice.ts.length === 0;
@@ -166,7 +159,7 @@ export class TraceView {
   #rememberView() {
     const { view, layout, trace } = this.timeline;
     if (this.filter.input.value.trim() !== layout.filter) this.filter.input.value = layout.filter;
-    const isPlain = view.to - view.from === trace.dur && !this.selection.span;
+    const isPlain = view.to - view.from === trace.dur && !this.timeline.selected;
     remember("view", isPlain ? "" : `${Math.round(view.from)},${Math.round(view.to)}`);
     remember("scroll", layout.scroll >= 1 ? String(Math.round(layout.scroll)) : "");
     remember("open", joined(layout.changed));

@@ -67,54 +67,6 @@ export function iconButton(name, label, onclick) {
 }
 
 /**
- * Gives the canvas one pixel for each of the screen's, and a context that counts in CSS pixels.
- * @param {HTMLCanvasElement} canvas
- * @param {number} width
- * @param {number} height
- */
-export function sharpContext(canvas, width, height) {
-  const ratio = window.devicePixelRatio;
-  const across = Math.max(Math.round(width * ratio), 1);
-  const down = Math.max(Math.round(height * ratio), 1);
-  if (canvas.width !== across || canvas.height !== down) {
-    canvas.width = across;
-    canvas.height = down;
-  }
-  canvas.style.width = `${across / ratio}px`;
-  canvas.style.height = `${down / ratio}px`;
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
-  context.setTransform(ratio, 0, 0, ratio, 0, 0);
-  context.textBaseline = "middle";
-  return context;
-}
-
-/**
- * Gives a function that has `draw` run before the next frame, once however often it is called. A change of the
- * element's size, the screen's density or the theme calls it too.
- * @param {HTMLElement} element
- * @param {() => void} draw
- */
-export function redrawer(element, draw) {
-  let asked = false;
-  const ask = () => {
-    if (asked) return;
-    asked = true;
-    requestAnimationFrame(() => {
-      asked = false;
-      if (element.clientWidth > 0) draw();
-    });
-  };
-  const watchDensity = () => {
-    matchMedia(`(resolution: ${window.devicePixelRatio}dppx)`).addEventListener("change", watchDensity, { once: true });
-    ask();
-  };
-  watchDensity();
-  new ResizeObserver(ask).observe(element);
-  window.addEventListener("themechange", ask);
-  return ask;
-}
-
-/**
  * True if the key is meant for a text field, a dialog or the browser.
  * @param {KeyboardEvent} event
  */

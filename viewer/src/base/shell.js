@@ -15,21 +15,17 @@ function helpDialog(keyList) {
     ]);
     return h("section", {}, h("h3", {}, heading), h("dl", { class: "facts" }, cells));
   });
+  const close = () => dialog.close();
   /** @type {HTMLDialogElement} */
   const dialog = h(
     "dialog",
-    { "aria-label": "Keys", onclick: (/** @type {MouseEvent} */ event) => event.target === dialog && dialog.close() },
-    h(
-      "header",
-      {},
-      h("h2", {}, "Keys, mouse and colours"),
-      iconButton("close", "Close the keys", () => dialog.close()),
-    ),
+    { "aria-label": "Keys", onclick: (/** @type {MouseEvent} */ event) => event.target === dialog && close() },
+    h("header", { class: "row" }, h("h2", {}, "Keys, mouse and colours"), iconButton("close", "Close the keys", close)),
     h("div", { class: "key-lists" }, lists),
   );
   window.addEventListener("keydown", (event) => {
     if (event.key !== "?") return;
-    if (dialog.open) dialog.close();
+    if (dialog.open) close();
     else if (!isForOthers(event)) dialog.showModal();
   });
   return dialog;
@@ -45,9 +41,9 @@ export function topBar(title, keyList, ...controls) {
   const help = helpDialog(keyList);
   return h(
     "header",
-    { class: "top-bar" },
-    h("span", { class: "brand" }, icon("logo"), "zonetrace"),
-    h("h1", { title }, title),
+    { class: "top-bar row" },
+    h("span", { class: "brand row" }, icon("logo"), "zonetrace"),
+    h("h1", { class: "faint", title }, title),
     ...controls,
     hasAddress && copyButton("link", "Copy a link to this view", currentLink),
     iconButton("theme", "Switch between light and dark", toggleTheme),

@@ -14,10 +14,8 @@ const roles = /** @type {const} */ ([
   "hatch",
   "running",
   "waiting_for_cpu",
-  "sleeping",
   "io",
   "blocked",
-  "unknown",
   "asleep",
   "good",
   "missed",
@@ -32,8 +30,8 @@ const roles = /** @type {const} */ ([
 /** Hues for names. Nothing depends on telling two apart, and yellow and orange are kept for what they mean. */
 const nameHues = [255, 155, 350, 200, 300, 25, 130, 228, 325, 175, 275, 40, 210, 5, 145, 240];
 
-/** @type {string[]} In the order of `theme.statePixel`. */
-export const stateCauses = ["running", "waiting_for_cpu", "io", "blocked", "sleeping"];
+/** @type {Role[]} In the order of `theme.statePixel`. */
+export const stateRoles = ["running", "waiting_for_cpu", "io", "blocked", "asleep"];
 
 /** Each colour as CSS, and as the four bytes of a pixel. */
 export const theme = {
@@ -69,9 +67,7 @@ function applyTheme() {
   theme.nameCss = nameHues.map((hue, i) => `oklch(${tones[i < nameHues.length / 2 ? 0 : 1]} ${hue})`);
   theme.nameCss.forEach((colour, i) => root.style.setProperty(`--name-${i}`, colour));
   theme.namePixel = theme.nameCss.map(pixelOf);
-  theme.statePixel = stateCauses.map(
-    (cause) => theme.pixel[cause === "sleeping" ? "asleep" : /** @type {Role} */ (cause)],
-  );
+  theme.statePixel = stateRoles.map((role) => theme.pixel[role]);
   theme.font = `11px ${style.fontFamily}`;
   window.dispatchEvent(new Event("themechange"));
 }

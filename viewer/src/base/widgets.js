@@ -3,6 +3,16 @@ import { clamp, shellQuoted } from "./format.js";
 import { hasAddress } from "./link.js";
 /** @import { Child, IconName } from "./dom.js" */
 
+/** @param {string} words */
+export const hint = (words) => h("p", { class: "faint" }, words);
+
+/** @type {(words: string, onclick: () => void) => HTMLElement} */
+export const linkButton = (words, onclick) => h("button", { class: "link", onclick }, words);
+
+/** @type {(value: string, label: string, direction?: string) => HTMLElement} */
+export const figure = (value, label, direction) =>
+  h("div", { class: "figure faint" }, h("b", { class: direction }, value), label);
+
 const tip = h("div", { class: "tooltip", role: "tooltip", hidden: true });
 
 /**
@@ -12,11 +22,7 @@ const tip = h("div", { class: "tooltip", role: "tooltip", hidden: true });
  */
 export function showTooltip(event, title, lines) {
   if (!tip.isConnected) document.body.append(tip);
-  fill(
-    tip,
-    h("b", {}, title),
-    lines.map((line) => line && h("div", {}, line)),
-  );
+  fill(tip, h("b", {}, title), ...lines.filter(Boolean).map(hint));
   tip.hidden = false;
   const fitsBelow = event.clientY + 18 + tip.offsetHeight < window.innerHeight;
   tip.style.left = `${clamp(event.clientX + 12, 4, window.innerWidth - tip.offsetWidth - 4)}px`;
@@ -52,7 +58,7 @@ export function commandLine(command) {
   const text = command.replace("FILE", () => shellQuoted(file || "FILE"));
   return h(
     "div",
-    { class: "command" },
+    { class: "command row faint" },
     h("code", {}, text),
     copyButton("copy", "Copy the command", () => text),
   );
@@ -107,7 +113,7 @@ export function textField(name, label, onChange, ...extras) {
     oninput: () => onChange(input.value),
     onkeydown: (/** @type {KeyboardEvent} */ event) => event.key === "Escape" && input.blur(),
   });
-  return { input, element: h("div", { class: "field" }, icon(name), input, ...extras) };
+  return { input, element: h("div", { class: "field row faint" }, icon(name), input, ...extras) };
 }
 
 /**

@@ -39,7 +39,7 @@ class Paths {
   name = [];
   /** @type {number[]} */
   parent = [];
-  /** @type {number[]} */
+  /** @type {number[]} Without that of a path's children, until the tree is made. */
   total = [];
   /** @type {Map<number, Map<string, number>>} */
   children = new Map();
@@ -60,20 +60,11 @@ class Paths {
     return path;
   }
 
-  /**
-   * @param {number[]} own By path: weight that no child's includes, and that the path's parents lack so far.
-   * @param {string} unit
-   */
-  tree(own, unit) {
-    for (let path = this.name.length - 1; path >= 0; path--) {
-      this.total[path] += own[path] ?? 0;
-      if (this.parent[path] >= 0) this.total[this.parent[path]] += this.total[path];
-    }
-    return new Tree(
-      { columns: { name: this.name, total: this.total }, units: { total: unit }, notes: [] },
-      "total",
-      this.parent,
-    );
+  /** @param {string} unit */
+  tree(unit) {
+    const { name, parent, total } = this;
+    for (let path = name.length - 1; path >= 0; path--) if (parent[path] >= 0) total[parent[path]] += total[path];
+    return new Tree({ columns: { name, total }, units: { total: unit }, notes: [] }, "total", parent);
   }
 }
 
@@ -89,8 +80,6 @@ export function foldSlices(trace, { from, to }, wanted) {
   const pathOf = new Int32Array(firstAbove(slice.ts, to - 0.5)).fill(-1);
   /** The nearest finished slice around each one, whose own time its time is taken from. */
   const enclosing = new Int32Array(pathOf.length);
-  /** @type {number[]} */
-  const own = [];
   for (let id = 0; id < pathOf.length; id++) {
     const utid = sliceTrack.utid[slice.track[id]];
     if (slice.end[id] <= from || sliceTrack.kind[slice.track[id]] !== SliceKind.thread || !wanted(utid)) continue;
@@ -101,10 +90,10 @@ export function foldSlices(trace, { from, to }, wanted) {
     enclosing[id] = !nested ? -1 : slice.ending[parent] === Ending.known ? parent : enclosing[parent];
     if (slice.ending[id] !== Ending.known) continue;
     const time = Math.min(slice.end[id], to) - Math.max(slice.ts[id], from);
-    own[path] = (own[path] ?? 0) + time;
-    if (enclosing[id] >= 0) own[pathOf[enclosing[id]]] -= time;
+    paths.total[path] += time;
+    if (enclosing[id] >= 0) paths.total[pathOf[enclosing[id]]] -= time;
   }
-  return paths.tree(own, "duration");
+  return paths.tree("duration");
 }
 
 /**
@@ -116,8 +105,6 @@ export function foldSlices(trace, { from, to }, wanted) {
 export function foldSamples(trace, { from, to }, wanted) {
   const { sample } = trace;
   const paths = new Paths();
-  /** @type {number[]} */
-  const own = [];
   /** @type {Map<number, number>} */
   const known = new Map();
   for (let id = firstAbove(sample.ts, from - 0.5); sample.ts[id] < to; id++) {
@@ -131,9 +118,9 @@ export function foldSamples(trace, { from, to }, wanted) {
         paths.child(-1, trace.threadName(utid)),
       );
     known.set(key, path);
-    own[path] = (own[path] ?? 0) + 1;
+    paths.total[path]++;
   }
-  return paths.tree(own, "samples");
+  return paths.tree("samples");
 }
 
 /**

@@ -1,6 +1,6 @@
 import { fill, h, iconButton } from "../base/dom.js";
 import { duration, offset, timestamp } from "../base/format.js";
-import { commandLine, facts, section } from "../base/widgets.js";
+import { commandLine, facts, linkButton, section } from "../base/widgets.js";
 import { numbers, rowsOf, texts } from "../data/columns.js";
 import { loadExplanations } from "../data/explanations.js";
 import { firstAbove, lazy } from "../data/ordered.js";
@@ -27,7 +27,7 @@ import { chainSection, whySection } from "./why.js";
 
 /** What is said below the timeline of the thing that is selected. */
 export class Details {
-  element = h("div", { class: "details", role: "region", "aria-label": "Selection" });
+  element = h("div", { class: "details column", role: "region", "aria-label": "Selection" });
   #explanations = lazy(loadExplanations);
   #sliceDetails = lazy(() =>
     Promise.all([
@@ -55,14 +55,14 @@ export class Details {
   show({ title, length, sections, command }, zoom) {
     const header = h(
       "header",
-      {},
+      { class: "row" },
       h("h2", { title }, title),
-      h("span", { class: "length" }, length),
+      h("span", { class: "length faint" }, length),
       command && commandLine(command),
       iconButton("zoom", "Zoom to the selection (F)", zoom),
       iconButton("close", "Close the selection (Esc)", () => this.go("")),
     );
-    fill(this.element, header, h("div", { class: "sections" }, sections));
+    fill(this.element, header, h("div", { class: "sections fill" }, sections));
   }
 
   /**
@@ -83,7 +83,7 @@ export class Details {
    * @param {string} words
    */
   #link(target, words) {
-    return h("button", { class: "link", onclick: () => this.go(target) }, words);
+    return linkButton(words, () => this.go(target));
   }
 
   /**

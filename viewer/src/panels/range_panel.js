@@ -1,7 +1,7 @@
 import { fill, h } from "../base/dom.js";
 import { duration, percent } from "../base/format.js";
 import { hueOfRank } from "../base/theme.js";
-import { fittedName, meter, section, tabs } from "../base/widgets.js";
+import { fittedName, hint, meter, section, tabs } from "../base/widgets.js";
 import { cpuUsers, foldSamples, foldSlices } from "../data/range.js";
 import { FlameGraph } from "../profile/flame_graph.js";
 /** @import { Interval } from "../data/range.js" */
@@ -20,7 +20,7 @@ export function rangeSections(trace, range) {
   let chosen;
   let source = "";
   const list = h("div", { class: "users" });
-  const flameArea = h("div", { class: "flame-area" });
+  const flameArea = h("div", { class: "flame-area fill" });
   /** @type {FlameGraph | undefined} */
   let flame;
 
@@ -34,9 +34,7 @@ export function rangeSections(trace, range) {
     flame.zoom(-1);
     fill(
       flameArea,
-      tree.whole > 0
-        ? flame.element
-        : h("p", { class: "hint" }, `No ${source === "samples" ? "samples" : "finished slices"} here.`),
+      tree.whole > 0 ? flame.element : hint(`No ${source === "samples" ? "samples" : "finished slices"} here.`),
     );
   };
 
@@ -46,7 +44,7 @@ export function rangeSections(trace, range) {
    * @param {number} dur
    */
   const cells = (name, id, dur) => [
-    h("span", { class: "who", title: name }, fittedName(name), h("span", { class: "faint" }, ` ${id}`)),
+    h("span", { title: name }, fittedName(name), h("span", { class: "faint" }, ` ${id}`)),
     h("span", { class: "amount", title: `${dur} ns` }, duration(dur)),
     h("span", { class: "amount faint", title: "Of one CPU" }, percent((100 * dur) / (range.to - range.from))),
   ];
@@ -68,7 +66,7 @@ export function rangeSections(trace, range) {
         ),
       ];
     });
-    fill(list, rows, rows.length === 0 && h("p", { class: "hint" }, "The trace shows no work here."));
+    fill(list, rows, rows.length === 0 && hint("The trace shows no work here."));
   };
 
   const sources = tabs({ slices: "Slices", samples: "Samples" }, (key) => {

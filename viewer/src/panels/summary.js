@@ -1,12 +1,11 @@
 import { h } from "../base/dom.js";
 import { capitalised, count, duration, percent, timestamp } from "../base/format.js";
 import { hueOfRank } from "../base/theme.js";
-import { facts, fittedName, meter, section } from "../base/widgets.js";
+import { facts, figure, fittedName, hint, meter, section } from "../base/widgets.js";
 import { rowsOf } from "../data/columns.js";
-import { causeNames } from "../data/explanations.js";
 import { describeThread } from "../data/trace.js";
+import { causeLabel } from "./why.js";
 /** @import { Child } from "../base/dom.js" */
-/** @import { Cause } from "../data/explanations.js" */
 /** @import { Trace } from "../data/trace.js" */
 
 /**
@@ -18,7 +17,7 @@ import { describeThread } from "../data/trace.js";
  */
 function card(target, go, amount, heading, words) {
   const top = h("span", { class: "card-top" }, fittedName(heading), h("b", {}, amount));
-  return h("button", { class: "card", "data-target": target, onclick: () => go(target) }, top, words);
+  return h("button", { class: "card faint", "data-target": target, onclick: () => go(target) }, top, words);
 }
 
 /** @type {Record<string, string>} */
@@ -48,6 +47,9 @@ function trust({ answers }) {
     rowsOf(diagnostics)
       .filter((row) => row.harmful === harmful)
       .map((row) => `${capitalised(row.detail)}. ${row.advice ?? ""}`);
+  /** @param {string[]} all */
+  const paragraphs = (all) => all.map((sentence) => h("p", {}, sentence));
+  const doubt = sentences(1).length > 0 ? "Answers may be incomplete." : "Not all of the file was read.";
   const lesser = [
     ...answers.notes.map((note) => `${capitalised(note)}.`),
     ...sentences(0),
@@ -56,24 +58,9 @@ function trust({ answers }) {
   return h(
     "section",
     { class: `trust ${good ? "good" : "partial"}`, "aria-label": "Trust" },
-    h(
-      "p",
-      {},
-      h("b", {}, good ? "Trust: good. " : "Trust: partial. "),
-      good
-        ? "No sign of lost events."
-        : sentences(1).length > 0
-          ? "Answers may be incomplete."
-          : "Not all of the file was read.",
-    ),
-    sentences(1).map((sentence) => h("p", {}, sentence)),
-    lesser.length > 0 &&
-      h(
-        "details",
-        {},
-        h("summary", {}, count(lesser.length, "note")),
-        lesser.map((sentence) => h("p", {}, sentence)),
-      ),
+    h("p", {}, h("b", {}, good ? "Trust: good. " : "Trust: partial. "), good ? "No sign of lost events." : doubt),
+    paragraphs(sentences(1)),
+    lesser.length > 0 && h("details", {}, h("summary", {}, count(lesser.length, "note")), paragraphs(lesser)),
   );
 }
 
@@ -85,10 +72,10 @@ function trust({ answers }) {
 export function summaryPanel(trace, go) {
   const { tables } = trace.answers;
   const [overview] = rowsOf(tables.overview);
-  /** @type {(value: number, singular: string) => string[]} */
-  const counted = (value, singular) => count(value, singular).split(" ");
+  /** @type {(value: number, singular: string) => HTMLElement} */
+  const counted = (value, singular) => figure(count(value), count(value, singular).split(" ")[1]);
   const figures = [
-    [duration(overview.dur), "long"],
+    figure(duration(overview.dur), "long"),
     overview.events > 0
       ? counted(overview.events, "event")
       : overview.slices > 0
@@ -96,7 +83,7 @@ export function summaryPanel(trace, go) {
         : counted(trace.sample.ts.length, "sample"),
     overview.busy === undefined
       ? counted(overview.threads, "thread")
-      : [percent(overview.busy), `of ${count(overview.cpus, "CPU")}`],
+      : figure(percent(overview.busy), `of ${count(overview.cpus, "CPU")}`),
   ];
   const noFindings =
     trace.sched.ts.length > 0
@@ -118,16 +105,7 @@ export function summaryPanel(trace, go) {
   const longestFirst = rowsOf(tables.slowest).sort((a, b) => lengthOf(b.slice_id) - lengthOf(a.slice_id));
   const slowest = longestFirst.map(({ slice_id: id, cause }) => {
     const owner = describeThread(trace, trace.sliceTrack.utid[trace.slice.track[id]]);
-    const mostly =
-      cause &&
-      cause !== "unknown" &&
-      h(
-        "span",
-        { class: "mostly" },
-        h("i", { style: `background:var(--${cause})` }),
-        causeNames[/** @type {Cause} */ (cause)],
-        owner && ` · ${owner}`,
-      );
+    const mostly = cause && cause !== "unknown" && h("span", {}, causeLabel(cause), owner && ` · ${owner}`);
     return card(`slice:${id}`, go, duration(lengthOf(id)), trace.text(trace.slice.name[id]), mostly || owner);
   });
 
@@ -148,14 +126,10 @@ export function summaryPanel(trace, go) {
 
   return h(
     "aside",
-    { class: "summary", "aria-label": "Summary" },
-    h(
-      "div",
-      { class: "figures" },
-      figures.map(([value, label]) => h("div", { class: "figure" }, h("b", {}, value), label)),
-    ),
+    { class: "summary column", "aria-label": "Summary" },
+    h("div", { class: "figures" }, figures),
     trust(trace),
-    section("Findings", findings, findings.length === 0 && h("p", { class: "hint" }, noFindings)),
+    section("Findings", findings, findings.length === 0 && hint(noFindings)),
     starts.length > 0 && section("App starts", starts.slice(0, 5)),
     slowest.length > 0 && section("Slowest", slowest),
     processes.length > 0 && section("Busiest processes", processes),

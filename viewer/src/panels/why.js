@@ -1,6 +1,6 @@
 import { h } from "../base/dom.js";
 import { count, duration, percent } from "../base/format.js";
-import { section } from "../base/widgets.js";
+import { hint, linkButton, section } from "../base/widgets.js";
 import { causeNames } from "../data/explanations.js";
 import { grouped } from "../data/ordered.js";
 import { describeThread } from "../data/trace.js";
@@ -14,7 +14,7 @@ const mostRows = 500;
 const sum = (shares) => shares.reduce((total, share) => total + share.dur, 0);
 
 /** @param {keyof typeof causeNames} cause */
-function causeLabel(cause) {
+export function causeLabel(cause) {
   return h("span", { class: "mostly" }, h("i", { style: `background:var(--${cause})` }), causeNames[cause]);
 }
 
@@ -28,11 +28,7 @@ export function whySection(shares, go, part) {
   if (shares.length === 0) {
     return section(
       "Why",
-      h(
-        "p",
-        { class: "hint" },
-        "This trace has too many long slices to explain them all in a page. The command explains this one.",
-      ),
+      hint("This trace has too many long slices to explain them all in a page. The command explains this one."),
     );
   }
   const whole = sum(shares);
@@ -44,7 +40,7 @@ export function whySection(shares, go, part) {
     .map(({ cause, dur, detail, other }) =>
       h(
         "tr",
-        { "data-cause": cause },
+        {},
         h("th", { scope: "row" }, causeLabel(cause)),
         h("td", { title: `${dur} ns` }, duration(dur)),
         h("td", { class: "faint" }, percent(shareOf(dur))),
@@ -63,7 +59,7 @@ export function whySection(shares, go, part) {
     );
   return section(
     "Why",
-    part && h("p", { class: "part" }, part),
+    part && h("p", { class: "part faint" }, part),
     h(
       "div",
       { class: "causes" },
@@ -76,9 +72,7 @@ export function whySection(shares, go, part) {
     ),
     h("table", { class: "why" }, h("tbody", {}, rows)),
     shares.length > mostRows &&
-      h(
-        "p",
-        { class: "hint" },
+      hint(
         `${count(shares.length - mostRows, "smaller row")}, ${duration(sum(shares.slice(mostRows)))} in all. The command lists them.`,
       ),
   );
@@ -96,12 +90,12 @@ export function chainSection(trace, chain, go) {
   const steps = chain.map(({ utid, cause, dur, detail, unsure }, i) =>
     h(
       "li",
-      { "data-cause": cause },
+      {},
       h(
         "div",
         {},
         i > 0 && h("span", { class: "faint" }, `${unsure ? "perhaps " : ""}${linkWords[chain[i - 1].link]} `),
-        h("button", { class: "link", onclick: () => go(`track:thread:${utid}`) }, describeThread(trace, utid)),
+        linkButton(describeThread(trace, utid), () => go(`track:thread:${utid}`)),
       ),
       h("div", {}, causeLabel(cause), h("b", {}, ` ${duration(dur)}`), h("span", { class: "faint" }, ` ${detail}`)),
     ),

@@ -1,5 +1,5 @@
-import { writeFitting } from "../base/canvas_text.js";
-import { h, redrawer, sharpContext } from "../base/dom.js";
+import { fillBox, redrawer, sharpContext, writeFitting } from "../base/canvas.js";
+import { h } from "../base/dom.js";
 import { percent } from "../base/format.js";
 import { hueOf, theme } from "../base/theme.js";
 import { hideTooltip, showTooltip } from "../base/widgets.js";
@@ -122,23 +122,15 @@ export class FlameGraph {
     const context = sharpContext(this.#canvas, clientWidth, clientHeight);
     const focusLevel = this.tree.ancestry(this.focus).length - 1;
     context.font = theme.font;
-    context.fillStyle = theme.css.surface;
-    context.fillRect(0, 0, clientWidth + 1, clientHeight + 1);
+    fillBox(context, theme.css.surface, [0, 0, clientWidth + 1, clientHeight + 1]);
     for (const { path, level, left, right } of this.#boxes) {
       const top = level * levelHeight - Math.round(scrollTop);
       if (top < -levelHeight || top > clientHeight) continue;
       const x = Math.round(left);
       const width = Math.max(Math.round(right) - x - (right - left > 3 ? 1 : 0), 1);
       const [colour, strength] = this.#colourOf(path);
-      for (const [layer, alpha] of /** @type {const} */ ([
-        [theme.css.dimmed, 1],
-        [colour, strength * (level < focusLevel ? 0.35 : 1)],
-      ])) {
-        context.fillStyle = layer;
-        context.globalAlpha = alpha;
-        context.fillRect(x, top, width, levelHeight - 1);
-      }
-      context.globalAlpha = 1;
+      fillBox(context, theme.css.dimmed, [x, top, width, levelHeight - 1]);
+      fillBox(context, colour, [x, top, width, levelHeight - 1], strength * (level < focusLevel ? 0.35 : 1));
       if (width < 26) continue;
       const { name, amount } = this.#labelOf(path);
       const [nameWidth, amountWidth] = [name, amount].map((text) => context.measureText(text).width);

@@ -1,7 +1,7 @@
 import { fill, h, isForOthers } from "../base/dom.js";
 import { capitalised, count, percent } from "../base/format.js";
 import { followLinks, remember, remembered } from "../base/link.js";
-import { splitter, tabs, textField } from "../base/widgets.js";
+import { figure, hint, splitter, tabs, textField } from "../base/widgets.js";
 import { rowsOf } from "../data/columns.js";
 import { Tree } from "../data/tree.js";
 import { FlameGraph, levelHeight } from "./flame_graph.js";
@@ -34,24 +34,16 @@ function headline({ totals, top_down, weight }) {
   if (!totals) {
     const tree = new Tree(top_down, weight);
     const unit = weight === "total" ? "" : ` ${weight.replace("total_", "")}`;
-    return [
-      h(
-        "div",
-        { class: "figure" },
-        h("b", {}, tree.format(weight, tree.whole) + unit),
-        `in ${count(tree.names.length, "path")}`,
-      ),
-    ];
+    return [figure(tree.format(weight, tree.whole) + unit, `in ${count(tree.names.length, "path")}`)];
   }
   const tree = new Tree(totals, "new_total", []);
   return rowsOf(totals).map((row, i) => {
     const direction = row.stands_out === 0 || !row.total_change ? undefined : row.total_change > 0 ? "grew" : "shrank";
     const [before, after] = ["old_total", "new_total"].map((column) => tree.format(column, row[column] ?? "none"));
-    return h(
-      "div",
-      { class: "figure" },
-      h("b", { class: direction }, tree.format("growth", row.growth ?? row.status)),
+    return figure(
+      tree.format("growth", row.growth ?? row.status),
       `${i === 0 ? "in all" : row.path}: ${before} to ${after}${row.unit === "ns" ? "" : ` ${row.unit}`}${row.stands_out === 0 ? ", within the noise" : ""}`,
+      direction,
     );
   });
 }
@@ -96,7 +88,7 @@ export function profileView(paths) {
   };
   const matched = h("output", { title: "The matches' share of the whole" });
   const field = textField("search", "Search zones", search, matched);
-  const tableArea = h("div", { class: "table-area" });
+  const tableArea = h("div", { class: "fill" });
   const tableTabs = tabs({ "top-down": "Top-down", "bottom-up": "Bottom-up" }, (key) => {
     fill(tableArea, tables[key].element);
     highlight(field.input.value);
@@ -110,15 +102,15 @@ export function profileView(paths) {
   const levels = (paths.top_down.columns.depth ?? []).reduce((most, depth) => Math.max(most, depth), 0) + 2;
   // The tables get the room that a shallow graph leaves.
   flame.element.style.flexBasis = `${levels * levelHeight + 8}px`;
-  const lower = h("div", { class: "lower" }, h("div", { class: "bar" }, tableTabs.element), tableArea);
+  const lower = h("div", { class: "lower column" }, h("div", { class: "bar row" }, tableTabs.element), tableArea);
   const element = h(
     "div",
-    { class: "profile" },
+    { class: "profile fill column" },
     h(
       "div",
-      { class: "bar" },
+      { class: "bar row" },
       h("div", { class: "figures" }, headline(paths)),
-      isDiff && h("div", { class: "scale" }, "shrank", h("i"), "grew"),
+      isDiff && h("div", { class: "scale row faint" }, "shrank", h("i"), "grew"),
       isDiff && widths.element,
       field.element,
     ),
@@ -126,7 +118,7 @@ export function profileView(paths) {
       "div",
       { class: "notes" },
       paths.warnings.map((text) => h("p", { class: "warning" }, capitalised(text))),
-      paths.notes.map((text) => h("p", { class: "hint" }, capitalised(text))),
+      paths.notes.map((text) => hint(capitalised(text))),
     ),
     flame.element,
     splitter(lower),

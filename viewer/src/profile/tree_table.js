@@ -1,6 +1,6 @@
 import { fill, h, icon } from "../base/dom.js";
 import { count } from "../base/format.js";
-import { meter } from "../base/widgets.js";
+import { hint, linkButton, meter } from "../base/widgets.js";
 import { shownColumns } from "./columns_shown.js";
 /** @import { Tree } from "../data/tree.js" */
 
@@ -101,7 +101,7 @@ export class TreeTable {
     const toggler = h(
       "button",
       {
-        class: "toggler",
+        class: "toggler faint",
         "aria-label": `Open or close ${tree.names[path]}`,
         "aria-expanded": String(this.#isOpen(path)),
         disabled: tree.children(path).length === 0,
@@ -159,9 +159,8 @@ export class TreeTable {
           rows.slice(0, this.#most).map((row) => this.#row(row)),
         ),
       ),
-      rows.length > this.#most &&
-        h("button", { class: "link", onclick: showMore }, `Show more than ${count(this.#most, "row")}`),
-      this.tree.table.notes.map((note) => h("p", { class: "hint" }, note)),
+      rows.length > this.#most && linkButton(`Show more than ${count(this.#most, "row")}`, showMore),
+      this.tree.table.notes.map(hint),
     );
   }
 }

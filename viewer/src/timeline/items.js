@@ -1,7 +1,7 @@
 // How each kind of thing on the timeline looks, and what it says of itself.
 
 import { count, duration, frequency } from "../base/format.js";
-import { hueOf, hueOfRank, stateCauses, theme } from "../base/theme.js";
+import { hueOf, hueOfRank, stateRoles, theme } from "../base/theme.js";
 import { causeNames } from "../data/explanations.js";
 import { stackOf } from "../data/range.js";
 import { describeProcess, describeThread, Ending, State, stateNames } from "../data/trace.js";
@@ -22,15 +22,15 @@ import { describeProcess, describeThread, Ending, State, stateNames } from "../d
 /**
  * @param {Trace} trace
  * @param {number} id A state.
- * @returns {Cause}
+ * @returns {import("../base/theme.js").Role}
  */
-function causeOfState({ state }, id) {
+function roleOfState({ state }, id) {
   const ioWait = 2;
   const value = state.state[id];
   if (value === State.running) return "running";
   if (value === State.runnable || value === State.preempted) return "waiting_for_cpu";
   if (value === State.blocked) return state.detail_kind[id] === ioWait ? "io" : "blocked";
-  return "sleeping";
+  return "asleep";
 }
 
 /**
@@ -52,14 +52,14 @@ export function lengthOf(trace, { kind, id }) {
 
 /**
  * @param {Trace} trace
- * @param {{matches: Uint8Array | undefined}} search While it has matches, by slice name, the others are dimmed.
+ * @param {{matchingNames?: Uint8Array}} search While it has them, other slices are dimmed.
  * @returns {Record<Kind, Presenter>}
  */
 export function presentersOf(trace, search) {
   const { slice, sliceTrack, sched, state, thread, counter, counterTrack, frame, startup, text } = trace;
   // These are asked for each pixel, so each is worked out once and kept in a byte, as one more than it is.
   const sliceHues = new Uint8Array(slice.ts.length);
-  const stateRoles = new Uint8Array(state.ts.length);
+  const roles = new Uint8Array(state.ts.length);
   /** @type {Map<number, number>} */
   const nameHues = new Map();
   /** @param {number} id */
@@ -92,7 +92,8 @@ export function presentersOf(trace, search) {
 
   return {
     slice: {
-      pixel: (id) => (search.matches?.[slice.name[id]] === 0 ? theme.pixel.dimmed : theme.namePixel[hueOfSlice(id)]),
+      pixel: (id) =>
+        search.matchingNames?.[slice.name[id]] === 0 ? theme.pixel.dimmed : theme.namePixel[hueOfSlice(id)],
       title: (id) => text(slice.name[id]),
       label: (id) => text(slice.name[id]),
       facts: (id) => [
@@ -108,7 +109,7 @@ export function presentersOf(trace, search) {
       ],
     },
     sched: {
-      pixel: (id) => (search.matches ? theme.pixel.dimmed : theme.namePixel[threadHues[sched.utid[id]]]),
+      pixel: (id) => (search.matchingNames ? theme.pixel.dimmed : theme.namePixel[threadHues[sched.utid[id]]]),
       title: (id) => trace.threadName(sched.utid[id]),
       label: (id) => trace.threadName(sched.utid[id]),
       facts: (id) => [
@@ -119,8 +120,8 @@ export function presentersOf(trace, search) {
       ],
     },
     state: {
-      pixel: (id) => theme.statePixel[(stateRoles[id] ||= stateCauses.indexOf(causeOfState(trace, id)) + 1) - 1],
-      title: (id) => (causeOfState(trace, id) === "io" ? causeNames.io : stateNames[state.state[id]]),
+      pixel: (id) => theme.statePixel[(roles[id] ||= stateRoles.indexOf(roleOfState(trace, id)) + 1) - 1],
+      title: (id) => (roleOfState(trace, id) === "io" ? causeNames.io : stateNames[state.state[id]]),
       facts: (id) => [
         ...owners(state.utid[id]),
         ["CPU", state.state[id] === State.running ? String(state.detail[id]) : ""],

@@ -6,7 +6,7 @@ import { leastHeight, toggle } from "./layout.js";
 /** @import { Group } from "./tracks.js" */
 
 /** @param {{name: string, note: string}} named */
-const wordsOf = ({ name, note }) => [fittedName(name), h("span", { class: "note" }, note)];
+const wordsOf = ({ name, note }) => [fittedName(name), h("span", { class: "note faint" }, note)];
 /** @param {Group} group A program's folder is left out. */
 const headingOf = ({ name, note }) => ({ name: name.replace(/^\/\S*\//, ""), note });
 
@@ -17,7 +17,7 @@ export class Labels {
   element = h("div", { class: "labels" }, this.#scrolling, this.#pinned);
   /** Names the group whose heading has scrolled away. Until one has, its room tells a newcomer the keys. */
   groupAbove = h("div", { class: "group-above" });
-  #howToZoom = h("span", { class: "note" }, "W, S zoom · A, D pan");
+  #howToZoom = h("span", { class: "note faint" }, "W, S zoom · A, D pan");
   /** @type {WeakMap<Line, HTMLElement>} */
   #made = new WeakMap();
   /** @type {Line[]} */
@@ -53,7 +53,7 @@ export class Labels {
     if (line.rest !== undefined) {
       return h(
         "button",
-        { ...common, class: "label rest", onclick },
+        { ...common, class: "label more", onclick },
         line.rest > 0 ? `${count(line.rest, "more track")}` : "Fewer tracks",
       );
     }
@@ -62,7 +62,7 @@ export class Labels {
     if (!track) {
       return h(
         "button",
-        { ...common, class: "label group", title, "aria-expanded": String(layout.isOpen(group)), onclick },
+        { ...common, class: "label group row", title, "aria-expanded": String(layout.isOpen(group)), onclick },
         icon("chevron"),
         words,
       );
@@ -75,18 +75,18 @@ export class Labels {
     return h(
       "div",
       { ...common, class: "label track", title },
-      h("div", {}, words, pin),
+      h("div", { class: "row" }, words, pin),
       line.rows.map(
         (row) =>
           "series" in row &&
           !row.clock &&
-          h("div", { class: "note extent" }, `${count(row.series().least)} to ${count(row.series().most)}`),
+          h("div", { class: "note faint extent row" }, `${count(row.series().least)} to ${count(row.series().most)}`),
       ),
-      pinned && line.height > 36 && h("span", { class: "note" }, group.name),
+      pinned && line.height > 36 && h("span", { class: "note faint" }, group.name),
       (hiddenRows > 0 || layout.changed.has(deepKey)) &&
         h(
           "button",
-          { class: "deeper", onclick: this.#toggler(layout.changed, deepKey) },
+          { class: "deeper more", onclick: this.#toggler(layout.changed, deepKey) },
           hiddenRows > 0 ? count(hiddenRows, "more row") : "Fewer rows",
         ),
     );
@@ -115,19 +115,12 @@ export class Labels {
     fill(this.groupAbove, first && first.key !== first.group.key ? wordsOf(headingOf(first.group)) : this.#howToZoom);
 
     const focused = /** @type {HTMLElement | null} */ (document.activeElement)?.dataset.key;
-    for (const [list, wanted] of /** @type {const} */ ([
-      [this.#scrolling, false],
-      [this.#pinned, true],
-    ])) {
-      const elements = visible
-        .filter(({ pinned }) => pinned === wanted)
-        .map(
-          (placed) =>
-            this.#made.get(placed.line) ??
-            /** @type {HTMLElement} */ (this.#made.set(placed.line, this.#make(placed)).get(placed.line)),
-        );
-      fill(list, elements);
-      if (focused) elements.find((element) => element.dataset.key === focused)?.focus({ preventScroll: true });
-    }
+    for (const placed of visible) if (!this.#made.has(placed.line)) this.#made.set(placed.line, this.#make(placed));
+    const elements = (/** @type {boolean} */ wanted) =>
+      visible.filter(({ pinned }) => pinned === wanted).map(({ line }) => this.#made.get(line));
+    fill(this.#scrolling, elements(false));
+    fill(this.#pinned, elements(true));
+    const again = visible.findLast(({ line }) => line.key === focused);
+    if (again) this.#made.get(again.line)?.focus({ preventScroll: true });
   }
 }

@@ -1,5 +1,6 @@
 // What is drawn over the tracks: the selection, and the chain of wakers.
 
+import { fillBox } from "../base/canvas.js";
 import { clamp } from "../base/format.js";
 import { theme } from "../base/theme.js";
 /** @import { Step } from "../data/explanations.js" */
@@ -8,18 +9,17 @@ import { theme } from "../base/theme.js";
 
 /** @typedef {{context: CanvasRenderingContext2D, xOf: (time: number) => number, layout: Layout}} Surface */
 
+/** @type {(context: CanvasRenderingContext2D, strokeStyle: string, lineWidth: number) => void} */
+const stroke = (context, strokeStyle, lineWidth) => Object.assign(context, { strokeStyle, lineWidth }).stroke();
+
 /**
  * @param {Surface} surface
  * @param {Interval} range
  */
 export function shadeRange({ context, xOf, layout }, range) {
   const [left, right] = [Math.round(xOf(range.from)), Math.round(xOf(range.to))];
-  context.fillStyle = theme.css.accent;
-  context.globalAlpha = 0.1;
-  context.fillRect(left, 0, right - left, layout.height);
-  context.globalAlpha = 1;
-  context.fillRect(left, 0, 1, layout.height);
-  context.fillRect(right, 0, 1, layout.height);
+  fillBox(context, theme.css.accent, [left, 0, right - left, layout.height], 0.1);
+  for (const edge of [left, right]) fillBox(context, theme.css.accent, [edge, 0, 1, layout.height]);
 }
 
 /**
@@ -31,11 +31,9 @@ export function shadeRange({ context, xOf, layout }, range) {
  */
 export function outline({ context, xOf }, span, top, height, colour) {
   const left = Math.round(xOf(span.from));
-  context.strokeStyle = colour;
-  context.lineWidth = 2;
   context.beginPath();
   context.roundRect(left - 1, top - 1, Math.max(Math.round(xOf(span.to)) - left, 2) + 2, height + 2, 2);
-  context.stroke();
+  stroke(context, colour, 2);
 }
 
 /**
@@ -60,18 +58,12 @@ export function drawChain(surface, chain) {
     const [x0, x1] = [xOf(step.to), xOf(waiter.step.to)];
     const toward = Math.sign(waiter.y - y) || 1;
     const tip = waiter.y - toward * 5;
-    for (const [colour, width] of /** @type {const} */ ([
-      [paper, 4],
-      [accent, 1.75],
-    ])) {
-      context.strokeStyle = colour;
-      context.lineWidth = width;
-      context.setLineDash(step.unsure ? [4, 3] : []);
-      context.beginPath();
-      context.moveTo(x0, y);
-      context.bezierCurveTo(x1 + 14, y, x1, (y + tip) / 2, x1, tip - toward * 5);
-      context.stroke();
-    }
+    context.setLineDash(step.unsure ? [4, 3] : []);
+    context.beginPath();
+    context.moveTo(x0, y);
+    context.bezierCurveTo(x1 + 14, y, x1, (y + tip) / 2, x1, tip - toward * 5);
+    stroke(context, paper, 4);
+    stroke(context, accent, 1.75);
     context.setLineDash([]);
     context.fillStyle = accent;
     context.beginPath();

@@ -1,4 +1,4 @@
-import { writeFitting } from "../base/canvas_text.js";
+import { writeFitting } from "../base/canvas.js";
 import { hueOfRank, theme } from "../base/theme.js";
 import { placedRows } from "./layout.js";
 /** @import { Interval } from "../data/range.js" */

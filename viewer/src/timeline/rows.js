@@ -39,13 +39,7 @@ function sliceRow({ slice }, ids, height) {
     kind: "slice",
     height,
     layers: lazy(() => [new Spans(ids, slice)]),
-    lost: lazy(
-      () =>
-        new Spans(
-          ids.filter((id) => slice.ending[id] === Ending.lost),
-          slice,
-        ),
-    ),
+    lost: lazy(() => new Spans(ids, slice, (id) => slice.ending[id] === Ending.lost)),
   };
 }
 
@@ -100,7 +94,7 @@ export function schedRow({ sched, thread, schedOfCpu, dur }, cpu) {
   return {
     kind: "sched",
     height: sliceHeight,
-    layers: lazy(() => [new Spans(ids.filter(isWork), sched)]),
+    layers: lazy(() => [new Spans(ids, sched, isWork)]),
     lost: lazy(lost),
   };
 }
@@ -147,25 +141,13 @@ export function sampleRow({ sample }, ids) {
  */
 export function frameRows(trace, kind, ids) {
   const table = trace[kind];
-  /** @param {number} id */
-  const isSlow = (id) => Boolean(table.rows[id].missed);
   return stacked(ids, table).map((row) => ({
     kind,
     height: sliceHeight + 1,
-    layers: lazy(() => [
-      new Spans(
-        row.filter((id) => !isSlow(id)),
-        table,
-      ),
-      new Spans(row.filter(isSlow), table),
-    ]),
-    lost: lazy(
-      () =>
-        new Spans(
-          row.filter((id) => table.rows[id].dur === undefined),
-          table,
-        ),
+    layers: lazy(() =>
+      [false, true].map((slow) => new Spans(row, table, (id) => Boolean(table.rows[id].missed) === slow)),
     ),
+    lost: lazy(() => new Spans(row, table, (id) => table.rows[id].dur === undefined)),
     flagged: true,
   }));
 }

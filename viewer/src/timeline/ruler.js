@@ -1,4 +1,5 @@
-import { h, sharpContext } from "../base/dom.js";
+import { fillBox, sharpContext } from "../base/canvas.js";
+import { h } from "../base/dom.js";
 import { duration, offset } from "../base/format.js";
 import { theme } from "../base/theme.js";
 import { lazy } from "../data/ordered.js";
@@ -37,10 +38,7 @@ export class Ruler {
   constructor(trace) {
     const { frame, slice, sliceTrack, sample, sched } = trace;
     this.whole = { from: 0, to: trace.dur };
-    this.missed = new Spans(
-      [...frame.rows.keys()].filter((id) => frame.rows[id].missed),
-      frame,
-    );
+    this.missed = new Spans([...frame.rows.keys()], frame, (id) => frame.rows[id].missed);
     this.load = lazy(() => {
       if (sched.ts.length > 0) return Series.ofOverlap(trace.work(), sched, trace.cpus.length);
       if (slice.ts.length === 0)
@@ -63,8 +61,7 @@ export class Ruler {
   draw(width, view, range, matches) {
     const context = sharpContext(this.canvas, width, overviewHeight + rulerHeight);
     const { css, pixel } = theme;
-    context.fillStyle = css.surface;
-    context.fillRect(0, 0, width, overviewHeight + rulerHeight);
+    fillBox(context, css.surface, [0, 0, width, overviewHeight + rulerHeight]);
     const painter = this.#painter;
     painter.begin(this.whole);
     painter.chart(this.load(), 3, overviewHeight - 4, pixel.chart, false);
@@ -79,13 +76,9 @@ export class Ruler {
 
     const left = Math.min(Math.round((view.from / this.whole.to) * width), width - 3);
     const right = Math.max(Math.round((view.to / this.whole.to) * width), left + 3);
-    context.globalAlpha = 0.62;
-    context.fillStyle = css.raised;
-    context.fillRect(0, 0, left, overviewHeight);
-    context.fillRect(right, 0, width - right, overviewHeight);
-    context.globalAlpha = 1;
-    context.fillStyle = css.line;
-    context.fillRect(0, overviewHeight - 1, width, 1);
+    fillBox(context, css.raised, [0, 0, left, overviewHeight], 0.62);
+    fillBox(context, css.raised, [right, 0, width - right, overviewHeight], 0.62);
+    fillBox(context, css.line, [0, overviewHeight - 1, width, 1]);
     context.strokeStyle = css.accent;
     if (right - left < width) context.strokeRect(left + 0.5, 0.5, right - left - 1, overviewHeight - 1);
 
@@ -93,8 +86,7 @@ export class Ruler {
     const badge = range && this.#drawRange(context, width, view, range);
     for (const { x, label } of ticksOf(view, width)) {
       if (badge && x < badge.right + 2 && x + 7 + context.measureText(label).width > badge.left) continue;
-      context.fillStyle = css.line;
-      context.fillRect(x, middle - 6, 1, rulerHeight);
+      fillBox(context, css.line, [x, middle - 6, 1, rulerHeight]);
       context.fillStyle = css.faint;
       context.fillText(label, x + 5, middle);
     }

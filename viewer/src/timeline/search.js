@@ -9,10 +9,9 @@ import { Spans } from "./spans.js";
 /**
  * The field that finds slices by a part of their name, in any letter case.
  * @param {Timeline} timeline
- * @param {{matches: Uint8Array | undefined}} search Gets the names that match.
  * @param {(slice: number) => void} show
  */
-export function searchField(timeline, search, show) {
+export function searchField(timeline, show) {
   const { slice, text } = timeline.trace;
   const position = h("output", { "aria-label": "Matches" });
 
@@ -27,7 +26,7 @@ export function searchField(timeline, search, show) {
       if (matches[name] === unseen) matches[name] = Number(text(name).toLowerCase().includes(wanted));
       if (matches[name]) ids.push(id);
     }
-    search.matches = wanted ? matches : undefined;
+    timeline.matchingNames = wanted ? matches : undefined;
     timeline.matches = wanted ? new Spans(ids, { ts: slice.ts, end: slice.ts }) : undefined;
     position.textContent = wanted ? (ids.length > 0 ? count(ids.length) : "none") : "";
     field.element.classList.toggle("filled", wanted !== "");

@@ -31,12 +31,13 @@ export class Spans {
   #shared = new SharedPixels(0, -1);
 
   /**
-   * @param {ArrayLike<number>} ids Rows of `times`, in time order.
+   * @param {ArrayLike<number>} rows Of `times`, in time order.
    * @param {Times} times
+   * @param {(id: number) => unknown} [keep] Picks among them.
    */
-  constructor(ids, times) {
+  constructor(rows, times, keep) {
+    const ids = (this.ids = keep ? new Int32Array(rows).filter(keep) : new Int32Array(rows));
     const size = ids.length;
-    this.ids = new Int32Array(ids);
     this.from = new Float64Array(size);
     this.to = new Float64Array(size);
     /** How much time the spans before each one cover. */

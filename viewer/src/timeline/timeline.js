@@ -1,7 +1,9 @@
-import { fill, h, redrawer, sharpContext } from "../base/dom.js";
+import { fillBox, redrawer, sharpContext } from "../base/canvas.js";
+import { fill, h } from "../base/dom.js";
 import { clamp } from "../base/format.js";
 import { theme } from "../base/theme.js";
 import { commandLine } from "../base/widgets.js";
+import { presentersOf } from "./items.js";
 import { Labels } from "./labels.js";
 import { Layout, placedRows } from "./layout.js";
 import { drawChain, outline, shadeRange } from "./overlay.js";
@@ -11,7 +13,7 @@ import { tracksOf } from "./tracks.js";
 /** @import { Step } from "../data/explanations.js" */
 /** @import { Interval } from "../data/range.js" */
 /** @import { Trace } from "../data/trace.js" */
-/** @import { Item, Kind, Presenter } from "./items.js" */
+/** @import { Item, Kind } from "./items.js" */
 /** @import { Placed } from "./layout.js" */
 /** @import { Row } from "./rows.js" */
 /** @import { Spans } from "./spans.js" */
@@ -30,7 +32,7 @@ export class Timeline {
     this.#scrollRoom,
   );
   #scrollBarAt = 0;
-  #nothing = h("div", { class: "nothing", hidden: true }, "No track has that name.");
+  #nothing = h("div", { class: "nothing faint", hidden: true }, "No track has that name.");
 
   /** @type {Item | undefined} */
   item;
@@ -38,22 +40,23 @@ export class Timeline {
   range;
   /** @type {Step[]} */
   chain = [];
-  /** @type {Spans | undefined} */
+  /** @type {Spans | undefined} The slices that the search finds. */
   matches;
+  /** @type {Uint8Array | undefined} By a name's id, whether the search finds it. */
+  matchingNames;
 
   /**
    * @param {Trace} trace
-   * @param {Record<Kind, Presenter>} presenters
    * @param {Node} corner What goes to the left of the ruler.
    * @param {() => void} onDrawn
    */
-  constructor(trace, presenters, corner, onDrawn) {
+  constructor(trace, corner, onDrawn) {
     const { groups, trackKeyOf } = tracksOf(trace);
     this.trace = trace;
-    this.presenters = presenters;
+    this.presenters = presentersOf(trace, this);
     this.trackKeyOf = trackKeyOf;
     this.view = { from: 0, to: trace.dur };
-    const isBlank = Object.keys(presenters).every((kind) => trace[/** @type {Kind} */ (kind)].ts.length === 0);
+    const isBlank = Object.keys(this.presenters).every((kind) => trace[/** @type {Kind} */ (kind)].ts.length === 0);
     if (isBlank) {
       const words = "This trace has no scheduling, slices, counters or samples to draw. To list its events:";
       fill(this.#nothing, words, commandLine("zonetrace events FILE"));
@@ -75,6 +78,10 @@ export class Timeline {
       this.#draw();
       onDrawn();
     });
+  }
+
+  get selected() {
+    return this.range ?? (this.item && this.spanOf(this.item));
   }
 
   get width() {
@@ -202,28 +209,17 @@ export class Timeline {
     const visible = layout.visible();
     this.labels.update(visible);
     this.#nothing.hidden = layout.scrolling.lines.length > 0;
-    this.ruler.draw(width, view, this.range ?? (this.item && this.spanOf(this.item)), this.matches);
+    this.ruler.draw(width, view, this.selected, this.matches);
 
     const context = sharpContext(this.canvas, width, layout.height);
     // A canvas loses its precision millions of pixels away.
     const xOf = (/** @type {number} */ time) =>
       clamp(((time - view.from) * width) / (view.to - view.from), -2000, width + 2000);
     const surface = { context, xOf, layout };
-    this.#drawLines(
-      surface,
-      visible.filter(({ pinned }) => !pinned),
-      layout.pinnedHeight,
-      layout.height,
-    );
+    this.#drawLines(surface, visible, false);
     if (layout.pinnedHeight > 0) {
-      this.#drawLines(
-        surface,
-        visible.filter(({ pinned }) => pinned),
-        0,
-        layout.pinnedHeight,
-      );
-      context.fillStyle = theme.css.faint;
-      context.fillRect(0, layout.pinnedHeight - 1, width, 1);
+      this.#drawLines(surface, visible, true);
+      fillBox(context, theme.css.faint, [0, layout.pinnedHeight - 1, width, 1]);
     }
     if (this.range) shadeRange(surface, this.range);
     drawChain(surface, this.chain);
@@ -231,30 +227,27 @@ export class Timeline {
 
   /**
    * @param {import("./overlay.js").Surface} surface
-   * @param {Placed[]} lines
-   * @param {number} top
-   * @param {number} bottom
+   * @param {Placed[]} visible
+   * @param {boolean} pinned Which of them to draw.
    */
-  #drawLines(surface, lines, top, bottom) {
-    const { context } = surface;
+  #drawLines(surface, visible, pinned) {
+    const { context, layout } = surface;
+    const [top, bottom] = pinned ? [0, layout.pinnedHeight] : [layout.pinnedHeight, layout.height];
+    const lines = visible.filter((placed) => placed.pinned === pinned);
     const { width, item } = this;
     context.save();
     context.beginPath();
     context.rect(0, top, width + 1, bottom - top + 1);
     context.clip();
-    context.fillStyle = theme.css.surface;
-    context.fillRect(0, top, width + 1, bottom - top + 1);
+    fillBox(context, theme.css.surface, [0, top, width + 1, bottom - top + 1]);
     this.#painter.begin(this.view, this.matches);
     for (const placed of lines) {
       const isHeading = placed.line.key === placed.line.group.key;
-      context.fillStyle = theme.css.raised;
-      if (isHeading) context.fillRect(0, placed.y, width, placed.line.height);
-      context.fillStyle = isHeading ? theme.css.line : theme.css.grid;
-      context.fillRect(0, placed.y, width, 1);
+      if (isHeading) fillBox(context, theme.css.raised, [0, placed.y, width, placed.line.height]);
+      fillBox(context, isHeading ? theme.css.line : theme.css.grid, [0, placed.y, width, 1]);
       this.#painter.line(placed, bottom, this.presenters);
     }
-    context.fillStyle = theme.css.grid;
-    for (const { x } of ticksOf(this.view, width)) context.fillRect(x, top, 1, bottom - top);
+    for (const { x } of ticksOf(this.view, width)) fillBox(context, theme.css.grid, [x, top, 1, bottom - top]);
     this.#painter.finish();
 
     const placed = item && lines.find(({ line }) => line.key === this.trackKeyOf(item));
