@@ -25,10 +25,10 @@ inline Utid worker_of(const Model& m, RowId slice) {
 // ended, or the time before the gap that hides its end. A mark of loss may end a row just where its gap
 // begins.
 
-inline Interval known_part_of_stay(const Model& m, RowId stay) {
-  const Interval span = m.reach_of(m.sched.ts[stay], m.sched.dur[stay]);
-  if (!m.sched.dur[stay].is_lost()) return span;
-  return before(m.gap_index.first_on(m.sched.cpu[stay], {span.from, span.to + 1}).value_or(span), span);
+inline Interval known_part_of_sched(const Model& m, RowId row) {
+  const Interval span = m.reach_of(m.sched.ts[row], m.sched.dur[row]);
+  if (!m.sched.dur[row].is_lost()) return span;
+  return before(m.gap_index.first_on(m.sched.cpu[row], {span.from, span.to + 1}).value_or(span), span);
 }
 
 inline Interval known_part_of_state(const Model& m, RowId row) {

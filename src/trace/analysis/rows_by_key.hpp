@@ -61,7 +61,7 @@ void for_each_value(const Model& m, Rows samples, Interval span, Visit visit) {
   }
 }
 
-inline RowsByKey stays_by_cpu(const Model& m) {
+inline RowsByKey sched_by_cpu(const Model& m) {
   return {m.sched.ts.size(), cpu_slots(m), [&](RowId row) { return std::uint32_t{m.sched.cpu[row]}; }};
 }
 

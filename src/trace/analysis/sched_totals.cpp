@@ -90,7 +90,7 @@ Table frequency_time_table(const Model& m, const Filter& filter) {
   for (const RowId row : select_cpus(selector)) add(m.cpus[row].id, range, &Times::all);
   for (const RowId row : select_sched(selector)) {
     if (is_measured(m.threads[m.sched.utid[row]]))
-      add(m.sched.cpu[row], known_part_of_stay(m, row), &Times::busy);
+      add(m.sched.cpu[row], known_part_of_sched(m, row), &Times::busy);
   }
   TableBuilder table({{"cpu"}, {"khz"}, {"dur", Unit::duration}, {"busy_dur", Unit::duration}});
   for (const auto& [key, times] : totals)

@@ -56,7 +56,7 @@ Activity measure_activity(Selector& selector) {
       time_outside_gaps(m, {from, to}), !m.sched.ts.empty(), per_thread, per_thread, per_cpu, per_cpu};
 
   const bool sees_all = m.fact("scope") != "command";
-  const auto length_of = [&](RowId row) { return known_part_of_stay(m, row).within({from, to}).length(); };
+  const auto length_of = [&](RowId row) { return known_part_of_sched(m, row).within({from, to}).length(); };
   for (RowId row = 0; row < m.sched.ts.size(); ++row) {
     if (sees_all && selector.cpu_passes(m.sched.cpu[row]))
       activity.cpu_known[m.sched.cpu[row]] += length_of(row);

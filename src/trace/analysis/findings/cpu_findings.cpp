@@ -29,7 +29,7 @@ Findings capped_frequencies(Selector& selector) {
     const std::uint32_t cpu = logged_as[m.sched.cpu[row]];
     if (cpu == none || !is_measured(m.threads[m.sched.utid[row]])) continue;
     for_each_value(
-        m, limits[cpu], known_part_of_stay(m, row).within({selector.from(), selector.to()}),
+        m, limits[cpu], known_part_of_sched(m, row).within({selector.from(), selector.to()}),
         [&](std::int64_t khz, Interval part) {
           if (khz >= full_speed[cpu] || khz <= 0) return;
           auto& [trouble, lowest] = capped.try_emplace(cpu, Trouble(), khz).first->second;

@@ -35,7 +35,7 @@ Reason unknown_because(Circumstance circumstance) {
 StateReasons::StateReasons(const Model& model)
     : model_(model),
       states_(states_by_thread(model)),
-      stays_(stays_by_cpu(model)),
+      stays_(sched_by_cpu(model)),
       idle_stays_(model.sched.ts.size(), cpu_slots(model),
                   [&](RowId row) {
                     const bool is_idle =
@@ -134,7 +134,7 @@ Reason StateReasons::holder_in(RowId stay, Interval span, Reason reason) const {
   const Duration dur = model_.sched.dur[stay];
   reason.other = model_.sched.utid[stay];
   reason.priority = model_.sched.priority[stay];
-  reason.unsure = dur.is_lost() && known_part_of_stay(model_, stay).to < span.to;
+  reason.unsure = dur.is_lost() && known_part_of_sched(model_, stay).to < span.to;
   if (reason.unsure && (span.from > model_.sched.ts[stay] || model_.threads[reason.other].idle)) {
     reason.other = none;
     reason.priority.reset();
@@ -173,7 +173,7 @@ void StateReasons::add_waiting(Interval span, RowId earlier, RowId row, RowId ne
 
   const Rows idle = idle_stays_[next_cpu];
   if (const std::size_t begun = started_by(idle, model_.sched.ts, span.to - 1); begun > 0) {
-    const Interval idled = known_part_of_stay(model_, idle[begun - 1]);
+    const Interval idled = known_part_of_sched(model_, idle[begun - 1]);
     // A wake-up may come just as the CPU is on its way to idle.
     const bool is_wake_up_latency = was_woken && idled.to == span.to &&
                                     stays_by(next_cpu, idled.from) <= stays_by(next_cpu, span.from) + 1;

@@ -60,7 +60,7 @@ class EventCutter {
     std::vector<bool> busy(cpu_slots(model_));
     const SchedColumns& stays = model_.sched;
     for (RowId row = 0; row < stays.ts.size() && stays.ts[row] < from; ++row)
-      busy[stays.cpu[row]] = stays.dur[row].is_open() || known_part_of_stay(model_, row).to >= from;
+      busy[stays.cpu[row]] = stays.dur[row].is_open() || known_part_of_sched(model_, row).to >= from;
     std::vector<RowId> switches(busy.size(), none);
     const EventColumns& rows = model_.events;
     for (RowId row = 0; row < rows.ts.size() && rows.ts[row] < from; ++row) {
