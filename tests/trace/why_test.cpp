@@ -293,9 +293,26 @@ TEST(Why, ManySlicesGiveTheSameRowsTogetherAsAlone) {
     s.switch_to(20 + tid, "S", tid).mark(tid, "E").switch_to(tid, "S", 0);
   }
   const Trace trace = load(s);
-  for (std::uint64_t id = 100; id < 107; ++id) {
-    EXPECT_EQ(rows_of(trace.query("select * from why where slice_id = ?", {id})),
-              rows_of(trace.why({.slices = {id}})));
+  // The first explains all of them at once, on every core; with `slice_id = ?`, SQL would explain only that
+  // one.
+  const Table all = *trace.why({.filter = {.names = {"a"}}});
+  const Table alone = *trace.query(
+      "select why.* from slice cross join why on slice_id = slice.id order by slice.dur desc, slice.id");
+  EXPECT_EQ(all.row_count(), 10'000U);
+  EXPECT_TRUE(rows_of(all) == rows_of(alone));
+}
+
+TEST(Why, ResultsWithNoRowsHaveTheTypesOfThoseWithRows) {
+  const Trace trace = load_example();
+  const Explanation some = *trace.explain({.slices = {13}}, 1);
+  const Explanation nothing = *trace.explain({.filter = {.names = {"no such slice"}}}, 1);
+  for (const auto part : {&Explanation::subjects, &Explanation::causes, &Explanation::typical}) {
+    ASSERT_TRUE((nothing.*part).empty());
+    for (std::size_t i = 0; i < (some.*part).columns().size(); ++i) {
+      const Column& column = (nothing.*part).columns()[i];
+      EXPECT_NE(column.type, ColumnType::any) << column.name;
+      EXPECT_EQ(column.type, (some.*part).columns()[i].type) << column.name;
+    }
   }
 }
 

@@ -1,5 +1,7 @@
 #include <array>
+#include <atomic>
 #include <future>
+#include <thread>
 
 #include "trace/analysis/view_maker.hpp"
 #include "trace/analysis/why/why.hpp"
@@ -11,17 +13,17 @@ struct CauseRow {
   Share share;
   RowId subject;
   /// Which of the explainers knows its reason.
-  std::uint32_t half;
+  std::uint32_t worker;
 };
 
 /// A million rows are asked for at once, so each is only a Share, and its text is made when it is read.
 struct CauseRows {
-  std::array<std::shared_ptr<Explainer>, 2> explainers;
+  std::vector<std::shared_ptr<Explainer>> explainers;
   std::vector<CauseRow> rows;
 
   const Share& share(std::size_t row) const { return rows[row].share; }
   RowId subject(std::size_t row) const { return rows[row].subject; }
-  const Explainer& explainer(std::size_t row) const { return *explainers[rows[row].half]; }
+  const Explainer& explainer(std::size_t row) const { return *explainers[rows[row].worker]; }
   const Reason& reason(std::size_t row) const { return explainer(row).reason(share(row).reason); }
 };
 
@@ -36,45 +38,57 @@ CauseRows explain_in_turn(const std::shared_ptr<Explainer>& explainer, const std
   return all;
 }
 
-/// Many subjects are shared between two explainers, each with its own threads and on a core of its own.
-CauseRows explain_all(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
-                      const std::vector<Subject>& list) {
-  constexpr std::size_t worth_sharing = 4096;
-  if (list.size() < worth_sharing) return explain_in_turn(explainer, list);
-  const auto half_of = [](const Subject& subject) {
-    return static_cast<std::uint32_t>(hash_of(subject.utid) & 1);
-  };
+/// Many subjects are shared among the cores. Each worker has an explainer of its own, and takes all the
+/// subjects of one thread at a time, so that no thread's segments are made twice.
+CauseRows explain_all(const std::shared_ptr<Explainer>& explainer, const std::vector<Subject>& list) {
+  constexpr std::size_t worth_a_worker = 2048;
+  if (list.size() < 2 * worth_a_worker) return explain_in_turn(explainer, list);
+  const std::size_t workers =
+      std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, list.size() / worth_a_worker);
+  const Model& m = explainer->model();
   // In time order, each search lands near the last one, in memory that is still in the cache.
-  const RowsByKey by_slice(list.size(), model->slices.ts.size() + 1,
+  const RowsByKey by_slice(list.size(), m.slices.ts.size() + 1,
                            [&](RowId i) { return list[i].slice == none ? 0 : list[i].slice; });
+  const Rows in_time_order = by_slice.all();
+  // The first stands for `none`, as interrupts have no thread.
+  std::vector<Utid> threads(m.threads.size() + 1);
+  const RowsByKey by_thread(list.size(), threads.size(),
+                            [&](RowId at) { return list[in_time_order[at]].utid + 1; });
+  // The busiest go first, or one worker would finish them alone.
+  std::iota(threads.begin(), threads.end(), 0);
+  std::sort(threads.begin(), threads.end(),
+            [&](Utid a, Utid b) { return by_thread[a].size() > by_thread[b].size(); });
 
-  struct Half {
-    std::vector<Share> shares;
-    /// For each of its subjects, where that one's shares start and end.
-    std::vector<std::pair<RowId, RowId>> ranges;
+  struct Range {
+    std::uint32_t worker, first, end;
   };
+  std::vector<Range> ranges(list.size());
+  std::atomic<std::size_t> taken = 0;
   CauseRows all{{explainer}};
-  const auto explain_half = [&](std::uint32_t number) {
-    if (!all.explainers[number]) all.explainers[number] = shared_explainer(model);
-    Half half{{}, std::vector<std::pair<RowId, RowId>>(list.size())};
-    half.shares.reserve(2 * list.size());
-    for (const RowId i : by_slice.all()) {
-      if (half_of(list[i]) != number) continue;
-      const auto first = static_cast<RowId>(half.shares.size());
-      explain_subject(*all.explainers[number], list[i], half.shares);
-      half.ranges[i] = {first, static_cast<RowId>(half.shares.size())};
+  while (all.explainers.size() < workers)
+    all.explainers.push_back(std::make_shared<Explainer>(explainer->index()));
+  const auto work = [&](std::uint32_t worker) {
+    std::vector<Share> shares;
+    shares.reserve(4 * list.size() / workers);
+    for (std::size_t next = taken++; next < threads.size(); next = taken++) {
+      for (const RowId at : by_thread[threads[next]]) {
+        const auto first = static_cast<RowId>(shares.size());
+        explain_subject(*all.explainers[worker], list[in_time_order[at]], shares);
+        ranges[in_time_order[at]] = {worker, first, static_cast<RowId>(shares.size())};
+      }
     }
-    return half;
+    return shares;
   };
-  auto second = std::async(explain_half, 1);
-  const std::array<Half, 2> halves = {explain_half(0), second.get()};
+  std::vector<std::future<std::vector<Share>>> others;
+  for (std::uint32_t worker = 1; worker < workers; ++worker) others.push_back(std::async(work, worker));
+  std::vector<std::vector<Share>> shares;
+  std::size_t count = shares.emplace_back(work(0)).size();
+  for (auto& other : others) count += shares.emplace_back(other.get()).size();
 
-  all.rows.reserve(halves[0].shares.size() + halves[1].shares.size());
+  all.rows.reserve(count);
   for (std::size_t i = 0; i < list.size(); ++i) {
-    const std::uint32_t number = half_of(list[i]);
-    const auto [first, end] = halves[number].ranges[i];
-    for (RowId at = first; at < end; ++at)
-      all.rows.push_back({halves[number].shares[at], list[i].slice, number});
+    const auto [worker, first, end] = ranges[i];
+    for (RowId at = first; at < end; ++at) all.rows.push_back({shares[worker][at], list[i].slice, worker});
   }
   return all;
 }
@@ -98,7 +112,7 @@ std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& 
 
 Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
                    const Subjects& subjects) {
-  const auto rows = std::make_shared<const CauseRows>(explain_all(model, explainer, subjects.list));
+  const auto rows = std::make_shared<const CauseRows>(explain_all(explainer, subjects.list));
   ViewMaker t(model, rows->rows.size());
   t.integer("slice_id", t.rows(),
             [rows](const Model&, std::size_t r) { return id_or_null(rows->subject(r)); });
@@ -130,13 +144,14 @@ Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_
 }
 
 Table subjects_table(const Model& m, const Subjects& subjects) {
-  TableBuilder table({{"slice_id"},
-                      {"name"},
-                      {"ts", Unit::timestamp},
-                      {"dur", Unit::duration},
-                      {"ended"},
-                      {"tid"},
-                      {"thread_name"}});
+  using enum ColumnType;
+  TableBuilder table({{"slice_id", {}, integer},
+                      {"name", {}, text},
+                      {"ts", Unit::timestamp, integer},
+                      {"dur", Unit::duration, integer},
+                      {"ended", {}, integer},
+                      {"tid", {}, integer},
+                      {"thread_name", {}, text}});
   for (const auto& [slice, utid, span] : subjects.list) {
     table.add_row({Value::from(id_or_null(slice)), slice == none ? Value() : m.strings[m.slices.name[slice]],
                    span.from, span.length(), slice == none || m.slices.dur[slice].is_known(), tid_of(m, utid),

@@ -8,7 +8,7 @@ namespace zonetrace::trace {
 namespace {
 
 /// From Android's `Lock contention on ... (owner tid: 77)` or `monitor contention with owner NAME (77) at
-/// ...`.
+/// ...` (art/runtime/monitor.cc, Monitor::PrettyContentionInfo).
 std::uint32_t owner_tid_in(std::string_view name) {
   if (name.starts_with("Lock contention on ")) {
     name = take_after_last(name, "(owner tid: ").value_or("");
@@ -48,73 +48,71 @@ std::vector<InnermostSlice> innermost_slices(const Model& m, Rows slices) {
 
 }  // namespace
 
-Explainer::Explainer(const Model& model)
-    : model_(model),
-      state_reasons_(model),
-      slices_(slices_by_thread(model)),
-      base_names_(model),
-      segments_(model.threads.size()),
-      adder_(*this, model.threads.size()) {
+ExplainerIndex::ExplainerIndex(const Model& m)
+    : model(m), state_reasons(m), slices(slices_by_thread(m)), base_names(m) {
   bool has_locks = false;
-  for (StringId name = 0; name < model.strings.size(); ++name) {
-    if (const std::uint32_t tid = owner_tid_in(model.strings[name]); tid != 0) {
-      owner_tids_.put(name, tid);
+  for (StringId name = 0; name < m.strings.size(); ++name) {
+    if (const std::uint32_t tid = owner_tid_in(m.strings[name]); tid != 0) {
+      owner_tids.put(name, tid);
       has_locks = true;
     }
   }
-  for (Utid utid = 0; has_locks && utid < model.threads.size(); ++utid) {
-    threads_by_tid_[{model.threads[utid].tid, model.threads[utid].last_ts}] = utid;
-  }
+  for (Utid utid = 0; has_locks && utid < m.threads.size(); ++utid)
+    threads_by_tid[{m.threads[utid].tid, m.threads[utid].last_ts}] = utid;
 }
+
+// The slice for a monitor holds one for the lock beneath it, which may not know the owner.
+Utid ExplainerIndex::lock_owner(RowId slice) const {
+  if (slice == none || threads_by_tid.empty()) return none;
+  std::uint32_t tid = owner_tids.find(model.slices.name[slice]);
+  const RowId parent = model.slices.parent[slice];
+  if (tid == none && parent != none) tid = owner_tids.find(model.slices.name[parent]);
+  if (tid == none) return none;
+  const auto owner = threads_by_tid.lower_bound({static_cast<std::int32_t>(tid), model.slices.ts[slice]});
+  if (owner == threads_by_tid.end() || owner->first.first != static_cast<std::int32_t>(tid)) return none;
+  // Some releases print the runtime's own number for the owner, which as a tid is a stranger's.
+  const Upid waiter_process = model.process_of(model.slice_track(slice));
+  const Upid owner_process = model.process_of(owner->second);
+  const std::string_view marker = model.strings[model.slices.name[slice]];
+  const StringId name = model.threads[owner->second].name;
+  const bool related = owner_process == waiter_process ||
+                       (owner_process == none && (marker.starts_with("Lock ") ||
+                                                  (name != none && contains(marker, model.strings[name]))));
+  return related ? owner->second : none;
+}
+
+Explainer::Explainer(std::shared_ptr<const ExplainerIndex> index)
+    : index_(std::move(index)), segments_(model().threads.size()), adder_(*this, model().threads.size()) {}
 
 ReasonId Explainer::intern(const Reason& reason) {
   ReasonId id = reason_ids_.find(reason);
   if (id == none) {
     id = static_cast<ReasonId>(reasons_.size());
     reasons_.push_back(reason);
-    descriptions_.push_back(describe(model_, reason));
+    descriptions_.push_back(describe(model(), reason));
     reason_ids_.put(reason, id);
   }
   return id;
 }
 
-// The slice for a monitor holds one for the lock beneath it, which may not know the owner.
-Utid Explainer::lock_owner(RowId slice) const {
-  if (slice == none || threads_by_tid_.empty()) return none;
-  std::uint32_t tid = owner_tids_.find(model_.slices.name[slice]);
-  const RowId parent = model_.slices.parent[slice];
-  if (tid == none && parent != none) tid = owner_tids_.find(model_.slices.name[parent]);
-  if (tid == none) return none;
-  const auto owner = threads_by_tid_.lower_bound({static_cast<std::int32_t>(tid), model_.slices.ts[slice]});
-  if (owner == threads_by_tid_.end() || owner->first.first != static_cast<std::int32_t>(tid)) return none;
-  // Some releases print the runtime's own number for the owner, which as a tid is a stranger's.
-  const Upid waiter_process = model_.process_of(model_.slice_track(slice));
-  const Upid owner_process = model_.process_of(owner->second);
-  const std::string_view marker = model_.strings[model_.slices.name[slice]];
-  const StringId name = model_.threads[owner->second].name;
-  const bool related = owner_process == waiter_process ||
-                       (owner_process == none && (marker.starts_with("Lock ") ||
-                                                  (name != none && contains(marker, model_.strings[name]))));
-  return related ? owner->second : none;
-}
-
 std::vector<Segment> Explainer::make_segments(Utid utid) {
-  state_reasons_.stretches_of(utid, stretches_);
-  const std::vector<InnermostSlice> changes = innermost_slices(model_, slices_[utid]);
+  index_->state_reasons.stretches_of(utid, stretches_);
+  const std::vector<InnermostSlice> changes = innermost_slices(model(), index_->slices[utid]);
   std::vector<Segment> segments;
   segments.reserve(stretches_.size() + changes.size());
   ReasonId plain_reason = none;
   std::size_t stretch = 0;
   std::size_t change = 0;
-  for (Timestamp now = model_.first_ts();;) {
+  for (Timestamp now = model().first_ts();;) {
     for (; stretch + 1 < stretches_.size() && stretches_[stretch + 1].ts <= now; plain_reason = none)
       ++stretch;
     while (change + 1 < changes.size() && changes[change + 1].from <= now) ++change;
 
     const Stretch& current = stretches_[stretch];
     if (plain_reason == none) plain_reason = intern(current.reason);
-    segments.push_back({now, plain_reason, changes[change].slice, current.khz, current.crowded_cpu});
-    if (const Utid owner = current.reason.cause == Cause::sleeping ? lock_owner(changes[change].slice) : none;
+    segments.push_back({now, plain_reason, changes[change].slice, current.khz, current.contended_cpu});
+    if (const Utid owner =
+            current.reason.cause == Cause::sleeping ? index_->lock_owner(changes[change].slice) : none;
         owner != none) {
       Reason on_lock = current.reason;
       on_lock.link = Link::lock;
@@ -137,7 +135,7 @@ std::span<const Segment> Explainer::segments(Utid utid) {
 }
 
 std::vector<std::pair<Segment, Interval>> Explainer::split_by_holder(const Segment& wait, Interval part) {
-  const std::vector<Stretch> holders = state_reasons_.holders_of(wait.crowded_cpu, part);
+  const std::vector<Stretch> holders = index_->state_reasons.holders_of(wait.contended_cpu, part);
   std::vector<std::pair<Segment, Interval>> parts;
   for (std::size_t i = 0; i < holders.size(); ++i) {
     const Interval held = part.within({holders[i].ts, i + 1 < holders.size() ? holders[i + 1].ts : part.to});
@@ -150,9 +148,9 @@ std::vector<std::pair<Segment, Interval>> Explainer::split_by_holder(const Segme
 std::size_t Explainer::count_parts(Utid utid, Interval span) {
   const std::span<const Segment> all = segments(utid);
   const auto holders_by = [&](const Segment& segment, Timestamp ts) -> std::size_t {
-    if (segment.crowded_cpu == none) return 0;
-    return state_reasons_.stays_by(segment.crowded_cpu, ts) -
-           state_reasons_.stays_by(segment.crowded_cpu, segment.ts);
+    if (segment.contended_cpu == none) return 0;
+    return index_->state_reasons.switches_by(segment.contended_cpu, ts) -
+           index_->state_reasons.switches_by(segment.contended_cpu, segment.ts);
   };
   std::vector<std::size_t>& before = parts_before_[utid];
   for (std::size_t i = before.size(); i < all.size(); ++i)
@@ -168,9 +166,12 @@ void Explainer::explain(Utid utid, std::span<const Interval> spans, std::vector<
   const auto first = static_cast<std::ptrdiff_t>(out.size());
   adder_.add_up(utid, spans, out);
   // Ties go by what the rows say, because the numbers of reasons depend on what was asked before.
-  std::sort(out.begin() + first, out.end(), [this](const Share& a, const Share& b) {
-    if (a.dur != b.dur) return a.dur > b.dur;
-    return std::tie(a.slice, descriptions_[a.reason]) < std::tie(b.slice, descriptions_[b.reason]);
+  const auto said = [this](const Share& share) {
+    return std::tie(share.slice, descriptions_[share.reason], reason(share.reason).cause,
+                    reason(share.reason).cpu);
+  };
+  std::sort(out.begin() + first, out.end(), [&](const Share& a, const Share& b) {
+    return a.dur != b.dur ? a.dur > b.dur : said(a) < said(b);
   });
 }
 
@@ -186,9 +187,9 @@ std::string_view Explainer::detail(const Share& share, RowId subject, std::strin
   }
   // A slice of no length is not innermost at any time, and would be said to fall in its neighbour.
   if (share.slice == none || share.slice == subject || share.dur == 0) return scratch;
-  scratch.append("; in ").append(base_names_.of(share.slice));
-  const RowId parent = model_.slices.parent[share.slice];
-  if (parent != none && parent != subject) scratch.append(", inside ").append(base_names_.of(parent));
+  scratch.append("; in ").append(base_names().of(share.slice));
+  const RowId parent = model().slices.parent[share.slice];
+  if (parent != none && parent != subject) scratch.append(", inside ").append(base_names().of(parent));
   return scratch;
 }
 

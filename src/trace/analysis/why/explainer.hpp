@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,7 +19,7 @@ struct Segment {
   RowId slice;
   std::uint32_t khz;
   /// As in Stretch.
-  std::uint32_t crowded_cpu = none;
+  std::uint32_t contended_cpu = none;
 };
 
 /// The one in force at that time, or the first.
@@ -28,13 +29,29 @@ inline std::size_t segment_at(std::span<const Segment> all, Timestamp ts) {
                                   all.begin() - 1);
 }
 
+/// What is looked up to explain any thread. It never changes, so explainers on several threads share one.
+struct ExplainerIndex {
+  explicit ExplainerIndex(const Model& m);
+  Utid lock_owner(RowId slice) const;
+
+  const Model& model;
+  StateReasons state_reasons;
+  RowsByKey slices;
+  BaseNames base_names;
+  /// By a slice's name.
+  FlatMap<StringId> owner_tids;
+  std::map<std::pair<std::int32_t, Timestamp>, Utid> threads_by_tid;
+};
+
 /// Says what a thread's time went to. A thread's segments are worked out when they are first asked for.
 class Explainer {
  public:
-  explicit Explainer(const Model& model);
+  explicit Explainer(const Model& model) : Explainer(std::make_shared<const ExplainerIndex>(model)) {}
+  explicit Explainer(std::shared_ptr<const ExplainerIndex> index);
 
-  const Model& model() const { return model_; }
-  const BaseNames& base_names() const { return base_names_; }
+  const std::shared_ptr<const ExplainerIndex>& index() const { return index_; }
+  const Model& model() const { return index_->model; }
+  const BaseNames& base_names() const { return index_->base_names; }
   const Reason& reason(ReasonId id) const { return reasons_[id]; }
   ReasonId intern(const Reason& reason);
 
@@ -51,11 +68,11 @@ class Explainer {
     } while (++at < all.size() && all[at].ts < span.to);
   }
 
-  /// Likewise, but a wait for a crowded CPU comes as a segment for each holder.
+  /// Likewise, but a wait for a contended CPU comes as a segment for each holder.
   template <class Visit>
   void for_each_part(Utid utid, Interval span, Visit visit) {
     for_each_segment(utid, span, [&](const Segment& segment, Interval part) {
-      if (segment.crowded_cpu == none) return visit(segment, part);
+      if (segment.contended_cpu == none) return visit(segment, part);
       for (const auto& [held, when] : split_by_holder(segment, part)) visit(held, when);
     });
   }
@@ -70,14 +87,10 @@ class Explainer {
   std::string_view detail(const Share& share, RowId subject, std::string& scratch) const;
 
  private:
-  Utid lock_owner(RowId slice) const;
   std::vector<Segment> make_segments(Utid utid);
   std::vector<std::pair<Segment, Interval>> split_by_holder(const Segment& wait, Interval part);
 
-  const Model& model_;
-  StateReasons state_reasons_;
-  RowsByKey slices_;
-  BaseNames base_names_;
+  std::shared_ptr<const ExplainerIndex> index_;
   std::vector<std::vector<Segment>> segments_;
   /// For each segment of the threads that count_parts() was asked about, the parts before it.
   std::map<Utid, std::vector<std::size_t>> parts_before_;
@@ -85,9 +98,6 @@ class Explainer {
   std::vector<Reason> reasons_;
   std::vector<std::string> descriptions_;
   FlatMap<Reason> reason_ids_;
-  /// By a slice's name.
-  FlatMap<StringId> owner_tids_;
-  std::map<std::pair<std::int32_t, Timestamp>, Utid> threads_by_tid_;
   std::vector<Stretch> stretches_;
 };
 

@@ -5,15 +5,6 @@
 namespace zonetrace::trace {
 namespace {
 
-RowsByKey binder_calls_by_thread(const Model& m) {
-  const StringId call = m.strings.find("binder transaction");
-  return {m.slices.ts.size(), m.threads.size(), [&](RowId row) {
-            return m.slices.name[row] == call && m.slice_track(row).kind == SliceKind::kernel
-                       ? m.slice_track(row).utid
-                       : none;
-          }};
-}
-
 /// The event that switched this CPU to `target`, or `none`.
 RowId switch_event(const Model& m, Utid target, Timestamp ts, std::uint32_t cpu) {
   // A coarse clock gives thousands of events one time.
@@ -26,6 +17,12 @@ RowId switch_event(const Model& m, Utid target, Timestamp ts, std::uint32_t cpu)
   return none;
 }
 
+/// The one of these slices that is open at that time, or `none`. They do not overlap.
+RowId slice_open_at(const Model& m, Rows slices, Timestamp ts) {
+  const std::size_t begun = started_by(slices, m.slices.ts, ts);
+  return begun > 0 && reach_of_slice(m, slices[begun - 1]).to > ts ? slices[begun - 1] : none;
+}
+
 Reason unknown_because(Circumstance circumstance) {
   return {.cause = Cause::unknown, .circumstance = circumstance};
 }
@@ -35,15 +32,20 @@ Reason unknown_because(Circumstance circumstance) {
 StateReasons::StateReasons(const Model& model)
     : model_(model),
       states_(states_by_thread(model)),
-      stays_(sched_by_cpu(model)),
-      idle_stays_(model.sched.ts.size(), cpu_slots(model),
+      sched_(sched_by_cpu(model)),
+      idle_sched_(model.sched.ts.size(), cpu_slots(model),
                   [&](RowId row) {
                     const bool is_idle =
                         model.threads[model.sched.utid[row]].idle && !model.sched.dur[row].is_lost();
                     return is_idle ? std::uint32_t{model.sched.cpu[row]} : none;
                   }),
       frequencies_(samples_by_cpu(model, "cpufreq")),
-      binder_calls_(binder_calls_by_thread(model)),
+      binder_calls_(model.slices.ts.size(), model.threads.size(),
+                    [&, call = model.strings.find("binder transaction")](RowId row) {
+                      const SliceTrack& track = model.slice_track(row);
+                      return model.slices.name[row] == call && track.kind == SliceKind::kernel ? track.utid
+                                                                                               : none;
+                    }),
       work_items_(model.slices.ts.size(), model.threads.size(),
                   [&, track_name = model.strings.find("workqueue")](RowId row) {
                     const SliceTrack& track = model.slice_track(row);
@@ -78,9 +80,9 @@ void StateReasons::find_resumed_runs() {
     for (std::size_t row = first; row < std::min(first + most_searched, events.ts.size()); ++row) {
       const std::uint32_t cpu = events.cpu[row];
       if ((gap.cpu != none && cpu != gap.cpu) || !seen.insert(cpu).second) continue;
-      const Rows stays = stays_[cpu];
-      const std::size_t next = started_by(stays, model_.sched.ts, gap.to - 1);
-      Interval run{gap.to, next < stays.size() ? model_.sched.ts[stays[next]] : model_.last_ts()};
+      const Rows sched = sched_[cpu];
+      const std::size_t next = started_by(sched, model_.sched.ts, gap.to - 1);
+      Interval run{gap.to, next < sched.size() ? model_.sched.ts[sched[next]] : model_.last_ts()};
       if (const auto later = model_.gap_index.first_on(cpu, run)) run = before(*later, run);
       if (events.utid[row] != none && run.to > events.ts[row])
         resumed_runs_[{events.utid[row], run.from}] = {cpu, run.to};
@@ -128,14 +130,14 @@ void StateReasons::add_running(Interval span, std::uint32_t cpu, std::vector<Str
   add_own_work({done, span.to}, cpu, out);
 }
 
-// A recording of one command sees only the switches to and from its threads. The stay of another thread then
-// has no duration, and only its two ends say who was there.
-Reason StateReasons::holder_in(RowId stay, Interval span, Reason reason) const {
-  const Duration dur = model_.sched.dur[stay];
-  reason.other = model_.sched.utid[stay];
-  reason.priority = model_.sched.priority[stay];
-  reason.unsure = dur.is_lost() && known_part_of_sched(model_, stay).to < span.to;
-  if (reason.unsure && (span.from > model_.sched.ts[stay] || model_.threads[reason.other].idle)) {
+// A recording of one command sees only the switches to and from its threads. The sched slice of another
+// thread then has no duration, and only its two ends say who was there.
+Reason StateReasons::holder_in(RowId row, Interval span, Reason reason) const {
+  const Duration dur = model_.sched.dur[row];
+  reason.other = model_.sched.utid[row];
+  reason.priority = model_.sched.priority[row];
+  reason.unsure = dur.is_lost() && known_part_of_sched(model_, row).to < span.to;
+  if (reason.unsure && (span.from > model_.sched.ts[row] || model_.threads[reason.other].idle)) {
     reason.other = none;
     reason.priority.reset();
   }
@@ -163,7 +165,7 @@ void StateReasons::add_waiting(Interval span, RowId earlier, RowId row, RowId ne
   // Before a cut, it may have moved to any other queue.
   if (lost_cpu == none && !was_woken && earlier == none) return out.push_back({span.from, waiting_for(none)});
   if (lost_cpu != none) {
-    const Rows idle = idle_stays_[lost_cpu];
+    const Rows idle = idle_sched_[lost_cpu];
     const std::size_t first = started_by(idle, model_.sched.ts, span.from - 1);
     const Timestamp idles = first < idle.size() ? std::min(model_.sched.ts[idle[first]], span.to) : span.to;
     add_queued({std::exchange(span.from, idles), idles}, lost_cpu, out);
@@ -171,12 +173,12 @@ void StateReasons::add_waiting(Interval span, RowId earlier, RowId row, RowId ne
   }
   if (next_cpu == none) return out.push_back({span.from, waiting_for(none)});
 
-  const Rows idle = idle_stays_[next_cpu];
+  const Rows idle = idle_sched_[next_cpu];
   if (const std::size_t begun = started_by(idle, model_.sched.ts, span.to - 1); begun > 0) {
     const Interval idled = known_part_of_sched(model_, idle[begun - 1]);
     // A wake-up may come just as the CPU is on its way to idle.
     const bool is_wake_up_latency = was_woken && idled.to == span.to &&
-                                    stays_by(next_cpu, idled.from) <= stays_by(next_cpu, span.from) + 1;
+                                    switches_by(next_cpu, idled.from) <= switches_by(next_cpu, span.from) + 1;
     if (idled.to > span.from && !is_wake_up_latency) {
       Reason reason = waiting_for(none);
       reason.circumstance = Circumstance::passed_over;
@@ -187,33 +189,33 @@ void StateReasons::add_waiting(Interval span, RowId earlier, RowId row, RowId ne
 }
 
 void StateReasons::add_queued(Interval span, std::uint32_t cpu, std::vector<Stretch>& out) const {
-  constexpr std::size_t crowd = 16;
-  const Rows stays = stays_[cpu];
-  const std::size_t next = started_by(stays, model_.sched.ts, span.from);
-  if (next + crowd >= stays.size() || model_.sched.ts[stays[next + crowd]] >= span.to)
+  constexpr std::size_t most_holders = 16;
+  const Rows sched = sched_[cpu];
+  const std::size_t next = started_by(sched, model_.sched.ts, span.from);
+  if (next + most_holders >= sched.size() || model_.sched.ts[sched[next + most_holders]] >= span.to)
     return add_holders(span, cpu, next, out);
-  const Timestamp first_change = model_.sched.ts[stays[next]];
+  const Timestamp first_change = model_.sched.ts[sched[next]];
   add_holders({span.from, first_change}, cpu, next, out);
-  out.push_back({.ts = first_change, .reason = waiting_for(cpu), .crowded_cpu = cpu});
+  out.push_back({.ts = first_change, .reason = waiting_for(cpu), .contended_cpu = cpu});
 }
 
 std::vector<Stretch> StateReasons::holders_of(std::uint32_t cpu, Interval part) const {
-  const std::size_t next = started_by(stays_[cpu], model_.sched.ts, part.from);
+  const std::size_t next = started_by(sched_[cpu], model_.sched.ts, part.from);
   std::vector<Stretch> holders;
-  add_holders({model_.sched.ts[stays_[cpu][next - 1]], std::max(part.to, part.from + 1)}, cpu, next, holders);
+  add_holders({model_.sched.ts[sched_[cpu][next - 1]], std::max(part.to, part.from + 1)}, cpu, next, holders);
   return holders;
 }
 
-/// `next` is the first of the CPU's stays to start after `span` does.
+/// `next` is the first of the CPU's sched slices to start after `span` does.
 void StateReasons::add_holders(Interval span, std::uint32_t cpu, std::size_t next,
                                std::vector<Stretch>& out) const {
   const Reason waiting = waiting_for(cpu);
-  const Rows stays = stays_[cpu];
+  const Rows sched = sched_[cpu];
   for (Timestamp at = span.from; at < span.to; ++next) {
-    const Timestamp end = next < stays.size() ? model_.sched.ts[stays[next]] : span.to;
-    Reason reason = next == 0 ? waiting : holder_in(stays[next - 1], {at, std::min(end, span.to)}, waiting);
-    if (reason.other == none && next < stays.size()) {
-      const RowId change = switch_event(model_, model_.sched.utid[stays[next]], end, cpu);
+    const Timestamp end = next < sched.size() ? model_.sched.ts[sched[next]] : span.to;
+    Reason reason = next == 0 ? waiting : holder_in(sched[next - 1], {at, std::min(end, span.to)}, waiting);
+    if (reason.other == none && next < sched.size()) {
+      const RowId change = switch_event(model_, model_.sched.utid[sched[next]], end, cpu);
       if (change != none) reason.other = model_.events.utid[change];
       reason.unsure = true;
     }
@@ -232,16 +234,15 @@ void StateReasons::add_holders(Interval span, std::uint32_t cpu, std::size_t nex
 // Whoever wakes it brings other work, or just happened to be there, so it is no link in a chain.
 bool StateReasons::awaits_work(RowId row) const {
   const StateColumns& states = model_.states;
-  const Rows items = work_items_[states.utid[row]];
-  const std::size_t begun = started_by(items, model_.slices.ts, states.ts[row]);
-  if (begun > 0 && reach_of_slice(model_, items[begun - 1]).to > states.ts[row]) return false;
+  if (slice_open_at(model_, work_items_[states.utid[row]], states.ts[row]) != none) return false;
   const StringId name = model_.threads[states.utid[row]].name;
   return states.state[row] == State::idle ||
          (states.state[row] == State::sleeping && name != none &&
           (model_.strings[name].starts_with("kworker/") || model_.strings[name].starts_with("ksoftirqd/")));
 }
 
-// The kernel logs why a thread was blocked just after it wakes it.
+// Android's kernels log why a thread was blocked just after they wake it (kernel/sched/core.c,
+// try_to_wake_up).
 bool StateReasons::has_lost_its_reason(RowId row) const {
   constexpr std::int64_t longest_delay = 50'000;
   const Duration dur = model_.states.dur[row];
@@ -276,12 +277,9 @@ Reason StateReasons::sleep_reason(RowId row, RowId next) const {
     reason.unsure = false;
   }
 
-  const Rows calls = binder_calls_[states.utid[row]];
-  const std::size_t begun = started_by(calls, model_.slices.ts, states.ts[row]);
-  if (begun == 0 || reason.cause != Cause::sleeping ||
-      reach_of_slice(model_, calls[begun - 1]).to <= states.ts[row])
-    return reason;
-  if (const RowId handling = handlers_.find(calls[begun - 1]); handling != none) {
+  const RowId call = slice_open_at(model_, binder_calls_[states.utid[row]], states.ts[row]);
+  if (call == none || reason.cause != Cause::sleeping) return reason;
+  if (const RowId handling = handlers_.find(call); handling != none) {
     reason.link = Link::binder;
     reason.peer = model_.slice_track(handling).utid;
   }

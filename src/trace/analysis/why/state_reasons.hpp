@@ -15,9 +15,9 @@ struct Stretch {
   Reason reason;
   /// While running; 0 if unknown.
   std::uint32_t khz = 0;
-  /// In the rest of a wait through very many stays, their CPU; holders_of() then has the reasons. A thousand
-  /// threads that wait for each other would otherwise have a million stretches.
-  std::uint32_t crowded_cpu = none;
+  /// In the rest of a wait through very many sched slices, their CPU; holders_of() then has the reasons. A
+  /// thousand threads that wait for each other would otherwise have a million stretches.
+  std::uint32_t contended_cpu = none;
 };
 
 /// Turns a thread's states into reasons, by looking at what its CPUs and its wakers did.
@@ -27,11 +27,11 @@ class StateReasons {
 
   /// Covers the whole trace.
   void stretches_of(Utid utid, std::vector<Stretch>& out) const;
-  /// For a part of a stretch with a `crowded_cpu`. The first may start before it.
+  /// For a part of a stretch with a `contended_cpu`. The first may start before it.
   std::vector<Stretch> holders_of(std::uint32_t cpu, Interval part) const;
-  /// How many stays of the CPU have begun by then.
-  std::size_t stays_by(std::uint32_t cpu, Timestamp ts) const {
-    return started_by(stays_[cpu], model_.sched.ts, ts);
+  /// How many sched slices of the CPU have begun by then.
+  std::size_t switches_by(std::uint32_t cpu, Timestamp ts) const {
+    return started_by(sched_[cpu], model_.sched.ts, ts);
   }
 
  private:
@@ -45,14 +45,14 @@ class StateReasons {
   bool has_lost_its_reason(RowId row) const;
   void add_holders(Interval span, std::uint32_t cpu, std::size_t next, std::vector<Stretch>& out) const;
   Reason waiting_for(std::uint32_t cpu) const;
-  Reason holder_in(RowId stay, Interval span, Reason reason) const;
+  Reason holder_in(RowId row, Interval span, Reason reason) const;
   Reason sleep_reason(RowId row, RowId next) const;
   Reason before_first_state(Rows states) const;
 
   const Model& model_;
   RowsByKey states_;
-  RowsByKey stays_;
-  RowsByKey idle_stays_;
+  RowsByKey sched_;
+  RowsByKey idle_sched_;
   RowsByKey frequencies_;
   RowsByKey binder_calls_;
   RowsByKey work_items_;

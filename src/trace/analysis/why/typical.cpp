@@ -73,14 +73,15 @@ const TypicalInstances::Typical* TypicalInstances::typical_for(RowId slice) {
 }
 
 Table TypicalInstances::compare(const Subjects& subjects) {
-  TableBuilder rows({{"slice_id"},
-                     {"typical_id"},
-                     {"instances"},
-                     {"in_slice"},
-                     {"cause"},
-                     {"dur", Unit::duration},
-                     {"typical_dur", Unit::duration},
-                     {"extra_dur", Unit::duration}});
+  using enum ColumnType;
+  TableBuilder rows({{"slice_id", {}, integer},
+                     {"typical_id", {}, integer},
+                     {"instances", {}, integer},
+                     {"in_slice", {}, text},
+                     {"cause", {}, text},
+                     {"dur", Unit::duration, integer},
+                     {"typical_dur", Unit::duration, integer},
+                     {"extra_dur", Unit::duration, integer}});
   std::vector<Share> shares;
   for (const Subject& subject : subjects.list) {
     const Typical* typical = typical_for(subject.slice);
