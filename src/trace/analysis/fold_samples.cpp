@@ -1,5 +1,3 @@
-#include "trace/analysis/fold_samples.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,18 +5,18 @@
 #include <tuple>
 
 #include "runtime/text/quantities.hpp"
+#include "trace/analysis/fold_trace.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
-namespace sample_folding {
 namespace {
 
 using profiles::CallTree;
 
 /// Each path is printed whole, so output grows with the square of the depth.
-constexpr std::uint32_t deepest_level = 2048;
+constexpr std::uint32_t deepest_frame = 2048;
 
 struct SampledEvent {
   StringId id = none;
@@ -59,7 +57,7 @@ std::vector<SampledEvent> sampled_events(const Model& model) {
   return events;
 }
 
-std::string listed(const std::vector<SampledEvent>& events) {
+std::string list_events(const std::vector<SampledEvent>& events) {
   std::vector<std::string> parts;
   for (const SampledEvent& event : events) {
     if (parts.size() < 10)
@@ -83,7 +81,7 @@ std::vector<SampledEvent> choose_events(const Model& model, const std::optional<
     const auto others = where([&](const SampledEvent& event) { return event.family() != all[0].family(); });
     if (!others.empty()) {
       notes.push_back(fmt::format("these are the samples of {}; --event picks another: {}", all[0].family(),
-                                  listed(others)));
+                                  list_events(others)));
     }
     return where([&](const SampledEvent& event) { return event.family() == all[0].family(); });
   }
@@ -96,13 +94,13 @@ std::vector<SampledEvent> choose_events(const Model& model, const std::optional<
     });
   }
   if (!chosen.empty()) return chosen;
-  throw Failure(fmt::format("no sampled event matches '{}'; there are {}", *typed, listed(all)),
+  throw Failure(fmt::format("no sampled event matches '{}'; there are {}", *typed, list_events(all)),
                 ErrorKind::bad_argument);
 }
 
-class Folder {
+class SampleFolder {
  public:
-  Folder(const Model& model, profiles::Data& data)
+  SampleFolder(const Model& model, profiles::Data& data)
       : model_(model), data_(data), places_(model.threads.size(), none) {}
 
   profiles::Measures& measures_of(RowId sample) {
@@ -116,11 +114,8 @@ class Folder {
  private:
   CallTree& tree_of(Utid utid) {
     if (places_[utid] == none) {
-      const Thread& thread = model_.threads[utid];
       places_[utid] = static_cast<std::uint32_t>(data_.threads.size());
-      data_.threads.push_back({.name = thread.name != none ? std::string(model_.strings[thread.name])
-                                                           : fmt::format("thread {}", thread.tid),
-                               .id = std::max(thread.tid, 0)});
+      data_.threads.push_back(profile_thread(model_, utid));
     }
     return data_.threads[places_[utid]].tree;
   }
@@ -142,9 +137,9 @@ class Folder {
     }
     CallTree::Id path = stack == none ? CallTree::root : paths_.find(key(stack));
     for (; !unseen.empty(); unseen.pop_back()) {
-      if (tree[path].level < deepest_level) {
+      if (tree[path].level < deepest_frame) {
         path = tree.child(path, name_of(model_.stacks[unseen.back()]));
-      } else if (tree[path].level == deepest_level) {
+      } else if (tree[path].level == deepest_frame) {
         path = tree.child(path, profiles::overflow_name);
       }
       paths_.put(key(unseen.back()), path);
@@ -169,11 +164,9 @@ void add_children_to_totals(CallTree& tree) {
 }
 
 }  // namespace
-}  // namespace sample_folding
 
 LoadedProfile fold_samples(const Model& model, const Filter& filter,
                            const std::optional<std::string>& event) {
-  using namespace sample_folding;
   LoadedProfile loaded{ProfileSource::trace};
   const std::vector<SampledEvent> events = choose_events(model, event, loaded.notes);
   const bool has_periods = std::all_of(events.begin(), events.end(), std::mem_fn(&SampledEvent::has_periods));
@@ -187,7 +180,7 @@ LoadedProfile fold_samples(const Model& model, const Filter& filter,
   for (const SampledEvent& one : events) chosen.put(one.id, 0);
 
   Selector selector(model, filter);
-  Folder folder(model, loaded.data);
+  SampleFolder folder(model, loaded.data);
   std::int64_t taken = 0;
   bool weighed = false;
   for (const RowId sample : select_samples(selector)) {

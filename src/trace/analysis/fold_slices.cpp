@@ -1,5 +1,3 @@
-#include "trace/analysis/fold_slices.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,27 +5,62 @@
 #include <set>
 
 #include "runtime/text/quantities.hpp"
-#include "trace/analysis/fold_thread_history.hpp"
+#include "trace/analysis/fold_trace.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/model/names.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
-namespace slice_folding {
 namespace {
 
 using profiles::CallTree;
 
 /// A program that forgets its ends makes chains as long as the trace.
-constexpr std::uint32_t deepest_level = 512;
+constexpr std::uint32_t deepest_slice = 512;
 
-class Folder {
+/// What the scheduler's events say of one thread.
+struct ThreadHistory {
+  struct Wait {
+    Timestamp end;
+    /// With all earlier waits of the thread.
+    std::int64_t sum;
+  };
+  bool has_states = false;
+  std::optional<Timestamp> death;
+  /// For a CPU.
+  std::vector<Wait> waits;
+
+  std::int64_t waited_until(Timestamp ts) const {
+    const auto next =
+        std::partition_point(waits.begin(), waits.end(), [ts](const Wait& wait) { return wait.end <= ts; });
+    const std::int64_t before = next == waits.begin() ? 0 : next[-1].sum;
+    return next == waits.end() ? before : std::max(before, next->sum - (next->end - ts));
+  }
+};
+
+std::vector<ThreadHistory> thread_histories(const Model& model) {
+  std::vector<ThreadHistory> threads(model.threads.size());
+  const StateColumns& states = model.states;
+  for (std::size_t row = 0; row < states.ts.size(); ++row) {
+    ThreadHistory& thread = threads[states.utid[row]];
+    const State state = states.state[row];
+    thread.has_states = true;
+    if (!thread.death && (state == State::dead || state == State::zombie)) thread.death = states.ts[row];
+    if (!waits_for_cpu(state) || !states.dur[row].is_known()) continue;
+    const std::int64_t length = states.dur[row].extent();
+    thread.waits.push_back(
+        {states.ts[row] + length, length + (thread.waits.empty() ? 0 : thread.waits.back().sum)});
+  }
+  return threads;
+}
+
+class SliceFolder {
  public:
-  Folder(const Selector& selector, profiles::Data& data)
+  SliceFolder(const Selector& selector, profiles::Data& data)
       : selector_(selector),
         model_(selector.model()),
         data_(data),
-        histories_(model_),
+        histories_(thread_histories(model_)),
         thread_of_track_(model_.slice_tracks.size(), none),
         path_of_slice_(model_.slices.ts.size(), CallTree::root) {}
 
@@ -37,8 +70,8 @@ class Folder {
   void add(RowId slice) {
     CallTree& tree = thread_of(slice).tree;
     const CallTree::Id parent = parent_path(slice);
-    const bool within_overflow = tree[parent].level > deepest_level;
-    const std::string_view name = tree[parent].level == deepest_level
+    const bool within_overflow = tree[parent].level > deepest_slice;
+    const std::string_view name = tree[parent].level == deepest_slice
                                       ? profiles::overflow_name
                                       : base_name(model_.strings[model_.slices.name[slice]], scratch_);
     path_of_slice_[slice] = within_overflow ? parent : tree.child(parent, name);
@@ -59,9 +92,8 @@ class Folder {
     measures.open_calls += dur.is_open() ? 1 : 0;
     if (within_overflow) return;
     if (dur.is_known()) measures.spread.add_call(dur.extent());
-    measures.merge(
-        {.open_time = dur.is_open() ? to - from : 0,
-         .waiting_for_cpu = histories_.time_waiting_for_cpu(model_.slice_track(slice).utid, from, to)});
+    measures.merge({.open_time = dur.is_open() ? to - from : 0,
+                    .waiting_for_cpu = time_waiting_for_cpu(model_.slice_track(slice).utid, from, to)});
   }
 
   void finish() {
@@ -82,13 +114,19 @@ class Folder {
   }
 
  private:
+  std::optional<std::int64_t> time_waiting_for_cpu(Utid utid, Timestamp from, Timestamp to) const {
+    if (utid == none || !histories_[utid].has_states) return std::nullopt;
+    return std::max<std::int64_t>(histories_[utid].waited_until(to) - histories_[utid].waited_until(from), 0);
+  }
+
   /// A slice that never ended has lasted until its parent or its thread ended, or else the trace did.
   Timestamp end_of(RowId slice) {
     const auto stated_end = [&](RowId row) {
       return model_.slices.ts[row] + model_.slices.dur[row].extent();
     };
     if (!model_.slices.dur[slice].is_open()) return stated_end(slice);
-    Timestamp end = histories_.end_of(model_.slice_track(slice).utid);
+    const Utid utid = model_.slice_track(slice).utid;
+    Timestamp end = utid == none ? model_.last_ts() : histories_[utid].death.value_or(model_.last_ts());
     const RowId parent = model_.slices.parent[slice];
     if (const auto open = open_ends_.find(parent); open != open_ends_.end()) {
       end = open->second;
@@ -112,11 +150,11 @@ class Folder {
     return parent == none ? CallTree::root : path_of_slice_[parent];
   }
 
+  /// Of one that has no thread.
   std::string name_of_track(const SliceTrack& track) const {
-    StringId name = track.utid != none ? model_.threads[track.utid].name : track.name;
+    StringId name = track.name;
     if (name == none && track.upid != none) name = model_.processes[track.upid].name;
     if (name != none) return std::string(model_.strings[name]);
-    if (track.utid != none) return fmt::format("thread {}", model_.threads[track.utid].tid);
     return track.cpu != none ? fmt::format("CPU {}", track.cpu) : std::string(name_of(track.kind));
   }
 
@@ -125,8 +163,8 @@ class Folder {
     if (index == none) {
       const SliceTrack& track = model_.slice_track(slice);
       index = static_cast<std::uint32_t>(data_.threads.size());
-      data_.threads.push_back({.name = name_of_track(track),
-                               .id = track.utid == none ? 0 : std::max(model_.threads[track.utid].tid, 0)});
+      data_.threads.push_back(track.utid != none ? profile_thread(model_, track.utid)
+                                                 : profiles::Thread{name_of_track(track)});
     }
     return data_.threads[index];
   }
@@ -134,7 +172,7 @@ class Folder {
   const Selector& selector_;
   const Model& model_;
   profiles::Data& data_;
-  ThreadHistories histories_;
+  std::vector<ThreadHistory> histories_;
   std::vector<std::uint32_t> thread_of_track_;
   std::vector<CallTree::Id> path_of_slice_;
   /// The slices whose ends were lost, children first, each with the time of the known slices within it.
@@ -183,19 +221,18 @@ void add_stated_waits(const Model& model, profiles::Data& data) {
 }
 
 }  // namespace
-}  // namespace slice_folding
 
 LoadedProfile fold_slices(const Model& model, const ProfileFilter& filter) {
   LoadedProfile loaded{ProfileSource::trace};
   Selector selector(model, filter.rows);
   std::vector<RowId> matches = select_slices(selector);
-  slice_folding::keep_kinds(model, filter.kinds, matches, loaded.notes);
+  keep_kinds(model, filter.kinds, matches, loaded.notes);
 
   // What lies within a match counts too, whatever its name.
   Filter any_name = filter.rows;
   any_name.names.clear();
   Selector wider(model, any_name);
-  slice_folding::Folder folder(selector, loaded.data);
+  SliceFolder folder(selector, loaded.data);
   auto next_match = matches.begin();
   for (const RowId slice : select_slices(wider)) {
     const bool is_match = next_match != matches.end() && *next_match == slice;
@@ -206,7 +243,7 @@ LoadedProfile fold_slices(const Model& model, const ProfileFilter& filter) {
   folder.finish();
   if (!filter.rows.from && !filter.rows.to) {
     loaded.data.run.cpu_time = folder.cpu_time();
-    slice_folding::add_stated_waits(model, loaded.data);
+    add_stated_waits(model, loaded.data);
   }
   if (model.slices.ts.size() == 0) {
     loaded.notes.emplace_back(

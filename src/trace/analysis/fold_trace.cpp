@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "runtime/text/quantities.hpp"
-#include "trace/analysis/fold_samples.hpp"
-#include "trace/analysis/fold_slices.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/model/failure.hpp"
 
@@ -43,6 +41,13 @@ std::vector<std::string> losses_of(const Model& model, const profiles::Data& dat
 }
 
 }  // namespace
+
+profiles::Thread profile_thread(const Model& model, Utid utid) {
+  const Thread& thread = model.threads[utid];
+  return {.name = thread.name != none ? std::string(model.strings[thread.name])
+                                      : "thread " + std::to_string(thread.tid),
+          .id = std::max(thread.tid, 0)};
+}
 
 LoadedProfile fold_trace(const Model& model, const ProfileFilter& filter, const SampleChoice& samples) {
   Selector selector(model, filter.rows);

@@ -19,4 +19,14 @@ struct SampleChoice {
 /// threads if any pass the filter, else stack samples, else other slices. Throws Failure.
 LoadedProfile fold_trace(const Model& model, const ProfileFilter& filter, const SampleChoice& samples = {});
 
+// The two ways of fold_trace().
+
+/// Adds up a trace's slices by their chains of base names. Only time within the filter's range counts.
+LoadedProfile fold_slices(const Model& model, const ProfileFilter& filter);
+/// Adds up the stack samples of one event by their chains of functions. With no `event`, that is the one that
+/// best stands for CPU time.
+LoadedProfile fold_samples(const Model& model, const Filter& filter, const std::optional<std::string>& event);
+/// Has no zones yet.
+profiles::Thread profile_thread(const Model& model, Utid utid);
+
 }  // namespace zonetrace::trace

@@ -10,138 +10,123 @@
 #include "runtime/text/quantities.hpp"
 
 namespace zonetrace::trace {
-namespace hot_spot_rows {
 namespace {
 
 using profiles::CallTree;
 using profiles::Measures;
 
-Cell cell_of(std::optional<std::int64_t> number) { return number ? Cell(*number) : Cell(); }
-Cell cell_of(std::optional<std::uint64_t> count) {
-  return count ? Cell(static_cast<std::int64_t>(*count)) : Cell();
-}
-Cell cell_of(std::optional<std::chrono::nanoseconds> time) {
-  return time ? Cell(std::int64_t{time->count()}) : Cell();
-}
+Cell measure_cell(double number) { return number; }
+Cell measure_cell(std::integral auto number) { return static_cast<std::int64_t>(number); }
+Cell measure_cell(std::chrono::nanoseconds time) { return std::int64_t{time.count()}; }
 
 /// A table with a row for each id of the tree. Cells are worked out when they are read: paths are long.
-class Columns {
- public:
-  explicit Columns(std::shared_ptr<const WeighedTree> tree)
-      : tree_(std::move(tree)), table_(tree_->paths.path_count() + 1) {}
+struct PathColumns {
+  std::shared_ptr<const WeighedTree> tree;
+  Table table{tree->paths.path_count() + 1};
 
   template <class Read>
-  void add(const Column& column, Read read) {
-    table_.add_column(column, [tree = tree_, read](std::size_t row, std::string& scratch) -> Cell {
-      return read(*tree, static_cast<CallTree::Id>(row), scratch);
+  void add(Column column, Read read) {
+    table.add_column(std::move(column), [kept = tree, read](std::size_t row, std::string& scratch) -> Cell {
+      return read(*kept, static_cast<CallTree::Id>(row), scratch);
     });
   }
 
-  /// NULL throughout if the profile has no such thing, which is not the same as 0.
-  void add_measure(const Column& column, Metric needs, std::int64_t Measures::*number) {
-    add(column, [number, known = has_metric(tree_->paths, needs)](auto& tree, auto id, auto&) {
-      return known ? Cell(tree.paths[id].measures.*number) : Cell();
+  /// `read` gives a number, or an optional one, from a path's Measures. Its type is the column's.
+  template <class Read>
+  void add_number(std::string name, Unit unit, Read read) {
+    using Number = decltype(std::optional(read(Measures())));
+    const bool is_real = std::is_same_v<Number, std::optional<double>>;
+    add({std::move(name), unit, is_real ? ColumnType::real : ColumnType::integer},
+        [read](auto& weighed, auto id, auto&) {
+          const Number number = read(weighed.paths[id].measures);
+          return number ? measure_cell(*number) : Cell();
+        });
+  }
+
+  /// NULL throughout if the profile has no such thing, which is not the same as 0. NULL too where lost calls
+  /// leave it unknown.
+  void add_measure(std::string name, Metric needs, std::int64_t Measures::*number,
+                   bool Measures::*is_unknown = nullptr) {
+    add_number(std::move(name), needs == Metric::time ? Unit::duration : Unit::none,
+               [=, known = has_metric(tree->paths, needs)](const Measures& zone) {
+                 return known && !(is_unknown && zone.*is_unknown) ? std::optional(zone.*number)
+                                                                   : std::nullopt;
+               });
+  }
+
+  void add_share(std::string name, std::vector<std::int64_t> WeighedTree::*weights,
+                 bool Measures::*is_unknown) {
+    add({std::move(name), Unit::percent, ColumnType::real}, [=](auto& weighed, auto id, auto&) {
+      const bool unknown =
+          is_unknown && weighed.metric == Metric::time && weighed.paths[id].measures.*is_unknown;
+      return unknown ? Cell() : Cell(weighed.share_of((weighed.*weights)[id]));
     });
   }
 
   template <class T>
-  void add_cause(const Column& column, T Causes::*member) {
-    add(column, [member](auto& tree, auto id, auto&) {
-      const auto& usage = tree.paths[id].measures.usage;
-      return usage ? cell_of(std::optional(usage->causes().*member)) : Cell();
+  void add_cause(std::string name, Unit unit, T Causes::*member) {
+    add_number(std::move(name), unit, [member](const Measures& zone) {
+      return zone.usage ? std::optional(zone.usage->causes().*member) : std::nullopt;
     });
   }
-
-  const CallTree& paths() const { return tree_->paths; }
-  const Table& table() const { return table_; }
-
- private:
-  std::shared_ptr<const WeighedTree> tree_;
-  Table table_;
 };
 
-void add_names(Columns& columns, bool for_people) {
-  columns.add({"name"}, [for_people](auto& tree, auto id, std::string& scratch) -> std::string_view {
-    const CallTree::Node& node = tree.paths[id];
-    if (!for_people) return node.name;
-    scratch.assign(2 * std::size_t{node.level - 1}, ' ');
-    return scratch.append(node.measures.estimated ? "~" : "").append(node.name);
-  });
-  columns.add({"path"}, [](auto& tree, auto id, std::string& scratch) {
+void add_names(PathColumns& columns, bool for_people) {
+  columns.add({"name", {}, ColumnType::text},
+              [for_people](auto& tree, auto id, std::string& scratch) -> std::string_view {
+                const CallTree::Node& node = tree.paths[id];
+                if (!for_people) return node.name;
+                scratch.assign(2 * std::size_t{node.level - 1}, ' ');
+                return scratch.append(node.measures.estimated ? "~" : "").append(node.name);
+              });
+  columns.add({"path", {}, ColumnType::text}, [](auto& tree, auto id, std::string& scratch) {
     return std::string_view(scratch = tree.paths.path(id));
   });
-  columns.add({"depth"}, [](auto& tree, auto id, auto&) { return std::int64_t{tree.paths[id].level} - 1; });
+  columns.add({"depth", {}, ColumnType::integer},
+              [](auto& tree, auto id, auto&) { return std::int64_t{tree.paths[id].level} - 1; });
 }
 
-/// NULL where lost calls leave it unknown.
-void add_times(Columns& columns, const char* name, bool for_drawing, std::int64_t Measures::*time,
-               bool Measures::*is_unknown) {
-  columns.add({name, Unit::duration},
-              [=, timed = has_metric(columns.paths(), Metric::time)](auto& tree, auto id, auto&) {
-                const Measures& measures = tree.paths[id].measures;
-                return timed && (for_drawing || !(measures.*is_unknown)) ? Cell(measures.*time) : Cell();
-              });
-}
-
-void add_shares(Columns& columns, const char* name, bool for_drawing,
-                std::vector<std::int64_t> WeighedTree::*weights, bool Measures::*is_unknown) {
-  columns.add({name, Unit::percent}, [=](auto& tree, auto id, auto&) {
-    const bool known = for_drawing || tree.metric != Metric::time || !(tree.paths[id].measures.*is_unknown);
-    return known ? Cell(tree.share_of((tree.*weights)[id])) : Cell();
-  });
-}
-
-void add_losses(Columns& columns) {
-  columns.add_measure({"lost_calls"}, Metric::calls, &Measures::lost_calls);
-  columns.add({"least_total", Unit::duration}, [](auto& tree, auto id, auto&) {
-    const Measures& measures = tree.paths[id].measures;
-    return measures.total_is_unknown ? Cell(measures.total) : Cell();
-  });
-}
-
-void add_amounts(Columns& columns, bool for_drawing) {
-  columns.add_measure({"calls"}, Metric::calls, &Measures::calls);
-  columns.add_measure({"open_calls"}, Metric::calls, &Measures::open_calls);
-  add_times(columns, "total", for_drawing, &Measures::total, &Measures::total_is_unknown);
-  add_times(columns, "self", for_drawing, &Measures::self, &Measures::self_is_unknown);
-  columns.add_measure({"samples"}, Metric::samples, &Measures::samples);
-  add_shares(columns, "total_share", for_drawing, &WeighedTree::total, &Measures::total_is_unknown);
-  add_shares(columns, "self_share", for_drawing, &WeighedTree::self, &Measures::self_is_unknown);
-  columns.add({"estimated"},
-              [](auto& tree, auto id, auto&) { return std::int64_t{tree.paths[id].measures.estimated}; });
-  columns.add({"min", Unit::duration},
-              [](auto& tree, auto id, auto&) { return cell_of(tree.paths[id].measures.spread.min()); });
+void add_amounts(PathColumns& columns, bool for_drawing) {
+  const auto total_is_unknown = for_drawing ? nullptr : &Measures::total_is_unknown;
+  const auto self_is_unknown = for_drawing ? nullptr : &Measures::self_is_unknown;
+  columns.add_measure("calls", Metric::calls, &Measures::calls);
+  columns.add_measure("open_calls", Metric::calls, &Measures::open_calls);
+  columns.add_measure("total", Metric::time, &Measures::total, total_is_unknown);
+  columns.add_measure("self", Metric::time, &Measures::self, self_is_unknown);
+  columns.add_measure("samples", Metric::samples, &Measures::samples);
+  columns.add_share("total_share", &WeighedTree::total, total_is_unknown);
+  columns.add_share("self_share", &WeighedTree::self, self_is_unknown);
+  columns.add_number("estimated", {}, [](const Measures& zone) { return zone.estimated; });
+  columns.add_number("min", Unit::duration, [](const Measures& zone) { return zone.spread.min(); });
   for (const int percent : {50, 90, 99}) {
-    columns.add({fmt::format("p{}", percent), Unit::duration}, [percent](auto& tree, auto id, auto&) {
-      return cell_of(tree.paths[id].measures.spread.percentile(percent));
-    });
+    columns.add_number(fmt::format("p{}", percent), Unit::duration,
+                       [percent](const Measures& zone) { return zone.spread.percentile(percent); });
   }
-  columns.add({"max", Unit::duration},
-              [](auto& tree, auto id, auto&) { return cell_of(tree.paths[id].measures.spread.max()); });
+  columns.add_number("max", Unit::duration, [](const Measures& zone) { return zone.spread.max(); });
 }
 
-void add_causes(Columns& columns) {
-  columns.add_cause({"on_cpu", Unit::duration}, &Causes::on_cpu);
-  columns.add_cause({"off_cpu", Unit::duration}, &Causes::off_cpu);
-  columns.add_cause({"waiting_for_cpu", Unit::duration}, &Causes::waiting_for_cpu);
-  columns.add_cause({"asleep", Unit::duration}, &Causes::asleep);
-  columns.add_cause({"voluntary_switches"}, &Causes::voluntary_switches);
-  columns.add_cause({"involuntary_switches"}, &Causes::involuntary_switches);
-  columns.add_cause({"minor_faults"}, &Causes::minor_faults);
-  columns.add_cause({"major_faults"}, &Causes::major_faults);
-  columns.add_cause({"migrations"}, &Causes::migrations);
-  columns.add({"detail"}, [](auto& tree, auto id, std::string& scratch) {
+void add_causes(PathColumns& columns) {
+  columns.add_cause("on_cpu", Unit::duration, &Causes::on_cpu);
+  columns.add_cause("off_cpu", Unit::duration, &Causes::off_cpu);
+  columns.add_cause("waiting_for_cpu", Unit::duration, &Causes::waiting_for_cpu);
+  columns.add_cause("asleep", Unit::duration, &Causes::asleep);
+  columns.add_cause("voluntary_switches", {}, &Causes::voluntary_switches);
+  columns.add_cause("involuntary_switches", {}, &Causes::involuntary_switches);
+  columns.add_cause("minor_faults", {}, &Causes::minor_faults);
+  columns.add_cause("major_faults", {}, &Causes::major_faults);
+  columns.add_cause("migrations", {}, &Causes::migrations);
+  columns.add({"detail", {}, ColumnType::text}, [](auto& tree, auto id, std::string& scratch) {
     const auto& usage = tree.paths[id].measures.usage;
     return usage ? Cell(scratch = profiles::shares_text(usage->causes())) : Cell();
   });
 }
 
 /// The usual three always have their columns. Gives the names of those that the others get.
-std::vector<std::string> add_counts(Columns& columns, const CallTree& paths) {
+std::vector<std::string> add_counts(PathColumns& columns, const CallTree& paths) {
   const auto add_count = [&](const std::string& column, const std::string& counter) {
-    columns.add({column}, [counter](auto& tree, auto id, auto&) {
-      const profiles::Count* count = tree.paths[id].measures.find_count(counter);
-      return count != nullptr ? cell_of(count->estimate()) : Cell();
+    columns.add_number(column, {}, [counter](const Measures& zone) {
+      const profiles::Count* count = zone.find_count(counter);
+      return count != nullptr ? count->estimate() : std::nullopt;
     });
   };
   Measures all;
@@ -149,15 +134,14 @@ std::vector<std::string> add_counts(Columns& columns, const CallTree& paths) {
     add_count(column, "cpu." + column);
     all.add_count({"cpu." + column});
   }
-  columns.add({"ipc"}, [](auto& tree, auto id, auto&) {
-    const std::optional<double> ipc = tree.paths[id].measures.ipc();
-    return ipc ? Cell(std::round(*ipc * 1000) / 1000) : Cell();
+  columns.add_number("ipc", {}, [](const Measures& zone) {
+    const std::optional<double> ipc = zone.ipc();
+    return ipc ? std::round(*ipc * 1000) / 1000 : ipc;
   });
-  columns.add({"counted_share", Unit::percent}, [](auto& tree, auto id, auto&) {
-    const std::vector<profiles::Count>& counts = tree.paths[id].measures.counts;
+  columns.add_number("counted_share", Unit::percent, [](const Measures& zone) {
     double least = 1;
-    for (const profiles::Count& count : counts) least = std::min(least, count.share());
-    return counts.empty() ? Cell() : Cell(100 * least);
+    for (const profiles::Count& count : zone.counts) least = std::min(least, count.share());
+    return zone.counts.empty() ? std::nullopt : std::optional(100 * least);
   });
 
   const std::size_t usual = all.counts.size();
@@ -195,10 +179,8 @@ std::vector<std::string> main_columns(const Table& table, HotSpotView view, std:
 }
 
 }  // namespace
-}  // namespace hot_spot_rows
 
 HotSpots hot_spots(WeighedTree weighed, const HotSpotOptions& options) {
-  using namespace hot_spot_rows;
   const bool top_down = options.view == HotSpotView::top_down;
   if (!top_down)
     weighed = invert(weighed, options.view == HotSpotView::flat ? 1 : SIZE_MAX, options.min_share);
@@ -216,13 +198,16 @@ HotSpots hot_spots(WeighedTree weighed, const HotSpotOptions& options) {
   const auto hidden = std::erase_if(
       rows, [&](auto id) { return !may_be_large[id] && tree->share_of(weights[id]) < options.min_share; });
 
-  Columns columns(tree);
+  PathColumns columns{tree};
   add_names(columns, options.for_people);
   add_amounts(columns, options.for_drawing);
   add_causes(columns);
   std::vector<std::string> counters = add_counts(columns, tree->paths);
-  add_losses(columns);
-  Table table = columns.table().with_rows(std::move(rows));
+  columns.add_measure("lost_calls", Metric::calls, &Measures::lost_calls);
+  columns.add_number("least_total", Unit::duration, [](const Measures& zone) {
+    return zone.total_is_unknown ? std::optional(zone.total) : std::nullopt;
+  });
+  Table table = columns.table.with_rows(std::move(rows));
   if (hidden > 0) {
     table.add_note(
         fmt::format("{} below {}% left out; --min-share 0 shows all",

@@ -8,7 +8,6 @@
 #include "trace/model/name_pattern.hpp"
 
 namespace zonetrace::trace {
-namespace profile_filter {
 namespace {
 
 using profiles::CallTree;
@@ -81,18 +80,13 @@ void keep_zones(LoadedProfile& profile, const std::vector<NamePattern>& patterns
                 [](const profiles::Thread& thread) { return thread.tree.path_count() == 0; });
 }
 
-std::vector<NamePattern> patterns_of(const std::vector<std::string>& typed) {
-  return {typed.begin(), typed.end()};
-}
-
 }  // namespace
-}  // namespace profile_filter
 
 void apply_filter(LoadedProfile& profile, const ProfileFilter& filter) {
-  using namespace profile_filter;
   refuse_trace_filters(filter, profile.source);
-  if (!filter.rows.threads.empty()) keep_threads(profile, patterns_of(filter.rows.threads));
-  if (!filter.rows.names.empty()) keep_zones(profile, patterns_of(filter.rows.names));
+  const Filter& rows = filter.rows;
+  if (!rows.threads.empty()) keep_threads(profile, {rows.threads.begin(), rows.threads.end()});
+  if (!rows.names.empty()) keep_zones(profile, {rows.names.begin(), rows.names.end()});
 }
 
 void put_under_thread_names(profiles::Data& data) {

@@ -9,35 +9,31 @@
 #include "runtime/text/quantities.hpp"
 
 namespace zonetrace::trace {
-namespace weighing {
 namespace {
 
 using profiles::CallTree;
 using profiles::Measures;
 
-std::int64_t Measures::*number_of(Metric metric) {
+std::int64_t Measures::*measure_of(Metric metric) {
   return metric == Metric::time      ? &Measures::self
          : metric == Metric::samples ? &Measures::samples
                                      : &Measures::calls;
 }
 
 /// A path of the zone that is being measured, and the caller that the walk up from it has reached.
-struct Climb {
+struct CallerWalk {
   CallTree::Id from, at;
 };
 
 }  // namespace
-}  // namespace weighing
 
 std::string_view name_of(Metric metric) {
   return metric == Metric::time ? "time" : metric == Metric::samples ? "samples" : "calls";
 }
 
-bool has_metric(const profiles::CallTree& tree, Metric metric) {
-  return tree.sum(weighing::number_of(metric)) > 0;
-}
+bool has_metric(const CallTree& tree, Metric metric) { return tree.sum(measure_of(metric)) > 0; }
 
-Result<Metric> choose_metric(const profiles::CallTree& tree, std::optional<Metric> asked) {
+Result<Metric> choose_metric(const CallTree& tree, std::optional<Metric> asked) {
   for (const Metric metric : {Metric::time, Metric::samples, Metric::calls}) {
     if (!has_metric(tree, metric)) continue;
     if (!asked || has_metric(tree, *asked)) return asked.value_or(metric);
@@ -60,23 +56,23 @@ std::vector<WeighedTree::Id> WeighedTree::heaviest_first() const {
   return paths.depth_first([&](Id a, Id b) { return total[a] > total[b]; });
 }
 
-WeighedTree weigh(profiles::CallTree paths, Metric metric) {
+WeighedTree weigh(CallTree paths, Metric metric) {
   WeighedTree tree{std::move(paths), metric};
   tree.self.resize(tree.paths.path_count() + 1);
   tree.total.resize(tree.self.size());
   for (auto id = static_cast<WeighedTree::Id>(tree.paths.path_count()); id > 0; --id) {
-    tree.self[id] = tree.paths[id].measures.*weighing::number_of(metric);
+    tree.self[id] = tree.paths[id].measures.*measure_of(metric);
     profiles::add_to(tree.total[id], tree.self[id]);
     profiles::add_to(tree.total[tree.paths[id].parent], tree.total[id]);
   }
   return tree;
 }
 
-std::vector<bool> recursive_paths(const profiles::CallTree& tree) {
+std::vector<bool> recursive_paths(const CallTree& tree) {
   std::vector<bool> recursive(tree.path_count() + 1);
   std::unordered_map<std::string_view, int> open;
   std::vector<std::string_view> stack;
-  for (const profiles::CallTree::Id id : tree.depth_first()) {
+  for (const CallTree::Id id : tree.depth_first()) {
     for (; stack.size() >= tree[id].level; stack.pop_back()) --open[stack.back()];
     recursive[id] = open[stack.emplace_back(tree[id].name)]++ > 0;
   }
@@ -84,23 +80,22 @@ std::vector<bool> recursive_paths(const profiles::CallTree& tree) {
 }
 
 WeighedTree invert(const WeighedTree& tree, std::size_t levels, double min_share) {
-  using namespace weighing;
   const std::vector<bool> recursive = recursive_paths(tree.paths);
   WeighedTree inverted{{}, tree.metric, {0}, {tree.whole()}};
-  std::deque<std::pair<CallTree::Id, std::vector<Climb>>> to_expand(1);
+  std::deque<std::pair<CallTree::Id, std::vector<CallerWalk>>> to_expand(1);
   for (CallTree::Id id = 1; id <= tree.paths.path_count(); ++id) to_expand[0].second.push_back({id, id});
 
   for (; !to_expand.empty(); to_expand.pop_front()) {
     const CallTree::Id parent = to_expand.front().first;
-    std::map<std::string_view, std::vector<Climb>> by_name;
-    for (const Climb& climb : to_expand.front().second) {
-      if (climb.at != CallTree::root) by_name[tree.paths[climb.at].name].push_back(climb);
+    std::map<std::string_view, std::vector<CallerWalk>> by_name;
+    for (const CallerWalk& walk : to_expand.front().second) {
+      if (walk.at != CallTree::root) by_name[tree.paths[walk.at].name].push_back(walk);
     }
-    for (auto& [name, climbs] : by_name) {
+    for (auto& [name, walks] : by_name) {
       std::int64_t self = 0, total = 0;
-      for (const Climb& climb : climbs) {
-        profiles::add_to(self, tree.self[climb.from]);
-        profiles::add_to(total, recursive[climb.from] ? 0 : tree.total[climb.from]);
+      for (const CallerWalk& walk : walks) {
+        profiles::add_to(self, tree.self[walk.from]);
+        profiles::add_to(total, recursive[walk.from] ? 0 : tree.total[walk.from]);
       }
       if (parent != CallTree::root && tree.share_of(self) < min_share) continue;
 
@@ -108,18 +103,18 @@ WeighedTree invert(const WeighedTree& tree, std::size_t levels, double min_share
       inverted.self.push_back(self);
       inverted.total.push_back(std::max(total, self));
       Measures& sum = inverted.paths.measures(id);
-      for (Climb& climb : climbs) {
-        Measures part = tree.paths[climb.from].measures;
-        if (recursive[climb.from]) {
+      for (CallerWalk& walk : walks) {
+        Measures part = tree.paths[walk.from].measures;
+        if (recursive[walk.from]) {
           part.total = 0;
           part.usage.reset();
           part.counts.clear();
         }
         sum.merge(part);
-        climb.at = tree.paths[climb.at].parent;
+        walk.at = tree.paths[walk.at].parent;
       }
       sum.total = std::max(sum.total, sum.self);
-      if (inverted.paths[id].level < levels) to_expand.emplace_back(id, std::move(climbs));
+      if (inverted.paths[id].level < levels) to_expand.emplace_back(id, std::move(walks));
     }
   }
   return inverted;

@@ -12,6 +12,8 @@ namespace zonetrace::trace {
 namespace diffing {
 namespace {
 
+using profiles::CallTree;
+
 constexpr Metric every_metric[] = {Metric::time, Metric::samples, Metric::calls};
 
 /// A call that never ended counts for as much of a usual one as it got through.
@@ -23,11 +25,11 @@ double calls_done(const profiles::Measures& zone) {
                              finished * static_cast<double>(zone.open_time) / finished_time);
 }
 
-double calls_of(const profiles::CallTree& tree, const std::string& zone, std::string_view run) {
+double calls_of(const CallTree& tree, const std::string& zone, std::string_view run) {
   const NamePattern pattern(zone);
   double calls = 0;
   std::vector<std::string_view> names;
-  for (profiles::CallTree::Id id = 1; id <= tree.path_count(); ++id) {
+  for (CallTree::Id id = 1; id <= tree.path_count(); ++id) {
     if (pattern.matches(tree[id].name)) calls += calls_done(tree[id].measures);
     names.emplace_back(tree[id].name);
   }
@@ -38,12 +40,12 @@ double calls_of(const profiles::CallTree& tree, const std::string& zone, std::st
                 ErrorKind::bad_argument);
 }
 
-std::vector<Weights> weights_within(profiles::CallTree& all, const WeighedTree& tree) {
+std::vector<Weights> weights_within(CallTree& all, const WeighedTree& tree) {
   std::vector<Weights> weights = {
       {true, tree.paths.sum(&profiles::Measures::calls), tree.whole(), tree.whole()}};
-  std::vector<profiles::CallTree::Id> ids(tree.paths.path_count() + 1, profiles::CallTree::root);
-  for (profiles::CallTree::Id id = 1; id < ids.size(); ++id) {
-    const profiles::CallTree::Node& node = tree.paths[id];
+  std::vector<CallTree::Id> ids(tree.paths.path_count() + 1, CallTree::root);
+  for (CallTree::Id id = 1; id < ids.size(); ++id) {
+    const CallTree::Node& node = tree.paths[id];
     ids[id] = all.child(ids[node.parent], node.name);
     weights.resize(all.path_count() + 1);
     weights[ids[id]] = {true, node.measures.calls, tree.self[id], tree.total[id]};
@@ -52,18 +54,17 @@ std::vector<Weights> weights_within(profiles::CallTree& all, const WeighedTree& 
 }
 
 /// Thread by thread, since each has its own waits.
-std::vector<ZoneTimes> times_within(profiles::CallTree& all, const profiles::Data& data,
-                                    const DiffOptions& options) {
+std::vector<ZoneTimes> times_within(CallTree& all, const profiles::Data& data, const DiffOptions& options) {
   std::vector<ZoneTimes> sums(1);
   for (const profiles::Thread& thread : data.threads) {
     const std::vector<ZoneTimes> zones = zone_times(thread, options.rules.keep_lossy);
     const std::vector<bool> counted_above =
         options.flat ? recursive_paths(thread.tree) : std::vector<bool>(zones.size());
-    std::vector<profiles::CallTree::Id> ids(zones.size(), profiles::CallTree::root);
-    for (profiles::CallTree::Id id = 0; id < ids.size(); ++id) {
-      if (id != profiles::CallTree::root)
-        ids[id] = all.child(options.flat ? profiles::CallTree::root : ids[thread.tree[id].parent],
-                            thread.tree[id].name);
+    std::vector<CallTree::Id> ids(zones.size(), CallTree::root);
+    for (CallTree::Id id = 0; id < ids.size(); ++id) {
+      if (id != CallTree::root)
+        ids[id] =
+            all.child(options.flat ? CallTree::root : ids[thread.tree[id].parent], thread.tree[id].name);
       sums.resize(all.path_count() + 1);
       if (!counted_above[id]) sums[ids[id]].merge(zones[id]);
     }
@@ -71,9 +72,9 @@ std::vector<ZoneTimes> times_within(profiles::CallTree& all, const profiles::Dat
   return sums;
 }
 
-Measured measure_run(profiles::CallTree& all, const LoadedProfile& profile, std::string_view name,
+Measured measure_run(CallTree& all, const LoadedProfile& profile, std::string_view name,
                      const DiffOptions& options) {
-  profiles::CallTree tree = profile.data.merged();
+  CallTree tree = profile.data.merged();
   if (tree.path_count() == 0) throw Failure(fmt::format("{} has no zones to compare", name));
   if (options.metric && !has_metric(tree, *options.metric))
     throw Failure(fmt::format("{} holds no {}", name, name_of(*options.metric)), ErrorKind::bad_argument);
@@ -84,7 +85,7 @@ Measured measure_run(profiles::CallTree& all, const LoadedProfile& profile, std:
   run.losses = fmt::format("{}", fmt::join(profile.data.run.losses, "; "));
   run.is_folded = profile.source == ProfileSource::folded;
   std::int64_t estimated_time = 0;
-  for (profiles::CallTree::Id id = 1; id <= tree.path_count(); ++id)
+  for (CallTree::Id id = 1; id <= tree.path_count(); ++id)
     profiles::add_to(estimated_time, tree[id].measures.estimated ? tree[id].measures.self : 0);
   run.is_estimated = estimated_time > tree.sum(&profiles::Measures::self) / 2;
   if (options.rules.per) run.divisor = calls_of(tree, *options.rules.per, name);
@@ -102,10 +103,7 @@ Measured measure_run(profiles::CallTree& all, const LoadedProfile& profile, std:
 
 Result<Metric> common_metric(const Runs& runs) {
   for (const Metric metric : every_metric) {
-    const auto lacks = [metric](const Measured& run) { return run.by(metric).empty(); };
-    if (std::none_of(runs.sides[0].begin(), runs.sides[0].end(), lacks) &&
-        std::none_of(runs.sides[1].begin(), runs.sides[1].end(), lacks))
-      return metric;
+    if (!any_run(runs, [metric](const Measured& run) { return run.by(metric).empty(); })) return metric;
   }
   return Error{
       "OLD and NEW have neither times, samples nor calls in common; 'convert --format folded' can give both "

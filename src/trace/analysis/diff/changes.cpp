@@ -11,20 +11,15 @@ namespace zonetrace::trace::diffing {
 namespace {
 
 using PathId = profiles::CallTree::Id;
-/// For each side, a row's total in each run.
-using Totals = std::array<std::vector<double>, 2>;
 
 Weights weights_in(const Measured& run, Metric metric, PathId id) {
   return id < run.by(metric).size() ? run.by(metric)[id] : Weights();
 }
 
-Totals zone_totals(const Runs& runs, Metric metric, PathId id) {
-  Totals totals;
-  for (std::size_t side = 0; side < 2; ++side) {
-    for (const Measured& run : runs.sides[side])
-      totals[side].push_back(static_cast<double>(weights_in(run, metric, id).total) / run.divisor);
-  }
-  return totals;
+RunValues zone_totals(const Runs& runs, Metric metric, PathId id) {
+  return each_run(runs, [&](const Measured& run) {
+    return static_cast<double>(weights_in(run, metric, id).total) / run.divisor;
+  });
 }
 
 double slow_run_of(std::vector<double> runs) {
@@ -32,7 +27,7 @@ double slow_run_of(std::vector<double> runs) {
   return runs.size() < 2 ? 0 : runs[std::max<std::size_t>(runs.size() / 5, 1)];
 }
 
-Trend trend_of(const Totals& totals, NoiseGauge& gauge) {
+Trend trend_of(const RunValues& totals, NoiseGauge& gauge) {
   Trend trend{median_of(totals[0]), median_of(totals[1]), gauge.noise(totals[0], totals[1])};
   trend.most_change = trend.noise ? gauge.most_change(totals[0], totals[1]) : trend.change();
   const auto [least, largest] = std::minmax_element(totals[0].begin(), totals[0].end());
@@ -44,12 +39,8 @@ Trend trend_of(const Totals& totals, NoiseGauge& gauge) {
 std::vector<Trend> zone_trends(const Runs& runs, Metric metric, PathId id, NoiseGauge& gauge) {
   std::vector<Trend> trends(measure_count, trend_of(zone_totals(runs, metric, id), gauge));
   for (std::size_t measure = total + 1; measure < measure_count && metric == Metric::time; ++measure) {
-    Totals times;
-    for (std::size_t side = 0; side < 2; ++side) {
-      for (const Measured& run : runs.sides[side])
-        times[side].push_back(run.zone(id).by[measure] / run.divisor);
-    }
-    trends[measure] = trend_of(times, gauge);
+    const auto time_in = [&](const Measured& run) { return run.zone(id).by[measure] / run.divisor; };
+    trends[measure] = trend_of(each_run(runs, time_in), gauge);
   }
   return trends;
 }
@@ -59,7 +50,7 @@ Change zone_change(const Runs& runs, Metric metric, PathId id) {
   Change change{"zone", is_whole ? "(all)" : runs.paths.path(id), is_whole ? "(all)" : runs.paths[id].name,
                 metric};
   change.id = id;
-  const Totals totals = zone_totals(runs, metric, id);
+  const RunValues totals = zone_totals(runs, metric, id);
   for (std::size_t side = 0; side < 2; ++side) {
     Amount& amount = change.sides[side];
     std::vector<double> selves, calls, least, most;
@@ -88,8 +79,8 @@ Change zone_change(const Runs& runs, Metric metric, PathId id) {
   return change;
 }
 
-std::map<TimingKey, Totals> timing_totals(const Runs& runs) {
-  std::map<TimingKey, Totals> timings;
+std::map<TimingKey, RunValues> timing_totals(const Runs& runs) {
+  std::map<TimingKey, RunValues> timings;
   for (std::size_t side = 0; side < 2; ++side) {
     for (const Measured& run : runs.sides[side]) {
       for (const auto& [key, time] : run.timings) timings[key][side].push_back(time);
@@ -98,7 +89,7 @@ std::map<TimingKey, Totals> timing_totals(const Runs& runs) {
   return timings;
 }
 
-Change timing_change(const TimingKey& key, const Totals& totals, NoiseGauge& gauge) {
+Change timing_change(const TimingKey& key, const RunValues& totals, NoiseGauge& gauge) {
   Change change{key.first, fmt::format("({}) {}", key.first, key.second), key.second};
   for (std::size_t side = 0; side < 2; ++side) {
     if (!totals[side].empty()) change.sides[side] = {totals[side].size(), median_of(totals[side])};
@@ -146,12 +137,10 @@ std::vector<Change> changes_of(const Runs& runs, Metric metric, const DiffOption
   std::vector<PathId> ids = runs.paths.depth_first();
   // A run that was set aside may have left paths of its own.
   std::erase_if(ids, [&](PathId id) {
-    const auto has_it = [&](const Measured& run) { return weights_in(run, metric, id).present; };
-    return std::none_of(runs.sides[0].begin(), runs.sides[0].end(), has_it) &&
-           std::none_of(runs.sides[1].begin(), runs.sides[1].end(), has_it);
+    return !any_run(runs, [&](const Measured& run) { return weights_in(run, metric, id).present; });
   });
   ids.insert(ids.begin(), profiles::CallTree::root);
-  const std::map<TimingKey, Totals> timings = timing_totals(runs);
+  const std::map<TimingKey, RunValues> timings = timing_totals(runs);
 
   std::vector<Change> changes;
   std::size_t rows_that_matter = timings.size();
@@ -174,7 +163,7 @@ std::vector<Change> changes_of(const Runs& runs, Metric metric, const DiffOption
   for (std::size_t row = 0; row < ids.size(); ++row) {
     Change& change = changes[row];
     if (!change.is_comparable()) continue;
-    const Totals totals = zone_totals(runs, metric, ids[row]);
+    const RunValues totals = zone_totals(runs, metric, ids[row]);
     change.noise = (change.matters ? large : tiny).noise(totals[0], totals[1]);
     if (change.matters) change.trends = zone_trends(runs, metric, ids[row], large);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <optional>
@@ -81,6 +82,21 @@ struct Runs {
   /// The name of a run of NEW that was set aside for its losses, and in which a call hung.
   std::optional<std::string> lossy_hang;
 };
+
+/// For each side, a number of each run.
+using RunValues = std::array<std::vector<double>, 2>;
+
+RunValues each_run(const Runs& runs, auto number_of) {
+  RunValues values;
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (const Measured& run : runs.sides[side]) values[side].push_back(static_cast<double>(number_of(run)));
+  }
+  return values;
+}
+
+bool any_run(const Runs& runs, auto test) {
+  return std::ranges::any_of(runs.sides[0], test) || std::ranges::any_of(runs.sides[1], test);
+}
 
 /// Start times and frame percentiles, in nanoseconds. `tree` is the profile's, merged.
 std::map<TimingKey, double> timings_of(const LoadedProfile& profile, const profiles::CallTree& tree,

@@ -15,6 +15,9 @@ constexpr std::array<std::string_view, measure_count> measure_phrases = {
     "", " without its waits for a CPU", " with each call cut to the 90th percentile",
     " with each call cut to the median", " with each call cut to the 20th percentile"};
 
+/// A gate that cannot tell may have a hundred rows to say it of.
+constexpr std::size_t most_doubts = 8;
+
 constexpr std::string_view in_turns = "runs of both builds in turns, or on a quiet machine, would tell";
 
 class RowJudge {
@@ -92,13 +95,9 @@ class RowJudge {
   /// New threads that have no zones make the others wait too, but they add to the program's CPU time.
   bool waits_for_other_programs() const {
     if (!is_only_waiting()) return false;
-    std::array<std::vector<double>, 2> cpu_times;
-    for (std::size_t side = 0; side < 2; ++side) {
-      for (const Measured& run : runs_.sides[side]) {
-        if (!run.cpu_time) return !was_quiet(0);
-        cpu_times[side].push_back(static_cast<double>(*run.cpu_time) / run.divisor);
-      }
-    }
+    if (any_run(runs_, [](const Measured& run) { return !run.cpu_time; })) return !was_quiet(0);
+    const RunValues cpu_times =
+        each_run(runs_, [](const Measured& run) { return static_cast<double>(*run.cpu_time) / run.divisor; });
     return !exceeds(median_of(cpu_times[0]), median_of(cpu_times[1]));
   }
 
@@ -284,8 +283,6 @@ class RowJudge {
   double slight_;
 };
 
-}  // namespace
-
 std::vector<Judgement> judge(const Runs& runs, const std::vector<Change>& changes, const DiffRules& rules) {
   std::vector<Judgement> judgements;
   judgements.reserve(changes.size());
@@ -301,6 +298,7 @@ std::vector<Judgement> judge(const Runs& runs, const std::vector<Change>& change
   return judgements;
 }
 
+/// Sentences on what keeps the gate from judging any row.
 std::vector<std::string> doubts_of_runs(const Runs& runs, const DiffRules& rules) {
   std::vector<std::string> doubts;
   for (const auto& side : runs.sides) {
@@ -345,12 +343,8 @@ std::vector<std::string> doubts_of_lengths(const Runs& runs, const std::vector<C
                                            const DiffRules& rules) {
   const Change* const loop = largest_repeated_zone(changes);
   if (loop == nullptr || rules.per || loop->metric == Metric::calls) return {};
-  std::array<double, 2> lengths{};
-  for (std::size_t side = 0; side < 2; ++side) {
-    std::vector<double> all;
-    for (const Measured& run : runs.sides[side]) all.push_back(static_cast<double>(run.duration));
-    lengths[side] = median_of(all);
-  }
+  const RunValues durations = each_run(runs, [](const Measured& run) { return run.duration; });
+  const std::array lengths{median_of(durations[0]), median_of(durations[1])};
   const auto& [before, after] = loop->sides;
   const double factor = 1 + *rules.fail_above / 100;
   if (std::abs(lengths[1] - lengths[0]) >= 0.05 * lengths[0] || *after.calls >= *before.calls ||
@@ -360,6 +354,34 @@ std::vector<std::string> doubts_of_lengths(const Runs& runs, const std::vector<C
       fmt::format("the runs are equally long, but NEW got through fewer and slower calls of '{0}'; --per "
                   "'{0}' would tell",
                   loop->name)};
+}
+
+}  // namespace
+
+std::vector<Judgement> apply_gate(const Runs& runs, const std::vector<Change>& changes,
+                                  const DiffRules& rules, Diff& diff) {
+  std::vector<std::string> doubts = doubts_of_runs(runs, rules);
+  std::vector<Judgement> rows(changes.size(), {Verdict::unknown});
+  if (doubts.empty()) {
+    rows = judge(runs, changes, rules);
+    doubts = doubts_of_unusable_runs(runs);
+    std::ranges::move(doubts_of_lengths(runs, changes, rules), std::back_inserter(doubts));
+    for (const Judgement& row : rows) {
+      if (row.verdict != Verdict::passed)
+        (row.verdict == Verdict::failed ? diff.failures : doubts).push_back(row.sentence);
+    }
+  }
+  diff.verdict = !diff.failures.empty() ? Verdict::failed
+                 : !doubts.empty()      ? Verdict::unknown
+                                        : Verdict::passed;
+  if (doubts.size() > most_doubts + 1) {
+    const std::size_t more = doubts.size() - most_doubts;
+    doubts.resize(most_doubts);
+    doubts.push_back(fmt::format("likewise for {} more rows; the column verdict names them", more));
+  }
+  for (const std::string& doubt : doubts)
+    (diff.verdict == Verdict::failed ? diff.warnings : diff.failures).push_back("cannot tell: " + doubt);
+  return rows;
 }
 
 }  // namespace zonetrace::trace::diffing

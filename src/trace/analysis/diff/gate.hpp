@@ -13,13 +13,8 @@ struct Judgement {
   bool old_hung = false;
 };
 
-/// One for each change. The rules have a threshold.
-std::vector<Judgement> judge(const Runs& runs, const std::vector<Change>& changes, const DiffRules& rules);
-
-/// Sentences on what keeps the gate from judging any row, or from passing although every row did.
-std::vector<std::string> doubts_of_runs(const Runs& runs, const DiffRules& rules);
-std::vector<std::string> doubts_of_unusable_runs(const Runs& runs);
-std::vector<std::string> doubts_of_lengths(const Runs& runs, const std::vector<Change>& changes,
-                                           const DiffRules& rules);
+/// Gives each change's verdict, and the whole's to `diff`. The rules have a threshold.
+std::vector<Judgement> apply_gate(const Runs& runs, const std::vector<Change>& changes,
+                                  const DiffRules& rules, Diff& diff);
 
 }  // namespace zonetrace::trace::diffing

@@ -22,14 +22,14 @@ double chance_within(double angle, std::size_t freedom) {
   return odd ? (angle + std::sin(angle) * sum) * 2 / std::numbers::pi : std::sin(angle) * sum;
 }
 
-struct Centre {
+struct TrimmedMean {
   std::size_t kept;
   double mean;
   /// Of the deviations, with each trimmed value counted as its nearest kept one.
   double squares;
 };
 
-Centre centre_of(std::vector<double> sorted, std::size_t trimmed) {
+TrimmedMean trimmed_mean(std::vector<double> sorted, std::size_t trimmed) {
   const auto first = sorted.begin() + static_cast<std::ptrdiff_t>(trimmed);
   const auto last = sorted.end() - static_cast<std::ptrdiff_t>(trimmed);
   const auto mean = [](auto from, auto to) {
@@ -51,8 +51,8 @@ struct Difference {
 
 Difference difference_of(const std::vector<double>& before, const std::vector<double>& after,
                          std::size_t fifths) {
-  const Centre a = centre_of(before, before.size() * fifths / 5);
-  const Centre b = centre_of(after, after.size() * fifths / 5);
+  const TrimmedMean a = trimmed_mean(before, before.size() * fifths / 5);
+  const TrimmedMean b = trimmed_mean(after, after.size() * fifths / 5);
   const std::size_t freedom = a.kept + b.kept - 2;
   const double variance = (a.squares + b.squares) / static_cast<double>(freedom);
   return {b.mean - a.mean,

@@ -8,34 +8,36 @@
 namespace zonetrace::trace::diffing {
 namespace {
 
-/// A gate that cannot tell may have a hundred rows to say it of.
-constexpr std::size_t most_doubts = 8;
-
 /// Times have their unit only if all rows are times.
-std::vector<Column> diff_columns(Metric metric) {
+std::vector<Column> diff_columns(Metric metric, const DiffOptions& options) {
+  using enum ColumnType;
   const Unit unit = metric == Metric::time ? Unit::duration : Unit::none;
-  return {{"path"},
-          {"name"},
-          {"status"},
-          {"unit"},
-          {"old_total", unit},
-          {"new_total", unit},
-          {"total_change", unit},
-          {"old_self", unit},
-          {"new_self", unit},
-          {"self_change", unit},
-          {"growth", Unit::percent},
-          {"old_calls"},
-          {"new_calls"},
-          {"failed"},
-          {"kind"},
-          {"noise", Unit::percent},
-          {"stands_out"},
-          {"old_runs"},
-          {"new_runs"},
-          {"verdict"},
-          {"steady_growth", Unit::percent},
-          {"steady_noise", Unit::percent}};
+  // Counts per call of a zone are reals, while the start and frame times of sets are always integers.
+  const ColumnType weight = !options.rules.per || metric == Metric::time ? integer
+                            : options.sets                               ? number
+                                                                         : real;
+  return {{"path", {}, text},
+          {"name", {}, text},
+          {"status", {}, text},
+          {"unit", {}, text},
+          {"old_total", unit, weight},
+          {"new_total", unit, weight},
+          {"total_change", unit, weight},
+          {"old_self", unit, weight},
+          {"new_self", unit, weight},
+          {"self_change", unit, weight},
+          {"growth", Unit::percent, real},
+          {"old_calls", {}, integer},
+          {"new_calls", {}, integer},
+          {"failed", {}, integer},
+          {"kind", {}, text},
+          {"noise", Unit::percent, real},
+          {"stands_out", {}, integer},
+          {"old_runs", {}, integer},
+          {"new_runs", {}, integer},
+          {"verdict", {}, text},
+          {"steady_growth", Unit::percent, real},
+          {"steady_noise", Unit::percent, real}};
 }
 
 /// Null unless there are runs enough to choose one.
@@ -122,33 +124,6 @@ std::vector<std::string> main_columns_for(const std::vector<Change>& changes) {
   return {"old_total", "new_total", "growth", "self_change", "old_calls", "new_calls", "status", "path"};
 }
 
-/// Gives each row's verdict, and the whole's to `diff`.
-std::vector<Judgement> apply_gate(const Runs& runs, const std::vector<Change>& changes,
-                                  const DiffRules& rules, Diff& diff) {
-  std::vector<std::string> doubts = doubts_of_runs(runs, rules);
-  std::vector<Judgement> rows(changes.size(), {Verdict::unknown});
-  if (doubts.empty()) {
-    rows = judge(runs, changes, rules);
-    doubts = doubts_of_unusable_runs(runs);
-    std::ranges::move(doubts_of_lengths(runs, changes, rules), std::back_inserter(doubts));
-    for (const Judgement& row : rows) {
-      if (row.verdict != Verdict::passed)
-        (row.verdict == Verdict::failed ? diff.failures : doubts).push_back(row.sentence);
-    }
-  }
-  diff.verdict = !diff.failures.empty() ? Verdict::failed
-                 : !doubts.empty()      ? Verdict::unknown
-                                        : Verdict::passed;
-  if (doubts.size() > most_doubts + 1) {
-    const std::size_t more = doubts.size() - most_doubts;
-    doubts.resize(most_doubts);
-    doubts.push_back(fmt::format("likewise for {} more rows; the column verdict names them", more));
-  }
-  for (const std::string& doubt : doubts)
-    (diff.verdict == Verdict::failed ? diff.warnings : diff.failures).push_back("cannot tell: " + doubt);
-  return rows;
-}
-
 }  // namespace
 
 Diff report(const Runs& runs, Metric metric, const DiffOptions& options) {
@@ -158,7 +133,7 @@ Diff report(const Runs& runs, Metric metric, const DiffOptions& options) {
   const DiffRules& rules = options.rules;
 
   Diff diff;
-  TableBuilder rows(diff_columns(metric));
+  TableBuilder rows(diff_columns(metric, options));
   std::int64_t hidden = 0;
   const std::vector<Judgement> judgements =
       rules.fail_above ? apply_gate(runs, changes, rules, diff) : std::vector<Judgement>(changes.size());
