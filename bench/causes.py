@@ -3,7 +3,6 @@
 cmake --build --preset release --target zonetrace planted_causes && sudo python3 bench/causes.py
 """
 
-import argparse
 import json
 import subprocess
 import sys
@@ -11,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-BUILD = Path(__file__).resolve().parents[1] / "build/release"
+from harness import BUILD, parser_for
 
 # The zone: the causes that are right for the first row, and the thread that it must name.
 PLANTED: dict[str, tuple[set[str], str | None]] = {
@@ -24,13 +23,13 @@ PLANTED: dict[str, tuple[set[str], str | None]] = {
 }
 
 
-def why(zonetrace: Path, trace: Path, zone: str, *flags: str) -> list[dict[str, Any]]:
-    command = [str(zonetrace), "why", str(trace), "--name", zone, "--format", "json", *flags]
+def why(zonetrace: str, trace: Path, zone: str, *flags: str) -> list[dict[str, Any]]:
+    command = [zonetrace, "why", str(trace), "--name", zone, "--format", "json", *flags]
     rows: list[dict[str, Any]] = json.loads(subprocess.check_output(command))
     return rows
 
 
-def mistake(zonetrace: Path, trace: Path, zone: str) -> str | None:
+def mistake(zonetrace: str, trace: Path, zone: str) -> str | None:
     """What `why` said, if that is not what was planted."""
     causes, thread = PLANTED[zone]
     first = why(zonetrace, trace, zone)[0]
@@ -46,12 +45,11 @@ def mistake(zonetrace: Path, trace: Path, zone: str) -> str | None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--zonetrace", type=Path, default=BUILD / "zonetrace")
+    parser = parser_for(__doc__)
     parser.add_argument("--program", type=Path, default=BUILD / "planted_causes")
     parser.add_argument("--runs", type=int, default=20)
     options = parser.parse_args()
-    zonetrace, program = options.zonetrace.resolve(), options.program.resolve()
+    zonetrace, program = options.zonetrace, options.program.resolve()
 
     missed = False
     # Beside the program, as /tmp may be in memory, where a synced write does not wait.
@@ -60,7 +58,7 @@ def main() -> int:
         for zone in PLANTED:
             mistakes = []
             for _ in range(options.runs):
-                record = [str(zonetrace), "record", "-o", str(trace), "--", str(program), zone]
+                record = [zonetrace, "record", "-o", str(trace), "--", str(program), zone]
                 done = subprocess.run(record, cwd=folder, capture_output=True, text=True)
                 if done.returncode != 0:
                     sys.exit(done.stderr)

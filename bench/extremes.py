@@ -11,6 +11,8 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from harness import parser_for
+
 # Linear work gives 10 and quadratic work 100. Sorting, and tables that outgrow the caches, lie between.
 MOST_GROWTH = 30
 # A shorter run is mostly the start of the process.
@@ -139,23 +141,16 @@ def measure(options: argparse.Namespace, shape: Shape, items: int) -> dict[str, 
         with Path(scratch, "trace").open("w") as trace:
             trace.writelines(shape(items))
         return {
-            name: cpu_seconds(
-                [str(options.zonetrace.resolve()), *arguments], Path(scratch), options.most_seconds
-            )
+            name: cpu_seconds([options.zonetrace, *arguments], Path(scratch), options.most_seconds)
             for name, arguments in JOBS.items()
         }
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--items", type=int, default=1_000_000, help="N")
     parser.add_argument("--shapes", default="*", help=f"a pattern, for some of: {', '.join(SHAPES)}")
     parser.add_argument("--most-seconds", type=int, default=60, help="of CPU time, for one command")
-    parser.add_argument(
-        "--zonetrace",
-        type=Path,
-        default=Path(__file__).parents[1] / "build/release/zonetrace",
-    )
     options = parser.parse_args()
 
     print(f"growth from N/10 to N, and seconds at N; ! marks more than {MOST_GROWTH}")

@@ -1,13 +1,13 @@
 #!/usr/bin/env python3
 """Converts a text trace to Perfetto's protobuf, and measures the load of the one against the other."""
 
-import argparse
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from load import QUERY, Job, report
+from harness import Job, parser_for, report, take_turns
+from load import load
 
 ROWS = (
     "select count(*), total(ts % 1000003), total(dur) from sched union all "
@@ -23,15 +23,13 @@ def measure(zonetrace: str, text: Path, protobuf: Path, rounds: int) -> bool:
     if sums[0] != sums[1]:
         sys.exit("the two files do not hold the same rows")
 
-    old, new = (Job([zonetrace, "query", str(path), QUERY]) for path in (text, protobuf))
-    for _ in range(rounds + 1):
-        old.run()
-        new.run()
+    old, new = load(zonetrace, text), load(zonetrace, protobuf)
+    take_turns([old, new], rounds)
 
     size, took = protobuf.stat().st_size, conversion.seconds[0]
     report("size / text", size / text.stat().st_size, None, f"{size / 1e6:.0f} MB")
     report("conversion / load of the text", took / old.median, None, f"{took:.1f} s")
-    times = f"{new.median * 1e3:.0f} ms against {old.median * 1e3:.0f} ms"
+    times = f"{new.milliseconds} against {old.milliseconds}"
     peaks = f"{new.peak_bytes / 1e6:.1f} MB against {old.peak_bytes / 1e6:.1f} MB"
     met = [
         report("load time / text's", new.median / old.median, 1, times),
@@ -41,10 +39,8 @@ def measure(zonetrace: str, text: Path, protobuf: Path, rounds: int) -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__, rounds=21)
     parser.add_argument("trace", type=Path, help="a plain text trace of about 250 MB")
-    parser.add_argument("--rounds", type=int, default=21, help="the median of this many runs counts")
-    parser.add_argument("--zonetrace", default=str(Path(__file__).parents[1] / "build/release/zonetrace"))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         protobuf = Path(scratch) / "trace.pftrace"

@@ -6,13 +6,14 @@ import itertools
 import os
 import re
 import resource
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
+
+from harness import Job, parser_for, report, take_turns
 
 import zonetrace
 
@@ -62,63 +63,46 @@ def work(name: str, path: str) -> None:
         import pandas  # noqa: F401 (neither side is charged for it)
     started = time.perf_counter()
     rows = WORK[name](path)
-    print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000, rows)
+    print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024, rows)
 
 
-Run = Callable[[], list[float]]
+class Inside(Job):
+    """One piece of WORK, which times itself, and so leaves out the start of Python."""
+
+    def __init__(self, name: str, path: Path) -> None:
+        super().__init__([sys.executable, "-W", "ignore", __file__, "--work", name, path])
+
+    def run(self) -> None:
+        seconds, peak_bytes, rows = subprocess.check_output(self.command).split()
+        self.seconds.append(float(seconds))
+        self.peak_bytes, self.rows = max(self.peak_bytes, int(peak_bytes)), int(rows)
 
 
-def inside(name: str, path: Path) -> Run:
-    """Seconds, peak MB and rows."""
-    command = [sys.executable, "-W", "ignore", __file__, "--work", name, str(path)]
-    return lambda: [float(word) for word in subprocess.check_output(command).split()]
-
-
-def whole(*command: str | Path) -> Run:
-    def run() -> list[float]:
-        started = time.perf_counter()
-        subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-        return [time.perf_counter() - started]
-
-    return run
-
-
-def medians(rounds: int, *runs: Run) -> list[list[float]]:
-    """In turns, so that a noisy moment falls on all of them."""
-    results = [[run() for run in runs] for _ in range(rounds)]
-    return [list(map(statistics.median, zip(*each, strict=True))) for each in zip(*results, strict=True)]
-
-
-def report(name: str, top: float, bottom: float, least: float = 0, most: float = 0) -> bool:
-    met = least <= top / bottom <= (most or float("inf"))
-    verdict = f"{'meets' if met else 'MISSES'} {least or most:g}" if least or most else ""
-    print(f"{name:<44}{top / bottom:>6.2f}  {verdict:<12}{top:.3f} against {bottom:.3f}", flush=True)
-    return met
-
-
-def measure_load(program: Path, trace: Path, rounds: int) -> bool:
-    script = f"import zonetrace; zonetrace.load({str(trace)!r})"
-    command, call, process = medians(
-        rounds,
-        whole(program, "query", trace, "select count(*) from sched"),
-        inside("load", trace),
-        whole(sys.executable, "-c", script),
+def compare(name: str, top: Job, bottom: Job, least: float = 0, most: float | None = None) -> bool:
+    return report(
+        name, top.median / bottom.median, most, f"{top.milliseconds} against {bottom.milliseconds}", least
     )
-    report("a whole Python process / the command, s", process[0], command[0])
-    return report("load / the command, s", call[0], command[0], most=1.1)
 
 
-def measure_frame(_: Path, trace: Path, rounds: int) -> bool:
-    frame, loop, sifting = medians(
-        rounds, *(inside(name, trace) for name in ("frame", "loop", "sifting loop"))
-    )
-    if not frame[2] == loop[2] == sifting[2]:
-        sys.exit(f"the data frames differ: {frame[2]} rows against {loop[2]} and {sifting[2]}")
-    report("a loop that sifts lines first / frame, s", sifting[0], frame[0])
-    return report("a plain loop / load and data frame, s", loop[0], frame[0], least=30)
+def measure_load(program: str, trace: Path, rounds: int) -> bool:
+    command = Job([program, "query", trace, "select count(*) from sched"])
+    call = Inside("load", trace)
+    process = Job([sys.executable, "-c", f"import zonetrace; zonetrace.load({str(trace)!r})"])
+    take_turns([command, call, process], rounds)
+    compare("a whole Python process / the command", process, command)
+    return compare("load / the command", call, command, most=1.1)
 
 
-def measure_batch(program: Path, trace: Path, rounds: int) -> bool:
+def measure_frame(_: str, trace: Path, rounds: int) -> bool:
+    frame, loop, sifting = (Inside(name, trace) for name in ("frame", "loop", "sifting loop"))
+    take_turns([frame, loop, sifting], rounds)
+    if not frame.rows == loop.rows == sifting.rows:
+        sys.exit(f"the data frames differ: {frame.rows} rows against {loop.rows} and {sifting.rows}")
+    compare("a loop that sifts lines first / frame", sifting, frame)
+    return compare("a plain loop / load and data frame", loop, frame, least=30)
+
+
+def measure_batch(program: str, trace: Path, rounds: int) -> bool:
     with tempfile.TemporaryDirectory() as scratch, trace.open("rb") as text:
         piece, few, many = Path(scratch, "piece"), Path(scratch, "few"), Path(scratch, "many")
         piece.write_bytes(b"".join(itertools.islice(text, 50_000)))
@@ -126,31 +110,22 @@ def measure_batch(program: Path, trace: Path, rounds: int) -> bool:
             folder.mkdir()
             for number in range(count):
                 os.link(piece, folder / str(number))
-        one, two, fewer, command_on_one, command_on_two = medians(
-            rounds,
-            inside("batch on 1", many),
-            inside("batch on 2", many),
-            inside("batch on 2", few),
-            *(whole(program, "query", many, "--sql", QUERY, "--jobs", jobs) for jobs in "12"),
-        )
-    return all(
-        [
-            report("batch of 200: one core / two, s", one[0], two[0], least=1.7),
-            report("query of 200: one core / two, s", command_on_one[0], command_on_two[0], least=1.7),
-            report("peak memory: 200 traces / 20, MB", two[1], fewer[1], most=1.1),
-        ]
-    )
+        one, two, fewer = Inside("batch on 1", many), Inside("batch on 2", many), Inside("batch on 2", few)
+        commands = [Job([program, "query", many, "--sql", QUERY, "--jobs", jobs]) for jobs in "12"]
+        take_turns([one, two, fewer, *commands], rounds)
+    met = [
+        compare("batch of 200: one core / two", one, two, least=1.7),
+        compare("query of 200: one core / two", commands[0], commands[1], least=1.7),
+        report("peak memory: 200 traces / 20", two.peak_bytes / fewer.peak_bytes, 1.1, two.megabytes),
+    ]
+    return all(met)
 
 
 def main() -> int:
     parts = {"load": measure_load, "frame": measure_frame, "batch": measure_batch}
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__, rounds=5)
     parser.add_argument("trace", type=Path, help="a plain text trace of about 250 MB, with a TGID column")
     parser.add_argument("--only", choices=parts)
-    parser.add_argument("--rounds", type=int, default=5, help="the median of this many runs counts")
-    parser.add_argument(
-        "--zonetrace", type=Path, default=Path(__file__).parents[1] / "build/release/zonetrace"
-    )
     parser.add_argument("--work", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.work:

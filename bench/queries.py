@@ -1,15 +1,11 @@
 #!/usr/bin/env python3
 """Times the everyday queries of docs/tables.md, each as a ratio to the load in the same run."""
 
-import argparse
 import re
 import statistics
 import sys
-from pathlib import Path
 
-from load import Job, report
-
-ROOT = Path(__file__).resolve().parents[1]
+from harness import ROOT, Job, parser_for, report, take_turns
 
 
 def everyday_queries() -> dict[str, str]:
@@ -19,10 +15,8 @@ def everyday_queries() -> dict[str, str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__, rounds=9)
     parser.add_argument("trace", help="an Android trace of about 250 MB")
-    parser.add_argument("--rounds", type=int, default=9, help="the median of this many runs counts")
-    parser.add_argument("--zonetrace", default=str(ROOT / "build/release/zonetrace"))
     options = parser.parse_args()
 
     def job(sql: str) -> Job:
@@ -31,11 +25,9 @@ def main() -> int:
     # A process for each, so that no query finds an index that another has built.
     load = job("select 1")
     queries = {title: job(sql) for title, sql in everyday_queries().items()}
-    for _ in range(options.rounds + 1):
-        for each in [load, *queries.values()]:
-            each.run()
+    take_turns([load, *queries.values()], options.rounds)
 
-    print(f"the load takes {load.median * 1e3:.0f} ms; each query adds this share of it")
+    print(f"the load takes {load.milliseconds}; each query adds this share of it")
     met = []
     for title, query in queries.items():
         added = statistics.median(a - b for a, b in zip(query.seconds[1:], load.seconds[1:], strict=True))

@@ -1,12 +1,11 @@
 // Times a load of Chrome's JSON, with every table built, beside simdjson's bare parse of the same file.
 #include <simdjson.h>
 
-#include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <functional>
 #include <vector>
 
+#include "timing.hpp"
 #include "zonetrace/trace.hpp"
 
 namespace {
@@ -15,19 +14,6 @@ struct Timed {
   const char* name;
   std::function<bool()> work;
   std::vector<double> milliseconds;
-
-  bool run() {
-    const auto start = std::chrono::steady_clock::now();
-    const bool done = work();
-    milliseconds.push_back(
-        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
-    return done;
-  }
-
-  double median() {
-    std::sort(milliseconds.begin(), milliseconds.end());
-    return milliseconds[milliseconds.size() / 2];
-  }
 };
 
 }  // namespace
@@ -54,13 +40,15 @@ int main(int argc, char** argv) {
   // In turns, so that a noisy moment falls on all of them.
   for (int round = 0; round < 7; ++round) {
     for (Timed& job : jobs) {
-      if (job.run()) continue;
+      bool done = false;
+      job.milliseconds.push_back(nanoseconds_each([&] { done = job.work(); }) / 1e6);
+      if (done) continue;
       std::fprintf(stderr, "%s cannot read it\n", job.name);
       return 1;
     }
   }
   for (Timed& job : jobs) {
-    std::printf("%-36s%7.0f ms   zonetrace takes %.2f times that\n", job.name, job.median(),
-                jobs.front().median() / job.median());
+    std::printf("%-36s%7.0f ms   zonetrace takes %.2f times that\n", job.name, median(job.milliseconds),
+                median(jobs.front().milliseconds) / median(job.milliseconds));
   }
 }

@@ -3,11 +3,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <vector>
 
+#include "timing.hpp"
 #include "zonetrace/counters.hpp"
 #include "zonetrace/profiler.hpp"
 
@@ -37,19 +36,6 @@ std::vector<int> open_bare(const Group& group) {
   return files;
 }
 
-template <class Work>
-double nanoseconds_each(Work work) {
-  constexpr int times = 500;
-  const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < times; ++i) work();
-  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / times;
-}
-
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
-}
-
 void measure(const Group& group) {
   std::string title;
   for (const std::string& name : group.names) title.append(title.empty() ? "" : ",").append(name);
@@ -60,15 +46,16 @@ void measure(const Group& group) {
   }
   auto set = *zonetrace::counters::CounterSet::open(group.names, {.user_only = true});
   zonetrace::Profiler profiler({.counters = group.names});
+  const auto enter_zone = [&] {
+    const zonetrace::Zone zone(profiler, "zone", zonetrace::ZoneDetail::counters);
+  };
+  constexpr int times = 500;
   std::vector<double> bare, samples, zones;
   for (int round = 0; round < 401; ++round) {
     std::uint64_t values[16];
-    bare.push_back(nanoseconds_each([&] { return read(files[0], values, sizeof values); }));
-    samples.push_back(nanoseconds_each([&] { return set.sample(); }) / bare.back());
-    zones.push_back(nanoseconds_each([&] {
-                      const zonetrace::Zone zone(profiler, "zone", zonetrace::ZoneDetail::counters);
-                    }) /
-                    bare.back());
+    bare.push_back(nanoseconds_each([&] { return read(files[0], values, sizeof values); }, times));
+    samples.push_back(nanoseconds_each([&] { return set.sample(); }, times) / bare.back());
+    zones.push_back(nanoseconds_each(enter_zone, times) / bare.back());
   }
   std::printf("%-50s read %4.0f ns, sample %.2f of it, zone %.2f\n", title.c_str(), median(bare),
               median(samples), median(zones));

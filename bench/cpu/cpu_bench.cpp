@@ -6,15 +6,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "timing.hpp"
 #include "zonetrace/cpu.hpp"
 
 namespace {
@@ -27,12 +26,10 @@ using Work = std::function<bool()>;
 }
 
 double microseconds_of(const Work& work, int repeats) {
-  const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < repeats; ++i) {
+  const auto checked = [&] {
     if (!work()) give_up("the work that is timed failed");
-  }
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() /
-         repeats;
+  };
+  return nanoseconds_each(checked, repeats) / 1000;
 }
 
 /// libcpuinfo detects once in a process, as most programs will, so each try gets a new one.
@@ -52,11 +49,6 @@ double microseconds_in_new_process(const Work& work) {
   close(ends[0]);
   waitpid(child, nullptr, 0);
   return time;
-}
-
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
 }
 
 /// Takes turns, so that a change in the machine's speed falls on both.

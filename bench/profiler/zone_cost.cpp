@@ -1,6 +1,5 @@
 // What one zone costs, as a ratio to two bare reads of the cycle counter. Each case is measured in many
 // short rounds spread over the run, each beside its own baseline, and the median ratio is printed.
-#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdio>
@@ -10,6 +9,7 @@
 #include <vector>
 
 #include "runtime/profiler/cycle_counter.hpp"
+#include "timing.hpp"
 #include "zonetrace/profiler.hpp"
 
 namespace {
@@ -78,18 +78,6 @@ inline void work() { asm volatile("" ::: "memory"); }
   }
 }
 
-double nanoseconds_per_zone(void (*run)()) {
-  const auto start = std::chrono::steady_clock::now();
-  run();
-  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() /
-         zones_in_a_round;
-}
-
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
-}
-
 struct Case {
   const char* name;
   void (*run)();
@@ -117,8 +105,8 @@ void measure(Case& c) {
   ZT_ZONE("parent");
   c.run();
   for (int round = 0; round < rounds_in_a_pass; ++round) {
-    const double baseline = nanoseconds_per_zone(two_reads);
-    c.times.push_back(nanoseconds_per_zone(c.run) * c.fewer);
+    const double baseline = nanoseconds_each(two_reads) / zones_in_a_round;
+    c.times.push_back(nanoseconds_each(c.run) / zones_in_a_round * c.fewer);
     c.ratios.push_back(c.times.back() / baseline);
   }
   done = true;

@@ -1,7 +1,0 @@
-if(TARGET zonetrace_trace)
-  find_package(simdjson REQUIRED)
-  add_executable(chrome_load EXCLUDE_FROM_ALL chrome_load.cpp)
-  zonetrace_configure(chrome_load)
-  target_link_libraries(chrome_load PRIVATE zonetrace::trace simdjson::simdjson)
-  add_dependencies(bench chrome_load)
-endif()

@@ -1,6 +1,0 @@
-if(ZONETRACE_PLATFORM STREQUAL linux)
-  add_executable(sample_cost_bench EXCLUDE_FROM_ALL sample_cost.cpp)
-  zonetrace_configure(sample_cost_bench)
-  target_link_libraries(sample_cost_bench PRIVATE zonetrace::runtime)
-  add_dependencies(bench sample_cost_bench)
-endif()

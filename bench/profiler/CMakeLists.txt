@@ -1,6 +1,0 @@
-foreach(name zone_cost zone_accuracy)
-  add_executable(${name}_bench EXCLUDE_FROM_ALL ${name}.cpp)
-  zonetrace_configure(${name}_bench)
-  target_link_libraries(${name}_bench PRIVATE zonetrace::runtime)
-  add_dependencies(bench ${name}_bench)
-endforeach()
