@@ -86,34 +86,31 @@ void write_timeline_frame(const Model& model, const TimelineFrame& frame, bool a
   namespace f = field::frame_timeline;
   const Timestamp start = actual ? frame.ts : frame.expected_ts;
   const Duration dur = actual ? frame.dur : frame.expected_dur;
-  const auto write = [&](Timestamp ts, std::uint32_t kind, auto fill) {
+  const auto write = [&](Timestamp ts, std::uint32_t tag, auto fill) {
     write_packet(out, fact_sequence, [&](Proto& packet) {
       packet.number(field::packet::timestamp, ts)
           .nest(field::packet::frame_timeline_event, [&](Proto& event) {
-            event.nest(kind, [&](Proto& part) { fill(part.number(field::display_frame::cookie, cookie)); });
+            event.nest(tag, [&](Proto& part) { fill(part.number(field::timeline_frame::cookie, cookie)); });
           });
     });
   };
   if (start == no_time) return;
-  if (frame.layer == none) {
-    write(start, actual ? f::actual_display : f::expected_display, [&](Proto& part) {
-      namespace d = field::display_frame;
-      part.number(d::token, frame.token).number(d::pid, pid_or(model, frame.upid, 0));
-      if (!actual) return;
-      part.number(d::present_type, frame.present_type).number(d::jank_type, frame.jank_type);
-      part.number(d::on_time_finish, frame.on_time_finish).number(d::gpu_composition, frame.gpu_composition);
-    });
-  } else {
-    write(start, actual ? f::actual_surface : f::expected_surface, [&](Proto& part) {
-      namespace s = field::surface_frame;
-      part.number(s::token, frame.token).number(s::display_token, frame.display_token);
-      part.number(s::pid, pid_or(model, frame.upid, 0)).text(s::layer_name, model.strings[frame.layer]);
-      if (!actual) return;
-      part.number(s::present_type, frame.present_type).number(s::jank_type, frame.jank_type);
-      part.number(s::on_time_finish, frame.on_time_finish).number(s::gpu_composition, frame.gpu_composition);
-      if (frame.is_placeholder()) part.number(s::prediction_type, field::prediction::expired);
-    });
-  }
+  const bool of_surface = frame.layer != none;
+  const field::FrameFields& own = of_surface ? field::surface_frame : field::display_frame;
+  const std::uint32_t kind = of_surface ? (actual ? f::actual_surface : f::expected_surface)
+                                        : (actual ? f::actual_display : f::expected_display);
+  write(start, kind, [&](Proto& part) {
+    part.number(field::timeline_frame::token, frame.token).number(own.pid, pid_or(model, frame.upid, 0));
+    if (of_surface) {
+      part.number(field::surface::display_token, frame.display_token);
+      part.text(field::surface::layer_name, model.strings[frame.layer]);
+    }
+    if (!actual) return;
+    part.number(own.present_type, frame.present_type).number(own.jank_type, frame.jank_type);
+    part.number(own.on_time_finish, frame.on_time_finish).number(own.gpu_composition, frame.gpu_composition);
+    if (of_surface && frame.is_placeholder())
+      part.number(field::surface::prediction_type, field::prediction::expired);
+  });
   if (dur.is_known()) write(start + dur.extent(), f::frame_end, [](Proto&) {});
 }
 

@@ -129,10 +129,10 @@ void Annotations::add_value(std::string_view annotation, int depth) {
 // The older form of a structured value, whose keys and values are two lists.
 void Annotations::add_nested_value(std::string_view value, int depth) {
   namespace f = field::nested_value;
-  constexpr std::uint64_t object = 1;
+  constexpr std::uint64_t object = field::nested_type::dict;
   if (!has_room(depth)) return;
   const Record<f::text> nested(value);
-  if (const std::uint64_t type = nested[f::type].value; type != 0) {
+  if (const std::uint64_t type = nested[f::type].value; type != field::nested_type::leaf) {
     json_ += type == object ? '{' : '[';
     Fields keys = Fields(value).begin();
     for (const Field& part : Fields(value)) {

@@ -9,8 +9,10 @@
 namespace zonetrace::trace::perfetto {
 namespace {
 
+namespace clock_id = field::clock_id;
+
 std::uint64_t clock_key(std::uint32_t sequence, std::uint32_t id) {
-  const bool of_sequence = id >= 64 && id < 128;
+  const bool of_sequence = id >= clock_id::first_of_sequence && id <= clock_id::last_of_sequence;
   return of_sequence ? std::uint64_t{sequence} << 32 | id : id;
 }
 
@@ -44,24 +46,24 @@ void Clocks::read_snapshot(std::uint32_t sequence, std::string_view snapshot) {
 }
 
 Reading Clocks::read(std::uint32_t sequence, std::uint32_t id, std::uint64_t value) {
-  const std::uint32_t index = index_of(clock_key(sequence, id != 0 ? id : std::uint32_t{boot}));
+  const std::uint32_t index = index_of(clock_key(sequence, id != 0 ? id : std::uint32_t{clock_id::boot}));
   Clock& clock = clocks_[index];
   clock.last = value * clock.unit + (clock.incremental ? clock.last : 0);
   return {index, clock.last};
 }
 
 Reading Clocks::read_ftrace(std::uint32_t ftrace_clock, std::uint64_t nanoseconds) {
-  constexpr std::uint32_t ftrace_monotonic_raw = 4;
   // No other clock has a sequence and the id 0.
-  const std::uint64_t key = ftrace_clock == 0                      ? std::uint64_t{boot}
-                            : ftrace_clock == ftrace_monotonic_raw ? std::uint64_t{monotonic_raw}
-                                                                   : std::uint64_t{ftrace_clock} << 32;
+  const std::uint64_t key = ftrace_clock == field::ftrace_clock::boot ? std::uint64_t{clock_id::boot}
+                            : ftrace_clock == field::ftrace_clock::monotonic_raw
+                                ? std::uint64_t{clock_id::monotonic_raw}
+                                : std::uint64_t{ftrace_clock} << 32;
   return {index_of(key), nanoseconds};
 }
 
 // Each round links the clocks that share a snapshot with one that the rounds before have linked.
 void Clocks::resolve() {
-  if (trace_clock_id_ == 0) trace_clock_id_ = boot;
+  if (trace_clock_id_ == 0) trace_clock_id_ = clock_id::boot;
   trace_clock_ = index_of(trace_clock_id_);
   clocks_[trace_clock_].points = {{0, 0}};
   constexpr int longest_chain = 4;
@@ -99,7 +101,8 @@ Timestamp Clocks::to_trace(Reading reading) {
 
 void Clocks::report(Model& model) const {
   constexpr std::string_view names[] = {"", "realtime", "realtime", "mono", "mono", "mono_raw", "boot"};
-  if (linked_ > 0 && trace_clock_id_ <= boot) model.add_fact("clock", std::string(names[trace_clock_id_]));
+  if (linked_ > 0 && trace_clock_id_ <= clock_id::boot)
+    model.add_fact("clock", std::string(names[trace_clock_id_]));
   model.add_diagnostic({"unlinked_clocks", linked_ > 0 ? unlinked_ : 0, Harm::answers_may_be_wrong,
                         text::format_count(unlinked_, "time") +
                             " on a clock that no snapshot ties to the trace's, taken as written"});

@@ -21,8 +21,6 @@ struct Reading {
 /// Follows the snapshots that tie a trace's clocks to each other.
 class Clocks {
  public:
-  enum Builtin : std::uint32_t { monotonic = 3, monotonic_raw = 5, boot = 6 };
-
   void read_snapshot(std::uint32_t sequence, std::string_view snapshot);
   /// Two readings of one instant.
   void link(Reading a, Reading b) { snapshots_.push_back({a, b}); }

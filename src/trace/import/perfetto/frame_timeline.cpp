@@ -13,35 +13,29 @@ namespace zonetrace::trace::perfetto {
 
 void FrameTimeline::read(const Envelope& packet, std::string_view message) {
   namespace kind = field::frame_timeline;
-  namespace surface = field::surface_frame;
-  namespace display = field::display_frame;
   if (packet.time.clock == none) throw Damage();
   for (const Field& part : Fields(message)) {
     if (part.number > kind::frame_end) continue;
-    const Record<surface::prediction_type> fields(part.bytes);
-    const std::uint64_t cookie = fields[surface::cookie].value;
+    const Record<field::surface::prediction_type> fields(part.bytes);
+    const std::uint64_t cookie = fields[field::timeline_frame::cookie].value;
     if (part.number == kind::frame_end) {
       if (const RowId row = open_.take(cookie); row != none) stated_[row].end = packet.time;
       continue;
     }
+    const bool of_surface = part.number >= kind::expected_surface;
+    const field::FrameFields& f = of_surface ? field::surface_frame : field::display_frame;
     Stated one{.actual = part.number == kind::actual_surface || part.number == kind::actual_display,
-               .pid = fields[display::pid].id(),
+               .pid = fields[f.pid].id(),
                .start = packet.time,
-               .frame = {.token = fields[surface::token].int64()}};
-    if (part.number >= kind::expected_surface) {
-      one.pid = fields[surface::pid].id();
-      one.frame.layer = model_.strings.intern(fields[surface::layer_name].bytes);
-      one.frame.display_token = fields[surface::display_token].int64();
-      one.frame.present_type = fields[surface::present_type].uint32();
-      one.frame.jank_type = fields[surface::jank_type].uint32();
-      one.frame.on_time_finish = fields[surface::on_time_finish].value != 0;
-      one.frame.gpu_composition = fields[surface::gpu_composition].value != 0;
-      one.expired = fields[surface::prediction_type].value == field::prediction::expired;
-    } else {
-      one.frame.present_type = fields[display::present_type].uint32();
-      one.frame.jank_type = fields[display::jank_type].uint32();
-      one.frame.on_time_finish = fields[display::on_time_finish].value != 0;
-      one.frame.gpu_composition = fields[display::gpu_composition].value != 0;
+               .frame = {.token = fields[field::timeline_frame::token].int64()}};
+    one.frame.present_type = fields[f.present_type].uint32();
+    one.frame.jank_type = fields[f.jank_type].uint32();
+    one.frame.on_time_finish = fields[f.on_time_finish].value != 0;
+    one.frame.gpu_composition = fields[f.gpu_composition].value != 0;
+    if (of_surface) {
+      one.frame.layer = model_.strings.intern(fields[field::surface::layer_name].bytes);
+      one.frame.display_token = fields[field::surface::display_token].int64();
+      one.expired = fields[field::surface::prediction_type].value == field::prediction::expired;
     }
     open_.put(cookie, static_cast<RowId>(stated_.size()));
     stated_.push_back(one);

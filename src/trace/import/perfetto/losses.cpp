@@ -16,21 +16,7 @@ namespace {
 using text::format_count;
 
 std::string packet_kind(std::uint32_t number) {
-  // clang-format off
-  constexpr std::pair<std::uint32_t, std::string_view> kinds[] = {
-      {4, "inode_file_map"}, {5, "chrome_events"}, {7, "sys_stats"}, {9, "process_stats"}, {11, "track_event"},
-      {37, "heap_profile"}, {38, "battery"}, {39, "android_log"}, {40, "power_rails"}, {46, "trigger"},
-      {47, "packages_list"}, {49, "perfetto_metatrace"}, {51, "chrome_metadata"}, {52, "gpu_counter_event"},
-      {53, "gpu_render_stage_event"}, {56, "heap_graph"}, {57, "graphics_frame_event"},
-      {62, "vulkan_memory_event"}, {63, "gpu_log"}, {64, "deobfuscation_mapping"}, {65, "vulkan_api_event"},
-      {68, "smaps_packet"}, {70, "initial_display_state"}, {71, "gpu_mem_total_event"},
-      {73, "memory_tracker_snapshot"}, {77, "android_energy_estimation_breakdown"}, {82, "translation_table"},
-      {83, "android_game_intervention_list"}, {84, "statsd_atom"}, {86, "android_system_property"},
-      {91, "entity_state_residency"}, {95, "etw_events"}, {98, "another machine's"},
-      {115, "kernel_wakelock_data"}, {117, "generic_kernel_task_state_event"},
-      {118, "generic_kernel_cpu_freq_event"}, {119, "cpu_per_uid_data"}, {128, "gpu_info"},
-      {130, "interrupt_info"}, {132, "journald_event"}};
-  // clang-format on
+  const auto& kinds = field::packet::skipped_kinds;
   const auto* found = std::ranges::find(kinds, number, [](const auto& kind) { return kind.first; });
   return found != std::end(kinds) ? std::string(found->second) : fmt::format("field {}", number);
 }
@@ -39,7 +25,7 @@ std::string packet_kind(std::uint32_t number) {
 
 void Losses::read_ftrace_stats(std::string_view message) {
   namespace f = field::cpu_stats;
-  const bool at_start = field_of(message, field::ftrace_stats::phase).value == 1;
+  const bool at_start = field_of(message, field::ftrace_stats::phase).value == field::stats_phase::start;
   for (const Field& part : Fields(message)) {
     if (part.number == field::ftrace_stats::atrace_errors) atrace_errors_ = trim(part.bytes.substr(0, 200));
     if (part.number != field::ftrace_stats::cpu_stats) continue;
@@ -71,9 +57,7 @@ void Losses::count_gap(CpuId cpu) {
 }
 
 void Losses::count_skipped(std::uint32_t payload) {
-  // The configuration, sync markers, extensions' descriptors, the UI's state, the uuid.
-  constexpr std::uint32_t bookkeeping[] = {33, 36, 72, 78, 89, 90, 124};
-  if (std::ranges::count(bookkeeping, payload) == 0) ++skipped_[payload];
+  if (std::ranges::count(field::packet::bookkeeping, payload) == 0) ++skipped_[payload];
 }
 
 void Losses::report_kernel_losses(Model& model) const {

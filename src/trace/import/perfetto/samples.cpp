@@ -48,11 +48,11 @@ void Samples::add(const Envelope& packet, AppEvent event, const Field& callstack
 
 void Samples::read_perf_sample(const Envelope& packet, std::string_view message) {
   namespace f = field::perf_sample;
-  constexpr std::uint64_t other_process = 4;
   const Record<f::producer_event> stated(message);
   if (field_of(stated[f::producer_event].bytes, field::producer_event::stop_reason)) stopped_early_ = true;
   lost_in_kernel_ += stated[f::kernel_records_lost].uint32();
-  if (stated[f::skipped_reason] && stated[f::skipped_reason].value != other_process) ++skipped_;
+  if (stated[f::skipped_reason] && stated[f::skipped_reason].value != field::skip_reason::other_process)
+    ++skipped_;
   if (stated[f::skipped_reason] || (!stated[f::pid] && !stated[f::tid])) return;
   const std::string_view timebase =
       field_of(packet.sequence.perf_defaults, field::perf_defaults::timebase).bytes;
@@ -80,7 +80,8 @@ void Samples::read_streaming_profile(const Envelope& packet, std::string_view me
     });
   }
   for (std::size_t i = 0; i < std::min(stacks.size(), steps.size()); ++i) {
-    const Reading time = clocks_.read(0, Clocks::monotonic, (sequence.microseconds += steps[i]) * 1000);
+    const Reading time =
+        clocks_.read(0, field::clock_id::monotonic, (sequence.microseconds += steps[i]) * 1000);
     add({sequence, time}, {.pid = sequence.pid, .tid = sequence.tid, .detail = app::Sample{}},
         {.number = f::callstack_iid, .value = stacks[i]});
   }

@@ -85,9 +85,9 @@ TrackEvents::Stated TrackEvents::read_fields(const Envelope& packet, std::string
     } else if (part.number == f::legacy_event) {
       event.legacy = part;
     } else if (part.number == f::timestamp_delta_us) {
-      event.time = clocks_.read(0, Clocks::monotonic, (sequence.microseconds += part.value) * 1000);
+      event.time = clocks_.read(0, field::clock_id::monotonic, (sequence.microseconds += part.value) * 1000);
     } else if (part.number == f::timestamp_absolute_us) {
-      event.time = clocks_.read(0, Clocks::monotonic, part.value * 1000);
+      event.time = clocks_.read(0, field::clock_id::monotonic, part.value * 1000);
     } else {
       read_list(part, sequence.generation);
     }
@@ -174,16 +174,15 @@ bool TrackEvents::add_legacy(const Sequence& sequence, Stated event) {
     slice.track = slice.name = model_.strings.intern(event.name);
     slice.track_key = key;
   }
-  constexpr std::uint64_t global_scope = 1;
-  constexpr std::uint64_t process_scope = 2;
   const std::uint64_t scope = legacy[f::instant_scope].value;
-  if (scope == global_scope || scope == process_scope) placed.tid = no_id;
-  if (scope == global_scope) placed.pid = no_id;
+  if (scope == field::instant_scope::global || scope == field::instant_scope::process) placed.tid = no_id;
+  if (scope == field::instant_scope::global) placed.pid = no_id;
   placed.detail = slice;
   events_.add(event.time, placed);
   if (const std::uint64_t direction = legacy[f::flow_direction].value; direction != 0) {
     placed.detail = app::FlowStop{legacy[f::bind_id].value, app::FlowStop::At::last_slice,
-                                  (direction & 1) != 0, (direction & 2) != 0};
+                                  (direction & field::flow_direction::in) != 0,
+                                  (direction & field::flow_direction::out) != 0};
     events_.add(event.time, placed);
   }
   return true;

@@ -29,7 +29,7 @@ ListedTask Tracks::describe_thread(std::string_view descriptor) {
   namespace f = field::thread_descriptor;
   const Record<f::name> thread(descriptor);
   const std::string_view name = thread[f::name].bytes;
-  // Some systems' thread ids have 64 bits.
+  // Some systems' thread ids have 64 bits, and so has this field (thread_descriptor.proto).
   const std::int32_t tid = thread[f::tid] ? thread[f::tid].int32() & 0x7fffffff : no_id;
   const ListedTask task{thread[f::pid].id(), tid, name.empty() ? none : strings_.intern(name)};
   if (task.name != none && tid != no_id) builder_.state_name(task);
@@ -41,10 +41,11 @@ void Tracks::describe_counter(Track& track, std::string_view descriptor) {
   const Record<f::is_incremental> counter(descriptor);
   track.unit = std::max<std::int64_t>(counter[f::unit_multiplier].int64(), 1);
   track.incremental = counter[f::is_incremental].value != 0;
-  if (const std::uint64_t type = counter[f::builtin_type].value;
-      track.name == none && (type == 1 || type == 2)) {
-    track.name = strings_.intern(type == 1 ? "thread_time" : "thread_instruction_count");
-  }
+  if (track.name != none) return;
+  const std::uint64_t type = counter[f::builtin_type].value;
+  if (type == field::builtin_counter::thread_time) track.name = strings_.intern("thread_time");
+  if (type == field::builtin_counter::thread_instruction_count)
+    track.name = strings_.intern("thread_instruction_count");
 }
 
 void Tracks::describe(std::string_view descriptor) {
