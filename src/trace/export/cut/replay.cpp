@@ -103,7 +103,7 @@ void Replay::add_frames(std::vector<AppEvent>& events) {
     TimelineFrame frame = source_.frame_timeline[row];
     const Timestamp ts = frame.ts;
     events.push_back({ts, pid_or(source_, std::exchange(frame.upid, none), no_id), no_id,
-                      app::Frame{static_cast<RowId>(model_->frame_timeline.size())}});
+                      app::frame(static_cast<RowId>(model_->frame_timeline.size()))});
     frame.layer = own(frame.layer);
     model_->frame_timeline.push_back(frame);
   }

@@ -60,10 +60,17 @@ struct Sample {
   std::int64_t period = 0;
 };
 
-/// Fills in the process of this row of Model::frame_timeline.
-struct Frame {
+/// A row of any other table. The kernel reuses ids, so only the builder can say, at the event's time, which
+/// thread and process its tid and pid stand for. Either may be `none`.
+struct Row {
   RowId row = 0;
+  void (*set_owner)(Model& model, RowId row, Utid utid, Upid upid) = nullptr;
 };
+
+/// A row of Model::frame_timeline.
+inline Row frame(RowId row) {
+  return {row, [](Model& model, RowId at, Utid, Upid upid) { model.frame_timeline[at].upid = upid; }};
+}
 
 }  // namespace app
 
@@ -73,7 +80,7 @@ struct AppEvent {
   /// Either may be `no_id`, and either may be 0, which here does not mean idle unless it is a sample's tid.
   std::int32_t pid = no_id;
   std::int32_t tid = no_id;
-  std::variant<app::Slice, app::FlowStop, app::Counter, app::Sample, app::Frame> detail;
+  std::variant<app::Slice, app::FlowStop, app::Counter, app::Sample, app::Row> detail;
 };
 
 }  // namespace zonetrace::trace

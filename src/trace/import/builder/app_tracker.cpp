@@ -126,8 +126,9 @@ void AppTracker::apply(const AppEvent& event, const app::Sample& sample) {
   rows.period.push_back(sample.period);
 }
 
-void AppTracker::apply(const AppEvent& event, const app::Frame& frame) {
-  model_.frame_timeline[frame.row].upid = identity_.app_process(event.pid, event.ts);
+void AppTracker::apply(const AppEvent& event, const app::Row& row) {
+  const Utid utid = event.tid == no_id ? none : identity_.app_thread(event.pid, event.tid, event.ts);
+  row.set_owner(model_, row.row, utid, identity_.app_process(event.pid, event.ts));
 }
 
 void AppTracker::finish() {

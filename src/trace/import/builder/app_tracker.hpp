@@ -32,7 +32,7 @@ class AppTracker {
   void apply(const AppEvent& event, const app::FlowStop& stop);
   void apply(const AppEvent& event, const app::Counter& counter);
   void apply(const AppEvent& event, const app::Sample& sample);
-  void apply(const AppEvent& event, const app::Frame& frame);
+  void apply(const AppEvent& event, const app::Row& row);
 
   Place place_of(const AppEvent& event, Utid utid, const app::Slice& slice);
   RowId add_slice(const AppEvent& event, Utid utid, const app::Slice& slice);

@@ -5,8 +5,7 @@
 #include <utility>
 
 // The numbers in Perfetto's messages, for the reader, the writer and `record`: a namespace for each message's
-// fields or each enum's values. Each heading names their .proto file, under Perfetto's
-// protos/perfetto/trace/.
+// fields or each enum's values. Each heading names their .proto file, from protos/perfetto/trace/.
 // clang-format off
 namespace zonetrace::trace::perfetto::field {
 

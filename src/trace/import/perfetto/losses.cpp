@@ -7,7 +7,6 @@
 
 #include "runtime/text/quantities.hpp"
 #include "trace/import/perfetto/fields.hpp"
-#include "trace/import/perfetto/message.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::perfetto {
@@ -22,6 +21,12 @@ std::string packet_kind(std::uint32_t number) {
 }
 
 }  // namespace
+
+bool Losses::read(const Field& payload) {
+  if (payload.number == field::packet::ftrace_stats) read_ftrace_stats(payload.bytes);
+  if (payload.number == field::packet::trace_stats) read_trace_stats(payload.bytes);
+  return payload.number == field::packet::ftrace_stats || payload.number == field::packet::trace_stats;
+}
 
 void Losses::read_ftrace_stats(std::string_view message) {
   namespace f = field::cpu_stats;

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "trace/import/perfetto/message.hpp"
 #include "trace/model/model.hpp"
 
 namespace zonetrace::trace::perfetto {
@@ -13,9 +14,8 @@ namespace zonetrace::trace::perfetto {
 /// Counts what the recording lost and what this reader leaves out.
 class Losses {
  public:
-  /// Both throw Damage.
-  void read_ftrace_stats(std::string_view message);
-  void read_trace_stats(std::string_view message);
+  /// False unless it is the statistics of the kernel or of the recorder. Throws Damage.
+  bool read(const Field& payload);
 
   void count_gap(CpuId cpu);
   /// A writer's packets are missing before this one.
@@ -38,6 +38,8 @@ class Losses {
     std::int64_t at_end = 0;
   };
 
+  void read_ftrace_stats(std::string_view message);
+  void read_trace_stats(std::string_view message);
   void report_kernel_losses(Model& model) const;
   void report_packet_losses(Model& model, Timestamp all_cpus_seen_from) const;
   void report_skipped(Model& model) const;

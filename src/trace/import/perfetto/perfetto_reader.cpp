@@ -2,13 +2,9 @@
 #include <optional>
 
 #include "runtime/text/quantities.hpp"
-#include "trace/import/perfetto/fields.hpp"
-#include "trace/import/perfetto/frame_timeline.hpp"
+#include "trace/import/builder/app_order.hpp"
 #include "trace/import/perfetto/kernel_index.hpp"
-#include "trace/import/perfetto/samples.hpp"
-#include "trace/import/perfetto/system_facts.hpp"
-#include "trace/import/perfetto/track_events.hpp"
-#include "trace/model/failure.hpp"
+#include "trace/import/perfetto/packet_decoder.hpp"
 
 namespace zonetrace::trace {
 namespace perfetto {
@@ -61,11 +57,33 @@ PacketParts::PacketParts(std::string_view packet) {
   }
 }
 
+std::vector<ListedTask> read_process_tree(std::string_view message, StringPool& strings) {
+  const auto name = [&](const Field& text) { return text.bytes.empty() ? none : strings.intern(text.bytes); };
+  std::vector<ListedTask> tasks;
+  for (const Field& entry : Fields(message)) {
+    if (entry.number == field::process_tree::process) {
+      namespace f = field::listed_process;
+      const std::int32_t pid = field_of(entry.bytes, f::pid).id();
+      if (pid > 0) tasks.push_back({pid, no_id, name(field_of(entry.bytes, f::cmdline))});
+    } else if (entry.number == field::process_tree::thread) {
+      namespace f = field::listed_thread;
+      const Record<f::tgid> thread(entry.bytes);
+      if (thread[f::tid].id() > 0)
+        tasks.push_back({thread[f::tgid].id(), thread[f::tid].id(), name(thread[f::name])});
+    }
+  }
+  return tasks;
+}
+
 /// Reads a trace in two passes: all packets in file order, and then the kernel's events in time order.
 class PerfettoReader {
  public:
   explicit PerfettoReader(TraceBytes bytes)
-      : bytes_(std::move(bytes)), store_(std::make_shared<KernelStore>(bytes_.plain_file)) {}
+      : bytes_(std::move(bytes)), store_(std::make_shared<KernelStore>(bytes_.plain_file)) {
+#define ZT_PACKET_DECODER(name) decoders_.push_back(name(*context_));
+#include "trace/import/perfetto/packet_decoders.inc"
+#undef ZT_PACKET_DECODER
+  }
 
   std::unique_ptr<Model> read() {
     model_->add_fact("format", "perfetto");
@@ -90,7 +108,8 @@ class PerfettoReader {
   Sequence& follow_sequence(const PacketParts& parts) {
     const auto [entry, is_new] = sequences_.try_emplace(parts.sequence_id);
     Sequence& sequence = entry->second;
-    // The recorder marks the first packet of every sequence like one that follows a loss.
+    // The recorder marks the first packet of every sequence like one that follows a loss (trace_packet.proto,
+    // previous_packet_dropped).
     const bool broken = parts.follows_loss && !is_new && !parts.is_first;
     if (broken) losses_.count_break();
     if (parts.clears_state) sequence = {.history = std::move(sequence.history)};
@@ -117,7 +136,7 @@ class PerfettoReader {
         if (entry.number == field::interned_data::kernel_symbols) {
           store_->text().add_symbol(generation, iid, entry.bytes);
         } else {
-          interned_.add({generation, entry.number, iid}, entry.bytes);
+          context_->interned.add({generation, entry.number, iid}, entry.bytes);
         }
       }
     }
@@ -151,56 +170,45 @@ class PerfettoReader {
     bytes_.settings.check_unpacked_size(model_->app_slices.args_text.size());
   }
 
-  void read_thread_descriptor(Sequence& sequence, std::string_view message) {
-    const ListedTask thread = tracks_.describe_thread(message);
-    sequence.pid = thread.pid;
-    sequence.tid = thread.tid;
-    sequence.microseconds = field_of(message, field::thread_descriptor::reference_timestamp_us).value;
-  }
-
   /// False for a kind that no table holds.
   bool read_payload(const Envelope& packet, const Field& payload) {
-    namespace f = field::packet;
-    const std::string_view message = payload.bytes;
-    // clang-format off
-    switch (payload.number) {
-      case f::track_event: return track_events_.read(packet, message);
-      case f::track_descriptor: tracks_.describe(message); break;
-      case f::process_descriptor: tracks_.describe_process(message); break;
-      case f::thread_descriptor: read_thread_descriptor(packet.sequence, message); break;
-      case f::process_tree: kernel_.add_listing(packet.time, read_process_tree(message, model_->strings)); break;
-      case f::perf_sample: samples_.read_perf_sample(packet, message); break;
-      case f::streaming_profile: samples_.read_streaming_profile(packet, message); break;
-      case f::stack_sample: samples_.read_stack_sample(packet, message); break;
-      case f::module_symbols: samples_.read_symbols(message); break;
-      case f::frame_timeline_event: frames_.read(packet, message); break;
-      case f::service_event: frames_.read_service_event(packet, message); break;
-      case f::ftrace_stats: losses_.read_ftrace_stats(message); break;
-      case f::trace_stats: losses_.read_trace_stats(message); break;
-      case f::system_info: system_info_ = message; break;
-      case f::cpu_info: cpu_info_ = message; break;
-      case f::attributes: read_attributes(message, builder_); break;
-      default: return false;
+    if (payload.number == field::packet::process_tree) {
+      kernel_.add_listing(packet.time, read_process_tree(payload.bytes, model_->strings));
+      return true;
     }
-    // clang-format on
-    return true;
+    return std::ranges::any_of(decoders_,
+                               [&](const auto& decoder) { return decoder->read(packet, payload); }) ||
+           losses_.read(payload);
+  }
+
+  /// On the trace's clock, and in the order that the builder needs.
+  std::vector<AppEvent> take_app_events() {
+    const std::unique_ptr<PacketContext> context = std::move(context_);
+    ColumnArray<AppEvent>& events = context->events;
+    for (RowId row = 0; row < events.size(); ++row) {
+      events[row].ts =
+          clocks_.to_trace({context->event_clocks[row], static_cast<std::uint64_t>(events[row].ts)});
+    }
+    const std::vector<RowId> order = put_in_order(events, model_->strings);
+    std::vector<AppEvent> sorted;
+    sorted.reserve(order.size());
+    for (const RowId row : order) {
+      if (events[row].ts != no_time) sorted.push_back(events[row]);
+    }
+    return sorted;
   }
 
   void build_tables(std::uint64_t file_size) {
-    // Annotations tell of the original recording, so they go before these.
-    try {
-      read_system_info(system_info_, *model_, builder_);
-      if (!builder_.has_cpu_facts()) read_cpu_info(cpu_info_, *model_, builder_);
-    } catch (const Damage&) {
-      ++damaged_;
+    clocks_.resolve();
+    for (const auto& decoder : std::exchange(decoders_, {})) {
+      try {
+        decoder->finish();
+      } catch (const Damage&) {
+        ++damaged_;
+      }
     }
     store_->text().set_kernel_release(model_->fact("kernel"));
-    clocks_.resolve();
-    track_events_.finish();
-    samples_.finish();
-    frames_.finish(clocks_, *app_events_);
-    builder_.merge_in(std::move(*app_events_).in_order(clocks_, model_->strings));
-    app_events_.reset();
+    builder_.merge_in(take_app_events());
     KernelData kernel = std::move(kernel_).finish();
     kernel.file_size = file_size;
     read_kernel_events(std::move(kernel), *store_, *model_, builder_, bytes_.settings);
@@ -219,21 +227,16 @@ class PerfettoReader {
   std::unique_ptr<Model> model_ = std::make_unique<Model>();
   Builder builder_{*model_};
   Clocks clocks_;
+  /// Until the last packet is decoded.
+  std::unique_ptr<PacketContext> context_{new PacketContext{*model_, builder_, clocks_}};
   Losses losses_;
-  InternedMessages interned_;
   std::map<std::uint32_t, Sequence> sequences_;
   std::uint32_t generations_ = 0;
   std::optional<std::uint32_t> machine_id_;
-  std::string system_info_;
-  std::string cpu_info_;
   std::int64_t damaged_ = 0;
 
-  std::unique_ptr<AppEvents> app_events_ = std::make_unique<AppEvents>();
   KernelIndex kernel_{*store_, clocks_, losses_};
-  Tracks tracks_{model_->strings, builder_};
-  TrackEvents track_events_{*model_, tracks_, interned_, clocks_, *app_events_};
-  Samples samples_{*model_, interned_, clocks_, *app_events_};
-  FrameTimeline frames_{*model_};
+  std::vector<std::unique_ptr<PacketDecoder>> decoders_;
 };
 
 }  // namespace

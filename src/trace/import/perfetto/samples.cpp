@@ -1,9 +1,8 @@
-#include "trace/import/perfetto/samples.hpp"
-
 #include <fmt/core.h>
 
 #include "runtime/text/quantities.hpp"
-#include "trace/import/perfetto/fields.hpp"
+#include "trace/import/perfetto/call_stacks.hpp"
+#include "trace/import/perfetto/packet_decoder.hpp"
 
 namespace zonetrace::trace::perfetto {
 namespace {
@@ -37,106 +36,148 @@ app::Sample sample_of_timebase(std::string_view message, StringPool& strings) {
   return sample;
 }
 
+/// Reads the three forms of stack samples, and the symbols for them.
+class Samples final : public PacketDecoder {
+ public:
+  explicit Samples(PacketContext& context) : context_(context) {}
+
+  bool read(const Envelope& packet, const Field& payload) override {
+    // clang-format off
+    switch (payload.number) {
+      case field::packet::perf_sample: read_perf_sample(packet, payload.bytes); return true;
+      case field::packet::streaming_profile: read_streaming_profile(packet, payload.bytes); return true;
+      case field::packet::stack_sample: read_stack_sample(packet, payload.bytes); return true;
+      case field::packet::module_symbols: stacks_.add_symbols(payload.bytes); return true;
+      default: return false;
+    }
+    // clang-format on
+  }
+
+  void finish() override {
+    std::int64_t missing = 0;
+    for (const Unresolved& sample : std::exchange(unresolved_, {})) {
+      const std::optional<StackId> stack = stacks_.interned(sample.generation, sample.callstack);
+      std::get<app::Sample>(context_.events[sample.row].detail).stack = stack.value_or(none);
+      missing += stack ? 0 : 1;
+    }
+    model_.add_diagnostic({"missing_stacks", missing, Harm::harmless,
+                           text::format_count(missing, "sample") + " whose stack is missing or damaged"});
+    model_.add_diagnostic({"sampling_stopped", stopped_early_ ? 1 : 0, Harm::answers_may_be_wrong,
+                           "the profiler reached its limit on memory and stopped before the recording did",
+                           "Sample less often, or raise max_daemon_memory_kb."});
+    model_.add_diagnostic(
+        {"lost_samples", lost_in_kernel_ + skipped_, Harm::answers_may_be_wrong,
+         fmt::format("{} lost in the kernel's buffer, and {} that the profiler could not unwind",
+                     text::format_count(lost_in_kernel_, "stack sample"), text::format_count(skipped_)),
+         "Sample less often, or raise ring_buffer_pages."});
+    model_.add_diagnostic({"deep_stacks", stacks_.too_deep(), Harm::harmless,
+                           text::format_count(stacks_.too_deep(), "call stack") +
+                               " of more than 4,096 frames, kept without the innermost"});
+  }
+
+ private:
+  struct Unresolved {
+    RowId row;
+    std::uint32_t generation;
+    std::uint64_t callstack;
+  };
+
+  void add(const Envelope& packet, AppEvent event, const Field& callstack_iid) {
+    if (event.tid == no_id) event.tid = event.pid;
+    if (packet.time.clock == none || event.tid == no_id) throw Damage();
+    const RowId row = context_.add(packet.time, event);
+    if (callstack_iid) unresolved_.push_back({row, packet.sequence.generation, callstack_iid.value});
+  }
+
+  /// The kernel's, through traced_perf.
+  void read_perf_sample(const Envelope& packet, std::string_view message) {
+    namespace f = field::perf_sample;
+    const Record<f::producer_event> stated(message);
+    if (field_of(stated[f::producer_event].bytes, field::producer_event::stop_reason)) stopped_early_ = true;
+    lost_in_kernel_ += stated[f::kernel_records_lost].uint32();
+    if (stated[f::skipped_reason] && stated[f::skipped_reason].value != field::skip_reason::other_process)
+      ++skipped_;
+    if (stated[f::skipped_reason] || (!stated[f::pid] && !stated[f::tid])) return;
+    const std::string_view timebase =
+        field_of(packet.sequence.perf_defaults, field::perf_defaults::timebase).bytes;
+    app::Sample sample = sample_of_timebase(timebase, model_.strings);
+    sample.cpu = cpu_or_none(stated[f::cpu]);
+    // At a set frequency, the step of a CPU's count also covers the samples of processes that were left out.
+    if (sample.period == 0 && !field_of(timebase, field::timebase::frequency)) {
+      const std::uint64_t count = stated[f::timebase_count].value;
+      const std::uint64_t before = std::exchange(counts_[{packet.sequence.generation, sample.cpu}], count);
+      sample.period = std::max<std::int64_t>(static_cast<std::int64_t>(count - before), 0);
+    }
+    const std::int32_t pid = field_of(message, f::own_pid_is_unknown) ? no_id : stated[f::pid].id();
+    add(packet, {.pid = pid, .tid = stated[f::tid].id(), .detail = sample}, stated[f::callstack_iid]);
+  }
+
+  /// Chrome's.
+  void read_streaming_profile(const Envelope& packet, std::string_view message) {
+    namespace f = field::streaming_profile;
+    Sequence& sequence = packet.sequence;
+    std::vector<std::uint64_t> stacks;
+    std::vector<std::uint64_t> steps;
+    for (const Field& part : Fields(message)) {
+      if (part.number != f::callstack_iid && part.number != f::timestamp_delta_us) continue;
+      each_varint(part, [&](std::uint64_t value) {
+        (part.number == f::callstack_iid ? stacks : steps).push_back(value);
+      });
+    }
+    for (std::size_t i = 0; i < std::min(stacks.size(), steps.size()); ++i) {
+      const Reading time =
+          context_.clocks.read(0, field::clock_id::monotonic, (sequence.microseconds += steps[i]) * 1000);
+      add({sequence, time}, {.pid = sequence.pid, .tid = sequence.tid, .detail = app::Sample{}},
+          {.number = f::callstack_iid, .value = stacks[i]});
+    }
+    if (stacks.size() != steps.size()) throw Damage();
+  }
+
+  /// Any other profiler's.
+  void read_stack_sample(const Envelope& packet, std::string_view message) {
+    namespace f = field::stack_sample;
+    namespace kind = field::interned_data;
+    const Record<f::weight> stated(message);
+    // Each part is either spelt out or, in the next field, interned.
+    const auto part = [&](std::uint32_t number, std::uint32_t interned_as) {
+      const Field& iid = stated[number + 1];
+      return iid ? context_.interned.message({packet.sequence.generation, interned_as, iid.value})
+                 : stated[number].bytes;
+    };
+    std::string_view counter = part(f::counter, kind::sample_counters);
+    if (counter.empty()) {
+      counter = field_of(packet.sequence.stack_sample_defaults, field::stack_sample_defaults::counter).bytes;
+    }
+    const std::string_view name = field_of(counter, field::sample_counter::name).bytes;
+    const std::uint64_t unit =
+        std::max<std::uint64_t>(field_of(counter, field::sample_counter::unit_multiplier).value, 1);
+    const app::Sample sample{
+        stacks_.spelt_out(stated[f::callstack].bytes),
+        cpu_or_none(field_of(part(f::place, kind::sample_places), field::sample_place::cpu)),
+        name.empty() ? none : model_.strings.intern(name),
+        std::max<std::int64_t>(static_cast<std::int64_t>(stated[f::weight].value * unit), 0)};
+    const Record<field::sample_task::tid> task(part(f::task, kind::sample_tasks));
+    const std::int32_t pid = task[field::sample_task::pid].id();
+    const Field& tid = task[field::sample_task::tid];
+    add(packet, {.pid = pid, .tid = tid ? tid.id() : std::max(pid, 0), .detail = sample},
+        stated[f::callstack_iid]);
+  }
+
+  PacketContext& context_;
+  Model& model_ = context_.model;
+  CallStacks stacks_{model_, context_.interned};
+  std::vector<Unresolved> unresolved_;
+  /// The last count of each generation and CPU, as a sample holds the count so far (profile_packet.proto).
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint64_t> counts_;
+  std::int64_t lost_in_kernel_ = 0;
+  std::int64_t skipped_ = 0;
+  bool stopped_early_ = false;
+};
+
 }  // namespace
 
-void Samples::add(const Envelope& packet, AppEvent event, const Field& callstack_iid) {
-  if (event.tid == no_id) event.tid = event.pid;
-  if (packet.time.clock == none || event.tid == no_id) throw Damage();
-  const RowId row = events_.add(packet.time, event);
-  if (callstack_iid) unresolved_.push_back({row, packet.sequence.generation, callstack_iid.value});
-}
-
-void Samples::read_perf_sample(const Envelope& packet, std::string_view message) {
-  namespace f = field::perf_sample;
-  const Record<f::producer_event> stated(message);
-  if (field_of(stated[f::producer_event].bytes, field::producer_event::stop_reason)) stopped_early_ = true;
-  lost_in_kernel_ += stated[f::kernel_records_lost].uint32();
-  if (stated[f::skipped_reason] && stated[f::skipped_reason].value != field::skip_reason::other_process)
-    ++skipped_;
-  if (stated[f::skipped_reason] || (!stated[f::pid] && !stated[f::tid])) return;
-  const std::string_view timebase =
-      field_of(packet.sequence.perf_defaults, field::perf_defaults::timebase).bytes;
-  app::Sample sample = sample_of_timebase(timebase, model_.strings);
-  sample.cpu = cpu_or_none(stated[f::cpu]);
-  // At a set frequency, the step of a CPU's count also covers the samples of processes that were left out.
-  if (sample.period == 0 && !field_of(timebase, field::timebase::frequency)) {
-    const std::uint64_t count = stated[f::timebase_count].value;
-    const std::uint64_t before = std::exchange(counts_[{packet.sequence.generation, sample.cpu}], count);
-    sample.period = std::max<std::int64_t>(static_cast<std::int64_t>(count - before), 0);
-  }
-  const std::int32_t pid = field_of(message, f::own_pid_is_unknown) ? no_id : stated[f::pid].id();
-  add(packet, {.pid = pid, .tid = stated[f::tid].id(), .detail = sample}, stated[f::callstack_iid]);
-}
-
-void Samples::read_streaming_profile(const Envelope& packet, std::string_view message) {
-  namespace f = field::streaming_profile;
-  Sequence& sequence = packet.sequence;
-  std::vector<std::uint64_t> stacks;
-  std::vector<std::uint64_t> steps;
-  for (const Field& part : Fields(message)) {
-    if (part.number != f::callstack_iid && part.number != f::timestamp_delta_us) continue;
-    each_varint(part, [&](std::uint64_t value) {
-      (part.number == f::callstack_iid ? stacks : steps).push_back(value);
-    });
-  }
-  for (std::size_t i = 0; i < std::min(stacks.size(), steps.size()); ++i) {
-    const Reading time =
-        clocks_.read(0, field::clock_id::monotonic, (sequence.microseconds += steps[i]) * 1000);
-    add({sequence, time}, {.pid = sequence.pid, .tid = sequence.tid, .detail = app::Sample{}},
-        {.number = f::callstack_iid, .value = stacks[i]});
-  }
-  if (stacks.size() != steps.size()) throw Damage();
-}
-
-void Samples::read_stack_sample(const Envelope& packet, std::string_view message) {
-  namespace f = field::stack_sample;
-  namespace kind = field::interned_data;
-  const Record<f::weight> stated(message);
-  // Each part is either spelt out or, in the next field, interned.
-  const auto part = [&](std::uint32_t number, std::uint32_t interned_as) {
-    const Field& iid = stated[number + 1];
-    return iid ? interned_.message({packet.sequence.generation, interned_as, iid.value})
-               : stated[number].bytes;
-  };
-  std::string_view counter = part(f::counter, kind::sample_counters);
-  if (counter.empty()) {
-    counter = field_of(packet.sequence.stack_sample_defaults, field::stack_sample_defaults::counter).bytes;
-  }
-  const std::string_view name = field_of(counter, field::sample_counter::name).bytes;
-  const std::uint64_t unit =
-      std::max<std::uint64_t>(field_of(counter, field::sample_counter::unit_multiplier).value, 1);
-  const app::Sample sample{
-      stacks_.spelt_out(stated[f::callstack].bytes),
-      cpu_or_none(field_of(part(f::place, kind::sample_places), field::sample_place::cpu)),
-      name.empty() ? none : model_.strings.intern(name),
-      std::max<std::int64_t>(static_cast<std::int64_t>(stated[f::weight].value * unit), 0)};
-  const Record<field::sample_task::tid> task(part(f::task, kind::sample_tasks));
-  const std::int32_t pid = task[field::sample_task::pid].id();
-  const Field& tid = task[field::sample_task::tid];
-  add(packet, {.pid = pid, .tid = tid ? tid.id() : std::max(pid, 0), .detail = sample},
-      stated[f::callstack_iid]);
-}
-
-void Samples::finish() {
-  std::int64_t missing = 0;
-  for (const Unresolved& sample : std::exchange(unresolved_, {})) {
-    const std::optional<StackId> stack = stacks_.interned(sample.generation, sample.callstack);
-    std::get<app::Sample>(events_[sample.row].detail).stack = stack.value_or(none);
-    missing += stack ? 0 : 1;
-  }
-  model_.add_diagnostic({"missing_stacks", missing, Harm::harmless,
-                         text::format_count(missing, "sample") + " whose stack is missing or damaged"});
-  model_.add_diagnostic({"sampling_stopped", stopped_early_ ? 1 : 0, Harm::answers_may_be_wrong,
-                         "the profiler reached its limit on memory and stopped before the recording did",
-                         "Sample less often, or raise max_daemon_memory_kb."});
-  model_.add_diagnostic(
-      {"lost_samples", lost_in_kernel_ + skipped_, Harm::answers_may_be_wrong,
-       fmt::format("{} lost in the kernel's buffer, and {} that the profiler could not unwind",
-                   text::format_count(lost_in_kernel_, "stack sample"), text::format_count(skipped_)),
-       "Sample less often, or raise ring_buffer_pages."});
-  model_.add_diagnostic({"deep_stacks", stacks_.too_deep(), Harm::harmless,
-                         text::format_count(stacks_.too_deep(), "call stack") +
-                             " of more than 4,096 frames, kept without the innermost"});
+std::unique_ptr<PacketDecoder> sample_decoder(PacketContext& context) {
+  return std::make_unique<Samples>(context);
 }
 
 }  // namespace zonetrace::trace::perfetto

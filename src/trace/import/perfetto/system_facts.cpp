@@ -1,7 +1,4 @@
-#include "trace/import/perfetto/system_facts.hpp"
-
-#include "trace/import/perfetto/fields.hpp"
-#include "trace/import/perfetto/message.hpp"
+#include "trace/import/perfetto/packet_decoder.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::perfetto {
@@ -15,8 +12,6 @@ std::uint32_t midr_of(std::string_view identifier) {
          described_by_registers << 16 | (id[f::part].uint32() & 0xfff) << 4 |
          (id[f::revision].uint32() & 0xf);
 }
-
-}  // namespace
 
 void read_system_info(std::string_view message, Model& model, Builder& builder) {
   namespace f = field::system_info;
@@ -40,6 +35,7 @@ void read_system_info(std::string_view message, Model& model, Builder& builder) 
   }
 }
 
+/// After the system's info, which tells whether clock limits can rank the cores.
 void read_cpu_info(std::string_view message, const Model& model, Builder& builder) {
   namespace f = field::cpu_facts;
   const std::string_view architecture = model.fact("architecture");
@@ -71,22 +67,38 @@ void read_attributes(std::string_view message, Builder& builder) {
   }
 }
 
-std::vector<ListedTask> read_process_tree(std::string_view message, StringPool& strings) {
-  const auto name = [&](const Field& text) { return text.bytes.empty() ? none : strings.intern(text.bytes); };
-  std::vector<ListedTask> tasks;
-  for (const Field& entry : Fields(message)) {
-    if (entry.number == field::process_tree::process) {
-      namespace f = field::listed_process;
-      const std::int32_t pid = field_of(entry.bytes, f::pid).id();
-      if (pid > 0) tasks.push_back({pid, no_id, name(field_of(entry.bytes, f::cmdline))});
-    } else if (entry.number == field::process_tree::thread) {
-      namespace f = field::listed_thread;
-      const Record<f::tgid> thread(entry.bytes);
-      if (thread[f::tid].id() > 0)
-        tasks.push_back({thread[f::tgid].id(), thread[f::tid].id(), name(thread[f::name])});
+/// Reads what a trace says of the machine that it was recorded on.
+class SystemFacts final : public PacketDecoder {
+ public:
+  explicit SystemFacts(PacketContext& context) : context_(context) {}
+
+  bool read(const Envelope&, const Field& payload) override {
+    // clang-format off
+    switch (payload.number) {
+      case field::packet::system_info: system_info_ = payload.bytes; return true;
+      case field::packet::cpu_info: cpu_info_ = payload.bytes; return true;
+      case field::packet::attributes: read_attributes(payload.bytes, context_.builder); return true;
+      default: return false;
     }
+    // clang-format on
   }
-  return tasks;
+
+  // Annotations tell of the original recording, so they go before these.
+  void finish() override {
+    read_system_info(system_info_, context_.model, context_.builder);
+    if (!context_.builder.has_cpu_facts()) read_cpu_info(cpu_info_, context_.model, context_.builder);
+  }
+
+ private:
+  PacketContext& context_;
+  std::string system_info_;
+  std::string cpu_info_;
+};
+
+}  // namespace
+
+std::unique_ptr<PacketDecoder> system_facts_decoder(PacketContext& context) {
+  return std::make_unique<SystemFacts>(context);
 }
 
 }  // namespace zonetrace::trace::perfetto

@@ -1,9 +1,9 @@
-#include "trace/import/perfetto/track_events.hpp"
-
 #include <cmath>
 
 #include "runtime/text/quantities.hpp"
-#include "trace/import/perfetto/fields.hpp"
+#include "trace/import/perfetto/debug_annotations.hpp"
+#include "trace/import/perfetto/packet_decoder.hpp"
+#include "trace/import/perfetto/tracks.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::perfetto {
@@ -21,218 +21,286 @@ std::optional<app::Phase> phase_of_letter(char letter) {
   return letter == 'X' ? std::optional(app::Phase::complete) : std::nullopt;
 }
 
-}  // namespace
+/// Reads what programs write with Perfetto's SDK, and Chrome's events in their older form.
+class TrackEvents final : public PacketDecoder {
+ public:
+  explicit TrackEvents(PacketContext& context) : context_(context) {}
 
-void TrackEvents::read_list(const Field& part, std::uint32_t generation) {
-  namespace f = field::track_event;
-  const auto add_category = [this](std::string_view name) {
-    constexpr std::size_t longest = 4096;
-    if (categories_.size() + name.size() < longest)
-      categories_.append(categories_.empty() ? "" : ",") += name;
-  };
-  const auto add_flow = [&](std::uint64_t id) {
-    flows_.push_back({id, part.number == f::flow_ids || part.number == f::old_flow_ids});
-  };
-  switch (part.number) {
-    case f::categories:
-      return add_category(part.bytes);
-    case f::category_iids:
-      return each_varint(part, [&](std::uint64_t iid) {
-        add_category(interned_.text({generation, field::interned_data::event_categories, iid}));
-      });
-    case f::flow_ids:
-    case f::terminating_flow_ids:
-      return each_fixed64(part, add_flow);
-    case f::old_flow_ids:
-    case f::old_terminating_flow_ids:
-      return each_varint(part, add_flow);
-    case f::extra_counter_tracks:
-      return each_varint(part, appender(whole_counters_.tracks));
-    case f::extra_counter_values:
-      return each_varint(part, appender(whole_counters_.values));
-    case f::extra_double_counter_tracks:
-      return each_varint(part, appender(real_counters_.tracks));
-    case f::extra_double_counter_values:
-      return each_fixed64(part, appender(real_counters_.values));
-    default:
-      annotations_.add(part);
+  bool read(const Envelope& packet, const Field& payload) override {
+    // clang-format off
+    switch (payload.number) {
+      case field::packet::track_event: return read_event(packet, payload.bytes);
+      case field::packet::track_descriptor: tracks_.describe(payload.bytes); return true;
+      case field::packet::process_descriptor: tracks_.describe_process(payload.bytes); return true;
+      case field::packet::thread_descriptor: read_thread(packet.sequence, payload.bytes); return true;
+      default: return false;
+    }
+    // clang-format on
   }
-}
 
-TrackEvents::Stated TrackEvents::read_fields(const Envelope& packet, std::string_view message) {
-  namespace f = field::track_event;
-  Sequence& sequence = packet.sequence;
-  categories_.clear();
-  flows_.clear();
-  for (ExtraCounters* extra : {&whole_counters_, &real_counters_}) {
-    extra->tracks.clear();
-    extra->values.clear();
+  void finish() override {
+    for (const auto& [row, track] : std::exchange(unplaced_, {})) tracks_.place(track, context_.events[row]);
+    model_.add_diagnostic({"oversized_args", annotations_.oversized(), Harm::harmless,
+                           text::format_count(annotations_.oversized(), "slice") +
+                               " with args of more than 1 MiB or 64 levels, which were left out"});
+    model_.add_diagnostic({"skipped_counter_values", skipped_values_, Harm::answers_may_be_wrong,
+                           text::format_count(skipped_values_, "counter value") +
+                               " left out, for being no finite number or having no track"});
   }
-  annotations_.start(sequence.generation);
-  Stated event{.time = packet.time,
-               .track_uuid = field_of(sequence.track_event_defaults, f::track_uuid).value};
-  for (const Field& part : Fields(message)) {
-    if (part.number == f::type) {
-      event.type = part.value;
-    } else if (part.number == f::track_uuid) {
-      event.track_uuid = part.value;
-    } else if (part.number == f::name_iid) {
-      event.name = interned_.text({sequence.generation, field::interned_data::event_names, part.value});
-    } else if (part.number == f::name) {
-      event.name = part.bytes;
-    } else if (part.number == f::counter_value || part.number == f::double_counter_value) {
-      event.counter_value = part;
-    } else if (part.number == f::legacy_event) {
-      event.legacy = part;
-    } else if (part.number == f::timestamp_delta_us) {
-      event.time = clocks_.read(0, field::clock_id::monotonic, (sequence.microseconds += part.value) * 1000);
-    } else if (part.number == f::timestamp_absolute_us) {
-      event.time = clocks_.read(0, field::clock_id::monotonic, part.value * 1000);
+
+ private:
+  struct Flow {
+    std::uint64_t id;
+    bool goes_on;
+  };
+
+  /// Extra counters of one type: each value belongs to the track at its place in the other list.
+  struct ExtraCounters {
+    std::vector<std::uint64_t> tracks;
+    std::vector<std::uint64_t> values;
+  };
+
+  /// One event's fields.
+  struct Stated {
+    Reading time;
+    std::uint64_t type = 0;
+    std::uint64_t track_uuid = 0;
+    std::string_view name;
+    Field counter_value;
+    Field legacy;
+  };
+
+  void read_thread(Sequence& sequence, std::string_view descriptor) {
+    const ListedTask thread = tracks_.describe_thread(descriptor);
+    sequence.pid = thread.pid;
+    sequence.tid = thread.tid;
+    sequence.microseconds = field_of(descriptor, field::thread_descriptor::reference_timestamp_us).value;
+  }
+
+  void read_list(const Field& part, std::uint32_t generation) {
+    namespace f = field::track_event;
+    const auto add_category = [this](std::string_view name) {
+      constexpr std::size_t longest = 4096;
+      if (categories_.size() + name.size() < longest)
+        categories_.append(categories_.empty() ? "" : ",") += name;
+    };
+    const auto add_flow = [&](std::uint64_t id) {
+      flows_.push_back({id, part.number == f::flow_ids || part.number == f::old_flow_ids});
+    };
+    switch (part.number) {
+      case f::categories:
+        return add_category(part.bytes);
+      case f::category_iids:
+        return each_varint(part, [&](std::uint64_t iid) {
+          add_category(context_.interned.text({generation, field::interned_data::event_categories, iid}));
+        });
+      case f::flow_ids:
+      case f::terminating_flow_ids:
+        return each_fixed64(part, add_flow);
+      case f::old_flow_ids:
+      case f::old_terminating_flow_ids:
+        return each_varint(part, add_flow);
+      case f::extra_counter_tracks:
+        return each_varint(part, appender(whole_counters_.tracks));
+      case f::extra_counter_values:
+        return each_varint(part, appender(whole_counters_.values));
+      case f::extra_double_counter_tracks:
+        return each_varint(part, appender(real_counters_.tracks));
+      case f::extra_double_counter_values:
+        return each_fixed64(part, appender(real_counters_.values));
+      default:
+        annotations_.add(part);
+    }
+  }
+
+  Stated read_fields(const Envelope& packet, std::string_view message) {
+    namespace f = field::track_event;
+    Sequence& sequence = packet.sequence;
+    categories_.clear();
+    flows_.clear();
+    for (ExtraCounters* extra : {&whole_counters_, &real_counters_}) {
+      extra->tracks.clear();
+      extra->values.clear();
+    }
+    annotations_.start(sequence.generation);
+    Stated event{.time = packet.time,
+                 .track_uuid = field_of(sequence.track_event_defaults, f::track_uuid).value};
+    for (const Field& part : Fields(message)) {
+      if (part.number == f::type) {
+        event.type = part.value;
+      } else if (part.number == f::track_uuid) {
+        event.track_uuid = part.value;
+      } else if (part.number == f::name_iid) {
+        event.name =
+            context_.interned.text({sequence.generation, field::interned_data::event_names, part.value});
+      } else if (part.number == f::name) {
+        event.name = part.bytes;
+      } else if (part.number == f::counter_value || part.number == f::double_counter_value) {
+        event.counter_value = part;
+      } else if (part.number == f::legacy_event) {
+        event.legacy = part;
+      } else if (part.number == f::timestamp_delta_us) {
+        event.time =
+            context_.clocks.read(0, field::clock_id::monotonic, (sequence.microseconds += part.value) * 1000);
+      } else if (part.number == f::timestamp_absolute_us) {
+        event.time = context_.clocks.read(0, field::clock_id::monotonic, part.value * 1000);
+      } else {
+        read_list(part, sequence.generation);
+      }
+    }
+    if (event.time.clock == none) throw Damage();
+    return event;
+  }
+
+  app::Slice slice_of(const Stated& event, app::Phase phase) {
+    app::Slice slice{.phase = phase};
+    if (!event.name.empty()) slice.name = model_.strings.intern(event.name);
+    if (!categories_.empty()) slice.category = model_.strings.intern(categories_);
+    if (const std::string_view args = annotations_.finish(); !args.empty()) {
+      slice.args = model_.app_slices.add_args(args);
+    }
+    return slice;
+  }
+
+  void add_on_track(const Sequence& sequence, const Stated& event, const app::Slice& slice) {
+    if (event.track_uuid == 0 && sequence.tid != no_id) {
+      context_.add(event.time, {.pid = sequence.pid, .tid = sequence.tid, .detail = slice});
     } else {
-      read_list(part, sequence.generation);
+      unplaced_.emplace_back(context_.add(event.time, {.detail = slice}), tracks_.index_of(event.track_uuid));
     }
   }
-  if (event.time.clock == none) throw Damage();
-  return event;
-}
 
-app::Slice TrackEvents::slice_of(const Stated& event, app::Phase phase) {
-  app::Slice slice{.phase = phase};
-  if (!event.name.empty()) slice.name = model_.strings.intern(event.name);
-  if (!categories_.empty()) slice.category = model_.strings.intern(categories_);
-  if (const std::string_view args = annotations_.finish(); !args.empty()) {
-    slice.args = model_.app_slices.add_args(args);
+  void add_counter(const Sequence& sequence, Reading time, std::uint64_t uuid, const Field& value,
+                   bool real) {
+    const std::uint32_t track = tracks_.index_of(uuid);
+    const app::Counter counter = tracks_.count(track, sequence.generation, value, real);
+    if (counter.real && !std::isfinite(std::bit_cast<double>(counter.value))) {
+      ++skipped_values_;
+      return;
+    }
+    unplaced_.emplace_back(context_.add(time, {.detail = counter}), track);
   }
-  return slice;
-}
 
-void TrackEvents::add_on_track(const Sequence& sequence, const Stated& event, const app::Slice& slice) {
-  if (event.track_uuid == 0 && sequence.tid != no_id) {
-    events_.add(event.time, {.pid = sequence.pid, .tid = sequence.tid, .detail = slice});
-  } else {
-    unplaced_.emplace_back(events_.add(event.time, {.detail = slice}), tracks_.index_of(event.track_uuid));
-  }
-}
-
-void TrackEvents::add_counter(const Sequence& sequence, Reading time, std::uint64_t uuid, const Field& value,
-                              bool real) {
-  const std::uint32_t track = tracks_.index_of(uuid);
-  const app::Counter counter = tracks_.count(track, sequence.generation, value, real);
-  if (counter.real && !std::isfinite(std::bit_cast<double>(counter.value))) {
-    ++skipped_values_;
-    return;
-  }
-  unplaced_.emplace_back(events_.add(time, {.detail = counter}), track);
-}
-
-void TrackEvents::add_extra_counters(const Sequence& sequence, Reading time, bool real) {
-  namespace f = field::track_event;
-  auto& [tracks, values] = real ? real_counters_ : whole_counters_;
-  if (values.empty()) return;
-  for (const Field& part : Fields(tracks.empty() ? sequence.track_event_defaults : std::string_view())) {
-    if (part.number == (real ? f::extra_double_counter_tracks : f::extra_counter_tracks)) {
-      each_varint(part, appender(tracks));
+  void add_extra_counters(const Sequence& sequence, Reading time, bool real) {
+    namespace f = field::track_event;
+    auto& [tracks, values] = real ? real_counters_ : whole_counters_;
+    if (values.empty()) return;
+    for (const Field& part : Fields(tracks.empty() ? sequence.track_event_defaults : std::string_view())) {
+      if (part.number == (real ? f::extra_double_counter_tracks : f::extra_counter_tracks)) {
+        each_varint(part, appender(tracks));
+      }
+    }
+    skipped_values_ += std::max<std::int64_t>(std::ssize(values) - std::ssize(tracks), 0);
+    for (std::size_t i = 0; i < std::min(tracks.size(), values.size()); ++i) {
+      add_counter(sequence, time, tracks[i], {.value = values[i]}, real);
     }
   }
-  skipped_values_ += std::max<std::int64_t>(std::ssize(values) - std::ssize(tracks), 0);
-  for (std::size_t i = 0; i < std::min(tracks.size(), values.size()); ++i) {
-    add_counter(sequence, time, tracks[i], {.value = values[i]}, real);
-  }
-}
 
-bool TrackEvents::add_legacy(const Sequence& sequence, Stated event) {
-  namespace f = field::legacy_event;
-  const Record<f::tid_override> legacy(event.legacy.bytes);
-  if (const Field& iid = legacy[f::name_iid]) {
-    event.name = interned_.text({sequence.generation, field::interned_data::event_names, iid.value});
-  }
-  const auto letter = static_cast<char>(legacy[f::phase].value);
-  AppEvent placed{.pid = sequence.pid, .tid = sequence.tid, .detail = app::Slice{}};
-  if (event.track_uuid != 0) tracks_.place(tracks_.index_of(event.track_uuid), placed);
-  if (legacy[f::pid_override]) placed = {.pid = legacy[f::pid_override].id()};
-  if (legacy[f::tid_override]) placed.tid = legacy[f::tid_override].id();
+  bool add_legacy(const Sequence& sequence, Stated event) {
+    namespace f = field::legacy_event;
+    const Record<f::tid_override> legacy(event.legacy.bytes);
+    if (const Field& iid = legacy[f::name_iid]) {
+      event.name =
+          context_.interned.text({sequence.generation, field::interned_data::event_names, iid.value});
+    }
+    const auto letter = static_cast<char>(legacy[f::phase].value);
+    AppEvent placed{.pid = sequence.pid, .tid = sequence.tid, .detail = app::Slice{}};
+    if (event.track_uuid != 0) tracks_.place(tracks_.index_of(event.track_uuid), placed);
+    if (legacy[f::pid_override]) placed = {.pid = legacy[f::pid_override].id()};
+    if (legacy[f::tid_override]) placed.tid = legacy[f::tid_override].id();
 
-  std::uint64_t key = legacy[f::unscoped_id].value | legacy[f::global_id].value;
-  if (legacy[f::local_id]) key = mix(legacy[f::local_id].value, hash_of(placed.pid));
-  key = mix(mix(key, hash_bytes(categories_)), hash_bytes(legacy[f::id_scope].bytes));
-  if (contains("stfSTpF", {&letter, 1})) key = mix(key, hash_bytes(event.name));
+    std::uint64_t key = legacy[f::unscoped_id].value | legacy[f::global_id].value;
+    if (legacy[f::local_id]) key = mix(legacy[f::local_id].value, hash_of(placed.pid));
+    key = mix(mix(key, hash_bytes(categories_)), hash_bytes(legacy[f::id_scope].bytes));
+    if (contains("stfSTpF", {&letter, 1})) key = mix(key, hash_bytes(event.name));
 
-  if (contains("stf", {&letter, 1})) {
-    using At = app::FlowStop::At;
-    const bool at_next = letter == 'f' && legacy[f::bind_to_enclosing].value == 0;
-    placed.detail =
-        app::FlowStop{key, at_next ? At::next_slice : At::enclosing_slice, letter != 's', letter != 'f'};
-    if (placed.tid != no_id) events_.add(event.time, placed);
-    return placed.tid != no_id;
-  }
-  const auto phase = phase_of_letter(letter);
-  if (!phase) return false;
-  if (legacy[f::duration_us].value >= time_limit / 1000) throw Damage();
-  app::Slice slice = slice_of(event, *phase);
-  if (letter == 'X') slice.dur = legacy[f::duration_us].int64() * 1000;
-  if (contains("benSTpF", {&letter, 1})) {
-    slice.track = slice.name = model_.strings.intern(event.name);
-    slice.track_key = key;
-  }
-  const std::uint64_t scope = legacy[f::instant_scope].value;
-  if (scope == field::instant_scope::global || scope == field::instant_scope::process) placed.tid = no_id;
-  if (scope == field::instant_scope::global) placed.pid = no_id;
-  placed.detail = slice;
-  events_.add(event.time, placed);
-  if (const std::uint64_t direction = legacy[f::flow_direction].value; direction != 0) {
-    placed.detail = app::FlowStop{legacy[f::bind_id].value, app::FlowStop::At::last_slice,
-                                  (direction & field::flow_direction::in) != 0,
-                                  (direction & field::flow_direction::out) != 0};
-    events_.add(event.time, placed);
-  }
-  return true;
-}
-
-// The missing packets may have held the end of any slice that their writer had open.
-void TrackEvents::follow_losses(Sequence& sequence, Reading time) {
-  Sequence::History& history = sequence.history;
-  Reading last = std::exchange(history.last_event, time);
-  if (std::exchange(history.breaks_before_event, history.breaks) == history.breaks) return;
-  ++last.nanoseconds;
-  for (const std::uint64_t uuid : std::exchange(history.slice_tracks, {}))
-    add_on_track(sequence, {.time = last, .track_uuid = uuid}, {.phase = app::Phase::end, .is_loss = true});
-}
-
-bool TrackEvents::read(const Envelope& packet, std::string_view message) {
-  namespace type = field::track_event_type;
-  const Stated event = read_fields(packet, message);
-  follow_losses(packet.sequence, event.time);
-  if (event.type == type::begin || event.legacy)
-    packet.sequence.history.slice_tracks.insert(event.track_uuid);
-  add_extra_counters(packet.sequence, event.time, false);
-  add_extra_counters(packet.sequence, event.time, true);
-  if (event.type == type::counter) {
-    add_counter(packet.sequence, event.time, event.track_uuid, event.counter_value,
-                event.counter_value.number == field::track_event::double_counter_value);
+    if (contains("stf", {&letter, 1})) {
+      using At = app::FlowStop::At;
+      const bool at_next = letter == 'f' && legacy[f::bind_to_enclosing].value == 0;
+      placed.detail =
+          app::FlowStop{key, at_next ? At::next_slice : At::enclosing_slice, letter != 's', letter != 'f'};
+      if (placed.tid != no_id) context_.add(event.time, placed);
+      return placed.tid != no_id;
+    }
+    const auto phase = phase_of_letter(letter);
+    if (!phase) return false;
+    if (legacy[f::duration_us].value >= time_limit / 1000) throw Damage();
+    app::Slice slice = slice_of(event, *phase);
+    if (letter == 'X') slice.dur = legacy[f::duration_us].int64() * 1000;
+    if (contains("benSTpF", {&letter, 1})) {
+      slice.track = slice.name = model_.strings.intern(event.name);
+      slice.track_key = key;
+    }
+    const std::uint64_t scope = legacy[f::instant_scope].value;
+    if (scope == field::instant_scope::global || scope == field::instant_scope::process) placed.tid = no_id;
+    if (scope == field::instant_scope::global) placed.pid = no_id;
+    placed.detail = slice;
+    context_.add(event.time, placed);
+    if (const std::uint64_t direction = legacy[f::flow_direction].value; direction != 0) {
+      placed.detail = app::FlowStop{legacy[f::bind_id].value, app::FlowStop::At::last_slice,
+                                    (direction & field::flow_direction::in) != 0,
+                                    (direction & field::flow_direction::out) != 0};
+      context_.add(event.time, placed);
+    }
     return true;
   }
-  if (event.type == 0 && event.legacy) {
-    if (!add_legacy(packet.sequence, event)) return false;
-  } else if (event.type >= type::begin && event.type <= type::instant) {
-    constexpr app::Phase phases[] = {app::Phase::begin, app::Phase::end, app::Phase::instant};
-    add_on_track(packet.sequence, event, slice_of(event, phases[event.type - type::begin]));
-  } else {
-    return false;
-  }
-  for (const Flow& flow : flows_) {
-    events_.add(event.time, {.detail = app::FlowStop{.id = flow.id, .leaves = flow.goes_on}});
-  }
-  return true;
-}
 
-void TrackEvents::finish() {
-  for (const auto& [row, track] : std::exchange(unplaced_, {})) tracks_.place(track, events_[row]);
-  model_.add_diagnostic({"oversized_args", annotations_.oversized(), Harm::harmless,
-                         text::format_count(annotations_.oversized(), "slice") +
-                             " with args of more than 1 MiB or 64 levels, which were left out"});
-  model_.add_diagnostic({"skipped_counter_values", skipped_values_, Harm::answers_may_be_wrong,
-                         text::format_count(skipped_values_, "counter value") +
-                             " left out, for being no finite number or having no track"});
+  // The missing packets may have held the end of any slice that their writer had open.
+  void follow_losses(Sequence& sequence, Reading time) {
+    Sequence::History& history = sequence.history;
+    Reading last = std::exchange(history.last_event, time);
+    if (std::exchange(history.breaks_before_event, history.breaks) == history.breaks) return;
+    ++last.nanoseconds;
+    for (const std::uint64_t uuid : std::exchange(history.slice_tracks, {}))
+      add_on_track(sequence, {.time = last, .track_uuid = uuid}, {.phase = app::Phase::end, .is_loss = true});
+  }
+
+  /// False for a kind of event that no table holds.
+  bool read_event(const Envelope& packet, std::string_view message) {
+    namespace type = field::track_event_type;
+    const Stated event = read_fields(packet, message);
+    follow_losses(packet.sequence, event.time);
+    if (event.type == type::begin || event.legacy)
+      packet.sequence.history.slice_tracks.insert(event.track_uuid);
+    add_extra_counters(packet.sequence, event.time, false);
+    add_extra_counters(packet.sequence, event.time, true);
+    if (event.type == type::counter) {
+      add_counter(packet.sequence, event.time, event.track_uuid, event.counter_value,
+                  event.counter_value.number == field::track_event::double_counter_value);
+      return true;
+    }
+    if (event.type == 0 && event.legacy) {
+      if (!add_legacy(packet.sequence, event)) return false;
+    } else if (event.type >= type::begin && event.type <= type::instant) {
+      constexpr app::Phase phases[] = {app::Phase::begin, app::Phase::end, app::Phase::instant};
+      add_on_track(packet.sequence, event, slice_of(event, phases[event.type - type::begin]));
+    } else {
+      return false;
+    }
+    for (const Flow& flow : flows_) {
+      context_.add(event.time, {.detail = app::FlowStop{.id = flow.id, .leaves = flow.goes_on}});
+    }
+    return true;
+  }
+
+  PacketContext& context_;
+  Model& model_ = context_.model;
+  Tracks tracks_{model_.strings, context_.builder};
+  DebugAnnotations annotations_{context_.interned};
+  /// Rows of the context's events, each with its track.
+  std::vector<std::pair<RowId, std::uint32_t>> unplaced_;
+
+  std::string categories_;
+  std::vector<Flow> flows_;
+  ExtraCounters whole_counters_;
+  ExtraCounters real_counters_;
+  std::int64_t skipped_values_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<PacketDecoder> track_event_decoder(PacketContext& context) {
+  return std::make_unique<TrackEvents>(context);
 }
 
 }  // namespace zonetrace::trace::perfetto

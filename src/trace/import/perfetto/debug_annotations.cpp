@@ -1,4 +1,4 @@
-#include "trace/import/perfetto/annotations.hpp"
+#include "trace/import/perfetto/debug_annotations.hpp"
 
 #include <fmt/core.h>
 #include <simdjson.h>
@@ -25,29 +25,29 @@ void append_stated_json(std::string& out, std::string_view json) {
 
 }  // namespace
 
-void Annotations::start(std::uint32_t generation) {
+void DebugAnnotations::start(std::uint32_t generation) {
   generation_ = generation;
   json_.assign(1, '{');
   too_large_ = false;
 }
 
-bool Annotations::has_room(int depth) {
+bool DebugAnnotations::has_room(int depth) {
   constexpr int deepest = 64;
   too_large_ = too_large_ || depth > deepest || json_.size() >> PayloadRef::size_bits != 0;
   return !too_large_;
 }
 
-void Annotations::begin_item() {
+void DebugAnnotations::begin_item() {
   if (json_.back() != '{' && json_.back() != '[') json_ += ',';
 }
 
-void Annotations::add_key(std::string_view key) {
+void DebugAnnotations::add_key(std::string_view key) {
   begin_item();
   text::append_json_string(json_, key);
   json_ += ':';
 }
 
-void Annotations::add(const Field& part) {
+void DebugAnnotations::add(const Field& part) {
   namespace f = field::track_event;
   if (!has_room(0)) return;
   if (part.number == f::annotations) {
@@ -63,7 +63,7 @@ void Annotations::add(const Field& part) {
   }
 }
 
-void Annotations::add_source(std::string_view location) {
+void DebugAnnotations::add_source(std::string_view location) {
   namespace f = field::source_location;
   const Record<f::line> source(location);
   for (const auto& [key, number] : {std::pair{"file", f::file}, {"function", f::function}}) {
@@ -76,7 +76,7 @@ void Annotations::add_source(std::string_view location) {
   json_ += std::to_string(source[f::line].value);
 }
 
-void Annotations::add_member(std::string_view annotation, int depth) {
+void DebugAnnotations::add_member(std::string_view annotation, int depth) {
   if (!has_room(depth)) return;
   const Field iid = field_of(annotation, field::annotation::name_iid);
   add_key(iid ? interned_.text({generation_, field::interned_data::annotation_names, iid.value})
@@ -84,11 +84,11 @@ void Annotations::add_member(std::string_view annotation, int depth) {
   add_value(annotation, depth);
 }
 
-void Annotations::add_real(double value) {
+void DebugAnnotations::add_real(double value) {
   json_ += std::isfinite(value) ? fmt::format("{}", value) : "null";
 }
 
-void Annotations::add_value(std::string_view annotation, int depth) {
+void DebugAnnotations::add_value(std::string_view annotation, int depth) {
   namespace f = field::annotation;
   if (!has_room(depth)) return;
   const Record<f::text_iid> value(annotation);
@@ -127,7 +127,7 @@ void Annotations::add_value(std::string_view annotation, int depth) {
 }
 
 // The older form of a structured value, whose keys and values are two lists.
-void Annotations::add_nested_value(std::string_view value, int depth) {
+void DebugAnnotations::add_nested_value(std::string_view value, int depth) {
   namespace f = field::nested_value;
   constexpr std::uint64_t object = field::nested_type::dict;
   if (!has_room(depth)) return;
@@ -158,7 +158,7 @@ void Annotations::add_nested_value(std::string_view value, int depth) {
   }
 }
 
-std::string_view Annotations::finish() {
+std::string_view DebugAnnotations::finish() {
   json_ += '}';
   if (has_room(0)) return json_.size() > 2 ? std::string_view(json_) : std::string_view();
   ++oversized_;

@@ -8,9 +8,9 @@
 namespace zonetrace::trace::perfetto {
 
 /// Writes the arguments of one track event at a time as a JSON object.
-class Annotations {
+class DebugAnnotations {
  public:
-  explicit Annotations(const InternedMessages& interned) : interned_(interned) {}
+  explicit DebugAnnotations(const InternedMessages& interned) : interned_(interned) {}
 
   void start(std::uint32_t generation);
   /// Takes any field of the event, and ignores those that are no arguments.

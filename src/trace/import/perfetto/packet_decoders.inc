@@ -1,0 +1,5 @@
+// Every decoder of packets, in the order in which they finish. Each line names the function that makes one.
+ZT_PACKET_DECODER(system_facts_decoder)
+ZT_PACKET_DECODER(track_event_decoder)
+ZT_PACKET_DECODER(sample_decoder)
+ZT_PACKET_DECODER(frame_timeline_decoder)
