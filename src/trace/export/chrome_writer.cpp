@@ -229,9 +229,9 @@ class ChromeEvents {
 
 /// Also true of a marker that would move the JSON's events to another clock.
 bool is_in_trace_events(KernelEvents& events, const KernelEvent& event) {
-  if (event.decoding == Decoding::function_entry || event.decoding == Decoding::function_exit) return true;
+  if (event.type->role == kernel::Role::function_call) return true;
   if (contains(event.payload, "trace_event_clock_sync: ")) return true;
-  if (event.decoding != Decoding::marker && event.decoding != Decoding::printk) return false;
+  if (!event.type->is_text()) return false;
   const Event::Detail detail = events.decode(event);
   if (const auto* counter = std::get_if<event::Counter>(&detail)) return counter->pid > 0;
   return !std::holds_alternative<std::monostate>(detail);

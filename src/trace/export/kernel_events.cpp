@@ -2,39 +2,23 @@
 
 #include <fmt/core.h>
 
-#include "trace/import/text/fields.hpp"
-#include "trace/import/text/markers.hpp"
+#include "trace/kernel/event_text.hpp"
+#include "trace/kernel/markers.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::exporting {
 namespace {
 
-SwitchSide side_from(const TaskFields& task) {
-  return {task.name.empty() ? "<...>" : task.name, to_integer<std::int32_t>(task.tid).value_or(0),
-          to_integer<std::int16_t>(task.priority).value_or(0)};
-}
+using kernel::Role;
 
 std::uint64_t parking_key(Timestamp ts, std::int32_t tid) { return mix(hash_of(ts), hash_of(tid)); }
 
 }  // namespace
 
-std::string switch_payload(const SwitchSide& prev, State state, const SwitchSide& next) {
-  return fmt::format(
-      "prev_comm={} prev_pid={} prev_prio={} prev_state={} ==> next_comm={} next_pid={} next_prio={}",
-      prev.name, prev.tid, prev.priority, state == State::unknown ? "?" : name_of(state), next.name, next.tid,
-      next.priority);
-}
-
-std::string wake_payload(const SwitchSide& woken, std::uint32_t target_cpu) {
-  return fmt::format("comm={} pid={} prio={} target_cpu={:03}", woken.name, woken.tid, woken.priority,
-                     target_cpu);
-}
-
 KernelEvents::KernelEvents(const Model& model) : model_(model) {
-  for (StringId kind = 0; kind < model.event_names.size(); ++kind) {
-    kinds_.push_back({model.event_names[kind], decoding_of(model.event_names[kind])});
-  }
+  for (StringId kind = 0; kind < model.event_names.size(); ++kind)
+    types_.push_back(&kernel::type_named(model.event_names[kind]));
   const StateColumns& states = model.states;
   for (RowId row = 0; row < states.ts.size(); ++row) {
     if (states.state[row] != State::parked) continue;
@@ -45,32 +29,22 @@ KernelEvents::KernelEvents(const Model& model) : model_(model) {
 
 KernelEvent KernelEvents::read(RowId row) {
   const EventColumns& rows = model_.events;
-  const Kind& kind = kinds_[rows.kind[row]];
-  KernelEvent event{rows.ts[row], rows.cpu[row], rows.utid[row], rows.context[row], kind.name};
-  event.decoding = kind.decoding;
+  KernelEvent event{rows.ts[row], rows.cpu[row], rows.utid[row], rows.context[row],
+                    model_.event_names[rows.kind[row]]};
+  event.type = &type_of_row(row);
   const auto payload = model_.payloads->read(rows.payload[row], text_);
   if (!payload) throw Failure(model_.payloads->status().error().message);
   if (payload->data() != text_.data() || payload->size() != text_.size()) text_ = std::string(*payload);
   event.payload = text_;
 
-  switch (kind.decoding) {
-    case Decoding::sched_switch:
-      restate_switch(event);
-      break;
-    case Decoding::waking:
-    case Decoding::wakeup:
-      restate_wake(event);
-      break;
-    case Decoding::new_task:
-      restate_new_task(event);
-      break;
-    case Decoding::marker:
-    case Decoding::driver_marker:
-    case Decoding::print:
-      restate_marker(event);
-      break;
-    default:
-      break;
+  if (event.type->role == Role::sched_switch) {
+    restate_switch(event);
+  } else if (event.type->wakes()) {
+    restate_wake(event);
+  } else if (event.name == "task_newtask") {
+    restate_new_task(event);
+  } else if (event.type->is_text() && event.type->role != Role::printk) {
+    restate_marker(event);
   }
   const std::size_t size = text_.size();
   text_.append(scan::padding, '\0');
@@ -80,8 +54,23 @@ KernelEvent KernelEvents::read(RowId row) {
 
 Event::Detail KernelEvents::decode(const KernelEvent& event) {
   Event decoded{.task = {tid_or_idle(model_, event.utid), none}};
-  decoder_.decode(event.decoding, event.payload, decoded);
+  decoder_.decode(*event.type, event.payload, decoded);
   return decoded.detail;
+}
+
+kernel::Values& KernelEvents::fields(const KernelEvent& event) {
+  read_text(*event.type, event.payload, values_);
+  return values_;
+}
+
+void KernelEvents::reprint(const KernelEvent& event) {
+  for (kernel::Value& value : values_) {
+    if (value.number) value.text.reset();
+    if (value.text == "") value.text = "<...>";
+  }
+  std::string text;
+  print(*event.type, values_, text);
+  text_ = std::move(text);
 }
 
 void KernelEvents::restate_switch(const KernelEvent& event) {
@@ -91,48 +80,40 @@ void KernelEvents::restate_switch(const KernelEvent& event) {
   const std::size_t arrow = text_.find(" ==> next_comm=");
   const bool is_usual = text_.starts_with("prev_comm=") && arrow != npos && !is_digit(text_[arrow - 1]);
   if (is_usual && !(has_parkings_ && text_[arrow - 1] == 'X')) return;
-  const auto fields = read_switch(text_);
-  if (!fields) return;
-  const SwitchSide prev = side_from(fields->prev);
-  State state = read_end_state(fields->prev).state;
-  if (state == State::dead && parkings_.find(parking_key(event.ts, prev.tid)) != none) state = State::parked;
-  text_ = switch_payload(prev, state, side_from(fields->next));
+  const auto change = kernel::read_switch(text_);
+  if (!change) return;
+  State state = read_end_state(change->prev).state;
+  const std::int32_t prev = to_integer<std::int32_t>(change->prev.tid).value_or(0);
+  if (state == State::dead && parkings_.find(parking_key(event.ts, prev)) != none) state = State::parked;
+  read_text(*event.type, text_, values_);
+  values_[event.type->find("prev_state")].text = state == State::unknown ? "?" : trace::name_of(state);
+  reprint(event);
 }
 
 void KernelEvents::restate_wake(const KernelEvent& event) {
-  if (text_.starts_with("comm=")) return;
-  if (const auto task = read_named_task(text_))
-    text_ = wake_payload(side_from(*task), to_integer<std::uint32_t>(task->target_cpu).value_or(event.cpu));
+  if (text_.starts_with("comm=") || !fields(event).front().text) return;
+  if (!values_.back().number) values_.back().number = event.cpu;
+  reprint(event);
 }
 
 // Perfetto's own converter prints the flags in decimal.
 void KernelEvents::restate_new_task(const KernelEvent& event) {
-  constexpr std::uint64_t clone_thread = 0x10000;
-  const auto flags = find_field(text_, "clone_flags");
-  const auto as_hex = flags ? to_integer<std::uint64_t>(*flags, 16) : std::nullopt;
-  if (!as_hex) return;
-  const Event::Detail detail = decode(event);
-  const auto* task = std::get_if<event::NewTask>(&detail);
-  if (task == nullptr) return;
-  const bool is_thread = task->kind == event::NewTask::Kind::thread;
-  if (is_thread == ((*as_hex & clone_thread) != 0)) return;
-  const std::uint64_t decimal = to_integer<std::uint64_t>(*flags).value_or(*as_hex);
-  text_.replace(static_cast<std::size_t>(flags->data() - text_.data()), flags->size(),
-                fmt::format("{:x}", is_thread ? decimal : decimal & ~clone_thread));
+  const auto digits = kernel::find_field(text_, "clone_flags");
+  const auto flags = fields(event)[event.type->find("clone_flags")].number;
+  if (digits && flags && to_integer<std::int64_t>(*digits, 16) != flags) reprint(event);
 }
 
 void KernelEvents::restate_marker(KernelEvent& event) {
   std::string_view marker = text_;
-  if (event.decoding == Decoding::print) marker = without_marker_writer(marker);
-  if (event.decoding == Decoding::driver_marker && marker.starts_with("B|")) skip_suffix(marker, "|0");
+  if (event.type->role == Role::print) marker = kernel::without_marker_writer(marker);
+  if (event.type->role == Role::driver_marker && marker.starts_with("B|")) skip_suffix(marker, "|0");
   event.name = "tracing_mark_write";
-  event.decoding = Decoding::marker;
   // `record` polls the clocks, and other tools know only the kernel's own event.
   if (marker.starts_with("cpu_frequency: state=")) {
     take_word(marker);
     event.name = "cpu_frequency";
-    event.decoding = Decoding::cpu_frequency;
   }
+  if (event.name != event.type->name) event.type = &kernel::type_named(event.name);
   if (marker.size() != text_.size()) text_ = std::string(marker);
 }
 

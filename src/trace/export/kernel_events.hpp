@@ -18,33 +18,17 @@ struct KernelEvent {
   Context context = Context::unknown;
   std::string_view name;
   std::string_view payload;
-  Decoding decoding = Decoding::opaque;
+  const kernel::EventType* type = &kernel::undeclared();
 
-  bool wakes() const { return decoding == Decoding::waking || decoding == Decoding::wakeup; }
   /// Here the idle thread would say that an interrupt did it.
-  bool lacks_waker() const { return utid == none && wakes(); }
+  bool lacks_waker() const { return utid == none && type->wakes(); }
 };
-
-/// Switches, wake-ups, and the births, names and ends of threads.
-inline bool is_scheduling(Decoding decoding) {
-  return decoding >= Decoding::sched_switch && decoding <= Decoding::freed;
-}
 
 inline std::int32_t tid_or_idle(const Model& m, Utid utid) { return utid == none ? 0 : m.threads[utid].tid; }
 
 inline std::int32_t pid_or(const Model& m, Upid upid, std::int32_t unknown) {
   return upid == none ? unknown : m.processes[upid].pid;
 }
-
-/// One side of a switch.
-struct SwitchSide {
-  std::string_view name;
-  std::int32_t tid = 0;
-  int priority = 0;
-};
-
-std::string switch_payload(const SwitchSide& prev, State state, const SwitchSide& next);
-std::string wake_payload(const SwitchSide& woken, std::uint32_t target_cpu);
 
 /// Gives the rows of `event`, with the forms of trace-cmd and of old kernels, which few other tools read,
 /// put right.
@@ -56,23 +40,23 @@ class KernelEvents {
   KernelEvent read(RowId row);
   /// What the last event that was read means.
   Event::Detail decode(const KernelEvent& event);
+  /// Its fields, which last until the next call.
+  kernel::Values& fields(const KernelEvent& event);
   /// Of a task in such a detail.
   std::string_view name_of(Task task) const { return task.name == none ? "<...>" : strings_[task.name]; }
-  Decoding decoding_of_row(RowId row) const { return kinds_[model_.events.kind[row]].decoding; }
+  const kernel::EventType& type_of_row(RowId row) const { return *types_[model_.events.kind[row]]; }
 
  private:
-  struct Kind {
-    std::string_view name;
-    Decoding decoding;
-  };
-
   void restate_switch(const KernelEvent& event);
   void restate_wake(const KernelEvent& event);
   void restate_new_task(const KernelEvent& event);
   void restate_marker(KernelEvent& event);
+  void reprint(const KernelEvent& event);
 
   const Model& model_;
-  std::vector<Kind> kinds_;
+  /// By Event::kind.
+  std::vector<const kernel::EventType*> types_;
+  kernel::Values values_;
   std::string text_;
   StringPool strings_;
   PayloadDecoder decoder_{strings_};

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <memory>
 
-#include "trace/import/text/fields.hpp"
+#include "trace/kernel/event_text.hpp"
 #include "trace/sql/cells.hpp"
 
 namespace zonetrace::trace {
@@ -27,7 +27,7 @@ void arg_function(sqlite3_context* context, int, sqlite3_value** values) {
     std::string scratch;
     if (const auto payload = model.payloads->read(model.events.payload[id], scratch)) {
       const std::string_view name = model.event_names[model.events.kind[id]];
-      set_result(context, event_argument(name, *payload, std::get<std::string_view>(key)), false);
+      set_result(context, kernel::event_argument(name, *payload, std::get<std::string_view>(key)), false);
     }
   });
 }

@@ -7,6 +7,7 @@
 #include "trace/export/cut/event_rows.hpp"
 #include "trace/export/cut/replay.hpp"
 #include "trace/import/gaps/gaps.hpp"
+#include "trace/kernel/event_text.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::exporting {
@@ -54,17 +55,17 @@ class EventCutter {
   }
 
  private:
-  /// For each CPU, the event that began the stay in which the cut starts.
+  /// For each CPU, the event that began the sched slice in which the cut starts.
   std::vector<RowId> switches_in_force() const {
     const Timestamp from = choice_.range.from;
     std::vector<bool> busy(cpu_slots(model_));
-    const SchedColumns& stays = model_.sched;
-    for (RowId row = 0; row < stays.ts.size() && stays.ts[row] < from; ++row)
-      busy[stays.cpu[row]] = stays.dur[row].is_open() || known_part_of_sched(model_, row).to >= from;
+    const SchedColumns& sched = model_.sched;
+    for (RowId row = 0; row < sched.ts.size() && sched.ts[row] < from; ++row)
+      busy[sched.cpu[row]] = sched.dur[row].is_open() || known_part_of_sched(model_, row).to >= from;
     std::vector<RowId> switches(busy.size(), none);
     const EventColumns& rows = model_.events;
     for (RowId row = 0; row < rows.ts.size() && rows.ts[row] < from; ++row) {
-      if (events_.decoding_of_row(row) == Decoding::sched_switch && rows.target[row] != none &&
+      if (events_.type_of_row(row).role == kernel::Role::sched_switch && rows.target[row] != none &&
           busy[rows.cpu[row]] && selector_.cpu_passes(rows.cpu[row])) {
         switches[rows.cpu[row]] = row;
       }
@@ -93,11 +94,10 @@ class EventCutter {
       if (!last_ || states.state[row] != State::uninterruptible || states.io_wait(row) == IoWait::unknown)
         continue;
       const StringId function = states.blocked_function(row);
-      add_made_up(
-          {ts, last_->cpu, last_->utid, Context::task, "sched_blocked_reason", "", Decoding::blocked_reason},
-          fmt::format("pid={} iowait={:d} caller={}", model_.threads[states.utid[row]].tid,
-                      states.io_wait(row) == IoWait::yes,
-                      function == none ? "0x0" : model_.strings[function]));
+      add_made_up({ts, last_->cpu, last_->utid, Context::task, "sched_blocked_reason"},
+                  {{model_.threads[states.utid[row]].tid},
+                   {states.io_wait(row) == IoWait::yes},
+                   {.text = function == none ? "0x0" : model_.strings[function]}});
     }
   }
 
@@ -109,8 +109,14 @@ class EventCutter {
     if (change == nullptr) return;
     event.utid = none;
     last_ = KernelEvent{event.ts, event.cpu, model_.events.target[row]};
-    add_made_up(event, switch_payload({fmt::format("swapper/{}", event.cpu), 0, 120}, State::runnable,
-                                      {events_.name_of(change->next), change->next.tid, change->priority}));
+    const std::string idle = fmt::format("swapper/{}", event.cpu);
+    add_made_up(event, {{.text = idle},
+                        {0},
+                        {120},
+                        {.text = name_of(State::runnable)},
+                        {.text = events_.name_of(change->next)},
+                        {change->next.tid},
+                        {change->priority}});
   }
 
   /// A recording of one command knows that command's threads by their being created or renamed.
@@ -120,30 +126,33 @@ class EventCutter {
       const Timestamp from = choice_.range.from;
       if (!is_measured(thread) || thread.name == none || thread.first_ts >= from || thread.last_ts < from)
         continue;
-      add_made_up({from, model_.events.cpu[0], utid, Context::task, "task_rename", "", Decoding::rename},
-                  fmt::format("pid={0} oldcomm={1} newcomm={1} oom_score_adj=0", thread.tid,
-                              model_.strings[thread.name]));
+      const kernel::Value name{.text = model_.strings[thread.name]};
+      add_made_up({from, model_.events.cpu[0], utid, Context::task, "task_rename"},
+                  {{thread.tid}, name, name, {0}});
     }
   }
 
-  void add_made_up(KernelEvent event, const std::string& payload) {
+  void add_made_up(KernelEvent event, const kernel::Values& fields) {
+    event.type = &kernel::type_named(event.name);
+    std::string payload;
+    print(*event.type, fields, payload);
     event.payload = payload;
     replay_.add(event);
   }
 
   void consider(RowId row) {
     const EventColumns& rows = model_.events;
-    const Decoding decoding = events_.decoding_of_row(row);
+    const kernel::EventType& type = events_.type_of_row(row);
     const bool in_view = choice_.covers(rows.ts[row]) && selector_.cpu_passes(rows.cpu[row]);
     const bool passes =
         in_view && choice_.event_kinds[rows.kind[row]] && selector_.thread_passes(rows.utid[row]);
-    if (in_view && is_scheduling(decoding)) {
-      const Utid running = decoding == Decoding::sched_switch ? rows.target[row] : rows.utid[row];
+    if (in_view && type.is_scheduling()) {
+      const Utid running = type.role == kernel::Role::sched_switch ? rows.target[row] : rows.utid[row];
       if (running != none) last_ = KernelEvent{rows.ts[row], rows.cpu[row], running};
     }
     // Scheduling is kept for every thread: a CPU's switches only make sense as an unbroken chain.
-    if (is_scheduling(decoding) || decoding == Decoding::opaque) {
-      if (is_scheduling(decoding) ? in_view : passes) replay_.add(events_.read(row));
+    if (type.is_scheduling() || !type.has_meaning()) {
+      if (type.is_scheduling() ? in_view : passes) replay_.add(events_.read(row));
       return;
     }
     const KernelEvent event = events_.read(row);

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "trace/import/builder/event.hpp"
-#include "trace/import/text/fields.hpp"
+#include "trace/kernel/event_text.hpp"
 #include "trace/model/names.hpp"
 #include "trace/model/words.hpp"
 
@@ -171,9 +170,9 @@ std::string Disguise::payload(std::string_view original, Timestamp ts) const {
   if (hidden_count_ == 0) return text(original);
   std::string out(original);
   for (const std::string_view side : {"", "prev_", "next_", "child_", "parent_", "old", "new"}) {
-    const auto name = find_field(out, std::string(side) + "comm");
+    const auto name = kernel::find_field(out, std::string(side) + "comm");
     if (!name) continue;
-    const auto id = find_field(out, side.ends_with('_') ? std::string(side) + "pid" : "pid");
+    const auto id = kernel::find_field(out, side.ends_with('_') ? std::string(side) + "pid" : "pid");
     const std::int32_t tid = to_integer<std::int32_t>(id.value_or("")).value_or(no_id);
     auto holder = threads_by_tid_.upper_bound({tid, ts});
     if (holder != threads_by_tid_.begin() && std::prev(holder)->first.first == tid) --holder;

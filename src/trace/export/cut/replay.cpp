@@ -113,8 +113,8 @@ void Replay::add(const KernelEvent& source) {
   std::uint32_t kind = kinds_.find(source.name);
   if (kind == none) kinds_.put(source.name, kind = model_->event_names.intern(source.name));
   // A marker is free text, whose fields are not the kernel's.
-  std::string text = source.decoding == Decoding::marker ? disguise_.text(source.payload)
-                                                         : disguise_.payload(source.payload, source.ts);
+  std::string text = source.type->role == kernel::Role::marker ? disguise_.text(source.payload)
+                                                               : disguise_.payload(source.payload, source.ts);
   const std::size_t size = std::min<std::size_t>(text.size(), (1U << PayloadRef::size_bits) - 1);
   const std::string_view payload = std::string_view(text.append(scan::padding, '\0')).substr(0, size);
   Event event{.ts = std::max(source.ts, choice_.range.from),
@@ -125,7 +125,7 @@ void Replay::add(const KernelEvent& source) {
               .context = source.context,
               .kind = static_cast<std::uint16_t>(kind)};
   if (source.lacks_waker()) event.task.tid = no_id;
-  decoder_.decode(source.decoding, payload, event);
+  decoder_.decode(*source.type, payload, event);
   builder_.add({&event, 1});
 }
 

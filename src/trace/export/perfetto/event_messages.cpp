@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "trace/import/perfetto/ftrace_events.hpp"
-#include "trace/import/text/fields.hpp"
+#include "trace/kernel/event_text.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::exporting {
@@ -22,62 +21,7 @@ std::size_t next_key(std::string_view payload) {
   return payload.size();
 }
 
-/// As user space numbers it, from `MAJOR,MINOR`.
-std::optional<std::uint64_t> device_number(std::string_view text) {
-  const auto major = to_integer<std::uint32_t>(take_until(text, ','));
-  const auto minor = to_integer<std::uint32_t>(text);
-  if (!major || !minor) return std::nullopt;
-  return (*major & 0xfffffULL << 12) << 32 | (*major & 0xfffULL) << 8 | (*minor & ~0xffULL) << 12 |
-         (*minor & 0xffULL);
-}
-
-std::optional<std::uint64_t> number_of(char letter, std::string_view text) {
-  switch (letter) {
-    case 'd':
-    case 'p':
-      return to_integer<std::int64_t>(text);
-    case 'u':
-      return to_integer<std::uint64_t>(text);
-    case 'x':
-      // A kernel may hide its pointers.
-      return contains(text, "ptrval") ? 0 : to_integer<std::uint64_t>(text, 16);
-    case 'v':
-      return device_number(text);
-    case 'r':
-      return text == "handled" ? 1 : text == "unhandled" ? std::optional<std::uint64_t>(0) : std::nullopt;
-    default:
-      return std::nullopt;
-  }
-}
-
 }  // namespace
-
-void EventMessages::add_forms(std::uint32_t tag, const std::string& pattern, std::vector<Form>& forms) {
-  if (const std::size_t open = pattern.find('{'); open != npos) {
-    const std::size_t close = pattern.find('}', open);
-    add_forms(tag, std::string(pattern).erase(close, 1).erase(open, 1), forms);
-    return add_forms(tag, std::string(pattern).erase(open, close + 1 - open), forms);
-  }
-  Form& form = forms.emplace_back(Form{tag, {}});
-  for (std::string_view rest = pattern; form.pieces.empty() || form.pieces.back().letter != 0;) {
-    std::string_view before = take_until(rest, '%');
-    const std::uint32_t field_tag = take_integer<std::uint32_t>(rest).value_or(0);
-    const char letter = rest.empty() ? '\0' : rest.front();
-    rest.remove_prefix(rest.empty() ? 0 : 1);
-    if (letter == 'x') skip_suffix(before, "0x");
-    form.pieces.push_back({std::string(before), field_tag, letter});
-  }
-}
-
-const std::vector<EventMessages::Form>& EventMessages::forms_of(std::string_view name) {
-  if (const std::uint32_t known = kinds_.find(name); known != none) return forms_[known];
-  kinds_.put(name, static_cast<std::uint32_t>(forms_.size()));
-  std::vector<Form>& forms = forms_.emplace_back();
-  for (const perfetto::EventForm& form : perfetto::event_forms()) {
-    if (form.name == name && !form.pattern.empty()) add_forms(form.number, std::string(form.pattern), forms);
-  }
-  return forms;
-}
 
 std::uint64_t EventMessages::symbol_id(std::string_view symbol) {
   // Above the indexes of a trace that was recorded without its symbols.
@@ -92,37 +36,46 @@ std::uint64_t EventMessages::symbol_id(std::string_view symbol) {
   return id;
 }
 
-bool EventMessages::encode_value(const Piece& piece, std::string_view value) {
-  if (piece.letter == 's') {
-    Proto(message_).text(piece.tag, value);
-    return true;
-  }
-  // The message has only the number, which stood just before.
-  if (piece.letter == 'q') return value == softirq_name(last_number_);
-  const auto number = piece.letter == 'k' ? symbol_id(value) : number_of(piece.letter, value);
-  if (number) Proto(message_).number(piece.tag, last_number_ = *number);
-  return number.has_value();
-}
-
-bool EventMessages::encode(const Form& form, std::string_view payload) {
+std::optional<std::string_view> EventMessages::encode(const kernel::EventType& type,
+                                                      const kernel::Values& values) {
   message_.clear();
-  if (!skip_prefix(payload, form.pieces.front().before)) return false;
-  for (std::size_t i = 0; i + 1 < form.pieces.size(); ++i) {
-    const std::string& after = form.pieces[i + 1].before;
-    const std::size_t end = after.empty() ? payload.size() : payload.find(after);
-    if (end == npos || !encode_value(form.pieces[i], payload.substr(0, end))) return false;
-    payload.remove_prefix(end + after.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto& [number, text] = values[i];
+    const kernel::EventField& field = type.fields[i];
+    if (!number && !text) continue;
+    if (i > 0 && field.numbers == type.fields[i - 1].numbers && field.numbers[0] != 0) {
+      // The text only names the number before it.
+      if (number != values[i - 1].number) return std::nullopt;
+    } else if (field.numbers[0] == 0 || field.type == kernel::FieldType::hex_list) {
+      return std::nullopt;
+    } else if (text && field.type == kernel::FieldType::str) {
+      Proto(message_).text(field.numbers[0], *text);
+    } else if (text && field.type == kernel::FieldType::symbol) {
+      Proto(message_).number(field.numbers[0], symbol_id(*text));
+    } else if (number) {
+      Proto(message_).number(field.numbers[0], *number);
+    } else {
+      return std::nullopt;
+    }
   }
-  return payload.empty();
+  return message_;
 }
 
-bool EventMessages::add(Proto& event, std::string_view name, std::string_view payload) {
-  for (const Form& form : forms_of(name)) {
-    if (!encode(form, payload)) continue;
-    event.text(form.tag, message_);
-    return true;
+bool EventMessages::add(Proto& event, const KernelEvent& source) {
+  for (const kernel::EventType* type = source.type; type != nullptr; type = type->namesake) {
+    if (type->number == 0 || type->fields.empty()) continue;
+    if (!match_text(*type, source.payload, values_)) {
+      // Perfetto keeps other fields of a function's call than the kernel prints, and needs only the name.
+      if (type->role != kernel::Role::function_call) continue;
+      read_text(*type, source.payload, values_);
+      if (values_[type->find("func")].text.value_or("").empty()) continue;
+    }
+    if (const auto message = encode(*type, values_)) {
+      event.text(type->number, *message);
+      return true;
+    }
   }
-  add_generic(event, name, payload);
+  add_generic(event, source.name, source.payload);
   return false;
 }
 

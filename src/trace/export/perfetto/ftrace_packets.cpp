@@ -40,11 +40,9 @@ std::int64_t flags_of(Context context) {
 }
 
 unsigned concerns_of(const KernelEvent& event) {
-  if (event.decoding == Decoding::opaque) return 0;
-  if (is_scheduling(event.decoding)) return Bundles::scheduling;
-  if (event.decoding == Decoding::marker)
-    return event.payload.starts_with("C|") ? Bundles::counters : Bundles::slices;
-  const bool counts = event.decoding >= Decoding::cpu_frequency && event.decoding <= Decoding::gpu_frequency;
+  if (!event.type->has_meaning()) return 0;
+  if (event.type->is_scheduling()) return Bundles::scheduling;
+  const bool counts = event.type->is_text() ? event.payload.starts_with("C|") : !event.type->counters.empty();
   return counts ? Bundles::counters : Bundles::slices;
 }
 
@@ -88,24 +86,18 @@ class FtraceWriter {
     const bool may_be_compact =
         event.lacks_waker() ? running_[event.cpu].tid == no_id
                             : !tied_[row] && running_[event.cpu].tid == tid_or_idle(model_, event.utid);
-    switch (event.decoding) {
-      case Decoding::sched_switch:
-        return add_switch(bundle, event, may_be_compact);
-      case Decoding::waking:
-      case Decoding::wakeup:
-        return add_wake(bundle, event, may_be_compact && event.decoding == Decoding::waking);
-      case Decoding::marker:
-        return add_plain(bundle, event, [&](Proto& plain) {
-          plain.nest(field::ftrace_event::print, [&](Proto& print) {
-            print.text(field::print::buf, line_.assign(event.payload) += '\n');
-          });
+    const kernel::EventType& type = *event.type;
+    if (type.role == kernel::Role::sched_switch) return add_switch(bundle, event, may_be_compact);
+    if (type.wakes()) return add_wake(bundle, event, may_be_compact && type.role == kernel::Role::waking);
+    add_plain(bundle, event, [&](Proto& plain) {
+      if (type.role == kernel::Role::marker) {
+        plain.nest(type.number, [&](Proto& print) {
+          print.text(type.fields[0].numbers[0], line_.assign(event.payload) += '\n');
         });
-      default:
-        add_plain(bundle, event, [&](Proto& plain) {
-          const bool is_typed = messages_.add(plain, event.name, in_perfettos_words(event));
-          uninterpreted_ += !is_typed && event.decoding != Decoding::opaque ? 1 : 0;
-        });
-    }
+      } else if (!messages_.add(plain, event) && type.has_meaning()) {
+        ++uninterpreted_;
+      }
+    });
   }
 
   void add(const LossMark& gap) {
@@ -125,18 +117,6 @@ class FtraceWriter {
 
  private:
   static constexpr Task nobody{no_id, none};
-
-  /// Perfetto keeps other fields of a function's call than the kernel prints, and needs only the name.
-  std::string_view in_perfettos_words(const KernelEvent& event) {
-    const bool exits = event.decoding == Decoding::function_exit;
-    if ((!exits && event.decoding != Decoding::function_entry) || event.payload.starts_with("depth="))
-      return event.payload;
-    const std::string_view function = graphed_function(event.payload);
-    if (function.empty()) return event.payload;
-    return line_.assign("depth=0 func=")
-        .append(function)
-        .append(exits ? " calltime=0 rettime=0 overrun=0" : "");
-  }
 
   template <class Fill>
   void add_plain(OpenBundle& bundle, const KernelEvent& event, Fill fill) {
@@ -168,15 +148,10 @@ class FtraceWriter {
       bundle.put(f::switch_next_prio, change->priority);
       return bundle.put_name(f::switch_next_comm, change->next.name, events_.name_of(change->next));
     }
+    kernel::Values& values = events_.fields(event);
+    values[event.type->find("prev_state")] = {state};
     add_plain(bundle, event, [&](Proto& plain) {
-      plain.nest(field::ftrace_event::sched_switch, [&](Proto& message) {
-        namespace f = field::sched_switch;
-        message.text(f::prev_comm, events_.name_of(change->prev)).number(f::prev_pid, change->prev.tid);
-        message.number(f::prev_prio, number_after(event.payload, " prev_prio=", 0))
-            .number(f::prev_state, state);
-        message.text(f::next_comm, events_.name_of(change->next)).number(f::next_pid, change->next.tid);
-        message.number(f::next_prio, change->priority);
-      });
+      plain.text(event.type->number, messages_.encode(*event.type, values).value_or(""));
     });
   }
 
@@ -199,19 +174,12 @@ class FtraceWriter {
       if (has_flags) bundle.put(f::waking_common_flags, flags_of(event.context));
       return bundle.put_name(f::waking_comm, wake->task.name, events_.name_of(wake->task));
     }
-    namespace kind = field::ftrace_event;
-    const std::uint32_t tag = wake->at_waker                 ? kind::sched_waking
-                              : event.name == "sched_wakeup" ? kind::sched_wakeup
-                                                             : kind::sched_wakeup_new;
-    add_plain(bundle, event, [&](Proto& plain) {
-      plain.nest(tag, [&](Proto& message) {
-        namespace f = field::sched_wakeup;
-        message.text(f::comm, events_.name_of(wake->task)).number(f::pid, wake->task.tid);
-        message.number(f::prio, priority).number(f::target_cpu, target_cpu);
-        // Perfetto would take FtraceEvent's own `common_flags` for one more event. It skips this field.
-        if (has_flags) message.number(f::own_flags, flags_of(event.context));
-      });
-    });
+    kernel::Values& values = events_.fields(event);
+    values.back() = {target_cpu};
+    line_ = messages_.encode(*event.type, values).value_or("");
+    // Perfetto would take FtraceEvent's own `common_flags` for one more event. It skips this field.
+    if (has_flags) Proto(line_).number(field::sched_wakeup::own_flags, flags_of(event.context));
+    add_plain(bundle, event, [&](Proto& plain) { plain.text(event.type->number, line_); });
   }
 
   const Model& model_;

@@ -82,9 +82,9 @@ void FtraceLines::add(std::string& out, const KernelEvent& event) {
   out += '[';
   append_padded(out, event.cpu, 3, '0');
   // Only a wake-up is read differently where the flags are unknown.
-  out += event.context == Context::interrupt                  ? "] d.h. "
-         : event.context == Context::unknown && event.wakes() ? "] X... "
-                                                              : "] .... ";
+  out += event.context == Context::interrupt                        ? "] d.h. "
+         : event.context == Context::unknown && event.type->wakes() ? "] X... "
+                                                                    : "] .... ";
   append_padded(out, event.ts / second, 5, ' ');
   out += '.';
   append_padded(out, event.ts % second / (in_nanoseconds_ ? 1 : 1000), in_nanoseconds_ ? 9 : 6, '0');

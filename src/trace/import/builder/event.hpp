@@ -1,124 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <variant>
 
-#include "trace/model/model.hpp"
+#include "trace/kernel/meaning.hpp"
 
 // What every format reader hands to the builder. An event holds no pointer into its file.
 namespace zonetrace::trace {
 
-inline constexpr std::int32_t no_id = -1;
-
-struct Task {
-  std::int32_t tid;
-  StringId name;
-};
-
-namespace event {
-
-struct Switch {
-  Task prev;
-  Task next;
-  std::int16_t priority;
-  State prev_state;
-  /// The state says "dead" in a spelling that other kernels use for "parked".
-  bool may_be_parked;
-};
-
-struct Wake {
-  Task task;
-  /// sched_waking, which the waker itself logs, and not the later sched_wakeup.
-  bool at_waker;
-};
-
-struct BlockedReason {
-  std::int32_t tid;
-  StringId function;
-  bool io_wait;
-};
-
-struct NewTask {
-  enum class Kind : std::uint8_t { thread, process, either };
-  Task task;
-  Kind kind;
-};
-
-struct Rename {
-  Task task;
-};
-
-struct Exit {
-  Task task;
-};
-
-struct Free {
-  Task task;
-};
-
-struct Begin {
-  std::int32_t pid;
-  StringId name;
-};
-
-struct End {
-  /// `E|pid|name|0`, as a driver writes it. The `|0` after its begin's name is then a value field too.
-  bool has_value_field = false;
-};
-
-/// With a track, it pairs by the track and not by the name.
-struct Async {
-  std::int32_t pid;
-  StringId name;
-  StringId track;
-  bool begins;
-  std::int64_t cookie;
-};
-
-/// On the thread, or with a track on the process.
-struct Instant {
-  std::int32_t pid;
-  StringId name;
-  StringId track;
-};
-
-struct Counter {
-  std::int32_t pid;
-  std::uint32_t cpu;
-  StringId name;
-  /// `value` holds the bits of a double.
-  bool real;
-  std::int64_t value;
-};
-
-struct KernelWork {
-  enum class Kind : std::uint8_t { irq, softirq, workqueue };
-  Kind kind;
-  bool begins;
-  StringId name;
-};
-
-struct BinderSend {
-  enum class Kind : std::uint8_t { call, one_way, reply };
-  std::int64_t id;
-  std::int32_t to_pid;
-  Kind kind;
-};
-
-struct BinderReceive {
-  std::int64_t id;
-};
-
-/// Events of this CPU are missing here. It has no task, and is no row of `event`.
-struct Gap {};
-
-}  // namespace event
-
 struct Event {
-  using Detail = std::variant<std::monostate, event::Switch, event::Wake, event::BlockedReason,
-                              event::NewTask, event::Rename, event::Exit, event::Free, event::Begin,
-                              event::End, event::Async, event::Instant, event::Counter, event::KernelWork,
-                              event::BinderSend, event::BinderReceive, event::Gap>;
+  using Detail = event::Detail;
 
   Timestamp ts;
   PayloadRef payload;
@@ -132,6 +22,19 @@ struct Event {
   Detail detail;
 };
 static_assert(sizeof(Event) <= 64, "events pass between cores, at a price for each cache line");
+
+/// False, and no detail, if the event was malformed.
+inline bool set_detail(Event& event, const kernel::Meaning& meaning) {
+  if (!meaning) return false;
+  event.detail = *meaning;
+  if (auto* rename = std::get_if<event::Rename>(&event.detail);
+      rename != nullptr && rename->task.tid == no_id) {
+    rename->task.tid = event.task.tid;
+    if (event.task.tid < 0) event.detail = std::monostate();
+    return event.task.tid >= 0;
+  }
+  return true;
+}
 
 /// A process or thread as `ps` listed it. A process has no tid.
 struct ListedTask {

@@ -3,7 +3,7 @@
 
 #include "trace/import/builder/cpu_coverage.hpp"
 #include "trace/import/gaps/steps.hpp"
-#include "trace/import/text/sched_payloads.hpp"
+#include "trace/kernel/sched_text.hpp"
 #include "trace/model/words.hpp"
 
 // An idle CPU logs nothing, and nor does a thread that only computes. So silence alone is never a gap.
@@ -215,7 +215,7 @@ class SilenceJudge {
          row < std::min(first + most_searched, events.ts.size()) && events.ts[row] < span.to; ++row) {
       const std::string_view name = m_.event_names[events.kind[row]];
       if (events.target[row] != m_.states.utid[wait] || !name.starts_with("sched_wak")) continue;
-      const auto task = read_named_task(m_.payloads->read(events.payload[row], scratch).value_or(""));
+      const auto task = kernel::read_named_task(m_.payloads->read(events.payload[row], scratch).value_or(""));
       if (const auto cpu = task ? to_integer<std::uint32_t>(task->target_cpu) : std::nullopt)
         target = Target{*cpu, name != "sched_waking"};
     }

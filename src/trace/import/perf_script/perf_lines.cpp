@@ -1,7 +1,7 @@
 #include "trace/import/perf_script/perf_lines.hpp"
 
 #include "trace/import/text/line_import.hpp"
-#include "trace/import/text/payload_decoder.hpp"
+#include "trace/kernel/event_type.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::perf_script {
@@ -67,7 +67,7 @@ void set_event(std::string_view name, Header& header) {
 bool is_bare_tracepoint(const Header& header) {
   std::string_view rest = header.rest;
   if (rest.empty() || header.event.find_first_of(":/.-") != npos) return false;
-  if (decoding_of(header.event) != Decoding::opaque) return true;
+  if (kernel::type_named(header.event).has_meaning()) return true;
   return header.period == 0 && contains(header.event, "_") && !is_hex(take_word(rest));
 }
 

@@ -21,23 +21,6 @@ std::int32_t tid_of(std::uint64_t value) {
   return static_cast<std::int32_t>(value);
 }
 
-event::BinderSend binder_send(std::string_view message) {
-  namespace f = field::binder_transaction;
-  using Sent = event::BinderSend::Kind;
-  const Record<f::flags> send(message);
-  const Sent kind = send[f::reply].value != 0         ? Sent::reply
-                    : (send[f::flags].value & 1) != 0 ? Sent::one_way
-                                                      : Sent::call;
-  return {send[f::debug_id].int64(), send[f::to_proc].int32(), kind};
-}
-
-[[gnu::always_inline]] inline std::string_view marker_in(std::string_view print) {
-  for (const Field& part : Fields(print)) {
-    if (part.number == field::print::buf) return part.bytes;
-  }
-  return {};
-}
-
 /// The fields of an FtraceEvent.
 struct PlainEvent {
   std::uint64_t time = ~std::uint64_t{0};
@@ -94,28 +77,18 @@ struct PlainEvent {
 }  // namespace
 
 BundleDecoder::BundleDecoder(Model& model, KernelStore& store)
-    : model_(model), store_(store), payloads_(model.strings) {}
-
-BundleDecoder::Kind BundleDecoder::kind_named(std::string_view name) {
-  return {event_kind(model_, name), decoding_of(name), true};
-}
+    : model_(model), store_(store), payloads_(model.strings), names_(model.strings) {}
 
 inline BundleDecoder::Kind BundleDecoder::kind_of(std::uint32_t number) {
-  if (number < kinds_.size() && kinds_[number].known) [[likely]] {
+  if (number < kinds_.size() && kinds_[number].type != nullptr) [[likely]] {
     return kinds_[number];
   }
-  const Kind kind = kind_named(store_.text().name(number));
+  const Kind kind{event_kind(model_, store_.text().name(number)), &store_.text().type(number)};
   // Kinds that the trace itself describes are numbered from 65,536.
   constexpr std::uint32_t highest_described = 131072;
   if (number > highest_described) return kind;
   kinds_.resize(std::max<std::size_t>(kinds_.size(), number + 1));
   return kinds_[number] = kind;
-}
-
-inline StringId BundleDecoder::thread_name(std::string_view name) {
-  if (name.empty()) return none;
-  return thread_names_.get(
-      name, [this](std::string_view text) { return text == "<...>" ? none : model_.strings.intern(text); });
 }
 
 inline Event& BundleDecoder::add(std::uint64_t time, std::int32_t tid, Context context) {
@@ -135,7 +108,7 @@ void BundleDecoder::open_compact(std::string_view compact) {
   compact_names_.clear();
   std::array<Varints, f::waking_common_flags + 1> columns;
   for (const Field& part : Fields(compact)) {
-    if (part.number == f::intern_table) compact_names_.push_back(thread_name(part.bytes));
+    if (part.number == f::intern_table) compact_names_.push_back(names_.of_thread(part.bytes));
     if (part.number < columns.size()) columns[part.number] = Varints(part.bytes);
   }
   switches_ = {.steps = columns[f::switch_timestamp],
@@ -170,9 +143,9 @@ inline std::uint32_t BundleDecoder::side_id(const Side& side) {
 
 inline void BundleDecoder::add_switch() {
   const Side next = take_side(switches_);
-  const EndState end = store_.text().end_state(switches_.details.take());
+  const kernel::EndState end = store_.text().end_state(switches_.details.take());
   Event& event = add(switches_.time, no_id);
-  event.kind = kind_of(field::ftrace_event::sched_switch).id;
+  event.kind = kind_of(switch_type_.number).id;
   event.payload = KernelStore::switch_to(side_id(next), end.state);
   event.detail = event::Switch{
       {no_id, none}, next.task, static_cast<std::int16_t>(next.priority), end.state, end.may_be_parked};
@@ -184,7 +157,7 @@ inline void BundleDecoder::add_waking() {
   const auto target_cpu = static_cast<std::uint32_t>(wakings_.details.take());
   const Context context = wakings_.flags.empty() ? Context::unknown : context_of(wakings_.flags.take());
   Event& event = add(wakings_.time, no_id, context);
-  event.kind = kind_of(field::ftrace_event::sched_waking).id;
+  event.kind = kind_of(waking_type_.number).id;
   event.payload = KernelStore::waking(side_id(woken), target_cpu);
   event.detail = event::Wake{woken.task, true};
   wakings_.advance();
@@ -205,80 +178,46 @@ void BundleDecoder::add_compact_before(std::uint64_t time, std::int32_t tid) {
   add_switch();
 }
 
-bool BundleDecoder::decode_switch(std::string_view message, Event& event) {
-  namespace f = field::sched_switch;
-  const Record<f::next_prio> change(message);
-  const EndState end = store_.text().end_state(change[f::prev_state].value);
-  event.detail = event::Switch{{tid_of(change[f::prev_pid].value), thread_name(change[f::prev_comm].bytes)},
-                               {tid_of(change[f::next_pid].value), thread_name(change[f::next_comm].bytes)},
-                               static_cast<std::int16_t>(change[f::next_prio].value),
-                               end.state,
-                               end.may_be_parked};
-  return true;
+BundleDecoder::Decoded BundleDecoder::decode_fields(const kernel::EventType& type, std::string_view message) {
+  store_.text().read(type, message, generation_, values_);
+  const Field flags = type.wakes() ? field_of(message, field::sched_wakeup::own_flags) : Field();
+  return {type.meaning(names_, values_), flags ? context_of(flags.value) : Context::unknown};
 }
 
-bool BundleDecoder::decode_wake(const Field& message, Event& event) {
-  namespace f = field::sched_wakeup;
-  Task woken{0, none};
-  for (const Field& part : Fields(message.bytes)) {
-    if (part.number == f::comm) woken.name = thread_name(part.bytes);
-    if (part.number == f::pid) woken.tid = tid_of(part.value);
-    if (part.number == f::own_flags) event.context = context_of(part.value);
-  }
-  event.detail = event::Wake{woken, message.number == field::ftrace_event::sched_waking};
-  return true;
-}
-
-std::optional<Event::Detail> BundleDecoder::decode_as_text(const Field& message, Decoding decoding,
-                                                           Event event) {
+bool BundleDecoder::decode_generic(std::string_view message, Event& event) {
+  const std::string_view name = field_of(message, field::generic::event_name).bytes;
+  if (name.empty()) return true;
+  const auto [id, type] = generic_kinds_.get(name, [this](std::string_view text) {
+    return Kind{event_kind(model_, text), &kernel::type_named(text)};
+  });
+  event.kind = id;
+  if (!type->has_meaning()) return true;
+  if (!type->is_text() && EventText::read_generic(*type, message, values_) &&
+      set_detail(event, type->meaning(names_, values_)))
+    return true;
+  // A conversion keeps text that fits no message in this form.
   text_.clear();
-  store_.text().append(text_, message, generation_);
+  store_.text().append(text_, {field::ftrace_event::generic, true, 0, message}, generation_);
   const std::size_t size = text_.size();
-  text_.append(scan::padding, '\0');
-  if (!payloads_.decode(decoding, {text_.data(), size}, event)) return std::nullopt;
-  return event.detail;
+  return payloads_.decode(*type, {text_.append(scan::padding, '\0').data(), size}, event);
 }
 
-// Only the most frequent kinds have a decoder of their own. The others are printed and read as text, once for
-// each distinct message, so that they cannot mean something else here than in a text trace.
 [[gnu::always_inline]] inline bool BundleDecoder::decode_message(const Field& message,
                                                                  std::string_view with_tag, Event& event) {
-  namespace f = field::ftrace_event;
-  Kind kind = kind_of(message.number);
+  const Kind kind = kind_of(message.number);
+  const kernel::EventType& type = *kind.type;
   event.kind = kind.id;
-  switch (message.number) {
-    case f::print: {
-      const std::string_view marker = kernel_string(marker_in(message.bytes));
-      return marker.empty() || payloads_.decode(Decoding::marker, marker, event);
-    }
-    case f::sched_switch:
-      return decode_switch(message.bytes, event);
-    case f::sched_waking:
-    case f::sched_wakeup:
-    case f::sched_wakeup_new:
-      return decode_wake(message, event);
-    case f::binder_transaction:
-      event.detail = binder_send(message.bytes);
-      return true;
-    case f::binder_transaction_received:
-      event.detail =
-          event::BinderReceive{field_of(message.bytes, field::binder_transaction::debug_id).int64()};
-      return true;
-    case f::generic:
-      if (const std::string_view name = field_of(message.bytes, field::generic::event_name).bytes;
-          !name.empty()) {
-        kind = generic_kinds_.get(name, [this](std::string_view text) { return kind_named(text); });
-        event.kind = kind.id;
-      }
-      break;
-    default:
-      break;
+  if (type.role == kernel::Role::marker) {
+    const std::string_view marker = kernel_string(field_of(message.bytes, type.fields[0].numbers[0]).bytes);
+    return marker.empty() || payloads_.decode(type, marker, event);
   }
-  if (kind.decoding == Decoding::opaque) return true;
-  const auto as_text = [&](std::string_view) { return decode_as_text(message, kind.decoding, event); };
-  // A rename may depend on who logged it.
-  if (kind.decoding == Decoding::rename) return set_detail(event, as_text({}));
-  return set_detail(event, details_.get(with_tag, as_text));
+  if (type.meaning == nullptr)
+    return message.number != field::ftrace_event::generic || decode_generic(message.bytes, event);
+  const auto decode = [&](std::string_view) { return decode_fields(type, message.bytes); };
+  if (!type.recurs) return set_detail(event, decode({}).meaning);
+  const Decoded& decoded = decoded_.get(with_tag, decode);
+  if (decoded.context != Context::unknown) event.context = decoded.context;
+  return set_detail(event, decoded.meaning);
 }
 
 inline void BundleDecoder::add_plain(std::string_view bytes) {
@@ -318,7 +257,7 @@ void BundleDecoder::decode(const Bundle& bundle, std::vector<Event>& events) {
   const std::size_t first = events.size();
   last_time_ = bundle.start.nanoseconds;
   in_order_ = true;
-  if (std::exchange(generation_, bundle.generation) != bundle.generation) details_ = {};
+  if (std::exchange(generation_, bundle.generation) != bundle.generation) decoded_ = {};
   if (bytes_.size() < bundle.size + scan::padding) bytes_.resize(bundle.size + scan::padding);
   store_.copy(bundle.address, bytes_.data(), bundle.size);
   const std::string_view bytes(bytes_.data(), bundle.size);

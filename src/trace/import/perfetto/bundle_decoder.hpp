@@ -23,8 +23,8 @@ class BundleDecoder {
  private:
   struct Kind {
     std::uint16_t id = 0;
-    Decoding decoding = Decoding::opaque;
-    bool known = false;
+    /// Null until an event of the kind is met.
+    const kernel::EventType* type = nullptr;
   };
 
   /// The columns of one kind of compact event, and the time of the next.
@@ -39,7 +39,11 @@ class BundleDecoder {
     void advance() { time = steps.empty() ? ended : time + steps.take(); }
   };
 
-  using Details = Memo<std::optional<Event::Detail>, 80>;
+  struct Decoded {
+    kernel::Meaning meaning;
+    /// If the message holds it.
+    Context context = Context::unknown;
+  };
 
   void open_compact(std::string_view compact);
   void add_compact_before(std::uint64_t time, std::int32_t tid);
@@ -50,25 +54,25 @@ class BundleDecoder {
 
   void add_plain(std::string_view bytes);
   bool decode_message(const Field& message, std::string_view with_tag, Event& event);
-  bool decode_switch(std::string_view message, Event& event);
-  bool decode_wake(const Field& message, Event& event);
-  std::optional<Event::Detail> decode_as_text(const Field& message, Decoding decoding, Event event);
+  bool decode_generic(std::string_view message, Event& event);
+  Decoded decode_fields(const kernel::EventType& type, std::string_view message);
   Event& add(std::uint64_t time, std::int32_t tid, Context context = Context::unknown);
   void put_in_order(std::size_t first);
 
   Kind kind_of(std::uint32_t number);
-  Kind kind_named(std::string_view name);
-  StringId thread_name(std::string_view name);
 
   Model& model_;
   KernelStore& store_;
   PayloadDecoder payloads_;
   std::vector<Kind> kinds_;
   Memo<Kind, 64> generic_kinds_;
-  Memo<StringId, 16> thread_names_;
+  kernel::Names names_;
+  kernel::Values values_;
+  const kernel::EventType& switch_type_ = kernel::type_named("sched_switch");
+  const kernel::EventType& waking_type_ = kernel::type_named("sched_waking");
   FlatMap<Side> side_ids_;
   /// Messages name symbols by id, so these hold for one generation.
-  Details details_;
+  PayloadMemo<Decoded> decoded_;
   std::uint32_t generation_ = 0;
   std::int64_t malformed_ = 0;
 

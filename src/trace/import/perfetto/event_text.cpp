@@ -6,11 +6,13 @@
 #include <iterator>
 
 #include "trace/import/perfetto/fields.hpp"
-#include "trace/import/text/fields.hpp"
+#include "trace/kernel/event_text.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::perfetto {
 namespace {
+
+using kernel::FieldType;
 
 void append_generic_fields(std::string& out, std::string_view message) {
   namespace f = field::generic_field;
@@ -34,14 +36,12 @@ void append_numbered_fields(std::string& out, std::string_view message) {
   }
 }
 
-void append_every_value(std::string& out, std::string_view message, std::uint32_t number) {
-  const char* separator = "";
+std::string every_value(std::string_view message, std::uint32_t number) {
+  std::vector<std::uint64_t> values;
   for (const Field& part : Fields(message)) {
-    if (part.number != number) continue;
-    each_varint(part, [&](std::uint64_t value) {
-      fmt::format_to(std::back_inserter(out), "{}{:x}", std::exchange(separator, ", "), value);
-    });
+    if (part.number == number) each_varint(part, [&](std::uint64_t value) { values.push_back(value); });
   }
+  return fmt::format("{:x}", fmt::join(values, ", "));
 }
 
 }  // namespace
@@ -49,14 +49,15 @@ void append_every_value(std::string& out, std::string_view message, std::uint32_
 void EventText::set_kernel_release(std::string_view release) {
   const auto major = take_integer<int>(release);
   const auto minor = skip_prefix(release, ".") ? take_integer<int>(release) : std::nullopt;
-  // The bits changed in 4.14, but some phones with that version kept the old ones.
+  // The bits changed in 4.14 (include/linux/sched.h), but some phones with that version kept the old ones.
   constexpr std::pair change{4, 14};
   if (!major || !minor || std::pair(*major, *minor) == change) return;
   state_0x40_ = std::pair(*major, *minor) < change ? State::dead : State::parked;
 }
 
-EndState EventText::end_state(std::uint64_t bits) const {
-  return bits == 0x40 && state_0x40_ != State::unknown ? EndState{state_0x40_} : state_of_bits(bits);
+kernel::EndState EventText::end_state(std::uint64_t bits) const {
+  return bits == 0x40 && state_0x40_ != State::unknown ? kernel::EndState{state_0x40_}
+                                                       : kernel::state_of_bits(bits);
 }
 
 void EventText::add_symbol(std::uint32_t generation, std::uint64_t iid, std::string_view message) {
@@ -70,119 +71,121 @@ void EventText::describe(std::string_view generic_descriptor) {
   constexpr int most_fields = 256;
   const std::string_view descriptor =
       field_of(generic_descriptor, field::generic_descriptor::descriptor).bytes;
-  Described kind{std::string(field_of(descriptor, f::name).bytes), ""};
+  const std::string_view name = texts_.emplace_back(field_of(descriptor, f::name).bytes);
+  std::string& format = texts_.emplace_back();
   int fields = 0;
   for (const Field& part : Fields(descriptor)) {
     if (part.number != f::field || ++fields > most_fields) continue;
     const Record<f::field_type> one(part.bytes);
     std::string key(one[f::name].bytes);
     std::replace_if(
-        key.begin(), key.end(), [](char c) { return c == '%' || c == '{' || c == '}'; }, '_');
+        key.begin(), key.end(), [](char c) { return c == '{' || c == '}'; }, '_');
     const std::uint64_t type = one[f::field_type].value;
-    const char letter = type == string_type ? 's' : type == uint64_type ? 'u' : 'd';
-    kind.pattern +=
-        fmt::format("{}{}=%{}{}", fields == 1 ? "" : " ", key, one[f::field_number].uint32(), letter);
+    format += fmt::format("{}{}={{{}:{}}}", fields == 1 ? "" : " ", key, one[f::field_number].uint32(),
+                          type == string_type   ? "str"
+                          : type == uint64_type ? "uint"
+                                                : "int");
   }
-  described_[field_of(generic_descriptor, field::generic_descriptor::field_id).uint32()] = std::move(kind);
+  Described kind{kernel::EventType({.format = format}), kernel::type_named(name)};
+  kind.own.name = name;
+  for (kernel::EventField& field : kind.declared.fields) {
+    const std::size_t own = std::min(kind.own.find(field.key), kind.own.find(field.name));
+    field.optional = true;
+    field.numbers = {own < kind.own.fields.size() ? kind.own.fields[own].numbers[0] : 0};
+  }
+  described_.insert_or_assign(field_of(generic_descriptor, field::generic_descriptor::field_id).uint32(),
+                              std::move(kind));
 }
 
 std::string EventText::name(std::uint32_t number) const {
-  if (const EventForm* form = find_event_form(number)) return std::string(form->name);
+  if (const kernel::EventType& type = kernel::type_numbered(number); type.number != 0)
+    return std::string(type.name);
   const auto kind = described_.find(number);
-  return kind != described_.end() ? kind->second.name : "ftrace_event_" + std::to_string(number);
+  return kind != described_.end() ? std::string(kind->second.own.name)
+                                  : "ftrace_event_" + std::to_string(number);
 }
 
-std::string_view EventText::pattern_of(std::uint32_t number) const {
-  if (const EventForm* form = find_event_form(number)) return form->pattern;
+const kernel::EventType& EventText::type(std::uint32_t number) const {
+  const kernel::EventType& type = kernel::type_numbered(number);
   const auto kind = described_.find(number);
-  return kind != described_.end() ? std::string_view(kind->second.pattern) : std::string_view();
+  return type.number == 0 && kind != described_.end() ? kind->second.declared : type;
 }
 
-void EventText::append_value(std::string& out, char letter, const Field& value,
-                             std::uint32_t generation) const {
-  const std::uint64_t bits = value.value;
-  switch (letter) {
-    case 's':
-      out += value.bytes;
-      return;
-    case 'd':
-    case 'n':
-      out += fmt::format_int(value.int64()).c_str();
-      return;
-    case 'u':
-      out += fmt::format_int(bits).c_str();
-      return;
-    case 'x':
-      out += fmt::format("{:x}", bits);
-      return;
-    case 'p':
-      out += fmt::format("{:03}", value.int32());
-      return;
-    case 'v':
-      // Perfetto stores a device as user space numbers it.
-      out += fmt::format("{},{}", (bits >> 8 & 0xfff) | (bits >> 32 & ~0xfffULL),
-                         (bits & 0xff) | (bits >> 12 & 0xffffff00));
-      return;
-    case 'c':
-      out += static_cast<char>(bits);
-      return;
-    case 't':
-      out += name_of(end_state(bits).state);
-      return;
-    case 'k': {
-      const std::string_view symbol = symbols_.text({generation, 0, bits});
-      out += symbol.empty() ? fmt::format("{:#x}", bits) : std::string(symbol);
-      return;
+void EventText::read(const kernel::EventType& type, std::string_view message, std::uint32_t generation,
+                     kernel::Values& values) const {
+  values.assign(type.fields.size(), {});
+  for (const Field& part : Fields(message)) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const auto [first, second] = type.fields[i].numbers;
+      if (part.number != first && part.number != second) continue;
+      // Where a driver gives both, the first counts if it says anything.
+      const bool says_anything = part.value != 0 || !part.bytes.empty();
+      const bool is_known = values[i].number.value_or(0) != 0 || !values[i].text.value_or("").empty();
+      if (is_known && (part.number == second || !says_anything)) continue;
+      values[i] = type.fields[i].type == FieldType::str ? kernel::Value{.text = part.bytes}
+                                                        : kernel::Value{part.int64()};
     }
-    case 'q':
-      out += softirq_name(bits);
-      return;
-    case 'r':
-      out += bits != 0 ? "handled" : "unhandled";
-      return;
-    case 'e':
-      out += bits != 0 ? "begin" : "end";
-      return;
-    case 'b':
-      // A driver may give both a letter and this flag.
-      if (out.empty()) out += bits != 0 ? 'B' : 'E';
-      return;
-    default:
-      out += (bits & 1) != 0 ? 'B' : (bits & 2) != 0 ? 'E' : 'C';
   }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const kernel::EventField& field = type.fields[i];
+    auto& [number, text] = values[i];
+    if (field.optional && !number && !text) continue;
+    // Protobuf may leave out what is 0 or empty.
+    if (field.type == FieldType::str) {
+      text =
+          i + 1 == values.size() && type.tail.empty() ? kernel_string(text.value_or("")) : text.value_or("");
+      continue;
+    }
+    const auto bits = static_cast<std::uint64_t>(number.emplace(number.value_or(0)));
+    if (field.is_integer()) continue;
+    if (field.type == FieldType::symbol) {
+      if (const std::string_view symbol = symbols_.text({generation, 0, bits}); !symbol.empty())
+        text = symbol;
+    } else if (field.type == FieldType::task_state) {
+      if (const kernel::EndState end = end_state(bits); !end.may_be_parked) text = name_of(end.state);
+    } else {
+      values[i] = field.value_of(static_cast<std::int64_t>(bits));
+    }
+  }
+}
+
+bool EventText::read_generic(const kernel::EventType& type, std::string_view message,
+                             kernel::Values& values) {
+  namespace f = field::generic_field;
+  values.assign(type.fields.size(), {});
+  for (const Field& part : Fields(message)) {
+    if (part.number != field::generic::field) continue;
+    const Record<f::unsigned_value> entry(part.bytes);
+    if (entry[f::name].bytes.empty()) return false;
+    const std::size_t i = type.find(entry[f::name].bytes);
+    if (i == values.size()) continue;
+    const kernel::EventField& field = type.fields[i];
+    if (field.type == FieldType::str && entry[f::text]) {
+      values[i].text = entry[f::text].bytes;
+    } else if (entry[f::unsigned_value] || (entry[f::signed_value] && field.type != FieldType::hex)) {
+      values[i] = field.value_of(entry[f::unsigned_value].int64() | entry[f::signed_value].int64());
+    } else {
+      return false;
+    }
+  }
+  return true;
 }
 
 void EventText::append(std::string& out, const Field& event, std::uint32_t generation) const {
-  std::string_view pattern = pattern_of(event.number);
+  const kernel::EventType& declared = kernel::type_numbered(event.number);
+  const auto kind = declared.number == 0 ? described_.find(event.number) : described_.end();
+  const kernel::EventType& type = kind != described_.end() ? kind->second.own : declared;
   if (event.number == field::ftrace_event::generic) {
     append_generic_fields(out, event.bytes);
-  } else if (pattern.empty()) {
+  } else if (type.fields.empty()) {
     append_numbered_fields(out, event.bytes);
-  }
-  std::size_t part_start = 0;
-  bool missing = false;
-  while (!pattern.empty()) {
-    const char next = pattern.front();
-    pattern.remove_prefix(1);
-    if (next == '{') {
-      part_start = out.size();
-    } else if (next == '}') {
-      if (missing) out.resize(part_start);
-    } else if (next != '%') {
-      out += next;
-    } else {
-      const std::uint32_t number = take_integer<std::uint32_t>(pattern).value_or(0);
-      const char letter = pattern.front();
-      pattern.remove_prefix(1);
-      const Field value = field_of(event.bytes, number);
-      missing = !value || (letter == 'c' && value.value == 0);
-      if (letter == 'n') missing = out.starts_with('B') || out.starts_with('E') || out.starts_with('I');
-      if (letter == 'a') {
-        append_every_value(out, event.bytes, number);
-      } else {
-        append_value(out, letter, value, generation);
-      }
-    }
+  } else {
+    thread_local kernel::Values values;
+    read(type, event.bytes, generation, values);
+    std::string list;
+    if (type.fields.back().type == FieldType::hex_list)
+      values.back().text = list = every_value(event.bytes, type.fields.back().numbers[0]);
+    print(type, values, out);
   }
   out.resize(kernel_string(out).size());
 }

@@ -1,19 +1,20 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <string>
 #include <string_view>
 
-#include "trace/import/perfetto/ftrace_events.hpp"
 #include "trace/import/perfetto/message.hpp"
 #include "trace/import/perfetto/sequences.hpp"
-#include "trace/import/text/sched_payloads.hpp"
+#include "trace/kernel/event_type.hpp"
+#include "trace/kernel/sched_text.hpp"
 
 namespace zonetrace::trace::perfetto {
 
-/// Prints kernel events as the kernel would have. It learns from a trace's packets, and is then safe from any
-/// thread. An `event` is the field of FtraceEvent that holds the kind's own message.
+/// Reads kernel events' messages into typed fields, and prints them as the kernel would have. It learns from
+/// a trace's packets, and is then safe from any thread.
 class EventText {
  public:
   void set_kernel_release(std::string_view release);
@@ -23,20 +24,28 @@ class EventText {
 
   /// Not of a generic event, which holds its own name.
   std::string name(std::uint32_t number) const;
+  /// How to read the message that has this number in FtraceEvent.
+  const kernel::EventType& type(std::uint32_t number) const;
+  void read(const kernel::EventType& type, std::string_view message, std::uint32_t generation,
+            kernel::Values& values) const;
+  /// False if the generic event's fields are not those of the type, as where a conversion cut them out of
+  /// text.
+  static bool read_generic(const kernel::EventType& type, std::string_view message, kernel::Values& values);
+  /// `event` is the field of FtraceEvent that holds the message.
   void append(std::string& out, const Field& event, std::uint32_t generation) const;
-  EndState end_state(std::uint64_t bits) const;
+  kernel::EndState end_state(std::uint64_t bits) const;
 
  private:
   struct Described {
-    std::string name;
-    std::string pattern;
+    kernel::EventType own;
+    /// The declared type of that name, with this one's numbers.
+    kernel::EventType declared;
   };
-
-  std::string_view pattern_of(std::uint32_t number) const;
-  void append_value(std::string& out, char letter, const Field& value, std::uint32_t generation) const;
 
   InternedMessages symbols_;
   std::map<std::uint32_t, Described> described_;
+  /// Their names and formats.
+  std::deque<std::string> texts_;
   /// What the bit 0x40 means, if the kernel's version tells.
   State state_0x40_ = State::unknown;
 };

@@ -53,18 +53,11 @@ namespace compact { enum : std::uint32_t { switch_timestamp = 1, switch_prev_sta
   switch_next_prio = 4, intern_table = 5, switch_next_comm = 6, waking_timestamp = 7, waking_pid = 8,
   waking_target_cpu = 9, waking_prio = 10, waking_comm = 11, waking_common_flags = 12 }; }
 
-// ftrace/: ftrace_event.proto, ftrace.proto, sched.proto, binder.proto, generic.proto
-/// ftrace_events.inc has every kind of event, and their own fields.
-namespace ftrace_event { enum : std::uint32_t { timestamp = 1, pid = 2, print = 3, sched_switch = 4,
-  common_flags = 5, sched_wakeup = 17, sched_waking = 20, binder_transaction = 50,
-  binder_transaction_received = 51, sched_wakeup_new = 114, task_rename = 236, generic = 327 }; }
-namespace print { enum : std::uint32_t { buf = 2 }; }
-namespace sched_switch { enum : std::uint32_t { prev_comm = 1, prev_pid = 2, prev_prio = 3, prev_state = 4,
-  next_comm = 5, next_pid = 6, next_prio = 7 }; }
+// ftrace/: ftrace_event.proto, generic.proto
+/// The declarations in trace/kernel have every kind of event, and their own fields.
+namespace ftrace_event { enum : std::uint32_t { timestamp = 1, pid = 2, common_flags = 5, generic = 327 }; }
 /// Also sched_waking and sched_wakeup_new. `own_flags` is zonetrace's own: the event's common_flags.
-namespace sched_wakeup { enum : std::uint32_t { comm = 1, pid = 2, prio = 3, target_cpu = 5,
-  own_flags = 1000 }; }
-namespace binder_transaction { enum : std::uint32_t { debug_id = 1, to_proc = 3, reply = 5, flags = 7 }; }
+namespace sched_wakeup { enum : std::uint32_t { own_flags = 1000 }; }
 namespace generic { enum : std::uint32_t { event_name = 1, field = 2 }; }
 namespace generic_field { enum : std::uint32_t { name = 1, text = 3, signed_value = 4, unsigned_value = 5 }; }
 namespace generic_descriptor { enum : std::uint32_t { field_id = 1, descriptor = 2 }; }

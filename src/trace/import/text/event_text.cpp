@@ -4,10 +4,10 @@
 
 namespace zonetrace::trace {
 
-bool LoosePayloadDecoder::decode(Decoding decoding, std::string_view payload, Event& event) {
-  if (decoding == Decoding::opaque) return true;
+bool LoosePayloadDecoder::decode(const kernel::EventType& type, std::string_view payload, Event& event) {
+  if (!type.has_meaning()) return true;
   padded_.assign(payload).append(scan::padding, ' ');
-  return decoder_.decode(decoding, std::string_view(padded_).substr(0, payload.size()), event);
+  return decoder_.decode(type, std::string_view(padded_).substr(0, payload.size()), event);
 }
 
 PayloadRef PayloadStore::add(std::string_view payload) {

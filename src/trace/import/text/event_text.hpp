@@ -15,7 +15,7 @@ namespace zonetrace::trace {
 class LoosePayloadDecoder {
  public:
   explicit LoosePayloadDecoder(StringPool& strings) : decoder_(strings) {}
-  bool decode(Decoding decoding, std::string_view payload, Event& event);
+  bool decode(const kernel::EventType& type, std::string_view payload, Event& event);
 
  private:
   PayloadDecoder decoder_;

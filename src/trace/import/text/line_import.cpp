@@ -58,7 +58,7 @@ void LineImport::describe(Event& event, std::string_view name, std::string_view 
 
 bool LineImport::decode(Event& event, std::string_view name, std::string_view payload) {
   describe(event, name, payload);
-  return decoder_.decode(decoding_of(name), payload, event);
+  return decoder_.decode(kernel::type_named(name), payload, event);
 }
 
 std::unique_ptr<Model> LineImport::finish(std::string_view format, std::vector<Event> events,

@@ -5,7 +5,7 @@
 
 #include "trace/import/builder/event_kind.hpp"
 #include "trace/import/text/log_prefix.hpp"
-#include "trace/import/text/markers.hpp"
+#include "trace/kernel/markers.hpp"
 #include "trace/model/prefetch.hpp"
 #include "trace/model/words.hpp"
 
@@ -84,8 +84,8 @@ WindowParser::KnownTask WindowParser::known_task(const TaskColumn& column) {
 }
 
 WindowParser::EventKind WindowParser::kind_named(std::string_view name) {
-  if (is_marker_writer(name)) name = marker_writer;
-  return {event_kind(model_, name), decoding_of(name), true};
+  if (kernel::is_marker_writer(name)) name = kernel::marker_writer;
+  return {event_kind(model_, name), static_cast<std::uint16_t>(kernel::type_named(name).index), true};
 }
 
 bool WindowParser::find_anchors(std::string_view line) {
@@ -158,9 +158,8 @@ bool WindowParser::take_any_head(std::string_view& line, Event& event) {
   event.payload = {window_->offset + static_cast<std::uint64_t>(payload.data() - window_->text.data()),
                    payload.size()};
   const auto first_letter = static_cast<unsigned char>(*payload.data());
-  undecoded_[static_cast<std::size_t>(kind.decoding) * groups_per_decoding +
-             first_letter % groups_per_decoding]
-      .push_back({static_cast<std::uint32_t>(&event - batch_->events.data()), batch_->lines});
+  undecoded_[kind.type * groups_per_type + first_letter % groups_per_type].push_back(
+      {static_cast<std::uint32_t>(&event - batch_->events.data()), batch_->lines});
   return Outcome::event;
 }
 
@@ -266,13 +265,12 @@ void WindowParser::decode_payloads() {
   const std::size_t in_order = batch_->side_lines.size();
   const char* const text = window_->text.data();
   const std::uint64_t offset = window_->offset;
+  const auto types = kernel::types_with_meaning();
   for (std::size_t group = 0; group < undecoded_.size(); ++group) {
-    const auto decoding = static_cast<Decoding>(group / groups_per_decoding);
-    if (decoding != Decoding::opaque) {
+    if (const kernel::EventType& type = *types[group / groups_per_type]; type.has_meaning()) {
       for (const auto [index, line] : undecoded_[group]) {
         Event& event = batch_->events[index];
-        if (!decoder_.decode(decoding, {text + (event.payload.offset() - offset), event.payload.size()},
-                             event))
+        if (!decoder_.decode(type, {text + (event.payload.offset() - offset), event.payload.size()}, event))
           reject_payload(line);
       }
     }

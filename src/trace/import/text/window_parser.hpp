@@ -76,7 +76,8 @@ class WindowParser {
 
   struct EventKind {
     std::uint16_t id = 0;
-    Decoding decoding = Decoding::opaque;
+    /// Its EventType::index.
+    std::uint16_t type = 0;
     bool plain = false;
   };
 
@@ -87,7 +88,7 @@ class WindowParser {
     std::uint32_t line;
   };
   /// By a payload's first letter, which tells the kinds of marker apart.
-  static constexpr std::size_t groups_per_decoding = 8;
+  static constexpr std::size_t groups_per_type = 8;
 
   void parse_line(std::string_view line);
   bool find_anchors(std::string_view line);
@@ -113,7 +114,7 @@ class WindowParser {
   Memo<StringId, 16> task_names_;
   std::vector<std::uint32_t> line_ends_;
   std::size_t whole_lines_ = 0;
-  std::array<std::vector<Undecoded>, decoding_count * groups_per_decoding> undecoded_;
+  std::vector<std::vector<Undecoded>> undecoded_{kernel::types_with_meaning().size() * groups_per_type};
   /// Where the last line had the `[` of its CPU and the `.` of its time.
   std::size_t bracket_ = 0;
   std::size_t point_ = 0;

@@ -5,6 +5,7 @@
 
 #include <mutex>
 
+#include "trace/kernel/event_text.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::trace_dat {
@@ -103,6 +104,11 @@ RecordType EventFormats::parse(std::uint16_t id) {
   type.name = type.event->name;
   type.conditions = print_conditions(*type.event);
   if (format->second.system == "ftrace") find_role(type);
+  type.declared = &kernel::type_named(type.name, format->second.system);
+  for (const kernel::EventField& field : type.declared->fields) {
+    const tep_format_field* own = tep_find_field(type.event, std::string(field.key).c_str());
+    type.fields.push_back(own != nullptr ? own : tep_find_field(type.event, std::string(field.name).c_str()));
+  }
   return type;
 }
 
@@ -125,6 +131,47 @@ std::string_view EventFormats::text_of(const tep_format_field& field, std::strin
 
 std::uint64_t EventFormats::number_of(const tep_format_field& field, std::string_view record) const {
   return number_in(bytes_of(field, record).substr(0, 8), big_endian_);
+}
+
+std::int64_t EventFormats::signed_number_of(const tep_format_field& field, std::string_view record) const {
+  const bool is_narrow = has_flag(field, TEP_FIELD_IS_SIGNED) && field.size > 0 && field.size < 8;
+  const int unused_bits = is_narrow ? 64 - 8 * field.size : 0;
+  return static_cast<std::int64_t>(number_of(field, record) << unused_bits) >> unused_bits;
+}
+
+// Kernels number task states and softirqs differently, and only their formats know how. So the first record
+// with each number is printed, for its name.
+std::optional<std::string_view> EventFormats::name_of_number(const RecordType& type, std::size_t field,
+                                                             std::string_view record) {
+  const auto [entry, is_new] =
+      number_names_.try_emplace({&type.fields[field], number_of(*type.fields[field], record)});
+  if (is_new) {
+    std::string text;
+    kernel::Values values;
+    print(record, text);
+    read_text(*type.declared, text, values);
+    entry->second = values[field].text;
+  }
+  return entry->second;
+}
+
+void EventFormats::read(const RecordType& type, std::string_view record, kernel::Values& values) {
+  values.assign(type.fields.size(), {});
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const tep_format_field* field = type.fields[i];
+    std::string_view bytes = field == nullptr ? "" : bytes_of(*field, record);
+    if (bytes.empty()) continue;
+    const kernel::EventField& declared = type.declared->fields[i];
+    if (has_flag(*field, TEP_FIELD_IS_STRING | TEP_FIELD_IS_ARRAY)) {
+      values[i].text = take_until(bytes, '\0');
+    } else if (declared.type == kernel::FieldType::symbol) {
+      values[i].number = number_of(*field, record);
+      if (const auto* symbol = symbols_.find(number_of(*field, record))) values[i].text = symbol->name;
+    } else {
+      values[i].number = signed_number_of(*field, record);
+      if (!declared.is_integer()) values[i].text = name_of_number(type, i, record);
+    }
+  }
 }
 
 std::vector<std::uint64_t> EventFormats::callers(const RecordType& type, std::string_view record) const {
@@ -173,9 +220,7 @@ void EventFormats::print_fields(const tep_event& event, std::string_view record,
     } else if (has_flag(*field, TEP_FIELD_IS_POINTER)) {
       fmt::format_to(to, "{:#x}", number_in(bytes, big_endian_));
     } else if (has_flag(*field, TEP_FIELD_IS_SIGNED)) {
-      const std::size_t unused_bits = 64 - 8 * bytes.size();
-      fmt::format_to(to, "{}",
-                     static_cast<std::int64_t>(number_in(bytes, big_endian_) << unused_bits) >> unused_bits);
+      fmt::format_to(to, "{}", signed_number_of(*field, record));
     } else {
       fmt::format_to(to, "{}", number_in(bytes, big_endian_));
     }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <unordered_map>
 
 #include "trace/import/trace_dat/dat_file.hpp"
 #include "trace/import/trace_dat/kernel_symbols.hpp"
 #include "trace/import/trace_dat/print_safety.hpp"
+#include "trace/kernel/event_type.hpp"
 
 struct tep_handle;
 struct trace_seq;
@@ -25,6 +27,9 @@ struct RecordType {
   std::optional<PrintConditions> conditions;
   /// The field that its role is about: the text, the function or the callers.
   const tep_format_field* subject = nullptr;
+  const kernel::EventType* declared = &kernel::undeclared();
+  /// For each declared field, the record's; or null.
+  std::vector<const tep_format_field*> fields;
 };
 
 /// What a file's records mean. Formats are parsed when they are first needed. For one thread at a time.
@@ -41,6 +46,8 @@ class EventFormats {
   }
   const RecordType& type(std::uint16_t id);
 
+  /// The declared fields. Their text lasts as long as the record.
+  void read(const RecordType& type, std::string_view record, kernel::Values& values);
   /// The payload, on one line, as the kernel would print it.
   void print(std::string_view record, std::string& out);
 
@@ -53,6 +60,9 @@ class EventFormats {
  private:
   RecordType parse(std::uint16_t id);
   std::string_view bytes_of(const tep_format_field& field, std::string_view record) const;
+  std::int64_t signed_number_of(const tep_format_field& field, std::string_view record) const;
+  std::optional<std::string_view> name_of_number(const RecordType& type, std::size_t field,
+                                                 std::string_view record);
   bool may_print(const RecordType& type, std::string_view record) const;
   void print_by_format(std::string_view record, std::string& out);
   void print_fields(const tep_event& event, std::string_view record, std::string& out) const;
@@ -64,6 +74,7 @@ class EventFormats {
   std::unique_ptr<trace_seq> printed_;
   std::unordered_map<std::uint16_t, FormatText> texts_;
   std::unordered_map<std::uint16_t, RecordType> types_;
+  std::map<std::pair<const void*, std::uint64_t>, std::optional<std::string>> number_names_;
   /// A record, then zeros as far as any offset and length that passes the checks can reach.
   std::vector<char> padded_;
 };

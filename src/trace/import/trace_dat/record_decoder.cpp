@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "runtime/text/quantities.hpp"
+#include "trace/kernel/markers.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::trace_dat {
@@ -59,7 +60,7 @@ const RecordDecoder::Kind& RecordDecoder::kind_of(std::string_view record, std::
   Kind& kind = kinds_[id];
   if (kind.type == nullptr) {
     const RecordType& type = formats_->type(id);
-    kind = {&type, event_kind(model_, type.name), decoding_of(type.name), instance};
+    kind = {&type, event_kind(model_, type.name), instance};
   }
   return kind;
 }
@@ -71,22 +72,18 @@ StringId RecordDecoder::function_at(std::uint64_t address) {
   return name;
 }
 
-bool RecordDecoder::decode_as_printed(const Kind& kind, std::string_view record, Event& event) {
-  if (const auto known = decoded_.find(key_.assign(record)); known != decoded_.end()) {
-    event.detail = known->second;
-    return true;
+bool RecordDecoder::decode_declared(const RecordType& type, std::string_view record, Event& event) {
+  if (type.declared->meaning != nullptr) {
+    formats_->read(type, record, values_);
+    if (set_detail(event, type.declared->meaning(names_, values_))) return true;
   }
+  // Only its format says what a trace_printk() or a driver's marker holds, or a record with other fields.
   formats_->print(record, text_);
-  if (!decoder_.decode(kind.decoding, text_, event)) return false;
-  constexpr std::size_t most_remembered = 1 << 16;
-  constexpr std::size_t longest_remembered = 256;
-  if (decoded_.size() == most_remembered) decoded_.clear();
-  if (record.size() <= longest_remembered) decoded_.emplace(key_, event.detail);
-  return true;
+  return decoder_.decode(kernel::type_named(type.name), text_, event);
 }
 
 bool RecordDecoder::decode_marker(std::string_view text, Event& event) {
-  if (!decoder_.decode(Decoding::marker, text, event)) return false;
+  if (!decoder_.decode(kernel::type_named(kernel::marker_writer), text, event)) return false;
   // The call that wrote it ends before its slice does.
   const bool is_slice =
       std::holds_alternative<event::Begin>(event.detail) || std::holds_alternative<event::End>(event.detail);
@@ -110,7 +107,7 @@ bool RecordDecoder::decode(const Kind& kind, std::string_view record, Event& eve
       event.detail = event::End{};
       return true;
     default:
-      return kind.decoding == Decoding::opaque || decode_as_printed(kind, record, event);
+      return !kind.type->declared->has_meaning() || decode_declared(*kind.type, record, event);
   }
 }
 
@@ -140,7 +137,7 @@ void RecordDecoder::add(Timestamp ts, const CpuData& source, std::string_view re
   const Role role = kind.type->role;
   if (kind.type->event == nullptr) {
     ++unknown_;
-  } else if (source.instance != kind.instance && role == Role::event && kind.decoding != Decoding::opaque) {
+  } else if (source.instance != kind.instance && role == Role::event && kind.type->declared->has_meaning()) {
     ++repeated_;
   } else if (!decode(kind, record, event)) {
     ++malformed_;

@@ -22,7 +22,6 @@ class RecordDecoder {
   struct Kind {
     const RecordType* type = nullptr;
     std::uint16_t id = 0;
-    Decoding decoding = Decoding::opaque;
     /// The first tracing instance that logged it.
     std::uint32_t instance = 0;
   };
@@ -30,7 +29,7 @@ class RecordDecoder {
   const Kind& kind_of(std::string_view record, std::uint32_t instance);
   bool decode(const Kind& kind, std::string_view record, Event& event);
   bool decode_marker(std::string_view text, Event& event);
-  bool decode_as_printed(const Kind& kind, std::string_view record, Event& event);
+  bool decode_declared(const RecordType& type, std::string_view record, Event& event);
   StringId function_at(std::uint64_t address);
   void add_stack(const Kind& kind, std::string_view record, const Event& event);
 
@@ -45,9 +44,8 @@ class RecordDecoder {
   std::unordered_map<std::int32_t, std::int64_t> open_calls_;
   PerId<Kind> kinds_;
   PerId<const RecordType*> last_on_cpu_;
-  /// Most records repeat an earlier one byte for byte, and printing is slow.
-  std::unordered_map<std::string, Event::Detail> decoded_;
-  std::string key_;
+  kernel::Names names_{model_.strings};
+  kernel::Values values_;
   std::string text_;
   std::int64_t unknown_ = 0;
   std::int64_t malformed_ = 0;

@@ -6,7 +6,7 @@
 #include "trace/model/model.hpp"
 
 // The payloads of scheduler events, in the kernel's forms and in trace-cmd's.
-namespace zonetrace::trace {
+namespace zonetrace::trace::kernel {
 
 /// What a payload says of one thread, still as text. `tid` is all digits; other fields may be empty.
 struct TaskFields {
@@ -42,4 +42,4 @@ EndState state_of_bits(std::uint64_t bits);
 /// `prev_state` in any kernel's letters or bits.
 EndState read_end_state(const TaskFields& outgoing);
 
-}  // namespace zonetrace::trace
+}  // namespace zonetrace::trace::kernel

@@ -4,7 +4,9 @@
 #include <optional>
 #include <string_view>
 
-namespace zonetrace::trace {
+#include "trace/kernel/meaning.hpp"
+
+namespace zonetrace::trace::kernel {
 
 /// An atrace marker, such as `B|pid|name`.
 struct Marker {
@@ -34,4 +36,6 @@ std::optional<std::string_view> marker_in_printk(std::string_view payload);
 /// Empty if the text starts as a marker does, but lacks a field.
 std::optional<Marker> read_marker(std::string_view text);
 
-}  // namespace zonetrace::trace
+event::Detail meaning_of(const Marker& marker, Names& names);
+
+}  // namespace zonetrace::trace::kernel

@@ -1,8 +1,8 @@
-#include "trace/import/text/sched_payloads.hpp"
+#include "trace/kernel/sched_text.hpp"
 
 #include "trace/model/words.hpp"
 
-namespace zonetrace::trace {
+namespace zonetrace::trace::kernel {
 namespace {
 
 struct Keys {
@@ -157,4 +157,4 @@ EndState read_end_state(const TaskFields& outgoing) {
   return {};
 }
 
-}  // namespace zonetrace::trace
+}  // namespace zonetrace::trace::kernel

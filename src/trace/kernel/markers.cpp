@@ -1,14 +1,15 @@
-#include "trace/import/text/markers.hpp"
+#include "trace/kernel/markers.hpp"
 
 #include <fast_float/fast_float.h>
 
 #include <bit>
 #include <cmath>
 
+#include "trace/kernel/event_text.hpp"
 #include "trace/model/hash.hpp"
 #include "trace/model/words.hpp"
 
-namespace zonetrace::trace {
+namespace zonetrace::trace::kernel {
 namespace {
 
 bool read_value(std::string_view text, Marker& marker) {
@@ -91,7 +92,97 @@ bool read_fields(std::string_view text, Marker& marker) {
   }
 }
 
+Meaning driver_marker(Names& names, std::string_view phase, std::int32_t pid, std::string_view name,
+                      std::int64_t value) {
+  if (phase.size() != 1 || !contains("BESFIC", phase)) return std::monostate();
+  return meaning_of({.phase = phase[0], .pid = pid, .name = trim_back(name), .number = value}, names);
+}
+
+Meaning mdss_marker(Names& names, std::string_view phase, std::int32_t pid, std::string_view name) {
+  return driver_marker(names, phase, pid, name, 0);
+}
+
+Meaning lwis_marker(Names& names, std::string_view phase, std::int32_t pid, std::string_view device,
+                    std::string_view function, std::int64_t value) {
+  return driver_marker(names, phase, pid, std::string("lwis-").append(device).append(":").append(function),
+                       value);
+}
+
+Meaning function_entry(Names& names, Unused, const std::optional<Symbol>& function) {
+  if (!function || function->name.empty()) return std::monostate();
+  return event::Begin{no_id, names(function->name)};
+}
+
+Meaning function_exit(Names&, Unused, const std::optional<Symbol>& function) {
+  if (!function || function->name.empty()) return std::monostate();
+  return event::End{};
+}
+
+/// The kernel's own formats start with `--> NAME` and `<-- NAME` (kernel/trace/trace_entries.h).
+void read_function_call(const EventType& type, std::string_view payload, Values& values) {
+  read_declared_text(type, payload, values);
+  if (skip_prefix(payload, "--> ") || skip_prefix(payload, "<-- ")) values[type.find("func")].text = payload;
+}
+
 }  // namespace
+
+std::span<const Declaration> marker_events() {
+  static constexpr Declaration events[] = {
+      {.number = 3, .name = "ftrace/tracing_mark_write", .format = "{buf=2:str}", .role = Role::marker},
+      {.name = "ftrace/print", .role = Role::print},
+      {.name = "ftrace/bprint", .role = Role::printk},
+      {.name = "ftrace/bputs", .role = Role::printk},
+      // Drivers' events that print as markers do. The flag of the first is 1, 2 or 4.
+      {.number = 331,
+       .name = "systrace/0",
+       .format = "{1:C,B,E,B,C}|{3:int}|{2:str}|{4:int}",
+       .meaning = means<driver_marker>,
+       .role = Role::driver_marker},
+      {80, "mdss/tracing_mark_write", "{3:phase}|{1:int}|{2:str}", means<mdss_marker>},
+      {333, "sde/tracing_mark_write", "{3|5:phase}|{1:int}|{2:str}|{4:marker_value}", means<driver_marker>},
+      {348, "dpu/tracing_mark_write", "{5|3:phase}|{1:int}|{4|2:str}|{6:marker_value}", means<driver_marker>},
+      {349, "g2d/tracing_mark_write", "{5:letter}|{1:int}|{4:str}|{6:marker_value}", means<driver_marker>},
+      {350, "mali/tracing_mark_write", "{3:letter}|{2:int}|{1:str}|{4:marker_value}", means<driver_marker>},
+      {467, "lwis/tracing_mark_write", "{2:letter}|{3:int}|lwis-{1:str}:{4:str}|{5:marker_value}",
+       means<lwis_marker>},
+      {484, "samsung/tracing_mark_write", "{4|3:phase}|{1:int}|{2:str}|{5:marker_value}",
+       means<driver_marker>},
+      {.number = 437,
+       .name = "ftrace/funcgraph_entry",
+       .format = "depth={1:int} func={2:symbol}",
+       .meaning = means<function_entry>,
+       .role = Role::function_call,
+       .read_text = read_function_call},
+      {.number = 438,
+       .name = "ftrace/funcgraph_exit",
+       .format = "depth={2:int} func={3:symbol} calltime={1:uint} rettime={5:uint} overrun={4:uint}",
+       .meaning = means<function_exit>,
+       .recurs = false,
+       .role = Role::function_call,
+       .read_text = read_function_call},
+  };
+  return events;
+}
+
+event::Detail meaning_of(const Marker& marker, Names& names) {
+  if (marker.phase == 0) return std::monostate();
+  if (marker.phase == 'E') return event::End{};
+  const StringId name = marker.phase == 'H'    ? none
+                        : marker.follows_chain ? names(std::string("H:").append(marker.name))
+                                               : names(marker.name);
+  const StringId track = marker.track ? names(*marker.track) : none;
+  switch (marker.phase) {
+    case 'B':
+      return event::Begin{marker.pid, name};
+    case 'C':
+      return event::Counter{marker.pid, none, name, marker.real, marker.number};
+    case 'I':
+    case 'N':
+      return event::Instant{marker.pid, name, track};
+    default:
+      return event::Async{marker.pid, name, track, marker.phase == 'S' || marker.phase == 'G', marker.number};
+  }
+}
 
 bool is_marker_writer(std::string_view symbol) {
   // As in tracing_mark_write.llvm.123 and tracing_mark_write+0x8c/0x1a0.
@@ -124,4 +215,4 @@ std::optional<Marker> read_marker(std::string_view text) {
   return marker;
 }
 
-}  // namespace zonetrace::trace
+}  // namespace zonetrace::trace::kernel

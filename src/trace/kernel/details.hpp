@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include "trace/model/model.hpp"
+
+// What a kernel event can mean to the builder.
+namespace zonetrace::trace {
+
+inline constexpr std::int32_t no_id = -1;
+
+struct Task {
+  std::int32_t tid;
+  StringId name;
+};
+
+namespace event {
+
+struct Switch {
+  Task prev;
+  Task next;
+  std::int16_t priority;
+  State prev_state;
+  /// The state says "dead" in a spelling that other kernels use for "parked".
+  bool may_be_parked;
+};
+
+struct Wake {
+  Task task;
+  /// sched_waking, which the waker itself logs, and not the later sched_wakeup.
+  bool at_waker;
+};
+
+struct BlockedReason {
+  std::int32_t tid;
+  StringId function;
+  bool io_wait;
+};
+
+struct NewTask {
+  enum class Kind : std::uint8_t { thread, process, either };
+  Task task;
+  Kind kind;
+};
+
+/// With the tid `no_id`, until a reader fills it in, the thread that logged it.
+struct Rename {
+  Task task;
+};
+
+struct Exit {
+  Task task;
+};
+
+struct Free {
+  Task task;
+};
+
+struct Begin {
+  std::int32_t pid;
+  StringId name;
+};
+
+struct End {
+  /// `E|pid|name|0`, as a driver writes it. The `|0` after its begin's name is then a value field too.
+  bool has_value_field = false;
+};
+
+/// With a track, it pairs by the track and not by the name.
+struct Async {
+  std::int32_t pid;
+  StringId name;
+  StringId track;
+  bool begins;
+  std::int64_t cookie;
+};
+
+/// On the thread, or with a track on the process.
+struct Instant {
+  std::int32_t pid;
+  StringId name;
+  StringId track;
+};
+
+struct Counter {
+  std::int32_t pid;
+  std::uint32_t cpu;
+  StringId name;
+  /// `value` holds the bits of a double.
+  bool real;
+  std::int64_t value;
+};
+
+struct KernelWork {
+  enum class Kind : std::uint8_t { irq, softirq, workqueue };
+  Kind kind;
+  bool begins;
+  StringId name;
+};
+
+struct BinderSend {
+  enum class Kind : std::uint8_t { call, one_way, reply };
+  std::int64_t id;
+  std::int32_t to_pid;
+  Kind kind;
+};
+
+struct BinderReceive {
+  std::int64_t id;
+};
+
+/// Events of this CPU are missing here. It has no task, and is no row of `event`.
+struct Gap {};
+
+using Detail = std::variant<std::monostate, Switch, Wake, BlockedReason, NewTask, Rename, Exit, Free, Begin,
+                            End, Async, Instant, Counter, KernelWork, BinderSend, BinderReceive, Gap>;
+
+}  // namespace event
+}  // namespace zonetrace::trace

@@ -1,0 +1,61 @@
+#include "trace/kernel/declaration.hpp"
+#include "trace/model/words.hpp"
+
+// Clocks, idle states and heat.
+namespace zonetrace::trace::kernel {
+namespace {
+
+Meaning cpu_counter(StringId name, std::uint32_t cpu, std::int64_t value) {
+  if (cpu >= cpu_limit) return std::nullopt;
+  return event::Counter{no_id, cpu, name, false, value};
+}
+
+Meaning device_counter(StringId name, std::int64_t value) {
+  return event::Counter{no_id, none, name, false, value};
+}
+
+Meaning cpu_frequency(Names& names, std::int64_t khz, std::uint32_t cpu) {
+  return cpu_counter(names("cpufreq"), cpu, khz);
+}
+
+Meaning cpu_frequency_limits(Names& names, Unused, std::int64_t max_khz, std::uint32_t cpu) {
+  return cpu_counter(names("cpu_max_frequency_limit"), cpu, max_khz);
+}
+
+Meaning cpu_idle(Names& names, std::int64_t state, std::uint32_t cpu) {
+  // PWR_EVENT_EXIT is -1, in a u32 (include/trace/events/power.h).
+  constexpr std::int64_t leaving_idle = 4294967295;
+  return cpu_counter(names("cpuidle"), cpu, state == leaving_idle ? -1 : state);
+}
+
+Meaning clock_set_rate(Names& names, std::string_view clock, std::int64_t rate) {
+  // `trace-cmd report -R` gives this field a key too.
+  skip_prefix(clock, "name=");
+  return device_counter(names(std::string(clock) + " Frequency"), rate);
+}
+
+Meaning gpu_frequency(Names& names, std::int64_t khz, std::optional<int> gpu) {
+  return device_counter(names(gpu && *gpu != 0 ? "gpufreq " + std::to_string(*gpu) : "gpufreq"), khz);
+}
+
+}  // namespace
+
+std::span<const Declaration> power_events() {
+  static constexpr Declaration events[] = {
+      {11, "power/cpu_frequency", "state={1:uint} cpu_id={2:uint}", means<cpu_frequency>, "cpufreq", "kHz"},
+      {12, "power/cpu_frequency_limits", "min={min_freq=1:uint} max={max_freq=2:uint} cpu_id={3:uint}",
+       means<cpu_frequency_limits>, "cpu_max_frequency_limit", "kHz"},
+      {13, "power/cpu_idle", "state={1:uint} cpu_id={2:uint}", means<cpu_idle>, "cpuidle"},
+      // No unit: Qualcomm's drivers give hertz, and Pixel's devfreq gives kilohertz.
+      {16, "power/clock_set_rate", "{name=1:str} state={2:uint} cpu_id={3:uint}", means<clock_set_rate>,
+       "* Frequency"},
+      {332, "power/gpu_frequency", "state={2:uint} gpu_id={1:uint}", means<gpu_frequency>,
+       "gpufreq|gpufreq *", "kHz"},
+      {509, "kgsl/gpu_frequency", "gpu_freq={1:uint} gpu_id={2:uint}", means<gpu_frequency>,
+       "gpufreq|gpufreq *", "kHz"},
+      {341, "thermal/thermal_temperature", "thermal_zone={4:str} id={1:int} temp_prev={3:int} temp={2:int}"},
+  };
+  return events;
+}
+
+}  // namespace zonetrace::trace::kernel
