@@ -19,24 +19,29 @@ endif()
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/zonetrace)
 
+# Without src/ on its include path, the binding can use only the public headers.
+function(configure_binding target)
+  zonetrace_configure(${target})
+  set_target_properties(${target} PROPERTIES INCLUDE_DIRECTORIES "" POSITION_INDEPENDENT_CODE ON
+                                             CXX_VISIBILITY_PRESET hidden)
+endfunction()
+
 # What touches every cell is optimised. The rest is pybind11's templates, which are slow to compile, so they are
 # compiled once and for size.
 set(column_sources native/arrow.cpp native/gather.cpp)
 add_library(zonetrace_python_columns OBJECT ${column_sources})
-zonetrace_configure(zonetrace_python_columns)
-set_target_properties(zonetrace_python_columns PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+configure_binding(zonetrace_python_columns)
 target_link_libraries(zonetrace_python_columns PRIVATE zonetrace_table)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} native/*.cpp)
 list(REMOVE_ITEM sources ${column_sources})
 Python_add_library(zonetrace_python MODULE WITH_SOABI ${sources})
-zonetrace_configure(zonetrace_python)
+configure_binding(zonetrace_python)
 set_target_properties(zonetrace_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
-                                                  UNITY_BUILD ON CXX_VISIBILITY_PRESET hidden)
+                                                  UNITY_BUILD ON)
 target_compile_definitions(zonetrace_python PRIVATE ZONETRACE_VERSION="${PROJECT_VERSION}")
 target_compile_options(zonetrace_python PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(zonetrace_python PRIVATE zonetrace_python_columns zonetrace::trace zonetrace_pages
-                                               zonetrace_probe_views pybind11::headers)
+target_link_libraries(zonetrace_python PRIVATE zonetrace_python_columns zonetrace::trace pybind11::headers)
 # Another module in the process may hold another release of the library.
 target_link_options(zonetrace_python PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 

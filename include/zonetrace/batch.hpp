@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,12 +20,14 @@ struct BatchOptions {
   /// `threads` is shared among the files, and no more traces than that are in memory at once. 0 takes all
   /// cores. `progress` is not called.
   LoadOptions load;
+  /// In place of `parameters`, for a query with `:name`s.
+  std::optional<NamedValues> named_parameters;
 };
 
 /// What one file of a batch gave.
 struct BatchAnswer {
   std::string path;
-  /// With the column `trace` in front. An error names the file.
+  /// query_each() puts the column `trace` in front. An error names the file.
   Result<Table> rows;
   /// As Trace::warnings().
   std::vector<std::string> warnings;
@@ -35,5 +38,13 @@ struct BatchAnswer {
 /// trace could answer fails before any is read.
 Result<void> query_each(const std::vector<std::string>& paths, std::string_view sql,
                         const BatchOptions& options, const std::function<Result<void>(BatchAnswer)>& take);
+
+/// Called on several threads at once.
+using BatchQuestion = std::function<Result<Table>(const Trace& trace, const std::string& path)>;
+
+/// As query_each(), for a question that is no SQL. The rows are copied, so they keep no trace in memory. If
+/// `question` throws, the batch ends and the exception reaches the caller.
+Result<void> ask_each(const std::vector<std::string>& paths, const BatchQuestion& question,
+                      const LoadOptions& load, const std::function<Result<void>(BatchAnswer)>& take);
 
 }  // namespace zonetrace

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "zonetrace/compare.hpp"
 #include "zonetrace/trace.hpp"
 
 namespace zonetrace {
@@ -38,6 +39,8 @@ Result<Trace> cut(const Trace& trace, const Filter& filter, const CutOptions& op
 struct Conversion {
   /// What a person should be told: what the cut changed, and what the format could not hold.
   std::vector<std::string> notes;
+  /// Of a Run: reasons why what was made of it may be wrong.
+  std::vector<std::string> warnings;
 };
 
 /// Writes the trace, or with a filter its cut, piece by piece. An error from the sink ends it.
@@ -46,5 +49,27 @@ Result<Conversion> convert(const Trace& trace, TraceFormat format, const TextSin
 /// Writes the file whole or not at all.
 Result<Conversion> convert(const Trace& trace, TraceFormat format, const std::string& path,
                            const Filter& filter = {}, const CutOptions& options = {});
+
+enum class ProfileFormat {
+  folded,      ///< Folded stacks, for flamegraph.pl and its kin.
+  speedscope,  ///< speedscope's JSON.
+  svg,         ///< A flame graph.
+  profile,     ///< As Profile::write_json() writes it.
+};
+
+/// By the names above.
+std::optional<ProfileFormat> profile_format_named(std::string_view name);
+/// Ask this before trace_format_of_path(): ".speedscope.json" and ".profile.json" also end in ".json".
+std::optional<ProfileFormat> profile_format_of_path(std::string_view path);
+
+struct FlameOptions {
+  /// Of time in folded stacks: "ms", "us" or "ns". By default, one that keeps each path's share.
+  std::optional<std::string> unit;
+  std::string title = "Flame graph";
+};
+
+/// Writes the zones of a run. `zones.view` does not count.
+Result<Conversion> convert(const Run& run, ProfileFormat format, const TextSink& sink,
+                           const ZoneOptions& zones = {}, const FlameOptions& options = {});
 
 }  // namespace zonetrace

@@ -19,6 +19,9 @@ namespace zonetrace::cpu {
 /// CPU numbers, ascending. On Windows they run on across processor groups.
 using CpuList = std::vector<int>;
 
+/// Reads "0-3,8" or "0 1 2 3".
+std::optional<CpuList> parse_cpu_list(std::string_view text);
+
 enum class CoreClass { efficiency, performance, prime };
 
 std::string_view to_string(CoreClass core_class);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -80,12 +81,17 @@ struct Explanation {
   Table typical;
 };
 
+/// The value of each `:name` in a query, under the name without its colon.
+using NamedValues = std::map<std::string, Value>;
+
 /// A SQLite connection to a trace's tables. Views and tables made in it last as long as it does.
 /// It runs one query at a time.
 class Sql {
  public:
   /// Runs each statement, and gives the rows of the last one that has columns. `parameters` fill its `?`s.
   Result<Table> query(std::string_view sql, const std::vector<Value>& parameters = {});
+  /// The same, for a query with `:name`s.
+  Result<Table> query_named(std::string_view sql, const NamedValues& parameters);
   /// Stops the running query. Safe from another thread or a signal handler.
   void interrupt();
   /// True if `sql` ends with a whole statement and its semicolon.
@@ -129,6 +135,8 @@ class Trace {
   /// Android's frames, or with names in the filter, the slices of those names. The budget is in nanoseconds;
   /// without one, it is the refresh period that the trace shows.
   Result<Table> frames(const Filter& filter = {}, std::optional<std::int64_t> budget = {}) const;
+  /// Counts and percentiles of the same frames, for each process.
+  Result<Table> frame_stats(const Filter& filter = {}, std::optional<std::int64_t> budget = {}) const;
   Result<Table> startups(const Filter& filter = {}) const { return table("startup", filter); }
 
   /// The filter narrows the CPU times and the findings.

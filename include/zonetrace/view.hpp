@@ -4,6 +4,7 @@
 #include <string>
 
 #include "zonetrace/compare.hpp"
+#include "zonetrace/convert.hpp"
 #include "zonetrace/profile.hpp"
 #include "zonetrace/trace.hpp"
 
@@ -32,5 +33,9 @@ Result<void> write_page(const Profile& profile, const TextSink& sink, const View
 
 /// The same, coloured by change.
 Result<void> write_page(const Comparison& comparison, const TextSink& sink, const ViewOptions& options = {});
+
+/// A trace's page or a profile's, whichever the run is. `zones` filters it and weighs its flame graph.
+Result<Conversion> write_page(const Run& run, const TextSink& sink, const ViewOptions& options = {},
+                              const ZoneOptions& zones = {});
 
 }  // namespace zonetrace

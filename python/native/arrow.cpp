@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "gather.hpp"
-#include "table/combine.hpp"
+#include "zonetrace/combine.hpp"
+#include "zonetrace/text.hpp"
 
 namespace zonetrace::python {
 
@@ -130,8 +131,9 @@ Result<std::shared_ptr<const ArrowBatch>> arrow_batch(const Table& table) {
   const auto columns = gather(table, Mixed::as_text);
   if (!columns) return columns.error();
   ArrowBatch batch{static_cast<std::int64_t>(table.row_count())};
-  for (const std::string& name : table::unique_names(table))
-    batch.fields.push_back(arrow_field(valid_utf8(name), (*columns)[batch.fields.size()], table.row_count()));
+  for (const std::string& name : unique_names(table))
+    batch.fields.push_back(
+        arrow_field(text::valid_utf8(name), (*columns)[batch.fields.size()], table.row_count()));
   return std::make_shared<const ArrowBatch>(std::move(batch));
 }
 

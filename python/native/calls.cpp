@@ -1,25 +1,17 @@
 #include "calls.hpp"
 
+#include <cmath>
 #include <future>
+#include <sstream>
 #include <thread>
 
-#include "gather.hpp"
-#include "runtime/files/atomic_file.hpp"
-#include "runtime/files/output_checks.hpp"
-#include "runtime/text/escape.hpp"
+#include "zonetrace/text.hpp"
 
 namespace zonetrace::python {
 namespace {
 
-/// Only the main thread sees Ctrl-C. It passes that on to a batch's threads through one of these.
-struct Interruption {
-  std::atomic<bool> raised = false;
-};
-
-thread_local std::shared_ptr<Interruption> obeyed;
-
 bool is_interrupted() {
-  if (obeyed && obeyed->raised) {
+  if (batch_cancelled != nullptr && *batch_cancelled) {
     PyErr_SetNone(PyExc_KeyboardInterrupt);
     return true;
   }
@@ -37,7 +29,7 @@ bool ends_soon(const std::future<void>& done) {
 
 }  // namespace
 
-py::str str_of(std::string_view text) { return valid_utf8(text); }
+py::str str_of(std::string_view text) { return text::valid_utf8(text); }
 
 py::list strs_of(const std::vector<std::string>& texts) {
   py::list list;
@@ -69,26 +61,45 @@ Value value_of(py::handle object) {
                        Py_TYPE(object.ptr())->tp_name);
 }
 
+std::variant<std::vector<Value>, NamedValues> parameters_of(const py::object& given) {
+  if (py::isinstance<py::dict>(given)) {
+    NamedValues named;
+    for (const auto& [name, value] : py::dict(given)) named[py::str(name)] = value_of(value);
+    return named;
+  }
+  std::vector<Value> listed;
+  for (const py::handle value : given) listed.push_back(value_of(value));
+  return listed;
+}
+
 void raise(const Error& error) {
   const char* name = error.kind == ErrorKind::bad_argument ? "ArgumentError" : "Error";
-  PyErr_SetObject(py::module_::import("zonetrace._errors").attr(name).ptr(),
-                  str_of(text::printable_lines(error.message)).ptr());
+  std::string message;
+  std::istringstream lines(error.message);
+  for (std::string line; std::getline(lines, line);)
+    message += (message.empty() ? "" : "\n") + text::printable(line);
+  PyErr_SetString(py::module_::import("zonetrace._errors").attr(name).ptr(), message.c_str());
   throw py::error_already_set();
 }
 
-void run_interruptibly(std::function<void()> work, const std::function<void()>& stop) {
+void run_interruptibly(std::function<void()> work, const std::function<void()>& stop,
+                       const std::function<void()>& meanwhile) {
   std::packaged_task<void()> task(std::move(work));
   std::future<void> done = task.get_future();
   std::thread(std::move(task)).detach();
-  while (!ends_soon(done)) {
-    if (!is_interrupted()) continue;
+  try {
+    while (!ends_soon(done)) {
+      if (is_interrupted()) throw py::error_already_set();
+      if (meanwhile) meanwhile();
+    }
+  } catch (const py::error_already_set&) {
     // SQLite forgets an interrupt that comes before its statement starts, so one is not enough.
     constexpr int most_tries = 20;
     for (int tries = 0; stop && tries < most_tries; ++tries) {
       stop();
       if (ends_soon(done)) break;
     }
-    throw py::error_already_set();
+    throw;
   }
   done.get();
 }
@@ -96,7 +107,7 @@ void run_interruptibly(std::function<void()> work, const std::function<void()>& 
 Result<std::string> whole_text(const Producer& produce, const std::function<bool()>& cancelled) {
   std::string text;
   const Result<void> written = produce([&](std::string_view piece) -> Result<void> {
-    if (cancelled && cancelled()) return Error{"cancelled"};
+    if (cancelled()) return Error{"cancelled"};
     text += piece;
     return {};
   });
@@ -104,25 +115,12 @@ Result<std::string> whole_text(const Producer& produce, const std::function<bool
   return text;
 }
 
-void save_whole(const std::string& path, Producer produce) {
-  ask_cancellably([path, produce = std::move(produce)](const auto& cancelled) -> Result<void> {
-    auto file = files::AtomicFile::create(path);
-    if (!file) return file.error();
-    const Result<void> written = produce(
-        [&](std::string_view piece) { return cancelled() ? Error{"cancelled"} : (*file)->write(piece); });
-    return written ? (*file)->commit() : written;
-  });
-}
-
-void bind_calls(py::module_& module) {
-  py::class_<Interruption, std::shared_ptr<Interruption>>(module, "Interruption")
-      .def(py::init<>())
-      .def("obey", [](std::shared_ptr<Interruption> self) { obeyed = std::move(self); })
-      .def("interrupt", [](Interruption& self) { self.raised = true; });
-  module.def("check_output", [](const std::string& path, const std::vector<std::string>& formats,
-                                const std::vector<std::string>& inputs) {
-    checked(files::check_ending(path, formats));
-    for (const std::string& input : inputs) checked(files::spare_input(path, input));
+void save_whole(const std::string& path, Producer produce, const SaveOptions& options) {
+  ask_cancellably([=, produce = std::move(produce)](const auto& cancelled) {
+    const auto until_cancelled = [&](const TextSink& sink) {
+      return produce([&](std::string_view piece) { return cancelled() ? Error{"cancelled"} : sink(piece); });
+    };
+    return save_file(path, until_cancelled, options);
   });
 }
 
@@ -131,9 +129,9 @@ void bind_calls(py::module_& module) {
 PYBIND11_MODULE(_core, module) {
   namespace python = zonetrace::python;
   module.attr("version") = ZONETRACE_VERSION;
-  python::bind_calls(module);
   python::bind_tables(module);
   python::bind_traces(module);
   python::bind_profiles(module);
   python::bind_exports(module);
+  python::bind_batches(module);
 }

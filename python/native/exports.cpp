@@ -1,48 +1,26 @@
 #include "calls.hpp"
-#include "trace/export/profile_text.hpp"
-#include "trace/export/view/view.hpp"
-#include "trace/zones_of_run.hpp"
 #include "zonetrace/convert.hpp"
+#include "zonetrace/view.hpp"
 
 namespace zonetrace::python {
 namespace {
 
-/// What was made of a run, with the run's notes and warnings.
-struct Made {
-  std::string text;
-  std::vector<std::string> notes, warnings;
-};
-
-template <class Make>
-py::tuple make_from(const Run& run, ZoneOptions options, Make make) {
-  const Made made = ask_cancellably([=](const auto& cancelled) mutable -> Result<Made> {
-    options.load.cancelled = cancelled;
-    const auto zones = trace::zones_of(run, options);
-    if (!zones) return zones.error();
-    Result<std::string> text = make(*zones, cancelled);
-    if (!text) return text.error();
-    return Made{std::move(*text), zones->notes, zones->warnings};
-  });
-  return py::make_tuple(py::bytes(made.text), strs_of(made.notes), strs_of(made.warnings));
-}
-
-py::tuple profile_text_of(const Run& run, const ZoneOptions& options, const std::string& format,
-                          const std::optional<std::string>& unit, const std::string& title) {
-  return make_from(run, options, [=](const trace::LoadedProfile& zones, const auto& /*cancelled*/) {
-    return trace::profile_text(zones, trace::profile_format_named(format).value(),
-                               {trace::metric_for(options.weight), unit, title});
-  });
-}
-
-py::tuple page_of_run(const Run& run, const ZoneOptions& options, const std::string& title,
-                      std::optional<std::uint64_t> max_events, bool keep_names, bool keep_arguments) {
-  const ViewOptions view{title, max_events.value_or(ViewOptions().max_events), keep_names, keep_arguments};
-  return make_from(run, options, [=](const trace::LoadedProfile& zones, const auto& cancelled) {
-    const auto write = [&](const TextSink& sink) {
-      return trace::write_loaded_page(zones, options.filter, trace::metric_for(options.weight), view, sink);
+py::tuple page_of_run(const Run& run, ZoneOptions zones, const std::string& title,
+                      std::optional<std::uint64_t> max_events, const CutOptions& kept) {
+  const ViewOptions view{title, max_events.value_or(ViewOptions().max_events), kept.keep_names,
+                         kept.keep_arguments};
+  const auto warnings = std::make_shared<std::vector<std::string>>();
+  const std::string html = ask_cancellably([=](const auto& cancelled) mutable {
+    zones.load.cancelled = cancelled;
+    const auto write = [&](const TextSink& sink) -> Result<void> {
+      const auto done = write_page(run, sink, view, zones);
+      if (!done) return done.error();
+      *warnings = done->warnings;
+      return {};
     };
     return whole_text(write, cancelled);
   });
+  return py::make_tuple(py::bytes(html), new_warnings(run, *warnings));
 }
 
 py::bytes page_of_diff(Table rows, std::vector<std::string> failures,
@@ -55,24 +33,42 @@ py::bytes page_of_diff(Table rows, std::vector<std::string> failures,
   });
 }
 
-py::list convert_trace(const Trace& source, const std::string& format, const std::string& path,
-                       const Filter& filter, bool whole_slices, bool keep_names, bool keep_arguments) {
-  const auto notes = std::make_shared<std::vector<std::string>>();
-  save_whole(path, [=](const TextSink& sink) -> Result<void> {
-    auto done = convert(source, trace_format_named(format).value(), sink, filter,
-                        {whole_slices, keep_names, keep_arguments});
+Result<Conversion> convert_timeline(const Run& run, TraceFormat format, const TextSink& sink,
+                                    const ZoneOptions& zones, const CutOptions& cut_options) {
+  if (std::holds_alternative<Profile>(run.source))
+    return Error{"a profile has no timeline; its formats are folded, speedscope, svg, profile",
+                 ErrorKind::bad_argument};
+  const auto* path = std::get_if<std::string>(&run.source);
+  const auto loaded =
+      path != nullptr ? naming(run.name, *path, Trace::load(*path, zones.load)) : std::get<Trace>(run.source);
+  auto done = loaded ? convert(*loaded, format, sink, zones.filter, cut_options) : loaded.error();
+  if (done) done->warnings = loaded->warnings();
+  return done;
+}
+
+py::tuple convert_run(const Run& run, ZoneOptions zones, const std::string& format,
+                      const CutOptions& cut_options, const FlameOptions& flame, const std::string& path,
+                      const SaveOptions& save) {
+  const auto conversion = std::make_shared<Conversion>();
+  const auto write = [=](const TextSink& sink) mutable -> Result<void> {
+    // The sink refuses even an empty piece after Ctrl-C.
+    zones.load.cancelled = [&] { return !sink(""); };
+    const auto timeline = trace_format_named(format);
+    auto done = timeline ? convert_timeline(run, *timeline, sink, zones, cut_options)
+                         : convert(run, profile_format_named(format).value(), sink, zones, flame);
     if (!done) return done.error();
-    *notes = std::move(done->notes);
+    *conversion = std::move(*done);
     return {};
-  });
-  return strs_of(*notes);
+  };
+  save_whole(path, write, save);
+  return py::make_tuple(strs_of(conversion->notes), new_warnings(run, conversion->warnings));
 }
 
 std::optional<std::string> format_of_path(const std::string& path, const std::vector<std::string>& names) {
-  const auto of_profile = trace::profile_format_of_path(path);
+  const auto of_profile = profile_format_of_path(path);
   const auto of_trace = trace_format_of_path(path);
   for (const std::string& name : names) {
-    if (of_profile ? trace::profile_format_named(name) == of_profile
+    if (of_profile ? profile_format_named(name) == of_profile
                    : of_trace && trace_format_named(name) == of_trace)
       return name;
   }
@@ -82,12 +78,12 @@ std::optional<std::string> format_of_path(const std::string& path, const std::ve
 }  // namespace
 
 void bind_exports(py::module_& module) {
-  module.def("cut", [](const Trace& source, const Filter& filter, bool whole_slices, bool keep_names,
-                       bool keep_arguments) {
-    return ask([=] { return cut(source, filter, {whole_slices, keep_names, keep_arguments}); });
+  py::class_<CutOptions>(module, "CutOptions").def(py::init<bool, bool, bool>());
+  py::class_<FlameOptions>(module, "FlameOptions").def(py::init<std::optional<std::string>, std::string>());
+  module.def("cut", [](const Trace& source, const Filter& filter, const CutOptions& options) {
+    return ask([=] { return cut(source, filter, options); });
   });
-  module.def("convert_trace", convert_trace);
-  module.def("profile_text", profile_text_of);
+  module.def("convert", convert_run);
   module.def("view", page_of_run);
   module.def("view_diff", page_of_diff);
   module.def("format_of_path", format_of_path);

@@ -5,15 +5,16 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cmath>
+#include <charconv>
 #include <cstring>
 #include <deque>
 #include <future>
+#include <limits>
 #include <numeric>
+#include <thread>
+#include <unordered_map>
 
-#include "runtime/text/escape.hpp"
-#include "table/writers.hpp"
-#include "trace/model/flat_map.hpp"
+#include "zonetrace/text.hpp"
 
 namespace zonetrace::python {
 namespace {
@@ -25,7 +26,7 @@ class Dictionary {
  public:
   /// Most names lie once in the trace's string pool, so their address is a hash that costs nothing.
   std::int32_t code_of(std::string_view text) {
-    Recent& recent = recent_[trace::hash_of(reinterpret_cast<std::uintptr_t>(text.data())) % recent_.size()];
+    Recent& recent = recent_[reinterpret_cast<std::uintptr_t>(text.data()) % recent_.size()];
     if (recent.code < 0 || recent.text != text) {
       recent.code = find_or_add(text);
       recent.text = words_[static_cast<std::size_t>(recent.code)];
@@ -35,7 +36,7 @@ class Dictionary {
 
   /// Renumbers the codes so that they sort as their texts do.
   std::vector<std::string> finish(std::span<std::int32_t> codes) && {
-    for (std::string& word : words_) word = valid_utf8(word);
+    for (std::string& word : words_) word = text::valid_utf8(word);
     std::vector<std::size_t> order(words_.size());
     std::iota(order.begin(), order.end(), 0);
     std::sort(order.begin(), order.end(),
@@ -57,17 +58,15 @@ class Dictionary {
   };
 
   std::int32_t find_or_add(std::string_view text) {
-    std::uint32_t code = codes_.find(text);
-    if (code == trace::none) {
-      code = static_cast<std::uint32_t>(words_.size());
-      codes_.put(words_.emplace_back(text), code);
-    }
-    return static_cast<std::int32_t>(code);
+    auto found = codes_.find(text);
+    if (found == codes_.end()) found = codes_.emplace(words_.emplace_back(text), codes_.size()).first;
+    return found->second;
   }
 
-  std::array<Recent, 2048> recent_;
+  /// Of a prime size, which spreads the addresses.
+  std::array<Recent, 2039> recent_;
   std::deque<std::string> words_;
-  trace::FlatMap<std::string_view> codes_;
+  std::unordered_map<std::string_view, std::int32_t> codes_;
 };
 
 bool store(const Cell& cell, std::int64_t& to) {
@@ -107,7 +106,7 @@ std::optional<Gathered> as_numbers(const Table& table, std::size_t column, Kind 
   return out;
 }
 
-Gathered as_texts(const Table& table, std::size_t column, Mixed mixed) {
+Gathered as_texts(const Table& table, std::size_t column) {
   Gathered out{Kind::text, Buffer(table.row_count() * sizeof(std::int32_t))};
   const std::span codes(out.values.as<std::int32_t>(), table.row_count());
   Dictionary dictionary;
@@ -118,46 +117,34 @@ Gathered as_texts(const Table& table, std::size_t column, Mixed mixed) {
       codes[row] = dictionary.code_of(*text);
     } else if (std::holds_alternative<std::monostate>(cell)) {
       codes[row] = -1;
-    } else if (mixed == Mixed::as_text) {
-      scratch.clear();
-      if (const auto* integer = std::get_if<std::int64_t>(&cell)) table::append_integer(scratch, *integer);
-      if (const auto* real = std::get_if<double>(&cell)) table::append_real(scratch, *real);
-      codes[row] = dictionary.code_of(scratch);
     } else {
-      return {};
+      std::array<char, 32> digits;
+      const auto write = [&](auto number) {
+        return std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr;
+      };
+      const auto* integer = std::get_if<std::int64_t>(&cell);
+      codes[row] = dictionary.code_of(
+          {digits.data(), integer != nullptr ? write(*integer) : write(std::get<double>(cell))});
     }
   }
   out.words = std::move(dictionary).finish(codes);
   return out;
 }
 
-/// A Table declares no types. Where no cell tells, the name does, so that a script still works on a trace
-/// that has, say, no process names.
-Cell typical_cell(const Table& table, std::size_t column) {
-  std::string scratch;
-  for (std::size_t row = 0; row < table.row_count(); ++row) {
-    if (const Cell cell = table.cell(row, column, scratch); cell.index() != 0)
-      return std::holds_alternative<std::string_view>(cell) ? Cell(std::string_view()) : cell;
-  }
-  const auto& [name, unit] = table.columns()[column];
-  if (unit == Unit::percent) return 0.0;
-  for (const std::string_view ending :
-       {"name",    "state", "kind",    "args",   "track",    "function", "class",  "detail",
-        "cause",   "type",  "package", "path",   "status",   "unit",     "advice", "reason",
-        "command", "trace", "event",   "module", "category", "missing"}) {
-    if (name.ends_with(ending)) return std::string_view();
-  }
-  return std::int64_t{0};
-}
-
 Gathered gather_column(const Table& table, std::size_t column, Mixed mixed) {
-  const Cell typical = typical_cell(table, column);
+  const ColumnType type = table.columns()[column].type;
   std::optional<Gathered> numbers;
-  if (std::holds_alternative<std::int64_t>(typical))
+  // Integers among reals stay exact, so a `number` takes the first layout that holds every cell.
+  if (type == ColumnType::integer || type == ColumnType::number || type == ColumnType::any)
     numbers = as_numbers<std::int64_t>(table, column, Kind::integer);
-  if (!numbers && !std::holds_alternative<std::string_view>(typical))
-    numbers = as_numbers<double>(table, column, Kind::real);
-  return numbers ? std::move(*numbers) : as_texts(table, column, mixed);
+  if (!numbers && type != ColumnType::text) numbers = as_numbers<double>(table, column, Kind::real);
+  if (numbers) return std::move(*numbers);
+  std::string scratch;
+  bool only_text = true;
+  for (std::size_t row = 0; type == ColumnType::any && only_text && row < table.row_count(); ++row)
+    only_text = table.cell(row, column, scratch).index() % 3 == 0;
+  return (only_text && type != ColumnType::number) || mixed == Mixed::as_text ? as_texts(table, column)
+                                                                              : Gathered();
 }
 
 }  // namespace
@@ -192,20 +179,6 @@ Result<std::vector<Gathered>> gather(const Table& table, Mixed mixed) {
   for (std::future<void>& other : others) other.get();
   if (auto read = table.status(); !read) return read.error();
   return columns;
-}
-
-std::string valid_utf8(std::string_view text) {
-  std::string valid;
-  for (;;) {
-    const std::size_t plain =
-        text::count_leading(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
-    valid += text.substr(0, plain);
-    text.remove_prefix(plain);
-    if (text.empty()) return valid;
-    const text::Character character = text::first_character(text);
-    valid += character.valid ? text.substr(0, character.size) : "\xef\xbf\xbd";
-    text.remove_prefix(character.size);
-  }
 }
 
 }  // namespace zonetrace::python

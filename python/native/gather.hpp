@@ -30,7 +30,7 @@ class Buffer {
 };
 
 struct Gathered {
-  /// `mixed` is text among numbers, or reals among integers that no real can hold; it has no values.
+  /// `mixed` is a column of any type, or reals among integers that no real can hold; it has no values.
   enum class Kind { integer, real, text, mixed };
 
   Kind kind = Kind::mixed;
@@ -46,8 +46,5 @@ enum class Mixed { leave, as_text };
 
 /// Every column, on several threads if the table is long.
 Result<std::vector<Gathered>> gather(const Table& table, Mixed mixed);
-
-/// With U+FFFD for each stray byte, as in JSON output.
-std::string valid_utf8(std::string_view text);
 
 }  // namespace zonetrace::python

@@ -9,20 +9,21 @@ using std::chrono::nanoseconds;
 
 Table path_table(const std::vector<PathStats>& paths) {
   const auto time = [](std::optional<nanoseconds> span) { return span ? Value(span->count()) : Value(); };
-  TableBuilder rows({{"path"},
-                     {"name"},
-                     {"depth"},
-                     {"calls"},
-                     {"open_calls"},
-                     {"total", Unit::duration},
-                     {"self", Unit::duration},
-                     {"samples"},
-                     {"estimated"},
-                     {"min", Unit::duration},
-                     {"p50", Unit::duration},
-                     {"p90", Unit::duration},
-                     {"p99", Unit::duration},
-                     {"max", Unit::duration}});
+  using enum ColumnType;
+  TableBuilder rows({{"path", {}, text},
+                     {"name", {}, text},
+                     {"depth", {}, integer},
+                     {"calls", {}, integer},
+                     {"open_calls", {}, integer},
+                     {"total", Unit::duration, integer},
+                     {"self", Unit::duration, integer},
+                     {"samples", {}, integer},
+                     {"estimated", {}, integer},
+                     {"min", Unit::duration, integer},
+                     {"p50", Unit::duration, integer},
+                     {"p90", Unit::duration, integer},
+                     {"p99", Unit::duration, integer},
+                     {"max", Unit::duration, integer}});
   for (const PathStats& p : paths) {
     rows.add_row({p.path, p.name, p.depth, p.calls, p.open_calls, time(p.total), time(p.self), p.samples,
                   p.estimated, time(p.min), time(p.p50), time(p.p90), time(p.p99), time(p.max)});
@@ -48,7 +49,7 @@ py::tuple hot_spots_of(const Run& run, ZoneOptions options, double min_share) {
     options.load.cancelled = cancelled;
     return hot_spots(run, options, min_share);
   });
-  return py::make_tuple(report.table, strs_of(report.warnings));
+  return py::make_tuple(report.table, new_warnings(run, report.warnings));
 }
 
 py::tuple diff_of(const std::vector<Run>& before, const std::vector<Run>& after, bool sets,

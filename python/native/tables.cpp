@@ -1,8 +1,8 @@
 #include "arrow.hpp"
 #include "calls.hpp"
 #include "gather.hpp"
-#include "runtime/text/escape.hpp"
-#include "table/combine.hpp"
+#include "zonetrace/combine.hpp"
+#include "zonetrace/text.hpp"
 
 namespace zonetrace::python {
 namespace {
@@ -23,12 +23,9 @@ py::list cells_of(const Table& table, std::size_t column, std::size_t first, std
   return cells;
 }
 
-Table table_of(const std::vector<std::string>& names, const std::vector<int>& units,
-               const std::vector<py::list>& cells, const std::vector<std::string>& notes) {
-  std::vector<Column> columns;
-  for (std::size_t i = 0; i < names.size(); ++i)
-    columns.push_back({names[i], static_cast<Unit>(units.at(i))});
-  TableBuilder rows(std::move(columns));
+Table table_of(const std::vector<Column>& columns, const std::vector<py::list>& cells,
+               const std::vector<std::string>& notes) {
+  TableBuilder rows(columns);
   for (std::size_t row = 0; !cells.empty() && row < cells[0].size(); ++row) {
     for (const py::list& column : cells) rows.add_cell(value_of(column[row]).cell());
   }
@@ -60,14 +57,9 @@ py::capsule arrow_capsule(const Table& table) {
 }
 
 Table stack(const std::vector<Table>& tables, const std::vector<std::string>& notes) {
-  return ask([=]() -> Result<Table> {
-    Table all = table::stacked(tables);
-    for (const std::string& note : notes) all.add_note(note);
-    for (const Table& part : tables) {
-      if (auto read = part.status(); !read) return read.error();
-    }
-    return all;
-  });
+  Table all = ask([=] { return stacked(tables); });
+  for (const std::string& note : notes) all.add_note(note);
+  return all;
 }
 
 }  // namespace
@@ -77,37 +69,42 @@ void bind_tables(py::module_& module) {
     return py::buffer_info(buffer.as<std::uint8_t>(), static_cast<py::ssize_t>(buffer.size()));
   });
 
-  // Units and formats travel as their numbers, which the package knows.
+  // Units, types and formats travel as their numbers, which the package knows.
+  py::class_<Column>(module, "Column")
+      .def(py::init([](std::string name, int unit, int type) {
+        return Column{std::move(name), static_cast<Unit>(unit), static_cast<ColumnType>(type)};
+      }))
+      .def_property_readonly("unit", [](const Column& self) { return static_cast<int>(self.unit); })
+      .def_property_readonly("type", [](const Column& self) { return static_cast<int>(self.type); });
   py::class_<Table>(module, "Table")
       .def(py::init(&table_of))
       .def("row_count", &Table::row_count)
-      .def("names", [](const Table& self) { return strs_of(table::unique_names(self)); })
-      .def("units",
-           [](const Table& self) {
-             py::list units;
-             for (const Column& column : self.columns()) units.append(static_cast<int>(column.unit));
-             return units;
-           })
+      .def("names", [](const Table& self) { return strs_of(unique_names(self)); })
+      .def("columns", [](const Table& self) { return self.columns(); })
       .def("notes", [](const Table& self) { return strs_of(self.notes()); })
       .def("cells", cells_of)
       .def("gather", gathered_columns)
       .def("arrow_stream", arrow_capsule)
       .def("with_rows", &Table::with_rows)
-      .def("with_columns", table::columns_at)
-      .def("labelled", table::labelled)
+      .def("with_columns", columns_at)
+      .def("labelled", labelled)
       .def("text",
            [](const Table& self, int format, std::size_t width) {
              return str_of(ask([=] { return to_string(self, {static_cast<Format>(format), width}); }));
            })
-      .def("save", [](const Table& self, int format, const std::string& path) {
-        save_whole(path, [=](const TextSink& sink) {
-          return write_table(self, {static_cast<Format>(format)}, sink);
-        });
+      .def("save", [](const Table& self, int format, const std::string& path, const SaveOptions& options) {
+        save_whole(
+            path,
+            [=](const TextSink& sink) { return write_table(self, {static_cast<Format>(format)}, sink); },
+            options);
       });
+  py::class_<SaveOptions>(module, "SaveOptions")
+      .def(py::init<std::vector<std::string>, std::vector<std::string>>());
   module.def("stack", stack);
   module.def("printable", [](const py::str& words) { return text::printable(value_of(words).text()); });
-  module.def("save_bytes", [](const std::string& path, std::string bytes) {
-    save_whole(path, [bytes = std::move(bytes)](const TextSink& sink) { return sink(bytes); });
+  module.def("save_bytes", [](const std::string& path, std::string bytes, const SaveOptions& options) {
+    save_whole(
+        path, [bytes = std::move(bytes)](const TextSink& sink) { return sink(bytes); }, options);
   });
 }
 

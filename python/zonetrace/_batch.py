@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import operator
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol
 
 from . import _core
@@ -13,7 +14,7 @@ from ._filters import Filters, lasting, native_filter
 from ._inputs import inputs_of
 from ._progress import ProgressBar
 from ._sources import find_files, load_options
-from ._sql import Parameters, native_parameters, plain_parameters
+from ._sql import Parameters, plain_parameters
 from ._table import Path, Table
 from ._trace import Trace
 
@@ -22,9 +23,8 @@ if TYPE_CHECKING:
 
     from typing_extensions import Unpack
 
-    from ._jobs import Answer, Job
+    from ._jobs import Answer, Job, Progress
 
-Progress = Callable[[int, int], object]
 _FILES_NAMED = 5
 
 
@@ -40,7 +40,7 @@ class BatchResult(Table):
     warnings: dict[str, list[str]]
     """The traces whose rows may be wrong, each with its reasons."""
 
-    def _remarks(self) -> list[str]:
+    def _messages(self) -> list[str]:
         return [_listed("failed", self.failures)] if self.failures else []
 
 
@@ -50,23 +50,11 @@ def _listed(what: str, reasons: Mapping[str, str]) -> str:
     return f"{len(reasons):,} file{'' if len(reasons) == 1 else 's'} {what}: {', '.join(named)}{more}"
 
 
-@contextlib.contextmanager
-def _own_threads(count: int) -> Iterator[Executor]:
-    from concurrent.futures import ThreadPoolExecutor
-
-    interruption = _core.Interruption()
-    with ThreadPoolExecutor(count, "zonetrace", interruption.obey) as threads:
-        try:
-            yield threads
-        finally:
-            interruption.interrupt()
-
-
-def _answers(executor: Executor, job: Job, paths: list[str], progress: Progress | None) -> list[Answer]:
+def _answers_from(executor: Executor, job: Job, paths: list[str], progress: Progress | None) -> list[Answer]:
     """Each path has one place, and so one answer, however often a cluster had to run it."""
     from concurrent.futures import as_completed
 
-    from ._jobs import Answer, answer_file, describe
+    from ._jobs import Answer, answer_files, describe
 
     answers: dict[int, Answer] = {}
 
@@ -75,24 +63,24 @@ def _answers(executor: Executor, job: Job, paths: list[str], progress: Progress 
         if progress:
             progress(len(answers), len(paths))
 
-    places: dict[Future[Answer], int] = {}
+    places: dict[Future[list[Answer]], int] = {}
     try:
         for place, path in enumerate(paths):
-            places[executor.submit(answer_file, job, path)] = place
+            places[executor.submit(answer_files, job, [path])] = place
         for future in as_completed(places):
             if future.exception() is None:
-                keep(places[future], future.result())
+                keep(places[future], future.result()[0])
 
         # When a worker dies, Dask may blame the files that only waited there, and its executor may drop an
         # answer that was on its way. So what the executor failed on runs once more, alone.
         for place in sorted(set(range(len(paths))) - set(answers)):
-            future = executor.submit(answer_file, job.renewed(), paths[place])
+            future = executor.submit(answer_files, job.renewed(), [paths[place]])
             places[future] = place
             error = future.exception()
             if error and type(error).__name__ == "KilledWorker":
                 keep(place, Answer(failure=describe(error)))
             else:
-                keep(place, future.result())
+                keep(place, future.result()[0])
     finally:
         for future in places:
             future.cancel()
@@ -105,18 +93,18 @@ def _result_of(paths: list[str], answers: list[Answer]) -> BatchResult:
     if all(answer.failure is not None for answer in answers):
         raise Error(f"{_listed('failed, and none worked', failures)}\n{answers[0].traceback}".rstrip())
 
-    parts = [Table({"trace": []})._native]
+    parts = [Table({"trace": []}, types={"trace": "text"})._native]
     notes: dict[str, list[str]] = {}
     for path, answer in pairs:
         if answer.rows is not None:
             parts.append(answer.rows._native.labelled("trace", os.fsencode(path)))
             for note in answer.rows.notes:
                 notes.setdefault(note, []).append(path)
-    remarks = [
+    merged = [
         f"{where[0]}{f' and {len(where) - 1:,} more' if where[1:] else ''}: {note}"
         for note, where in notes.items()
     ]
-    result = BatchResult._of(_core.stack(parts, [os.fsencode(note) for note in remarks[:_FILES_NAMED]]))
+    result = BatchResult._of(_core.stack(parts, [os.fsencode(note) for note in merged[:_FILES_NAMED]]))
     result._inputs = inputs_of(*paths)
     result.failures = failures
     result.warnings = {path: answer.warnings for path, answer in pairs if answer.warnings}
@@ -148,13 +136,13 @@ def batch(
     A bad file costs only its own rows: it is in the result's `failures`, and a `BatchWarning` names it. If no
     file works, or the SQL could work on none, this raises.
     """
-    from ._jobs import Job, Query
+    from ._jobs import Job, answer_files
 
     load_options(jobs, member, max_size)
     if isinstance(question, str):
         parameters, filters = plain_parameters(parameters), lasting(filters)
-        _core.rehearse(question, native_parameters(parameters), native_filter(filters))
-        question = Query(question, parameters, filters)
+        _core.check_query(question, parameters, native_filter(filters))
+        question = operator.methodcaller("query", question, parameters, **filters)
     elif not callable(question) or parameters or filters:
         raise TypeError("batch takes SQL with its parameters and filters, or else a function alone")
     files = [
@@ -165,17 +153,17 @@ def batch(
     if not files:
         raise ArgumentError("there are no files to ask")
 
-    cores = jobs or _core.usable_cores()
-    job = Job(question, 1 if executor else _core.threads_for_each(cores, len(files)), member, max_size)
+    job = Job(question, 1 if executor else jobs, member, max_size)
     with contextlib.ExitStack() as stack:
         if progress is True or (progress is None and ProgressBar.has_a_viewer()):
             progress = ProgressBar()
             stack.callback(progress.wipe)
         if executor is None:
-            executor = stack.enter_context(_own_threads(cores))
-        elif hasattr(executor, "get_executor"):
-            executor = executor.get_executor()
-        result = _result_of(files, _answers(executor, job, files, progress or None))
+            answers = answer_files(job, files, progress or None)
+        else:
+            workers = executor.get_executor() if hasattr(executor, "get_executor") else executor
+            answers = _answers_from(workers, job, files, progress or None)
+    result = _result_of(files, answers)
 
     if result.failures:
         warn_caller([_listed("failed", result.failures)], BatchWarning)

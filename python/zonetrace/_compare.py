@@ -12,15 +12,12 @@ from ._errors import ArgumentError, BatchWarning, index_of, warn_caller
 from ._filters import Filters, native_filter, words_of
 from ._inputs import inputs_of
 from ._pages import Page
-from ._profiler import Profile, Profiler
-from ._sources import Source, find_files, load_options, named_file
+from ._sources import Loaded, Run, find_files, load_options, named_file
 from ._table import Table
-from ._trace import Trace
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-Run = Source | Trace | Profile | Profiler
 Weight = Literal["time", "samples", "calls"]
 Verdict = Literal["passed", "failed", "unknown"]
 _VERDICTS: tuple[Verdict, ...] = ("passed", "failed", "unknown")
@@ -42,10 +39,10 @@ class Diff(Table):
 
     def view(self, title: str = "What changed") -> Page:
         """A flame graph that is coloured by change, as a page that a notebook shows."""
-        remarks = self.failures, self.set_aside, self.warnings
-        return Page(_core.view_diff(self._native, *remarks, os.fsencode(title)), self._inputs)
+        outcome = self.failures, self.set_aside, self.warnings
+        return Page(_core.view_diff(self._native, *outcome, os.fsencode(title)), self._inputs)
 
-    def _remarks(self) -> list[str]:
+    def _messages(self) -> list[str]:
         return [f"set aside: {name}: {reason}" for name, reason in self.set_aside.items()] + [
             failure if self.verdict == "unknown" else f"failed: {failure}" for failure in self.failures
         ]
@@ -53,10 +50,8 @@ class Diff(Table):
 
 def native_run(run: Run, files: contextlib.ExitStack) -> _core.Run:
     """What is no file yet gets a temporary one, which lasts as long as `files`."""
-    if isinstance(run, Trace):
-        return _core.Run(run._native, os.fsencode(run.name))
-    if isinstance(run, Profile | Profiler):
-        return _core.Run(run._snapshot(), b"")
+    if isinstance(run, Loaded):
+        return run._run()
     path, name = files.enter_context(named_file(run, load_options()))
     return _core.Run(path, os.fsencode(name))
 
@@ -113,8 +108,7 @@ def hotspots(
         table, warnings = _core.hot_spots(
             native_run(run, files), options, _percentage("min_share", min_share)
         )
-    if not isinstance(run, Trace):  # whose load has warned already
-        warn_caller(warnings)
+    warn_caller(warnings)
     return Table._of(table, inputs_of(run))
 
 

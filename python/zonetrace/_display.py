@@ -5,6 +5,7 @@ import sys
 from . import _core
 
 FORMATS = ("table", "csv", "json", "jsonl")
+TYPES = ("any", "integer", "real", "number", "text")
 _ROWS_AT_EACH_END = 10
 
 
@@ -19,13 +20,13 @@ def _lines(table: _core.Table, width: int = 0) -> list[str]:
     return table.text(FORMATS.index("table"), width).split("\n")[:-1]
 
 
-def _footer(table: _core.Table, remarks: list[str]) -> list[str]:
+def _footer(table: _core.Table, messages: list[str]) -> list[str]:
     count = table.row_count()
     size = f"{count:,} row{'' if count == 1 else 's'}"
-    return [size, *map(_core.printable, [f"note: {note}" for note in table.notes()] + remarks)]
+    return [size, *map(_core.printable, [f"note: {note}" for note in table.notes()] + messages)]
 
 
-def as_text(table: _core.Table, remarks: list[str]) -> str:
+def as_text(table: _core.Table, messages: list[str]) -> str:
     import shutil
 
     shown, has_gap = _excerpt(table)
@@ -33,10 +34,10 @@ def as_text(table: _core.Table, remarks: list[str]) -> str:
     lines = _lines(shown, shutil.get_terminal_size().columns if on_terminal else 0)
     if has_gap:
         lines.insert(1 + _ROWS_AT_EACH_END, "...")
-    return "\n".join(lines + _footer(table, remarks))
+    return "\n".join(lines + _footer(table, messages))
 
 
-def as_html(table: _core.Table, remarks: list[str]) -> str:
+def as_html(table: _core.Table, messages: list[str]) -> str:
     import html
 
     def row(tag: str, cells: list[str] | tuple[str, ...]) -> str:
@@ -48,15 +49,12 @@ def as_html(table: _core.Table, remarks: list[str]) -> str:
 
     shown, has_gap = _excerpt(table)
     places = range(len(table.names()))
-    sides = [
-        "left" if any(isinstance(cell, str) for cell in shown.cells(place, 0, shown.row_count())) else "right"
-        for place in places
-    ]
+    sides = ["left" if TYPES[column.type] in ("text", "any") else "right" for column in table.columns()]
     columns = [_lines(shown.with_columns([place]))[1:] for place in places]
     rows = [row("td", cells) for cells in zip(*columns, strict=True)]
     if has_gap:
         rows.insert(_ROWS_AT_EACH_END, row("td", ["…"] * len(places)))
-    footer = "<br>".join(map(html.escape, _footer(table, remarks)))
+    footer = "<br>".join(map(html.escape, _footer(table, messages)))
     # The classes keep a notebook from reading "$" in a name as mathematics.
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><table><thead>{row("th", table.names())}</thead>'

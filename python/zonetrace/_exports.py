@@ -8,16 +8,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal
 
 from . import _core
-from ._compare import Run, Weight, native_run, zone_options
+from ._compare import Weight, native_run, zone_options
 from ._errors import ArgumentError, count_of, index_of, warn_caller
-from ._filters import Filters, native_filter
+from ._filters import Filters
 from ._inputs import inputs_of
-from ._load import read_trace
 from ._pages import Page
-from ._profiler import Profile, Profiler
-from ._sources import load_options
+from ._sources import Run
 from ._table import Path
-from ._trace import Trace
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -55,12 +52,10 @@ def view(
     """
     options = zone_options("top-down", weight, event, kind, by_thread, filters)
     most_events = max_events and count_of("max_events", max_events)
+    kept = _core.CutOptions(False, keep_names, keep_arguments)
     with contextlib.ExitStack() as files:
-        html, _, warnings = _core.view(
-            native_run(run, files), options, _title(title, run), most_events, keep_names, keep_arguments
-        )
-    if not isinstance(run, Trace):
-        warn_caller(warnings)
+        html, warnings = _core.view(native_run(run, files), options, _title(title, run), most_events, kept)
+    warn_caller(warnings)
     return Page(html, inputs_of(run))
 
 
@@ -93,33 +88,19 @@ def convert(
     if chosen is None:
         raise ArgumentError(f"the ending of {os.fsdecode(path)} names no format; give one")
     index_of("format", chosen, _TRACE_FORMATS + _PROFILE_FORMATS)
-    _core.check_output(target, ("json", *_TRACE_FORMATS, *_PROFILE_FORMATS), inputs_of(run))
-
-    if chosen in _TRACE_FORMATS:
-        if isinstance(run, Profile | Profiler):
-            raise ArgumentError(f"a profile has no timeline; its formats are {', '.join(_PROFILE_FORMATS)}")
-        if unit or title or weight or event or kind or by_thread:
-            raise ArgumentError(
-                "unit, title, weight, event, kind and by_thread are for the formats that hold a profile: "
-                + ", ".join(_PROFILE_FORMATS)
-            )
-        trace = run if isinstance(run, Trace) else read_trace(run, load_options())
-        notes = _core.convert_trace(
-            trace._native, chosen, target, native_filter(filters), whole_slices, keep_names, keep_arguments
+    if chosen in _TRACE_FORMATS and (unit or title or weight or event or kind or by_thread):
+        raise ArgumentError(
+            "unit, title, weight, event, kind and by_thread are for the formats that hold a profile: "
+            + ", ".join(_PROFILE_FORMATS)
         )
-        warnings = trace.warnings
-    else:
-        if whole_slices:
-            raise ArgumentError(
-                f"whole_slices is for the formats that hold a trace: {', '.join(_TRACE_FORMATS)}"
-            )
-        if unit is not None:
-            index_of("unit", unit, ("ms", "us", "ns"))
-        options = zone_options("top-down", weight, event, kind, by_thread, filters)
-        with contextlib.ExitStack() as files:
-            native = native_run(run, files)
-            text, notes, warnings = _core.profile_text(native, options, chosen, unit, _title(title, run))
-        _core.save_bytes(target, text)
-    if not isinstance(run, Trace):
-        warn_caller(warnings)
+    if chosen in _PROFILE_FORMATS and whole_slices:
+        raise ArgumentError(f"whole_slices is for the formats that hold a trace: {', '.join(_TRACE_FORMATS)}")
+
+    zones = zone_options("top-down", weight, event, kind, by_thread, filters)
+    cut = _core.CutOptions(whole_slices, keep_names, keep_arguments)
+    flame = _core.FlameOptions(unit, _title(title, run))
+    save = _core.SaveOptions(("json", *_TRACE_FORMATS, *_PROFILE_FORMATS), inputs_of(run))
+    with contextlib.ExitStack() as files:
+        notes, warnings = _core.convert(native_run(run, files), zones, chosen, cut, flame, target, save)
+    warn_caller(warnings)
     return notes

@@ -1,4 +1,4 @@
-"""What a worker does with one file of a batch. All of it can be pickled."""
+"""A question for the library's batch engine, here or in an executor's worker. All of it can be pickled."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ from typing import Any
 
 from . import _core
 from ._errors import Error
-from ._filters import Filters
-from ._load import read_trace
+from ._inputs import inputs_of
 from ._row import Row
 from ._sources import load_options
-from ._sql import Parameters
 from ._table import Table
 from ._trace import Trace
+
+Progress = Callable[[int, int], object]
 
 
 @dataclass
@@ -26,16 +26,6 @@ class Answer:
     failure: str | None = None
     # Where the user's function failed.
     traceback: str = ""
-
-
-@dataclass
-class Query:
-    sql: str
-    parameters: Parameters
-    filters: Filters
-
-    def __call__(self, trace: Trace) -> Table:
-        return trace.query(self.sql, self.parameters, **self.filters)
 
 
 @dataclass
@@ -53,19 +43,32 @@ class Job:
         return replace(self, unique=os.urandom(16))
 
 
-def answer_file(job: Job, path: str) -> Answer:
-    """Raises nothing of the file's or the function's, since not every exception survives pickling."""
-    answer = Answer()
-    try:
-        trace = read_trace(
-            os.path.join(job.folder, path), load_options(job.threads, job.member, job.max_size), path
-        )
-        answer.warnings = trace.warnings
-        answer.rows = _own_rows(job.ask(trace))
-    except Exception as error:
-        answer.failure = describe(error).removeprefix(f"{path}: ")
-        answer.traceback = "" if isinstance(error, Error) else traceback.format_exc()
-    return answer
+def answer_files(job: Job, paths: list[str], progress: Progress | None = None) -> list[Answer]:
+    """Raises nothing of a file's or the function's, since not every exception survives pickling."""
+    files = [os.fsencode(os.path.join(job.folder, path)) for path in paths]
+    names = dict(zip(files, paths, strict=True))
+    tracebacks: dict[bytes, str] = {}
+    answers: list[Answer] = []
+
+    def ask(native: _core.Trace, file: bytes) -> _core.Table | str:
+        try:
+            return _rows_of(job.ask(Trace(native, names[file], inputs_of(os.fsdecode(file)))))._native
+        except Exception as error:
+            tracebacks[file] = "" if isinstance(error, Error) else traceback.format_exc()
+            return describe(error)
+
+    def take(rows: _core.Table | bytes, warnings: list[str]) -> None:
+        file = files[len(answers)]
+        if isinstance(rows, bytes):
+            failure = _core.printable(os.fsdecode(rows.removeprefix(file + b": ")))
+            answers.append(Answer(None, warnings, failure, tracebacks.get(file, "")))
+        else:
+            answers.append(Answer(Table._of(rows), warnings))
+        if progress:
+            progress(len(answers), len(paths))
+
+    _core.ask_each(files, ask, load_options(job.threads, job.member, job.max_size), take)
+    return answers
 
 
 def describe(error: BaseException) -> str:
@@ -76,12 +79,11 @@ def _is_one_value(thing: Any) -> bool:
     return isinstance(thing, str) or not isinstance(thing, Iterable) or getattr(thing, "ndim", 1) == 0
 
 
-def _own_rows(result: Any) -> Table | None:
-    """What a function gave, as rows that do not keep its trace in memory."""
+def _rows_of(result: Any) -> Table:
     if result is None:
-        return None
+        return Table({})
     if isinstance(result, Table):
-        return Table._of(_core.stack([result._native], [note.encode() for note in result.notes]))
+        return result
     if hasattr(result, "reset_index"):
         return _rows_of_pandas(result)
     if isinstance(result, Row):

@@ -9,14 +9,6 @@ from ._sources import Source, load_options, named_file
 from ._trace import Trace
 
 
-def read_trace(source: Source, options: _core.LoadOptions, name: str | None = None) -> Trace:
-    """Warns of nothing. `name` replaces the source's own."""
-    if isinstance(source, bytes):
-        return Trace(_core.load_bytes(source, options), name or "")
-    with named_file(source, options, name) as (path, shown):
-        return Trace(_core.load_file(path, os.fsencode(shown), options), shown, inputs_of(source))
-
-
 def load(source: Source, *, jobs: int = 0, member: str = "", max_size: int | None = None) -> Trace:
     """Reads a trace of any known format, compressed or not, from a path, bytes or an open file.
 
@@ -27,6 +19,11 @@ def load(source: Source, *, jobs: int = 0, member: str = "", max_size: int | Non
 
     A `TraceWarning` tells of each reason why answers from this trace may be wrong.
     """
-    trace = read_trace(source, load_options(jobs, member, max_size))
+    options = load_options(jobs, member, max_size)
+    if isinstance(source, bytes):
+        trace = Trace(_core.load_bytes(source, options), "")
+    else:
+        with named_file(source, options) as (path, name):
+            trace = Trace(_core.load_file(path, os.fsencode(name), options), name, inputs_of(source))
     warn_caller(f"{trace.name}: {warning}" if trace.name else warning for warning in trace.warnings)
     return trace

@@ -54,8 +54,7 @@ class Page:
 
     def save(self, path: Path) -> None:
         """Writes it, whole or not at all."""
-        _core.check_output(os.fsencode(path), ["html"], self._inputs)
-        _core.save_bytes(os.fsencode(path), self.html.encode())
+        _core.save_bytes(os.fsencode(path), self.html.encode(), _core.SaveOptions(["html"], self._inputs))
 
     def __repr__(self) -> str:
         return f"<zonetrace.Page of {len(self.html) / 1e6:.1f} MB; save() it, or show it in a notebook>"

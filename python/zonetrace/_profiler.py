@@ -9,8 +9,9 @@ from typing import Literal, overload
 from . import _core
 from ._errors import count_of, index_of
 from ._filters import Duration, nanoseconds
+from ._sources import Loaded
 from ._table import Path, Table
-from ._zone import Function, Zone
+from ._zone import Function, Zone, ZoneOwner
 
 Mode = Literal["timed", "sampled", "off"]
 Weight = Literal["automatic", "samples", "milliseconds", "microseconds", "nanoseconds", "calls"]
@@ -18,11 +19,14 @@ _MODES: tuple[Mode, ...] = ("timed", "sampled", "off")
 _WEIGHTS = ("automatic", "samples", "milliseconds", "microseconds", "nanoseconds", "calls")
 
 
-class _Reports:
+class _Reports(Loaded):
     """What a profile tells, with all threads merged."""
 
     def _snapshot(self) -> _core.Profile:
         raise NotImplementedError
+
+    def _run(self) -> _core.Run:
+        return _core.Run(self._snapshot(), b"")
 
     def paths(self) -> Table:
         """Each zone under its callers, as "frame;physics", with its calls, times and percentiles."""
@@ -46,7 +50,7 @@ class _Reports:
 
     def write_folded_to(self, path: Path, weight: Weight = "automatic") -> None:
         """Writes `folded`, whole or not at all."""
-        _core.save_bytes(os.fsencode(path), self.folded(weight).encode())
+        _core.save_bytes(os.fsencode(path), self.folded(weight).encode(), _core.SaveOptions([], []))
 
     def write_json(self, path: Path) -> None:
         """Saves all of the profile, as `hotspots`, `diff` and `convert` read it."""
@@ -74,7 +78,7 @@ class Profile(_Reports):
         return self.explain().rstrip("\n")
 
 
-class Profiler(_Reports):
+class Profiler(_Reports, ZoneOwner):
     """Learns where the time lives. Any thread may call any method.
 
     The caps are for each thread; zones past them go to a child called `_overflow`. Percentiles take 5 KB for
@@ -85,10 +89,6 @@ class Profiler(_Reports):
         self._adopt(
             _core.Profiler(count_of("max_paths", max_paths), count_of("max_depth", max_depth), percentiles)
         )
-
-    def _adopt(self, native: _core.Profiler) -> None:
-        self._native = native
-        self._enter, self._leave = native.zone_functions()
 
     def _snapshot(self) -> _core.Profile:
         return self._native.snapshot()

@@ -15,7 +15,15 @@ class Readable(Protocol):
     def read(self, size: int, /) -> bytes | str: ...
 
 
+class Loaded:
+    """A trace, a profile or a profiler, which needs no reading."""
+
+    def _run(self) -> _core.Run:
+        raise NotImplementedError
+
+
 Source = Path | bytes | bytearray | memoryview | Readable
+Run = Source | Loaded
 
 
 def load_options(jobs: int = 0, member: str = "", max_size: int | None = None) -> _core.LoadOptions:
@@ -36,15 +44,13 @@ def _checked_path(path: Path, name: str) -> bytes:
 
 
 @contextlib.contextmanager
-def named_file(
-    source: Source, options: _core.LoadOptions, name: str | None = None
-) -> Iterator[tuple[bytes, str]]:
+def named_file(source: Source, options: _core.LoadOptions) -> Iterator[tuple[bytes, str]]:
     """A path that holds the source for now, and what messages should call it.
 
     An open file goes through a temporary one, so that its text never has to be in memory.
     """
     if isinstance(source, str | os.PathLike):
-        name = name or os.fsdecode(source)
+        name = os.fsdecode(source)
         yield _checked_path(source, name), name
         return
     import tempfile
@@ -53,7 +59,7 @@ def named_file(
     if not hasattr(stream, "read"):
         raise TypeError(f"expected a path, bytes or an open file, not {type(source).__name__}")
     own_name = getattr(stream, "name", None)
-    name = name or (own_name if isinstance(own_name, str) and own_name else "the input")
+    name = own_name if isinstance(own_name, str) and own_name else "the input"
     with tempfile.NamedTemporaryFile(prefix="zonetrace-") as copy:
         while piece := stream.read(1 << 20):
             copy.write(piece.encode("utf-8", "surrogateescape") if isinstance(piece, str) else piece)

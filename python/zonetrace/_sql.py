@@ -19,17 +19,10 @@ def plain_parameters(parameters: Parameters) -> list[Any] | dict[str, Any]:
     return list(parameters)
 
 
-def native_parameters(parameters: Parameters) -> _core.Parameters:
-    plain = plain_parameters(parameters)
-    if isinstance(plain, dict):
-        return _core.Parameters(list(plain.values()), list(plain))
-    return _core.Parameters(plain, None)
-
-
 class Connection:
     """A SQLite connection to a trace. It keeps its views and tables, and runs one query at a time."""
 
-    def __init__(self, database: _core.Database, inputs: Inputs) -> None:
+    def __init__(self, database: _core.Sql, inputs: Inputs) -> None:
         self._inputs = inputs
         self._database = database
         # Ctrl-C must stop this thread's query, never that of a thread which it only waits for.
@@ -40,6 +33,6 @@ class Connection:
 
         A list of parameters fills each `?`, and a dict each `:name`.
         """
-        values = native_parameters(parameters)
+        values = plain_parameters(parameters)
         with self._turn:
             return Table._of(self._database.query(sql, values), self._inputs)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeVar, overload
 
 from . import _core, _display
+from ._display import FORMATS, TYPES
 from ._errors import ArgumentError, index_of
 from ._inputs import Inputs
 from ._row import Row, no_such_column, row_type
@@ -40,15 +41,26 @@ class Table:
         columns: Mapping[str, Iterable[Any]],
         units: Mapping[str, str] | None = None,
         notes: Sequence[str] = (),
+        types: Mapping[str, str] | None = None,
     ) -> None:
-        """Copies columns of None, ints, floats and strs. A unit is "timestamp", "duration" or "percent"."""
+        """Copies columns of None, ints, floats and strs. A unit is "timestamp", "duration" or "percent".
+
+        types: "integer", "real", "number" (both) or "text", for a column whose cells may not tell.
+        """
         cells = [
             column.tolist() if hasattr(column, "tolist") else list(column) for column in columns.values()
         ]
         if len({len(column) for column in cells}) > 1:
             raise ArgumentError("the columns differ in length")
-        unit_numbers = [index_of("unit", (units or {}).get(name, "none"), _UNITS) for name in columns]
-        self._native = _core.Table([str(name) for name in columns], unit_numbers, cells, list(notes))
+        declared = [
+            _core.Column(
+                str(name),
+                index_of("unit", (units or {}).get(name, "none"), _UNITS),
+                index_of("type", (types or {}).get(name, "any"), TYPES),
+            )
+            for name in columns
+        ]
+        self._native = _core.Table(declared, cells, list(notes))
 
     @classmethod
     def _of(cls: type[_T], native: _core.Table, inputs: Inputs = ()) -> _T:
@@ -125,28 +137,29 @@ class Table:
 
     def to_string(self, format: Format = "table") -> str:
         """All rows, as the command line's `--format` writes them."""
-        return self._native.text(index_of("format", format, _display.FORMATS), 0)
+        return self._native.text(index_of("format", format, FORMATS), 0)
 
     def save(self, path: Path, format: Format | None = None) -> None:
         """Writes all rows, whole or not at all. By default, the file's ending names the format."""
-        _core.check_output(os.fsencode(path), _display.FORMATS, self._inputs)
-        chosen = format or os.path.splitext(path)[1][1:].lower()
-        self._native.save(index_of("format", chosen, _display.FORMATS), os.fsencode(path))
+        chosen = index_of("format", format or os.path.splitext(path)[1][1:].lower(), FORMATS)
+        self._native.save(chosen, os.fsencode(path), _core.SaveOptions(FORMATS, self._inputs))
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Arrow's stream interface: one batch of int64, float64 and string columns."""
         return self._native.arrow_stream()
 
-    def _remarks(self) -> list[str]:
+    def _messages(self) -> list[str]:
         return []
 
     def __repr__(self) -> str:
-        return _display.as_text(self._native, self._remarks())
+        return _display.as_text(self._native, self._messages())
 
     def _repr_html_(self) -> str:
-        return _display.as_html(self._native, self._remarks())
+        return _display.as_html(self._native, self._messages())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        units = {name: _UNITS[unit] for name, unit in zip(self.columns, self._native.units(), strict=True)}
+        declared = dict(zip(self.columns, self._native.columns(), strict=True))
+        units = {name: _UNITS[column.unit] for name, column in declared.items()}
+        types = {name: TYPES[column.type] for name, column in declared.items()}
         facts = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        return type(self), (self.to_dict(), units, self.notes), facts
+        return type(self), (self.to_dict(), units, self.notes, types), facts

@@ -7,17 +7,18 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import _core
+from ._compare import hotspots
 from ._errors import ArgumentError, count_of
+from ._exports import Format, convert, view
 from ._filters import Duration, Filters, nanoseconds, native_filter, words_of
 from ._inputs import Inputs
 from ._pages import Explanation, Page, Summary
+from ._sources import Loaded
 from ._sql import Connection, Parameters
 from ._table import Path, Table
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-    from ._exports import Format
 
 SliceIds = int | Iterable[int] | None
 
@@ -29,7 +30,7 @@ def _slice_ids(given: SliceIds) -> list[int]:
     return [int(word) for word in words]
 
 
-class Trace:
+class Trace(Loaded):
     """What `load` gives. It never changes, and any thread may ask it questions.
 
     Each method takes the keywords of `Filters`, as in `trace.sched(process="com.example.*", to="+2s")`.
@@ -41,6 +42,9 @@ class Trace:
         self._connection: Connection | None = None
         self.name = name
         """The path that it was loaded from; empty for bytes."""
+
+    def _run(self) -> _core.Run:
+        return _core.Run(self._native, os.fsencode(self.name))
 
     @property
     def warnings(self) -> list[str]:
@@ -69,7 +73,7 @@ class Trace:
         return self.table("event", **filters)
 
     def sched(self, **filters: Unpack[Filters]) -> Table:
-        """Each stay of a thread on a CPU."""
+        """Each sched slice: a thread on a CPU."""
         return self.table("sched", **filters)
 
     def states(self, **filters: Unpack[Filters]) -> Table:
@@ -145,7 +149,7 @@ class Trace:
 
     def connect(self, **filters: Unpack[Filters]) -> Connection:
         """A further SQL connection: for filters that last, or for a thread that should not wait."""
-        return Connection(_core.Database(self._native, native_filter(filters)), self._inputs)
+        return Connection(self._native.sql(native_filter(filters)), self._inputs)
 
     def summary(self, **filters: Unpack[Filters]) -> Summary:
         """What the trace holds and how far to trust it. Filters narrow the CPU times and the findings."""
@@ -189,8 +193,7 @@ class Trace:
         stats: gives each process's counts and percentiles instead.
         """
         allowed = None if budget is None else nanoseconds("budget", budget)
-        frames = self._native.frames(native_filter(filters), allowed)
-        return Table._of(_core.frame_statistics(frames) if stats else frames, self._inputs)
+        return Table._of(self._native.frames(native_filter(filters), allowed, stats), self._inputs)
 
     def startups(self, *, phases: bool = False, **filters: Unpack[Filters]) -> Table:
         """App starts, and the main cause of each; with `phases`, the phases of each start."""
@@ -198,8 +201,6 @@ class Trace:
 
     def hotspots(self, **options: Any) -> Table:
         """Where the time lives. It takes the keywords of `zonetrace.hotspots`."""
-        from ._compare import hotspots
-
         return hotspots(self, **options)
 
     def cut(
@@ -216,22 +217,15 @@ class Trace:
         keep_names: with `process` or `thread`, other apps keep their names and do not get neutral ones.
         keep_arguments: keeps the arguments of a recorded command.
         """
-        return Trace(
-            _core.cut(self._native, native_filter(filters), whole_slices, keep_names, keep_arguments),
-            self.name,
-            self._inputs,
-        )
+        options = _core.CutOptions(whole_slices, keep_names, keep_arguments)
+        return Trace(_core.cut(self._native, native_filter(filters), options), self.name, self._inputs)
 
     def convert(self, path: Path, format: Format | None = None, **options: Any) -> list[str]:
         """Writes a file for another tool. It takes the keywords of `zonetrace.convert`."""
-        from ._exports import convert
-
         return convert(self, path, format, **options)
 
     def view(self, **options: Any) -> Page:
         """The timeline, as a page that a notebook shows. It takes the keywords of `zonetrace.view`."""
-        from ._exports import view
-
         return view(self, **options)
 
     def __repr__(self) -> str:

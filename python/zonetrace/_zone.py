@@ -6,15 +6,20 @@ import functools
 import threading
 import types
 from collections.abc import Callable, Generator
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from . import _core
 
-if TYPE_CHECKING:
-    from ._profiler import Profiler
-
 Function = TypeVar("Function", bound=Callable[..., Any])
 Steps = Generator[Any, Any, Any]
+
+
+class ZoneOwner:
+    """What a zone needs of its profiler."""
+
+    def _adopt(self, native: _core.Profiler) -> None:
+        self._native = native
+        self._enter, self._leave = native.zone_functions()
 
 
 class Zone:
@@ -22,7 +27,7 @@ class Zone:
 
     __slots__ = ("_owner", "_enter", "_leave", "_name", "_why")
 
-    def __init__(self, owner: Profiler, name: str, why: bool) -> None:
+    def __init__(self, owner: ZoneOwner, name: str, why: bool) -> None:
         self._owner, self._enter, self._leave = owner, owner._enter, owner._leave
         self._name, self._why = name, why
 

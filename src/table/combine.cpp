@@ -1,10 +1,10 @@
-#include "table/combine.hpp"
+#include "zonetrace/combine.hpp"
 
 #include <numeric>
 #include <unordered_map>
 #include <unordered_set>
 
-namespace zonetrace::table {
+namespace zonetrace {
 namespace {
 
 Table with_columns_of(const Table& table, const std::vector<std::size_t>& places, Table result) {
@@ -39,14 +39,14 @@ Table columns_at(const Table& table, const std::vector<std::size_t>& places) {
 
 Table labelled(const Table& table, std::string column, std::string label) {
   Table front(table.row_count());
-  front.add_column({std::move(column)},
+  front.add_column({std::move(column), Unit::none, ColumnType::text},
                    [label = std::move(label)](std::size_t, std::string&) { return Cell(label); });
   std::vector<std::size_t> all(table.columns().size());
   std::iota(all.begin(), all.end(), 0);
   return with_columns_of(table, all, std::move(front));
 }
 
-Table stacked(std::span<const Table> tables) {
+Result<Table> stacked(std::span<const Table> tables) {
   std::vector<Column> columns;
   std::unordered_map<std::string, std::size_t> places;
   for (const Table& table : tables) {
@@ -64,8 +64,9 @@ Table stacked(std::span<const Table> tables) {
     for (std::size_t row = 0; row < table.row_count(); ++row) {
       for (const auto& source : sources) rows.add_cell(source ? table.cell(row, *source, scratch) : Cell());
     }
+    if (auto read = table.status(); !read) return read.error();
   }
   return std::move(rows).finish();
 }
 
-}  // namespace zonetrace::table
+}  // namespace zonetrace

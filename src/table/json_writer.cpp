@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "runtime/text/escape.hpp"
-#include "table/combine.hpp"
 #include "table/writers.hpp"
+#include "zonetrace/combine.hpp"
 
 namespace zonetrace::table {
 namespace {

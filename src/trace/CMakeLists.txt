@@ -13,7 +13,7 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 
 zonetrace_sources(sources *.cpp)
-list(FILTER sources EXCLUDE REGEX "/trace/platform/")
+list(FILTER sources EXCLUDE REGEX "/src/trace/(platform|record)/")
 zonetrace_platform_sources(sources platform)
 
 add_library(zonetrace_trace STATIC ${sources})
@@ -36,3 +36,5 @@ file(GLOB_RECURSE parts CONFIGURE_DEPENDS part.cmake)
 foreach(part IN LISTS parts)
   include(${part})
 endforeach()
+
+add_subdirectory(record)

@@ -24,7 +24,7 @@ if(TARGET zonetrace_trace)
   find_package(simdjson REQUIRED)
   file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
   zonetrace_test(cpu_tool_tests ${native_sources}
-                 LIBRARIES zonetrace::trace zonetrace_pages zonetrace_probe_views simdjson::simdjson)
+                 LIBRARIES zonetrace::trace zonetrace_probe_views simdjson::simdjson)
 
   find_program(ZONETRACE_PYTEST NAMES pytest-3 pytest)
   if(ZONETRACE_PYTEST)

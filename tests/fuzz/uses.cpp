@@ -6,7 +6,7 @@
 #include "trace/export/profile_text.hpp"
 #include "trace/import/profile/readers.hpp"
 #include "trace/model/failure.hpp"
-#include "trace/trace_access.hpp"
+#include "trace/model/trace_access.hpp"
 #include "zonetrace/convert.hpp"
 #include "zonetrace/view.hpp"
 

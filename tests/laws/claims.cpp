@@ -3,9 +3,9 @@
 #include <map>
 
 #include "trace/analysis/rows_by_key.hpp"
+#include "trace/model/trace_access.hpp"
 #include "trace/model/words.hpp"
 #include "trace/support.hpp"
-#include "trace/trace_access.hpp"
 
 namespace zonetrace::test {
 namespace {

@@ -8,9 +8,9 @@
 #include "laws/simulated_phone.hpp"
 #include "runtime/text/quantities.hpp"
 #include "trace/import/text/line_layout.hpp"
+#include "trace/model/trace_access.hpp"
 #include "trace/model/words.hpp"
 #include "trace/support.hpp"
-#include "trace/trace_access.hpp"
 #include "zonetrace/convert.hpp"
 #include "zonetrace/view.hpp"
 

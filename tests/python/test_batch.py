@@ -1,6 +1,8 @@
 """One question, asked of many traces."""
 
 import multiprocessing
+import sys
+import threading
 import weakref
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -124,6 +126,28 @@ def test_progress(paths, capsys, monkeypatch):
     zonetrace.batch(paths, COUNT, progress=True)
     drawn = capsys.readouterr().err
     assert "33% 1 of 3 traces" in drawn and drawn.endswith(" \r")
+
+
+def test_progress_runs_on_the_calling_thread_and_can_end_the_batch(paths):
+    def give_up(done, total):
+        raise InterruptedError(threading.current_thread().name)
+
+    with pytest.raises(InterruptedError, match="MainThread"):
+        zonetrace.batch(paths, COUNT, progress=give_up)
+
+
+def test_a_function_that_exits_ends_the_batch(paths):
+    with pytest.raises(SystemExit):
+        zonetrace.batch(paths, lambda trace: sys.exit(3))
+
+
+def test_a_relative_path_names_its_rows_and_its_failure(paths, monkeypatch):
+    monkeypatch.chdir(paths[0].parent)
+    paths[0].rename("-")
+    for executor in [None, ThreadPoolExecutor(1)]:
+        with pytest.warns(zonetrace.BatchWarning):
+            result = zonetrace.batch(["-", "gone"], lambda trace: trace.name, executor=executor)
+        assert (list(result), result.failures) == ([("-", "-")], {"gone": "No such file or directory"})
 
 
 def test_what_an_executor_drops_is_run_again_but_only_once(paths):

@@ -68,7 +68,12 @@ def test_a_method_gives_what_its_command_prints(trace, command, keywords):
     assert rows and rows == printed(name, EXAMPLE, *flags)
 
 
-def test_every_table_has_a_method(trace):
+def test_any_table_is_reached_by_its_name(trace):
+    for name in trace.table_names():
+        assert trace.table(name).columns == trace.query(f"select * from {name}").columns
+
+
+def test_a_tables_own_method_gives_its_columns(trace):
     others = {
         "process": trace.processes,
         "thread_state": trace.states,
@@ -78,8 +83,8 @@ def test_every_table_has_a_method(trace):
         "startup_phase": lambda: trace.startups(phases=True),
     }
     for name in trace.table_names():
-        method = others.get(name) or getattr(trace, name, None) or getattr(trace, f"{name}s")
-        assert method().columns == trace.query(f"select * from {name}").columns
+        method = others.get(name) or getattr(trace, name, None) or getattr(trace, f"{name}s", None)
+        assert method is None or method().columns == trace.query(f"select * from {name}").columns
 
 
 def test_pages_print_as_on_the_command_line(trace):
@@ -169,6 +174,7 @@ def test_a_load_lets_other_threads_run(tmp_path):
         f"trace.query({ENDLESS!r})",
         "zonetrace.load('/dev/stdin')",
         f"zonetrace.batch([path] * 9, {ENDLESS!r})",
+        f"zonetrace.batch([path] * 9, lambda each: each.query({ENDLESS!r}))",
     ],
 )
 def test_ctrl_c_stops_the_work_and_not_the_program(work):

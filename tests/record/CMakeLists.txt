@@ -1,7 +1,7 @@
 if(NOT TARGET zonetrace_trace)
   return()
 endif()
-zonetrace_test(record_tests clock_watch_test.cpp LIBRARIES zonetrace::trace)
+zonetrace_test(record_tests clock_watch_test.cpp LIBRARIES zonetrace_record)
 add_dependencies(tests stutter)
 
 if(ZONETRACE_PLATFORM STREQUAL linux)

@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "trace/import/load.hpp"
+#include "trace/model/trace_access.hpp"
 #include "trace/support.hpp"
-#include "trace/trace_access.hpp"
 #include "zonetrace/profiler.hpp"
 
 namespace zonetrace::test {

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Checks that includes run one way, as docs/architecture.md says: layers.py [CHECKOUT]"""
+"""Checks that includes and imports run one way, as docs/architecture.md says: layers.py [CHECKOUT]"""
 
+import ast
 import graphlib
 import os
 import re
@@ -24,6 +25,7 @@ LAYERS = {
     "src/runtime/tuner": "src/runtime/profiler",
     "src/runtime": "src/runtime/tuner",
     "src/table": "src/runtime",
+    "src/process": "src/runtime",
     "src/trace/model": "src/table",
     "src/trace/kernel": "src/trace/model",
     "src/trace/analysis": "src/trace/kernel",
@@ -34,10 +36,11 @@ LAYERS = {
     "src/trace/import": "src/trace/import/text",
     "src/trace/import/profile": "src/trace/import src/trace/analysis",
     "src/trace": "src/trace/import/profile",
+    "src/trace/record": "src/trace src/process",
     "src/cli/shell": "src/table",
-    "src/cli/probe": "src/cli/shell",
-    "src/cli": "src/cli/probe src/trace",
-    "python": "src/cli",
+    "src/cli/probe": "src/cli/shell src/process",
+    "src/cli": "src/cli/probe src/trace/record",
+    "python": "include",
     "viewer/src": "",
 }
 SUFFIXES = {".c", ".h", ".cpp", ".hpp", ".inc", ".js"}
@@ -54,6 +57,9 @@ class Include:
         return f"{self.source}:{self.line}: includes {self.target}"
 
 
+Edges = dict[PurePath, dict[PurePath, Include]]
+
+
 def includes_under(root: Path) -> Iterator[Include]:
     """Every include and JavaScript import that names a file of the project."""
     for folder in ("include", "examples", "src", "python/native", "viewer/src"):
@@ -64,6 +70,16 @@ def includes_under(root: Path) -> Iterator[Include]:
                     found = next((place for place in places if place.is_file()), None)
                     if found and not os.path.isabs(match[1]):
                         yield Include(path.relative_to(root), number, PurePath(os.path.relpath(found, root)))
+
+
+def imports_under(root: Path) -> Iterator[Include]:
+    """Every import among the modules of the Python package, also those in a function or only for types."""
+    package = PurePath("python/zonetrace")
+    for path in sorted((root / package).glob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level == 1:
+                for module in [node.module] if node.module else [each.name for each in node.names]:
+                    yield Include(package / path.name, node.lineno, package / f"{module}.py")
 
 
 def layer_of(file: PurePath) -> str:
@@ -81,16 +97,29 @@ def wrong_ways(includes: list[Include]) -> Iterator[str]:
             yield f"{include}, but is in no layer; add its folder to LAYERS"
         elif layer_of(include.target) not in within_reach(layer):
             yield f"{include}, which is not below {layer}; move what both need into a lower layer"
+        elif layer == "python" and include.target.is_relative_to("include/zonetrace/detail"):
+            yield f"{include}, which is not public"
 
 
-def circles(includes: list[Include]) -> Iterator[str]:
-    """Circles among folders that lie side by side. A folder counts with all that is under it."""
-    edges: dict[PurePath, dict[PurePath, Include]] = defaultdict(dict)
+def folder_edges(includes: list[Include]) -> Edges:
+    """Among folders that lie side by side. A folder counts with all that is under it."""
+    edges: Edges = defaultdict(dict)
     for include in includes:
         common = PurePath(os.path.commonpath([include.source.parent, include.target.parent]))
         if common not in (include.source.parent, include.target.parent):
             start, end = (common / file.parts[len(common.parts)] for file in (include.source, include.target))
             edges[start].setdefault(end, include)
+    return edges
+
+
+def module_edges(imports: Iterator[Include]) -> Edges:
+    edges: Edges = defaultdict(dict)
+    for each in imports:
+        edges[each.source].setdefault(each.target, each)
+    return edges
+
+
+def circles(what: str, edges: Edges) -> Iterator[str]:
     while True:
         try:
             graphlib.TopologicalSorter(edges).prepare()
@@ -98,7 +127,7 @@ def circles(includes: list[Include]) -> Iterator[str]:
         except graphlib.CycleError as error:
             circle = error.args[1][::-1]
             steps = [edges[start].pop(end) for start, end in zip(circle, circle[1:], strict=False)]
-            yield "\n  ".join([f"a circle of folders: {' -> '.join(map(str, circle))}", *map(str, steps)])
+            yield "\n  ".join([f"a circle of {what}: {' -> '.join(map(str, circle))}", *map(str, steps)])
 
 
 def main() -> None:
@@ -106,7 +135,9 @@ def main() -> None:
     includes = list(includes_under(root))
     if not includes:
         sys.exit(f"{root}: found no includes; is this a checkout of zonetrace?")
-    if faults := [*wrong_ways(includes), *circles(includes)]:
+    faults = [*wrong_ways(includes), *circles("folders", folder_edges(includes))]
+    faults += circles("modules", module_edges(imports_under(root)))
+    if faults:
         sys.exit("\n".join(faults))
 
 

@@ -38,11 +38,39 @@ def test_includes_that_run_down_pass(tmp_path):
         ("src/cli/probe/views/a.cpp", '"trace/model/b.hpp"', "src/trace/model/b.hpp"),
         ("src/trace/import/builder/a.cpp", '"trace/import/text/b.hpp"', "src/trace/import/text/b.hpp"),
         ("include/zonetrace/a.hpp", '"runtime/text/b.hpp"', "src/runtime/text/b.hpp"),
+        ("python/native/a.cpp", '"runtime/text/b.hpp"', "src/runtime/text/b.hpp"),
+        ("src/cli/probe/stat/a.cpp", '"trace/record/b.hpp"', "src/trace/record/b.hpp"),
     ],
 )
 def test_an_include_that_runs_up_is_named(tmp_path, source, spelling, target):
     faults = check(tmp_path, {source: f"#include {spelling}", target: ""})
     assert faults.startswith(f"{source}:2: includes {target}, which is not below")
+
+
+def test_python_includes_no_detail_of_the_public_headers(tmp_path):
+    includes = {
+        "python/native/a.cpp": '#include "zonetrace/detail/b.hpp"',
+        "include/zonetrace/detail/b.hpp": "",
+    }
+    assert "which is not public" in check(tmp_path, includes)
+
+
+@pytest.mark.parametrize(
+    "way_back",
+    [
+        "from ._a import x",
+        "from . import _a",
+        "def f():\n    from ._a import x",
+        "if TYPE_CHECKING:\n    from ._a import x",
+    ],
+)
+def test_a_circle_of_python_modules_is_named(tmp_path, way_back):
+    (package := tmp_path / "python/zonetrace").mkdir(parents=True)
+    (package / "_a.py").write_text("from ._b import y\n")
+    includes = {"python/native/a.cpp": '#include "zonetrace/b.hpp"', "include/zonetrace/b.hpp": ""}
+    assert check(tmp_path, includes) == ""
+    (package / "_b.py").write_text(way_back)
+    assert check(tmp_path, includes).startswith("a circle of modules")
 
 
 def test_a_new_folder_must_get_a_layer(tmp_path):

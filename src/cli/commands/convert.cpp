@@ -2,12 +2,18 @@
 
 #include <filesystem>
 
-#include "cli/profile_input.hpp"
+#include "cli/input/profile_input.hpp"
 #include "cli/shell/terminal.hpp"
-#include "trace/export/profile_text.hpp"
 
 namespace zonetrace::cli {
 namespace {
+
+Result<void> print_outcome(const Result<Conversion>& conversion) {
+  if (!conversion) return conversion.error();
+  print_messages("note", conversion->notes);
+  print_messages("warning", conversion->warnings);
+  return {};
+}
 
 class ConvertCommand final : public Command {
  public:
@@ -42,8 +48,7 @@ class ConvertCommand final : public Command {
 
   Result<Exit> run() override {
     const std::string out = output_.path.value_or("");
-    if (const auto format =
-            format_ ? trace::profile_format_named(*format_) : trace::profile_format_of_path(out))
+    if (const auto format = format_ ? profile_format_named(*format_) : profile_format_of_path(out))
       return write_profile(*format);
     if (const auto format = format_ ? trace_format_named(*format_) : trace_format_of_path(out))
       return write_trace(*format);
@@ -53,20 +58,24 @@ class ConvertCommand final : public Command {
   }
 
  private:
-  Result<Exit> write_profile(trace::ProfileFormat format) const {
+  Result<Exit> write_profile(ProfileFormat format) const {
     if (cut_.whole_slices)
       return Error{
           "--whole-slices is for the formats that hold a trace: perfetto, chrome, systrace and sqlite",
           ErrorKind::bad_argument};
-    const auto profile = input_.load(path_, output_);
-    if (!profile) return profile.error();
-    print_remarks(*profile);
-    const std::string file_name =
-        path_ == "-" ? "Flame graph" : std::filesystem::path(path_).filename().string();
-    const auto text =
-        trace::profile_text(*profile, format, {input_.metric(), unit_, title_.value_or(file_name)});
-    if (!text) return text.error();
-    return output_.write([&](const TextSink& sink) { return sink(*text); });
+    auto zones = input_.zone_options(path_, output_);
+    if (!zones) return zones.error();
+    FlameOptions options{unit_};
+    if (title_ || path_ != "-") options.title = title_.value_or(std::filesystem::path(path_).filename());
+    std::string text;
+    const auto keep = [&](std::string_view piece) {
+      text += piece;
+      return Result<void>();
+    };
+    const auto conversion = convert(Run{path_}, format, keep, *zones, options);
+    zones->load = {};  // wipes the progress bar
+    const auto reported = print_outcome(conversion);
+    return reported ? output_.write_text(text) : reported.error();
   }
 
   Result<Exit> write_trace(TraceFormat format) const {
@@ -83,12 +92,8 @@ class ConvertCommand final : public Command {
     if (!filter) return filter.error();
     const auto trace = input_.trace_input().load(path_, output_);
     if (!trace) return trace.error();
-    auto written = output_.write([&](const TextSink& sink) -> Result<void> {
-      const auto conversion = convert(*trace, format, sink, *filter, cut_);
-      if (!conversion) return conversion.error();
-      for (const std::string& note : conversion->notes) print_message("note", note);
-      return {};
-    });
+    auto written = output_.write(
+        [&](const TextSink& sink) { return print_outcome(convert(*trace, format, sink, *filter, cut_)); });
     print_warnings(*trace, path_);
     return written;
   }

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "cli/profile_input.hpp"
-#include "cli/progress_bar.hpp"
+#include "cli/input/profile_input.hpp"
+#include "cli/output/progress_bar.hpp"
 #include "cli/shell/terminal.hpp"
 #include "trace/analysis/diff/diff.hpp"
+#include "trace/api/zones_of_run.hpp"
 #include "zonetrace/batch.hpp"
 #include "zonetrace/view.hpp"
 
@@ -51,14 +52,13 @@ class DiffCommand final : public Command {
 
     const auto page = [&](const TextSink& sink) { return write_page(*diff, sink, {title()}); };
     auto printed = is_page() ? output_.write(page) : output_.print(diff->table, diff->main_columns);
-    for (const std::string& warning : diff->warnings) print_message("warning", warning);
+    print_messages("warning", diff->warnings);
     if (!printed || diff->failures.empty()) return printed;
     if (diff->verdict == Verdict::unknown) {
-      for (const std::string& doubt : diff->failures) print_message("gate", doubt);
+      print_messages("gate", diff->failures);
       return Exit::cannot_tell;
     }
-    for (const std::string& failure : diff->failures)
-      print_message(fmt::format("above {}%", *options->rules.fail_above), failure);
+    print_messages(fmt::format("above {}%", *options->rules.fail_above), diff->failures);
     return Exit::threshold_passed;
   }
 
@@ -92,21 +92,27 @@ class DiffCommand final : public Command {
     return {};
   }
 
+  Result<trace::LoadedProfile> load(const std::string& path) const {
+    const auto options = input_.zone_options(path, output_);
+    return options ? trace::zones_of({path}, *options) : options.error();
+  }
+
   Result<trace::Diff> compare(const trace::DiffOptions& options) const {
     trace::DiffBuilder builder(options);
     ProgressBar bar;
     std::size_t done = 0;
     for (std::size_t side = 0; side < 2; ++side) {
       for (const std::string& path : sides_[side]) {
-        auto run = input_.load(path, output_);
+        const auto run = load(path);
         bar.wipe();
         const auto set_aside = builder.add(side, path, run);
         if (set_aside && *set_aside) {
           print_message("set aside", path + ": " + **set_aside);
         } else if (run) {
+          const std::string prefix = path == "-" ? "" : path + ": ";
           // Each run of a set would say the same.
-          if (sets_) run->notes.clear();
-          print_remarks(*run, path);
+          if (!sets_) print_messages("note", run->notes, prefix);
+          print_messages("warning", run->warnings, prefix);
         }
         if (!set_aside) return set_aside.error();
         if (sets_ && is_terminal(stderr)) bar.show_files(++done, sides_[0].size() + sides_[1].size());
@@ -118,13 +124,13 @@ class DiffCommand final : public Command {
   Result<trace::DiffOptions> diff_options() const {
     const auto min_share = parse_percentage("--min-share", min_share_);
     if (!min_share) return min_share.error();
-    const auto filter = input_.filter();
-    if (!filter) return filter.error();
+    const auto zones = input_.zone_options();
+    if (!zones) return zones.error();
     trace::DiffOptions options{.rules = {.per = per_, .min_share = *min_share, .keep_lossy = keep_lossy_},
-                               .metric = input_.metric(),
+                               .metric = trace::metric_for(zones->weight),
                                .flat = view_ == "flat" && !is_page(),
                                .sets = sets_,
-                               .filter = *filter,
+                               .filter = zones->filter,
                                .only_changes = output_.format == "table"};
     if (fail_above_) {
       const auto threshold = parse_percentage("--fail-above", *fail_above_);

@@ -1,8 +1,9 @@
 #include <algorithm>
 
-#include "cli/trace_command.hpp"
+#include "cli/input/trace_command.hpp"
 #include "runtime/text/quantities.hpp"
 #include "trace/analysis/android/frames.hpp"
+#include "trace/report/text_page.hpp"
 
 namespace zonetrace::cli {
 namespace {
@@ -64,17 +65,17 @@ class FramesCommand final : public TraceCommand {
       return Error{"--budget '" + *budget_ + "' is not a time with its unit, such as 16.7ms",
                    ErrorKind::bad_argument};
     }
+    if (statistics_) return print(trace.frame_stats(filter, budget));
     const auto frames = trace.frames(filter, budget);
-    if (frames && statistics_) return print(trace::frame_statistics(*frames));
     if (!frames || frames->empty() || !wants_page() || output().wide) return print(frames);
 
     const Table judged = slowest_first(*frames);
-    const Table missed = RowsByValue(judged, "missed")[1];
+    const Table missed = report::RowsByValue(judged, "missed")[1];
     const Table listed =
         missed.empty() ? judged.head(output().limit.value_or(3)) : missed.head(output().limit.value_or(15));
-    Page page(output().write_options());
+    report::TextPage page(output().write_options());
     page.paragraph(verdict_on(*frames, judged, missed));
-    if (listed.empty()) return print_page(page, *frames);
+    if (listed.empty()) return print_page(page.text(), *frames);
     page.blank_line();
     page.table(trace::frame_statistics(*frames));
     page.blank_line();
@@ -85,11 +86,11 @@ class FramesCommand final : public TraceCommand {
       const Value slice = listed.at(row, "slice_id");
       if (slice.is_null()) continue;
       page.blank_line();
-      page.line("More: zonetrace why " + shell_quoted(path()) + " --slice " +
+      page.line("More: zonetrace why " + report::shell_quoted(path()) + " --slice " +
                 std::to_string(slice.integer()));
       break;
     }
-    return print_page(page, *frames);
+    return print_page(page.text(), *frames);
   }
 
   std::optional<std::string> budget_;

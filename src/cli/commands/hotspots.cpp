@@ -1,5 +1,5 @@
-#include "cli/profile_input.hpp"
-#include "trace/analysis/hot_spots.hpp"
+#include "cli/input/profile_input.hpp"
+#include "trace/api/zones_of_run.hpp"
 
 namespace zonetrace::cli {
 namespace {
@@ -26,18 +26,17 @@ class HotspotsCommand final : public Command {
     const bool for_people = output_.write_options().format == Format::table;
     const auto min_share = parse_percentage("--min-share", min_share_.value_or(for_people ? "0.5" : "0"));
     if (!min_share) return min_share.error();
-    const auto profile = input_.load(path_, output_);
-    if (!profile) return profile.error();
-    profiles::CallTree tree = profile->data.merged();
-    const auto metric = trace::choose_metric(tree, input_.metric());
-    if (!metric) return metric.error();
-
-    using View = trace::HotSpotView;
-    const View view = view_ == "flat" ? View::flat : view_ == "bottom-up" ? View::bottom_up : View::top_down;
-    const trace::HotSpots found = trace::hot_spots(trace::weigh(std::move(tree), *metric),
-                                                   {view, *min_share, for_people, /*for_drawing=*/false});
-    auto printed = output_.print(found.table, found.main_columns);
-    print_remarks(*profile);
+    auto options = input_.zone_options(path_, output_);
+    const auto zones = options ? trace::zones_of({path_}, *options) : options.error();
+    if (!zones) return zones.error();
+    options->load = {};  // wipes the progress bar
+    options->view = view_ == "flat"        ? ZoneView::flat
+                    : view_ == "bottom-up" ? ZoneView::bottom_up
+                                           : ZoneView::top_down;
+    const auto found = trace::hot_spots_of(*zones, *options, *min_share, for_people);
+    if (!found) return found.error();
+    auto printed = output_.print(found->table, found->main_columns);
+    print_messages("warning", zones->warnings);
     return printed;
   }
 

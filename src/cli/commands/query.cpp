@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/batch_printer.hpp"
-#include "cli/query_printer.hpp"
-#include "cli/sql_prompt.hpp"
-#include "cli/trace_input.hpp"
+#include "cli/input/trace_input.hpp"
+#include "cli/output/batch_printer.hpp"
+#include "cli/output/query_printer.hpp"
+#include "cli/prompt/sql_prompt.hpp"
 #include "runtime/text/words.hpp"
 #include "trace/import/load.hpp"
 #include "trace/model/failure.hpp"
-#include "trace/trace_access.hpp"
+#include "trace/model/trace_access.hpp"
 
 namespace zonetrace::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/trace_command.hpp"
+#include "cli/input/trace_command.hpp"
 
 // The commands that print the rows of one table.
 namespace zonetrace::cli {
@@ -39,7 +39,10 @@ const Registration<RowsCommand> row_commands[] = {
                                 "events trace.txt --process 1858 --columns ts,name --format csv"}},
                               "event", Columns{"ts", "cpu", "tid", "thread_name", "name", "args"}),
     Registration<RowsCommand>(
-        {"sched", 14, "Each stay of a thread on a CPU", {"sched trace.html --cpu 4-7 --from +2s --to +2.1s"}},
+        {"sched",
+         14,
+         "Each sched slice: a thread on a CPU",
+         {"sched trace.html --cpu 4-7 --from +2s --to +2.1s"}},
         "sched", Columns{"ts", "dur", "cpu", "tid", "thread_name", "process_name", "end_state", "priority"}),
     Registration<RowsCommand>(
         {"states",

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "cli/trace_command.hpp"
-#include "cli/why_page.hpp"
+#include "cli/input/trace_command.hpp"
 #include "runtime/text/quantities.hpp"
+#include "trace/report/text_page.hpp"
 
 namespace zonetrace::cli {
 namespace {
@@ -17,7 +17,7 @@ std::string describe_start(const Table& startups, std::size_t row) {
                                    : "that took " + text::format_duration(dur.integer()),
                      startups.at(row, "cause") == Value("unknown")
                          ? ""
-                         : fmt::format(", mainly {}", in_words(startups.at(row, "cause"))),
+                         : fmt::format(", mainly {}", report::in_words(startups.at(row, "cause"))),
                      startups.at(row, "detail").text());
 }
 
@@ -33,8 +33,8 @@ class StartupsCommand final : public TraceCommand {
     const auto phases = trace.table("startup_phase", filter);
     if (!phases) return phases.error();
 
-    const RowsByValue phases_of(*phases, "startup_id");
-    Page page(output().write_options());
+    const report::RowsByValue phases_of(*phases, "startup_id");
+    report::TextPage page(output().write_options());
     for (std::size_t row = 0; row < startups->head(output().limit.value_or(SIZE_MAX)).row_count(); ++row) {
       if (row > 0) page.blank_line();
       page.paragraph(describe_start(*startups, row));
@@ -42,10 +42,10 @@ class StartupsCommand final : public TraceCommand {
       page.table(*phases_of[startups->at(row, "id")].with_columns(
           std::vector<std::string>{"name", "dur", "cause", "detail"}));
       page.blank_line();
-      page.line(fmt::format("More: zonetrace why {} --slice {}", shell_quoted(path()),
+      page.line(fmt::format("More: zonetrace why {} --slice {}", report::shell_quoted(path()),
                             startups->at(row, "slice_id").integer()));
     }
-    return print_page(page, *startups);
+    return print_page(page.text(), *startups);
   }
 
   bool phases_ = false;

@@ -1,9 +1,49 @@
-#include "cli/shell/parts.hpp"
-#include "cli/summary_page.hpp"
-#include "cli/trace_command.hpp"
+#include "cli/input/trace_command.hpp"
+#include "zonetrace/reports.hpp"
 
 namespace zonetrace::cli {
 namespace {
+
+struct Part {
+  std::string_view name;
+  const Table& table;
+};
+
+Table one_row_a_cell(const std::vector<Part>& parts) {
+  TableBuilder cells({{"part"}, {"row"}, {"name"}, {"value"}});
+  for (const auto& [name, table] : parts) {
+    for (std::size_t row = 0; row < table.row_count(); ++row) {
+      for (std::size_t column = 0; column < table.columns().size(); ++column) {
+        cells.add_row({name, row, table.columns()[column].name, table.at(row, column)});
+      }
+    }
+  }
+  return std::move(cells).finish();
+}
+
+Result<void> write_json_object(const std::vector<Part>& parts, const TextSink& sink) {
+  std::string json;
+  for (const auto& [name, table] : parts) {
+    auto array = to_string(table, {Format::json});
+    if (!array) return array.error();
+    array->pop_back();
+    json.append(json.empty() ? "{\n\"" : ",\n\"").append(name).append("\":").append(*array);
+  }
+  return sink(json + "\n}\n");
+}
+
+/// Several tables as one document. `json` is an object of arrays, `jsonl` gives each row a `part`, and `csv`
+/// has one line a cell: part, row, name, value.
+Result<void> write_parts(const std::vector<Part>& parts, Format format, const TextSink& sink) {
+  if (format == Format::json) return write_json_object(parts, sink);
+  if (format != Format::jsonl) return write_table(one_row_a_cell(parts), {format}, sink);
+  for (const Part& part : parts) {
+    Table marked = part.table;
+    marked.add_column({"part"}, [&part](std::size_t, std::string&) { return Cell(part.name); });
+    if (auto written = write_table(marked, {format}, sink); !written) return written;
+  }
+  return {};
+}
 
 class SummaryCommand final : public TraceCommand {
   bool has_parts() const override { return true; }
@@ -13,8 +53,9 @@ class SummaryCommand final : public TraceCommand {
     if (!summary) return summary.error();
 
     const WriteOptions options = output().write_options();
+    if (options.format == Format::table)
+      return print_page(to_string(*summary, path(), options), summary->processes);
     auto written = output().write([&](const TextSink& sink) {
-      if (options.format == Format::table) return write_summary_page(*summary, path(), options, sink);
       return write_parts({{"overview", summary->overview},
                           {"cpus", summary->cpus},
                           {"processes", summary->processes},
@@ -24,7 +65,7 @@ class SummaryCommand final : public TraceCommand {
                           {"findings", summary->findings}},
                          options.format, sink);
     });
-    for (const std::string& note : summary->processes.notes()) print_message("note", note);
+    print_messages("note", summary->processes.notes());
     return written;
   }
 };

@@ -1,6 +1,6 @@
 #include "cli/shell/output.hpp"
 #include "runtime/tuner/explain.hpp"
-#include "trace/tuner_table.hpp"
+#include "trace/report/tuner_table.hpp"
 
 namespace zonetrace::cli {
 namespace {
@@ -23,7 +23,7 @@ class TunerCommand final : public Command {
     }
     std::string page;
     for (const tuning::State& state : *states) page.append(page.empty() ? "" : "\n\n").append(explain(state));
-    return output_.write([&](const TextSink& sink) { return sink(page); });
+    return output_.write_text(page);
   }
 
  private:

@@ -1,4 +1,4 @@
-#include "trace/export/view/view.hpp"
+#include "zonetrace/view.hpp"
 
 #include <unistd.h>
 
@@ -6,8 +6,8 @@
 #include <cstring>
 #include <filesystem>
 
-#include "cli/browser.hpp"
-#include "cli/profile_input.hpp"
+#include "cli/input/profile_input.hpp"
+#include "cli/output/browser.hpp"
 
 namespace zonetrace::cli {
 namespace {
@@ -28,16 +28,16 @@ class ViewCommand final : public Command {
   }
 
   Result<Exit> run() override {
-    const auto filter = input_.filter();
-    if (!filter) return filter.error();
-    const auto loaded = input_.load(path_, output_);
-    if (!loaded) return loaded.error();
-    for (const std::string& warning : loaded->warnings) print_message("warning", warning);
-
+    auto zones = input_.zone_options(path_, output_);
+    if (!zones) return zones.error();
     options_.title = title_.value_or(file_name());
     options_.max_events = max_events_.value_or(options_.max_events);
-    const auto page = [&](const TextSink& sink) {
-      return trace::write_loaded_page(*loaded, *filter, input_.metric(), options_, sink);
+    const auto page = [&](const TextSink& sink) -> Result<void> {
+      const auto written = write_page(Run{path_}, sink, options_, *zones);
+      zones->load = {};  // wipes the progress bar
+      if (!written) return written.error();
+      print_messages("warning", written->warnings);
+      return {};
     };
     return output_.path ? output_.write(page) : show(page);
   }

@@ -1,6 +1,6 @@
-#include "cli/trace_command.hpp"
-#include "cli/why_page.hpp"
+#include "cli/input/trace_command.hpp"
 #include "trace/model/words.hpp"
+#include "zonetrace/reports.hpp"
 
 namespace zonetrace::cli {
 namespace {
@@ -32,9 +32,8 @@ class WhyCommand final : public TraceCommand {
     const auto explanation =
         trace.explain(request, output().limit.value_or(std::max(slices_on_a_page, slices_.size())));
     if (!explanation) return explanation.error();
-    Page page(output().write_options());
-    add_explanation(page, *explanation, output().wide);
-    return print_page(page, explanation->subjects);
+    return print_page(to_string(*explanation, output().write_options(), output().wide),
+                      explanation->subjects);
   }
 
   std::vector<std::string> slices_;

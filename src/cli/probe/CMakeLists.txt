@@ -5,10 +5,9 @@ zonetrace_configure(zonetrace_probe_views)
 target_link_libraries(zonetrace_probe_views PUBLIC zonetrace_table zonetrace_header_libraries)
 
 file(GLOB command_sources CONFIGURE_DEPENDS commands/*.cpp stat/*.cpp)
-zonetrace_platform_sources(command_sources platform)
 add_library(zonetrace_probe_commands OBJECT ${command_sources})
 zonetrace_configure(zonetrace_probe_commands)
-target_link_libraries(zonetrace_probe_commands PUBLIC zonetrace_probe_views zonetrace_shell)
+target_link_libraries(zonetrace_probe_commands PUBLIC zonetrace_probe_views zonetrace_shell zonetrace_process)
 target_compile_definitions(zonetrace_probe_commands PRIVATE ZONETRACE_VERSION="${PROJECT_VERSION}")
 
 if(TARGET zonetrace)

@@ -1,6 +1,6 @@
 #include "cli/probe/commands/cpu.hpp"
-#include "cli/probe/console.hpp"
 #include "cli/shell/command.hpp"
+#include "cli/shell/terminal.hpp"
 
 int main(int argc, char** argv) {
   const zonetrace::cli::Program program{
@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
                    "stat --self-test"},
   };
   zonetrace::cli::probe::register_cpu_command(nullptr);
-  std::vector<std::string> arguments = zonetrace::cli::probe::utf8_arguments(argc, argv);
+  std::vector<std::string> arguments = zonetrace::cli::utf8_arguments(argc, argv);
   std::vector<char*> pointers;
   pointers.reserve(arguments.size());
   for (std::string& argument : arguments) pointers.push_back(argument.data());

@@ -83,6 +83,11 @@ void print_message(std::string_view label, std::string_view message) {
   std::fputs(line.c_str(), stderr);
 }
 
+void print_messages(std::string_view label, const std::vector<std::string>& messages,
+                    const std::string& prefix) {
+  for (const std::string& message : messages) print_message(label, prefix + message);
+}
+
 void Output::declare(Arguments& arguments, const std::vector<std::string>& more_formats) {
   std::vector<std::string> formats = {"table", "csv", "json", "jsonl"};
   formats.insert(formats.end(), more_formats.begin(), more_formats.end());
@@ -125,7 +130,7 @@ WriteOptions Output::write_options() const {
   if (format == "json") return {Format::json};
   if (format == "jsonl") return {Format::jsonl};
   if (!names_stdout(path)) return {Format::table};
-  return {Format::table, wide ? 0 : terminal_width(stdout), wants_colour(stdout)};
+  return {Format::table, wide ? 0 : terminal_size(stdout).columns, wants_colour(stdout)};
 }
 
 Result<void> Output::spare(const std::string& input) const {
@@ -145,6 +150,10 @@ Result<Exit> Output::write(const Producer& produce) const {
   return Exit::done;
 }
 
+Result<Exit> Output::write_text(const Result<std::string>& text) const {
+  return text ? write([&](const TextSink& sink) { return sink(*text); }) : text.error();
+}
+
 Result<Table> Output::chosen_part(const Table& table, const std::vector<std::string>& for_people) const {
   std::vector<std::string> chosen = split_names(columns.value_or(""));
   if (chosen.empty() && write_options().format == Format::table && !wide) chosen = for_people;
@@ -157,7 +166,7 @@ Result<Exit> Output::print(const Table& table, const std::vector<std::string>& f
   const Result<Table> shown = chosen_part(table, for_people);
   if (!shown) return shown.error();
   auto outcome = write([&](const TextSink& sink) { return write_table(*shown, write_options(), sink); });
-  for (const std::string& note : table.notes()) print_message("note", note);
+  print_messages("note", table.notes());
   return outcome;
 }
 

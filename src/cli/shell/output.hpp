@@ -17,6 +17,8 @@ bool wants_colour(std::FILE* stream);
 
 /// Prints "label: message" on stderr, with no terminal escape of the message's own.
 void print_message(std::string_view label, std::string_view message);
+void print_messages(std::string_view label, const std::vector<std::string>& messages,
+                    const std::string& prefix = {});
 
 /// The flags that say where results go and in what form, and the printing itself.
 struct Output {
@@ -45,6 +47,7 @@ struct Output {
   /// A terminal gets no control character, except in the `table` format, whose writers spell those of the
   /// data themselves and add colours.
   Result<Exit> write(const std::function<Result<void>(const TextSink&)>& produce) const;
+  Result<Exit> write_text(const Result<std::string>& text) const;
 
   /// What --columns and --limit leave of the table. See print() for `for_people`.
   Result<Table> chosen_part(const Table& table, const std::vector<std::string>& for_people = {}) const;

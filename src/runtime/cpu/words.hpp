@@ -37,8 +37,6 @@ std::optional<std::int64_t> parse_integer(std::string_view text, std::int64_t le
 std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 std::optional<int> parse_cpu_number(std::string_view text);
 
-/// Reads "0-3,8" or "0 1 2 3".
-std::optional<CpuList> parse_cpu_list(std::string_view text);
 std::string format_cpu_list(std::span<const int> cpus);
 /// "CPU 3" or "CPUs 4-7".
 std::string name_cpus(std::span<const int> cpus);

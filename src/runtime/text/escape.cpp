@@ -87,6 +87,20 @@ std::string printable(std::string_view text) {
   return out;
 }
 
+std::string valid_utf8(std::string_view text) {
+  std::string valid;
+  for (;;) {
+    const std::size_t plain =
+        count_leading(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+    valid += text.substr(0, plain);
+    text.remove_prefix(plain);
+    if (text.empty()) return valid;
+    const Character character = first_character(text);
+    valid += character.valid ? text.substr(0, character.size) : "\xef\xbf\xbd";
+    text.remove_prefix(character.size);
+  }
+}
+
 std::string printable_lines(std::string_view text) {
   std::string out;
   for (move_plain_prefix<false>(out, text); !text.empty(); move_plain_prefix<false>(out, text)) {

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "zonetrace/text.hpp"
+
 // Names come from other people's programs, and the kernel cuts them in the middle of a character.
 // These functions keep them text wherever they are written.
 namespace zonetrace::text {
@@ -37,7 +39,6 @@ void append_json_string(std::string& out, std::string_view text);
 
 /// Appends `text` with control characters, direction overrides and stray bytes spelt as `\x1b`.
 void append_printable(std::string& out, std::string_view text);
-std::string printable(std::string_view text);
 
 /// The same for whole lines of some format, whose line feeds and tabs stay. A character beyond ASCII is spelt
 /// as `\u202e`, which leaves JSON valid.

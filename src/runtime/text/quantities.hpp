@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
+
+#include "zonetrace/text.hpp"
 
 // Times and counts as people read and type them. None passes through a double.
 namespace zonetrace::text {
@@ -19,9 +20,5 @@ std::string format_count(std::int64_t count);
 
 /// "1 event", "2,048 events".
 std::string format_count(std::int64_t count, std::string_view singular);
-
-/// Reads "250ms", "1.5 s", "40us", "12ns" or "2min"; a bare number is seconds.
-/// Empty if it is no such thing, is finer than a nanosecond or does not fit.
-std::optional<std::int64_t> parse_duration(std::string_view text);
 
 }  // namespace zonetrace::text

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -7,24 +8,24 @@
 #include <mutex>
 #include <thread>
 
-#include "table/combine.hpp"
-#include "trace/batch/cores.hpp"
 #include "trace/batch/stream_each.hpp"
 #include "trace/model/failure.hpp"
+#include "trace/model/trace_access.hpp"
 #include "trace/sql/database.hpp"
-#include "trace/trace_access.hpp"
+#include "zonetrace/combine.hpp"
+#include "zonetrace/cpu.hpp"
 
 namespace zonetrace {
 namespace batching {
 namespace {
 
 /// Threads that answer the files, and hand the answers over in the order of the files.
-class Crew {
+class ThreadPool {
  public:
   /// Gives the last piece of a file's answer, and any earlier ones to hand_over().
-  using Answer = std::function<BatchAnswer(Crew&, std::size_t file)>;
+  using Answer = std::function<BatchAnswer(ThreadPool&, std::size_t file)>;
 
-  Crew(std::size_t files, std::size_t threads, Answer answer)
+  ThreadPool(std::size_t files, std::size_t threads, Answer answer)
       : files_(files), most_ahead_(4 * threads), answer_(std::move(answer)) {
     try {
       while (threads_.size() < threads) threads_.emplace_back([this] { work(); });
@@ -33,26 +34,26 @@ class Crew {
       if (threads_.empty()) throw trace::Failure(std::string("cannot start a thread: ") + error.what());
     }
   }
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
 
-  ~Crew() {
+  ~ThreadPool() {
     {
       const std::lock_guard lock(mutex_);
-      dismissed_ = true;
+      stopping_ = true;
     }
     changed_.notify_all();
     for (std::thread& thread : threads_) thread.join();
   }
 
-  bool dismissed() const { return dismissed_; }
+  bool stopping() const { return stopping_; }
 
   /// Waits while too many of this file's pieces are unread.
   void hand_over(std::size_t file, AnswerPiece piece) {
     constexpr std::size_t most_pieces = 8;
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return dismissed_ || ready_[file].size() < most_pieces; });
-    if (!dismissed_) ready_[file].push_back(std::move(piece));
+    changed_.wait(lock, [&] { return stopping_ || ready_[file].size() < most_pieces; });
+    if (!stopping_) ready_[file].push_back(std::move(piece));
     changed_.notify_all();
   }
 
@@ -73,7 +74,7 @@ class Crew {
  private:
   std::optional<std::size_t> claim_file() {
     std::unique_lock lock(mutex_);
-    const auto is_over = [this] { return dismissed_ || started_ == files_; };
+    const auto is_over = [this] { return stopping_ || started_ == files_; };
     changed_.wait(lock, [&] { return is_over() || started_ < taken_ + most_ahead_; });
     return is_over() ? std::nullopt : std::optional(started_++);
   }
@@ -89,7 +90,7 @@ class Crew {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::size_t started_ = 0, taken_ = 0, files_;
-  std::atomic<bool> dismissed_ = false;
+  std::atomic<bool> stopping_ = false;
   /// Bounds the answers that wait behind a slow file or a slow reader.
   std::size_t most_ahead_;
   std::map<std::size_t, std::deque<AnswerPiece>> ready_;
@@ -98,53 +99,49 @@ class Crew {
   std::vector<std::thread> threads_;
 };
 
-struct Question {
-  std::string_view sql;
-  BatchOptions options;
-  std::uint64_t limit = UINT64_MAX;
-  bool in_pieces = false;
-};
-
-BatchAnswer answer_file(const Question& question, const std::string& path, Crew& crew, std::size_t file) {
-  const BatchOptions& options = question.options;
-  LoadOptions load = options.load;
-  load.cancelled = [&] { return crew.dismissed() || (options.load.cancelled && options.load.cancelled()); };
-  const Result<Trace> loaded = Trace::load(path, load);
-  if (!loaded) return {path, loaded.error()};
-
-  std::vector<std::string> warnings = loaded->warnings();
-  trace::Streaming streaming{.limit = question.limit, .cancelled = [&] { return crew.dismissed(); }};
-  if (question.in_pieces) {
-    streaming.take = [&](const Table& rows) {
-      crew.hand_over(file,
-                     {{path, table::labelled(rows, "trace", path), std::exchange(warnings, {})}, false});
-    };
-  }
-  const auto ask = [&] {
-    trace::Database database(trace::model_of(*loaded), options.filter);
-    return table::labelled(database.last_query(question.sql, {options.parameters}, streaming), "trace", path);
-  };
-  Result<Table> rest = trace::without_throwing<Table>(ask, path + ": ");
-  return {path, std::move(rest), std::move(warnings)};
+/// In a container this is far fewer than the machine has, and each core costs a trace's worth of memory.
+std::size_t usable_cores() {
+  const cpu::Limits limits = cpu::limits();
+  const std::size_t cores = limits.allowed ? limits.allowed->size() : std::thread::hardware_concurrency();
+  return limits.quota ? std::min(cores, static_cast<std::size_t>(std::ceil(*limits.quota))) : cores;
 }
 
-Result<void> ask_each(const std::vector<std::string>& paths, Question question,
-                      const std::function<Result<void>(AnswerPiece)>& take) {
-  BatchOptions& options = question.options;
-  Result<void> rehearsed = trace::Database::rehearse(question.sql, {options.parameters}, options.filter);
-  if (!rehearsed || paths.empty()) return rehearsed;
+/// Gives the rows of one trace that it has not passed to `streaming`.
+using Ask =
+    std::function<Result<Table>(const Trace&, const std::string& path, const trace::Streaming& streaming)>;
 
-  constexpr std::size_t most_threads = 256;
-  const std::size_t cores = std::clamp<std::size_t>(
-      options.load.threads != 0 ? options.load.threads : trace::usable_cores(), 1, most_threads);
-  options.load.threads = trace::threads_for_each(cores, paths.size());
-  options.load.progress = nullptr;
+Result<void> run_batch(const std::vector<std::string>& paths, const Ask& ask, const LoadOptions& options,
+                       std::uint64_t limit, const std::function<Result<void>(AnswerPiece)>& take) {
+  if (paths.empty()) return {};
+  constexpr std::size_t most_threads = 256, most_for_one_load = 8;
+  const std::size_t cores =
+      std::clamp<std::size_t>(options.threads != 0 ? options.threads : usable_cores(), 1, most_threads);
+
+  const auto answer = [&](ThreadPool& pool, std::size_t file) -> BatchAnswer {
+    const std::string& path = paths[file];
+    LoadOptions load = options;
+    // Files share nothing, so a load gets several threads only where cores would idle.
+    load.threads = static_cast<unsigned>(std::clamp<std::size_t>(cores / paths.size(), 1, most_for_one_load));
+    load.progress = nullptr;
+    load.cancelled = [&] { return pool.stopping() || (options.cancelled && options.cancelled()); };
+    const Result<Trace> loaded = Trace::load(path, load);
+    if (!loaded) return {path, loaded.error()};
+
+    std::vector<std::string> warnings = loaded->warnings();
+    const auto hand_over = [&](const Table& rows) {
+      pool.hand_over(file, {{path, rows, std::exchange(warnings, {})}, false});
+    };
+    Result<Table> rest = trace::without_throwing<Table>([&] {
+      return ask(*loaded, path, {limit, hand_over, [&] { return pool.stopping(); }});
+    });
+    if (!rest) rest = Error{path + ": " + rest.error().message, rest.error().kind};
+    return {path, std::move(rest), std::move(warnings)};
+  };
 
   return trace::without_throwing<void>([&]() -> Result<void> {
-    Crew crew(paths.size(), std::min(cores, paths.size()),
-              [&](Crew& own, std::size_t file) { return answer_file(question, paths[file], own, file); });
-    std::uint64_t rows_left = question.limit;
-    while (std::optional<AnswerPiece> piece = crew.next()) {
+    ThreadPool pool(paths.size(), std::min(cores, paths.size()), answer);
+    std::uint64_t rows_left = limit;
+    while (std::optional<AnswerPiece> piece = pool.next()) {
       Result<Table>& rows = piece->answer.rows;
       if (rows) {
         rows = rows->head(rows_left);
@@ -160,17 +157,40 @@ Result<void> ask_each(const std::vector<std::string>& paths, Question question,
 }  // namespace
 
 Result<void> stream_each(const std::vector<std::string>& paths, std::string_view sql,
-                         const BatchOptions& options, std::uint64_t limit,
+                         const BatchOptions& options, std::optional<std::uint64_t> limit,
                          const std::function<Result<void>(AnswerPiece)>& take) {
-  return ask_each(paths, {.sql = sql, .options = options, .limit = limit, .in_pieces = true}, take);
+  const trace::Parameters parameters = options.named_parameters ? trace::by_name(*options.named_parameters)
+                                                                : trace::Parameters{options.parameters};
+  if (auto rehearsed = trace::Database::rehearse(sql, parameters, options.filter); !rehearsed)
+    return rehearsed;
+  const auto query = [&](const Trace& loaded, const std::string&, trace::Streaming streaming) {
+    if (!limit) streaming.take = nullptr;
+    return trace::Database(trace::model_of(loaded), options.filter).last_query(sql, parameters, streaming);
+  };
+  return run_batch(paths, query, options.load, limit.value_or(UINT64_MAX), [&](AnswerPiece piece) {
+    if (Result<Table>& rows = piece.answer.rows) rows = labelled(*rows, "trace", piece.answer.path);
+    return take(std::move(piece));
+  });
 }
 
 }  // namespace batching
 
 Result<void> query_each(const std::vector<std::string>& paths, std::string_view sql,
                         const BatchOptions& options, const std::function<Result<void>(BatchAnswer)>& take) {
-  return batching::ask_each(paths, {sql, options},
-                            [&](batching::AnswerPiece piece) { return take(std::move(piece.answer)); });
+  return batching::stream_each(paths, sql, options, std::nullopt,
+                               [&](batching::AnswerPiece piece) { return take(std::move(piece.answer)); });
+}
+
+Result<void> ask_each(const std::vector<std::string>& paths, const BatchQuestion& question,
+                      const LoadOptions& load, const std::function<Result<void>(BatchAnswer)>& take) {
+  const auto own_rows = [&](const Trace& loaded, const std::string& path, const trace::Streaming&) {
+    const Result<Table> rows = question(loaded, path);
+    Result<Table> copy = rows ? stacked({&*rows, 1}) : rows;
+    for (std::size_t i = 0; copy && i < rows->notes().size(); ++i) copy->add_note(rows->notes()[i]);
+    return copy;
+  };
+  return batching::run_batch(paths, own_rows, load, UINT64_MAX,
+                             [&](batching::AnswerPiece piece) { return take(std::move(piece.answer)); });
 }
 
 }  // namespace zonetrace

@@ -10,10 +10,10 @@ struct AnswerPiece {
   bool is_last = true;
 };
 
-/// As query_each(), but a file's rows come in pieces while its query runs. After `limit` rows in all, no more
-/// is read.
+/// As query_each(). With a `limit`, a file's rows come in pieces while its query runs, and after that many
+/// rows in all, no more is read.
 Result<void> stream_each(const std::vector<std::string>& paths, std::string_view sql,
-                         const BatchOptions& options, std::uint64_t limit,
+                         const BatchOptions& options, std::optional<std::uint64_t> limit,
                          const std::function<Result<void>(AnswerPiece)>& take);
 
 }  // namespace zonetrace::batching

@@ -9,8 +9,8 @@
 #include "trace/export/cut/cut.hpp"
 #include "trace/export/writers.hpp"
 #include "trace/model/failure.hpp"
+#include "trace/model/trace_access.hpp"
 #include "trace/model/words.hpp"
-#include "trace/trace_access.hpp"
 
 namespace zonetrace {
 

@@ -2,21 +2,9 @@
 
 #include "runtime/profile/folded.hpp"
 #include "trace/export/flame_graphs.hpp"
-#include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
 namespace {
-
-struct ProfileTarget {
-  ProfileFormat format;
-  std::string_view name;
-  std::string_view ending;
-};
-
-constexpr ProfileTarget profile_targets[] = {{ProfileFormat::folded, "folded", ".folded"},
-                                             {ProfileFormat::speedscope, "speedscope", ".speedscope.json"},
-                                             {ProfileFormat::svg, "svg", ".svg"},
-                                             {ProfileFormat::profile, "profile", ".profile.json"}};
 
 Weight folded_weight(const LoadedProfile& profile, const profiles::CallTree& tree, Metric metric,
                      const ProfileTextOptions& options) {
@@ -32,22 +20,6 @@ Weight folded_weight(const LoadedProfile& profile, const profiles::CallTree& tre
 }
 
 }  // namespace
-
-std::optional<ProfileFormat> profile_format_named(std::string_view name) {
-  for (const ProfileTarget& target : profile_targets) {
-    if (name == target.name) return target.format;
-  }
-  return std::nullopt;
-}
-
-std::optional<ProfileFormat> profile_format_of_path(std::string_view path) {
-  for (const ProfileTarget& target : profile_targets) {
-    if (starts_with_any_case(path.substr(path.size() - std::min(path.size(), target.ending.size())),
-                             target.ending))
-      return target.format;
-  }
-  return std::nullopt;
-}
 
 Result<std::string> profile_text(const LoadedProfile& profile, ProfileFormat format,
                                  const ProfileTextOptions& options) {

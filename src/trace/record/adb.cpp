@@ -3,32 +3,34 @@
 #include <fmt/format.h>
 #include <poll.h>
 
-#include <cerrno>
 #include <cstdlib>
 #include <map>
 
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
+#include "trace/record/family.hpp"
 #include "trace/record/process.hpp"
 
 namespace zonetrace::record {
 namespace {
 
 void run_adb(const std::vector<std::string>& command, const Adb::Sink& sink) {
-  Pipe output;
-  Pipe errors;
-  Child adb(command, [&] {
+  process::Pipe output, errors;
+  const std::unique_ptr<Child> adb = create_child(command, [&] {
     // Away from the terminal, neither adb nor the server that it may start is ended by Ctrl-C.
     setsid();
-    dup2(Descriptor("/dev/null", O_RDONLY).number(), STDIN_FILENO);
+    dup2(process::Descriptor("/dev/null", O_RDONLY).number(), STDIN_FILENO);
     dup2(output.write_end.number(), STDOUT_FILENO);
     dup2(errors.write_end.number(), STDERR_FILENO);
   });
+  const std::unique_ptr<Child, void (*)(Child*)> ender(adb.get(),
+                                                       [](Child* child) { end_with_descendants(*child); });
   output.write_end = {};
   errors.write_end = {};
-  adb.start();
-  if (adb.start_error() == ENOENT)
+  const std::error_code error = adb->start();
+  if (error == std::errc::no_such_file_or_directory)
     throw trace::Failure("adb is not in PATH; install Android's platform tools, or add their folder to PATH");
+  if (error) throw AdbFailure("cannot start adb: " + error.message());
 
   constexpr std::chrono::seconds patience(60);
   const int signals_before = StopSignals::count();
@@ -40,7 +42,7 @@ void run_adb(const std::vector<std::string>& command, const Adb::Sink& sink) {
     if (std::chrono::steady_clock::now() - heard > patience)
       throw AdbFailure("adb has been silent for a minute; reconnect the phone, or try 'adb kill-server'");
     // A server that adb started may hold the pipes open for ever.
-    const bool ended = !adb.running();
+    const bool ended = !adb->running();
     const int ready = poll(ends, 2, 100);
     if (ready == 0 && ended) break;
     for (pollfd& end : ends) {
@@ -56,9 +58,10 @@ void run_adb(const std::vector<std::string>& command, const Adb::Sink& sink) {
       heard = std::chrono::steady_clock::now();
     }
   }
-  adb.ends_within(patience);
-  if (adb.failure().empty()) return;
-  throw AdbFailure(adb.failure() + (complaint.empty() ? "" : ": ") + std::string(trace::trim(complaint)));
+  ends_within(*adb, patience);
+  if (adb->failure().empty()) return;
+  throw AdbFailure("adb " + adb->failure() + (complaint.empty() ? "" : ": ") +
+                   std::string(trace::trim(complaint)));
 }
 
 /// Each device's state, by its serial number.

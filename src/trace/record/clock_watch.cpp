@@ -13,7 +13,7 @@ ClockWatch::ClockWatch(const std::filesystem::path& root) {
   for (const std::string& name : cpu::list_folder(root / cpu::cpu_folder)) {
     const auto cpu = name.starts_with("cpu") ? cpu::parse_cpu_number(name.substr(3)) : std::nullopt;
     if (!cpu) continue;
-    Descriptor file(root / cpu::cpu_file(*cpu, "cpufreq/scaling_cur_freq"), O_RDONLY);
+    process::Descriptor file(root / cpu::cpu_file(*cpu, "cpufreq/scaling_cur_freq"), O_RDONLY);
     if (file) cpus_.push_back({*cpu, std::move(file)});
   }
 }

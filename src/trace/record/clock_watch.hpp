@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "trace/record/descriptor.hpp"
+#include "process/posix/descriptor.hpp"
 
 namespace zonetrace::record {
 
@@ -22,7 +22,7 @@ class ClockWatch {
  private:
   struct Watched {
     int cpu;
-    Descriptor file;
+    process::Descriptor file;
     std::int64_t khz = 0;
   };
 

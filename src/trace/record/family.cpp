@@ -17,6 +17,7 @@
 namespace zonetrace::record {
 namespace {
 
+/// Nothing for a process that has ended, even if nobody has collected its status yet.
 std::optional<Relative> living_process(pid_t pid) {
   std::string stat;
   if (!std::getline(std::ifstream(fmt::format("/proc/{}/stat", pid)), stat, '\0')) return std::nullopt;
@@ -37,8 +38,6 @@ std::optional<Relative> living_process(pid_t pid) {
 
 }  // namespace
 
-bool is_alive(pid_t pid) { return living_process(pid).has_value(); }
-
 std::vector<Relative> descendants_of(std::vector<pid_t> ancestors, const std::vector<pid_t>& strangers) {
   // A /proc from another pid namespace gives ids that mean other processes here.
   std::error_code ignored;
@@ -58,7 +57,11 @@ std::vector<Relative> descendants_of(std::vector<pid_t> ancestors, const std::ve
   return found;
 }
 
-void end_with_descendants(std::vector<pid_t> processes, const std::function<bool(pid_t)>& is_running) {
+void end_with_descendants(process::Child& child, std::vector<pid_t> others) {
+  std::vector<pid_t> processes = std::move(others);
+  std::erase(processes, child.pid());
+  if (child.running()) processes.push_back(child.pid());
+  if (processes.empty()) return;
   using Clock = std::chrono::steady_clock;
   // Kept from one signal to the next: a child that outlives its parent can no longer be found through it.
   for (const int number : {SIGTERM, SIGKILL}) {
@@ -66,7 +69,8 @@ void end_with_descendants(std::vector<pid_t> processes, const std::function<bool
     for (const pid_t pid : processes) kill(pid, number);
     for (const auto end = Clock::now() + std::chrono::seconds(2); Clock::now() < end;) {
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
-      std::erase_if(processes, [&](pid_t pid) { return !is_running(pid); });
+      std::erase_if(processes,
+                    [&](pid_t pid) { return pid == child.pid() ? !child.running() : !living_process(pid); });
       if (processes.empty()) return;
     }
   }

@@ -3,9 +3,10 @@
 #include <sys/types.h>
 
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <vector>
+
+#include "process/child.hpp"
 
 // Processes and their descendants, as /proc shows them.
 namespace zonetrace::record {
@@ -24,10 +25,7 @@ struct Relative {
 /// /proc.
 std::vector<Relative> descendants_of(std::vector<pid_t> ancestors, const std::vector<pid_t>& strangers = {});
 
-/// False for a process that has ended, even if nobody has collected its status yet.
-bool is_alive(pid_t pid);
-
-/// Sends SIGTERM to them and their descendants, and after two seconds SIGKILL.
-void end_with_descendants(std::vector<pid_t> processes, const std::function<bool(pid_t)>& is_running);
+/// Sends SIGTERM to the child, the others and their descendants, and after two seconds SIGKILL.
+void end_with_descendants(process::Child& child, std::vector<pid_t> others = {});
 
 }  // namespace zonetrace::record

@@ -22,7 +22,7 @@ constexpr std::string_view instance_prefix = "zonetrace-";
 bool write_setting(const std::filesystem::path& file, std::string_view value) {
   // Older kernels refuse a marker whose page is not mapped yet, as a literal's is after fork().
   const std::string resident(value);
-  const Descriptor out(file, O_WRONLY);
+  const process::Descriptor out(file, O_WRONLY);
   return out && write(out.number(), resident.data(), resident.size()) >= 0;
 }
 
@@ -39,7 +39,7 @@ void remove_stale_instances(const std::filesystem::path& instances) {
   for (const std::string& name : cpu::list_folder(instances)) {
     if (!name.starts_with(instance_prefix) || !trace::all_digits(name.substr(instance_prefix.size())))
       continue;
-    const Descriptor claim(instances / name, O_RDONLY);
+    const process::Descriptor claim(instances / name, O_RDONLY);
     if (claim && flock(claim.number(), LOCK_EX | LOCK_NB) == 0) remove_instance(instances / name);
   }
 }
@@ -49,7 +49,7 @@ void remove_stale_instances(const std::filesystem::path& instances) {
 Instance::Instance(const Request& request) : request_(request) {
   const std::filesystem::path instances = find_instances_folder();
   // Recorders take turns here, or one could remove another's instance before that is claimed.
-  const Descriptor turn(instances, O_RDONLY);
+  const process::Descriptor turn(instances, O_RDONLY);
   flock(turn.number(), LOCK_EX);
   remove_stale_instances(instances);
   for (std::int64_t number = getpid();; ++number) {
@@ -58,7 +58,7 @@ Instance::Instance(const Request& request) : request_(request) {
     if (errno != EEXIST)
       throw trace::Failure(fmt::format("cannot make {}: {}", folder_.string(), std::strerror(errno)));
   }
-  claim_ = Descriptor(folder_, O_RDONLY);
+  claim_ = process::Descriptor(folder_, O_RDONLY);
   flock(claim_.number(), LOCK_EX);
 }
 
@@ -85,7 +85,7 @@ void Instance::set(std::string_view file, std::string_view value) const {
 
 std::string_view Instance::take_text(std::span<char> room) {
   // Opened late: the kernel settles the layout of the lines at this moment.
-  if (!pipe_) pipe_ = Descriptor(path_of("trace_pipe"), O_RDONLY | O_NONBLOCK);
+  if (!pipe_) pipe_ = process::Descriptor(path_of("trace_pipe"), O_RDONLY | O_NONBLOCK);
   const ssize_t size = pipe_ ? read(pipe_.number(), room.data(), room.size()) : -1;
   if (size >= 0) return {room.data(), static_cast<std::size_t>(size)};
   if (errno == EAGAIN) return {};

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "trace/record/descriptor.hpp"
+#include "process/posix/descriptor.hpp"
 #include "trace/record/record.hpp"
 
 namespace zonetrace::record {
@@ -38,8 +38,8 @@ class Instance {
   const Request& request_;
   std::filesystem::path folder_;
   /// Locked for as long as the recorder lives: a pid would not tell that across namespaces.
-  Descriptor claim_;
-  Descriptor pipe_;
+  process::Descriptor claim_;
+  process::Descriptor pipe_;
 };
 
 }  // namespace zonetrace::record

@@ -39,7 +39,7 @@ void configure(const Instance& instance, const Request& request) {
 std::string kernel_id_of(Child& command, Instance& instance) {
   std::string room(4096, '\0');
   for (bool alive = true; alive;) {
-    alive = !command.ends_within(std::chrono::milliseconds(1));
+    alive = !ends_within(command, std::chrono::milliseconds(1));
     std::string_view line = instance.take_text(room);
     if (line.empty()) continue;
     line = line.substr(0, line.rfind('['));

@@ -20,11 +20,11 @@ namespace {
 constexpr std::size_t head_kept = 2 << 20;
 
 /// Makes NAME.ending, or else NAME.ending-2 and so on. False, with errno, on failure.
-Descriptor create_beside(const std::filesystem::path& file, std::string_view ending, mode_t permissions,
-                         std::filesystem::path& made) {
+process::Descriptor create_beside(const std::filesystem::path& file, std::string_view ending,
+                                  mode_t permissions, std::filesystem::path& made) {
   for (int number = 1;; ++number) {
     made = fmt::format("{}.{}{}", file.string(), ending, number == 1 ? "" : fmt::format("-{}", number));
-    Descriptor created(made, O_WRONLY | O_CREAT | O_EXCL, permissions);
+    process::Descriptor created(made, O_WRONLY | O_CREAT | O_EXCL, permissions);
     if (created || errno != EEXIST) return created;
   }
 }
@@ -39,13 +39,13 @@ TraceFile::TraceFile(const Request& request) : request_(request) {
   const std::filesystem::path real = std::filesystem::canonical(path, error);
   struct stat older = {};
   if (files::names_stdout(path.string())) {
-    file_ = Descriptor(dup(STDOUT_FILENO));
+    file_ = process::Descriptor(dup(STDOUT_FILENO));
   } else if (stat(path.c_str(), &older) != 0) {
-    file_ = Descriptor(path, O_WRONLY | O_CREAT, 0666);
+    file_ = process::Descriptor(path, O_WRONLY | O_CREAT, 0666);
     // Through a symbolic link, this is the file that it names.
     if (file_) made_ = std::filesystem::canonical(path, error);
   } else if (!S_ISREG(older.st_mode) || real.empty()) {
-    file_ = Descriptor(path, O_WRONLY | O_TRUNC);
+    file_ = process::Descriptor(path, O_WRONLY | O_TRUNC);
   } else {
     older_ = std::filesystem::is_symlink(path, error) ? real : path;
     file_ = create_beside(older_, "new", older.st_mode & 0777, made_);

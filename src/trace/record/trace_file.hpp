@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "trace/record/descriptor.hpp"
+#include "process/posix/descriptor.hpp"
 #include "trace/record/record.hpp"
 
 namespace zonetrace::record {
@@ -46,7 +46,7 @@ class TraceFile {
   [[noreturn]] static void fail(const std::filesystem::path& path);
 
   const Request& request_;
-  Descriptor file_;
+  process::Descriptor file_;
   Kind kind_ = Kind::text;
   /// The file that was made here; empty for a stream, and after save().
   std::filesystem::path made_;

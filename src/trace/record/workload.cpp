@@ -17,7 +17,7 @@ Workload::Workload(const Request& request, const std::function<void()>& prepare)
   if (request.command.empty()) return;
   for (const Relative& relative : family()) strangers_.push_back(relative.pid);
   adopt_orphans(true);
-  command_.emplace(request.command, prepare);
+  command_ = create_child(request.command, prepare);
 }
 
 Workload::~Workload() {
@@ -27,12 +27,8 @@ Workload::~Workload() {
     while (StopSignals::count() > 0 && Clock::now() < end && (command_->running() || !family().empty()))
       std::this_thread::sleep_for(10ms);
     std::vector<pid_t> left;
-    if (command_->running()) left.push_back(command_->pid());
-    for (const Relative& relative : family()) {
-      if (relative.pid != command_->pid()) left.push_back(relative.pid);
-    }
-    end_with_descendants(
-        left, [this](pid_t pid) { return pid == command_->pid() ? command_->running() : is_alive(pid); });
+    for (const Relative& relative : family()) left.push_back(relative.pid);
+    end_with_descendants(*command_, left);
   }
   adopt_orphans(false);
 }
@@ -96,14 +92,17 @@ Outcome Workload::run(const std::function<bool()>& poll) {
   const auto start = Clock::now();
   const auto limit = request_.duration.value_or(std::chrono::nanoseconds::max());
   const auto time_left = [&] { return limit - (Clock::now() - start); };
-  if (command_) command_->start();
+  if (const std::error_code error = command_ ? command_->start() : std::error_code())
+    return {.command_failure = "cannot start " + request_.command.front() + ": " + error.message(),
+            .started = false};
   while (StopSignals::count() == 0 && time_left() > 0ns) {
     if (has_ended()) break;
     if (!poll()) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(20ms, time_left()));
   }
-  Outcome outcome{.length = Clock::now() - start, .started = !command_ || command_->start_error() == 0};
-  if (command_ && (StopSignals::count() == 0 || !outcome.started))
-    outcome.command_failure = command_->failure();
+  Outcome outcome{.length = Clock::now() - start};
+  if (const std::string failure = command_ ? command_->failure() : "";
+      !failure.empty() && StopSignals::count() == 0)
+    outcome.command_failure = request_.command.front() + " " + failure;
   if (launch_failed_ && outcome.command_failure.empty() && outcome.length < 1s)
     outcome.command_failure = "what " + request_.command.front() + " was to start could not be run";
   return outcome;

@@ -17,7 +17,7 @@ class Workload {
   ~Workload();
 
   /// Null if the request has none.
-  Child* command() { return command_ ? &*command_ : nullptr; }
+  Child* command() { return command_.get(); }
   /// Starts the command, and calls `poll` until the recording should end. `poll` says whether it has more to
   /// do at once.
   Outcome run(const std::function<bool()>& poll);
@@ -33,7 +33,7 @@ class Workload {
   const Request& request_;
   /// The children that this process had before the command.
   std::vector<pid_t> strangers_;
-  std::optional<Child> command_;
+  std::unique_ptr<Child> command_;
   bool follows_orphans_ = false;
   bool launch_failed_ = false;
   Clock::time_point next_look_;

@@ -18,6 +18,15 @@ struct Parameters {
   std::optional<std::vector<std::string>> names;
 };
 
+inline Parameters by_name(const NamedValues& values) {
+  Parameters parameters{{}, std::vector<std::string>()};
+  for (const auto& [name, value] : values) {
+    parameters.names->push_back(name);
+    parameters.values.push_back(value);
+  }
+  return parameters;
+}
+
 /// An in-memory SQLite database whose tables are the trace's. Throws Failure.
 class Database {
  public:

@@ -3,10 +3,10 @@
 
 #include <filesystem>
 
-#include "cli/decompress_dump.hpp"
 #include "cpu/machines.hpp"
 #include "runtime/cpu/dump.hpp"
 #include "runtime/cpu/limits.hpp"
+#include "trace/import/cpu_dump/decompress_dump.hpp"
 
 namespace zonetrace::cpu::test {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 const std::string devices = ZONETRACE_SHARED_DIR "/devices/";
 
 std::unique_ptr<Source> open_device(std::string_view name) {
-  return *open_root(devices + std::string(name) + ".tar.gz", cli::decompress_dump);
+  return *open_root(devices + std::string(name) + ".tar.gz", trace::decompress_dump);
 }
 
 void expect_field(simdjson::dom::element group, const char* field, const std::string& found) {

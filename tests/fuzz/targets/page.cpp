@@ -5,8 +5,8 @@
 #include "fuzz/uses.hpp"
 #include "trace/import/page/stored_columns.hpp"
 #include "trace/model/failure.hpp"
+#include "trace/model/trace_access.hpp"
 #include "trace/model/words.hpp"
-#include "trace/trace_access.hpp"
 
 namespace zonetrace::fuzz {
 namespace {

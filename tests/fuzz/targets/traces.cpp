@@ -10,7 +10,7 @@
 #include "fuzz/uses.hpp"
 #include "trace/import/load.hpp"
 #include "trace/model/failure.hpp"
-#include "trace/trace_access.hpp"
+#include "trace/model/trace_access.hpp"
 
 namespace zonetrace::fuzz {
 namespace {

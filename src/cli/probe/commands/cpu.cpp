@@ -56,12 +56,12 @@ class CpuCommand final : public Command {
     info.gaps.insert(info.gaps.end(), limits.gaps.begin(), limits.gaps.end());
 
     if (dump_) return save_dump(**source);
-    if (trace_header_) return write_text(trace_header(detection->facts));
-    if (features_) return output_.print(feature_table(info));
-    if (caches_) return output_.print(cache_table(info));
+    if (trace_header_) return output_.write_text(trace_header(detection->facts));
+    if (features_) return output_.print(table::feature_table(info));
+    if (caches_) return output_.print(table::cache_table(info));
     if (output_.format != "table" || output_.wide || output_.columns || output_.limit)
-      return output_.print(cpu_table(info, limits));
-    return write_text(cpu_page(info, limits, output_.write_options()));
+      return output_.print(table::cpu_table(info, limits));
+    return output_.write_text(cpu_page(info, limits, output_.write_options()));
   }
 
  private:
@@ -77,12 +77,8 @@ class CpuCommand final : public Command {
     return lines;
   }
 
-  Result<Exit> write_text(const std::string& text) const {
-    return output_.write([&](const TextSink& sink) { return sink(text); });
-  }
-
   Result<Exit> save_dump(cpu::Source& source) const {
-    Result<Exit> written = write_text(cpu::make_dump(source));
+    Result<Exit> written = output_.write_text(cpu::make_dump(source));
     if (written && dump_ != "-")
       print_message("note", "saved a tar archive; read it with: zonetrace cpu --root " + *dump_);
     return written;

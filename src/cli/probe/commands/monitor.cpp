@@ -3,7 +3,6 @@
 #include <cstdlib>
 #include <thread>
 
-#include "cli/probe/console.hpp"
 #include "cli/probe/views/cpu_views.hpp"
 #include "cli/probe/views/gpu_watch.hpp"
 #include "cli/probe/views/monitor_views.hpp"
@@ -177,8 +176,9 @@ class MonitorCommand final : public Command {
          reading = watch.wait() ? watch.read() : std::nullopt) {
       Screen screen{.colour = wants_colour(stdout)};
       // The last column and line stay free: writing there makes some terminals wrap or scroll.
-      screen.width = (terminal_width(stdout) != 0 ? terminal_width(stdout) : screen.width) - 1;
-      screen.height = (terminal_height() != 0 ? terminal_height() : screen.height) - 1;
+      const auto [columns, lines] = terminal_size(stdout);
+      screen.width = (columns != 0 ? columns : screen.width) - 1;
+      screen.height = (lines != 0 ? lines : screen.height) - 1;
       frame = monitor_frame(cpu::info(), *reading, screen);
       std::string text = "\x1b[H";
       for (const std::string& line : frame) text.append(line).append("\x1b[K\n");

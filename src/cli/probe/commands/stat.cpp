@@ -2,7 +2,6 @@
 #include <map>
 #include <utility>
 
-#include "cli/probe/console.hpp"
 #include "cli/probe/stat/choice.hpp"
 #include "cli/probe/stat/counted_run.hpp"
 #include "cli/probe/stat/self_test.hpp"
@@ -10,6 +9,7 @@
 #include "cli/probe/views/stat_views.hpp"
 #include "cli/shell/command.hpp"
 #include "cli/shell/output.hpp"
+#include "cli/shell/terminal.hpp"
 #include "runtime/counters/names.hpp"
 #include "runtime/text/quantities.hpp"
 
@@ -63,7 +63,7 @@ class StatCommand final : public Command {
 
     catch_stop_requests();
     auto written = output_.write([&](const TextSink& sink) { return count(sink); });
-    for (const std::string& note : notes_) print_message("note", note);
+    print_messages("note", notes_);
     if (failure_.empty()) return written;
     if (!written && written.error().message != failure_) return written;
     print_message("error", failure_);
@@ -163,8 +163,7 @@ class StatCommand final : public Command {
       });
     }
     if (!is_for_people()) return output_.print(catalog_table(catalog.counters));
-    auto written = output_.write(
-        [&](const TextSink& sink) { return sink(catalog_page(catalog, output_.write_options().colour)); });
+    auto written = output_.write_text(catalog_page(catalog, output_.write_options().colour));
     for (const auto& [vendor, number] : left_out)
       print_message("hint", text::format_count(number) + " more by their maker's names: stat --list -e '" +
                                 vendor + ".*'");

@@ -5,29 +5,35 @@
 #include <thread>
 #include <utility>
 
-#include "cli/probe/console.hpp"
+#include "cli/shell/terminal.hpp"
 #include "runtime/counters/platform.hpp"
 
 namespace zonetrace::cli::probe {
 
-CountedRun::CountedRun(const StatPlan& plan, std::unique_ptr<Child> child, counters::CounterSet set)
+CountedRun::CountedRun(const StatPlan& plan, std::unique_ptr<process::Child> child, counters::CounterSet set)
     : plan_(plan), child_(std::move(child)), set_(std::move(set)) {}
 
 Result<CountedRun> CountedRun::prepare(const StatPlan& plan) {
   counters::Options options{.user_only = plan.user_only};
-  std::unique_ptr<Child> child;
+  std::unique_ptr<process::Child> child;
   if (!plan.command.empty()) {
-    auto prepared = Child::prepare(plan.command);
+    auto prepared = process::Child::create(plan.command);
     if (!prepared) return prepared.error();
     child = *std::move(prepared);
     options = {counters::Scope::command, child->pid(), plan.user_only};
   } else if (plan.pid) {
-    allow_many_open_files();
+    process::allow_many_open_files();
     options = {counters::Scope::process, *plan.pid, plan.user_only};
   }
   auto set = counters::CounterSet::open(plan.names, options);
   if (!set) return set.error();
   return CountedRun(plan, std::move(child), *std::move(set));
+}
+
+Result<void> CountedRun::start() {
+  const std::error_code error = child_ ? child_->start() : std::error_code();
+  if (error) return Error{"cannot run '" + plan_.command.front() + "': " + error.message()};
+  return {};
 }
 
 Result<void> CountedRun::follow(const Report& report) {
@@ -78,7 +84,7 @@ Result<void> CountedRun::follow(const Report& report) {
       next_collection = now + 1s;
     }
   }
-  if (const std::string ending = child_ ? child_->finish() : "";
+  if (const std::string ending = child_ ? child_->failure() : "";
       !ending.empty() && !cut_short && !stop_requested())
     failure_ = "'" + plan_.command.front() + "' " + ending;
   return reported ? sample() : reported;

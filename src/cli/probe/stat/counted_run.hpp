@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/probe/child.hpp"
+#include "process/child.hpp"
 #include "zonetrace/counters.hpp"
 
 namespace zonetrace::cli::probe {
@@ -33,7 +33,7 @@ class CountedRun {
   static Result<CountedRun> prepare(const StatPlan& plan);
 
   /// Lets the command run, if there is one.
-  Result<void> start() { return child_ ? child_->start() : Result<void>(); }
+  Result<void> start();
   /// Returns when the command or process has ended, the time is up, or the user has stopped it.
   Result<void> follow(const Report& report);
 
@@ -42,10 +42,10 @@ class CountedRun {
   const std::string& failure() const { return failure_; }
 
  private:
-  CountedRun(const StatPlan& plan, std::unique_ptr<Child> child, counters::CounterSet set);
+  CountedRun(const StatPlan& plan, std::unique_ptr<process::Child> child, counters::CounterSet set);
 
   const StatPlan& plan_;
-  std::unique_ptr<Child> child_;
+  std::unique_ptr<process::Child> child_;
   counters::CounterSet set_;
   std::string failure_;
 };

@@ -189,6 +189,17 @@ void add_gaps(LabelledLines& lines, const cpu::Info& info) {
 
 }  // namespace
 
+Table without_empty_columns(const Table& table, std::string_view kept) {
+  std::vector<std::string> filled;
+  for (std::size_t column = 0; column < table.columns().size(); ++column) {
+    std::size_t row = 0;
+    while (row < table.row_count() && table.at(row, column).is_null()) ++row;
+    const std::string& name = table.columns()[column].name;
+    if (row < table.row_count() || name == kept) filled.push_back(name);
+  }
+  return *table.with_columns(filled);
+}
+
 std::string format_bytes(std::int64_t bytes) {
   auto value = static_cast<double>(bytes);
   for (const char* unit : {"B", "KiB", "MiB", "GiB"}) {

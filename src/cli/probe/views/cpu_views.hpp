@@ -1,28 +1,17 @@
 #pragma once
 
-#include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 
-#include "zonetrace/cpu.hpp"
-#include "zonetrace/table.hpp"
+#include "table/cpu_tables.hpp"
 
 namespace zonetrace::cli::probe {
 
-/// Each table's notes say why cells of it are NULL.
-Table cpu_table(const cpu::Info& info, const cpu::Limits& limits);
-Table feature_table(const cpu::Info& info);
-Table cache_table(const cpu::Info& info);
+using table::class_value;
+using table::text_or_null;
 
 /// The whole machine at a glance, for people.
 std::string cpu_page(const cpu::Info& info, const cpu::Limits& limits, const WriteOptions& options);
-
-inline Value text_or_null(std::string_view text) { return text.empty() ? Value() : Value(text); }
-
-inline Value class_value(std::optional<cpu::CoreClass> core_class) {
-  return core_class ? Value(to_string(*core_class)) : Value();
-}
 
 inline std::string emphasised(const std::string& text, bool colour) {
   return colour ? "\x1b[1m" + text + "\x1b[0m" : text;

@@ -57,13 +57,13 @@ std::string aligned(const std::vector<Line>& lines, std::string_view to_right, b
   return page;
 }
 
-std::string remark_on(const StatRow& row, Footnotes& footnotes) {
+std::string note_on(const StatRow& row, Footnotes& footnotes) {
   if (row.values.empty()) return "unavailable " + footnotes.mark(row.reason, row.remedy);
-  std::string remark;
+  std::string note;
   if (row.share < 1)
-    remark = fmt::format("estimated from {:.0f}% of the time", std::min(100 * row.share, 99.0));
-  if (row.reason.empty()) return remark;
-  return remark + (remark.empty() ? "" : "; ") + "only in " +
+    note = fmt::format("estimated from {:.0f}% of the time", std::min(100 * row.share, 99.0));
+  if (row.reason.empty()) return note;
+  return note + (note.empty() ? "" : "; ") + "only in " +
          text::format_count(static_cast<std::int64_t>(row.values.size()), "run") + " " +
          footnotes.mark(row.reason, row.remedy);
 }
@@ -145,7 +145,7 @@ std::string stat_page(const StatRows& stats, Footnotes& footnotes, bool colour) 
                   {has_spread ? fmt::format("{:.1f}%", 100 * *summary.stddev / *summary.mean) : "-",
                    shown(summary.min), shown(summary.max)});
     }
-    line.push_back(remark_on(row, footnotes));
+    line.push_back(note_on(row, footnotes));
   }
   return aligned(lines, stats.repeated ? "lrrrrl" : "lrl", colour) + footnotes.take_text();
 }

@@ -7,7 +7,7 @@
 #include "trace/export/cut/cut.hpp"
 #include "trace/export/view/contents.hpp"
 #include "trace/model/failure.hpp"
-#include "trace/trace_access.hpp"
+#include "trace/model/trace_access.hpp"
 
 namespace zonetrace::trace {
 namespace page {

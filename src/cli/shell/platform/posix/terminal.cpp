@@ -8,6 +8,11 @@
 #include <initializer_list>
 
 namespace zonetrace::cli {
+namespace {
+
+volatile std::sig_atomic_t stop_signalled = 0;
+
+}  // namespace
 
 void prepare_terminal() {
   // A closed pipe or a limit on file size then fails the write, which can be reported. Handlers, unlike
@@ -23,9 +28,26 @@ void prepare_terminal() {
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
 
-std::size_t terminal_width(std::FILE* stream) {
+TerminalSize terminal_size(std::FILE* stream) {
   winsize size{};
-  return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+  return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 ? TerminalSize{size.ws_col, size.ws_row}
+                                                       : TerminalSize();
 }
+
+std::vector<std::string> utf8_arguments(int argc, char** argv) { return {argv, argv + argc}; }
+
+void catch_stop_requests() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    // nohup has asked for its signal to be ignored.
+    if (number == SIGHUP && sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN)
+      continue;
+    action.sa_handler = [](int) { stop_signalled = 1; };
+    action.sa_flags = SA_RESTART;
+    sigaction(number, &action, nullptr);
+  }
+}
+
+bool stop_requested() { return stop_signalled != 0; }
 
 }  // namespace zonetrace::cli

@@ -7,10 +7,23 @@
 #include <io.h>
 #include <windows.h>
 
+#include <atomic>
 #include <cstdlib>
+#include <filesystem>
+
+// This needs windows.h before it.
+#include <shellapi.h>
 
 namespace zonetrace::cli {
 namespace {
+
+std::atomic<bool> stop_signalled = false;
+
+BOOL WINAPI on_console_event(DWORD event) {
+  if (event != CTRL_C_EVENT && event != CTRL_BREAK_EVENT) return FALSE;
+  stop_signalled = true;
+  return TRUE;
+}
 
 HANDLE handle_of(std::FILE* stream) {
   return _fileno(stream) == 2 ? GetStdHandle(STD_ERROR_HANDLE) : GetStdHandle(STD_OUTPUT_HANDLE);
@@ -40,10 +53,29 @@ bool is_terminal(std::FILE* stream) {
   return GetConsoleMode(handle_of(stream), &mode) && (mode & ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
 }
 
-std::size_t terminal_width(std::FILE* stream) {
+TerminalSize terminal_size(std::FILE* stream) {
   CONSOLE_SCREEN_BUFFER_INFO screen{};
-  if (!GetConsoleScreenBufferInfo(handle_of(stream), &screen)) return 0;
-  return static_cast<std::size_t>(screen.srWindow.Right) + 1 - static_cast<std::size_t>(screen.srWindow.Left);
+  if (!GetConsoleScreenBufferInfo(handle_of(stream), &screen)) return {};
+  const SMALL_RECT& window = screen.srWindow;
+  return {static_cast<std::size_t>(window.Right + 1 - window.Left),
+          static_cast<std::size_t>(window.Bottom + 1 - window.Top)};
 }
+
+std::vector<std::string> utf8_arguments(int argc, char** argv) {
+  int count = 0;
+  wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &count);
+  if (wide == nullptr) return {argv, argv + argc};
+  std::vector<std::string> arguments;
+  for (int i = 0; i < count; ++i) {
+    const std::u8string letters = std::filesystem::path(wide[i]).u8string();
+    arguments.emplace_back(letters.begin(), letters.end());
+  }
+  LocalFree(wide);
+  return arguments;
+}
+
+void catch_stop_requests() { SetConsoleCtrlHandler(on_console_event, TRUE); }
+
+bool stop_requested() { return stop_signalled; }
 
 }  // namespace zonetrace::cli

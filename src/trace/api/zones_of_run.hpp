@@ -1,0 +1,19 @@
+#pragma once
+
+#include "trace/analysis/hot_spots.hpp"
+#include "trace/analysis/profile_filter.hpp"
+#include "trace/analysis/weighed_tree.hpp"
+#include "zonetrace/compare.hpp"
+
+namespace zonetrace::trace {
+
+/// As load_profile(), for a run that may be in memory already.
+Result<LoadedProfile> zones_of(const Run& run, const ZoneOptions& options);
+
+std::optional<Metric> metric_for(std::optional<ZoneWeight> weight);
+
+/// See HotSpotOptions for the last two.
+Result<HotSpots> hot_spots_of(const LoadedProfile& zones, const ZoneOptions& options, double min_share,
+                              bool for_people);
+
+}  // namespace zonetrace::trace

@@ -1,0 +1,153 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "runtime/cpu/words.hpp"
+#include "runtime/text/quantities.hpp"
+#include "trace/report/text_page.hpp"
+#include "zonetrace/reports.hpp"
+
+namespace zonetrace {
+namespace report {
+namespace {
+
+constexpr std::size_t label_width = 9;
+constexpr std::size_t processes_shown = 10;
+
+std::string describe_cpus(const Summary& summary) {
+  struct Group {
+    cpu::CpuList cpus;
+    std::string core_class;
+    std::int64_t max_khz = 0;
+  };
+  std::map<std::pair<std::int64_t, std::string>, Group> groups;
+  const Table& cpus = summary.cpus;
+  for (std::size_t row = 0; row < cpus.row_count(); ++row) {
+    const Value cluster = cpus.at(row, "cluster");
+    const Value core_class = cpus.at(row, "class");
+    if (cluster.is_null() && core_class.is_null()) continue;
+    const std::string class_name = core_class.is_null() ? "" : " " + core_class.text();
+    Group& group = groups[{cluster.is_null() ? INT64_MAX : cluster.integer(), class_name}];
+    group.cpus.push_back(static_cast<int>(cpus.at(row, "cpu").integer()));
+    group.core_class = class_name;
+    if (const Value khz = cpus.at(row, "max_khz"); !khz.is_null())
+      group.max_khz = std::max(group.max_khz, khz.integer());
+  }
+  std::string text = std::to_string(cpus.row_count());
+  if (const Value busy = summary.overview.at(0, "busy"); !busy.is_null())
+    text += fmt::format(", {:.0f}% busy", busy.real());
+  for (const auto& [key, group] : groups) {
+    if (group.core_class.empty() && group.max_khz == 0) continue;
+    text += fmt::format("; {}{}", cpu::format_cpu_list(group.cpus), group.core_class);
+    if (group.max_khz > 0) text += fmt::format(" up to {:.2f} GHz", static_cast<double>(group.max_khz) / 1e6);
+  }
+  return text;
+}
+
+void add_paragraph(TextPage& page, std::string_view label, std::string_view sentence) {
+  page.paragraph(sentence, label_width, label);
+}
+
+void add_trust(TextPage& page, const Summary& summary) {
+  const bool good = summary.overview.at(0, "trust") == Value("good");
+  const Table& diagnostics = summary.diagnostics;
+  const bool is_harmed = !RowsByValue(diagnostics, "harmful")[1].empty();
+  add_paragraph(page, "Trust",
+                good        ? "good: no sign of lost events, and all of it was understood"
+                : is_harmed ? "partial:"
+                            : "partial: no sign of lost events, but not all of the file was read");
+  for (const std::int64_t harmful : {1, 0}) {
+    std::string_view label = harmful != 0 ? "" : "Also";
+    for (std::size_t row = 0; row < diagnostics.row_count(); ++row) {
+      if (diagnostics.at(row, "harmful").integer() != harmful) continue;
+      const Value advice = diagnostics.at(row, "advice");
+      const std::string detail = diagnostics.at(row, "detail").text();
+      add_paragraph(page, std::exchange(label, {}),
+                    advice.is_null() ? detail : detail + ". " + advice.text());
+    }
+  }
+  for (std::size_t row = 0; row < summary.hints.row_count(); ++row) {
+    add_paragraph(page, row == 0 ? "Lacks" : "", summary.hints.at(row, "advice").text());
+  }
+}
+
+Table busiest(const Table& all) {
+  TableBuilder shown(
+      {{"process"}, {"pid"}, {"cpu time", Unit::duration}, {"of one cpu", Unit::percent}, {"events"}});
+  const std::size_t listed = all.row_count() <= processes_shown + 1 ? all.row_count() : processes_shown;
+  for (std::size_t row = 0; row < listed; ++row) {
+    Value name = all.at(row, "name");
+    if (const Value tid = all.at(row, "tid"); !tid.is_null()) {
+      name = fmt::format("{}{}(thread {})", name.is_null() ? "" : name.text(), name.is_null() ? "" : " ",
+                         tid.integer());
+    }
+    shown.add_row(
+        {name, all.at(row, "pid"), all.at(row, "cpu_dur"), all.at(row, "share"), all.at(row, "events")});
+  }
+  if (listed == all.row_count()) return std::move(shown).finish();
+
+  const auto rest = [&](std::string_view column) {
+    if (all.at(listed, column).is_null()) return Value();
+    double real = 0;
+    std::int64_t integer = 0;
+    for (std::size_t row = listed; row < all.row_count(); ++row) {
+      const Value value = all.at(row, column);
+      real += value.real();
+      integer += value.is_integer() ? value.integer() : 0;
+    }
+    return all.at(listed, column).is_integer() ? Value(integer) : Value(real);
+  };
+  shown.add_row({fmt::format("... {} more", all.row_count() - listed),
+                 {},
+                 rest("cpu_dur"),
+                 rest("share"),
+                 rest("events")});
+  return std::move(shown).finish();
+}
+
+void add_findings(TextPage& page, const Table& findings, const std::string& path) {
+  constexpr std::size_t findings_shown = 8;
+  constexpr std::string_view placeholder = "FILE";
+  if (findings.empty()) return;
+  page.blank_line();
+  page.paragraph("Findings, by the time that they cost:");
+  for (std::size_t row = 0; row < std::min(findings.row_count(), findings_shown); ++row) {
+    add_paragraph(page, text::format_duration(findings.at(row, "cost").integer()) + ' ',
+                  findings.at(row, "detail").text());
+    std::string command = findings.at(row, "command").text();
+    page.line(command.replace(command.find(placeholder), placeholder.size(), shell_quoted(path)),
+              label_width);
+  }
+}
+
+}  // namespace
+}  // namespace report
+
+Result<std::string> to_string(const Summary& summary, const std::string& path, const WriteOptions& options) {
+  using namespace report;
+  const auto number = [&](std::string_view column) { return summary.overview.at(0, column).integer(); };
+  TextPage page(options);
+  add_paragraph(
+      page, "Trace",
+      fmt::format("{}: {}, {} ({} to {})", path == "-" ? "standard input" : path,
+                  summary.overview.at(0, "format").text(), text::format_duration(number("dur")),
+                  text::format_timestamp(number("first_ts")), text::format_timestamp(number("last_ts"))));
+  std::string rows = number("events") == 0 ? "" : text::format_count(number("events"), "event") + ", ";
+  rows += text::format_count(number("slices"), "slice");
+  if (number("samples") != 0) rows += ", " + text::format_count(number("samples"), "stack sample");
+  add_paragraph(
+      page, "Holds",
+      fmt::format("{}, {} in {} known process{}", rows, text::format_count(number("threads"), "thread"),
+                  text::format_count(number("processes")), number("processes") == 1 ? "" : "es"));
+  if (!summary.cpus.empty()) add_paragraph(page, "CPUs", describe_cpus(summary));
+  add_trust(page, summary);
+  if (!summary.processes.empty()) {
+    page.blank_line();
+    page.table(busiest(summary.processes));
+  }
+  add_findings(page, summary.findings, path);
+  return page.text();
+}
+
+}  // namespace zonetrace
