@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from . import _core
 from ._errors import ArgumentError, BatchWarning, index_of, warn_caller
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 Weight = Literal["time", "samples", "calls"]
 Verdict = Literal["passed", "failed", "unknown"]
-_VERDICTS: tuple[Verdict, ...] = ("passed", "failed", "unknown")
-_WEIGHTS = ("time", "samples", "calls")
+_VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+_WEIGHTS = get_args(Weight)
 _VIEWS = ("top-down", "bottom-up", "flat")
 
 

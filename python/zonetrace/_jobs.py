@@ -49,6 +49,7 @@ def answer_files(job: Job, paths: list[str], progress: Progress | None = None) -
     names = dict(zip(files, paths, strict=True))
     tracebacks: dict[bytes, str] = {}
     answers: list[Answer] = []
+    held: list[_core.Trace] = []
 
     def ask(native: _core.Trace, file: bytes) -> _core.Table | str:
         try:
@@ -57,17 +58,25 @@ def answer_files(job: Job, paths: list[str], progress: Progress | None = None) -
             tracebacks[file] = "" if isinstance(error, Error) else traceback.format_exc()
             return describe(error)
 
-    def take(rows: _core.Table | bytes, warnings: list[str]) -> None:
+    def hold(native: _core.Trace, file: bytes) -> _core.Table:
+        """A lone file is asked on the calling thread: in an executor, the function may need its state."""
+        held.append(native)
+        return Table({})._native
+
+    def take(rows: _core.Table | bytes | str, warnings: list[str]) -> None:
         file = files[len(answers)]
-        if isinstance(rows, bytes):
-            failure = _core.printable(os.fsdecode(rows.removeprefix(file + b": ")))
+        if held and isinstance(rows := ask(held.pop(), file), _core.Table):
+            rows = _core.stack([rows], [note.encode() for note in rows.notes()])  # lets the trace go
+        if isinstance(rows, bytes | str):
+            failure = _core.printable(os.fsdecode(rows).removeprefix(f"{os.fsdecode(file)}: "))
             answers.append(Answer(None, warnings, failure, tracebacks.get(file, "")))
         else:
             answers.append(Answer(Table._of(rows), warnings))
         if progress:
             progress(len(answers), len(paths))
 
-    _core.ask_each(files, ask, load_options(job.threads, job.member, job.max_size), take)
+    options = load_options(job.threads, job.member, job.max_size)
+    _core.ask_each(files, ask if files[1:] else hold, options, take)
     return answers
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from typing import Literal, overload
+from typing import Literal, get_args, overload
 
 from . import _core
 from ._errors import count_of, index_of
@@ -15,8 +15,8 @@ from ._zone import Function, Zone, ZoneOwner
 
 Mode = Literal["timed", "sampled", "off"]
 Weight = Literal["automatic", "samples", "milliseconds", "microseconds", "nanoseconds", "calls"]
-_MODES: tuple[Mode, ...] = ("timed", "sampled", "off")
-_WEIGHTS = ("automatic", "samples", "milliseconds", "microseconds", "nanoseconds", "calls")
+_MODES: tuple[Mode, ...] = get_args(Mode)
+_WEIGHTS = get_args(Weight)
 
 
 class _Reports(Loaded):

@@ -22,9 +22,9 @@ def plain_parameters(parameters: Parameters) -> list[Any] | dict[str, Any]:
 class Connection:
     """A SQLite connection to a trace. It keeps its views and tables, and runs one query at a time."""
 
-    def __init__(self, database: _core.Sql, inputs: Inputs) -> None:
+    def __init__(self, connection: _core.Sql, inputs: Inputs) -> None:
         self._inputs = inputs
-        self._database = database
+        self._connection = connection
         # Ctrl-C must stop this thread's query, never that of a thread which it only waits for.
         self._turn = threading.Lock()
 
@@ -35,4 +35,4 @@ class Connection:
         """
         values = plain_parameters(parameters)
         with self._turn:
-            return Table._of(self._database.query(sql, values), self._inputs)
+            return Table._of(self._connection.query(sql, values), self._inputs)

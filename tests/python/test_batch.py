@@ -163,6 +163,12 @@ def test_what_an_executor_drops_is_run_again_but_only_once(paths):
             zonetrace.batch(paths, COUNT, executor=executor)
 
 
+def test_a_function_runs_on_the_executors_own_thread(paths):
+    own = threading.local()
+    with ThreadPoolExecutor(2, initializer=lambda: setattr(own, "value", 7)) as executor:
+        assert zonetrace.batch(paths, lambda _: own.value, executor=executor)["value"].tolist() == [7] * 3
+
+
 def test_any_executor_will_do(paths):
     for executor in [ThreadPoolExecutor(2), ProcessPoolExecutor(2, multiprocessing.get_context("spawn"))]:
         with executor:
