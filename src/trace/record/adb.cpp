@@ -8,8 +8,8 @@
 
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
-#include "trace/record/family.hpp"
 #include "trace/record/process.hpp"
+#include "trace/record/process_tree.hpp"
 
 namespace zonetrace::record {
 namespace {

@@ -10,7 +10,8 @@
 namespace zonetrace::record {
 namespace {
 
-/// Takes atrace's output in pieces: some words, a line "TRACE:", then one zlib stream.
+/// Takes atrace's output in pieces: some words, a line "TRACE:", then one zlib stream (AOSP's
+/// cmds/atrace/atrace.cpp, main and dumpTrace).
 class Dump {
  public:
   explicit Dump(TraceFile& file) : file_(file) {
@@ -85,7 +86,7 @@ class Atrace {
         [this] { return adb_.output_of("atrace --async_stop >/dev/null"); });
   }
 
-  // exec-out passes on no exit status, and atrace's is 0 even when it fails.
+  // exec-out passes on no exit status, and atrace's is 0 even when it fails (AOSP's atrace.cpp, main).
   void start() {
     running_ = true;
     const std::string said = adb_.output_of("atrace --async_start " + options_);

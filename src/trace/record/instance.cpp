@@ -20,13 +20,15 @@ namespace {
 constexpr std::string_view instance_prefix = "zonetrace-";
 
 bool write_setting(const std::filesystem::path& file, std::string_view value) {
-  // Older kernels refuse a marker whose page is not mapped yet, as a literal's is after fork().
+  // Older kernels refuse a marker whose page is not mapped yet, as a literal's is after fork(): they copy it
+  // with page faults disabled (kernel/trace/trace.c, tracing_mark_write).
   const std::string resident(value);
   const process::Descriptor out(file, O_WRONLY);
   return out && write(out.number(), resident.data(), resident.size()) >= 0;
 }
 
-/// The kernel keeps an instance while any process has one of its files open. It then at least costs nothing.
+/// The kernel keeps an instance while any process has one of its files open (kernel/trace/trace.c,
+/// __remove_instance). It then at least costs nothing.
 bool remove_instance(const std::filesystem::path& folder) {
   if (rmdir(folder.c_str()) == 0) return true;
   write_setting(folder / "tracing_on", "0");

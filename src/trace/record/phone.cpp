@@ -109,7 +109,7 @@ bool runs_perfetto(const Phone& phone) {
 
 Outcome wait_and_save(const Phone& phone, const Request& request, TraceFile& file,
                       const std::function<bool()>& fetch) {
-  std::optional<Successor> successor(std::in_place, [&] {
+  std::optional<Watchdog> watchdog(std::in_place, [&] {
     const auto fetched = trace::without_throwing<bool>(fetch);
     if (!fetched) request.tell("error", fetched.error().message);
     file.abandon();
@@ -117,7 +117,7 @@ Outcome wait_and_save(const Phone& phone, const Request& request, TraceFile& fil
   // An `adb` in the command must reach the phone that is being recorded.
   Workload workload(request, [&] { setenv("ANDROID_SERIAL", phone.adb.serial().c_str(), 1); });
   Outcome outcome = workload.run([] { return false; });
-  successor.reset();
+  watchdog.reset();
   if (!outcome.started) return outcome;
 
   const bool whole = fetch();

@@ -13,7 +13,6 @@ namespace zonetrace::record {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 
 volatile std::sig_atomic_t stop_signals = 0;
 
@@ -52,14 +51,15 @@ std::unique_ptr<Child> create_child(const std::vector<std::string>& command,
 }
 
 bool ends_within(Child& child, std::chrono::milliseconds time) {
+  using Clock = std::chrono::steady_clock;
   for (const auto end = Clock::now() + time; child.running() && Clock::now() < end;)
     std::this_thread::sleep_for(2ms);
   return !child.running();
 }
 
-Successor::Successor(const std::function<void()>& work) {
+Watchdog::Watchdog(const std::function<void()>& work) {
   process::Pipe ready;
-  pid_ = ready && lifeline_ ? fork() : -1;
+  pid_ = ready && all_clear_ ? fork() : -1;
   if (pid_ < 0) throw trace::Failure(fmt::format("cannot start a process: {}", std::strerror(errno)));
   // It leaves the reach of what is sent to the whole job, and the recording waits for that.
   if (pid_ == 0) setsid();
@@ -68,13 +68,13 @@ Successor::Successor(const std::function<void()>& work) {
     ready.receive();
     return;
   }
-  lifeline_.write_end = {};
-  if (!lifeline_.receive()) work();
+  all_clear_.write_end = {};
+  if (!all_clear_.receive()) work();
   _exit(0);
 }
 
-Successor::~Successor() {
-  if (lifeline_.send(0)) waitpid(pid_, nullptr, 0);
+Watchdog::~Watchdog() {
+  if (all_clear_.send(0)) waitpid(pid_, nullptr, 0);
 }
 
 }  // namespace zonetrace::record

@@ -33,15 +33,15 @@ std::unique_ptr<Child> create_child(const std::vector<std::string>& command,
 bool ends_within(Child& child, std::chrono::milliseconds time);
 
 /// A copy of this process that does `work`, which must not throw, if this one dies while the object exists.
-class Successor {
+class Watchdog {
  public:
-  explicit Successor(const std::function<void()>& work);
-  Successor(const Successor&) = delete;
-  Successor& operator=(const Successor&) = delete;
-  ~Successor();
+  explicit Watchdog(const std::function<void()>& work);
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog();
 
  private:
-  process::Pipe lifeline_;
+  process::Pipe all_clear_;
   pid_t pid_ = 0;
 };
 

@@ -6,7 +6,7 @@
 namespace zonetrace::record {
 
 /// Moves the kernel's text into the file. The kernel gives each line only once, so the piece that is on its
-/// way lies in memory that a Successor shares. Throws trace::Failure.
+/// way lies in memory that a Watchdog shares. Throws trace::Failure.
 class TextCopier {
  public:
   /// Nothing else may write to the file until the copying is over.

@@ -19,7 +19,8 @@ namespace zonetrace::record {
 namespace {
 
 void configure(const Instance& instance, const Request& request) {
-  // A new instance inherits the options of the top-level one, which anybody may have changed.
+  // A new instance inherits the options of the top-level one, which anybody may have changed
+  // (kernel/trace/trace.c, trace_array_create).
   for (const std::string option :
        {"context-info", "irq-info", "markers", "overwrite", "record-cmd", "record-tgid"})
     instance.try_set("options/" + option, "1");
@@ -93,9 +94,10 @@ Outcome record_in_instance(const Request& request) {
   const bool follows_command = !request.system && !request.command.empty();
   file.begin(TraceFile::Kind::text, "# tracer: nop\n", describe_machine(request, follows_command));
   TextCopier copier(instance, file);
-  // The kernel lets trace_pipe be opened only once, so it must be open before the successor is forked.
+  // The kernel lets trace_pipe be opened only once (kernel/trace/trace.c, tracing_open_pipe), so it must be
+  // open before the watchdog is forked.
   copier.copy_some();
-  const Successor successor([&] {
+  const Watchdog watchdog([&] {
     (void)trace::without_throwing<void>([&] {
       copier.take_over();
       return Result<void>();

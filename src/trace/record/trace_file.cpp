@@ -132,7 +132,7 @@ std::optional<std::int64_t> TraceFile::position() const {
 bool TraceFile::has_events() const {
   const auto head = Trace::from_bytes(head_, {.threads = 1});
   if (!head) return false;
-  // atrace writes these markers itself, whatever else it catches.
+  // atrace writes these markers itself, whatever else it catches (AOSP's atrace.cpp, writeClockSyncMarker).
   const auto rows = head->query("select 1 from event where args not like '%trace_event_clock_sync%' limit 1");
   return rows && !rows->empty();
 }

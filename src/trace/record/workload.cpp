@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 
 Workload::Workload(const Request& request, const std::function<void()>& prepare) : request_(request) {
   if (request.command.empty()) return;
-  for (const Relative& relative : family()) strangers_.push_back(relative.pid);
+  for (const ProcessInfo& each : descendants()) excluded_.push_back(each.pid);
   adopt_orphans(true);
   command_ = create_child(request.command, prepare);
 }
@@ -24,10 +24,10 @@ Workload::~Workload() {
   if (command_ && command_->running()) {
     // Ctrl-C reached them too, and they may be saving their work.
     const auto end = Clock::now() + 1s;
-    while (StopSignals::count() > 0 && Clock::now() < end && (command_->running() || !family().empty()))
+    while (StopSignals::count() > 0 && Clock::now() < end && (command_->running() || !descendants().empty()))
       std::this_thread::sleep_for(10ms);
     std::vector<pid_t> left;
-    for (const Relative& relative : family()) left.push_back(relative.pid);
+    for (const ProcessInfo& each : descendants()) left.push_back(each.pid);
     end_with_descendants(*command_, left);
   }
   adopt_orphans(false);
@@ -54,9 +54,9 @@ bool Workload::has_ended() {
   // To read all of /proc takes time from what is being recorded.
   if (command_->running() || (!changed && Clock::now() < next_look_)) return false;
   next_look_ = Clock::now() + 500ms;
-  std::vector<Relative> left = family();
+  std::vector<ProcessInfo> left = descendants();
   // One may have forked and ended while /proc was read.
-  while (left.empty() && collect_orphans()) left = family();
+  while (left.empty() && collect_orphans()) left = descendants();
   if (left.empty()) return true;
 
   if (!std::exchange(follows_orphans_, true)) {
@@ -66,7 +66,7 @@ bool Workload::has_ended() {
                               request_.command.front(), left.front().name, left.front().pid));
   }
   std::int64_t ticks = 0;
-  for (const Relative& relative : left) ticks += relative.cpu_ticks;
+  for (const ProcessInfo& each : left) ticks += each.cpu_ticks;
   // Even an idle Java daemon uses a few hundredths of a second.
   constexpr std::int64_t least_work = 5;
   if (changed || std::abs(ticks - cpu_ticks_) >= least_work) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "trace/record/family.hpp"
 #include "trace/record/process.hpp"
+#include "trace/record/process_tree.hpp"
 #include "trace/record/record.hpp"
 
 namespace zonetrace::record {
@@ -27,12 +27,12 @@ class Workload {
 
   /// True if any had ended.
   bool collect_orphans();
-  std::vector<Relative> family() const { return descendants_of({getpid()}, strangers_); }
+  std::vector<ProcessInfo> descendants() const { return descendants_of({getpid()}, excluded_); }
   bool has_ended();
 
   const Request& request_;
   /// The children that this process had before the command.
-  std::vector<pid_t> strangers_;
+  std::vector<pid_t> excluded_;
   std::unique_ptr<Child> command_;
   bool follows_orphans_ = false;
   bool launch_failed_ = false;

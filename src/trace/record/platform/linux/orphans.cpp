@@ -1,6 +1,6 @@
 #include <sys/prctl.h>
 
-#include "trace/record/family.hpp"
+#include "trace/record/process_tree.hpp"
 
 namespace zonetrace::record {
 

@@ -1,4 +1,4 @@
-#include "trace/record/family.hpp"
+#include "trace/record/process_tree.hpp"
 
 namespace zonetrace::record {
 
