@@ -6,7 +6,6 @@
 #include <cstring>
 #include <filesystem>
 #include <memory>
-#include <sstream>
 
 #include "cli/shell/command_inputs.hpp"
 #include "cli/shell/terminal.hpp"
@@ -14,6 +13,7 @@
 #include "runtime/files/open_file.hpp"
 #include "runtime/files/output_checks.hpp"
 #include "runtime/text/escape.hpp"
+#include "runtime/text/words.hpp"
 
 namespace zonetrace::cli {
 namespace {
@@ -56,13 +56,6 @@ Result<void> write_to_stdout(const Producer& produce) {
     return Error{std::string("cannot write the output: ") + std::strerror(errno)};
   });
   return reader_left ? Result<void>() : written;
-}
-
-std::vector<std::string> split_names(const std::string& list) {
-  std::vector<std::string> names;
-  std::istringstream in(list);
-  for (std::string name; std::getline(in >> std::ws, name, ',');) names.push_back(name);
-  return names;
 }
 
 }  // namespace
@@ -155,7 +148,10 @@ Result<Exit> Output::write_text(const Result<std::string>& text) const {
 }
 
 Result<Table> Output::chosen_part(const Table& table, const std::vector<std::string>& for_people) const {
-  std::vector<std::string> chosen = split_names(columns.value_or(""));
+  const std::string list = columns.value_or("");
+  std::vector<std::string> chosen;
+  for (std::string_view rest = text::trim(list); !rest.empty();)
+    chosen.emplace_back(text::trim(text::take_until(rest, ',')));
   if (chosen.empty() && write_options().format == Format::table && !wide) chosen = for_people;
   const Result<Table> narrowed = chosen.empty() ? table : table.with_columns(chosen);
   if (!narrowed) return narrowed.error();

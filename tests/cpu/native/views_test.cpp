@@ -108,6 +108,18 @@ TEST(MonitorRows, HaveNullsWhileThereIsNoReading) {
   EXPECT_EQ(rows.at(5, "busy"), Value());
 }
 
+std::string streamed(Format format, const std::vector<Table>& tables) {
+  std::string text;
+  const TextSink sink = [&](std::string_view piece) {
+    text += piece;
+    return Result<void>();
+  };
+  RowStream stream({format}, sink);
+  for (const Table& table : tables) EXPECT_TRUE(stream.add(table));
+  EXPECT_TRUE(stream.finish());
+  return text;
+}
+
 TEST(MonitorRows, MakeOneDocumentInEachFormat) {
   TableBuilder builder({{"n"}});
   builder.add_row({1});
@@ -117,12 +129,9 @@ TEST(MonitorRows, MakeOneDocumentInEachFormat) {
                                                   {Format::jsonl, "{\"n\":1}\n{\"n\":1}\n"},
                                                   {Format::table, "N\n1\n\nN\n1\n"}};
   for (const auto& [format, expected] : cases) {
-    RowStream stream({format});
-    std::string text = stream.add(table);
-    text += stream.add(table);
-    EXPECT_EQ(text + stream.finish(), expected);
+    EXPECT_EQ(streamed(format, {table, table}), expected);
   }
-  EXPECT_EQ(RowStream({Format::json}).finish(), "[]\n");
+  EXPECT_EQ(streamed(Format::json, {}), "[]\n");
 }
 
 }  // namespace

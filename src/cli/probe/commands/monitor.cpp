@@ -12,7 +12,6 @@
 #include "cli/shell/terminal.hpp"
 #include "runtime/counters/gpu/sources.hpp"
 #include "runtime/counters/live.hpp"
-#include "runtime/cpu/words.hpp"
 #include "runtime/text/quantities.hpp"
 
 namespace zonetrace::cli::probe {
@@ -145,16 +144,12 @@ class MonitorCommand final : public Command {
 
   Result<Table> rows_of(const Reading& reading) const {
     const Table all = pid_ ? thread_table(cpu::info(), reading) : usage_table(cpu::info(), reading);
-    std::vector<std::string> names;
-    const std::string list = output_.columns.value_or("");
-    for (std::string_view rest = list; !rest.empty();)
-      names.emplace_back(cpu::trim(cpu::take_until(rest, ',')));
-    if (!names.empty()) return all.with_columns(names);
+    if (!output_.columns.value_or("").empty()) return output_.chosen_part(all);
     return output_.format != "table" || output_.wide ? all : for_people(all);
   }
 
   Result<void> write_rows(Watch& watch, const TextSink& sink) const {
-    RowStream stream(output_.write_options());
+    RowStream stream(output_.write_options(), sink);
     for (std::uint64_t done = 0; done != count_ && watch.wait(); ++done) {
       const std::optional<Reading> reading = watch.read();
       if (!reading) break;
@@ -163,9 +158,9 @@ class MonitorCommand final : public Command {
           print_message("note", gap.fact + ": " + gap.reason);
         }
       }
-      if (auto written = sink(stream.add(*rows_of(*reading))); !written) return written;
+      if (auto written = stream.add(*rows_of(*reading)); !written) return written;
     }
-    return sink(stream.finish());
+    return stream.finish();
   }
 
   /// Draws on the alternate screen, and leaves the last frame on the ordinary one.

@@ -111,11 +111,11 @@ class StatCommand final : public Command {
   }
 
   Result<void> count(const TextSink& sink) {
-    RowStream stream(output_.write_options());
+    RowStream stream(output_.write_options(), sink);
     Footnotes footnotes;
     const char* gap = "";
     const auto print = [&](const StatRows& stats) {
-      if (!is_for_people()) return sink(stream.add(*narrowed(stats)));
+      if (!is_for_people()) return stream.add(*narrowed(stats));
       return sink(std::exchange(gap, "\n") + stat_page(stats, footnotes, output_.write_options().colour));
     };
     const auto report = [&](std::int64_t ts, std::span<const counters::Reading> readings) -> Result<void> {
@@ -146,7 +146,7 @@ class StatCommand final : public Command {
       break;
     }
     if (auto printed = interval_ ? Result<void>() : print(all); !printed) return printed;
-    return sink(stream.finish());
+    return stream.finish();
   }
 
   Result<Exit> print_list() const {

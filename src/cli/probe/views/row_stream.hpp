@@ -1,21 +1,29 @@
 #pragma once
 
-#include <string>
+#include <utility>
 
-#include "zonetrace/table.hpp"
+#include "table/table_stream.hpp"
 
 namespace zonetrace::cli::probe {
 
-/// Writes tables of the same columns one after another, as they come, so that the whole is one document.
+/// A TableStream for readings: there may be none, and in the `table` format each has its own headings.
 class RowStream {
  public:
-  explicit RowStream(WriteOptions options) : options_(options) {}
+  RowStream(const WriteOptions& options, const TextSink& sink)
+      : options_(options), sink_(sink), stream_(options, sink) {}
 
-  std::string add(const Table& rows);
-  std::string finish() const;
+  Result<void> add(const Table& rows) {
+    const char* gap = std::exchange(started_, true) ? "\n" : "";
+    return options_.format == Format::table ? sink_(gap + *to_string(rows, options_)) : stream_.add(rows);
+  }
+  Result<void> finish() {
+    return started_ || options_.format != Format::json ? stream_.finish() : sink_("[]\n");
+  }
 
  private:
   WriteOptions options_;
+  const TextSink& sink_;
+  table::TableStream stream_;
   bool started_ = false;
 };
 
