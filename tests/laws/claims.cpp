@@ -106,7 +106,8 @@ std::vector<Claim> claims_of(const Assertions::Source& source, const std::vector
     claim.verdicts = words(verdicts);
     for (const std::size_t column : amounts)
       claim.amounts.push_back(table.at(row, column).is_null() ? 0 : table.at(row, column).integer());
-    claim.is_estimate = source.claims.amounts_are_estimates;
+    // It rests on the budget of each frame.
+    claim.is_estimate = source.name == "finding" && table.at(row, "kind") == Value("missed_frames");
     if (verdicts.empty() && std::ranges::count(claim.amounts, 0) == std::ssize(amounts))
       claim.is_sure = false;
     if (!if_known.empty() && table.at(row, if_known[0]).is_null()) claim.is_sure = false;
@@ -182,8 +183,8 @@ Assertions::Assertions(const Trace& trace, bool in_full) : trace_(trace) {
   for (const trace::Analysis& analysis : trace::analyses()) {
     const auto unabridged = in_full ? analysis.claims.unabridged : nullptr;
     sources_.push_back(
-        {analysis.name, analysis.claims,
-         unabridged != nullptr ? unabridged(trace::model_of(trace)) : trace.table(analysis.name).value()});
+        {analysis.name(), analysis.claims,
+         unabridged != nullptr ? unabridged(trace::model_of(trace)) : trace.table(analysis.name()).value()});
   }
 }
 

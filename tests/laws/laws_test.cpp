@@ -182,8 +182,8 @@ void try_the_laws(const Trace& whole, std::uint32_t seed, std::uint32_t times) {
 
 TEST(Laws, EveryAnalysisSaysWhatItClaims) {
   for (const trace::Analysis& analysis : trace::analyses()) {
-    EXPECT_NE(analysis.claims.subject, "") << analysis.name;
-    EXPECT_NE(analysis.claims.verdicts.size() + analysis.claims.amounts.size(), 0U) << analysis.name;
+    EXPECT_NE(analysis.claims.subject, "") << analysis.name();
+    EXPECT_NE(analysis.claims.verdicts.size() + analysis.claims.amounts.size(), 0U) << analysis.name();
   }
 }
 

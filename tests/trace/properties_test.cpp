@@ -8,10 +8,10 @@
 #include <map>
 #include <sstream>
 
-#include "trace/analysis/tables.hpp"
 #include "trace/import/load.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/support.hpp"
+#include "trace/tables/tables.hpp"
 
 namespace zonetrace::test {
 namespace {
@@ -77,8 +77,8 @@ std::string tables_of(const std::string& text, bool from_file, unsigned threads,
     const std::shared_ptr<const trace::Model> model = trace::load_model(
         trace::stream_of(file), from_file ? file : nullptr, {.threads = threads}, window_size);
     std::string all;
-    for (const trace::TableKind& kind : trace::table_kinds())
-      all += *to_string(kind.view(model).table, {Format::csv});
+    for (const trace::TableSchema& table : trace::model_tables())
+      all += *to_string(table.view(model), {Format::csv});
     return all;
   } catch (const trace::Failure& failure) {
     return failure.what();

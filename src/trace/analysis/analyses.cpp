@@ -5,6 +5,7 @@
 #include "trace/analysis/choose_subjects.hpp"
 #include "trace/analysis/findings/findings.hpp"
 #include "trace/analysis/sched_totals.hpp"
+#include "trace/analysis/selections.hpp"
 #include "trace/analysis/why/typical.hpp"
 #include "trace/analysis/why/why.hpp"
 
@@ -30,10 +31,6 @@ Analysis::Explain compare_with_typical(const std::shared_ptr<const Model>& model
   };
 }
 
-constexpr std::string_view text_of_why[] = {
-    "cause",    "detail",     "core_class",  "other_name",   "blocked_function",
-    "in_slice", "owner_name", "thread_name", "process_name", "link"};
-
 }  // namespace
 
 Table Analysis::run(const std::shared_ptr<const Model>& model, const Filter& filter) const {
@@ -50,53 +47,67 @@ std::function<Table(RowId)> Analysis::slice_by_slice(const std::shared_ptr<const
 std::span<const Analysis> analyses() {
   using M = const std::shared_ptr<const Model>&;
   using F = const Filter&;
-  static constexpr Analysis all[] = {
-      {"why",
+  static const Analysis all[] = {
+      {causes_schema(),
        {.subject = "slice_id cause", .amounts = "dur", .particulars = "other_tid", .is_local = true},
        nullptr,
-       explain_causes,
-       text_of_why},
-      {"why_chain",
+       explain_causes},
+      {chain_schema(),
        {.subject = "slice_id step cause", .verdicts = "tid", .unless = "unsure"},
        nullptr,
-       explain_chains,
-       text_of_why},
-      {"why_typical",
-       {.subject = "slice_id cause", .amounts = "dur"},
-       nullptr,
-       compare_with_typical,
-       text_of_why},
-      {"frame",
+       explain_chains},
+      {typical_schema(), {.subject = "slice_id cause", .amounts = "dur"}, nullptr, compare_with_typical},
+      {frame_schema(),
        {.subject = "ts pid",
         .verdicts = "dur missed cause jank",
         .amounts = "least_dur",
         .if_known = "missed",
         .is_local = true},
        [](M m, F f) { return frames_table(*shared_explainer(m), f, std::nullopt); }},
-      {"frame_stats",
+      {frame_stats_schema(),
        {.subject = "pid", .amounts = "frames missed max_dur"},
        [](M m, F f) { return frame_statistics(frames_table(*shared_explainer(m), f, std::nullopt)); }},
-      {"startup",
+      {startup_schema(),
        {.subject = "ts package", .verdicts = "dur type pid cause", .is_local = true},
        [](M m, F f) { return startups_table(*shared_explainer(m), f); }},
-      {"startup_phase",
+      {startup_phase_schema(),
        {.subject = "ts name", .verdicts = "dur cause", .if_known = "slice_id"},
        [](M m, F f) { return startup_phases_table(*shared_explainer(m), f); }},
-      {"finding",
+      {finding_schema(),
        {.subject = "kind pid tid",
         .amounts = "cost",
-        .amounts_are_estimates = true,
         .unabridged = [](M m) { return findings_table(*shared_explainer(m), {}, SIZE_MAX); }},
        [](M m, F f) { return findings_table(*shared_explainer(m), f); }},
-      {"sched_latency",
+      {sched_latency_schema(),
        {.subject = "tid", .amounts = "waits total_dur max_dur"},
        [](M m, F f) { return sched_latency_table(*m, f); }},
-      {"cpu_time", {.subject = "tid", .amounts = "dur"}, [](M m, F f) { return cpu_time_table(*m, f); }},
-      {"frequency_time",
+      {cpu_time_schema(),
+       {.subject = "tid", .amounts = "dur"},
+       [](M m, F f) { return cpu_time_table(*m, f); }},
+      {frequency_time_schema(),
        {.subject = "cpu khz", .amounts = "dur busy_dur"},
        [](M m, F f) { return frequency_time_table(*m, f); }},
   };
   return all;
+}
+
+std::vector<const TableSchema*> shown_tables() {
+  std::vector<const TableSchema*> shown;
+  for (const TableSchema& table : model_tables()) {
+    if (table.is_shown()) shown.push_back(&table);
+  }
+  for (const Analysis& analysis : analyses()) shown.push_back(&analysis.schema);
+  return shown;
+}
+
+const Analysis* find_analysis(std::string_view name) {
+  const auto found = std::ranges::find(analyses(), name, &Analysis::name);
+  return found == analyses().end() ? nullptr : &*found;
+}
+
+Table table_of(const std::shared_ptr<const Model>& model, const TableSchema& schema, const Filter& filter) {
+  const Analysis* analysis = find_analysis(schema.name());
+  return analysis != nullptr ? analysis->run(model, filter) : filtered_table(model, schema, filter);
 }
 
 }  // namespace zonetrace::trace

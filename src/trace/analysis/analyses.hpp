@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "trace/analysis/why/subjects.hpp"
+#include "trace/tables/schema.hpp"
 #include "zonetrace/trace.hpp"
 
 namespace zonetrace::trace {
@@ -20,8 +21,6 @@ struct Claims {
   std::string_view verdicts;
   /// Added up for a subject, they are at most the whole trace's.
   std::string_view amounts;
-  /// They rest on an estimate, such as a frame's budget, and may be a hundredth more.
-  bool amounts_are_estimates = false;
   /// They narrow the subject, and may be unknown even in an undamaged part.
   std::string_view particulars;
   /// A row asserts nothing where the first is NULL, or the second is 1.
@@ -38,14 +37,13 @@ struct Claims {
 struct Analysis {
   using Explain = std::function<Table(const Subjects&)>;
 
-  std::string_view name;
+  TableSchema schema;
   Claims claims;
   Table (*whole)(const std::shared_ptr<const Model>& model, const Filter& filter) = nullptr;
   /// In place of `whole`, for a table that has rows for each slice and starts with `slice_id`.
   Explain (*for_subjects)(const std::shared_ptr<const Model>& model) = nullptr;
-  /// With `for_subjects`: SQL needs the types before there are rows to tell them by.
-  std::span<const std::string_view> text_columns;
 
+  std::string_view name() const { return schema.name(); }
   Table run(const std::shared_ptr<const Model>& model, const Filter& filter) const;
   /// With `for_subjects`: gives a function from a slice, or `none`, to its part of what run() gives.
   std::function<Table(RowId)> slice_by_slice(const std::shared_ptr<const Model>& model,
@@ -53,5 +51,12 @@ struct Analysis {
 };
 
 std::span<const Analysis> analyses();
+/// Null if there is none.
+const Analysis* find_analysis(std::string_view name);
+
+/// Every table that users can name: the model's, then the analyses.
+std::vector<const TableSchema*> shown_tables();
+/// The rows of one of those that pass.
+Table table_of(const std::shared_ptr<const Model>& model, const TableSchema& schema, const Filter& filter);
 
 }  // namespace zonetrace::trace

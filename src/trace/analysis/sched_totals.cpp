@@ -3,17 +3,18 @@
 #include <map>
 
 #include "trace/analysis/interval.hpp"
+#include "trace/analysis/results.hpp"
 #include "trace/analysis/rows_by_key.hpp"
 #include "trace/analysis/selections.hpp"
-#include "trace/analysis/view_maker.hpp"
 
 namespace zonetrace::trace {
 namespace {
 
-TableBuilder table_by_thread(const std::vector<Column>& more) {
-  std::vector<Column> columns = {{"utid"}, {"tid"}, {"thread_name"}, {"upid"}, {"pid"}, {"process_name"}};
-  columns.insert(columns.end(), more.begin(), more.end());
-  return TableBuilder(std::move(columns));
+TableSchema by_thread(std::string_view name, std::string_view help) {
+  TableSchema t(name, help);
+  t.add("utid", as::thread, "the thread");
+  t.look_up_thread_and_process();
+  return t;
 }
 
 void add_thread_row(TableBuilder& table, const Model& m, Utid utid, const std::vector<Value>& more) {
@@ -21,7 +22,7 @@ void add_thread_row(TableBuilder& table, const Model& m, Utid utid, const std::v
   std::vector<Value> row = {utid,
                             tid_of(m, utid),
                             thread_name_of(m, utid),
-                            Value::from(id_or_null(upid)),
+                            id_or_null(upid),
                             pid_of(m, upid),
                             process_name_of(m, upid)};
   row.insert(row.end(), more.begin(), more.end());
@@ -29,6 +30,17 @@ void add_thread_row(TableBuilder& table, const Model& m, Utid utid, const std::v
 }
 
 }  // namespace
+
+TableSchema sched_latency_schema() {
+  TableSchema t = by_thread("sched_latency", "a thread that waited for a CPU");
+  t.add("waits", as::count, "how often");
+  t.add("total_dur", as::duration, "how long in all");
+  for (const char* name : {"p50_dur", "p95_dur", "p99_dur"})
+    t.add(name, as::duration, "that percentile of its waits, by nearest rank");
+  t.add("max_dur", as::duration, "its longest wait");
+  t.add("max_ts", as::time, "when that began");
+  return t;
+}
 
 Table sched_latency_table(const Model& m, const Filter& filter) {
   Selector selector(m, filter);
@@ -38,13 +50,7 @@ Table sched_latency_table(const Model& m, const Filter& filter) {
     if (waiting && m.states.dur[row].is_known())
       waits[m.states.utid[row]].emplace_back(m.states.dur[row].extent(), m.states.ts[row]);
   }
-  TableBuilder table = table_by_thread({{"waits"},
-                                        {"total_dur", Unit::duration},
-                                        {"p50_dur", Unit::duration},
-                                        {"p95_dur", Unit::duration},
-                                        {"p99_dur", Unit::duration},
-                                        {"max_dur", Unit::duration},
-                                        {"max_ts", Unit::timestamp}});
+  TableBuilder table(sched_latency_schema().result_columns());
   for (auto& entry : waits) {
     auto& sorted = entry.second;
     std::sort(sorted.begin(), sorted.end());
@@ -58,6 +64,14 @@ Table sched_latency_table(const Model& m, const Filter& filter) {
   return with_notes(std::move(table).finish(), selector.notes(false));
 }
 
+TableSchema cpu_time_schema() {
+  TableSchema t = by_thread("cpu_time", "a thread and a kind of core that it ran on");
+  t.add("core_class", as::label, "the cores' class");
+  t.add("cluster", as::count, "their cluster");
+  t.add("dur", as::duration, "how long it ran there");
+  return t;
+}
+
 Table cpu_time_table(const Model& m, const Filter& filter) {
   Selector selector(m, filter);
   std::map<std::tuple<Utid, std::optional<std::uint32_t>, std::optional<std::string>>, std::int64_t> totals;
@@ -67,10 +81,19 @@ Table cpu_time_table(const Model& m, const Filter& filter) {
     totals[{m.sched.utid[row], cpu.cluster, cpu.core_class}] +=
         m.reach_of(m.sched.ts[row], m.sched.dur[row]).within({selector.from(), selector.to()}).length();
   }
-  TableBuilder table = table_by_thread({{"core_class"}, {"cluster"}, {"dur", Unit::duration}});
+  TableBuilder table(cpu_time_schema().result_columns());
   for (const auto& [key, dur] : totals)
     add_thread_row(table, m, std::get<0>(key), {std::get<2>(key), std::get<1>(key), dur});
   return with_notes(std::move(table).finish(), selector.notes(false));
+}
+
+TableSchema frequency_time_schema() {
+  TableSchema t("frequency_time", "a CPU and a frequency that it had");
+  t.add("cpu", as::cpu, "the CPU");
+  t.add("khz", as::count, "the frequency");
+  t.add("dur", as::duration, "how long it had it");
+  t.add("busy_dur", as::duration, "for how much of that it ran a thread");
+  return t;
 }
 
 Table frequency_time_table(const Model& m, const Filter& filter) {
@@ -92,7 +115,7 @@ Table frequency_time_table(const Model& m, const Filter& filter) {
     if (is_measured(m.threads[m.sched.utid[row]]))
       add(m.sched.cpu[row], known_part_of_sched(m, row), &Times::busy);
   }
-  TableBuilder table({{"cpu"}, {"khz"}, {"dur", Unit::duration}, {"busy_dur", Unit::duration}});
+  TableBuilder table(frequency_time_schema().result_columns());
   for (const auto& [key, times] : totals)
     table.add_row({key.first, key.second, times.all, m.sched.ts.empty() ? Value() : times.busy});
   return with_notes(std::move(table).finish(), selector.notes(false));

@@ -1,40 +1,20 @@
 #include "trace/analysis/selections.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace zonetrace::trace {
 namespace {
 
 using Named = Selector::Named;
 
-template <class Passes>
-std::vector<RowId> rows_where(std::size_t count, Passes passes) {
-  std::vector<RowId> rows;
-  for (RowId row = 0; row < count; ++row) {
-    if (passes(row)) rows.push_back(row);
-  }
-  return rows;
-}
-
-Named task_named(const Model& model, std::int32_t id, StringId name) {
-  return {name == none ? std::nullopt : std::optional(model.strings[name]), id};
-}
-
-std::vector<Named> thread_names(const Model& model) {
-  std::vector<Named> names;
-  names.reserve(model.threads.size());
-  for (const Thread& thread : model.threads) names.push_back(task_named(model, thread.tid, thread.name));
-  return names;
-}
-
 /// For each thread, whether it was seen on a CPU that passes.
 std::vector<bool> threads_on_cpus(const Selector& selector) {
   const Model& m = selector.model();
-  std::vector<bool> seen(m.threads.size(), selector.filter().cpus.empty());
-  if (selector.filter().cpus.empty()) return seen;
+  std::vector<bool> seen(m.threads.size());
   for (std::size_t row = 0; row < m.events.ts.size(); ++row) {
     if (selector.cpu_passes(m.events.cpu[row]) && m.events.utid[row] != none) seen[m.events.utid[row]] = true;
   }
@@ -47,27 +27,179 @@ std::vector<bool> threads_on_cpus(const Selector& selector) {
   return seen;
 }
 
-/// The last event belongs to the life too.
-bool life_passes(const Selector& selector, Timestamp first, Timestamp last) {
-  return selector.span_passes(std::max<Timestamp>(first, 0), Duration::exactly(last - first + 1));
-}
+/// Narrows the rows of one table, filter by filter.
+class Selection {
+ public:
+  Selection(const TableSchema& table, Selector& selector)
+      : table_(table), selector_(selector), model_(selector.model()), rows_(table.row_count(model_)) {
+    std::iota(rows_.begin(), rows_.end(), 0);
+  }
 
-std::vector<bool> passing_slices(Selector& selector) {
-  std::vector<bool> passes(selector.model().slices.ts.size());
-  for (const RowId slice : select_slices(selector)) passes[slice] = true;
-  return passes;
-}
+  std::vector<RowId> rows() && {
+    const Filter& filter = selector_.filter();
+    if (filter.from || filter.to) by_time();
+    if (!filter.threads.empty() || !filter.processes.empty()) by_task();
+    if (!filter.cpus.empty()) by_cpu();
+    if (!filter.names.empty()) by_name();
+    if (table_.find(Role::slice) != nullptr) by_slice();
+    return std::move(rows_);
+  }
+
+ private:
+  using Columns = std::vector<const ColumnSchema*>;
+
+  template <class Passes>
+  void keep(Passes passes) {
+    std::erase_if(rows_, [&](RowId row) { return !passes(row); });
+  }
+  /// A row passes if any of these columns has an id that does.
+  template <class Passes>
+  void keep_by_any(const Columns& columns, Passes passes) {
+    if (columns.empty()) return;
+    keep([&](RowId row) {
+      return std::ranges::any_of(columns,
+                                 [&](const ColumnSchema* column) { return passes(id(*column, row)); });
+    });
+  }
+  /// NULL is `none`.
+  std::uint32_t id(const ColumnSchema& column, RowId row) const {
+    return static_cast<std::uint32_t>(column.number(model_, row));
+  }
+
+  /// The key of the table `thread` is in the role of a thread, and so on.
+  Columns columns_in(const Meaning& like) const {
+    Columns found;
+    for (const ColumnSchema& column : table_.columns()) {
+      const Meaning& meaning = column.meaning;
+      if (meaning.role == like.role || (meaning.role == Role::key && meaning.refers_to == like.refers_to))
+        found.push_back(&column);
+    }
+    return found;
+  }
+
+  void by_time() {
+    if (const ColumnSchema* first = table_.find(Role::first_seen)) {
+      keep([&, last = table_.find(Role::last_seen)](RowId row) {
+        const Timestamp ts = first->number(model_, row);
+        return selector_.span_passes(std::max<Timestamp>(ts, 0),
+                                     Duration::exactly(last->number(model_, row) - ts + 1));
+      });
+    } else if (const ColumnSchema* start = table_.find(Role::start)) {
+      keep([&, length = table_.find(Role::length)](RowId row) {
+        return selector_.span_passes(
+            start->number(model_, row),
+            Duration::from_bits(length == nullptr ? 0 : length->number(model_, row)));
+      });
+    }
+  }
+
+  void by_task() {
+    const Columns threads = columns_in(as::thread);
+    const Columns processes = columns_in(as::process);
+    if (threads.empty())
+      return keep_by_any(processes, [&](Upid upid) { return selector_.process_passes(upid); });
+    if (processes.empty() || !selector_.filter().threads.empty())
+      return keep_by_any(threads, [&](Utid utid) { return selector_.thread_passes(utid); });
+    keep([&](RowId row) {
+      const Utid utid = id(*threads.front(), row);
+      return utid == none ? selector_.process_passes(id(*processes.front(), row))
+                          : selector_.thread_passes(utid);
+    });
+  }
+
+  /// A row that has no CPU goes by where its thread or process was seen.
+  void by_cpu() {
+    if (const ColumnSchema* cpu = table_.find(Role::cpu_or_all))
+      return keep_by_any(
+          {cpu}, [&](std::uint32_t number) { return number == none || selector_.cpu_passes(number); });
+    if (const ColumnSchema* cpu = table_.find(Role::cpu))
+      return keep_by_any({cpu}, [&](std::uint32_t number) { return selector_.cpu_passes(number); });
+    const std::vector<bool> threads = threads_on_cpus(selector_);
+    std::vector<bool> processes(model_.processes.size());
+    for (Utid utid = 0; utid < threads.size(); ++utid) {
+      if (threads[utid] && model_.threads[utid].upid != none) processes[model_.threads[utid].upid] = true;
+    }
+    keep_by_any(columns_in(as::thread), [&](Utid utid) { return utid != none && threads[utid]; });
+    keep_by_any(columns_in(as::process), [&](Upid upid) { return upid != none && processes[upid]; });
+  }
+
+  void by_slice() {
+    std::vector<bool> slices(model_.slices.ts.size());
+    for (const RowId slice : select_slices(selector_)) slices[slice] = true;
+    keep_by_any(columns_in(as::slice), [&](RowId slice) { return slice != none && slices[slice]; });
+  }
+
+  /// Appends one name for each number that the column can have.
+  void add_names(const ColumnSchema& column, std::vector<Named>& names) const {
+    const Meaning& meaning = column.meaning;
+    const auto text = [&](StringId name) {
+      return name == none ? std::nullopt : std::optional(model_.strings[name]);
+    };
+    for (const std::string_view word : meaning.words) names.push_back({word});
+    if (meaning.refers_to == "thread") {
+      for (const Thread& thread : model_.threads) names.push_back({text(thread.name), thread.tid});
+    } else if (meaning.refers_to == "process") {
+      for (const Process& process : model_.processes) names.push_back({text(process.name), process.pid});
+    } else if (meaning.refers_to == "stack") {
+      for (StackId stack = 0; stack < model_.stacks.size(); ++stack)
+        names.push_back({text(model_.stacks[stack].function)});
+    } else if (const StringPool* pool = pool_of(model_, meaning)) {
+      const std::size_t first = names.size();
+      names.resize(first + pool->size());
+      for (RowId row = 0, rows = static_cast<RowId>(table_.row_count(model_)); row < rows; ++row) {
+        if (const StringId name = id(column, row); name != none)
+          names[first + name] = {.name = (*pool)[name], .by_base_name = meaning.named_as == slice_name};
+      }
+    }
+  }
+
+  void by_name() {
+    std::vector<Named> names;
+    std::vector<std::string_view> what;
+    // Each column, and where its names begin.
+    std::vector<std::pair<const ColumnSchema*, std::size_t>> columns;
+    for (const ColumnSchema& column : table_.columns()) {
+      if (column.meaning.named_as.empty()) continue;
+      what.insert(what.begin(), column.meaning.named_as);
+      columns.emplace_back(&column, names.size());
+      add_names(column, names);
+    }
+    if (columns.empty()) return;
+    std::vector<bool> named = selector_.match_names(names, fmt::format("{}", fmt::join(what, " or ")));
+    for (const auto& [column, first] : columns) {
+      // A name matches any function on a stack.
+      for (StackId stack = 0; column->meaning.refers_to == "stack" && stack < model_.stacks.size(); ++stack) {
+        const StackId caller = model_.stacks[stack].caller;
+        if (caller != none && named[first + caller]) named[first + stack] = true;
+      }
+    }
+    keep([&](RowId row) {
+      return std::ranges::any_of(columns, [&](const auto& column) {
+        const std::uint32_t number = id(*column.first, row);
+        return number != none && named[column.second + number];
+      });
+    });
+  }
+
+  const TableSchema& table_;
+  Selector& selector_;
+  const Model& model_;
+  std::vector<RowId> rows_;
+};
 
 /// A counter is only logged when it changes, so a range's rows do not say how it began.
-void note_values_at_start(Selector& selector, const std::vector<bool>& tracks) {
+void note_values_at_start(Selector& selector) {
   constexpr std::ptrdiff_t most_tracks_noted = 4;
-  if (!selector.filter().from || std::count(tracks.begin(), tracks.end(), true) > most_tracks_noted) return;
+  if (!selector.filter().from) return;
+  Selector unheard = selector;
+  const std::vector<RowId> tracks = select_rows("counter_track", unheard);
+  if (std::ssize(tracks) > most_tracks_noted) return;
   const Model& m = selector.model();
-  std::vector<RowId> last(tracks.size(), none);
-  for (RowId row = 0; row < m.counters.ts.size() && m.counters.ts[row] < selector.from(); ++row) {
-    if (tracks[m.counters.track[row]]) last[m.counters.track[row]] = row;
-  }
-  for (const RowId row : last) {
+  std::vector<RowId> last(m.counter_tracks.size(), none);
+  for (RowId row = 0; row < m.counters.ts.size() && m.counters.ts[row] < selector.from(); ++row)
+    last[m.counters.track[row]] = row;
+  for (const RowId id : tracks) {
+    const RowId row = last[id];
     if (row == none) continue;
     const CounterTrack& track = m.counter_track(row);
     const std::int64_t value = m.counters.value[row];
@@ -78,160 +210,28 @@ void note_values_at_start(Selector& selector, const std::vector<bool>& tracks) {
   }
 }
 
+bool is_filtered(const TableSchema& table) {
+  return std::ranges::any_of(table.columns(), [](const ColumnSchema& column) {
+    const Role role = column.meaning.role;
+    return role != Role::none && role != Role::key && role != Role::parent;
+  });
+}
+
 }  // namespace
 
-std::vector<RowId> select_processes(Selector& selector) {
-  const Model& m = selector.model();
-  std::vector<Named> names;
-  names.reserve(m.processes.size());
-  for (const Process& process : m.processes) names.push_back(task_named(m, process.pid, process.name));
-  const std::vector<bool> named = selector.match_names(names, "process");
-  const std::vector<bool> threads = threads_on_cpus(selector);
-  std::vector<bool> on_cpu(m.processes.size(), selector.filter().cpus.empty());
-  for (Utid utid = 0; utid < threads.size(); ++utid) {
-    if (threads[utid] && m.threads[utid].upid != none) on_cpu[m.threads[utid].upid] = true;
-  }
-  return rows_where(m.processes.size(), [&](Upid upid) {
-    return selector.process_passes(upid) && named[upid] && on_cpu[upid] &&
-           life_passes(selector, m.processes[upid].first_ts, m.processes[upid].last_ts);
-  });
+std::vector<RowId> select_rows(const TableSchema& table, Selector& selector) {
+  return Selection(table, selector).rows();
 }
 
-std::vector<RowId> select_threads(Selector& selector) {
-  const Model& m = selector.model();
-  const std::vector<bool> named = selector.match_names(thread_names(m), "thread");
-  const std::vector<bool> on_cpu = threads_on_cpus(selector);
-  return rows_where(m.threads.size(), [&](Utid utid) {
-    return selector.thread_passes(utid) && named[utid] && on_cpu[utid] &&
-           life_passes(selector, m.threads[utid].first_ts, m.threads[utid].last_ts);
-  });
-}
-
-std::vector<RowId> select_events(Selector& selector) {
-  const Model& m = selector.model();
-  std::vector<Named> kinds;
-  for (StringId kind = 0; kind < m.event_names.size(); ++kind) kinds.push_back({m.event_names[kind]});
-  const std::vector<bool> named = selector.match_names(kinds, "event name");
-  return rows_where(m.events.ts.size(), [&](RowId row) {
-    return (selector.thread_passes(m.events.utid[row]) || selector.thread_passes(m.events.target[row])) &&
-           named[m.events.kind[row]] && selector.cpu_passes(m.events.cpu[row]) &&
-           selector.time_passes(m.events.ts[row]);
-  });
-}
-
-std::vector<RowId> select_sched(Selector& selector) {
-  const Model& m = selector.model();
-  const std::vector<bool> named = selector.match_names(thread_names(m), "thread");
-  return rows_where(m.sched.ts.size(), [&](RowId row) {
-    return selector.thread_passes(m.sched.utid[row]) && named[m.sched.utid[row]] &&
-           selector.cpu_passes(m.sched.cpu[row]) && selector.span_passes(m.sched.ts[row], m.sched.dur[row]);
-  });
-}
-
-std::vector<RowId> select_states(Selector& selector) {
-  const Model& m = selector.model();
-  std::vector<Named> names = thread_names(m);
-  for (unsigned state = 0; state <= static_cast<unsigned>(State::parked); ++state) {
-    names.push_back({name_of(static_cast<State>(state))});
-  }
-  const std::vector<bool> named = selector.match_names(names, "state or thread");
-  return rows_where(m.states.ts.size(), [&](RowId row) {
-    const Utid utid = m.states.utid[row];
-    return selector.thread_passes(utid) &&
-           (named[utid] || named[m.threads.size() + static_cast<std::size_t>(m.states.state[row])]) &&
-           selector.cpu_passes(m.states.cpu(row)) &&
-           selector.span_passes(m.states.ts[row], m.states.dur[row]);
-  });
-}
-
-std::vector<RowId> select_slices(Selector& selector) {
-  const Model& m = selector.model();
-  std::vector<Named> names(m.strings.size());
-  if (!selector.filter().names.empty()) {
-    for (const StringId name : m.slices.name) names[name] = {.name = m.strings[name], .by_base_name = true};
-  }
-  const std::vector<bool> named = selector.match_names(names, "slice");
-  std::vector<bool> tracks;
-  for (const SliceTrack& track : m.slice_tracks) {
-    const bool of_process = track.utid == none && selector.filter().threads.empty();
-    tracks.push_back(
-        (of_process ? selector.process_passes(track.upid) : selector.thread_passes(track.utid)) &&
-        selector.cpu_passes(track.cpu));
-  }
-  return rows_where(m.slices.ts.size(), [&](RowId row) {
-    return tracks[m.slices.track[row]] && named[m.slices.name[row]] &&
-           selector.span_passes(m.slices.ts[row], m.slices.dur[row]);
-  });
-}
-
-std::vector<RowId> select_slice_details(Selector& selector) {
-  const ColumnArray<RowId>& slice = selector.model().app_slices.slice;
-  const std::vector<bool> passes = passing_slices(selector);
-  return rows_where(slice.size(), [&](RowId row) { return passes[slice[row]]; });
-}
-
-std::vector<RowId> select_flows(Selector& selector) {
-  const Model& m = selector.model();
-  const std::vector<bool> slices = passing_slices(selector);
-  return rows_where(m.flows.size(),
-                    [&](RowId row) { return slices[m.flows[row].from] || slices[m.flows[row].to]; });
-}
-
-std::vector<RowId> select_counters(Selector& selector) {
-  const Model& m = selector.model();
-  std::vector<Named> names;
-  names.reserve(m.counter_tracks.size());
-  for (const CounterTrack& track : m.counter_tracks) names.push_back({m.strings[track.name]});
-  std::vector<bool> tracks = selector.match_names(names, "counter");
-  for (std::size_t i = 0; i < tracks.size(); ++i) {
-    const CounterTrack& track = m.counter_tracks[i];
-    tracks[i] = tracks[i] && selector.process_passes(track.upid) && selector.cpu_passes(track.cpu);
-  }
-  note_values_at_start(selector, tracks);
-  return rows_where(m.counters.ts.size(), [&](RowId row) {
-    return tracks[m.counters.track[row]] && selector.time_passes(m.counters.ts[row]);
-  });
-}
-
-std::vector<RowId> select_samples(Selector& selector) {
-  const Model& m = selector.model();
-  std::vector<Named> functions(m.stacks.size());
-  for (StackId id = 0; id < functions.size(); ++id) {
-    if (m.stacks[id].function != none) functions[id] = {m.strings[m.stacks[id].function]};
-  }
-  std::vector<bool> named = selector.match_names(functions, "function");
-  for (StackId id = 0; id < named.size(); ++id) {
-    if (m.stacks[id].caller != none && named[m.stacks[id].caller]) named[id] = true;
-  }
-  return rows_where(m.samples.ts.size(), [&](RowId row) {
-    const StackId stack = m.samples.stack[row];
-    return (stack == none ? selector.filter().names.empty() : named[stack]) &&
-           selector.thread_passes(m.samples.utid[row]) && selector.cpu_passes(m.samples.cpu[row]) &&
-           selector.time_passes(m.samples.ts[row]);
-  });
-}
-
-std::vector<RowId> select_cpus(Selector& selector) {
-  const std::vector<Cpu>& cpus = selector.model().cpus;
-  return rows_where(cpus.size(), [&](RowId row) { return selector.cpu_passes(cpus[row].id); });
-}
-
-std::vector<RowId> select_gaps(Selector& selector) {
-  const std::vector<Gap>& gaps = selector.model().gaps;
-  return rows_where(gaps.size(), [&](RowId row) {
-    const Gap& gap = gaps[row];
-    return (gap.cpu == none || selector.cpu_passes(gap.cpu)) &&
-           selector.span_passes(gap.from, Duration::exactly(gap.span().length()));
-  });
-}
-
-Table filtered_table(const std::shared_ptr<const Model>& model, const TableKind& kind, const Filter& filter) {
+Table filtered_table(const std::shared_ptr<const Model>& model, const TableSchema& schema,
+                     const Filter& filter) {
   Selector selector(*model, filter);
-  Table table = kind.view(model).table;
-  if (table.empty() && !kind.when_empty.empty()) {
-    table.add_note(std::string(kind.when_empty));
-  } else if (kind.select != nullptr && !selector.passes_everything()) {
-    table = table.with_rows(kind.select(selector));
+  Table table = schema.view(model);
+  if (table.empty() && !schema.when_empty.empty()) {
+    table.add_note(std::string(schema.when_empty));
+  } else if (is_filtered(schema) && !selector.passes_everything()) {
+    table = table.with_rows(select_rows(schema, selector));
+    if (schema.name() == "counter") note_values_at_start(selector);
     for (std::string& note : selector.notes(table.empty())) table.add_note(std::move(note));
   }
   return table;

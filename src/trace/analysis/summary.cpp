@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "trace/analysis/findings/findings.hpp"
+#include "trace/analysis/results.hpp"
 #include "trace/analysis/selections.hpp"
-#include "trace/analysis/view_maker.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -116,7 +116,7 @@ Table busiest_processes(const Model& m, const Activity& activity) {
   TableBuilder table(
       {{"name"}, {"pid"}, {"tid"}, {"cpu_dur", Unit::duration}, {"share", Unit::percent}, {"events"}});
   for (const Entry& entry : entries) {
-    table.add_row({Value::from(text_or_null(m, entry.name)), entry.pid, entry.tid, activity.time(entry.time),
+    table.add_row({text_or_null(m, entry.name), entry.pid, entry.tid, activity.time(entry.time),
                    activity.percent(entry.time, activity.span), entry.events});
   }
   return std::move(table).finish();
@@ -207,8 +207,7 @@ Summary summarise(const Model& m, const Filter& filter) {
   TableBuilder diagnostics({{"name"}, {"count"}, {"detail"}, {"advice"}, {"harmful"}});
   for (const Diagnostic& d : m.diagnostics) {
     const bool harmful = d.harm == Harm::answers_may_be_wrong;
-    diagnostics.add_row(
-        {d.name, d.count, d.detail, Value::from(word_or_null(std::string_view(d.advice))), harmful});
+    diagnostics.add_row({d.name, d.count, d.detail, Value::from(text_or_null(d.advice)), harmful});
     is_partial = is_partial || harmful || d.tells_of_skipped_data();
   }
   summary.diagnostics = std::move(diagnostics).finish();

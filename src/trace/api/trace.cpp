@@ -34,18 +34,14 @@ Result<Trace> Trace::from_bytes(std::string bytes, const LoadOptions& options) {
 
 std::vector<std::string> Trace::table_names() {
   std::vector<std::string> names;
-  for (const trace::TableKind& kind : trace::table_kinds()) names.emplace_back(kind.name);
-  for (const trace::Analysis& analysis : trace::analyses()) names.emplace_back(analysis.name);
+  for (const trace::TableSchema* table : trace::shown_tables()) names.emplace_back(table->name());
   return names;
 }
 
 Result<Table> Trace::table(std::string_view name, const Filter& filter) const {
-  for (const trace::TableKind& kind : trace::table_kinds()) {
-    if (kind.name == name)
-      return without_throwing<Table>([&] { return filtered_table(model_, kind, filter); });
-  }
-  for (const trace::Analysis& analysis : trace::analyses()) {
-    if (analysis.name == name) return without_throwing<Table>([&] { return analysis.run(model_, filter); });
+  for (const trace::TableSchema* table : trace::shown_tables()) {
+    if (table->name() == name)
+      return without_throwing<Table>([&] { return table_of(model_, *table, filter); });
   }
   return Error{fmt::format("there is no table '{}'; the tables are {}", name, fmt::join(table_names(), ", ")),
                ErrorKind::bad_argument};

@@ -11,6 +11,7 @@
 #include "trace/model/failure.hpp"
 #include "trace/model/trace_access.hpp"
 #include "trace/model/words.hpp"
+#include "trace/tables/tables.hpp"
 
 namespace zonetrace {
 
@@ -69,6 +70,11 @@ Result<Conversion> convert(const Trace& trace, TraceFormat format, const TextSin
     if (format == TraceFormat::chrome) write_chrome(*model, out);
     if (format == TraceFormat::systrace) write_systrace(*model, out);
     if (format == TraceFormat::sqlite) write_sqlite(model, out);
+    for (const trace::TableSchema& table : trace::model_tables()) {
+      if (table.holds_records() && format != TraceFormat::sqlite)
+        out.note(table.row_count(*model), "row",
+                 fmt::format("the table {} is left out; sqlite and 'view' keep it", table.name()));
+    }
     out.flush();
     return Conversion{std::move(out.notes())};
   });

@@ -8,9 +8,10 @@
 #include <filesystem>
 #include <new>
 
-#include "trace/analysis/tables.hpp"
 #include "trace/export/writers.hpp"
 #include "trace/model/failure.hpp"
+#include "trace/sql/virtual_table.hpp"
+#include "trace/tables/tables.hpp"
 
 namespace zonetrace::trace::exporting {
 namespace {
@@ -92,17 +93,14 @@ class ScratchDatabase {
 };
 
 /// A table's own id is its row number, so a join on it needs no index.
-std::string column_list(std::string_view table, const TableView& view) {
+std::string column_list(const TableSchema& table) {
   std::vector<std::string> columns;
-  for (std::size_t i = 0; i < view.traits.size(); ++i) {
-    const std::string& name = view.table.columns()[i].name;
-    const bool is_key = i == 0 && (name == "id" || table == "thread" || table == "process" || table == "cpu");
-    const ColumnTraits::Type type = view.traits[i].type;
-    columns.push_back(fmt::format("\"{}\" {}", name,
-                                  is_key                                ? "INTEGER PRIMARY KEY"
-                                  : type == ColumnTraits::Type::integer ? "INTEGER"
-                                  : type == ColumnTraits::Type::text    ? "TEXT"
-                                                                        : "NUMERIC"));
+  for (const ColumnSchema& column : table.columns()) {
+    const bool is_key =
+        column.meaning.role == Role::key || (column.meaning.role == Role::cpu && column.meaning.ascends);
+    if (column.is_shown())
+      columns.push_back(fmt::format("\"{}\" {}{}", column.name, declared_type(column.meaning.type),
+                                    is_key ? " PRIMARY KEY" : ""));
   }
   return fmt::format("{}", fmt::join(columns, ", "));
 }
@@ -113,12 +111,13 @@ void write_sqlite(const std::shared_ptr<const Model>& model, BufferedWriter& out
   ScratchDatabase database;
   database.run(
       fmt::format("pragma application_id = {}; pragma user_version = {}", application_id, database_version));
-  for (const TableKind& kind : table_kinds()) {
-    const TableView view = kind.view(model);
-    database.run(fmt::format("create table \"{}\" ({})", kind.name, column_list(kind.name, view)));
-    database.insert(kind.name, view.table);
-    if (view.table.empty()) continue;
-    if (const auto status = view.table.status(); !status) throw Failure(status.error().message);
+  for (const TableSchema& schema : model_tables()) {
+    if (!schema.is_shown()) continue;
+    const Table table = schema.view(model);
+    database.run(fmt::format("create table \"{}\" ({})", schema.name(), column_list(schema)));
+    database.insert(schema.name(), table);
+    if (table.empty()) continue;
+    if (const auto status = table.status(); !status) throw Failure(status.error().message);
   }
   database.copy_to(out);
 }

@@ -3,10 +3,6 @@
 namespace zonetrace::trace {
 namespace {
 
-constexpr std::string_view gap_reasons[] = {
-    "lost_events",    "late_start",          "early_stop", "between_dumps",
-    "missing_switch", "unreadable_switches", "cut"};
-
 void add_stretch(std::vector<Interval>& stretches, Interval gap) {
   if (!stretches.empty() && gap.from <= stretches.back().to) {
     stretches.back().to = std::max(stretches.back().to, gap.to);
@@ -17,12 +13,10 @@ void add_stretch(std::vector<Interval>& stretches, Interval gap) {
 
 }  // namespace
 
-std::string_view name_of(GapReason reason) { return gap_reasons[static_cast<std::size_t>(reason)]; }
-
 std::optional<GapReason> gap_reason_named(std::string_view name) {
-  const auto* found = std::ranges::find(gap_reasons, name);
-  if (found == std::end(gap_reasons)) return std::nullopt;
-  return static_cast<GapReason>(found - std::begin(gap_reasons));
+  const auto* found = std::ranges::find(gap_reason_names, name);
+  if (found == std::end(gap_reason_names)) return std::nullopt;
+  return static_cast<GapReason>(found - std::begin(gap_reason_names));
 }
 
 GapIndex::GapIndex(std::span<const Gap> gaps) {

@@ -21,7 +21,12 @@ enum class GapReason : std::uint8_t {
   unreadable_switches,
   cut,
 };
-std::string_view name_of(GapReason reason);
+inline constexpr std::string_view gap_reason_names[] = {
+    "lost_events",    "late_start",          "early_stop", "between_dumps",
+    "missing_switch", "unreadable_switches", "cut"};
+inline std::string_view name_of(GapReason reason) {
+  return gap_reason_names[static_cast<std::size_t>(reason)];
+}
 std::optional<GapReason> gap_reason_named(std::string_view name);
 
 /// A stretch whose kernel events are missing.

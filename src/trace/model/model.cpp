@@ -2,22 +2,36 @@
 
 #include <algorithm>
 
+#include "trace/model/base_names.hpp"
+
 namespace zonetrace::trace {
 
-std::string_view name_of(State state) {
-  static constexpr std::string_view names[] = {"",  "Running", "R", "R+", "S", "D",
-                                               "I", "T",       "t", "X",  "Z", "P"};
-  return names[static_cast<std::size_t>(state)];
+namespace {
+
+struct HeldPayloads final : Payloads {
+  std::optional<std::string_view> read(PayloadRef payload, std::string& /*scratch*/) const override {
+    return std::string_view(*bytes).substr(payload.offset(), payload.size());
+  }
+  Result<void> status() const override { return {}; }
+
+  std::shared_ptr<std::string> bytes = std::make_shared<std::string>();
+};
+
+}  // namespace
+
+PayloadRef Model::hold_payload(std::string_view text) {
+  if (!held_payloads_) {
+    const auto held = std::make_shared<HeldPayloads>();
+    held_payloads_ = held->bytes;
+    payloads = held;
+  }
+  *held_payloads_ += text;
+  return {held_payloads_->size() - text.size(), text.size()};
 }
 
-std::string_view name_of(WakerKind kind) {
-  static constexpr std::string_view names[] = {"", "thread", "interrupt", "unsure"};
-  return names[static_cast<std::size_t>(kind)];
-}
-
-std::string_view name_of(SliceKind kind) {
-  static constexpr std::string_view names[] = {"thread", "async", "instant", "kernel"};
-  return names[static_cast<std::size_t>(kind)];
+const BaseNames& Model::base_names() const {
+  std::call_once(base_names_once_, [this] { base_names_ = std::make_shared<BaseNames>(*this); });
+  return *base_names_;
 }
 
 const Cpu& Model::cpu(std::uint32_t id) const {

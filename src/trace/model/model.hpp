@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,6 +44,10 @@ class Duration {
   /// The length or its bound. Not for an open one.
   std::int64_t extent() const { return is_known() ? bits_ : -2 - bits_; }
 
+  /// The length if that is known, and else negative.
+  std::int64_t bits() const { return bits_; }
+  static Duration from_bits(std::int64_t bits) { return Duration(bits); }
+
  private:
   explicit Duration(std::int64_t bits) : bits_(bits) {}
   std::int64_t bits_;
@@ -69,10 +74,14 @@ enum class WakerKind : std::uint8_t { absent, thread, interrupt, unsure };
 enum class IoWait : std::uint8_t { unknown, no, yes };
 enum class SliceKind : std::uint32_t { thread, async, instant, kernel };
 
-/// Empty for what is unknown or absent.
-std::string_view name_of(State state);
-std::string_view name_of(WakerKind kind);
-std::string_view name_of(SliceKind kind);
+// Empty for what is unknown or absent.
+inline constexpr std::string_view state_names[] = {"",  "Running", "R", "R+", "S", "D",
+                                                   "I", "T",       "t", "X",  "Z", "P"};
+inline constexpr std::string_view waker_kind_names[] = {"", "thread", "interrupt", "unsure"};
+inline constexpr std::string_view slice_kind_names[] = {"thread", "async", "instant", "kernel"};
+inline std::string_view name_of(State state) { return state_names[static_cast<std::size_t>(state)]; }
+inline std::string_view name_of(WakerKind kind) { return waker_kind_names[static_cast<std::size_t>(kind)]; }
+inline std::string_view name_of(SliceKind kind) { return slice_kind_names[static_cast<std::size_t>(kind)]; }
 
 struct Process {
   std::int32_t pid = 0;
@@ -297,6 +306,8 @@ inline constexpr std::string_view recording_facts[] = {
     "scope",        "command", "kernel", "clock", "time_unit", "device",  "build",
     "architecture", "chip",    "sdk",    "cut",   "cpu_waits", "cpu_time"};
 
+class BaseNames;
+
 struct Model {
   StringPool strings;
   StringPool event_names;
@@ -326,6 +337,10 @@ struct Model {
   std::vector<Cpu> cpus;
   std::vector<std::pair<std::string, std::string>> metadata;
   std::vector<Diagnostic> diagnostics;
+  /// The columns of the tables that are declared with TableSchema::of_records().
+  std::vector<std::vector<std::int64_t>> records;
+  /// The cells of rows that are on their way to the builder.
+  std::vector<std::int64_t> staged_cells;
 
   /// The first and the last time in any table. Any table may be empty, `events` and `cpus` too.
   std::pair<Timestamp, Timestamp> span;
@@ -354,6 +369,16 @@ struct Model {
   /// A count of 0 is no news, and is left out.
   void add_diagnostic(Diagnostic diagnostic);
   bool has_diagnostic(std::string_view name) const;
+
+  /// For a model whose payloads are all given this way. The size is below 1 << PayloadRef::size_bits.
+  PayloadRef hold_payload(std::string_view text);
+  /// For a finished model. They are worked out on first use, by any thread.
+  const BaseNames& base_names() const;
+
+ private:
+  std::shared_ptr<std::string> held_payloads_;
+  mutable std::once_flag base_names_once_;
+  mutable std::shared_ptr<const BaseNames> base_names_;
 };
 
 }  // namespace zonetrace::trace

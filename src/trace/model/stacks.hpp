@@ -37,6 +37,10 @@ class Stacks {
     return id;
   }
 
+  /// For a reader of stacks that are a tree already. None may be interned afterwards.
+  void push_back(const StackFrame& frame) { frames_.push_back(frame); }
+  StackFrame& operator[](StackId id) { return frames_[id]; }
+
   const StackFrame& operator[](StackId id) const { return frames_[id]; }
   std::size_t size() const { return frames_.size(); }
 

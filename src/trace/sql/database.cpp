@@ -10,29 +10,22 @@
 #include "trace/model/failure.hpp"
 #include "trace/model/name_pattern.hpp"
 #include "trace/model/words.hpp"
+#include "trace/sql/cells.hpp"
 #include "trace/sql/functions.hpp"
+#include "trace/sql/result_columns.hpp"
 
 namespace zonetrace::trace {
 namespace {
 
-/// `sum(s.dur)` is a duration too. An alias hides what was computed, so it shows as a bare number.
-Unit unit_of_aggregate(std::string_view title) {
-  const std::string_view function = take_until(title, '(');
-  if (!skip_suffix(title, ")") || contains(title, "(")) return Unit::none;
-  std::string_view column = trim(take_until(title, ','));
-  const auto is_name = [](char c) {
-    return c == '.' || c == '_' || is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'z');
-  };
-  if (!std::all_of(column.begin(), column.end(), is_name)) return Unit::none;
-  column = column.substr(column.find_last_of("._") + 1);
-  const auto is_one_of = [function](std::initializer_list<std::string_view> names) {
-    return std::any_of(names.begin(), names.end(), [&](auto name) {
-      return name.size() == function.size() && starts_with_any_case(function, name);
-    });
-  };
-  if (column == "ts" && is_one_of({"min", "max"})) return Unit::timestamp;
-  const bool keeps_unit = is_one_of({"min", "max", "sum", "total", "avg", "median", "percentile"});
-  return column == "dur" && keeps_unit ? Unit::duration : Unit::none;
+/// `help(table)` and `help(table, column)`.
+void give_help(sqlite3_context* context, int count, sqlite3_value** values) {
+  for (const TableSchema* table : shown_tables()) {
+    if (cell_of(values[0]) != Cell(table->name())) continue;
+    if (count == 1) return set_result(context, table->help(), true);
+    for (const ColumnSchema& column : table->columns()) {
+      if (cell_of(values[1]) == Cell(column.name)) set_result(context, text_or_null(column.help), true);
+    }
+  }
 }
 
 std::size_t index_of_parameter(const std::vector<std::string>& names, const char* as_written) {
@@ -66,8 +59,10 @@ Database::Database(std::shared_ptr<const Model> model, const Filter& filter)
   connection_.reset(connection);
   check(status);
   check(create_functions(connection, *model_));
-  for (const TableKind& kind : table_kinds()) tables_.emplace_back(kind, model_, filter);
-  for (const Analysis& analysis : analyses()) tables_.emplace_back(analysis, model_, filter);
+  for (const int count : {1, 2})
+    check(sqlite3_create_function(connection, "help", count, SQLITE_UTF8, nullptr, give_help, nullptr,
+                                  nullptr));
+  for (const TableSchema* table : shown_tables()) tables_.emplace_back(*table, model_, filter);
   for (SqlTable& table : tables_) check(create_virtual_table(connection, table));
   const auto ask = [](void* self, int action, const char* subject, const char* module, const char* schema,
                       const char*) {
@@ -99,7 +94,7 @@ void Database::check(int status, std::string_view sql) const {
   std::string_view missing = message;
   std::vector<std::string_view> names;
   if (skip_prefix(missing, "no such table: ")) {
-    for (const SqlTable& table : tables_) names.emplace_back(table.name());
+    for (const SqlTable& table : tables_) names.emplace_back(table.schema().name());
     message += fmt::format("; the tables are {}", fmt::join(names, ", "));
   } else if (skip_prefix(missing, "no such column: ")) {
     for (const SqlTable& table : tables_) {
@@ -129,15 +124,7 @@ void Database::bind(sqlite3_stmt* statement, const Parameters& parameters, std::
 }
 
 Table Database::run(sqlite3_stmt* statement, const Streaming& streaming) const {
-  const int width = sqlite3_column_count(statement);
-  std::vector<Column> columns;
-  for (int i = 0; i < width; ++i) {
-    const char* name = sqlite3_column_name(statement, i);
-    if (name == nullptr) throw std::bad_alloc();
-    const Unit declared = unit_of_declared_type(sqlite3_column_decltype(statement, i));
-    columns.push_back({name, declared != Unit::none ? declared : unit_of_aggregate(name)});
-  }
-  RowCollector rows(statement, std::move(columns), *model_->payloads, streaming);
+  RowCollector rows(statement, result_columns(statement), *model_->payloads, streaming);
   check(rows.run());
   return rows.take_rest();
 }
@@ -147,7 +134,7 @@ void Database::add_filter_notes(Table& result) {
   for (SqlTable& table : tables_) {
     const auto notes = table.take_notes();
     if (!notes) continue;
-    read.emplace_back(table.name());
+    read.emplace_back(table.schema().name());
     for (const std::string& note : *notes) {
       if (std::count(result.notes().begin(), result.notes().end(), note) == 0) result.add_note(note);
     }

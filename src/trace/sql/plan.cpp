@@ -18,7 +18,7 @@ void add_step(std::string& steps, int column, Use use) {
 Use use_of(const SqlTable& table, sqlite3_index_info* info, int index) {
   const auto& constraint = info->aConstraint[index];
   if (constraint.usable == 0) return Use::nothing;
-  const auto ascending = [&] { return table.traits(constraint.iColumn).ascending; };
+  const auto ascending = [&] { return table.ascends(constraint.iColumn); };
   switch (constraint.op) {
     case SQLITE_INDEX_CONSTRAINT_EQ:
     case SQLITE_INDEX_CONSTRAINT_IS:
@@ -26,8 +26,7 @@ Use use_of(const SqlTable& table, sqlite3_index_info* info, int index) {
       if (constraint.iColumn == SqlTable::rowid_column) return Use::nothing;
       if (table.is_by_slice() && constraint.iColumn == SqlTable::slice_column) return Use::one_slice;
       // If SQLite goes through the list itself, it forgets the list's collation.
-      if (table.traits(constraint.iColumn).type == ColumnTraits::Type::text &&
-          sqlite3_vtab_in(info, index, -1) != 0)
+      if (table.holds_text(constraint.iColumn) && sqlite3_vtab_in(info, index, -1) != 0)
         return Use::by_hash_of_each;
       return constraint.op == SQLITE_INDEX_CONSTRAINT_EQ ? Use::by_hash : Use::by_hash_unless_null;
     case SQLITE_INDEX_CONSTRAINT_GT:
@@ -42,12 +41,12 @@ Use use_of(const SqlTable& table, sqlite3_index_info* info, int index) {
 }
 
 /// Gives a guess at how many of the rows are left.
-double plan_constraints(const SqlTable& table, double rows, sqlite3_index_info* info, std::string& steps) {
+double plan_constraints(SqlTable& table, double rows, sqlite3_index_info* info, std::string& steps) {
   const auto take = [&](int index, Use use) {
     add_step(steps, info->aConstraint[index].iColumn, use);
     info->aConstraintUsage[index].argvIndex = static_cast<int>(steps.size() / 2);
   };
-  const auto distinct = [&](int index) { return table.traits(info->aConstraint[index].iColumn).distinct; };
+  const auto distinct = [&](int index) { return table.distinct_values(info->aConstraint[index].iColumn); };
   bool has_row_number = false;
   for (int i = 0; i < info->nConstraint; ++i) {
     const Use use = use_of(table, info, i);
@@ -83,15 +82,15 @@ void plan_order(SqlTable& table, double rows, sqlite3_index_info* info, std::str
   std::span terms(info->aOrderBy, static_cast<std::size_t>(info->nOrderBy));
   if (terms.empty()) return;
   // The rows start in this order. That also lets "the last sample before" stop at its first row.
-  const bool by_time = table.traits(terms.back().iColumn).ascending;
+  const bool by_time = table.ascends(terms.back().iColumn);
   const bool latest_first = by_time && terms.back().desc != 0;
   if (by_time) terms = terms.first(terms.size() - 1);
 
   // The sort gains only where values repeat. DISTINCT needs none at all.
   const double few = std::max(table.expected_rows() / 50, 1000.0);
   const auto repeats = [&](const auto& term) {
-    const ColumnTraits traits = table.traits(term.iColumn);
-    return term.iColumn != SqlTable::rowid_column && !traits.ascending && traits.distinct <= few &&
+    return term.iColumn != SqlTable::rowid_column && !table.ascends(term.iColumn) &&
+           table.distinct_values(term.iColumn) <= few &&
            table.columns()[static_cast<std::size_t>(term.iColumn)].unit == Unit::none;
   };
   if (!terms.empty() && (rows < fewest_rows_sorted || sqlite3_vtab_distinct(info) >= 2 ||

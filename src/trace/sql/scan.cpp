@@ -6,12 +6,12 @@
 namespace zonetrace::trace {
 namespace {
 
-/// The value as a cell of a column of this type would hold it; empty where only SQLite can compare the two.
-std::optional<Cell> comparable(sqlite3_value* value, ColumnTraits::Type type) {
+/// The value as a cell of a column of text, or of numbers, would hold it; empty where only SQLite can compare
+/// the two.
+std::optional<Cell> comparable(sqlite3_value* value, bool is_text) {
   const Cell cell = cell_of(value);
   if (std::holds_alternative<std::monostate>(cell)) return cell;
-  if (std::holds_alternative<std::string_view>(cell) != (type == ColumnTraits::Type::text))
-    return std::nullopt;
+  if (std::holds_alternative<std::string_view>(cell) != is_text) return std::nullopt;
   const auto* real = std::get_if<double>(&cell);
   const bool whole = real != nullptr && *real == std::trunc(*real) && std::abs(*real) < 0x1p63;
   return whole ? Cell(static_cast<std::int64_t>(*real)) : cell;
@@ -61,7 +61,7 @@ std::int64_t Scan::integer_at(std::size_t row, int column) {
 
 const Table& Scan::pick_rows(const Plan& plan, std::span<sqlite3_value*> values) {
   if (plan.size() == 0 || plan.use(0) != Use::one_slice) return table_.rows();
-  const std::optional<Cell> slice = comparable(values[0], ColumnTraits::Type::integer);
+  const std::optional<Cell> slice = comparable(values[0], false);
   if (!slice) return table_.rows();
   const auto* id = std::get_if<std::int64_t>(&*slice);
   of_one_slice_ = table_.rows_of_slice(id != nullptr ? *id : -1);
@@ -102,7 +102,7 @@ void Scan::narrow_to_bucket(const Plan& plan, std::span<sqlite3_value*> values) 
       return;
     }
     if (!uses_hash(use)) continue;
-    if (const auto value = comparable(values[step], table_.traits(plan.column(step)).type)) {
+    if (const auto value = comparable(values[step], table_.holds_text(plan.column(step)))) {
       key_columns_.push_back(static_cast<std::size_t>(plan.column(step)));
       key_.push_back(*value);
     }
@@ -114,7 +114,7 @@ void Scan::narrow_to_bucket(const Plan& plan, std::span<sqlite3_value*> values) 
 }
 
 void Scan::narrow_to_range(int column, Use use, sqlite3_value* value) {
-  const std::optional<Cell> bound = comparable(value, ColumnTraits::Type::integer);
+  const std::optional<Cell> bound = comparable(value, false);
   std::int64_t low = 0;
   std::int64_t high = 0;
   if (const auto* integer = bound ? std::get_if<std::int64_t>(&*bound) : nullptr) {

@@ -1,55 +1,41 @@
 #include "trace/sql/sql_table.hpp"
 
-#include <algorithm>
-
-#include "trace/analysis/selections.hpp"
+#include <utility>
 
 namespace zonetrace::trace {
-namespace {
 
-bool holds_text(const Table& table, std::size_t column) {
-  std::string scratch;
-  Cell first;
-  for (std::size_t row = 0; row < table.row_count() && std::holds_alternative<std::monostate>(first); ++row)
-    first = table.cell(row, column, scratch);
-  return std::holds_alternative<std::string_view>(first);
+SqlTable::SqlTable(const TableSchema& schema, std::shared_ptr<const Model> model, Filter filter)
+    : schema_(schema),
+      columns_(schema.result_columns()),
+      model_(std::move(model)),
+      filter_(std::move(filter)),
+      analysis_(find_analysis(schema.name())) {
+  for (const Column& column : columns_) meanings_.push_back(&schema.find(column.name)->meaning);
 }
 
-}  // namespace
-
-SqlTable::SqlTable(const TableKind& kind, const std::shared_ptr<const Model>& model, const Filter& filter)
-    : name_(kind.name), whole_(kind.view(model)), model_(model), filter_(filter), make_rows_([this, &kind] {
-        return filtered_table(model_, kind, filter_);
-      }) {}
-
-SqlTable::SqlTable(const Analysis& analysis, const std::shared_ptr<const Model>& model, const Filter& filter)
-    : name_(analysis.name),
-      model_(model),
-      filter_(filter),
-      make_rows_([this, &analysis] { return analysis.run(model_, filter_); }),
-      by_slice_(analysis.for_subjects != nullptr ? &analysis : nullptr) {}
-
-void SqlTable::find_columns() {
-  if (has_columns()) return;
-  if (is_by_slice()) explain_slice_ = by_slice_->slice_by_slice(model_, filter_);
-  whole_.table = is_by_slice() ? explain_slice_(none) : rows();
-  for (std::size_t column = 0; column < columns().size(); ++column) {
-    const std::string& name = columns()[column].name;
-    const bool is_text = is_by_slice() ? std::ranges::count(by_slice_->text_columns, name) != 0
-                                       : holds_text(whole_.table, column);
-    whole_.traits.push_back({.type = is_text ? ColumnTraits::Type::text : ColumnTraits::Type::number,
-                             .distinct = name.ends_with("id") ? expected_rows() / 4 : 10});
-  }
+const Meaning& SqlTable::meaning(int column) const {
+  return column == rowid_column ? as::key : *meanings_[static_cast<std::size_t>(column)];
 }
 
-ColumnTraits SqlTable::traits(int column) const {
-  if (column != rowid_column) return whole_.traits[static_cast<std::size_t>(column)];
-  return {.ascending = !is_by_slice(), .distinct = static_cast<double>(whole_.table.row_count())};
+bool SqlTable::ascends(int column) const { return meaning(column).ascends && !is_by_slice(); }
+
+double SqlTable::distinct_values(int column) {
+  const Meaning& kind = meaning(column);
+  const double rows = expected_rows();
+  if (kind.ascends) return kind.unit == Unit::none ? rows : rows / 2;
+  if (kind.unit != Unit::none || kind.is_free_text() || kind.type == ColumnType::number) return rows / 10;
+  if (kind.refers_to == "thread" || kind.most == as::tid.most)
+    return static_cast<double>(model_->threads.size());
+  if (kind.refers_to == "process") return static_cast<double>(model_->processes.size());
+  if (kind.most == as::cpu.most) return static_cast<double>(model_->cpus.size());
+  if (kind.is_pooled()) return 100;
+  if (!kind.refers_to.empty() || kind.role == Role::parent) return rows / 3;
+  return 4;
 }
 
 const Table& SqlTable::rows() {
   was_read_ = true;
-  if (!rows_) rows_ = make_rows_();
+  if (!rows_) rows_ = table_of(model_, schema_, filter_);
   return *rows_;
 }
 
@@ -64,12 +50,13 @@ const HashIndex& SqlTable::index(const std::vector<std::size_t>& columns) {
 }
 
 Table SqlTable::rows_of_slice(std::int64_t slice) {
+  if (!explain_slice_) explain_slice_ = analysis_->slice_by_slice(model_, filter_);
   return explain_slice_(slice >= 0 && slice < none ? static_cast<RowId>(slice) : none);
 }
 
 std::optional<std::vector<std::string>> SqlTable::take_notes() {
   if (!std::exchange(was_read_, false)) return std::nullopt;
-  return (rows_ ? *rows_ : whole_.table).notes();
+  return rows_ ? rows_->notes() : rows_of_slice(-1).notes();
 }
 
 }  // namespace zonetrace::trace

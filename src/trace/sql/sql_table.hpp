@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "trace/analysis/analyses.hpp"
-#include "trace/analysis/tables.hpp"
 #include "trace/sql/hash_index.hpp"
 
 namespace zonetrace::trace {
@@ -19,24 +18,25 @@ class SqlTable {
   static constexpr int slice_column = 0;
   static constexpr double rows_of_a_slice = 3;
 
-  SqlTable(const TableKind& kind, const std::shared_ptr<const Model>& model, const Filter& filter);
-  /// Has no columns until find_columns().
-  SqlTable(const Analysis& analysis, const std::shared_ptr<const Model>& model, const Filter& filter);
+  SqlTable(const TableSchema& schema, std::shared_ptr<const Model> model, Filter filter);
 
-  const std::string& name() const { return name_; }
-  bool has_columns() const { return !columns().empty(); }
-  /// Runs the analysis, unless it is_by_slice().
-  void find_columns();
-  const std::vector<Column>& columns() const { return whole_.table.columns(); }
-  /// Of the column with this number in SQLite.
-  ColumnTraits traits(int column) const;
+  const TableSchema& schema() const { return schema_; }
+  std::string name() const { return std::string(schema_.name()); }
+  const std::vector<Column>& columns() const { return columns_; }
+
+  // These take a column's number in SQLite.
+  /// Never NULL and never smaller than in the row before.
+  bool ascends(int column) const;
+  bool holds_text(int column) const { return meaning(column).type == ColumnType::text; }
+  /// A guess at how many different values it has.
+  double distinct_values(int column);
 
   const Table& rows();
   double expected_rows();
   const HashIndex& index(const std::vector<std::size_t>& columns);
 
   /// The rows of one slice can be had without the others.
-  bool is_by_slice() const { return by_slice_ != nullptr; }
+  bool is_by_slice() const { return analysis_ != nullptr && analysis_->for_subjects != nullptr; }
   /// Has no rows if there is no such slice.
   Table rows_of_slice(std::int64_t slice);
 
@@ -44,13 +44,15 @@ class SqlTable {
   std::optional<std::vector<std::string>> take_notes();
 
  private:
-  std::string name_;
-  TableView whole_;
+  const Meaning& meaning(int column) const;
+
+  const TableSchema& schema_;
+  std::vector<Column> columns_;
+  std::vector<const Meaning*> meanings_;
   std::shared_ptr<const Model> model_;
   Filter filter_;
-  std::function<Table()> make_rows_;
   std::optional<Table> rows_;
-  const Analysis* by_slice_ = nullptr;
+  const Analysis* analysis_;
   std::function<Table(RowId)> explain_slice_;
   bool was_read_ = false;
   std::map<std::vector<std::size_t>, HashIndex> indexes_;

@@ -16,25 +16,31 @@ struct Cursor : sqlite3_vtab_cursor {
 
 Scan& scan_of(sqlite3_vtab_cursor* cursor) { return static_cast<Cursor*>(cursor)->scan; }
 
-std::string_view declared_type(const Column& column, const ColumnTraits& traits) {
-  using Type = ColumnTraits::Type;
-  if (column.unit == Unit::timestamp) return "TIMESTAMP INTEGER";
-  if (column.unit == Unit::duration) return "DURATION INTEGER";
-  return traits.type == Type::text ? "TEXT" : traits.type == Type::number ? "NUMERIC" : "INTEGER";
-}
+struct DeclaredType {
+  std::string_view words;
+  ColumnType type;
+  Unit unit = Unit::none;
+};
+
+/// SQLite follows a column's declared type through aliases, views and subqueries, and so its unit too.
+constexpr DeclaredType declared_types[] = {{"TIMESTAMP INTEGER", ColumnType::integer, Unit::timestamp},
+                                           {"DURATION INTEGER", ColumnType::integer, Unit::duration},
+                                           {"INTEGER", ColumnType::integer},
+                                           {"REAL", ColumnType::real},
+                                           {"NUMERIC", ColumnType::number},
+                                           {"TEXT", ColumnType::text}};
 
 int connect_table(sqlite3* connection, void* source, int, const char* const*, sqlite3_vtab** out, char**) {
   auto* table = static_cast<SqlTable*>(source);
   int declared = SQLITE_OK;
   const int status = sqlite_status_of([&] {
-    table->find_columns();
     std::string schema = "CREATE TABLE x(";
     for (std::size_t i = 0; i < table->columns().size(); ++i) {
       schema.append(table->columns()[i].name)
           .append(" ")
-          .append(declared_type(table->columns()[i], table->traits(static_cast<int>(i))));
+          .append(declared_type(table->columns()[i].type, table->columns()[i].unit));
       // Only then does min(ts) stop at its first row.
-      if (table->traits(static_cast<int>(i)).ascending) schema += " NOT NULL";
+      if (table->ascends(static_cast<int>(i))) schema += " NOT NULL";
       schema += i + 1 < table->columns().size() ? ',' : ')';
     }
     declared = sqlite3_declare_vtab(connection, schema.c_str());
@@ -48,16 +54,20 @@ int disconnect_table(sqlite3_vtab* table) {
   return SQLITE_OK;
 }
 
+/// An analysis may refuse.
+template <class Body>
+int status_for(sqlite3_vtab* table, Body body) try {
+  return sqlite_status_of(body);
+} catch (const Failure& refusal) {
+  table->zErrMsg = sqlite3_mprintf("%s", refusal.what());
+  return SQLITE_ERROR;
+}
+
 int start_scan(sqlite3_vtab_cursor* cursor, int number, const char* steps, int count,
                sqlite3_value** values) {
-  try {
-    return sqlite_status_of([&] {
-      scan_of(cursor).start({number, steps}, {values, static_cast<std::size_t>(count)});
-    });
-  } catch (const Failure& refusal) {
-    cursor->pVtab->zErrMsg = sqlite3_mprintf("%s", refusal.what());
-    return SQLITE_ERROR;
-  }
+  return status_for(cursor->pVtab, [&] {
+    scan_of(cursor).start({number, steps}, {values, static_cast<std::size_t>(count)});
+  });
 }
 
 sqlite3_module make_module() {
@@ -69,7 +79,7 @@ sqlite3_module make_module() {
   module.xConnect = connect_table;
   module.xDisconnect = module.xDestroy = disconnect_table;
   module.xBestIndex = [](sqlite3_vtab* table, sqlite3_index_info* info) {
-    return sqlite_status_of([&] { make_plan(*static_cast<VirtualTable*>(table)->table, info); });
+    return status_for(table, [&] { make_plan(*static_cast<VirtualTable*>(table)->table, info); });
   };
   module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** out) {
     return sqlite_status_of([&] { *out = new Cursor{{}, Scan(*static_cast<VirtualTable*>(table)->table)}; });
@@ -104,7 +114,8 @@ int create_virtual_table(sqlite3* connection, SqlTable& table) {
     module.xCreate = nullptr;
     return module;
   }();
-  if (!table.has_columns())
+  // A user's own table of the same name then comes first, so a new table breaks no script.
+  if (table.schema().holds_records() || find_analysis(table.name()) != nullptr)
     return sqlite3_create_module(connection, table.name().c_str(), &on_demand, &table);
 
   const std::string module_name = "zonetrace_" + table.name();
@@ -114,11 +125,19 @@ int create_virtual_table(sqlite3* connection, SqlTable& table) {
   return sqlite3_exec(connection, create.c_str(), nullptr, nullptr, nullptr);
 }
 
-Unit unit_of_declared_type(const char* type) {
-  const std::string_view declared = type != nullptr ? type : "";
-  return declared == "TIMESTAMP INTEGER"  ? Unit::timestamp
-         : declared == "DURATION INTEGER" ? Unit::duration
-                                          : Unit::none;
+std::string_view declared_type(ColumnType type, Unit unit) {
+  const auto* found = std::ranges::find_if(declared_types, [&](const DeclaredType& declared) {
+    return declared.type == type && (declared.unit == unit || declared.unit == Unit::none);
+  });
+  return found == std::end(declared_types) ? "" : found->words;
+}
+
+Column result_column(sqlite3_stmt* statement, int index) {
+  const char* name = sqlite3_column_name(statement, index);
+  if (name == nullptr) throw std::bad_alloc();
+  const char* words = sqlite3_column_decltype(statement, index);
+  const auto* found = std::ranges::find(declared_types, words != nullptr ? words : "", &DeclaredType::words);
+  return found == std::end(declared_types) ? Column{name} : Column{name, found->unit, found->type};
 }
 
 }  // namespace zonetrace::trace

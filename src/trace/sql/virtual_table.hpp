@@ -10,7 +10,9 @@ namespace zonetrace::trace {
 /// Makes `table`, which must outlive the connection, known to it. Gives SQLite's status.
 int create_virtual_table(sqlite3* connection, SqlTable& table);
 
-/// The unit that a result column inherits from the table column that it is.
-Unit unit_of_declared_type(const char* type);
+/// As it stands in `create table`.
+std::string_view declared_type(ColumnType type, Unit unit = Unit::none);
+/// With the type and unit of the table's column that it shows, if it shows one.
+Column result_column(sqlite3_stmt* statement, int index);
 
 }  // namespace zonetrace::trace

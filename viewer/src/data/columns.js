@@ -55,15 +55,20 @@ class Varints {
 }
 
 /**
- * @template {Float64Array | Int32Array} Values
- * @param {string} name
- * @param {new (length: number) => Values} Kind
+ * A column of numbers, as the page describes it. Whole numbers that fit 32 bits index arrays much faster as such.
+ * @param {HTMLElement} element
  */
-export async function numbers(name, Kind) {
-  const element = elementOf(name);
-  const values = new Kind(Number(element.dataset.rows));
-  readNumbers(new Varints(await unpack(element)), element.dataset.coding === "delta" ? 1 : 0, values);
+async function numbersOf(element) {
+  const { rows, coding, holds = "" } = element.dataset;
+  const values = new (/^(id|enum|parent|small)\b/.test(holds) ? Int32Array : Float64Array)(Number(rows));
+  readNumbers(new Varints(await unpack(element)), coding === "delta" ? 1 : 0, values);
+  if (holds === "parent") values.forEach((steps, row) => (values[row] = steps === 0 ? -1 : row - steps));
   return values;
+}
+
+/** @param {string} name */
+export function numbers(name) {
+  return numbersOf(elementOf(name));
 }
 
 /**
@@ -91,22 +96,20 @@ export async function words(name) {
   };
 }
 
+/** @typedef {Record<"ts" | "dur" | "cpu_dur" | "child_dur", Float64Array> & Record<string, Int32Array>} Columns */
+
 /**
- * Some columns of one table. Whole numbers that fit 32 bits index arrays much faster as such.
- * @template {string} Wide
- * @template {string} Narrow
+ * Every column of numbers that the page has for a table.
  * @param {string} table
- * @param {Wide[]} wide
- * @param {Narrow[]} narrow
- * @returns {Promise<Record<Wide, Float64Array> & Record<Narrow, Int32Array>>}
+ * @returns {Promise<Columns>}
  */
-export async function columns(table, wide, narrow) {
-  return Object.fromEntries(
-    await Promise.all([
-      ...wide.map(async (name) => [name, await numbers(`${table}.${name}`, Float64Array)]),
-      ...narrow.map(async (name) => [name, await numbers(`${table}.${name}`, Int32Array)]),
-    ]),
+export async function columns(table) {
+  const found = [...document.scripts].filter(
+    ({ dataset }) => dataset.column?.startsWith(`${table}.`) && /plain|delta/.test(dataset.coding ?? ""),
   );
+  if (found.length === 0) throw new Error(`its table ${table} is missing`);
+  const named = found.map(async (element) => [element.dataset.column?.split(".")[1], await numbersOf(element)]);
+  return Object.fromEntries(await Promise.all(named));
 }
 
 /**

@@ -22,7 +22,7 @@ export const causeNames = {
  */
 /** @typedef {{shares: Share[], chain: Step[]}} Explanation */
 
-/** @param {Int32Array} counts */
+/** @param {ArrayLike<number>} counts */
 function starts(counts) {
   const sums = new Int32Array(counts.length + 1);
   for (let i = 0; i < counts.length; i++) sums[i + 1] = sums[i] + counts[i];
@@ -36,9 +36,9 @@ function starts(counts) {
 export async function loadExplanations() {
   const [phrase, subject, share, step] = await Promise.all([
     texts("phrase.text"),
-    columns("subject", [], ["shares", "steps"]),
-    columns("share", ["dur"], ["cause", "detail", "other"]),
-    columns("step", ["dur", "from", "length"], ["utid", "cause", "detail", "link", "unsure"]),
+    columns("subject"),
+    columns("share"),
+    columns("step"),
   ]);
   const firstShare = starts(subject.shares);
   const firstStep = starts(subject.steps);

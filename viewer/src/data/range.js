@@ -81,9 +81,9 @@ export function foldSlices(trace, { from, to }, wanted) {
   /** The nearest finished slice around each one, whose own time its time is taken from. */
   const enclosing = new Int32Array(pathOf.length);
   for (let id = 0; id < pathOf.length; id++) {
-    const utid = sliceTrack.utid[slice.track[id]];
-    if (slice.end[id] <= from || sliceTrack.kind[slice.track[id]] !== SliceKind.thread || !wanted(utid)) continue;
-    const parent = slice.parent[id];
+    const utid = sliceTrack.utid[slice.track_id[id]];
+    if (slice.end[id] <= from || sliceTrack.kind[slice.track_id[id]] !== SliceKind.thread || !wanted(utid)) continue;
+    const parent = slice.parent_id[id];
     const nested = parent >= 0 && pathOf[parent] >= 0;
     const path = paths.child(nested ? pathOf[parent] : paths.child(-1, trace.threadName(utid)), trace.baseNameOf(id));
     pathOf[id] = path;
@@ -110,7 +110,7 @@ export function foldSamples(trace, { from, to }, wanted) {
   for (let id = firstAbove(sample.ts, from - 0.5); sample.ts[id] < to; id++) {
     const utid = sample.utid[id];
     if (!wanted(utid)) continue;
-    const key = sample.stack[id] * trace.thread.tid.length + utid;
+    const key = sample.stack_id[id] * trace.thread.tid.length + utid;
     const path =
       known.get(key) ??
       stackOf(trace, id).reduceRight(
@@ -130,6 +130,6 @@ export function foldSamples(trace, { from, to }, wanted) {
  */
 export function stackOf({ sample, stack, text }, id) {
   const names = [];
-  for (let at = sample.stack[id]; at >= 0; at = stack.caller[at]) names.push(text(stack.function[at]));
+  for (let at = sample.stack_id[id]; at >= 0; at = stack.parent_id[at]) names.push(text(stack.function[at]));
   return names;
 }

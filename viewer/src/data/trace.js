@@ -1,6 +1,6 @@
 import { columns, numbers, rowsOf, texts, words } from "./columns.js";
 import { lazy, rowsByKey } from "./ordered.js";
-/** @import { Table } from "./columns.js" */
+/** @import { Columns, Table } from "./columns.js" */
 
 // The numbers that the page's format gives to these things. An id of -1 is none.
 export const Ending = { known: 0, open: 1, lost: 2 };
@@ -32,15 +32,14 @@ export const stateNames = [
 
 /**
  * Adds where each row ends. One that never ended reaches to the end of the trace.
- * @template {{ts: Float64Array, dur: Float64Array, ending: Int32Array}} T
- * @param {T} table
+ * @param {Columns} table
  * @param {number} traceEnd
  */
 function withEnds(table, traceEnd) {
   const { ts, dur, ending } = table;
   const end = new Float64Array(ts.length);
   for (let row = 0; row < end.length; row++) end[row] = ending[row] === Ending.open ? traceEnd : ts[row] + dur[row];
-  return { ...table, end };
+  return Object.assign(table, { end });
 }
 
 /**
@@ -58,7 +57,7 @@ function timed(table, sliceEnds) {
  * The place of each process among those who used the CPUs, the busiest at 0. A thread has that of its process, or
  * one of its own if that is unknown.
  * @param {Float64Array} processTimes
- * @param {{cpu_dur: Float64Array, upid: Int32Array, idle: Int32Array}} thread
+ * @param {Columns} thread
  */
 function ranksOf(processTimes, { cpu_dur, upid, idle }) {
   const times = [...processTimes, ...cpu_dur.map((time, utid) => (upid[utid] < 0 && !idle[utid] ? time : -1))];
@@ -75,30 +74,27 @@ export async function loadTrace(answers) {
   const [text, baseOf, process, thread, sched, state, track, slice, counterTrack, counter, value, sample, stack, flow] =
     await Promise.all([
       texts("string.text"),
-      numbers("string.base", Int32Array),
-      columns("process", ["cpu_dur"], ["pid", "name"]),
-      columns("thread", ["cpu_dur"], ["tid", "name", "upid", "idle", "glimpsed"]),
-      columns("sched", ["ts", "dur"], ["ending", "cpu", "utid", "end_state", "priority"]),
-      columns("state", ["ts", "dur"], ["ending", "utid", "state", "detail", "detail_kind"]),
-      columns("lane", [], ["kind", "utid", "upid", "cpu", "track"]),
-      columns("slice", ["ts", "dur", "child_dur"], ["ending", "name", "lane", "parent", "depth"]),
-      columns("counter_track", [], ["name", "upid", "cpu", "real"]),
-      columns("counter", ["ts"], ["track"]),
+      numbers("string.base"),
+      columns("process"),
+      columns("thread"),
+      columns("sched"),
+      columns("thread_state"),
+      columns("slice_track"),
+      columns("slice"),
+      columns("counter_track"),
+      columns("counter"),
       words("counter.value"),
-      columns("sample", ["ts"], ["utid", "stack"]),
-      columns("stack", [], ["caller", "function"]),
-      columns("flow", [], ["from", "to"]),
+      columns("sample"),
+      columns("stack"),
+      columns("flow"),
     ]);
   const values = counter.ts.map((_, row) =>
-    counterTrack.real[counter.track[row]] ? value.real(row) : value.integer(row),
+    counterTrack.real[counter.track_id[row]] ? value.real(row) : value.integer(row),
   );
-  for (const steps of [slice.parent, stack.caller]) {
-    for (let row = 0; row < steps.length; row++) steps[row] = steps[row] === 0 ? -1 : row - steps[row];
-  }
   const dur = Math.max(answers.dur, 1);
   const cpus = rowsOf(answers.tables.cpus);
   const threadCount = thread.tid.length;
-  const slices = withEnds({ ...slice, track: slice.lane }, dur);
+  const slices = withEnds(slice, dur);
 
   return {
     origin: BigInt(answers.origin),
@@ -108,7 +104,7 @@ export async function loadTrace(answers) {
     cpus,
     process,
     thread,
-    sliceTrack: { ...track, name: track.track },
+    sliceTrack: track,
     counterTrack,
     stack,
     flow,
@@ -116,14 +112,14 @@ export async function loadTrace(answers) {
     sched: withEnds(sched, dur),
     state: withEnds(state, dur),
     slice: slices,
-    counter: { ts: counter.ts, end: counter.ts, track: counter.track, value: values },
-    sample: { ...sample, end: sample.ts },
+    counter: Object.assign(counter, { end: counter.ts, value: values }),
+    sample: Object.assign(sample, { end: sample.ts }),
     frame: timed(answers.tables.frames, slices.end),
     startup: timed(answers.tables.startups, slices.end),
 
     schedOfCpu: rowsByKey(sched.cpu, (cpus.at(-1)?.cpu ?? 0) + 1),
-    slicesOfTrack: rowsByKey(slices.track, track.kind.length),
-    valuesOfCounter: rowsByKey(counter.track, counterTrack.name.length),
+    slicesOfTrack: rowsByKey(slices.track_id, track.kind.length),
+    valuesOfCounter: rowsByKey(counter.track_id, counterTrack.name.length),
     statesOfThread: rowsByKey(state.utid, threadCount),
     samplesOfThread: rowsByKey(sample.utid, threadCount),
     /** The sched slices in which a CPU is known to have worked. */

@@ -30,11 +30,7 @@ export class Details {
   element = h("div", { class: "details column", role: "region", "aria-label": "Selection" });
   #explanations = lazy(loadExplanations);
   #sliceDetails = lazy(() =>
-    Promise.all([
-      numbers("slice_detail.slice", Float64Array),
-      numbers("slice_detail.category", Int32Array),
-      texts("slice_detail.args"),
-    ]),
+    Promise.all([numbers("slice_detail.slice_id"), numbers("slice_detail.category"), texts("slice_detail.args")]),
   );
 
   /**
@@ -96,20 +92,22 @@ export class Details {
     const link = (other) =>
       this.#link(
         `slice:${other}`,
-        `${text(slice.name[other])} ${describeThread(this.trace, sliceTrack.utid[slice.track[other]])}`,
+        `${text(slice.name[other])} ${describeThread(this.trace, sliceTrack.utid[slice.track_id[other]])}`,
       );
     /** @type {[string, Child][]} */
     const pairs = [
-      ["Inside", slice.parent[id] >= 0 && this.#link(`slice:${slice.parent[id]}`, text(slice.name[slice.parent[id]]))],
+      [
+        "Inside",
+        slice.parent_id[id] >= 0 && this.#link(`slice:${slice.parent_id[id]}`, text(slice.name[slice.parent_id[id]])),
+      ],
     ];
-    flow.from.forEach((from, row) => {
-      if (from === id) pairs.push(["Leads to", link(flow.to[row])]);
-      if (flow.to[row] === id) pairs.push(["Comes from", link(from)]);
+    flow.from_slice_id.forEach((from, row) => {
+      if (from === id) pairs.push(["Leads to", link(flow.to_slice_id[row])]);
+      if (flow.to_slice_id[row] === id) pairs.push(["Comes from", link(from)]);
     });
     const [slices, categories, args] = await this.#sliceDetails();
-    const row = firstAbove(slices, id) - 1;
-    if (slices[row] === id)
-      pairs.push(["Category", text(categories[row])], ["Arguments", args(row) && h("code", {}, args(row))]);
+    const row = slices.indexOf(id);
+    if (row >= 0) pairs.push(["Category", text(categories[row])], ["Arguments", args(row) && h("code", {}, args(row))]);
     return pairs;
   }
 
@@ -122,8 +120,8 @@ export class Details {
     const { state, statesOfThread } = this.trace;
     const own = statesOfThread(state.utid[id]);
     const at = own.indexOf(id);
-    const waking = [id, own[at + 1]].find((row) => state.state[row] === State.runnable && state.detail[row] >= 0);
-    const wakers = waking === undefined ? undefined : statesOfThread(state.detail[waking]);
+    const waking = [id, own[at + 1]].find((row) => state.waker_utid[row] >= 0);
+    const wakers = waking === undefined ? undefined : statesOfThread(state.waker_utid[waking]);
     const waker = wakers?.findLast(
       (row) => state.ts[row] <= state.ts[waking ?? id] && state.state[row] === State.running,
     );
@@ -149,7 +147,8 @@ export class Details {
     const { trace } = this;
     const table = trace[kind];
     /** @type {number | undefined} */
-    const subject = kind === "slice" ? id : "rows" in table ? table.rows[id].slice_id : undefined;
+    const subject =
+      kind === "slice" ? id : kind === "frame" || kind === "startup" ? trace[kind].rows[id].slice_id : undefined;
     const part =
       kind !== "slice" &&
       subject !== undefined &&

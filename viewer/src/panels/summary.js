@@ -104,7 +104,7 @@ export function summaryPanel(trace, go) {
   const lengthOf = (/** @type {number} */ id) => trace.slice.end[id] - trace.slice.ts[id];
   const longestFirst = rowsOf(tables.slowest).sort((a, b) => lengthOf(b.slice_id) - lengthOf(a.slice_id));
   const slowest = longestFirst.map(({ slice_id: id, cause }) => {
-    const owner = describeThread(trace, trace.sliceTrack.utid[trace.slice.track[id]]);
+    const owner = describeThread(trace, trace.sliceTrack.utid[trace.slice.track_id[id]]);
     const mostly = cause && cause !== "unknown" && h("span", {}, causeLabel(cause), owner && ` · ${owner}`);
     return card(`slice:${id}`, go, duration(lengthOf(id)), trace.text(trace.slice.name[id]), mostly || owner);
   });

@@ -29,7 +29,7 @@ function roleOfState({ state }, id) {
   const value = state.state[id];
   if (value === State.running) return "running";
   if (value === State.runnable || value === State.preempted) return "waiting_for_cpu";
-  if (value === State.blocked) return state.detail_kind[id] === ioWait ? "io" : "blocked";
+  if (value === State.blocked) return state.io[id] === ioWait ? "io" : "blocked";
   return "asleep";
 }
 
@@ -42,8 +42,8 @@ export function lengthOf(trace, { kind, id }) {
   if (kind === "counter" || kind === "sample") return "";
   const length = duration(table.end[id] - table.ts[id]);
   const unknown = "unknown length: the trace holds only a part of it";
-  if ("rows" in table) {
-    const { dur, least_dur } = table.rows[id];
+  if (kind === "frame" || kind === "startup") {
+    const { dur, least_dur } = trace[kind].rows[id];
     return dur !== undefined ? length : least_dur > 0 ? `at least ${length}` : unknown;
   }
   const ending = "ending" in table ? table.ending[id] : Ending.known;
@@ -85,10 +85,10 @@ export function presentersOf(trace, search) {
   const wakerOf = (id) =>
     [
       "",
-      describeThread(trace, state.detail[id]),
+      describeThread(trace, state.waker_utid[id]),
       "an interrupt",
-      `${describeThread(trace, state.detail[id])}, or an interrupt on it`,
-    ][state.detail_kind[id]];
+      `${describeThread(trace, state.waker_utid[id])}, or an interrupt on it`,
+    ][state.waker_kind[id]];
 
   return {
     slice: {
@@ -103,9 +103,9 @@ export function presentersOf(trace, search) {
             ? duration(slice.dur[id] - slice.child_dur[id])
             : "",
         ],
-        ["Thread", describeThread(trace, sliceTrack.utid[slice.track[id]])],
-        ["Process", describeProcess(trace, trace.processOfTrack(slice.track[id]))],
-        ["CPU", sliceTrack.cpu[slice.track[id]] < 0 ? "" : String(sliceTrack.cpu[slice.track[id]])],
+        ["Thread", describeThread(trace, sliceTrack.utid[slice.track_id[id]])],
+        ["Process", describeProcess(trace, trace.processOfTrack(slice.track_id[id]))],
+        ["CPU", sliceTrack.cpu[slice.track_id[id]] < 0 ? "" : String(sliceTrack.cpu[slice.track_id[id]])],
       ],
     },
     sched: {
@@ -124,22 +124,22 @@ export function presentersOf(trace, search) {
       title: (id) => (roleOfState(trace, id) === "io" ? causeNames.io : stateNames[state.state[id]]),
       facts: (id) => [
         ...owners(state.utid[id]),
-        ["CPU", state.state[id] === State.running ? String(state.detail[id]) : ""],
+        ["CPU", state.cpu[id] < 0 ? "" : String(state.cpu[id])],
         ["Woken by", state.state[id] === State.runnable ? wakerOf(id) : ""],
-        ["At", state.state[id] === State.blocked || state.state[id] === State.idle ? text(state.detail[id]) : ""],
+        ["At", text(state.blocked_function[id])],
       ],
     },
     counter: {
       pixel: () => theme.pixel.chart,
-      title: (id) => text(counterTrack.name[counter.track[id]]),
+      title: (id) => text(counterTrack.name[counter.track_id[id]]),
       facts: (id) => [
         [
           "Value",
-          text(counterTrack.name[counter.track[id]]) === "cpufreq"
+          text(counterTrack.name[counter.track_id[id]]) === "cpufreq"
             ? frequency(counter.value[id])
             : exact(counter.value[id]),
         ],
-        ["Process", describeProcess(trace, counterTrack.upid[counter.track[id]])],
+        ["Process", describeProcess(trace, counterTrack.upid[counter.track_id[id]])],
       ],
     },
     sample: {

@@ -52,11 +52,11 @@ function sliceRow({ slice }, ids, height) {
  */
 export function sliceRows(trace, ids, height = sliceHeight) {
   const { slice, sliceTrack } = trace;
-  if (ids.length > 0 && sliceTrack.kind[slice.track[ids[0]]] === SliceKind.instant) {
+  if (ids.length > 0 && sliceTrack.kind[slice.track_id[ids[0]]] === SliceKind.instant) {
     return [{ ...sliceRow(trace, [...ids], 11), points: true }];
   }
   const bands = stacked(
-    ids.filter((id) => slice.parent[id] < 0),
+    ids.filter((id) => slice.parent_id[id] < 0),
     slice,
   );
   /** @type {Map<number, number>} */
@@ -65,7 +65,7 @@ export function sliceRows(trace, ids, height = sliceHeight) {
   /** @type {number[][][]} */
   const levels = bands.map(() => []);
   for (const id of ids) {
-    const band = bandOf.get(id) ?? bandOf.get(slice.parent[id]) ?? 0;
+    const band = bandOf.get(id) ?? bandOf.get(slice.parent_id[id]) ?? 0;
     if (band > 0) bandOf.set(id, band);
     (levels[band][slice.depth[id]] ??= []).push(id);
   }

@@ -47,7 +47,9 @@ export class Ruler {
           { ts: sample.ts, end: sample.ts.map((ts) => ts + trace.dur / 200) },
           1,
         );
-      const ids = slice.track.map((_, id) => id).filter((id) => sliceTrack.kind[slice.track[id]] !== SliceKind.instant);
+      const ids = slice.track_id
+        .map((_, id) => id)
+        .filter((id) => sliceTrack.kind[slice.track_id[id]] !== SliceKind.instant);
       return Series.ofOverlap(ids, slice, 1);
     });
   }

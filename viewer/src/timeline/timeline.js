@@ -168,7 +168,7 @@ export class Timeline {
    */
   #holds(row, { kind, id }) {
     if (row.kind !== kind) return false;
-    if ("series" in row) return this.trace.counter.track[row.ids[0]] === this.trace.counter.track[id];
+    if ("series" in row) return this.trace.counter.track_id[row.ids[0]] === this.trace.counter.track_id[id];
     return row.layers().some((spans) => spans.has(id, this.trace[kind].ts[id]));
   }
 

@@ -68,12 +68,12 @@ export function tracksOf(trace) {
 
   /** @param {number} id An async slice goes on its named track, or else with others of its outermost slice's name. */
   const asyncName = (id) => {
-    while (slice.parent[id] >= 0) id = slice.parent[id];
-    return text(sliceTrack.name[slice.track[id]]) || trace.baseNameOf(id);
+    while (slice.parent_id[id] >= 0) id = slice.parent_id[id];
+    return text(sliceTrack.name[slice.track_id[id]]) || trace.baseNameOf(id);
   };
   /** @param {number} id */
   const asyncKey = (id) =>
-    `async:${sliceTrack.upid[slice.track[id]]}:${sliceTrack.kind[slice.track[id]]}:${asyncName(id)}`;
+    `async:${sliceTrack.upid[slice.track_id[id]]}:${sliceTrack.kind[slice.track_id[id]]}:${asyncName(id)}`;
 
   /** @type {(utid: number) => Track} */
   const threadTrack = (utid) => ({
@@ -212,11 +212,11 @@ export function tracksOf(trace) {
     if (kind === "sched") return `cpu:${sched.cpu[id]}`;
     if (kind === "state" || kind === "sample") return `thread:${trace[kind].utid[id]}`;
     if (kind === "counter")
-      return isClock(trace.counter.track[id])
-        ? `cpu:${counterTrack.cpu[trace.counter.track[id]]}`
-        : `counter:${trace.counter.track[id]}`;
+      return isClock(trace.counter.track_id[id])
+        ? `cpu:${counterTrack.cpu[trace.counter.track_id[id]]}`
+        : `counter:${trace.counter.track_id[id]}`;
     if (kind !== "slice") return frameKey(trace, kind, id);
-    const its = slice.track[id];
+    const its = slice.track_id[id];
     return sliceTrack.utid[its] >= 0
       ? `thread:${sliceTrack.utid[its]}`
       : sliceTrack.cpu[its] >= 0

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "trace/analysis/android/jank.hpp"
+#include "trace/analysis/results.hpp"
 #include "trace/analysis/selections.hpp"
-#include "trace/analysis/view_maker.hpp"
 #include "trace/analysis/why/why.hpp"
 #include "trace/model/words.hpp"
 
@@ -241,6 +241,23 @@ bool frame_passes(const Selector& selector, const Frame& frame) {
          selector.span_passes(frame.span.from, Duration::exactly(frame.span.length()));
 }
 
+TableSchema frame_schema() {
+  TableSchema t("frame", "a frame of an Android app, or with `--name` a slice of that name");
+  t.add("id", as::count, "its number");
+  t.add("ts", as::time, "when it began");
+  t.add("dur", as::duration, "how long it took; NULL if it hangs or its end was lost");
+  t.add("pid", as::pid, "its process");
+  t.add("process_name", as::label, "that process's name");
+  t.add("budget", as::duration, "the time that it had");
+  t.add("missed", as::flag, "whether it took longer than that");
+  t.add("cause", as::label, "the cause that took most of its time, as in `why`");
+  t.add("detail", as::text, "the same in words");
+  t.add("slice_id", as::slice, "its longest slice");
+  t.add("jank", as::label, "the compositor's verdict, if the trace has the frame timeline");
+  t.add("least_dur", as::duration, "how long it certainly lasted");
+  return t;
+}
+
 Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std::int64_t> budget) {
   const Model& m = explainer.model();
   Selector by_name(m, {.names = filter.names});
@@ -248,18 +265,7 @@ Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std
   const RefreshPeriod refresh = refresh_period_of(m, frames);
   const Selector selector(m, filter);
 
-  TableBuilder rows({{"id"},
-                     {"ts", Unit::timestamp},
-                     {"dur", Unit::duration},
-                     {"pid"},
-                     {"process_name"},
-                     {"budget", Unit::duration},
-                     {"missed"},
-                     {"cause"},
-                     {"detail"},
-                     {"slice_id"},
-                     {"jank"},
-                     {"least_dur", Unit::duration}});
+  TableBuilder rows(frame_schema().result_columns());
   bool guessed = false;
   for (std::size_t id = 0; id < frames.size(); ++id) {
     const Frame& frame = frames[id];
@@ -291,6 +297,18 @@ Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std
   return table;
 }
 
+TableSchema frame_stats_schema() {
+  TableSchema t("frame_stats", "a process that has frames whose `missed` is known");
+  t.add("process_name", as::label, "its name");
+  t.add("pid", as::pid, "its id");
+  t.add("frames", as::count, "how many such frames");
+  t.add("missed", as::count, "how many were over their budget");
+  for (const char* name : {"p50_dur", "p95_dur", "p99_dur"})
+    t.add(name, as::duration, "that percentile of their times, by nearest rank");
+  t.add("max_dur", as::duration, "the longest");
+  return t;
+}
+
 Table frame_statistics(const Table& frames) {
   struct App {
     Value name;
@@ -306,14 +324,7 @@ Table frame_statistics(const Table& frames) {
     process.durations.push_back(frames.at(row, "least_dur").integer());
     process.missed += frames.at(row, "missed").integer();
   }
-  TableBuilder table({{"process_name"},
-                      {"pid"},
-                      {"frames"},
-                      {"missed"},
-                      {"p50_dur", Unit::duration},
-                      {"p95_dur", Unit::duration},
-                      {"p99_dur", Unit::duration},
-                      {"max_dur", Unit::duration}});
+  TableBuilder table(frame_stats_schema().result_columns());
   for (auto& [pid, process] : processes) {
     std::vector<std::int64_t>& sorted = process.durations;
     std::sort(sorted.begin(), sorted.end());

@@ -7,6 +7,7 @@
 #include "trace/analysis/interval.hpp"
 #include "trace/analysis/selector.hpp"
 #include "trace/analysis/why/explainer.hpp"
+#include "trace/tables/schema.hpp"
 
 namespace zonetrace::trace {
 
@@ -34,6 +35,8 @@ std::vector<Frame> find_android_frames(const Model& model);
 RefreshPeriod refresh_period_of(const Model& model, const std::vector<Frame>& frames);
 bool frame_passes(const Selector& selector, const Frame& frame);
 
+TableSchema frame_schema();
+TableSchema frame_stats_schema();
 /// With names in the filter, the slices of those names are the frames.
 Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std::int64_t> budget);
 /// Counts and percentiles for each process of such a table.

@@ -1,6 +1,6 @@
 #include "trace/analysis/android/startups.hpp"
 
-#include "trace/analysis/view_maker.hpp"
+#include "trace/analysis/results.hpp"
 #include "trace/analysis/why/why.hpp"
 
 namespace zonetrace::trace {
@@ -89,11 +89,11 @@ MainCause cause_in(Explainer& explainer, const Startup& startup, Interval span, 
 
 /// Calls `add_rows(rows, id, startup, phases)` for each start that passes.
 template <class AddRows>
-Table table_of_starts(const Model& m, const Filter& filter, std::vector<Column> columns, AddRows add_rows) {
+Table table_of_starts(const Model& m, const Filter& filter, const TableSchema& schema, AddRows add_rows) {
   const Selector selector(m, filter);
   const std::vector<Startup> startups = find_startups(m);
   const PhaseSlices slices = phase_slices(m);
-  TableBuilder rows(std::move(columns));
+  TableBuilder rows(schema.result_columns());
   for (std::size_t id = 0; id < startups.size(); ++id) {
     if (startup_passes(selector, startups[id]))
       add_rows(rows, id, startups[id], phases_of(m, slices, startups[id]));
@@ -119,19 +119,24 @@ std::vector<std::vector<RowId>> phase_slices_of(const Model& m, const std::vecto
   return all;
 }
 
+TableSchema startup_schema() {
+  TableSchema t("startup", "a start of an Android app");
+  t.add("id", as::count, "its number");
+  t.add("ts", as::time, "when it began");
+  t.add("dur", as::duration, "the time until the app was shown");
+  t.add("package", as::label, "the app");
+  t.add("type", as::label, "`cold`, `warm` or `hot`");
+  t.add("pid", as::pid, "the app's process");
+  t.add("cause", as::label, "the cause that took most of its main thread's time, as in `why`");
+  t.add("detail", as::text, "the same in words");
+  t.add("slice_id", as::slice, "the system's marker of it");
+  return t;
+}
+
 Table startups_table(Explainer& explainer, const Filter& filter) {
   const Model& m = explainer.model();
   return table_of_starts(
-      m, filter,
-      {{"id"},
-       {"ts", Unit::timestamp},
-       {"dur", Unit::duration},
-       {"package"},
-       {"type"},
-       {"pid"},
-       {"cause"},
-       {"detail"},
-       {"slice_id"}},
+      m, filter, startup_schema(),
       [&](TableBuilder& rows, std::size_t id, const Startup& startup, const std::vector<Phase>& phases) {
         const MainCause main = cause_in(explainer, startup, startup.span, none);
         rows.add_row({id, startup.span.from, startup.ended ? Value(startup.span.length()) : Value(),
@@ -140,16 +145,21 @@ Table startups_table(Explainer& explainer, const Filter& filter) {
       });
 }
 
+TableSchema startup_phase_schema() {
+  TableSchema t("startup_phase", "a step of an app's start; they add up to it");
+  t.add("startup_id", as::count, "the start");
+  t.add("name", as::label, "the step, such as `bindApplication` or `first frame`");
+  t.add("ts", as::time, "when it began");
+  t.add("dur", as::duration, "how long it took");
+  t.add("cause", as::label, "the cause that took most of that, as in `why`");
+  t.add("detail", as::text, "the same in words");
+  t.add("slice_id", as::slice, "its marker, if it has one");
+  return t;
+}
+
 Table startup_phases_table(Explainer& explainer, const Filter& filter) {
   return table_of_starts(
-      explainer.model(), filter,
-      {{"startup_id"},
-       {"name"},
-       {"ts", Unit::timestamp},
-       {"dur", Unit::duration},
-       {"cause"},
-       {"detail"},
-       {"slice_id"}},
+      explainer.model(), filter, startup_phase_schema(),
       [&](TableBuilder& rows, std::size_t id, const Startup& startup, const std::vector<Phase>& phases) {
         // Which frame is the first, and what lies between, is known only of a start that is all there.
         for (const Phase& phase :
@@ -157,7 +167,7 @@ Table startup_phases_table(Explainer& explainer, const Filter& filter) {
           const MainCause main = cause_in(explainer, startup, phase.span, phase.slice);
           const bool has_ended = startup.ended || phase.span.to < startup.span.to;
           rows.add_row({id, phase.name, phase.span.from, has_ended ? Value(phase.span.length()) : Value(),
-                        main.cause, main.detail, Value::from(id_or_null(phase.slice))});
+                        main.cause, main.detail, id_or_null(phase.slice)});
         }
       });
 }

@@ -6,6 +6,7 @@
 #include "trace/analysis/interval.hpp"
 #include "trace/analysis/selector.hpp"
 #include "trace/analysis/why/explainer.hpp"
+#include "trace/tables/schema.hpp"
 
 namespace zonetrace::trace {
 
@@ -38,6 +39,8 @@ std::vector<std::vector<RowId>> phase_slices_of(const Model& model, const std::v
 std::vector<Startup> find_startups(const Model& model);
 bool startup_passes(const Selector& selector, const Startup& startup);
 
+TableSchema startup_schema();
+TableSchema startup_phase_schema();
 Table startups_table(Explainer& explainer, const Filter& filter);
 Table startup_phases_table(Explainer& explainer, const Filter& filter);
 

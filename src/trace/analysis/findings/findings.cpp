@@ -1,6 +1,6 @@
 #include "trace/analysis/findings/findings.hpp"
 
-#include "trace/analysis/view_maker.hpp"
+#include "trace/analysis/results.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -26,15 +26,21 @@ Findings ranked_findings(Explainer& explainer, const Filter& filter, std::size_t
   return all;
 }
 
+TableSchema finding_schema() {
+  TableSchema t("finding", "something that looks wrong, costliest first");
+  t.add("kind", as::label, "such as `long_wait` or `missed_frames`");
+  t.add("cost", as::duration, "the time that it took from its victim");
+  t.add("detail", as::text, "the same in words");
+  t.add("command", as::text, "the command that shows more");
+  t.add("ts", as::time, "when it was worst");
+  t.add("pid", as::pid, "the victim's process");
+  t.add("tid", as::tid, "the victim's thread");
+  return t;
+}
+
 Table findings_table(Explainer& explainer, const Filter& filter, std::size_t most_of_a_kind) {
   const Model& m = explainer.model();
-  TableBuilder table({{"kind"},
-                      {"cost", Unit::duration},
-                      {"detail"},
-                      {"command"},
-                      {"ts", Unit::timestamp},
-                      {"pid"},
-                      {"tid"}});
+  TableBuilder table(finding_schema().result_columns());
   for (const auto& [kind, cost, detail, command, worst] :
        ranked_findings(explainer, filter, most_of_a_kind)) {
     table.add_row({kind, cost, detail, command, worst.span.from,

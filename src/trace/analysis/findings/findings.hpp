@@ -5,6 +5,7 @@
 
 #include "trace/analysis/selector.hpp"
 #include "trace/analysis/why/explainer.hpp"
+#include "trace/tables/schema.hpp"
 
 namespace zonetrace::trace {
 
@@ -42,6 +43,7 @@ std::span<const FindingRule> finding_rules();
 /// What looks wrong in a trace, costliest first. A command says FILE for the trace.
 Findings ranked_findings(Explainer& explainer, const Filter& filter, std::size_t most_of_a_kind = 3);
 
+TableSchema finding_schema();
 /// The same as a table.
 Table findings_table(Explainer& explainer, const Filter& filter, std::size_t most_of_a_kind = 3);
 

@@ -3,7 +3,7 @@
 #include <future>
 #include <thread>
 
-#include "trace/analysis/view_maker.hpp"
+#include "trace/analysis/results.hpp"
 #include "trace/analysis/why/why.hpp"
 
 namespace zonetrace::trace {
@@ -93,6 +93,45 @@ CauseRows explain_all(const std::shared_ptr<Explainer>& explainer, const std::ve
   return all;
 }
 
+TableSchema declare_causes(const std::shared_ptr<const CauseRows>& rows) {
+  TableSchema t("why", "a cause of a slice's time; they add up to its `dur`",
+                [rows](const Model&) { return rows->rows.size(); });
+  const auto each = [&](auto get) {
+    return computed([rows, get](const Model&, std::size_t r) { return get(*rows, r); });
+  };
+  using R = const CauseRows&;
+  t.add("slice_id", as::slice, "the slice; NULL for a stretch of a thread",
+        each([](R all, std::size_t r) { return all.subject(r); }));
+  t.add("cause", as::label, "`running`, `waiting_for_cpu`, `sleeping`, `io`, `blocked` or `unknown`",
+        each([](R all, std::size_t r) { return name_of(all.reason(r).cause); }));
+  t.add("detail", as::text, "the same in words",
+        {.cell = [rows](const Model&, std::size_t r, std::string& scratch) {
+          return Cell(rows->explainer(r).detail(rows->share(r), rows->subject(r), scratch));
+        }});
+  t.add("dur", as::duration, "its share of the time",
+        each([](R all, std::size_t r) { return all.share(r).dur; }));
+  t.add("core_class", as::label, "the class of the CPU", computed([rows](const Model& m, std::size_t r) {
+          const std::uint32_t cpu = rows->reason(r).cpu;
+          return cpu == none || !m.cpu(cpu).core_class ? Cell() : Cell(*m.cpu(cpu).core_class);
+        }));
+  t.add_hidden("other_utid", as::thread, each([](R all, std::size_t r) { return all.reason(r).other; }));
+  t.look_up_thread("other_utid", "other_tid", "other_name", "the thread that held the CPU, or the waker");
+  t.add("blocked_function", as::label, "where in the kernel it was blocked",
+        each([](R all, std::size_t r) { return all.reason(r).function; }));
+  t.add("in_slice", as::label, "the base name of the innermost slice that the time fell in",
+        each([](R all, std::size_t r) {
+          const RowId slice = all.share(r).dur == 0 ? all.subject(r) : all.share(r).slice;
+          return slice == none ? Cell() : Cell(all.explainer(r).base_names().of(slice));
+        }));
+  t.add("khz", as::count.with(&Meaning::least, 1), "the CPU's mean frequency",
+        each([](R all, std::size_t r) { return all.share(r).mean_khz; }));
+  t.add_hidden("owner_utid", as::thread, each([](R all, std::size_t r) {
+                 return all.reason(r).link == Link::lock ? all.reason(r).peer : none;
+               }));
+  t.look_up_thread("owner_utid", "owner_tid", "owner_name", "the thread that held the lock");
+  return t;
+}
+
 }  // namespace
 
 void explain_subject(Explainer& explainer, const Subject& subject, std::vector<Share>& out) {
@@ -110,37 +149,12 @@ std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& 
   return {new Explainer(*model), [model](const Explainer* explainer) { delete explainer; }};
 }
 
+TableSchema causes_schema() { return declare_causes(nullptr); }
+
 Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
                    const Subjects& subjects) {
   const auto rows = std::make_shared<const CauseRows>(explain_all(explainer, subjects.list));
-  ViewMaker t(model, rows->rows.size());
-  t.integer("slice_id", t.rows(),
-            [rows](const Model&, std::size_t r) { return id_or_null(rows->subject(r)); });
-  t.text("cause", 4, [rows](const Model&, std::size_t r) { return name_of(rows->reason(r).cause); });
-  t.text("detail", t.rows(), [rows](const Model&, std::size_t r, std::string& scratch) {
-    return rows->explainer(r).detail(rows->share(r), rows->subject(r), scratch);
-  });
-  t.duration("dur", [rows](const Model&, std::size_t r) { return rows->share(r).dur; });
-  t.text("core_class", 3, [rows](const Model& m, std::size_t r) {
-    const std::uint32_t cpu = rows->reason(r).cpu;
-    return cpu == none ? Cell() : word_or_null(m.cpu(cpu).core_class);
-  });
-  t.thread_columns([rows](const Model&, std::size_t r) { return rows->reason(r).other; }, "other_tid",
-                   "other_name");
-  t.text("blocked_function", 20,
-         [rows](const Model& m, std::size_t r) { return text_or_null(m, rows->reason(r).function); });
-  t.text("in_slice", 100, [rows](const Model&, std::size_t r) {
-    const RowId slice = rows->share(r).dur == 0 ? rows->subject(r) : rows->share(r).slice;
-    return slice == none ? Cell() : Cell(rows->explainer(r).base_names().of(slice));
-  });
-  t.integer("khz", 20, [rows](const Model&, std::size_t r) {
-    return rows->share(r).mean_khz == 0 ? Cell() : Cell(std::int64_t{rows->share(r).mean_khz});
-  });
-  const auto owner = [rows](const Model&, std::size_t r) {
-    return rows->reason(r).link == Link::lock ? rows->reason(r).peer : none;
-  };
-  t.thread_columns(owner, "owner_tid", "owner_name");
-  return with_notes(t.finish().table, subjects.notes);
+  return with_notes(declare_causes(rows).view(model), subjects.notes);
 }
 
 Table subjects_table(const Model& m, const Subjects& subjects) {
@@ -153,8 +167,8 @@ Table subjects_table(const Model& m, const Subjects& subjects) {
                       {"tid", {}, integer},
                       {"thread_name", {}, text}});
   for (const auto& [slice, utid, span] : subjects.list) {
-    table.add_row({Value::from(id_or_null(slice)), slice == none ? Value() : m.strings[m.slices.name[slice]],
-                   span.from, span.length(), slice == none || m.slices.dur[slice].is_known(), tid_of(m, utid),
+    table.add_row({id_or_null(slice), slice == none ? Value() : m.strings[m.slices.name[slice]], span.from,
+                   span.length(), slice == none || m.slices.dur[slice].is_known(), tid_of(m, utid),
                    thread_name_of(m, utid)});
   }
   return with_notes(std::move(table).finish(), subjects.notes);

@@ -5,7 +5,7 @@
 #include <map>
 #include <tuple>
 
-#include "trace/analysis/view_maker.hpp"
+#include "trace/analysis/results.hpp"
 #include "trace/analysis/why/why.hpp"
 #include "trace/model/failure.hpp"
 
@@ -87,35 +87,41 @@ std::vector<ChainStep> chain_of(Explainer& explainer, const Subject& subject) {
   return chain;
 }
 
+TableSchema chain_schema() {
+  TableSchema t("why_chain", "a step in the chain of threads that held a slice up");
+  t.add("slice_id", as::slice, "the slice");
+  t.add("step", as::count, "0 for the slice's own thread");
+  t.add("tid", as::tid, "this step's thread");
+  t.add("thread_name", as::label, "its name");
+  t.add("pid", as::pid, "its process");
+  t.add("process_name", as::label, "that process's name");
+  t.add("cause", as::label, "the cause that took most of its time, as in `why`");
+  t.add("detail", as::text, "the same in words");
+  t.add("ts", as::time, "when that first began");
+  t.add("dur", as::duration, "how long it took in all");
+  t.add("link", as::label, "how the next step is reached: `lock`, `binder` or `waker`");
+  t.add("other_tid", as::tid, "the thread that it waited for");
+  t.add("other_name", as::label, "that thread's name");
+  t.add("unsure", as::flag, "whether this step rests on something that the trace does not show");
+  return t;
+}
+
 Table chain_table(Explainer& explainer, const Subjects& subjects) {
   refuse_too_much_overlap(explainer, subjects);
   const Model& m = explainer.model();
-  TableBuilder table({{"slice_id"},
-                      {"step"},
-                      {"tid"},
-                      {"thread_name"},
-                      {"pid"},
-                      {"process_name"},
-                      {"cause"},
-                      {"detail"},
-                      {"ts", Unit::timestamp},
-                      {"dur", Unit::duration},
-                      {"link"},
-                      {"other_tid"},
-                      {"other_name"},
-                      {"unsure"}});
+  static const std::vector<Column> columns = chain_schema().result_columns();
+  TableBuilder table(columns);
   std::string scratch;
   for (const Subject& subject : subjects.list) {
     std::size_t number = 0;
     for (const auto& [utid, spans, dur, largest, unsure] : chain_of(explainer, subject)) {
       const Reason& reason = explainer.reason(largest.reason);
       const Utid other = step_key(reason).second;
-      table.add_row({Value::from(id_or_null(subject.slice)), number++, tid_of(m, utid),
-                     thread_name_of(m, utid), pid_of(m, m.process_of(utid)),
-                     process_name_of(m, m.process_of(utid)), name_of(reason.cause),
-                     explainer.detail(largest, subject.slice, scratch), spans.front().from, dur,
-                     reason.awaited() == none ? Value() : name_of(reason.link), tid_of(m, other),
-                     thread_name_of(m, other), unsure});
+      table.add_row({id_or_null(subject.slice), number++, tid_of(m, utid), thread_name_of(m, utid),
+                     pid_of(m, m.process_of(utid)), process_name_of(m, m.process_of(utid)),
+                     name_of(reason.cause), explainer.detail(largest, subject.slice, scratch),
+                     spans.front().from, dur, reason.awaited() == none ? Value() : name_of(reason.link),
+                     tid_of(m, other), thread_name_of(m, other), unsure});
     }
   }
   return with_notes(std::move(table).finish(), subjects.notes);

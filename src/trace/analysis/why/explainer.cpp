@@ -49,7 +49,7 @@ std::vector<InnermostSlice> innermost_slices(const Model& m, Rows slices) {
 }  // namespace
 
 ExplainerIndex::ExplainerIndex(const Model& m)
-    : model(m), state_reasons(m), slices(slices_by_thread(m)), base_names(m) {
+    : model(m), state_reasons(m), slices(slices_by_thread(m)), base_names(m.base_names()) {
   bool has_locks = false;
   for (StringId name = 0; name < m.strings.size(); ++name) {
     if (const std::uint32_t tid = owner_tid_in(m.strings[name]); tid != 0) {

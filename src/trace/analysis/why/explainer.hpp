@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "trace/analysis/base_names.hpp"
 #include "trace/analysis/why/shares.hpp"
 #include "trace/analysis/why/state_reasons.hpp"
+#include "trace/model/base_names.hpp"
 
 namespace zonetrace::trace {
 
@@ -37,7 +37,7 @@ struct ExplainerIndex {
   const Model& model;
   StateReasons state_reasons;
   RowsByKey slices;
-  BaseNames base_names;
+  const BaseNames& base_names;
   /// By a slice's name.
   FlatMap<StringId> owner_tids;
   std::map<std::pair<std::int32_t, Timestamp>, Utid> threads_by_tid;

@@ -1,6 +1,6 @@
 #include "trace/analysis/why/typical.hpp"
 
-#include "trace/analysis/view_maker.hpp"
+#include "trace/analysis/results.hpp"
 #include "trace/analysis/why/why.hpp"
 
 namespace zonetrace::trace {
@@ -72,16 +72,22 @@ const TypicalInstances::Typical* TypicalInstances::typical_for(RowId slice) {
   return &typical;
 }
 
+TableSchema typical_schema() {
+  TableSchema t("why_typical", "a cause in a slice, against the typical slice of its base name");
+  t.add("slice_id", as::slice, "the slice");
+  t.add("typical_id", as::slice, "the one of median duration");
+  t.add("instances", as::count, "among how many");
+  t.add("in_slice", as::label, "the base name of the innermost slice that the time fell in");
+  t.add("cause", as::label, "as in `why`");
+  t.add("dur", as::duration, "its time in this slice");
+  t.add("typical_dur", as::duration, "its time in the typical one");
+  t.add("extra_dur", as::duration, "the difference");
+  return t;
+}
+
 Table TypicalInstances::compare(const Subjects& subjects) {
-  using enum ColumnType;
-  TableBuilder rows({{"slice_id", {}, integer},
-                     {"typical_id", {}, integer},
-                     {"instances", {}, integer},
-                     {"in_slice", {}, text},
-                     {"cause", {}, text},
-                     {"dur", Unit::duration, integer},
-                     {"typical_dur", Unit::duration, integer},
-                     {"extra_dur", Unit::duration, integer}});
+  static const std::vector<Column> columns = typical_schema().result_columns();
+  TableBuilder rows(columns);
   std::vector<Share> shares;
   for (const Subject& subject : subjects.list) {
     const Typical* typical = typical_for(subject.slice);

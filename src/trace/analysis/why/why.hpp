@@ -4,9 +4,9 @@
 
 #include "trace/analysis/why/explainer.hpp"
 #include "trace/analysis/why/subjects.hpp"
-#include "zonetrace/table.hpp"
+#include "trace/tables/schema.hpp"
 
-// The answers of `why`, each for a list of subjects. docs/why.md has their columns.
+// The answers of `why`, each for a list of subjects.
 namespace zonetrace::trace {
 
 /// An Explainer that keeps its model alive, for tables that make their text on demand.
@@ -15,6 +15,9 @@ std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& 
 /// Appends shares that add up to the subject, largest first.
 void explain_subject(Explainer& explainer, const Subject& subject, std::vector<Share>& out);
 
+TableSchema causes_schema();
+TableSchema chain_schema();
+TableSchema typical_schema();
 Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
                    const Subjects& subjects);
 Table chain_table(Explainer& explainer, const Subjects& subjects);

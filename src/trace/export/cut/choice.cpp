@@ -119,10 +119,16 @@ Choice choose(Selector& selector, bool whole_slices) {
   choice.samples = as_flags(samples, m.samples.ts.size());
   choice.event_kinds.assign(named.begin() + static_cast<std::ptrdiff_t>(m.strings.size()), named.end());
   if (whole_slices) widen_to_slices(m, slices, choice.range);
+  for (const TableSchema& table : model_tables()) {
+    if (!table.holds_records()) continue;
+    if (auto rows = select_rows(table, unheard); !rows.empty())
+      choice.records.emplace_back(&table, std::move(rows));
+  }
   const bool has_counters = choose_counters(selector, named, choice);
   const bool has_cpus = selector.filter().cpus.empty() || !select_cpus(selector).empty();
   if (!meets_trace || !has_cpus ||
-      (slices.empty() && samples.empty() && !has_counters && !any_event_passes(selector, choice)))
+      (slices.empty() && samples.empty() && choice.records.empty() && !has_counters &&
+       !any_event_passes(selector, choice)))
     throw Failure(fmt::format("nothing is left to write: {}", fmt::join(selector.notes(true), "; ")));
   for (const TimelineFrame& frame : m.frame_timeline)
     choice.surfaces.push_back(choice.covers(frame.ts) &&

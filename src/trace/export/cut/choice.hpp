@@ -4,6 +4,7 @@
 
 #include "trace/analysis/interval.hpp"
 #include "trace/analysis/selector.hpp"
+#include "trace/tables/schema.hpp"
 
 namespace zonetrace::trace::exporting {
 
@@ -13,6 +14,7 @@ struct Choice {
   std::vector<bool> slices;
   std::vector<bool> counters;
   std::vector<bool> samples;
+  std::vector<std::pair<const TableSchema*, std::vector<RowId>>> records;
   /// Of the frame timeline.
   std::vector<bool> surfaces;
   /// Slices that get no duration, for beginning before the range or belonging to something that crosses it.

@@ -22,6 +22,7 @@ Replay::Replay(const Model& source, const Choice& choice, const Disguise& disgui
   add_app_slices(events);
   add_app_counters_and_samples(events);
   add_frames(events);
+  for (const auto& [table, rows] : choice.records) add_records(*table, rows, events);
   for (AppEvent& event : events) event.ts = std::max(event.ts, choice.range.from);
   sort_by_time(events);
   builder_.merge_in(std::move(events));
@@ -106,6 +107,35 @@ void Replay::add_frames(std::vector<AppEvent>& events) {
                       app::frame(static_cast<RowId>(model_->frame_timeline.size()))});
     frame.layer = own(frame.layer);
     model_->frame_timeline.push_back(frame);
+  }
+}
+
+void Replay::add_records(const TableSchema& table, const std::vector<RowId>& rows,
+                         std::vector<AppEvent>& events) {
+  for (const RowId row : rows) {
+    AppEvent event;
+    std::vector<Cell> cells;
+    for (const ColumnSchema& column : table.columns()) {
+      if (!column.is_stored()) continue;
+      const Meaning& meaning = column.meaning;
+      const std::int64_t number = column.number(source_, row);
+      const auto id = static_cast<std::uint32_t>(number);
+      if (meaning.role == Role::start) {
+        event.ts = number;
+      } else if (meaning.role == Role::thread || meaning.role == Role::process) {
+        if (id == none) continue;
+        if (meaning.role == Role::thread) event.tid = source_.threads[id].tid;
+        event.pid = pid_or(source_, meaning.role == Role::thread ? source_.process_of(id) : id, no_id);
+      } else {
+        // Other ids, such as a slice's, are not known until the cut is built.
+        cells.push_back(meaning.refers_to.empty()      ? number
+                        : meaning.is_pooled()          ? number_of(own(id))
+                        : meaning.refers_to == "stack" ? number_of(own_stack(id))
+                                                       : Cell());
+      }
+    }
+    event.detail = app::record(*model_, table, cells);
+    events.push_back(event);
   }
 }
 

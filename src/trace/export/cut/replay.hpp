@@ -36,6 +36,7 @@ class Replay {
   void add_app_slices(std::vector<AppEvent>& events);
   void add_app_counters_and_samples(std::vector<AppEvent>& events);
   void add_frames(std::vector<AppEvent>& events);
+  void add_records(const TableSchema& table, const std::vector<RowId>& rows, std::vector<AppEvent>& events);
   void add_app_flows();
 
   const Model& source_;

@@ -2,8 +2,8 @@
 #include "trace/analysis/android/startups.hpp"
 #include "trace/analysis/choose_subjects.hpp"
 #include "trace/analysis/findings/findings.hpp"
+#include "trace/analysis/results.hpp"
 #include "trace/analysis/summary.hpp"
-#include "trace/analysis/view_maker.hpp"
 #include "trace/analysis/why/why.hpp"
 #include "trace/export/view/contents.hpp"
 #include "trace/export/view/json.hpp"
@@ -27,9 +27,8 @@ Table placed_findings(Explainer& explainer, std::vector<Subject>& stretches) {
     const RowId subject =
         worst.utid == none ? none : static_cast<RowId>(explainer.model().slices.ts.size() + stretches.size());
     if (worst.utid != none) stretches.push_back({none, worst.utid, worst.span});
-    table.add_row({kind, cost, detail, command, worst.span.from, worst.span.to,
-                   Value::from(id_or_null(worst.utid)), Value::from(id_or_null(worst.cpu)),
-                   Value::from(id_or_null(worst.frame)), Value::from(id_or_null(subject))});
+    table.add_row({kind, cost, detail, command, worst.span.from, worst.span.to, id_or_null(worst.utid),
+                   id_or_null(worst.cpu), id_or_null(worst.frame), id_or_null(subject)});
   }
   return std::move(table).finish();
 }

@@ -1,157 +1,132 @@
-#include <algorithm>
-#include <numeric>
+#include <fmt/format.h>
 
 #include "trace/export/view/contents.hpp"
-#include "trace/import/page/schema.hpp"
+#include "trace/model/base_names.hpp"
 #include "trace/model/failure.hpp"
-#include "trace/model/names.hpp"
+#include "trace/tables/tables.hpp"
 
 namespace zonetrace::trace::page {
 namespace {
 
-template <class T>
-std::int64_t number_of(T value) {
-  if constexpr (std::is_same_v<T, std::uint32_t>) {
-    if (value == none) return -1;
-  }
-  return static_cast<std::int64_t>(value);
-}
-template <class T>
-std::int64_t number_of(const std::optional<T>& value) {
-  return value ? number_of(*value) : -1;
-}
-
-std::string_view text_of(const std::string& text) { return text; }
-std::string_view text_of(const std::optional<std::string>& text) {
-  return text ? std::string_view(*text) : "";
+/// What the page says of a column, for the viewer and for other programs.
+std::string description_of(const Meaning& meaning) {
+  if (!meaning.refers_to.empty()) return fmt::format("id {}", meaning.refers_to);
+  if (!meaning.words.empty()) return fmt::format("enum {}", fmt::join(meaning.words, ","));
+  if (meaning.role == Role::parent) return "parent";
+  if (meaning.unit != Unit::none) return meaning.unit == Unit::timestamp ? "time" : "duration";
+  if (meaning.type != ColumnType::integer) return meaning.is_free_text() ? "text" : "number";
+  return meaning.most <= INT32_MAX ? "small integer" : "integer";
 }
 
 /// Strings are numbered anew as they are met: their ids depend on a race, and a page must not.
+struct RenumberedPool {
+  explicit RenumberedPool(const StringPool& source) : old(source), new_ids(source.size(), none) {}
+
+  std::int64_t new_id(std::int64_t old_id) {
+    if (old_id == -1) return -1;
+    StringId& id = new_ids[static_cast<std::size_t>(old_id)];
+    return id != none ? id : id = texts.intern(old[static_cast<StringId>(old_id)]);
+  }
+
+  const StringPool& old;
+  std::vector<StringId> new_ids;
+  StringPool texts;
+};
+
 class ModelWriter {
  public:
-  ModelWriter(Page& page, const Model& model)
-      : page_(page), model_(model), new_ids_(model.strings.size(), none) {}
+  ModelWriter(Page& page, const Model& model) : page_(page), model_(model) {}
 
   void write() {
-    const Model& m = model_;
     // The largest column goes first, to be packed while the others are made.
-    write_event_args();
-    page_.add_numbers("span.ts", std::vector{m.first_ts(), m.last_ts()});
-    for_each_column(m, *this);
-    write_event_names();
-    texts("slice_detail.args", m.app_slices.args.size(),
-          [&](std::size_t row) { return m.app_slices.text_of(m.app_slices.args[row]); });
-    numbers("state.detail", m.states.ts.size(), means::number, [&](std::size_t row) {
-      return stored(number_of(m.states.detail[row]), row, meaning_of_detail(m, row));
-    });
-    numbers("slice.async_utid", m.slices.ts.size(), means::number,
-            [&](std::size_t row) { return m.async_threads.find(static_cast<RowId>(row)); });
-    (*this)("stack.caller", m.stacks, &StackFrame::caller, means::earlier_row);
-    (*this)("stack.function", m.stacks, &StackFrame::function, means::string_or_none);
-    (*this)("stack.module", m.stacks, &StackFrame::module, means::string_or_none);
-    write_strings();
-  }
-
-  static bool has(const std::string& /*name*/) { return true; }
-  template <class Column>
-  void operator()(const std::string& name, const Column& array, Meaning meaning) {
-    numbers(name, array.size(), meaning, [&](std::size_t row) { return array[row]; });
-  }
-  void operator()(const std::string& prefix, const ColumnArray<Duration>& array) {
-    durations(prefix, array.size(), [&](std::size_t row) { return array[row]; });
-  }
-  template <class Rows, class Row, class T>
-  void operator()(const std::string& name, const Rows& rows, T Row::*member, Meaning meaning) {
-    numbers(name, rows.size(), meaning,
-            [&](std::size_t row) { return rows[static_cast<RowId>(row)].*member; });
-  }
-  template <class Rows, class Row, class T>
-  void operator()(const std::string& name, const Rows& rows, T Row::*member) {
-    if constexpr (std::is_same_v<T, Duration>) {
-      durations(name, rows.size(), [&](std::size_t row) { return rows[row].*member; });
-    } else {
-      texts(name, rows.size(), [&](std::size_t row) { return text_of(rows[row].*member); });
+    for (const bool is_free_text : {true, false}) {
+      for (const TableSchema& table : model_tables()) {
+        for (const ColumnSchema& column : table.columns()) {
+          if (column.is_stored() && column.meaning.is_free_text() == is_free_text)
+            write_column(table, column);
+        }
+      }
     }
+    if (const auto read = model_.payloads->status(); !read && !model_.events.ts.empty())
+      throw Failure(read.error().message);
+    page_.add_numbers("span.ts", std::vector{model_.first_ts(), model_.last_ts()}, Coding::plain, "integer");
+    write_pool("event_name.text", event_names_.texts);
+    write_base_names();
+    write_pool("string.text", strings_.texts);
   }
 
  private:
-  std::int64_t stored(std::int64_t value, std::size_t row, const Meaning& meaning) {
-    if (meaning.kind == Meaning::time || meaning.kind == Meaning::ordered_time)
-      return wrapping_difference(value, model_.first_ts());
-    if (meaning.kind == Meaning::earlier_row) return value == -1 ? 0 : static_cast<std::int64_t>(row) - value;
-    if (meaning.kind != Meaning::string || value == -1) return value;
-    const auto old_id = static_cast<StringId>(value);
-    if (new_ids_[old_id] == none) new_ids_[old_id] = strings_.intern(model_.strings[old_id]);
-    return new_ids_[old_id];
+  void write_column(const TableSchema& table, const ColumnSchema& column) {
+    const std::string name = fmt::format("{}.{}", table.name(), column.name);
+    const Meaning& meaning = column.meaning;
+    if (meaning.is_free_text()) {
+      std::string scratch;
+      return write_texts(name, table.row_count(model_), [&](std::size_t row) {
+        const Cell cell = column.cell(model_, row, scratch);
+        return cell == Cell() ? "" : std::get<std::string_view>(cell);
+      });
+    }
+    std::vector<std::int64_t> cells(table.row_count(model_));
+    for (std::size_t row = 0; row < cells.size(); ++row) cells[row] = column.number(model_, row);
+    if (meaning.role == Role::length) take_endings(name, cells);
+    encode(meaning, cells);
+    const bool moves_little = meaning.ascends || meaning.role == Role::slice;
+    page_.add_numbers(name, cells,
+                      meaning.type == ColumnType::number ? Coding::fixed
+                      : moves_little                     ? Coding::delta
+                                                         : Coding::plain,
+                      description_of(meaning));
   }
 
-  void add(const std::string& name, std::vector<std::int64_t> cells, const Meaning& meaning) {
-    for (std::size_t row = 0; row < cells.size(); ++row) cells[row] = stored(cells[row], row, meaning);
-    page_.add_numbers(name, cells, meaning.coding);
+  void encode(const Meaning& meaning, std::vector<std::int64_t>& cells) {
+    if (meaning.unit == Unit::timestamp) {
+      for (std::int64_t& ts : cells) ts = wrapping_difference(ts, model_.first_ts());
+    } else if (meaning.role == Role::parent) {
+      for (std::size_t row = 0; row < cells.size(); ++row)
+        cells[row] = cells[row] == -1 ? 0 : number_of(row) - cells[row];
+    } else if (meaning.is_pooled()) {
+      RenumberedPool& pool = meaning.refers_to == string_pool ? strings_ : event_names_;
+      for (std::int64_t& id : cells) id = pool.new_id(id);
+    }
+  }
+
+  /// Apart, the lengths of a trace whose clock ticks in microseconds pack far better.
+  void take_endings(const std::string& name, std::vector<std::int64_t>& cells) {
+    std::vector<std::int64_t> endings(cells.size());
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      const Duration dur = Duration::from_bits(cells[row]);
+      endings[row] = number_of(dur.is_known() ? Ending::known : dur.is_open() ? Ending::open : Ending::lost);
+      cells[row] = dur.is_open() ? 0 : dur.extent();
+    }
+    page_.add_numbers(ending_of(name), endings, Coding::plain, "enum known,open,lost");
   }
 
   template <class Get>
-  void numbers(const std::string& name, std::size_t rows, const Meaning& meaning, Get get) {
-    std::vector<std::int64_t> cells(rows);
-    for (std::size_t row = 0; row < rows; ++row) cells[row] = number_of(get(row));
-    add(name, std::move(cells), meaning);
-  }
-
-  template <class Get>
-  void durations(const std::string& prefix, std::size_t rows, Get get) {
-    numbers(prefix + "ending", rows, means::number, [&](std::size_t row) {
-      return get(row).is_known() ? Ending::known : get(row).is_open() ? Ending::open : Ending::lost;
-    });
-    numbers(prefix + "dur", rows, means::number,
-            [&](std::size_t row) { return get(row).is_open() ? 0 : get(row).extent(); });
-  }
-
-  template <class Get>
-  void texts(const std::string& name, std::size_t rows, Get get) {
+  void write_texts(const std::string& name, std::size_t rows, Get get) {
     std::string bytes;
     for (std::size_t row = 0; row < rows; ++row) append_text(bytes, get(row));
-    page_.add_texts(name, rows, std::move(bytes));
+    page_.add_texts(name, rows, std::move(bytes), "text");
   }
 
-  void write_event_args() {
-    std::string scratch;
-    texts("event.args", model_.events.ts.size(), [&](std::size_t row) {
-      const auto payload = model_.payloads->read(model_.events.payload[row], scratch);
-      if (!payload) throw Failure(model_.payloads->status().error().message);
-      return *payload;
-    });
+  void write_pool(const std::string& name, const StringPool& pool) {
+    write_texts(name, pool.size(), [&](std::size_t row) { return pool[static_cast<StringId>(row)]; });
   }
 
-  void write_event_names() {
-    const StringPool& pool = model_.event_names;
-    std::vector<StringId> sorted(pool.size());
-    std::iota(sorted.begin(), sorted.end(), 0);
-    std::sort(sorted.begin(), sorted.end(), [&](StringId a, StringId b) { return pool[a] < pool[b]; });
-    std::vector<StringId> rank(pool.size());
-    for (StringId i = 0; i < sorted.size(); ++i) rank[sorted[i]] = i;
-    texts("event_name.text", sorted.size(), [&](std::size_t row) { return pool[sorted[row]]; });
-    numbers("event.name", model_.events.ts.size(), means::number,
-            [&](std::size_t row) { return rank[model_.events.kind[row]]; });
-  }
-
-  /// With the base name of each slice name, by which the page colours and groups.
-  void write_strings() {
-    std::vector<std::int64_t> bases(strings_.size(), -1);
-    std::string scratch;
-    for (const StringId name : model_.slices.name) {
-      if (bases[new_ids_[name]] == -1)
-        bases[new_ids_[name]] = strings_.intern(base_name(model_.strings[name], scratch));
+  /// The page colours and groups slices by them.
+  void write_base_names() {
+    std::vector<std::int64_t> bases(strings_.texts.size(), -1);
+    for (RowId slice = 0; slice < model_.slices.ts.size(); ++slice) {
+      std::int64_t& base = bases[strings_.new_ids[model_.slices.name[slice]]];
+      if (base == -1) base = strings_.texts.intern(model_.base_names().of(slice));
     }
-    bases.resize(strings_.size(), -1);
+    bases.resize(strings_.texts.size(), -1);
     page_.add_numbers("string.base", bases);
-    texts("string.text", strings_.size(),
-          [&](std::size_t row) { return strings_[static_cast<StringId>(row)]; });
   }
 
   Page& page_;
   const Model& model_;
-  StringPool strings_;
-  std::vector<StringId> new_ids_;
+  RenumberedPool strings_{model_.strings};
+  RenumberedPool event_names_{model_.event_names};
 };
 
 }  // namespace

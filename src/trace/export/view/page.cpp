@@ -41,11 +41,13 @@ std::string as_html_text(std::string_view words) {
 
 }  // namespace
 
-void Page::add_bytes(const std::string& name, Coding coding, std::size_t rows, std::string bytes) {
+void Page::add_bytes(const std::string& name, Coding coding, std::size_t rows, std::string bytes,
+                     std::string_view holds) {
   constexpr std::size_t worth_a_thread = 1 << 20;
   std::string tag = fmt::format(
-      R"(<script type="text/plain" data-column="{}" data-coding="{}" data-rows="{}" data-bytes="{}">)", name,
-      name_of(coding), rows, bytes.size());
+      R"(<script type="text/plain" data-column="{}"{} data-coding="{}" data-rows="{}" data-bytes="{}">)",
+      name, holds.empty() ? "" : fmt::format(R"( data-holds="{}")", holds),
+      coding_names[static_cast<std::size_t>(coding)], rows, bytes.size());
   const std::launch when =
       bytes.size() < worth_a_thread ? std::launch::deferred : std::launch::async | std::launch::deferred;
   columns_.push_back({std::move(tag), std::async(when, [held = std::move(bytes)]() mutable {
@@ -53,12 +55,13 @@ void Page::add_bytes(const std::string& name, Coding coding, std::size_t rows, s
                       })});
 }
 
-void Page::add_numbers(const std::string& name, std::span<const std::int64_t> numbers, Coding coding) {
-  add_bytes(name, coding, numbers.size(), encode_numbers(numbers, coding));
+void Page::add_numbers(const std::string& name, std::span<const std::int64_t> numbers, Coding coding,
+                       std::string_view holds) {
+  add_bytes(name, coding, numbers.size(), encode_numbers(numbers, coding), holds);
 }
 
-void Page::add_texts(const std::string& name, std::size_t rows, std::string bytes) {
-  add_bytes(name, Coding::text, rows, std::move(bytes));
+void Page::add_texts(const std::string& name, std::size_t rows, std::string bytes, std::string_view holds) {
+  add_bytes(name, Coding::text, rows, std::move(bytes), holds);
 }
 
 void Page::add_json(const std::string& name, std::string_view json) {

@@ -14,10 +14,11 @@ namespace zonetrace::trace::page {
 /// Gathers the columns of a page, and writes them with the viewer around them.
 class Page {
  public:
+  /// `holds` describes a column of the trace; those for the page's own script have none.
   void add_numbers(const std::string& name, std::span<const std::int64_t> numbers,
-                   Coding coding = Coding::plain);
+                   Coding coding = Coding::plain, std::string_view holds = {});
   /// `bytes` come from append_text().
-  void add_texts(const std::string& name, std::size_t rows, std::string bytes);
+  void add_texts(const std::string& name, std::size_t rows, std::string bytes, std::string_view holds = {});
   void add_json(const std::string& name, std::string_view json);
   /// Takes over its columns.
   void add(Page other);
@@ -31,7 +32,8 @@ class Page {
     std::future<std::string> base64;
   };
 
-  void add_bytes(const std::string& name, Coding coding, std::size_t rows, std::string bytes);
+  void add_bytes(const std::string& name, Coding coding, std::size_t rows, std::string bytes,
+                 std::string_view holds);
 
   std::vector<PackedColumn> columns_;
 };

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "trace/import/builder/event.hpp"
+#include "trace/tables/records.hpp"
 
 // What a reader hands to the builder that is no kernel event, and so no row of `event`.
 namespace zonetrace::trace {
@@ -64,12 +65,18 @@ struct Sample {
 /// thread and process its tid and pid stand for. Either may be `none`.
 struct Row {
   RowId row = 0;
-  void (*set_owner)(Model& model, RowId row, Utid utid, Upid upid) = nullptr;
+  void (*set_owner)(Model& model, RowId row, Timestamp ts, Utid utid, Upid upid) = nullptr;
 };
 
 /// A row of Model::frame_timeline.
 inline Row frame(RowId row) {
-  return {row, [](Model& model, RowId at, Utid, Upid upid) { model.frame_timeline[at].upid = upid; }};
+  return {row,
+          [](Model& model, RowId at, Timestamp, Utid, Upid upid) { model.frame_timeline[at].upid = upid; }};
+}
+
+/// A row of a table of records. See stage_row().
+inline Row record(Model& model, const TableSchema& table, const std::vector<Cell>& cells) {
+  return {stage_row(model, table, cells), append_staged_row};
 }
 
 }  // namespace app

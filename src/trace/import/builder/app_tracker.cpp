@@ -128,10 +128,11 @@ void AppTracker::apply(const AppEvent& event, const app::Sample& sample) {
 
 void AppTracker::apply(const AppEvent& event, const app::Row& row) {
   const Utid utid = event.tid == no_id ? none : identity_.app_thread(event.pid, event.tid, event.ts);
-  row.set_owner(model_, row.row, utid, identity_.app_process(event.pid, event.ts));
+  row.set_owner(model_, row.row, event.ts, utid, identity_.app_process(event.pid, event.ts));
 }
 
 void AppTracker::finish() {
+  model_.staged_cells = std::vector<std::int64_t>();
   for (Utid utid = 0; utid < stops_at_next_slice_.size(); ++utid)
     flows_.count_stops_without_slice(stops_at_next_slice_[utid].size());
   flows_.finish();

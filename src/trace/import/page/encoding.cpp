@@ -64,11 +64,6 @@ std::string from_base64(std::string_view text) {
 
 }  // namespace
 
-std::string_view name_of(Coding coding) {
-  static constexpr std::string_view names[] = {"plain", "delta", "fixed", "text"};
-  return names[static_cast<std::size_t>(coding)];
-}
-
 std::string encode_numbers(std::span<const std::int64_t> numbers, Coding coding) {
   std::string bytes;
   if (coding == Coding::fixed) {

@@ -10,10 +10,17 @@
 // viewer/src/data/columns.js reads it too. What decodes throws Failure.
 namespace zonetrace::trace::page {
 
-inline constexpr int format_version = 1;
+inline constexpr int format_version = 2;
 
 enum class Coding { plain, delta, fixed, text };
-std::string_view name_of(Coding coding);
+inline constexpr std::string_view coding_names[] = {"plain", "delta", "fixed", "text"};
+
+/// How a Duration ended; its own column holds the length or its bound.
+enum class Ending : std::uint8_t { known, open, lost };
+/// `sched.dur` has `sched.ending` beside it.
+inline std::string ending_of(std::string_view column) {
+  return std::string(column.substr(0, column.rfind("dur"))) + "ending";
+}
 
 std::string encode_numbers(std::span<const std::int64_t> numbers, Coding coding);
 std::vector<std::int64_t> decode_numbers(std::string_view bytes, Coding coding);

@@ -1,11 +1,12 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <functional>
+#include <algorithm>
 
-#include "trace/import/page/schema.hpp"
-#include "trace/import/page/stored_columns.hpp"
+#include "runtime/text/quantities.hpp"
+#include "trace/import/page/migrations.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
+#include "trace/tables/tables.hpp"
 
 namespace zonetrace::trace::page {
 namespace {
@@ -13,28 +14,13 @@ namespace {
 /// As in text. An open end lies one past the last time, and a Duration keeps two values for itself.
 constexpr Timestamp latest_time = INT64_MAX - 2;
 
-struct HeldPayloads final : Payloads {
-  std::optional<std::string_view> read(PayloadRef payload, std::string& /*scratch*/) const override {
-    return std::string_view(bytes).substr(payload.offset(), payload.size());
-  }
-  Result<void> status() const override { return {}; }
+[[noreturn]] void reject_cell(const std::string& column, std::size_t row, std::int64_t number) {
+  StoredColumns::reject(column, fmt::format("row {} cannot be {}", row, number));
+}
 
-  std::string bytes;
-};
-
-template <class T>
-void assign(T& cell, std::int64_t number) {
-  cell = static_cast<T>(number);
+std::string full_name(const TableSchema& table, const ColumnSchema& column) {
+  return fmt::format("{}.{}", table.name(), column.name);
 }
-template <class T>
-void assign(std::optional<T>& cell, std::int64_t number) {
-  if (number != -1) cell = static_cast<T>(number);
-}
-void assign(std::string& cell, std::string_view text) { cell = text; }
-void assign(std::optional<std::string>& cell, std::string_view text) {
-  if (!text.empty()) cell = text;
-}
-void assign(Duration& cell, Duration dur) { cell = dur; }
 
 /// Fills a model. Each number is checked, because the analyses index with them.
 class ModelReader {
@@ -42,120 +28,101 @@ class ModelReader {
   ModelReader(StoredColumns& stored, Model& model) : stored_(stored), model_(model) {}
 
   void read() {
-    const std::vector<std::int64_t> span = numbers("span.ts", means::amount);
-    if (span.size() != 2 || span[0] > span[1] || span[1] > latest_time)
+    const std::vector<std::int64_t> span = stored_.numbers("span.ts");
+    if (span.size() != 2 || span[0] < 0 || span[0] > span[1] || span[1] > latest_time)
       StoredColumns::reject("span.ts", "it is no span");
     model_.span = {span[0], span[1]};
+    // The strings are written last, so a page that has them is not cut off.
     read_pool("string.text", model_.strings);
     read_pool("event_name.text", model_.event_names);
-    read_stacks();
-    for_each_column(model_, *this);
-    (*this)("event.name", model_.events.kind, means::row_of(model_.event_names.size()));
-
-    const auto payloads = std::make_shared<HeldPayloads>();
-    read_payloads("event.args", payloads->bytes, model_.events.payload);
-    model_.payloads = payloads;
-    read_payloads("slice_detail.args", model_.app_slices.args_text, model_.app_slices.args);
-
-    const std::string detail = "state.detail";
-    for (const std::int64_t number : stored_.numbers(detail, Coding::plain)) {
-      const std::size_t row = model_.states.detail.size();
-      model_.states.detail.push_back(
-          static_cast<std::uint32_t>(checked(detail, number, row, meaning_of_detail(model_, row))));
+    model_.hold_payload("");
+    for (const TableSchema& table : model_tables()) read_table(table);
+    for (const TableSchema& table : model_tables()) {
+      for (const ColumnSchema& column : table.columns()) check_references(table, column);
     }
-    const auto threads = numbers("slice.async_utid", means::or_none(means::row_of(model_.threads.size())));
-    for (RowId slice = 0; slice < threads.size(); ++slice) {
-      if (threads[slice] != -1) model_.async_threads.put(slice, static_cast<Utid>(threads[slice]));
-    }
-    check_order();
-    check_ends("sched.dur", model_.sched);
-    check_ends("state.dur", model_.states);
-    check_ends("slice.dur", model_.slices);
+    check_tracks_and_marks();
+    check_times("event", model_.events);
+    check_times("sched", model_.sched);
+    check_times("thread_state", model_.states);
+    check_times("slice", model_.slices);
+    check_times("counter", model_.counters);
+    check_times("sample", model_.samples);
     check_nesting();
     check_states();
     check_frames();
-  }
-
-  bool has(const std::string& name) const { return stored_.has(name); }
-  template <class Column>
-  void operator()(const std::string& name, Column& array, Meaning meaning) {
-    using T = typename Column::value_type;
-    for (const std::int64_t number : numbers(name, meaning)) array.push_back(static_cast<T>(number));
-  }
-  void operator()(const std::string& prefix, ColumnArray<Duration>& array) {
-    for (const Duration dur : durations(prefix)) array.push_back(dur);
-  }
-  template <class Rows, class Row, class T>
-  void operator()(const std::string& name, Rows& rows, T Row::*member, Meaning meaning) {
-    fill(rows, member, numbers(name, meaning));
-  }
-  template <class Rows, class Row, class T>
-  void operator()(const std::string& name, Rows& rows, T Row::*member) {
-    if constexpr (std::is_same_v<T, Duration>) {
-      fill(rows, member, durations(name));
-    } else {
-      std::string bytes;
-      fill(rows, member, stored_.texts(name, bytes));
-    }
+    const std::vector<std::string> unknown = stored_.left_over();
+    model_.add_diagnostic(
+        {"skipped_columns", std::ssize(unknown), Harm::harmless,
+         fmt::format("{} that only a later zonetrace reads: {}",
+                     text::format_count(std::ssize(unknown), "column"), fmt::join(unknown, ", ")),
+         "Upgrade zonetrace."});
   }
 
  private:
-  template <class Rows, class Row, class T, class Cells>
-  static void fill(Rows& rows, T Row::*member, const Cells& cells) {
-    while (rows.size() < cells.size()) rows.push_back({});
-    for (std::size_t row = 0; row < cells.size(); ++row) assign(rows[row].*member, cells[row]);
-  }
-
-  bool is_cpu(std::int64_t id) {
-    if (is_cpu_.empty()) {
-      is_cpu_.resize(cpu_limit);
-      for (const Cpu& cpu : model_.cpus) is_cpu_[cpu.id] = true;
+  /// A page that was written before a table or a column was declared lacks it.
+  void read_table(const TableSchema& table) {
+    const auto is_there = [&](const ColumnSchema& column) { return stored_.has(full_name(table, column)); };
+    if (std::ranges::none_of(table.columns(), is_there)) return;
+    std::optional<std::size_t> rows;
+    for (const ColumnSchema& column : table.columns()) {
+      const Meaning& meaning = column.meaning;
+      if (!column.is_stored()) continue;
+      if (is_there(column) || !rows || (!meaning.nullable && meaning.most != as::flag.most)) {
+        const std::string name = full_name(table, column);
+        rows = meaning.is_free_text() ? read_texts(name, column) : read_numbers(name, column);
+      } else {
+        for (std::size_t row = 0; row < *rows; ++row)
+          column.put(model_, row, meaning.nullable ? meaning.null() : 0);
+      }
     }
-    return id < cpu_limit && is_cpu_[static_cast<std::size_t>(id)];
   }
 
-  std::int64_t checked(const std::string& name, std::int64_t number, std::size_t row,
-                       const Meaning& meaning) {
-    bool fits = number >= meaning.least && number <= meaning.most;
-    std::int64_t value = number;
-    if (meaning.kind == Meaning::time || meaning.kind == Meaning::ordered_time) {
-      value = wrapping_sum(number, model_.first_ts());
-      const bool is_row_start = meaning.kind == Meaning::ordered_time;
-      fits = is_row_start ? value >= model_.first_ts() && value <= model_.last_ts()
-                          : value >= no_time && value <= latest_time;
-    } else if (meaning.kind == Meaning::string) {
-      fits = fits && number < static_cast<std::int64_t>(model_.strings.size());
-    } else if (meaning.kind == Meaning::cpu) {
-      fits = fits && (number == -1 || is_cpu(number));
-    } else if (meaning.kind == Meaning::earlier_row) {
-      fits = static_cast<std::uint64_t>(number) <= row;
-      value = fits && number != 0 ? static_cast<std::int64_t>(row) - number : -1;
+  std::size_t read_texts(const std::string& name, const ColumnSchema& column) {
+    std::string bytes;
+    const std::vector<std::string_view> texts = stored_.texts(name, bytes);
+    for (std::size_t row = 0; row < texts.size(); ++row) {
+      if (column.name == "args" && texts[row].size() >> PayloadRef::size_bits != 0)
+        StoredColumns::reject(name, "a text is too long");
+      column.put(model_, row, texts[row]);
     }
-    if (!fits) StoredColumns::reject(name, fmt::format("row {} cannot be {}", row, number));
-    return value;
+    return texts.size();
   }
 
-  std::vector<std::int64_t> numbers(const std::string& name, const Meaning& meaning) {
-    std::vector<std::int64_t> cells = stored_.numbers(name, meaning.coding);
-    for (std::size_t row = 0; row < cells.size(); ++row) cells[row] = checked(name, cells[row], row, meaning);
-    if (meaning.kind == Meaning::ordered_time && !std::is_sorted(cells.begin(), cells.end()))
-      StoredColumns::reject(name, "it is out of order");
-    return cells;
-  }
-
-  std::vector<Duration> durations(const std::string& prefix) {
-    const auto endings = numbers(prefix + "ending", means::up_to(Ending::lost));
-    const auto lengths = numbers(prefix + "dur", means::amount);
-    const std::int64_t longest_bound = std::min(model_.last_ts(), INT64_MAX - model_.last_ts());
-    std::vector<Duration> cells;
-    cells.reserve(lengths.size());
-    for (std::size_t row = 0; row < lengths.size(); ++row) {
-      const auto ending = static_cast<Ending>(endings[row]);
-      cells.push_back(ending == Ending::known  ? Duration::exactly(lengths[row])
-                      : ending == Ending::open ? Duration::open()
-                                               : Duration::at_most(std::min(lengths[row], longest_bound)));
+  std::size_t read_numbers(const std::string& name, const ColumnSchema& column) {
+    const Meaning& meaning = column.meaning;
+    const std::vector<std::int64_t> cells = stored_.numbers(name);
+    const auto endings =
+        meaning.role == Role::length ? stored_.numbers(ending_of(name)) : std::vector<std::int64_t>();
+    std::int64_t before = meaning.least;
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      const std::optional<std::int64_t> number =
+          endings.empty() ? decoded(meaning, cells[row], row) : duration(cells[row], endings[row]);
+      if (!number || *number > meaning.most || (*number < meaning.least && !meaning.nullable))
+        reject_cell(name, row, cells[row]);
+      if (meaning.ascends && *number < std::exchange(before, *number))
+        StoredColumns::reject(name, "it is out of order");
+      column.put(model_, row, *number);
+      // The model has no room for it, or none in a row like this.
+      if (column.number(model_, row) != *number) reject_cell(name, row, cells[row]);
     }
-    return cells;
+    return cells.size();
+  }
+
+  std::optional<std::int64_t> decoded(const Meaning& meaning, std::int64_t cell, std::size_t row) const {
+    if (meaning.unit == Unit::timestamp) {
+      const Timestamp ts = wrapping_sum(cell, model_.first_ts());
+      return ts >= no_time && ts <= latest_time ? std::optional(ts) : std::nullopt;
+    }
+    if (meaning.role != Role::parent) return cell;
+    if (static_cast<std::uint64_t>(cell) > row) return std::nullopt;
+    return cell == 0 ? -1 : static_cast<std::int64_t>(row) - cell;
+  }
+
+  std::optional<std::int64_t> duration(std::int64_t length, std::int64_t ending) const {
+    if (length < 0 || ending < 0 || ending > static_cast<int>(Ending::lost)) return std::nullopt;
+    if (static_cast<Ending>(ending) == Ending::known) return length;
+    const std::int64_t bound = std::min({length, model_.last_ts(), INT64_MAX - model_.last_ts()});
+    return (static_cast<Ending>(ending) == Ending::open ? Duration::open() : Duration::at_most(bound)).bits();
   }
 
   void read_pool(const std::string& name, StringPool& pool) {
@@ -165,39 +132,49 @@ class ModelReader {
     if (pool.size() != texts.size()) StoredColumns::reject(name, "it holds a text twice");
   }
 
-  void read_stacks() {
-    std::vector<StackFrame> frames;
-    (*this)("stack.caller", frames, &StackFrame::caller, means::earlier_row);
-    (*this)("stack.function", frames, &StackFrame::function, means::string_or_none);
-    (*this)("stack.module", frames, &StackFrame::module, means::string_or_none);
-    for (const StackFrame& frame : frames) model_.stacks.intern(frame);
-    if (model_.stacks.size() != frames.size())
-      StoredColumns::reject("stack.caller", "it holds a stack twice");
-  }
-
-  void read_payloads(const std::string& name, std::string& bytes, ColumnArray<PayloadRef>& references) {
-    for (const std::string_view text : stored_.texts(name, bytes)) {
-      if (text.size() >> PayloadRef::size_bits != 0) StoredColumns::reject(name, "a text is too long");
-      references.push_back({static_cast<std::uint64_t>(text.data() - bytes.data()), text.size()});
+  void check_references(const TableSchema& table, const ColumnSchema& column) const {
+    const std::string_view target = column.meaning.refers_to;
+    if (!column.is_stored() || target.empty()) return;
+    const StringPool* pool = pool_of(model_, column.meaning);
+    std::vector<bool> exists(pool != nullptr ? pool->size() : find_model_table(target)->row_count(model_),
+                             true);
+    if (target == "cpu") {
+      exists.assign(cpu_limit, false);
+      for (const Cpu& cpu : model_.cpus) exists[cpu.id] = true;
+    }
+    for (std::size_t row = 0, rows = table.row_count(model_); row < rows; ++row) {
+      const std::int64_t id = column.number(model_, row);
+      if (id != -1 &&
+          (static_cast<std::size_t>(id) >= exists.size() || !exists[static_cast<std::size_t>(id)]))
+        reject_cell(full_name(table, column), row, id);
     }
   }
 
-  void check_order() const {
+  void check_tracks_and_marks() const {
     const auto not_before = [](const Cpu& a, const Cpu& b) { return a.id >= b.id; };
     if (std::adjacent_find(model_.cpus.begin(), model_.cpus.end(), not_before) != model_.cpus.end())
-      StoredColumns::reject("cpu.id", "it is out of order");
+      StoredColumns::reject("cpu.cpu", "it is out of order");
     for (const SliceTrack& track : model_.slice_tracks) {
       if (track.kind == SliceKind::thread && track.utid == none)
-        StoredColumns::reject("lane.utid", "a thread is missing");
+        StoredColumns::reject("slice_track.utid", "a thread is missing");
+    }
+    for (const LossMark& mark : model_.loss_marks) {
+      if (mark.before > model_.events.ts.size())
+        StoredColumns::reject("loss_mark.before", "there is no such event");
     }
   }
 
   template <class Columns>
-  void check_ends(const std::string& name, const Columns& columns) const {
-    for (std::size_t row = 0; row < columns.ts.size(); ++row) {
-      const Duration dur = columns.dur[row];
-      if (dur.is_known() && dur.extent() > model_.last_ts() - columns.ts[row])
-        StoredColumns::reject(name, fmt::format("row {} ends after the trace", row));
+  void check_times(const std::string& table, const Columns& columns) const {
+    if (!columns.ts.empty() &&
+        (columns.ts[0] < model_.first_ts() || columns.ts[columns.ts.size() - 1] > model_.last_ts()))
+      StoredColumns::reject(table + ".ts", "it lies outside the trace");
+    if constexpr (requires { columns.dur; }) {
+      for (std::size_t row = 0; row < columns.ts.size(); ++row) {
+        const Duration dur = columns.dur[row];
+        if (dur.is_known() && dur.extent() > model_.last_ts() - columns.ts[row])
+          StoredColumns::reject(table + ".dur", fmt::format("row {} ends after the trace", row));
+      }
     }
   }
 
@@ -208,7 +185,7 @@ class ModelReader {
       if (slices.depth[row] != (parent == none ? 0 : slices.depth[parent] + 1))
         StoredColumns::reject("slice.depth", fmt::format("row {} does not follow its parent", row));
       const Duration dur = slices.dur[row];
-      if (slices.child_dur[row] < 0 || (dur.is_known() && slices.child_dur[row] > dur.extent()))
+      if (dur.is_known() && slices.child_dur[row] > dur.extent())
         StoredColumns::reject("slice.child_dur", fmt::format("row {} is no part of its slice", row));
     }
   }
@@ -218,8 +195,9 @@ class ModelReader {
     for (std::size_t row = 0; row < states.ts.size(); ++row) {
       const WakerKind kind = states.waker_kind(row);
       const bool names_waker = kind == WakerKind::thread || kind == WakerKind::unsure;
-      if (names_waker != (states.waker(row) != none) || states.io_wait(row) > IoWait::yes)
-        StoredColumns::reject("state.detail_kind", fmt::format("row {} does not fit its state", row));
+      if (names_waker != (states.waker(row) != none) ||
+          (states.state[row] == State::running && states.cpu(row) == none))
+        StoredColumns::reject("thread_state.state", fmt::format("row {} lacks its CPU or waker", row));
     }
   }
 
@@ -228,15 +206,13 @@ class ModelReader {
       return dur.is_open() || (ts != no_time && dur.extent() <= INT64_MAX - ts);
     };
     for (const TimelineFrame& frame : model_.frame_timeline) {
-      if (frame.ts == no_time || !has_end(frame.ts, frame.dur) ||
-          !has_end(frame.expected_ts, frame.expected_dur))
-        StoredColumns::reject("surface.ts", "a frame has no start, or an impossible end");
+      if (!has_end(frame.ts, frame.dur) || !has_end(frame.expected_ts, frame.expected_dur))
+        StoredColumns::reject("frame_timeline.ts", "a frame has an impossible end");
     }
   }
 
   StoredColumns& stored_;
   Model& model_;
-  std::vector<bool> is_cpu_;
 };
 
 std::string_view meta_content(std::string_view html, std::string_view name) {
@@ -270,6 +246,7 @@ std::unique_ptr<Model> read_page(TraceBytes bytes) {
   }
   auto model = std::make_unique<Model>();
   StoredColumns stored(html, bytes.settings);
+  if (*version == 1) migrate_from_version_1(stored);
   ModelReader(stored, *model).read();
   return model;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 
@@ -31,20 +33,24 @@ void StoredColumns::reject(const std::string& name, std::string_view why) {
                   name, why));
 }
 
-template <class Decode>
-auto StoredColumns::read(const std::string& name, Coding coding, Decode decode) {
-  const auto found = elements_.find(name);
-  if (found == elements_.end()) {
+StoredColumns::Element StoredColumns::take(const std::string& name) {
+  auto found = elements_.extract(name);
+  if (!found) {
     throw Failure(
         fmt::format("this page lacks its column {}, so it is cut off or was edited; copy it again", name));
   }
-  const auto [tag, base64] = found->second;
-  const auto size = to_integer<std::uint32_t>(attribute(tag, "data-bytes"));
-  if (!size || attribute(tag, "data-coding") != name_of(coding)) reject(name, "its tag is wrong");
+  return std::move(found.mapped());
+}
+
+template <class Decode>
+auto StoredColumns::read(const std::string& name, const Element& element, Decode decode) {
+  const auto size = to_integer<std::uint32_t>(attribute(element.tag, "data-bytes"));
+  const auto* coding = std::ranges::find(coding_names, attribute(element.tag, "data-coding"));
+  if (!size || coding == std::end(coding_names)) reject(name, "its tag is wrong");
   settings_.check_unpacked_size(unpacked_ += *size);
-  settings_.progress(done_ += base64.size());
+  settings_.progress(done_ += element.base64.size());
   try {
-    auto cells = decode(unpack(base64, *size));
+    auto cells = decode(unpack(element.base64, *size), static_cast<Coding>(coding - coding_names));
     const std::size_t rows =
         rows_of_table_.try_emplace(name.substr(0, name.find('.')), cells.size()).first->second;
     if (cells.size() != rows)
@@ -55,13 +61,31 @@ auto StoredColumns::read(const std::string& name, Coding coding, Decode decode) 
   }
 }
 
-std::vector<std::int64_t> StoredColumns::numbers(const std::string& name, Coding coding) {
-  return read(name, coding, [&](const std::string& bytes) { return decode_numbers(bytes, coding); });
+std::vector<std::int64_t> StoredColumns::numbers(const std::string& name) {
+  Element element = take(name);
+  return element.tag.empty() ? std::move(element.made) : read(name, element, decode_numbers);
 }
 
 std::vector<std::string_view> StoredColumns::texts(const std::string& name, std::string& bytes) {
-  return read(name, Coding::text,
-              [&](std::string unpacked) { return decode_texts(bytes = std::move(unpacked)); });
+  return read(name, take(name),
+              [&](std::string unpacked, Coding) { return decode_texts(bytes = std::move(unpacked)); });
+}
+
+std::vector<std::string> StoredColumns::left_over() const {
+  std::vector<std::string> names;
+  for (const auto& [name, element] : elements_) {
+    if (!attribute(element.tag, "data-holds").empty()) names.push_back(name);
+  }
+  return names;
+}
+
+void StoredColumns::rename(std::string_view old_start, std::string_view new_start) {
+  std::map<std::string, Element> renamed;
+  for (auto& [name, element] : elements_) {
+    const bool matches = name == old_start || (old_start.ends_with('.') && name.starts_with(old_start));
+    renamed[matches ? std::string(new_start) + name.substr(old_start.size()) : name] = std::move(element);
+  }
+  elements_ = std::move(renamed);
 }
 
 }  // namespace zonetrace::trace::page

@@ -16,9 +16,18 @@ class StoredColumns {
   StoredColumns(std::string_view html, const ReadSettings& settings);
 
   bool has(const std::string& name) const { return elements_.contains(name); }
-  std::vector<std::int64_t> numbers(const std::string& name, Coding coding);
+  /// These two take the column away.
+  std::vector<std::int64_t> numbers(const std::string& name);
   /// They are views of `bytes`.
   std::vector<std::string_view> texts(const std::string& name, std::string& bytes);
+  /// Those that are of the trace, and not of the page's own script, and that nobody has taken.
+  std::vector<std::string> left_over() const;
+
+  // For migrations.
+  void rename(std::string_view old_start, std::string_view new_start);
+  void add(const std::string& name, std::vector<std::int64_t> numbers) {
+    elements_[name].made = std::move(numbers);
+  }
 
   [[noreturn]] static void reject(const std::string& name, std::string_view why);
 
@@ -26,10 +35,12 @@ class StoredColumns {
   struct Element {
     std::string_view tag;
     std::string_view base64;
+    std::vector<std::int64_t> made;
   };
 
+  Element take(const std::string& name);
   template <class Decode>
-  auto read(const std::string& name, Coding coding, Decode decode);
+  auto read(const std::string& name, const Element& element, Decode decode);
 
   const ReadSettings& settings_;
   std::map<std::string, Element> elements_;
