@@ -2,6 +2,8 @@
 #include <array>
 #include <charconv>
 #include <future>
+#include <thread>
+#include <utility>
 
 #include "table/table_stream.hpp"
 
@@ -20,22 +22,25 @@ void append_number(std::string& out, Number value) {
 
 void write_rows(std::size_t count, const RowFormatter& format, OutputBuffer& out) {
   constexpr std::size_t block = 4096;
-  const auto format_block = [&](std::size_t first, std::string& text) {
+  // One thread writes it all out, and keeps up with about this many.
+  constexpr unsigned most_useful = 8;
+  const auto format_block = [&](std::size_t first, std::string text) {
     std::string scratch;
     for (std::size_t row = first; row < std::min(first + block, count); ++row) format(row, text, scratch);
+    return text;
   };
-  std::string spare;
-  for (std::size_t first = 0; first < count && out.end_row(); first += 2 * block) {
-    if (first + block >= count) return format_block(first, out.text());
-    auto second = std::async([&, text = std::move(spare)]() mutable {
-      text.clear();
-      format_block(first + block, text);
-      return std::move(text);
-    });
-    format_block(first, out.text());
-    out.flush();
-    spare = second.get();
-    out.text().swap(spare);
+  std::vector<std::string> spares(
+      count <= block ? 0 : std::clamp(std::thread::hardware_concurrency(), 1U, most_useful) - 1);
+  for (std::size_t first = 0; first < count && out.end_row(); first += (1 + spares.size()) * block) {
+    std::vector<std::future<std::string>> later;
+    later.reserve(spares.size());
+    for (std::string& spare : spares)
+      later.push_back(std::async(format_block, first + (later.size() + 1) * block, std::move(spare)));
+    out.text() = format_block(first, std::move(out.text()));
+    for (std::size_t i = 0; i < later.size(); ++i) {
+      out.flush();
+      spares[i] = std::exchange(out.text(), later[i].get());
+    }
   }
 }
 

@@ -28,9 +28,9 @@ class OutputBuffer {
   Result<void> status_;
 };
 
-/// Appends one row to `text`. Called from two threads at once.
+/// Appends one row to `text`. Called from several threads at once.
 using RowFormatter = std::function<void(std::size_t row, std::string& text, std::string& scratch)>;
-/// A second thread formats every other block of a long table.
+/// The blocks of a long table are formatted on all cores.
 void write_rows(std::size_t count, const RowFormatter& format, OutputBuffer& out);
 
 void append_integer(std::string& out, std::int64_t value);

@@ -11,27 +11,6 @@ import pytest
 from running import EXAMPLE, ROOT, SHARED, query, run
 
 DATA = ROOT / "tests/data/pages"
-TABLES = [
-    "process",
-    "thread",
-    "event",
-    "sched",
-    "thread_state",
-    "slice",
-    "slice_detail",
-    "flow",
-    "counter",
-    "sample",
-    "stack",
-    "cpu",
-    "metadata",
-    "diagnostic",
-    "why",
-    "why_chain",
-    "frame",
-    "startup",
-    "finding",
-]
 SAMPLES = [
     "derived-trace-pipe-lost-events.txt",
     "systrace-8cpu-surfaceflinger.html",
@@ -41,7 +20,12 @@ SAMPLES = [
 
 
 def tables_of(trace):
-    return {name: run("query", trace, f"select * from {name}", "--format", "csv")[0] for name in TABLES}
+    def answer(script):
+        return run("query", trace, "--format", "csv", stdin=script.encode())[0]
+
+    names = [line.split(",")[0] for line in answer(".tables").splitlines()[1:]]
+    assert {"slice", "gap", "why"} < set(names)
+    return answer("".join(f"select * from {name};\n" for name in names))
 
 
 def page_of(trace, *flags):
@@ -93,20 +77,53 @@ def with_column(page, name, change):
     )
 
 
+def without(page, columns):
+    return re.sub(rf'<script[^>]* data-column="{columns}".*\n', "", page)
+
+
+def test_a_page_may_lack_what_was_declared_after_it_was_written(page):
+    older = without(without(page, r"thread_state\.blocked_function"), r"counter\.\w+").encode()
+    sql = "select count(*), count(blocked_function), (select count(*) from counter) from thread_state"
+    [[states, functions, counters]] = query(EXAMPLE, sql)
+    assert functions > 0 and counters > 0
+    assert query(older, sql) == [[states, 0, 0]]
+
+
+def test_a_page_may_hold_what_only_a_later_release_reads(page):
+    line = re.search(r'<script[^>]* data-column="sched.cpu".*\n', page)[0]
+    later = page.replace(line, line + line.replace("sched.cpu", "sched.new") + line.replace("sched.", "new."))
+    assert query(later.encode(), "select * from sched") == query(EXAMPLE, "select * from sched")
+    [[detail]] = query(later.encode(), "select detail from diagnostic where name = 'skipped_columns'")
+    assert detail.endswith("new.cpu, sched.new")
+
+
+@pytest.mark.parametrize("stored", ["0.1/stored/page.html", "0.2/stored/lossy-cut.html"])
+def test_a_page_of_version_1_becomes_one_of_version_2_with_the_same_tables(stored, tmp_path):
+    old = ROOT / "tests/promises" / stored
+    assert 'version" content="1"' in old.read_text()
+    run("view", old, "--keep-arguments", "-o", tmp_path / "page.html")
+    assert tables_of(tmp_path / "page.html") == tables_of(old)
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda text: text.replace('version" content="1"', 'version" content="2"'), "version 2 is newer"),
+        (lambda text: text.replace('version" content="2"', 'version" content="3"'), "version 3 is newer"),
         (lambda text: text[: text.index('data-column="slice.ts"') + 90], "cut off"),
         (
             lambda text: re.sub(r'(data-column="slice.ts"[^>]*>.{8}).{4}', r"\1AAAA", text),
             "slice.ts: it does not unpack",
         ),
         (lambda text: re.sub(r'(slice.ts"[^>]*bytes=")\d+', r"\g<1>40000000", text), "cannot be as long"),
-        (lambda text: with_column(text, "slice.lane", lambda data: data[:-1]), "rows, and its table"),
-        (lambda text: with_column(text, "slice.lane", lambda data: data[:-1] + b"\x7e"), "cannot be 63"),
+        (lambda text: with_column(text, "slice.track_id", lambda data: data[:-1]), "rows, and its table"),
+        (lambda text: with_column(text, "slice.track_id", lambda data: data[:-1] + b"\x7e"), "cannot be 63"),
         (lambda text: with_column(text, "sched.cpu", lambda data: data[:-1] + b"\x7e"), "cannot be 63"),
-        (lambda text: with_column(text, "slice.parent", lambda data: data[:-1] + b"\x7e"), "cannot be 63"),
+        (lambda text: with_column(text, "slice.parent_id", lambda data: data[:-1] + b"\x7e"), "cannot be 63"),
+        (
+            lambda text: with_column(text, "thread_state.waker_utid", lambda data: data[:-1] + b"\x02"),
+            "cannot be 1",
+        ),
+        (lambda text: without(text, r"sched\.utid"), "lacks its column sched.utid"),
         (lambda text: with_column(text, "string.text", lambda data: data[:-1]), "does not end"),
     ],
 )

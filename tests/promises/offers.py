@@ -64,7 +64,7 @@ def sql():
     ask = "zonetrace query 0.1/stored/player.txt --format csv"
     _, *tables = csv.reader(output(ask, FOLDER, ".tables\n").splitlines())
     _, *functions = output(ask, FOLDER, FUNCTIONS).split()
-    return {name: columns.split() for name, columns in tables} | {"functions": functions}
+    return {name: columns.split() for name, columns, _ in tables} | {"functions": functions}
 
 
 def copy_stored_files(folder):

@@ -16,7 +16,7 @@ namespace {
 constexpr const char* prompt_help =
     "End SQL with a semicolon or an empty line. Ctrl-C stops a query.\n"
     ".tables          the tables and their columns\n"
-    ".schema TABLE    the columns of one table, with their types\n"
+    ".schema TABLE    the columns of one table, with their types and meanings\n"
     ".format F        table, csv, json or jsonl\n"
     ".read FILE       run the SQL in a file\n"
     ".quit            leave, as Ctrl-D does\n";
@@ -27,7 +27,7 @@ std::string list_tables() {
   for (const std::string& name : Trace::table_names())
     names.append("select '").append(name).append("' as name union all ");
   return "select distinct t.name as \"table\", (select group_concat(name, ' ') from "
-         "pragma_table_info(t.name)) as columns from (" +
+         "pragma_table_info(t.name)) as columns, help(t.name) as one_row_per from (" +
          names +
          "select name from sqlite_master where type != 'index' union all "
          "select name from sqlite_temp_master where type != 'index') t";
@@ -78,7 +78,8 @@ class StatementReader {
     if (command == ".schema") {
       return trace::without_throwing<Exit>([&] {
         return output_.print(
-            database_.query("select name, type from pragma_table_info(?)", std::vector<Value>{argument}));
+            database_.query("select name, type, help(?1, name) as help from pragma_table_info(?1)",
+                            std::vector<Value>{argument}));
       });
     }
     if (command == ".read") {

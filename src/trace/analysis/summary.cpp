@@ -113,8 +113,12 @@ Table busiest_processes(const Model& m, const Activity& activity) {
     return std::tie(a.time, a.events) > std::tie(b.time, b.events);
   });
 
-  TableBuilder table(
-      {{"name"}, {"pid"}, {"tid"}, {"cpu_dur", Unit::duration}, {"share", Unit::percent}, {"events"}});
+  TableBuilder table({{"name", {}, ColumnType::text},
+                      {"pid", {}, ColumnType::integer},
+                      {"tid", {}, ColumnType::integer},
+                      {"cpu_dur", Unit::duration, ColumnType::integer},
+                      {"share", Unit::percent, ColumnType::real},
+                      {"events", {}, ColumnType::integer}});
   for (const Entry& entry : entries) {
     table.add_row({text_or_null(m, entry.name), entry.pid, entry.tid, activity.time(entry.time),
                    activity.percent(entry.time, activity.span), entry.events});
@@ -123,7 +127,11 @@ Table busiest_processes(const Model& m, const Activity& activity) {
 }
 
 Table cpu_use(Selector& selector, const Activity& activity) {
-  TableBuilder table({{"cpu"}, {"cluster"}, {"class"}, {"max_khz"}, {"busy", Unit::percent}});
+  TableBuilder table({{"cpu", {}, ColumnType::integer},
+                      {"cluster", {}, ColumnType::integer},
+                      {"class", {}, ColumnType::text},
+                      {"max_khz", {}, ColumnType::integer},
+                      {"busy", Unit::percent, ColumnType::real}});
   for (const RowId row : select_cpus(selector)) {
     const Cpu& cpu = selector.model().cpus[row];
     table.add_row({cpu.id, cpu.cluster, cpu.core_class, cpu.max_khz,
@@ -163,7 +171,7 @@ Table recording_hints(const Model& m) {
   const auto has_process = [](const Thread& thread) { return thread.upid != none; };
   const auto in_a_process =
       static_cast<std::size_t>(std::count_if(m.threads.begin(), m.threads.end(), has_process));
-  TableBuilder hints({{"missing"}, {"advice"}});
+  TableBuilder hints({{"missing", {}, ColumnType::text}, {"advice", {}, ColumnType::text}});
   if (m.events.ts.empty()) {
     hints.add_row({"sched_switch",
                    "There are no kernel events, so 'why' cannot tell running from waiting. 'hotspots' shows "
@@ -204,7 +212,11 @@ Summary summarise(const Model& m, const Filter& filter) {
   }
 
   bool is_partial = !m.gaps.empty();
-  TableBuilder diagnostics({{"name"}, {"count"}, {"detail"}, {"advice"}, {"harmful"}});
+  TableBuilder diagnostics({{"name", {}, ColumnType::text},
+                            {"count", {}, ColumnType::integer},
+                            {"detail", {}, ColumnType::text},
+                            {"advice", {}, ColumnType::text},
+                            {"harmful", {}, ColumnType::integer}});
   for (const Diagnostic& d : m.diagnostics) {
     const bool harmful = d.harm == Harm::answers_may_be_wrong;
     diagnostics.add_row({d.name, d.count, d.detail, Value::from(text_or_null(d.advice)), harmful});
@@ -212,24 +224,24 @@ Summary summarise(const Model& m, const Filter& filter) {
   }
   summary.diagnostics = std::move(diagnostics).finish();
 
-  TableBuilder metadata({{"name"}, {"value"}});
+  TableBuilder metadata({{"name", {}, ColumnType::text}, {"value", {}, ColumnType::text}});
   for (const auto& [name, value] : m.metadata) metadata.add_row({name, value});
   summary.metadata = std::move(metadata).finish();
   Explainer explainer(m);
   summary.findings = findings_table(explainer, filter);
 
-  TableBuilder overview({{"format"},
-                         {"first_ts", Unit::timestamp},
-                         {"last_ts", Unit::timestamp},
-                         {"dur", Unit::duration},
-                         {"events"},
-                         {"cpus"},
-                         {"processes"},
-                         {"threads"},
-                         {"slices"},
-                         {"busy", Unit::percent},
-                         {"trust"},
-                         {"samples"}});
+  TableBuilder overview({{"format", {}, ColumnType::text},
+                         {"first_ts", Unit::timestamp, ColumnType::integer},
+                         {"last_ts", Unit::timestamp, ColumnType::integer},
+                         {"dur", Unit::duration, ColumnType::integer},
+                         {"events", {}, ColumnType::integer},
+                         {"cpus", {}, ColumnType::integer},
+                         {"processes", {}, ColumnType::integer},
+                         {"threads", {}, ColumnType::integer},
+                         {"slices", {}, ColumnType::integer},
+                         {"busy", Unit::percent, ColumnType::real},
+                         {"trust", {}, ColumnType::text},
+                         {"samples", {}, ColumnType::integer}});
   const auto total = [](const auto& times) { return std::accumulate(times.begin(), times.end(), 0.0); };
   overview.add_row({m.fact("format"), m.first_ts(), m.last_ts(), m.last_ts() - m.first_ts(),
                     m.events.ts.size(), m.cpus.size(), m.processes.size(), m.threads.size(),

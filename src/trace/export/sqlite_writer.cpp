@@ -96,8 +96,8 @@ class ScratchDatabase {
 std::string column_list(const TableSchema& table) {
   std::vector<std::string> columns;
   for (const ColumnSchema& column : table.columns()) {
-    const bool is_key =
-        column.meaning.role == Role::key || (column.meaning.role == Role::cpu && column.meaning.ascends);
+    const bool is_key = column.meaning.role == trace::Role::key ||
+                        (column.meaning.role == trace::Role::cpu && column.meaning.ascends);
     if (column.is_shown())
       columns.push_back(fmt::format("\"{}\" {}{}", column.name, declared_type(column.meaning.type),
                                     is_key ? " PRIMARY KEY" : ""));
