@@ -135,16 +135,12 @@ Gathered gather_column(const Table& table, std::size_t column, Mixed mixed) {
   const ColumnType type = table.columns()[column].type;
   std::optional<Gathered> numbers;
   // Integers among reals stay exact, so a `number` takes the first layout that holds every cell.
-  if (type == ColumnType::integer || type == ColumnType::number || type == ColumnType::any)
+  if (type == ColumnType::integer || type == ColumnType::number)
     numbers = as_numbers<std::int64_t>(table, column, Kind::integer);
-  if (!numbers && type != ColumnType::text) numbers = as_numbers<double>(table, column, Kind::real);
+  if (!numbers && type != ColumnType::text && type != ColumnType::any)
+    numbers = as_numbers<double>(table, column, Kind::real);
   if (numbers) return std::move(*numbers);
-  std::string scratch;
-  bool only_text = true;
-  for (std::size_t row = 0; type == ColumnType::any && only_text && row < table.row_count(); ++row)
-    only_text = table.cell(row, column, scratch).index() % 3 == 0;
-  return (only_text && type != ColumnType::number) || mixed == Mixed::as_text ? as_texts(table, column)
-                                                                              : Gathered();
+  return type == ColumnType::text || mixed == Mixed::as_text ? as_texts(table, column) : Gathered();
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 """A result as arrays, rows, a data frame, Arrow and text."""
 
+import ctypes
 import gc
 import pickle
 from html.parser import HTMLParser
@@ -88,6 +89,48 @@ def test_no_rows_keep_their_types_and_say_why(trace):
     nothing = trace.sched(thread="Audio Mixr")
     assert [str(kind) for kind in nothing.to_pandas().dtypes[["ts", "thread_name"]]] == ["int64", "category"]
     assert "Audio Mixer" in repr(nothing)
+
+
+@pytest.mark.parametrize("rows", ["", "where 0"])
+def test_a_column_has_its_type_under_any_name_and_with_no_rows(trace, rows):
+    found = trace.query(f"select name as n, ts as name, depth as detail from slice {rows}")
+    assert bool(len(found)) == (not rows)
+    for table in [found, pickle.loads(pickle.dumps(found))]:
+        assert [table[name].dtype for name in table.columns] == [object, np.int64, np.int64]
+        assert list(map(str, table.to_pandas().dtypes)) == ["category", "int64", "int64"]
+        assert arrow_formats(table) == [b"U", b"l", b"l"]
+
+
+def test_every_table_declares_its_types(trace):
+    """So a script still works on a trace that has, say, no frames."""
+    bare = zonetrace.load(b"a-1 [000] 1.0: tick: x\n")
+    for name in trace.table_names():
+        assert "any" not in declared_types(bare.table(name)).values(), name
+        assert declared_types(bare.table(name)) == declared_types(trace.table(name)), name
+    for table in [
+        trace.hotspots(),
+        zonetrace.diff(trace, trace),
+        zonetrace.cpu(),
+        zonetrace.Profiler().paths(),
+    ]:
+        assert "any" not in declared_types(table).values()
+
+
+def declared_types(table):
+    return table.__reduce__()[1][3]
+
+
+def arrow_formats(table):
+    """Read through the C stream interface, so that no Arrow library is needed."""
+    pointer_of = ctypes.PYFUNCTYPE(ctypes.POINTER(ctypes.c_void_p), ctypes.py_object, ctypes.c_char_p)
+    capsule = table.__arrow_c_stream__()
+    stream = pointer_of(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"arrow_array_stream")
+    schema = (ctypes.c_void_p * 9)()
+    assert ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)(stream[0])(stream, schema) == 0
+    children = ctypes.cast(schema[5], ctypes.POINTER(ctypes.POINTER(ctypes.c_char_p)))
+    formats = [children[place][0] for place in range(schema[4])]
+    ctypes.CFUNCTYPE(None, ctypes.c_void_p)(schema[7])(schema)
+    return formats
 
 
 def test_stray_bytes_in_a_name_become_replacement_characters():
