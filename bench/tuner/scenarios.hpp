@@ -21,6 +21,8 @@ inline Scenarios plain_scenarios() {
   const auto bowl = [](const int* v, const int* b) { return 1 + std::pow((v[0] - b[0]) / 20.0, 2); };
   const auto tile = [](const int* v, const int* b) { return std::cosh(log_ratio(v[0], b[0])); };
   const auto linear = [](int quality) { return 0.15 + quality / 60.0; };
+  std::vector<double> restless(1000, 1);
+  for (std::size_t part = 1; part < 40; part += 2) restless[part] = 1.3;
   return {
       1,
       {{"steady", {five}, spiky},
@@ -37,7 +39,11 @@ inline Scenarios plain_scenarios() {
        {.name = "throttling", .phases = {five}, .noise = spiky, .throttling = 2},
        {.name = "slow spells", .phases = {five}, .noise = {.sigma = 0.1, .spell_rate = 0.003}},
        {.name = "warm-up", .phases = {five}, .noise = spiky, .first_runs = 8, .after_switch = 1.5},
-       {.name = "own tail", .phases = {{1, 1.5, 1.3, 2, 3}}, .noise = {.sigma = 0.1}, .spiky = 1}},
+       {.name = "own tail", .phases = {{1, 1.5, 1.3, 2, 3}}, .noise = {.sigma = 0.1}, .spiky = 1},
+       {.name = "a loser improves behind cold caches",
+        .phases = {five, {1, 1.1, 0.7, 2, 4}},
+        .noise = spiky,
+        .after_switch = 1.8}},
       {{"bowl", {64}, bowl, spiky},
        {"tile", {64}, tile, spiky},
        {"tile, quiet", {64}, tile, {.sigma = 0.03, .spike_rate = 0.01}},
@@ -88,7 +94,8 @@ inline Scenarios plain_scenarios() {
         {1, 1.3},
         {.sigma = 0.03}},
        {"cliff", 16, [](int quality) { return quality > 8 ? 1.5 : 0.2 + quality / 40.0; }, {1}, frames, 2},
-       {"t noise", 64, linear, {1, 1.5}, {.sigma = 0.04, .degrees = 3}}}};
+       {"t noise", 64, linear, {1, 1.5}, {.sigma = 0.04, .degrees = 3}},
+       {"calm after a restless start", 64, linear, restless, frames, 0, 20'000}}};
 }
 
 inline Scenarios harsh_scenarios() {
@@ -150,7 +157,11 @@ inline Scenarios harsh_scenarios() {
         },
         student,
         1500},
-       {"moving", {64}, threads, student, 6000, 0, true}},
+       {"moving", {64}, threads, student, 6000, 0, true},
+       {"plateau, Student's t of 2",
+        {64},
+        [](const int* v, const int* b) { return 1 + 0.7 * std::tanh(std::pow((v[0] - b[0]) / 16.0, 2)); },
+        {.sigma = 0.15, .degrees = 2}}},
       {{"step", 40, solver, {1, 1.5}, frames},
        {"step, 4 frames late", 40, solver, {1, 1.5}, frames, 4},
        {"step, resolution scale",

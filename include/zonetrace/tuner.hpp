@@ -128,8 +128,7 @@ class Tuner {
 
  protected:
   // For zonetrace's own use.
-  explicit Tuner(std::unique_ptr<tuning::Core> core);
-  tuning::Core& core() const { return *core_; }
+  explicit Tuner(std::unique_ptr<tuning::TunerImpl> impl);
 
   /// As start(), for a caller that is ready for `count` options or constants.
   Pick start_among(const Context& context, std::size_t count);
@@ -142,8 +141,8 @@ class Tuner {
   }
 
  private:
-  friend class tuning::Core;
-  std::unique_ptr<tuning::Core> core_;
+  friend struct tuning::TunerImpl;
+  std::unique_ptr<tuning::TunerImpl> impl_;
 };
 
 /// Chooses among interchangeable implementations. The first is the one to use when nothing is known.

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "runtime/tuner/core.hpp"
+#include "runtime/tuner/impl.hpp"
 #include "tuner/scenarios.hpp"
 #include "tuner/support.hpp"
 
@@ -176,7 +176,7 @@ TEST(TunerContexts, CompareCostsForEachUnitOfWork) {
 TEST(TunerContexts, FollowTheClassOfCore) {
   static cpu::CoreClass now;
   Choice sort = three_sorts({.by_core_class = true});
-  tuning::Core::of(sort).current_class = [] { return std::optional(now); };
+  tuning::TunerImpl::of(sort).current_class = [] { return std::optional(now); };
   now = cpu::CoreClass::efficiency;
   const Pick moved = sort.start();
   now = cpu::CoreClass::prime;

@@ -9,7 +9,7 @@
 #include <utility>
 
 namespace zonetrace::tuning {
-class Core;
+struct TunerImpl;
 }
 
 namespace zonetrace::detail {

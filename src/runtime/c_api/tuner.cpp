@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "runtime/c_api/plain_values.hpp"
-#include "runtime/tuner/core.hpp"
+#include "runtime/tuner/impl.hpp"
 
 /// A Choice, Fit or Budget adds no data to its Tuner.
 struct zt_tuner {
@@ -118,10 +118,10 @@ int zt_tuner_force(zt_tuner* tuner, const char* option, zt_error* error) {
 void zt_tuner_reset(zt_tuner* tuner) { tuner->tuner.reset(); }
 
 void zt_budget_set_limit(zt_tuner* budget, double limit) {
-  if (budget->is_budget) tuning::Core::of(budget->tuner).set_limit(limit);
+  if (budget->is_budget) tuning::TunerImpl::of(budget->tuner).set_limit(limit);
 }
 void zt_budget_set_thermal_headroom(zt_tuner* budget, double headroom) {
-  if (budget->is_budget) tuning::Core::of(budget->tuner).set_thermal_headroom(headroom);
+  if (budget->is_budget) tuning::TunerImpl::of(budget->tuner).set_thermal_headroom(headroom);
 }
 
 int zt_tuner_save(const zt_tuner* tuner, const char* file, zt_error* error) {

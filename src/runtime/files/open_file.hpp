@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
+#include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <istream>
 #include <string>
 #include <string_view>
 
@@ -15,6 +18,18 @@ inline std::filesystem::path utf8_path(std::string_view text) {
 inline std::string utf8_name(const std::filesystem::path& path) {
   const std::u8string name = path.u8string();
   return {name.begin(), name.end()};
+}
+
+/// Gives an errno value, or 0. A stream that failed to open has just left its own.
+inline int read_whole(std::istream& in, std::string& bytes, std::size_t size_limit) {
+  bytes.clear();
+  for (std::array<char, 4096> block{}; in && bytes.size() <= size_limit;) {
+    in.read(block.data(), block.size());
+    bytes.append(block.data(), static_cast<std::size_t>(in.gcount()));
+  }
+  if (bytes.size() > size_limit) return EFBIG;
+  if (in.eof()) return 0;
+  return errno != 0 ? errno : EIO;
 }
 
 enum class OpenMode { overwrite, create_new };

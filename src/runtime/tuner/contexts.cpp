@@ -4,66 +4,51 @@
 #include <tuple>
 
 #include "runtime/text/escape.hpp"
-#include "runtime/tuner/chooser.hpp"
-#include "runtime/tuner/fitter.hpp"
-#include "runtime/tuner/governor.hpp"
 
 namespace zonetrace::tuning {
-namespace {
 
-Situation situation_of(const ContextName& name) { return {name.key, name.size_bits, name.core_class}; }
-
-}  // namespace
-
-Contexts::Contexts(const Rules& rules) : rules_(rules) { restore({}); }
-
-// A key that is no text is kept, and so was loaded, under its printable spelling.
-std::optional<std::uint32_t> Contexts::look_up_respelt(const Situation& situation) const {
-  const std::string_view key = situation.key;
-  if (std::all_of(key.begin(), key.end(), [](char c) { return c >= ' ' && c <= '~'; })) return std::nullopt;
+std::optional<std::uint32_t> Contexts::find(const ContextKey& key) {
+  const std::optional<std::uint32_t> index = look_up(key.hash());
+  if (index || std::all_of(key.text.begin(), key.text.end(), [](char c) { return c >= ' ' && c <= '~'; }))
+    return index;
+  // A key that is no text is kept, and so was loaded, under its printable spelling.
   respelt_.clear();
-  text::append_printable(respelt_, key);
-  return look_up({respelt_, situation.size_bits, situation.core_class});
+  text::append_printable(respelt_, key.text);
+  return look_up(ContextKey{respelt_, key.size_bits, key.core_class}.hash());
 }
 
-std::uint32_t Contexts::admit(const Situation& situation) {
-  std::optional<std::uint32_t> index = look_up_respelt(situation);
+std::uint32_t Contexts::admit(const ContextKey& key) {
+  std::optional<std::uint32_t> index = find(key);
   if (!index && is_full()) return overflow_ ? *overflow_ : add({.overflow = true});
-  if (!index) index = add({text::printable(situation.key), situation.size_bits, situation.core_class});
-  return by_hash_[situation.hash()] = *index;
+  if (!index) index = add({text::printable(key.text), key.size_bits, key.core_class});
+  return by_hash_[key.hash()] = *index;
 }
 
-const Learner* Contexts::find_nearest(const Situation& situation) const {
-  std::optional<std::uint32_t> index = look_up(situation);
-  if (!index) index = look_up_respelt(situation);
+Point Contexts::best_for(const ContextKey& key) {
+  std::optional<std::uint32_t> index = find(key);
   if (!index && is_full()) index = overflow_;
-  for (std::uint64_t apart = 1; !index && situation.size_bits > 0 && apart < 64; ++apart) {
+  for (std::uint64_t apart = 1; !index && key.size_bits > 0 && apart < 64; ++apart) {
     // What suits a larger input is seldom ruinous on a smaller one, so that comes first.
-    for (const std::uint64_t bits : {situation.size_bits + apart, situation.size_bits - apart}) {
-      if (!index && bits >= 1 && bits <= 64) index = look_up({situation.key, bits, situation.core_class});
+    for (const std::uint64_t bits : {key.size_bits + apart, key.size_bits - apart}) {
+      if (!index && bits >= 1 && bits <= 64)
+        index = look_up(ContextKey{key.text, bits, key.core_class}.hash());
     }
   }
-  return index ? entries_[*index].learner.get() : nullptr;
-}
-
-bool Contexts::is_full() const {
-  return entries_.size() - (overflow_ ? 2 : 1) >= rules_.settings.max_contexts;
+  return index ? entries_[*index].learner->best() : first_choice_;
 }
 
 std::unique_ptr<Learner> Contexts::make_learner(std::uint64_t hash) const {
   // Each context has its own numbers, so that its picks do not depend on the others'.
   const std::uint64_t seed = Random(rules_.settings.seed).next() ^ hash;
-  std::unique_ptr<Learner> learner;
-  if (rules_.space.kind == Kind::choice) learner = std::make_unique<Chooser>(rules_, seed);
-  if (rules_.space.kind == Kind::fit) learner = std::make_unique<Fitter>(rules_, seed);
-  if (rules_.space.kind == Kind::budget) learner = std::make_unique<Governor>(rules_);
+  constexpr std::array makers = {make_choice_bandit, make_compass_search, make_budget_controller};
+  std::unique_ptr<Learner> learner = makers[static_cast<int>(rules_.space.kind)](rules_, seed);
   learner->avoid_failures();
   return learner;
 }
 
 std::uint32_t Contexts::add(ContextName name) {
   const auto index = static_cast<std::uint32_t>(entries_.size());
-  const std::uint64_t hash = situation_of(name).hash();
+  const std::uint64_t hash = ContextKey{name.key, name.size_bits, name.core_class}.hash();
   if (name.overflow) {
     overflow_ = index;
   } else {
@@ -99,8 +84,9 @@ void Contexts::restore(const std::vector<ContextState>& states) {
   overflow_.reset();
   add({});
   for (const ContextState& state : states) {
-    std::optional<std::uint32_t> index = state.name.overflow ? overflow_ : look_up(situation_of(state.name));
-    if (!index && (state.name.overflow || !is_full())) index = add(state.name);
+    const ContextName& name = state.name;
+    auto index = name.overflow ? overflow_ : find({name.key, name.size_bits, name.core_class});
+    if (!index && (name.overflow || !is_full())) index = add(name);
     if (index) entries_[*index].learner->restore(state);
   }
   avoid_failures();

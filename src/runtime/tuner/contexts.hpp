@@ -13,40 +13,38 @@
 
 namespace zonetrace::tuning {
 
-/// A ContextName that borrows its key.
-struct Situation {
-  std::string_view key;
+/// A ContextName that borrows its text.
+struct ContextKey {
+  std::string_view text;
   std::uint64_t size_bits = 0;
   std::uint64_t core_class = 0;
 
   std::uint64_t hash() const {
-    return (key.empty() ? 0 : detail::zone_key(key)) + size_bits * 4 + core_class;
+    return (text.empty() ? 0 : detail::zone_key(text)) + size_bits * 4 + core_class;
   }
 };
 
 /// A learner for each context. Only the first sight of one allocates, and the plain one is there at once.
 class Contexts {
  public:
-  explicit Contexts(const Rules& rules);
+  explicit Contexts(const Rules& rules) : rules_(rules) {}
 
-  /// By Situation::hash().
+  /// By ContextKey::hash().
   std::optional<std::uint32_t> look_up(std::uint64_t hash) const {
-    if (hash == 0) return plain;
+    if (hash == 0) return 0;
     const auto found = by_hash_.find(hash);
     return found != by_hash_.end() ? std::optional(found->second) : std::nullopt;
   }
   /// For one that look_up() does not find.
-  std::uint32_t admit(const Situation& situation);
-  /// Its own, or else that of the nearest size. Null if there is none.
-  const Learner* find_nearest(const Situation& situation) const;
+  std::uint32_t admit(const ContextKey& key);
   Learner& operator[](std::uint32_t index) { return *entries_[index].learner; }
-  /// What a new context would begin with.
-  Point first_choice() const { return first_choice_; }
+  /// Its own best, or else that of the nearest size, or else what a new context would begin with.
+  Point best_for(const ContextKey& key);
 
   void avoid_failures();
   /// Those that have had a report, in the order of their names.
   std::vector<ContextState> save() const;
-  /// Replaces all.
+  /// Replaces all. It comes before any other call.
   void restore(const std::vector<ContextState>& states);
 
  private:
@@ -54,13 +52,11 @@ class Contexts {
     ContextName name;
     std::unique_ptr<Learner> learner;
   };
-  static constexpr std::uint32_t plain = 0;
 
-  std::optional<std::uint32_t> look_up(const Situation& situation) const { return look_up(situation.hash()); }
-  std::optional<std::uint32_t> look_up_respelt(const Situation& situation) const;
+  std::optional<std::uint32_t> find(const ContextKey& key);
   std::unique_ptr<Learner> make_learner(std::uint64_t hash) const;
   std::uint32_t add(ContextName name);
-  bool is_full() const;
+  bool is_full() const { return entries_.size() - (overflow_ ? 2 : 1) >= rules_.settings.max_contexts; }
 
   const Rules& rules_;
   std::vector<Entry> entries_;
@@ -68,7 +64,7 @@ class Contexts {
   std::optional<std::uint32_t> overflow_;
   Point first_choice_ = 0;
   /// Kept, so that a key with no context of its own does not allocate at each pick.
-  mutable std::string respelt_;
+  std::string respelt_;
 };
 
 }  // namespace zonetrace::tuning

@@ -7,7 +7,6 @@
 #include <tuple>
 
 #include "runtime/text/quantities.hpp"
-#include "runtime/tuner/evidence.hpp"
 #include "zonetrace/cpu.hpp"
 
 namespace zonetrace::tuning {
@@ -87,7 +86,7 @@ std::string budget_text(const State& state, const ContextState& context, const s
          percent_text(missed) + ") went over the limit.";
 }
 
-std::vector<Row> evidence_rows(const State& state, const std::vector<Standing>& ranks) {
+std::vector<Row> option_rows(const State& state, const std::vector<Standing>& ranks) {
   const bool budget = state.space.kind == Kind::budget;
   std::vector<Row> rows = {budget ? Row{"FRAMES", "TYPICAL", "VALUE"}
                                   : Row{"RUNS", "TYPICAL", "SPIKES", "BEHIND", "ERROR", "OPTION"}};
@@ -97,7 +96,7 @@ std::vector<Row> evidence_rows(const State& state, const std::vector<Standing>& 
         Row{count_text(option.runs), option.weight > 0 ? cost_text(state, option.cost) : "?"});
     if (!budget) {
       const bool compared = &rank != ranks.data() && rank.behind;
-      row.push_back(option.samples >= 1 ? percent_text(option.spikes / option.samples) : "");
+      row.push_back(option.tail.samples >= 1 ? percent_text(option.tail.spikes / option.tail.samples) : "");
       row.push_back(compared ? percent_text(*rank.behind) : "");
       row.push_back(compared ? percent_text(*rank.error) : "");
     }
@@ -127,11 +126,9 @@ void append_context(std::string& out, const State& state, const ContextState& co
     }
     ranks.resize(most_rows_shown);
   }
-  append_rows(out, evidence_rows(state, ranks));
+  append_rows(out, option_rows(state, ranks));
   if (tried > ranks.size()) out += "  and " + count_text(tried - ranks.size()) + " more\n";
 }
-
-Tail tail_of(const OptionState& option) { return {option.samples, option.spikes, option.excess}; }
 
 }  // namespace
 
@@ -161,7 +158,7 @@ std::vector<Standing> standings(const State& state, const ContextState& context)
   for (const OptionState& option : context.options) {
     Standing& rank = ranks.emplace_back(Standing{&option});
     if (best == context.options.end() || !is_known(*best) || !is_known(option) || best->cost == 0) continue;
-    const double own = (option.cost + context.offset) * std::exp(tail_of(option).burden_over(tail_of(*best)));
+    const double own = (option.cost + context.offset) * std::exp(option.tail.excess_over(best->tail));
     rank.behind = (own - context.offset - best->cost) / std::abs(best->cost);
     rank.error = own / std::abs(best->cost) *
                  std::hypot(option.noise / std::sqrt(option.weight), best->noise / std::sqrt(best->weight));

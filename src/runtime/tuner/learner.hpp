@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "runtime/tuner/state.hpp"
 
@@ -10,10 +11,11 @@ namespace zonetrace::tuning {
 struct Rules {
   Space space;
   TunerOptions settings;
-  Failures failures;
-  /// For a budget. Heat lowers the aim, which is a logarithm, below the limit.
-  double limit = 0;
+  /// For a budget. Heat leaves it a share of the limit, and `aim` is the logarithm of that much.
+  double limit = 1;
+  double thermal_share = 1;
   double aim = 0;
+  Failures failures;
 };
 
 /// SplitMix64: the same numbers with every standard library.
@@ -35,7 +37,7 @@ class Random {
   std::uint64_t state_;
 };
 
-/// Decides for one context. The Core holds its lock around every call; pick() and report() never allocate.
+/// Decides for one context. The tuner holds its lock around every call; pick() and report() never allocate.
 class Learner {
  public:
   virtual ~Learner() = default;
@@ -52,5 +54,9 @@ class Learner {
   /// Only on a new learner.
   virtual void restore(const ContextState& state) = 0;
 };
+
+std::unique_ptr<Learner> make_choice_bandit(const Rules& rules, std::uint64_t seed);
+std::unique_ptr<Learner> make_compass_search(const Rules& rules, std::uint64_t seed);
+std::unique_ptr<Learner> make_budget_controller(const Rules& rules, std::uint64_t seed);
 
 }  // namespace zonetrace::tuning

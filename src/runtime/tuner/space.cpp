@@ -39,8 +39,6 @@ Range Range::starting_at(int value) const {
 namespace tuning {
 namespace {
 
-Error refusal(std::string message) { return {std::move(message), ErrorKind::bad_argument}; }
-
 template <class T>
 bool has_repeats(std::vector<T> items) {
   std::sort(items.begin(), items.end());
@@ -52,42 +50,37 @@ int place_of(const Range& range, std::int64_t value) {
   return static_cast<int>(std::find(range.values.begin(), range.values.end(), value) - range.values.begin());
 }
 
-Result<void> check_range(const Range& range) {
-  const std::string subject = "the range '" + range.name + "' ";
-  if (range.name.empty() || range.name.find_first_of(" =,") != std::string::npos) {
-    return refusal(subject + "needs a name with no space, comma or =");
-  }
-  if (range.values.empty()) return refusal(subject + "has no values");
-  if (range.values.size() > value_limit) return refusal(subject + "has over 4,096 values; take longer steps");
-  if (has_repeats(range.values)) return refusal(subject + "has a value twice");
-  if (range.start && place_of(range, *range.start) == std::ssize(range.values)) {
-    return refusal(subject + "does not hold its start, " + std::to_string(*range.start));
-  }
-  return {};
+std::string problem_of(const Range& range) {
+  if (range.name.empty() || range.name.find_first_of(" =,") != std::string::npos)
+    return "needs a name with no space, comma or =";
+  if (range.values.empty()) return "has no values";
+  if (range.values.size() > value_limit) return "has over 4,096 values; take longer steps";
+  if (has_repeats(range.values)) return "has a value twice";
+  if (range.start && place_of(range, *range.start) == std::ssize(range.values))
+    return "does not hold its start, " + std::to_string(*range.start);
+  return "";
 }
 
 }  // namespace
 
-Result<void> Space::check() const {
+std::string Space::problem() const {
   if (kind == Kind::choice) {
-    if (options.empty() || options.size() > option_limit) return refusal("it needs 1 to 256 options");
-    if (has_repeats(options) || std::count(options.begin(), options.end(), "") > 0) {
-      return refusal("each option needs a name of its own");
-    }
-    return {};
+    if (options.empty() || options.size() > option_limit) return "it needs 1 to 256 options";
+    const bool named = !has_repeats(options) && std::count(options.begin(), options.end(), "") == 0;
+    return named ? "" : "each option needs a name of its own";
   }
-  if (kind == Kind::budget && ranges.size() != 1) return refusal("it needs one range");
-  if (ranges.empty() || ranges.size() > detail::max_constants) return refusal("it needs 1 to 8 ranges");
+  if (kind == Kind::budget && ranges.size() != 1) return "it needs one range";
+  if (ranges.empty() || ranges.size() > detail::max_constants) return "it needs 1 to 8 ranges";
   double combinations = 1;
   std::vector<std::string> names;
   for (const Range& range : ranges) {
-    if (auto checked = check_range(range); !checked) return checked;
+    if (const std::string wrong = problem_of(range); !wrong.empty())
+      return "the range '" + range.name + "' " + wrong;
     combinations *= static_cast<double>(range.values.size());
     names.push_back(range.name);
   }
-  if (has_repeats(names)) return refusal("each range needs a name of its own");
-  if (combinations > INT_MAX) return refusal("its ranges make over 2^31 combinations; take longer steps");
-  return {};
+  if (has_repeats(names)) return "each range needs a name of its own";
+  return combinations > INT_MAX ? "its ranges make over 2^31 combinations; take longer steps" : "";
 }
 
 std::size_t Space::size() const {
@@ -136,7 +129,9 @@ std::string Space::label(Point point) const {
 
 Result<Point> Space::find(std::string_view text) const {
   const std::string wanted = text::printable(text);
-  const auto unknown = [&] { return refusal("'" + wanted + "' is not among " + describe()); };
+  const auto unknown = [&] {
+    return Error{"'" + wanted + "' is not among " + describe(), ErrorKind::bad_argument};
+  };
   if (kind == Kind::choice) {
     auto found = std::find(options.begin(), options.end(), wanted);
     if (found == options.end()) {

@@ -29,11 +29,12 @@ struct Space {
   std::vector<std::string> options;
   std::vector<Range> ranges;
 
-  /// The rest needs a space that passed.
-  Result<void> check() const;
+  /// Empty if the space makes sense, which the rest needs.
+  std::string problem() const;
 
   std::size_t size() const;
   Point start() const;
+  int rank() const { return static_cast<int>(ranges.size()); }
   int length(std::size_t range) const { return static_cast<int>(ranges[range].values.size()); }
   Places places_of(Point point) const;
   Point point_at(const Places& places) const;

@@ -5,11 +5,10 @@
 #include <vector>
 
 #include "runtime/tuner/space.hpp"
+#include "runtime/tuner/statistics.hpp"
 
 // What a tuner has learnt, as a value: what is saved, loaded and explained. docs/tuner.md has the file.
 namespace zonetrace::tuning {
-
-constexpr std::size_t context_limit = 4096;
 
 struct OptionState {
   Point point = 0;
@@ -20,10 +19,7 @@ struct OptionState {
   double weight = 0;
   /// The standard deviation of a run's log cost.
   double noise = 0;
-  /// Of the recent `samples`, how many were spikes, and what they add to the mean, in typical runs.
-  double samples = 0;
-  double spikes = 0;
-  double excess = 0;
+  Tail tail;
 };
 
 struct ContextName {

@@ -1,7 +1,6 @@
 #include "runtime/cpu/source/source.hpp"
 
 #include <algorithm>
-#include <array>
 #include <fstream>
 #include <set>
 #include <system_error>
@@ -15,19 +14,6 @@ namespace zonetrace::cpu {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Gives an errno value. A stream that failed to open has just left its own.
-int read_whole(std::istream& in, std::string& bytes) {
-  bytes.clear();
-  std::array<char, 4096> block{};
-  while (in && bytes.size() <= file_size_limit) {
-    in.read(block.data(), block.size());
-    bytes.append(block.data(), static_cast<std::size_t>(in.gcount()));
-  }
-  if (bytes.size() > file_size_limit) return EFBIG;
-  if (in.eof()) return 0;
-  return errno != 0 ? errno : EIO;
-}
 
 class FolderSource final : public Source {
  public:
@@ -43,7 +29,7 @@ class FolderSource final : public Source {
     // Opening a pipe would wait for ever.
     if (!fs::is_regular_file(status)) return {.error = fs::is_directory(status) ? EISDIR : EINVAL};
     std::ifstream in(root_ / path, std::ios::binary);
-    const int failure = read_whole(in, bytes_);
+    const int failure = files::read_whole(in, bytes_, file_size_limit);
     return {bytes_, failure};
   }
 
@@ -109,7 +95,7 @@ Result<std::unique_ptr<Source>> open_root(const fs::path& root, Decompress decom
 Result<std::unique_ptr<Source>> open_stream(std::istream& in, const std::string& name,
                                             Decompress decompress) {
   std::string bytes;
-  const int error = read_whole(in, bytes);
+  const int error = files::read_whole(in, bytes, file_size_limit);
   const std::string failure = "cannot read " + name + ": ";
   if (error == EFBIG) return Error{failure + "it is over 64 MiB, which no CPU dump is"};
   if (error != 0) return Error{failure + std::generic_category().message(error)};

@@ -7,7 +7,7 @@
 namespace zonetrace::tuning {
 
 /// A lock for work of some tens of nanoseconds. It takes one atomic instruction where std::mutex takes two.
-class BriefLock {
+class SpinLock {
  public:
   void lock() {
     if (held_.exchange(true, std::memory_order_acquire)) wait();
