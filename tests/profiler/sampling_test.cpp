@@ -12,7 +12,8 @@ void wait_for_ticks(const Profiler& p, std::uint64_t more) {
 TEST(Sampler, TicksWhenIdleAndSamplesTheInnermostZone) {
   Profiler p;
   EXPECT_FALSE(p.is_sampling());
-  ASSERT_TRUE(p.start_sampling(1ms));
+  // The first sampler must never tick: once the interval has changed, samples are weighed by their time.
+  ASSERT_TRUE(p.start_sampling(1h));
   ASSERT_TRUE(p.start_sampling(500us));
   EXPECT_TRUE(p.is_sampling());
   wait_for_ticks(p, 5);
@@ -48,7 +49,7 @@ TEST(Sampler, WeighsSamplesByTheirTimeOnceTheIntervalChanges) {
     while (p.ticks() < enough) std::this_thread::sleep_for(1ms);
     p.stop_sampling();
   };
-  // Its lane is in the archive by the time of the report.
+  // Its thread is retired by the time of the report.
   std::thread(sample, "rarely", 20ms).join();
   p.set_mode(ZoneMode::sampled);
   sample("often", 1ms);
