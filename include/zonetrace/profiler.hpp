@@ -119,11 +119,11 @@ class Profiler {
   void stop_markers();
 
  private:
-  friend class zones::Core;
+  friend struct zones::ProfilerImpl;
   Profiler(std::uint64_t id, const Options& options);
 
   std::atomic<ZoneMode> mode_;
-  std::unique_ptr<zones::Core> core_;
+  std::unique_ptr<zones::ProfilerImpl> impl_;
 };
 
 /// The one default profiler of the process, whichever shared library asks. It is never destroyed.
@@ -142,7 +142,7 @@ class ZoneStack {
  private:
   friend class Profiler;
   std::uint64_t owner_id_;
-  zones::Lane* lane_;
+  zones::ThreadState* state_;
 };
 
 /// A zone that lasts as long as this object. Its end also closes what an exception left open within it.
@@ -164,7 +164,7 @@ class [[nodiscard]] Zone {
   Zone(const Zone&) = delete;
   Zone& operator=(const Zone&) = delete;
   ZT_DETAIL_INLINE ~Zone() {
-    if (parent_ != nullptr) zones::close(lane_, parent_);
+    if (parent_ != nullptr) zones::close(state_, parent_);
   }
 
  private:
@@ -174,11 +174,11 @@ class [[nodiscard]] Zone {
   }
 
   ZT_DETAIL_INLINE void keep(zones::OpenZone zone) {
-    lane_ = zone.lane;
+    state_ = zone.state;
     parent_ = zone.parent;
   }
 
-  zones::Lane* lane_ = nullptr;
+  zones::ThreadState* state_ = nullptr;
   zones::Node* parent_ = nullptr;
 };
 

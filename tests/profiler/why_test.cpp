@@ -1,6 +1,6 @@
 #include "profiler/support.hpp"
-#include "runtime/profiler/lane.hpp"
 #include "runtime/profiler/scheduler_text.hpp"
+#include "runtime/profiler/thread_state.hpp"
 
 namespace zonetrace::profiler_tests {
 
@@ -35,19 +35,18 @@ TEST(Why, ReadsTheSchedulersFiles) {
 }
 
 TEST(Clock, TheSystemsClockServesWhereTheCounterCannot) {
-  zones::Surroundings surroundings{zones::Clock(false)};
-  zones::Lane lane(surroundings, {}, {});
+  zones::SharedState shared{zones::Clock(false)};
+  zones::ThreadState state(shared, {}, {});
   const auto start = Steady::now();
   for (int i = 0; i < 2; ++i) {
-    lane.follow(ZoneMode::timed);
-    const zones::OpenZone zone = lane.enter(detail::ZoneName("zone"));
+    state.set_mode(ZoneMode::timed);
+    const zones::OpenZone zone = state.enter(detail::ZoneName("zone"));
     spin(1ms);
-    lane.follow(i == 0 ? ZoneMode::timed : ZoneMode::off);
-    lane.close(zone.parent);
+    state.set_mode(i == 0 ? ZoneMode::timed : ZoneMode::off);
+    state.close(zone.parent);
   }
   const nanoseconds elapsed = Steady::now() - start;
-  const nanoseconds total(
-      lane.counts().in_nanoseconds(surroundings.clock.scale_for(0)).tree[1].measures.total);
+  const nanoseconds total(state.counts().in_nanoseconds(shared.clock.scale_for(0)).tree[1].measures.total);
   EXPECT_GE(total, 2ms);
   EXPECT_LE(total, elapsed);
 }

@@ -15,14 +15,14 @@ enum class ZoneDetail : std::uint8_t;
 
 namespace zones {
 
-class Core;
-class Lane;
+struct ProfilerImpl;
+class ThreadState;
 struct Node;
 
 /// `parent` is null if nothing was opened. To hold the parent rather than the zone itself lets the
 /// CPU begin the next zone before it has finished looking up this one.
 struct OpenZone {
-  Lane* lane = nullptr;
+  ThreadState* state = nullptr;
   Node* parent = nullptr;
 };
 
@@ -31,7 +31,7 @@ extern std::atomic<const std::atomic<ZoneMode>*> default_mode;
 
 OpenZone open_on_default(const detail::ZoneName& name) noexcept;
 OpenZone open_on(Profiler& profiler, const detail::ZoneName& name, ZoneDetail level) noexcept;
-void close(Lane* lane, Node* parent) noexcept;
+void close(ThreadState* state, Node* parent) noexcept;
 
 }  // namespace zones
 

@@ -1,7 +1,7 @@
 #include "runtime/c_api/plain_values.hpp"
 #include "runtime/c_api/profiler_handles.hpp"
 #include "runtime/counters/names.hpp"
-#include "runtime/profiler/core.hpp"
+#include "runtime/profiler/impl.hpp"
 
 namespace zonetrace::c_api::profiling {
 namespace {
@@ -30,7 +30,8 @@ zt_profiler* zt_profiler_create(const zt_profiler_options* options) {
 zt_profiler* zt_profiler_default() { return reinterpret_cast<zt_profiler*>(&zonetrace::profiler()); }
 
 void zt_profiler_destroy(zt_profiler* profiler) {
-  if (profiler != nullptr && !zones::Core::of(object_of(profiler)).is_default()) delete &object_of(profiler);
+  if (profiler != nullptr && !zones::ProfilerImpl::of(object_of(profiler)).is_default())
+    delete &object_of(profiler);
 }
 
 void zt_profiler_enter(zt_profiler* profiler, const char* name) { object_of(profiler).enter(text_of(name)); }
@@ -84,7 +85,7 @@ zt_zone_stack* zt_profiler_switch_stack(zt_profiler* profiler, zt_zone_stack* st
       object_of(profiler).switch_stack(reinterpret_cast<ZoneStack*>(stack)));
 }
 
-int64_t zt_now_ns() { return zones::steady_nanoseconds(); }
+int64_t zt_now_ns() { return steady_now(); }
 
 void zt_profiler_add_span(zt_profiler* profiler, const char* track, const char* path, int64_t start_ns,
                           int64_t duration_ns) {

@@ -1,16 +1,10 @@
 #include "runtime/counters/live.hpp"
 
-#include <chrono>
-
 #include "runtime/counters/perf/source.hpp"
 #include "runtime/counters/platform.hpp"
 #include "runtime/cpu/platform.hpp"
 
 namespace zonetrace::counters {
-
-std::int64_t steady_now() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 LiveSources::LiveSources(const cpu::Info& (*cpu_info)()) {
   if (Kernel* kernel = platform::live_kernel()) {

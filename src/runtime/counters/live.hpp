@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "runtime/counters/source.hpp"
+#include "runtime/cpu/steady_now.hpp"
 
 namespace zonetrace::counters {
 
@@ -19,7 +20,5 @@ struct LiveSources {
   std::optional<Machine> machine;
   Sources sources;
 };
-
-std::int64_t steady_now();
 
 }  // namespace zonetrace::counters

@@ -3,6 +3,7 @@
 #include <thread>
 #include <utility>
 
+#include "runtime/files/open_file.hpp"
 #include "runtime/text/quantities.hpp"
 #include "zonetrace/detail/zone_name.hpp"
 
@@ -90,11 +91,10 @@ void Budgets::add_notes(std::vector<std::string>& notes) {
   const std::lock_guard lock(mutex);
   for (const Budget* budget = newest_.get(); budget != nullptr; budget = budget->older) {
     if (budget->overruns == 0) continue;
-    const std::u8string file = budget->rule.file.u8string();
     std::string note = budget->rule.zone + " passed its budget of " +
                        text::format_duration(budget->rule.nanoseconds) + " " +
                        text::format_count(budget->overruns, "time");
-    if (budget->files > 0) note.append("; see ").append(file.begin(), file.end());
+    if (budget->files > 0) note += "; see " + files::utf8_name(budget->rule.file);
     if (budget->files > 1) note += " and " + std::to_string(budget->files - 1) + " more beside it";
     if (!budget->failure.empty()) note += "; " + budget->failure;
     notes.push_back(note + ".");

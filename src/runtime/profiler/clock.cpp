@@ -43,7 +43,7 @@ TickScale Clock::read_both() const {
   Ticks tightest = std::numeric_limits<Ticks>::max();
   for (int attempt = 0; attempt < 8; ++attempt) {
     const Ticks before = now();
-    const std::int64_t nanoseconds = steady_nanoseconds();
+    const std::int64_t nanoseconds = steady_now();
     if (const Ticks width = now() - before; width < tightest) {
       tightest = width;
       best = {.ticks = before + width / 2, .nanoseconds = nanoseconds};
@@ -61,7 +61,7 @@ TickScale Clock::fresh_scale() {
   // the other. So it must agree with the rate known so far, or else with a short measurement.
   if (measured_over_ == 0 || !agree(rate_between(origin_, latest), scale_.nanoseconds_per_tick)) {
     const TickScale recent = latest;
-    while (steady_nanoseconds() < recent.nanoseconds + shortest_calibration) continue;
+    while (steady_now() < recent.nanoseconds + shortest_calibration) continue;
     latest = read_both();
     if (!agree(rate_between(origin_, latest), rate_between(recent, latest))) origin_ = recent;
   }

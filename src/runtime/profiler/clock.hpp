@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "runtime/cpu/steady_now.hpp"
 #include "runtime/profiler/cycle_counter.hpp"
 
 namespace zonetrace::zones {
@@ -22,8 +23,6 @@ inline std::chrono::steady_clock::time_point steady_time_of(std::int64_t nanosec
   return Steady::time_point(
       std::chrono::duration_cast<Steady::duration>(std::chrono::nanoseconds(nanoseconds)));
 }
-
-inline std::int64_t steady_nanoseconds() { return nanoseconds_of(std::chrono::steady_clock::now()); }
 
 /// Turns ticks into nanoseconds.
 struct TickScale {
@@ -45,9 +44,7 @@ class Clock {
   explicit Clock(bool use_counter);
 
   bool uses_counter() const { return use_counter_; }
-  Ticks now() const {
-    return use_counter_ ? cycle_counter::read() : static_cast<Ticks>(steady_nanoseconds());
-  }
+  Ticks now() const { return use_counter_ ? cycle_counter::read() : static_cast<Ticks>(steady_now()); }
   std::string_view name() const { return use_counter_ ? cycle_counter::name : "steady_clock"; }
 
   // The rest is not thread-safe.

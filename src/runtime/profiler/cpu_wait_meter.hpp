@@ -17,14 +17,14 @@ class CpuWaitMeter {
   void start(std::int64_t thread_id) {
     thread_id_ = thread_id;
     waited_before_ = thread_id != 0 ? os::time_waiting_for_cpu(thread_id) : std::nullopt;
-    started_at_ = steady_nanoseconds();
+    started_at_ = steady_now();
   }
 
   std::optional<profiles::CpuWait> read() const {
     if (!waited_before_) return std::nullopt;
     const std::optional<std::int64_t> waited = os::time_waiting_for_cpu(thread_id_);
     if (!waited || *waited < *waited_before_) return std::nullopt;
-    return profiles::CpuWait{steady_nanoseconds() - started_at_, *waited - *waited_before_};
+    return profiles::CpuWait{steady_now() - started_at_, *waited - *waited_before_};
   }
 
  private:

@@ -1,10 +1,11 @@
-#include "runtime/profiler/environment.hpp"
-
+// ZONETRACE_OUT, ZONETRACE_COUNTERS and ZONETRACE_MARKERS, which concern the default profiler.
 #include <algorithm>
 #include <cstdio>
 
 #include "runtime/counters/names.hpp"
-#include "runtime/profiler/core.hpp"
+#include "runtime/cpu/words.hpp"
+#include "runtime/files/open_file.hpp"
+#include "runtime/profiler/process.hpp"
 #include "runtime/text/escape.hpp"
 
 namespace zonetrace::zones {
@@ -32,14 +33,6 @@ std::filesystem::path file_for_this_process(const SaveRequest& request) {
   }
   // The child of a fork must not replace its parent's file.
   return os::process_id() == request.process_id ? request.file : with_suffix(request.file, "." + id);
-}
-
-/// The name in small letters, for its ending.
-std::string lower_case_name(const std::filesystem::path& file) {
-  std::string name;
-  for (const char8_t c : file.filename().u8string())
-    name += static_cast<char>(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-  return name;
 }
 
 /// Whether people and other programs would take a file of this name for something that a profile is not.
@@ -80,29 +73,30 @@ bool names_another_format(std::string_view name) {
 
 }  // namespace
 
-void obey_environment(Profiler& profiler) {
+void apply_environment(Profiler& profiler) {
   if (const std::filesystem::path file = os::path_from_environment("ZONETRACE_OUT"); !file.empty()) {
     // The program may change its directory before it ends.
     std::error_code failed;
     const std::filesystem::path absolute = std::filesystem::absolute(file, failed);
     save_request = new SaveRequest{failed ? file : absolute, os::process_id()};
   }
-  if (const std::u8string list = os::path_from_environment("ZONETRACE_COUNTERS").u8string(); !list.empty())
-    profiler.reset({.counters = counters::split_names(std::string(list.begin(), list.end()))});
+  if (const std::string list = files::utf8_name(os::path_from_environment("ZONETRACE_COUNTERS"));
+      !list.empty())
+    profiler.reset({.counters = counters::split_names(list)});
   if (const std::filesystem::path file = os::path_from_environment("ZONETRACE_MARKERS"); !file.empty()) {
-    if (auto started = Core::of(profiler).start_markers(file); !started) {
+    if (auto started = profiler.start_markers(file); !started) {
       complain("ZONETRACE_MARKERS", started.error().message);
     }
   }
 }
 
 void save_at_exit(Profiler& profiler) {
-  const bool usable = Core::of(profiler).settle_for_exit();
+  const bool usable = ProfilerImpl::of(profiler).settle_for_exit();
   if (save_request == nullptr) return;
   if (!usable) return complain("ZONETRACE_OUT", "nothing saved: the program ended in the middle of a report");
   std::filesystem::path file = file_for_this_process(*save_request);
   // The name that was given, since a forked child's has its id before the last ending.
-  const std::string name = lower_case_name(save_request->file);
+  const std::string name = cpu::lower_case(files::utf8_name(save_request->file.filename()));
   const bool renamed = names_another_format(name);
   if (renamed) file += ".profile.json";
   const Profile profile = profiler.snapshot();
@@ -110,10 +104,8 @@ void save_at_exit(Profiler& profiler) {
       name.ends_with(".folded") ? profile.write_folded_to(file) : profile.write_json(file);
   if (!saved) return complain("ZONETRACE_OUT", saved.error().message);
   if (!renamed) return;
-  const std::u8string shown = file.u8string();
   complain("ZONETRACE_OUT",
-           "a profile is not what that ending names, so it is saved as " +
-               std::string(shown.begin(), shown.end()) +
+           "a profile is not what that ending names, so it is saved as " + files::utf8_name(file) +
                "; 'zonetrace convert' and 'view' draw it, and 'zonetrace record' makes a trace");
 }
 

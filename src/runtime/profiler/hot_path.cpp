@@ -14,20 +14,20 @@ namespace {
 
 constinit const std::atomic<ZoneMode> mode_until_first_zone = ZoneMode::timed;
 
-ZT_DETAIL_INLINE inline Lane* active_lane(Core& core) {
-  ThreadLanes* lanes = thread_cache.lanes;
-  const ThreadLanes::Entry* entry = lanes != nullptr ? lanes->find(core.id()) : nullptr;
+ZT_DETAIL_INLINE inline ThreadState* active_state(ProfilerImpl& impl) {
+  ThreadEntries* mine = thread_cache.entries;
+  const ThreadEntries::Entry* entry = mine != nullptr ? mine->find(impl.id) : nullptr;
   if (entry == nullptr) [[unlikely]] {
-    entry = thread_entry(core);
+    entry = thread_entry(impl);
   }
   return entry != nullptr ? entry->active : nullptr;
 }
 
 ZT_NEVER_INLINE OpenZone open_without_cache(const detail::ZoneName& name) {
-  Lane* const lane = active_lane(Core::of(profiler()));
-  if (lane == nullptr) return {};
-  cache_default_lane(lane);
-  return lane->enter(name);
+  ThreadState* const state = active_state(ProfilerImpl::of(profiler()));
+  if (state == nullptr) return {};
+  cache_default_state(state);
+  return state->enter(name);
 }
 
 }  // namespace
@@ -35,21 +35,21 @@ ZT_NEVER_INLINE OpenZone open_without_cache(const detail::ZoneName& name) {
 constinit std::atomic<const std::atomic<ZoneMode>*> default_mode = &mode_until_first_zone;
 
 ZT_NEVER_INLINE OpenZone open_on_default(const detail::ZoneName& name) noexcept {
-  Lane* const lane = thread_cache.default_lane;
-  if (lane == nullptr) [[unlikely]] {
+  ThreadState* const state = thread_cache.default_state;
+  if (state == nullptr) [[unlikely]] {
     return open_without_cache(name);
   }
-  return lane->enter(name);
+  return state->enter(name);
 }
 
 ZT_NEVER_INLINE OpenZone open_on(Profiler& profiler, const detail::ZoneName& name,
                                  ZoneDetail level) noexcept {
-  Lane* const lane = active_lane(Core::of(profiler));
-  if (lane == nullptr) return {};
-  return level == ZoneDetail::time ? lane->enter(name) : lane->enter_with_care(name, level);
+  ThreadState* const state = active_state(ProfilerImpl::of(profiler));
+  if (state == nullptr) return {};
+  return level == ZoneDetail::time ? state->enter(name) : state->enter_slowly(name, level);
 }
 
-void close(Lane* lane, Node* parent) noexcept { lane->close(parent); }
+void close(ThreadState* state, Node* parent) noexcept { state->close(parent); }
 
 }  // namespace zones
 
@@ -57,7 +57,7 @@ Profiler& profiler() {
   zones::Process& process = zones::process();
   if (process.default_profiler.load(std::memory_order_acquire) == nullptr) process.make_default_profiler();
   Profiler& found = *process.default_profiler.load(std::memory_order_acquire);
-  const std::atomic<ZoneMode>* mode = &zones::Core::of(found).mode();
+  const std::atomic<ZoneMode>* mode = &zones::ProfilerImpl::of(found).mode;
   if (zones::default_mode.load(std::memory_order_relaxed) != mode) zones::default_mode = mode;
   return found;
 }
@@ -65,11 +65,11 @@ Profiler& profiler() {
 ZT_NEVER_INLINE void Profiler::enter(std::string_view name, ZoneDetail level) {
   if (mode() != ZoneMode::off && zones::open_on(*this, detail::ZoneName(name), level).parent != nullptr)
     return;
-  if (zones::Lane* lane = zones::active_lane(*core_)) lane->enter_unrecorded();
+  if (zones::ThreadState* state = zones::active_state(*impl_)) state->enter_unrecorded();
 }
 
 ZT_NEVER_INLINE void Profiler::leave() {
-  if (zones::Lane* lane = zones::active_lane(*core_)) lane->leave();
+  if (zones::ThreadState* state = zones::active_state(*impl_)) state->leave();
 }
 
 }  // namespace zonetrace

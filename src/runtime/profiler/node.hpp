@@ -89,7 +89,7 @@ struct CounterRecord {
   std::optional<Readings> at_start;
 };
 
-/// One path of one lane. Recursion makes new paths, so a node is open at most once, and the chain
+/// One path of one ThreadState. Recursion makes new paths, so a node is open at most once, and the chain
 /// of parents is the stack.
 struct alignas(64) Node {
   /// Values of `start` that are no times.
@@ -108,7 +108,7 @@ struct alignas(64) Node {
   Ticks usual_from = never;
   Ticks usual_range = 0;
   /// Its end has more to do than an ordinary zone's.
-  bool needs_care = false;
+  bool needs_slow_path = false;
   bool has_histogram = false;
   bool is_overflow = false;
   /// Spreads its children over the PathTable.
@@ -129,13 +129,13 @@ struct alignas(64) Node {
   // Of the open call.
   /// Zones open within it that have no node. Their leaves must not close this one.
   std::uint64_t unrecorded = 0;
-  /// Its time before the lane was last switched out.
+  /// Its time before the ThreadState was last switched out.
   Ticks earlier = 0;
   /// When it began, if the timeline is to have it.
   Shared<Ticks> entered_at;
   const os::MarkerOutput* marked_on = nullptr;
 
-  // Under the lane's mutex.
+  // Under the ThreadState's mutex.
   std::int64_t samples = 0;
   /// Nanoseconds that those stand for.
   std::int64_t sampled_time = 0;

@@ -17,7 +17,7 @@ constexpr std::size_t slots_per_path = 8;
 
 PathTable::PathTable() {
   // A leave with nothing open arrives here.
-  root_.needs_care = true;
+  root_.needs_slow_path = true;
   rebuild_index();
 }
 

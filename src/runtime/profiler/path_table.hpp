@@ -9,7 +9,7 @@
 
 namespace zonetrace::zones {
 
-/// Owns a lane's nodes, and finds one by its parent and key in the same time however many there are.
+/// Owns a ThreadState's nodes, and finds one by its parent and key in the same time however many there are.
 /// Only newest() is for other threads.
 class PathTable {
  public:

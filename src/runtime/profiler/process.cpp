@@ -4,8 +4,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "runtime/profiler/environment.hpp"
-
 namespace zonetrace::zones {
 
 constinit ZT_THREAD_LOCAL ThreadCache thread_cache;
@@ -15,43 +13,44 @@ namespace {
 /// Copies share their state only if they agree on this. Raise the first number with any change to the
 /// members of these types or to what they mean; the sizes catch other standard libraries.
 constexpr auto shared_layout = static_cast<std::uint32_t>(
-    detail::scramble(detail::scramble(3) + (sizeof(Process) << 16 ^ sizeof(Core)) * 65599 +
-                     (sizeof(Lane) << 16 ^ sizeof(Node))));
+    detail::scramble(detail::scramble(3) + (sizeof(Process) << 16 ^ sizeof(ProfilerImpl)) * 65599 +
+                     (sizeof(ThreadState) << 16 ^ sizeof(Node))));
 
 constinit bool is_first_copy = false;
 constinit std::atomic<Process*> known_process = nullptr;
 
 void end_thread(void* value) {
-  const std::unique_ptr<ThreadLanes> lanes(static_cast<ThreadLanes*>(value));
+  const std::unique_ptr<ThreadEntries> mine(static_cast<ThreadEntries*>(value));
   if (has_thread_cache) thread_cache = {};
   const std::lock_guard lock(process().mutex);
-  for (const ThreadLanes::Entry& entry : lanes->entries) {
-    Core* core = process().find_core(entry.profiler_id);
-    if (core == nullptr) continue;
+  for (const ThreadEntries::Entry& entry : mine->entries) {
+    ProfilerImpl* impl = process().find_profiler(entry.profiler_id);
+    if (impl == nullptr) continue;
     if (entry.active != entry.own) {
       entry.active->switch_out();
-      core->release(entry.active);
+      impl->release(entry.active);
     }
-    core->rename(*entry.own, os::thread_name(), false);
-    core->release(entry.own);
+    impl->rename(*entry.own, os::thread_name(), false);
+    impl->release(entry.own);
   }
 }
 
 void before_fork() {
   process().mutex.lock();
-  for (Core* core : process().cores) core->lock_for_fork();
+  for (ProfilerImpl* impl : process().profilers) impl->lock_for_fork();
 }
 
 void after_fork() {
-  for (Core* core : process().cores) core->unlock_after_fork();
+  for (ProfilerImpl* impl : process().profilers) impl->unlock_after_fork();
   process().mutex.unlock();
 }
 
 void in_child_of_fork() {
-  ThreadLanes* lanes = find_thread_lanes();
-  for (Core* core : process().cores) {
-    const ThreadLanes::Entry* entry = lanes != nullptr ? lanes->find(core->id()) : nullptr;
-    core->in_forked_child(entry != nullptr ? std::vector{entry->own, entry->active} : std::vector<Lane*>());
+  ThreadEntries* mine = find_thread_entries();
+  for (ProfilerImpl* impl : process().profilers) {
+    const ThreadEntries::Entry* entry = mine != nullptr ? mine->find(impl->id) : nullptr;
+    impl->in_forked_child(entry != nullptr ? std::vector{entry->own, entry->active}
+                                           : std::vector<ThreadState*>());
   }
   after_fork();
 }
@@ -60,9 +59,9 @@ void make_default_profiler() {
   const os::KeepLastError kept;
   const std::lock_guard lock(process().mutex);
   if (process().default_profiler != nullptr) return;
-  Profiler* made = Core::make_default_profiler();
-  process().cores.push_back(&Core::of(*made));
-  obey_environment(*made);
+  Profiler* made = ProfilerImpl::make_default_profiler();
+  process().profilers.push_back(&ProfilerImpl::of(*made));
+  apply_environment(*made);
   process().default_profiler = made;
 }
 
@@ -70,7 +69,7 @@ Process* find_or_make_process() {
   if (void* found = os::find_published(shared_layout)) return static_cast<Process*>(found);
   auto* made = new Process;
   is_first_copy = true;
-  made->has_thread_slot = made->thread_lanes.create(end_thread);
+  made->has_thread_slot = made->thread_entries.create(end_thread);
   made->make_default_profiler = make_default_profiler;
   known_process = made;
   os::keep_module_loaded();
@@ -100,45 +99,45 @@ Process& process() {
   return *known;
 }
 
-Core* Process::find_core(std::uint64_t id) const {
-  const auto found =
-      std::find_if(cores.begin(), cores.end(), [&](const Core* core) { return core->id() == id; });
-  return found == cores.end() ? nullptr : *found;
+ProfilerImpl* Process::find_profiler(std::uint64_t id) const {
+  const auto found = std::find_if(profilers.begin(), profilers.end(),
+                                  [&](const ProfilerImpl* impl) { return impl->id == id; });
+  return found == profilers.end() ? nullptr : *found;
 }
 
-ThreadLanes* find_thread_lanes() {
-  if (thread_cache.lanes != nullptr) return thread_cache.lanes;
+ThreadEntries* find_thread_entries() {
+  if (thread_cache.entries != nullptr) return thread_cache.entries;
   const Process& shared = process();
-  auto* lanes = shared.has_thread_slot ? static_cast<ThreadLanes*>(shared.thread_lanes.get()) : nullptr;
-  if (has_thread_cache && is_first_copy) thread_cache.lanes = lanes;
-  return lanes;
+  auto* mine = shared.has_thread_slot ? static_cast<ThreadEntries*>(shared.thread_entries.get()) : nullptr;
+  if (has_thread_cache && is_first_copy) thread_cache.entries = mine;
+  return mine;
 }
 
-void cache_default_lane(Lane* lane) {
+void cache_default_state(ThreadState* state) {
   if (!has_thread_cache || !is_first_copy) return;
-  find_thread_lanes()->cached_default_lane = &thread_cache.default_lane;
-  thread_cache.default_lane = lane;
+  find_thread_entries()->cached_default_state = &thread_cache.default_state;
+  thread_cache.default_state = state;
 }
 
-ThreadLanes::Entry* thread_entry(Core& core) {
-  ThreadLanes* lanes = find_thread_lanes();
-  if (ThreadLanes::Entry* known = lanes != nullptr ? lanes->find(core.id()) : nullptr) return known;
+ThreadEntries::Entry* thread_entry(ProfilerImpl& impl) {
+  ThreadEntries* mine = find_thread_entries();
+  if (ThreadEntries::Entry* known = mine != nullptr ? mine->find(impl.id) : nullptr) return known;
 
   const os::KeepLastError kept;
   Process& shared = process();
   if (!shared.has_thread_slot) {
-    core.add_note("No zone can be recorded: the system has no thread-local slot to spare.");
+    impl.add_note("No zone can be recorded: the system has no thread-local slot to spare.");
     return nullptr;
   }
-  if (lanes == nullptr) shared.thread_lanes.set(lanes = new ThreadLanes);
-  if (!lanes->entries.empty()) {
+  if (mine == nullptr) shared.thread_entries.set(mine = new ThreadEntries);
+  if (!mine->entries.empty()) {
     const std::lock_guard lock(shared.mutex);
-    std::erase_if(lanes->entries,
-                  [&](const auto& entry) { return shared.find_core(entry.profiler_id) == nullptr; });
+    std::erase_if(mine->entries,
+                  [&](const auto& entry) { return shared.find_profiler(entry.profiler_id) == nullptr; });
   }
   const std::string name = os::thread_name();
-  Lane* lane = core.add_lane({.name = name.empty() ? "thread" : name, .id = os::thread_id()});
-  return &lanes->entries.emplace_back(ThreadLanes::Entry{core.id(), lane, lane});
+  ThreadState* state = impl.add_state({.name = name.empty() ? "thread" : name, .id = os::thread_id()});
+  return &mine->entries.emplace_back(ThreadEntries::Entry{impl.id, state, state});
 }
 
 }  // namespace zonetrace::zones

@@ -5,20 +5,20 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/profiler/core.hpp"
+#include "runtime/profiler/impl.hpp"
 #include "runtime/profiler/system.hpp"
 
 // The library is static, so each shared library of a program may hold its own copy of this code.
 // The first copy to be loaded makes the Process, and the others find it.
 namespace zonetrace::zones {
 
-/// One thread's lanes in the profilers that it has used.
-struct ThreadLanes {
+/// One thread's states in the profilers that it has used.
+struct ThreadEntries {
   struct Entry {
     std::uint64_t profiler_id;
-    Lane* own;
-    /// `own`, or the lane of the ZoneStack that is switched in.
-    Lane* active;
+    ThreadState* own;
+    /// `own`, or the state of the ZoneStack that is switched in.
+    ThreadState* active;
   };
 
   Entry* find(std::uint64_t profiler_id) {
@@ -28,40 +28,44 @@ struct ThreadLanes {
     return nullptr;
   }
 
-  /// The first copy's ThreadCache::default_lane, once that is in use.
-  Lane** cached_default_lane = nullptr;
+  /// The first copy's ThreadCache::default_state, once that is in use.
+  ThreadState** cached_default_state = nullptr;
   std::vector<Entry> entries;
 };
 
 struct Process {
-  os::ThreadSlot thread_lanes;
+  os::ThreadSlot thread_entries;
   bool has_thread_slot = false;
   std::atomic<Profiler*> default_profiler = nullptr;
   /// In the first copy, which is never unloaded.
   void (*make_default_profiler)() = nullptr;
 
   std::mutex mutex;
-  std::vector<Core*> cores;
-  std::uint64_t last_profiler_id = Core::default_id;
+  std::vector<ProfilerImpl*> profilers;
+  std::uint64_t last_profiler_id = ProfilerImpl::default_id;
 
   /// Null if that profiler has been destroyed. The mutex must be held.
-  Core* find_core(std::uint64_t id) const;
+  ProfilerImpl* find_profiler(std::uint64_t id) const;
 };
 
 Process& process();
 
+/// For the default profiler: see environment.cpp.
+void apply_environment(Profiler& profiler);
+void save_at_exit(Profiler& profiler);
+
 /// Null if the calling thread has entered no zone.
-ThreadLanes* find_thread_lanes();
+ThreadEntries* find_thread_entries();
 /// Makes the calling thread's entry if need be. Null if the system has no thread-local slot to spare.
-ThreadLanes::Entry* thread_entry(Core& core);
-/// Lets the calling thread's next zones on the default profiler go straight to `lane`.
-void cache_default_lane(Lane* lane);
+ThreadEntries::Entry* thread_entry(ProfilerImpl& impl);
+/// Lets the calling thread's next zones on the default profiler go straight to `state`.
+void cache_default_state(ThreadState* state);
 
 /// Quicker than the slot. Only the first copy fills it, as no other would learn that the thread has ended.
 struct ThreadCache {
-  ThreadLanes* lanes = nullptr;
-  /// The active lane of the default profiler.
-  Lane* default_lane = nullptr;
+  ThreadEntries* entries = nullptr;
+  /// The active state of the default profiler.
+  ThreadState* default_state = nullptr;
 };
 
 #ifdef __MINGW32__

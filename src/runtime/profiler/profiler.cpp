@@ -9,22 +9,15 @@
 namespace zonetrace {
 namespace {
 
-constexpr std::chrono::nanoseconds shortest_sampling_interval = std::chrono::microseconds(10);
-constexpr std::chrono::nanoseconds longest_sampling_interval = std::chrono::hours(1);
 constexpr std::size_t largest_timeline = std::size_t{1} << 24;
 
-/// A thread that the default profiler starts runs this module's code until the process ends.
-void outlive_unloading(const zones::Core& core) {
-  if (core.is_default()) zones::os::keep_module_loaded();
-}
-
-void switch_lane(zones::Core& core, zones::ThreadLanes::Entry& entry, zones::Lane* to) {
-  zones::Lane* const from = std::exchange(entry.active, to);
+void switch_state(zones::ProfilerImpl& impl, zones::ThreadEntries::Entry& entry, zones::ThreadState* to) {
+  zones::ThreadState* const from = std::exchange(entry.active, to);
   from->switch_out();
   to->switch_in(*entry.own);
-  zones::Lane** const cached = zones::find_thread_lanes()->cached_default_lane;
-  if (core.is_default() && cached != nullptr) *cached = to;
-  if (from != entry.own) core.release(from);
+  zones::ThreadState** const cached = zones::find_thread_entries()->cached_default_state;
+  if (impl.is_default() && cached != nullptr) *cached = to;
+  if (from != entry.own) impl.release(from);
 }
 
 }  // namespace
@@ -32,76 +25,64 @@ void switch_lane(zones::Core& core, zones::ThreadLanes::Entry& entry, zones::Lan
 Profiler::Profiler(const Options& options) : mode_(options.mode) {
   zones::Process& process = zones::process();
   const std::lock_guard lock(process.mutex);
-  core_ = std::make_unique<zones::Core>(++process.last_profiler_id, mode_, options);
-  process.cores.push_back(core_.get());
+  impl_ = std::make_unique<zones::ProfilerImpl>(++process.last_profiler_id, mode_, options);
+  process.profilers.push_back(impl_.get());
 }
 
 Profiler::Profiler(std::uint64_t id, const Options& options)
-    : mode_(options.mode), core_(std::make_unique<zones::Core>(id, mode_, options)) {}
+    : mode_(options.mode), impl_(std::make_unique<zones::ProfilerImpl>(id, mode_, options)) {}
 
 Profiler::~Profiler() {
   zones::Process& process = zones::process();
   const std::lock_guard lock(process.mutex);
-  std::erase(process.cores, core_.get());
+  std::erase(process.profilers, impl_.get());
 }
 
 std::size_t Profiler::depth() const {
-  zones::ThreadLanes* lanes = zones::find_thread_lanes();
-  const zones::ThreadLanes::Entry* entry = lanes != nullptr ? lanes->find(core_->id()) : nullptr;
+  zones::ThreadEntries* mine = zones::find_thread_entries();
+  const zones::ThreadEntries::Entry* entry = mine != nullptr ? mine->find(impl_->id) : nullptr;
   return entry != nullptr ? entry->active->depth() : 0;
 }
 
-void Profiler::set_mode(ZoneMode mode) { core_->set_mode(mode); }
-
-Result<void> Profiler::start_sampling(std::chrono::nanoseconds interval) {
-  if (interval < shortest_sampling_interval || interval > longest_sampling_interval) {
-    return Error{"cannot sample every " + text::format_duration(interval.count()) +
-                     ": give an interval from 10 us to 1 hour",
-                 ErrorKind::bad_argument};
-  }
-  outlive_unloading(*core_);
-  return core_->start_sampling(interval.count());
+void Profiler::set_mode(ZoneMode mode) {
+  const std::lock_guard lock(impl_->mutex);
+  mode_ = mode;
+  impl_->update_states();
 }
 
-void Profiler::stop_sampling() { core_->stop_sampling(); }
+void Profiler::reset() { impl_->reset(nullptr); }
 
-bool Profiler::is_sampling() const { return core_->is_sampling(); }
-
-std::uint64_t Profiler::ticks() const { return core_->ticks(); }
-
-Profile Profiler::snapshot() const { return core_->snapshot(); }
-
-void Profiler::reset() { core_->reset(nullptr); }
-
-void Profiler::reset(const Options& options) { core_->reset(&options); }
+void Profiler::reset(const Options& options) { impl_->reset(&options); }
 
 void Profiler::name_thread(std::string_view name) {
-  if (const auto* entry = zones::thread_entry(*core_)) core_->rename(*entry->own, std::string(name), true);
+  if (const auto* entry = zones::thread_entry(*impl_)) impl_->rename(*entry->own, std::string(name), true);
 }
 
 ZoneStack* Profiler::switch_stack(ZoneStack* stack) {
-  zones::ThreadLanes::Entry* entry = zones::thread_entry(*core_);
+  zones::ThreadEntries::Entry* entry = zones::thread_entry(*impl_);
   if (entry == nullptr) return nullptr;
-  zones::Lane* const from = entry->active;
+  zones::ThreadState* const from = entry->active;
   ZoneStack* const previous = from->stack();
-  zones::Lane* to = stack != nullptr ? stack->lane_ : entry->own;
+  zones::ThreadState* to = stack != nullptr ? stack->state_ : entry->own;
   if (stack != nullptr && stack == previous) return previous;
 
   const zones::os::KeepLastError kept;
-  if (stack != nullptr && (stack->owner_id_ != core_->id() || !to->try_hold())) {
-    core_->add_note(
+  if (stack != nullptr && (stack->owner_id_ != impl_->id || !to->try_add_reference())) {
+    impl_->add_note(
         "A ZoneStack of another profiler, or one still in use on another thread, was not switched to.");
     to = entry->own;
   }
-  if (to != from) switch_lane(*core_, *entry, to);
+  if (to != from) switch_state(*impl_, *entry, to);
   return previous;
 }
 
 void Profiler::add_span(std::string_view track, std::string_view path,
                         std::chrono::steady_clock::time_point start, std::chrono::nanoseconds duration) {
   if (mode() == ZoneMode::off) return;
-  if (duration.count() < 0) return core_->add_note("Spans with a negative duration were left out.");
-  core_->add_span(track, path, zones::nanoseconds_of(start), duration.count());
+  if (duration.count() < 0) return impl_->add_note("Spans with a negative duration were left out.");
+  const std::lock_guard lock(impl_->mutex);
+  impl_->retired.add_span(track, path, zones::nanoseconds_of(start), duration.count(),
+                          impl_->shared.timeline_capacity.get());
 }
 
 Result<void> Profiler::start_timeline(std::size_t zones_per_thread) {
@@ -110,14 +91,21 @@ Result<void> Profiler::start_timeline(std::size_t zones_per_thread) {
         "a timeline keeps from 1 to " + text::format_count(largest_timeline) + " zones of each thread",
         ErrorKind::bad_argument};
   }
-  core_->set_timeline_capacity(zones_per_thread);
+  const std::lock_guard lock(impl_->mutex);
+  impl_->shared.timeline_capacity.set(zones_per_thread);
+  impl_->had_timeline = true;
+  impl_->update_states();
   return {};
 }
 
-void Profiler::stop_timeline() { core_->set_timeline_capacity(0); }
+void Profiler::stop_timeline() {
+  const std::lock_guard lock(impl_->mutex);
+  impl_->shared.timeline_capacity.set(0);
+  impl_->update_states();
+}
 
 Result<void> Profiler::write_timeline(const std::filesystem::path& file) const {
-  return core_->write_timeline(file);
+  return impl_->write_timeline(file);
 }
 
 Result<void> Profiler::set_budget(std::string_view zone, std::chrono::nanoseconds budget,
@@ -125,30 +113,60 @@ Result<void> Profiler::set_budget(std::string_view zone, std::chrono::nanosecond
   if (budget.count() <= 0 || !file.has_filename()) {
     return Error{"a budget needs a duration above zero and the name of a file", ErrorKind::bad_argument};
   }
-  outlive_unloading(*core_);
-  return core_->set_budget({std::string(zone), budget.count(), file, max_files});
+  zones::ProfilerImpl& self = *impl_;
+  self.outlive_unloading();
+  const std::lock_guard lock(self.mutex);
+  if (!self.budgets) {
+    self.budgets =
+        std::make_unique<zones::Budgets>([&self](const auto& path) { return self.write_timeline(path); });
+    self.shared.budgets.set(self.budgets.get());
+  }
+  const double ticks =
+      static_cast<double>(budget.count()) / self.shared.clock.fresh_scale().nanoseconds_per_tick;
+  const auto limit = static_cast<zones::Ticks>(std::min(ticks, 0x1p63));
+  if (auto set = self.budgets->set({std::string(zone), budget.count(), file, max_files}, limit); !set)
+    return set;
+  if (self.shared.timeline_capacity.get() == 0) self.shared.timeline_capacity.set(default_timeline_size);
+  self.had_timeline = true;
+  self.update_states();
+  return {};
 }
 
-Result<void> Profiler::start_markers(const std::filesystem::path& file) { return core_->start_markers(file); }
+Result<void> Profiler::start_markers(const std::filesystem::path& file) {
+  const std::lock_guard lock(impl_->mutex);
+  std::unique_ptr<zones::os::MarkerOutput>& output = impl_->marker_outputs[file];
+  if (!output) {
+    auto opened = zones::os::MarkerOutput::open(file);
+    if (!opened) return opened.error();
+    output = std::move(*opened);
+  }
+  impl_->shared.markers.set(output.get());
+  impl_->update_states();
+  return {};
+}
 
-void Profiler::stop_markers() { core_->stop_markers(); }
+void Profiler::stop_markers() {
+  const std::lock_guard lock(impl_->mutex);
+  impl_->shared.markers.set(nullptr);
+  impl_->update_states();
+}
 
 ZoneStack::ZoneStack(Profiler& owner, std::string_view name)
-    : owner_id_(zones::Core::of(owner).id()),
-      lane_(zones::Core::of(owner).add_lane({std::string(name), profiles::Thread::Kind::stack})) {
-  lane_->stack() = this;
+    : owner_id_(zones::ProfilerImpl::of(owner).id),
+      state_(zones::ProfilerImpl::of(owner).add_state({std::string(name), profiles::Thread::Kind::stack})) {
+  state_->stack() = this;
 }
 
 ZoneStack::~ZoneStack() {
   zones::Process& process = zones::process();
   const std::lock_guard lock(process.mutex);
-  zones::Core* core = process.find_core(owner_id_);
-  if (core == nullptr) return;
-  zones::ThreadLanes* lanes = zones::find_thread_lanes();
-  zones::ThreadLanes::Entry* entry = lanes != nullptr ? lanes->find(owner_id_) : nullptr;
-  lane_->stack() = nullptr;
-  if (entry != nullptr && entry->active == lane_) switch_lane(*core, *entry, entry->own);
-  core->release(lane_);
+  zones::ProfilerImpl* impl = process.find_profiler(owner_id_);
+  if (impl == nullptr) return;
+  zones::ThreadEntries* mine = zones::find_thread_entries();
+  zones::ThreadEntries::Entry* entry = mine != nullptr ? mine->find(owner_id_) : nullptr;
+  state_->stack() = nullptr;
+  if (entry != nullptr && entry->active == state_) switch_state(*impl, *entry, entry->own);
+  impl->release(state_);
 }
 
 }  // namespace zonetrace

@@ -9,7 +9,7 @@
 
 namespace zonetrace::zones {
 
-/// The newest finished zones of a lane. One thread writes, and never waits for those that read.
+/// The newest finished zones of a ThreadState. One thread writes, and never waits for those that read.
 class Ring {
  public:
   struct Entry {

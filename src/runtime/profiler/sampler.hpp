@@ -1,10 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <memory>
-
-#include "runtime/profiler/system.hpp"
 
 namespace zonetrace::zones {
 
@@ -24,8 +20,5 @@ class SampleSchedule {
   std::uint64_t random_;
   double place_ = 0;
 };
-
-/// Calls `tick` on a thread of its own, until the result is destroyed.
-Result<std::unique_ptr<os::Worker>> start_sampler(std::int64_t interval, std::function<void()> tick);
 
 }  // namespace zonetrace::zones

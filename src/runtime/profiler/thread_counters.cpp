@@ -52,8 +52,8 @@ ThreadCounters::ThreadCounters(std::vector<std::string> names) : names_(std::mov
   // Another module may read and close the set, through this one's code.
   os::keep_module_loaded();
   // Without the kernel's work, the readings leave themselves out, and mean the same whatever is allowed.
-  set_ = *counters::open_state(counters::LiveSources(nullptr).sources, counters::steady_now, wanted,
-                               {.user_only = true});
+  set_ =
+      *counters::open_state(counters::LiveSources(nullptr).sources, steady_now, wanted, {.user_only = true});
   std::erase_if(set_->entries, [&](const counters::CounterSet::State::Entry& entry) {
     const counters::Lack& lack = entry.lack;
     if (lack) leave_out(entry.name, lack.reason + (lack.remedy.empty() ? "" : " (" + lack.remedy + ")"));

@@ -43,10 +43,10 @@ inline bool is_measuring(const Node& node) {
 void end(Node& node);
 /// Leaves the open call out.
 void drop(Node& node);
-/// Needs the lane's mutex.
+/// Needs the ThreadState's mutex.
 void clear(Node& node);
 
-/// For any thread that holds the lane's mutex. None until a call has ended.
+/// For any thread that holds the ThreadState's mutex. None until a call has ended.
 std::vector<profiles::Count> sums(const Node& node);
 
 }  // namespace zone_counts

@@ -16,7 +16,7 @@ void append_microseconds(std::string& out, std::int64_t nanoseconds) {
   out.append(std::to_string(1000 + nanoseconds % 1000), 1, 3);
 }
 
-/// As remarks, by which `diff` tells a busy machine from a slow program.
+/// As annotations, by which `diff` tells a busy machine from a slow program.
 std::string load_facts(const Timeline& timeline, std::optional<std::int64_t> cpu_time) {
   std::string waits;
   for (const TimelineRow& row : timeline) {

@@ -43,7 +43,7 @@ class Watch {
   void add_gpu() {
     counters::LiveSources live(nullptr);
     if (live.machine) counters::add_gpu_sources(*live.machine, live.sources);
-    gpu_ = GpuWatch::open(live.sources, counters::steady_now);
+    gpu_ = GpuWatch::open(live.sources, steady_now);
   }
 
   /// False if the user stopped it first.

@@ -71,7 +71,7 @@ void check_software_events(Checks& checks, const counters::Catalog& catalog) {
   counters::Sources accounts;
   accounts.push_back(counters::make_usage_source(counters::platform::open_usage));
   const counters::Options whole_process{counters::Scope::process};
-  CounterSet theirs = *counters::open_set(accounts, counters::steady_now, names, whole_process);
+  CounterSet theirs = *counters::open_set(accounts, steady_now, names, whole_process);
   CounterSet ours = *CounterSet::open(names, whole_process);
   theirs.sample();
   ours.sample();

@@ -2,14 +2,10 @@
 
 #include "runtime/cpu/activity/trackers.hpp"
 #include "runtime/cpu/platform.hpp"
+#include "runtime/cpu/steady_now.hpp"
 #include "zonetrace/cpu.hpp"
 
 namespace zonetrace::cpu {
-namespace {
-
-std::chrono::nanoseconds steady_now() { return std::chrono::steady_clock::now().time_since_epoch(); }
-
-}  // namespace
 
 struct UsageSampler::State {
   std::unique_ptr<TimesReader> reader;
@@ -33,7 +29,7 @@ Result<UsageSampler> UsageSampler::open() {
 
 Result<void> UsageSampler::sample() {
   Result<void> read = state_->reader->read(state_->times);
-  if (read) state_->tracker.update(steady_now(), state_->times);
+  if (read) state_->tracker.update(std::chrono::nanoseconds(steady_now()), state_->times);
   return read;
 }
 
@@ -73,14 +69,14 @@ Result<ProcessSampler> ProcessSampler::open(std::optional<std::int64_t> pid) {
   if (!reader) return reader.error();
   auto first = (*reader)->read();
   if (!first) return first.error();
-  ProcessTracker tracker((*reader)->tick(), steady_now(), *std::move(first));
+  ProcessTracker tracker((*reader)->tick(), std::chrono::nanoseconds(steady_now()), *std::move(first));
   return ProcessSampler(std::make_unique<State>(State{*std::move(reader), std::move(tracker)}));
 }
 
 Result<ProcessSample> ProcessSampler::sample() {
   auto times = state_->reader->read();
   if (!times) return times.error();
-  return state_->tracker.update(steady_now(), *std::move(times));
+  return state_->tracker.update(std::chrono::nanoseconds(steady_now()), *std::move(times));
 }
 
 }  // namespace zonetrace::cpu

@@ -55,7 +55,7 @@ profiles::Usage thread_usage() {
   for (int attempt = 0; attempt < 4; ++attempt) {
     timespec on_cpu{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &on_cpu);
-    usage.values[Usage::wall] = steady_nanoseconds();
+    usage.values[Usage::wall] = steady_now();
     usage.values[Usage::on_cpu] = std::int64_t{on_cpu.tv_sec} * 1'000'000'000 + on_cpu.tv_nsec;
     rusage counts{};
     getrusage(RUSAGE_THREAD, &counts);

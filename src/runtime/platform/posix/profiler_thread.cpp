@@ -17,7 +17,7 @@ profiles::Usage thread_usage() {
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &on_cpu);
   profiles::Usage usage;
   usage.values[profiles::Usage::on_cpu] = std::int64_t{on_cpu.tv_sec} * 1'000'000'000 + on_cpu.tv_nsec;
-  usage.values[profiles::Usage::wall] = steady_nanoseconds();
+  usage.values[profiles::Usage::wall] = steady_now();
   return usage;
 }
 

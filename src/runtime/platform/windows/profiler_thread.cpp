@@ -48,7 +48,7 @@ profiles::Usage thread_usage() {
   GetThreadTimes(GetCurrentThread(), &created, &ended, &in_kernel, &in_user);
   profiles::Usage usage;
   usage.values[profiles::Usage::on_cpu] = nanoseconds_in(in_kernel) + nanoseconds_in(in_user);
-  usage.values[profiles::Usage::wall] = steady_nanoseconds();
+  usage.values[profiles::Usage::wall] = steady_now();
   return usage;
 }
 

@@ -21,8 +21,8 @@ namespace zonetrace::zones {
 
 class Budgets;
 
-/// What the lanes of one profiler share, and read without its mutex.
-struct Surroundings {
+/// What the threads of one profiler share, and read without its mutex.
+struct SharedState {
   Clock clock;
   Published<const os::MarkerOutput*> markers;
   /// 0 while the timeline is off.
@@ -30,8 +30,8 @@ struct Surroundings {
   Published<Budgets*> budgets;
 };
 
-/// A copy of a lane's counts, still in ticks.
-struct LaneCounts {
+/// A copy of a ThreadState's counts, still in ticks.
+struct ThreadCounts {
   struct Path {
     std::string name;
     std::uint32_t parent = 0;
@@ -54,27 +54,27 @@ struct LaneCounts {
 
 /// The open zones and the paths of one thread or ZoneStack. Only the thread that runs it, its owner,
 /// changes them. The mutex keeps readers out while the owner frees something, after a reset.
-class Lane {
+class ThreadState {
  public:
-  Lane(Surroundings& surroundings, const ProfilerOptions& options, profiles::Thread identity);
+  ThreadState(SharedState& shared, const ProfilerOptions& options, profiles::Thread identity);
 
   // For the owner.
 
   ZT_DETAIL_INLINE OpenZone enter(const detail::ZoneName& name) {
     Node* const parent = current_.get();
     Node* const node = paths_.first_guess(parent, name.key);
-    const std::uint32_t state = state_.get();
-    if (node->key != name.key || node->parent != parent || state > counting) [[unlikely]] {
+    const std::uint32_t flags = flags_.get();
+    if (node->key != name.key || node->parent != parent || flags > counting) [[unlikely]] {
       return enter_by_search(name);
     }
-    return open(node, parent, state);
+    return open(node, parent, flags);
   }
 
   /// Ends the open child of `parent`.
   ZT_DETAIL_INLINE void close(Node* parent) {
     Node* const node = current_.get();
-    if (node->parent != parent || node->needs_care || (state_.get() & must_restart) != 0) [[unlikely]] {
-      return close_with_care(parent);
+    if (node->parent != parent || node->needs_slow_path || (flags_.get() & must_restart) != 0) [[unlikely]] {
+      return close_slowly(parent);
     }
     if (const Ticks start = node->start.get(); start != Node::untimed) [[likely]] {
       const Ticks duration = cycle_counter::read() - start;
@@ -89,49 +89,49 @@ class Lane {
 
   void leave() {
     const Node* node = current_.get();
-    node->needs_care ? leave_with_care() : close(node->parent);
+    node->needs_slow_path ? leave_slowly() : close(node->parent);
   }
 
-  OpenZone enter_with_care(const detail::ZoneName& name, ZoneDetail level);
+  OpenZone enter_slowly(const detail::ZoneName& name, ZoneDetail level);
   /// Opens a zone that is recorded nowhere, so that its leave has something to close.
   void enter_unrecorded();
   std::size_t depth() const;
   /// Stops and restarts the clocks of the open zones.
   void switch_out();
-  /// `own` is the lane of the thread that will run it.
-  void switch_in(Lane& own);
+  /// `own` is the state of the thread that will run it.
+  void switch_in(ThreadState& own);
   void abandon_open_zones();
-  /// In the child of a fork, where only the thread that forked lives on. False if the lane was
+  /// In the child of a fork, where only the thread that forked lives on. False if this was
   /// caught in the middle of a change, and must never be touched again.
   bool after_fork(bool survives);
 
   // For any thread that holds the profiler's mutex.
 
-  void follow(ZoneMode mode);
+  void set_mode(ZoneMode mode);
   /// From `now` on, reports leave out what came before. The owner frees it with its next zone.
   void reset(const ProfilerOptions& options, Ticks now);
   /// False if no zone was open. `elapsed` is the nanoseconds that this sample stands for.
   bool sample(std::int64_t elapsed);
-  LaneCounts counts();
+  ThreadCounts counts();
   TimelineRow timeline(const TickScale& scale);
   /// A name from the system does not replace one from the user.
   void rename(std::string name, bool by_user);
 
   // For any thread.
 
-  /// Null for a thread's own lane, and once the ZoneStack is gone.
+  /// Null for a thread's own state, and once the ZoneStack is gone.
   std::atomic<ZoneStack*>& stack() { return stack_; }
-  /// A lane is held by its thread; or by its ZoneStack, and the one thread that has switched to that.
-  bool try_hold() {
+  /// Its thread holds a reference; or its ZoneStack does, and the one thread that has switched to that.
+  bool try_add_reference() {
     int only_its_stack = 1;
-    return holders_.compare_exchange_strong(only_its_stack, 2);
+    return references_.compare_exchange_strong(only_its_stack, 2);
   }
-  /// True if that was the last hold.
-  bool let_go() { return --holders_ == 0; }
+  /// True if that was the last reference.
+  bool drop_reference() { return --references_ == 0; }
 
  private:
-  /// Bits of `state_`. With none set, zones are timed and nothing else.
-  enum State : std::uint32_t {
+  /// Bits of `flags_`. With none set, zones are timed and nothing else.
+  enum Flag : std::uint32_t {
     counting = 1,
     off = 2,
     detailed = 4,
@@ -139,10 +139,10 @@ class Lane {
     must_restart = 16,
   };
 
-  ZT_DETAIL_INLINE OpenZone open(Node* node, Node* parent, std::uint32_t state) {
+  ZT_DETAIL_INLINE OpenZone open(Node* node, Node* parent, std::uint32_t flags) {
     node->calls.add(1);
     Ticks start = Node::untimed;
-    if (state != counting) [[likely]] {
+    if (flags != counting) [[likely]] {
       start = cycle_counter::read();
     }
     node->start.set(start);
@@ -152,34 +152,34 @@ class Lane {
 
   OpenZone enter_by_search(const detail::ZoneName& name);
   void close_unusual(Node* node, Ticks duration);
-  void close_with_care(const Node* parent);
-  void leave_with_care();
+  void close_slowly(const Node* parent);
+  void leave_slowly();
   void finish(Node* node);
   Node* find_or_add(std::uint64_t key, std::string_view name);
   void restart_if_asked();
   void stop_clocks();
   ThreadCounters& open_counters();
   void size_ring(std::size_t capacity);
-  LaneCounts::Path read_path(const Node& node, bool is_open, bool stale) const;
+  ThreadCounts::Path read_path(const Node& node, bool is_open, bool stale) const;
 
   PathTable paths_;
-  Shared<std::uint32_t> state_;
+  Shared<std::uint32_t> flags_;
   Shared<bool> switched_in_{true};
   Published<Node*> current_;
 
-  Surroundings& surroundings_;
+  SharedState& shared_;
   ProfilerOptions options_;
   Shared<std::int64_t> unmatched_leaves_, abandoned_zones_, past_path_cap_, past_depth_cap_;
 
-  /// Only a thread's own lane has counters, and `host_` is that lane while this one is switched in.
+  /// Only a thread's own state has counters, and `host_` is that state while this one is switched in.
   std::unique_ptr<ThreadCounters> counters_;
-  Lane* host_ = this;
+  ThreadState* host_ = this;
 
   /// Under the profiler's mutex. Its tree stays empty.
   profiles::Thread identity_;
   bool named_by_user_ = false;
   CpuWaitMeter cpu_wait_;
-  std::atomic<int> holders_ = 1;
+  std::atomic<int> references_ = 1;
   std::atomic<ZoneStack*> stack_ = nullptr;
 
   std::mutex mutex_;

@@ -1,4 +1,4 @@
-#include "runtime/profiler/archive.hpp"
+#include "runtime/profiler/retired.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -13,12 +13,12 @@ using profiles::Thread;
 constexpr std::size_t most_single_threads = 64;
 constexpr std::size_t most_groups = 64;
 constexpr std::size_t most_tracks = 64;
-/// Merged threads may hold this many times the paths of one, and ended lanes the zones of one ring.
+/// Merged threads may hold this many times the paths of one, and ended ones the zones of one ring.
 constexpr std::size_t merged_allowance = 8;
 
 }  // namespace
 
-void Archive::add_ended(Thread thread, const profiles::Oddities& oddities) {
+void Retired::add_ended(Thread thread, const profiles::Oddities& oddities) {
   oddities_.merge(oddities);
   if (thread.tree.path_count() == 0) return;
   if (thread.kind == Thread::Kind::thread && singles_.size() < most_single_threads) {
@@ -45,7 +45,7 @@ void Archive::add_ended(Thread thread, const profiles::Oddities& oddities) {
                     std::min(max_paths_, CallTree::no_cap / merged_allowance) * merged_allowance);
 }
 
-void Archive::add_ended(TimelineRow row, std::size_t capacity) {
+void Retired::add_ended(TimelineRow row, std::size_t capacity) {
   if (row.zones.empty()) return;
   capacity = std::max(capacity, row.zones.size());
   zones_in_rows_ += row.zones.size();
@@ -55,7 +55,7 @@ void Archive::add_ended(TimelineRow row, std::size_t capacity) {
   }
 }
 
-Archive::Track& Archive::track_named(std::string_view name) {
+Retired::Track& Retired::track_named(std::string_view name) {
   for (Track& track : tracks_) {
     if (track.row.name == name) return track;
   }
@@ -63,7 +63,7 @@ Archive::Track& Archive::track_named(std::string_view name) {
   return tracks_.emplace_back(Track{{std::string(name), Thread::Kind::track}, {std::string(name)}});
 }
 
-void Archive::add_span(std::string_view track_name, std::string_view path, std::int64_t start,
+void Retired::add_span(std::string_view track_name, std::string_view path, std::int64_t start,
                        std::int64_t duration, std::size_t capacity) {
   Track& track = track_named(track_name);
   CallTree& tree = track.paths.tree;
@@ -96,14 +96,14 @@ void Archive::add_span(std::string_view track_name, std::string_view path, std::
   measures.spread.add_call(duration);
 }
 
-void Archive::copy_to(profiles::Data& data) const {
+void Retired::copy_to(profiles::Data& data) const {
   data.run.oddities.merge(oddities_);
   data.threads.insert(data.threads.end(), singles_.begin(), singles_.end());
   data.threads.insert(data.threads.end(), groups_.begin(), groups_.end());
   for (const Track& track : tracks_) data.threads.emplace_back(track.paths).tree.settle();
 }
 
-void Archive::copy_to(Timeline& timeline) const {
+void Retired::copy_to(Timeline& timeline) const {
   timeline.insert(timeline.end(), rows_.begin(), rows_.end());
   for (const Track& track : tracks_) timeline.push_back(track.row);
 }

@@ -1,5 +1,5 @@
-// What a lane's owner does off the hot path.
-#include "runtime/profiler/lane.hpp"
+// What a ThreadState's owner does off the hot path.
+#include "runtime/profiler/thread_state.hpp"
 
 #include <utility>
 
@@ -9,14 +9,14 @@
 
 namespace zonetrace::zones {
 
-Lane::Lane(Surroundings& surroundings, const ProfilerOptions& options, profiles::Thread identity)
-    : surroundings_(surroundings), options_(options), identity_(std::move(identity)) {
+ThreadState::ThreadState(SharedState& shared, const ProfilerOptions& options, profiles::Thread identity)
+    : shared_(shared), options_(options), identity_(std::move(identity)) {
   current_.set(paths_.root());
   switched_in_.set(identity_.kind == profiles::Thread::Kind::thread);
   cpu_wait_.start(identity_.id);
 }
 
-Node* Lane::find_or_add(std::uint64_t key, std::string_view name) {
+Node* ThreadState::find_or_add(std::uint64_t key, std::string_view name) {
   Node* const parent = current_.get();
   if (Node* known = paths_.find(parent, key)) return known;
   if (parent->level >= options_.max_depth) {
@@ -29,7 +29,7 @@ Node* Lane::find_or_add(std::uint64_t key, std::string_view name) {
   return paths_.overflow_of(parent, options_.percentiles);
 }
 
-ThreadCounters& Lane::open_counters() {
+ThreadCounters& ThreadState::open_counters() {
   std::unique_ptr<ThreadCounters>& counters = host_->counters_;
   if (!counters || counters->names() != options_.counters) {
     // The old ones give their place on the PMU back first.
@@ -41,17 +41,17 @@ ThreadCounters& Lane::open_counters() {
   return *counters;
 }
 
-OpenZone Lane::enter_by_search(const detail::ZoneName& name) {
-  const std::uint32_t state = state_.get();
-  Node* const node = state > counting ? nullptr : paths_.find(current_.get(), name.key);
-  return node != nullptr ? open(node, node->parent, state) : enter_with_care(name, ZoneDetail::time);
+OpenZone ThreadState::enter_by_search(const detail::ZoneName& name) {
+  const std::uint32_t flags = flags_.get();
+  Node* const node = flags > counting ? nullptr : paths_.find(current_.get(), name.key);
+  return node != nullptr ? open(node, node->parent, flags) : enter_slowly(name, ZoneDetail::time);
 }
 
-OpenZone Lane::enter_with_care(const detail::ZoneName& name, ZoneDetail level) {
+OpenZone ThreadState::enter_slowly(const detail::ZoneName& name, ZoneDetail level) {
   const os::KeepLastError kept;
   restart_if_asked();
-  const std::uint32_t state = state_.get();
-  if ((state & off) != 0) return {};
+  const std::uint32_t flags = flags_.get();
+  if ((flags & off) != 0) return {};
   if (Node* const parent = current_.get(); parent->is_overflow) {
     parent->calls.add(1);
     enter_unrecorded();
@@ -59,17 +59,17 @@ OpenZone Lane::enter_with_care(const detail::ZoneName& name, ZoneDetail level) {
   }
 
   Node* const node = find_or_add(name.key, name.text);
-  const std::size_t capacity = surroundings_.timeline_capacity.get();
+  const std::size_t capacity = shared_.timeline_capacity.get();
   if (capacity > 0) size_ring(capacity);
-  const os::MarkerOutput* markers = surroundings_.markers.acquire();
+  const os::MarkerOutput* markers = shared_.markers.acquire();
   if (markers != nullptr && markers->begin(node->name)) node->marked_on = markers;
   if (level == ZoneDetail::why) why::begin(*node);
   if (level == ZoneDetail::counters) open_counters().resume(*node);
-  const bool timed = (state & counting) == 0;
-  node->needs_care = capacity > 0 || node->marked_on != nullptr || level != ZoneDetail::time ||
-                     (state & without_counter) != 0;
+  const bool timed = (flags & counting) == 0;
+  node->needs_slow_path = capacity > 0 || node->marked_on != nullptr || level != ZoneDetail::time ||
+                          (flags & without_counter) != 0;
 
-  const Ticks now = timed || capacity > 0 ? surroundings_.clock.now() : 0;
+  const Ticks now = timed || capacity > 0 ? shared_.clock.now() : 0;
   node->calls.add(1);
   node->start.set(timed ? now : Node::untimed);
   if (capacity > 0) node->entered_at.set(now);
@@ -77,13 +77,13 @@ OpenZone Lane::enter_with_care(const detail::ZoneName& name, ZoneDetail level) {
   return {this, node->parent};
 }
 
-void Lane::enter_unrecorded() {
+void ThreadState::enter_unrecorded() {
   Node* const node = current_.get();
   ++node->unrecorded;
-  node->needs_care = true;
+  node->needs_slow_path = true;
 }
 
-void Lane::leave_with_care() {
+void ThreadState::leave_slowly() {
   const os::KeepLastError kept;
   restart_if_asked();
   Node* const node = current_.get();
@@ -96,7 +96,7 @@ void Lane::leave_with_care() {
   }
 }
 
-void Lane::close_unusual(Node* node, Ticks duration) {
+void ThreadState::close_unusual(Node* node, Ticks duration) {
   // Its end lay before its start, on another CPU's counter.
   if (duration >= Node::never) duration = 0;
   node->stop_clock(duration);
@@ -104,7 +104,7 @@ void Lane::close_unusual(Node* node, Ticks duration) {
   current_.set(node->parent);
 }
 
-void Lane::close_with_care(const Node* parent) {
+void ThreadState::close_slowly(const Node* parent) {
   const os::KeepLastError kept;
   restart_if_asked();
   // `parent` may be gone if stray leaves closed it, so it is only compared.
@@ -123,10 +123,10 @@ void Lane::close_with_care(const Node* parent) {
   finish(node);
 }
 
-void Lane::finish(Node* node) {
+void ThreadState::finish(Node* node) {
   const Ticks start = node->start.get();
   const Ticks entered_at = node->entered_at.get();
-  const Ticks now = start != Node::untimed || entered_at != 0 ? surroundings_.clock.now() : 0;
+  const Ticks now = start != Node::untimed || entered_at != 0 ? shared_.clock.now() : 0;
   if (zone_counts::is_measuring(*node)) {
     if (switched_in_.get()) host_->counters_->pause(*node);
     zone_counts::end(*node);
@@ -143,17 +143,16 @@ void Lane::finish(Node* node) {
   if (node->marked_on != nullptr && switched_in_.get()) node->marked_on->end();
   node->marked_on = nullptr;
   node->unrecorded = 0;
-  node->needs_care = false;
+  node->needs_slow_path = false;
   current_.set(node->parent);
 
   if (entered_at == 0) return;
   node->entered_at.set(0);
   ring_->push({node, entered_at, now});
-  if (Budgets* budgets = surroundings_.budgets.acquire())
-    budgets->check(node->key, ticks_between(entered_at, now));
+  if (Budgets* budgets = shared_.budgets.acquire()) budgets->check(node->key, ticks_between(entered_at, now));
 }
 
-void Lane::abandon_open_zones() {
+void ThreadState::abandon_open_zones() {
   restart_if_asked();
   while (current_.get() != paths_.root()) {
     abandoned_zones_.add(1);
@@ -161,26 +160,26 @@ void Lane::abandon_open_zones() {
   }
 }
 
-std::size_t Lane::depth() const {
+std::size_t ThreadState::depth() const {
   std::uint64_t depth = current_.get()->level;
   for (const Node* node = current_.get(); node != nullptr; node = node->parent) depth += node->unrecorded;
   return static_cast<std::size_t>(depth);
 }
 
-void Lane::stop_clocks() {
+void ThreadState::stop_clocks() {
   switched_in_.set(false);
   Ticks now = 0;
   for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
-    node->needs_care = true;
+    node->needs_slow_path = true;
     if (node->start.get() <= Node::untimed) continue;
-    if (now == 0) now = surroundings_.clock.now();
+    if (now == 0) now = shared_.clock.now();
     const Ticks stretch = ticks_between(node->start.get(), now);
     node->stop_clock(stretch);
     node->earlier += stretch;
   }
 }
 
-void Lane::switch_out() {
+void ThreadState::switch_out() {
   restart_if_asked();
   stop_clocks();
   for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
@@ -191,7 +190,7 @@ void Lane::switch_out() {
   }
 }
 
-void Lane::switch_in(Lane& own) {
+void ThreadState::switch_in(ThreadState& own) {
   host_ = &own;
   restart_if_asked();
   const auto mark_outermost_first = [](const auto& self, Node* node) -> void {
@@ -208,13 +207,13 @@ void Lane::switch_in(Lane& own) {
   Ticks now = 0;
   for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
     if (node->start.get() != Node::stopped) continue;
-    if (now == 0) now = surroundings_.clock.now();
+    if (now == 0) now = shared_.clock.now();
     node->start.set(now);
   }
   switched_in_.set(true);
 }
 
-bool Lane::after_fork(bool survives) {
+bool ThreadState::after_fork(bool survives) {
   // The descriptors are the parent's, and count its thread.
   counters_.reset();
   cpu_wait_ = {};
@@ -233,7 +232,7 @@ bool Lane::after_fork(bool survives) {
   return true;
 }
 
-void Lane::size_ring(std::size_t capacity) {
+void ThreadState::size_ring(std::size_t capacity) {
   if (!ring_ || ring_->capacity() != capacity) {
     auto ring = std::make_unique<Ring>(capacity);
     const std::lock_guard lock(mutex_);
@@ -241,8 +240,8 @@ void Lane::size_ring(std::size_t capacity) {
   }
 }
 
-void Lane::restart_if_asked() {
-  if ((state_.get() & must_restart) == 0) return;
+void ThreadState::restart_if_asked() {
+  if ((flags_.get() & must_restart) == 0) return;
   const std::lock_guard lock(mutex_);
   options_ = next_options_;
   paths_.keep_only(current_.get());
@@ -260,7 +259,7 @@ void Lane::restart_if_asked() {
   }
   for (auto* count : {&unmatched_leaves_, &abandoned_zones_, &past_path_cap_, &past_depth_cap_})
     count->set(0);
-  state_.set(state_.get() & ~must_restart);
+  flags_.set(flags_.get() & ~must_restart);
 }
 
 }  // namespace zonetrace::zones

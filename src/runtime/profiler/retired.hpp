@@ -12,14 +12,14 @@
 
 namespace zonetrace::zones {
 
-/// What belongs to no living lane: threads and stacks that have ended, and spans on tracks.
+/// What belongs to no living ThreadState: threads and stacks that have ended, and spans on tracks.
 /// Its size is bounded however many come and go.
-class Archive {
+class Retired {
  public:
-  explicit Archive(std::size_t max_paths) : max_paths_(max_paths) {}
+  explicit Retired(std::size_t max_paths) : max_paths_(max_paths) {}
 
   void add_ended(profiles::Thread thread, const profiles::Oddities& oddities);
-  /// All ended lanes together keep a few times `capacity` zones.
+  /// All ended threads and stacks together keep a few times `capacity` zones.
   void add_ended(TimelineRow row, std::size_t capacity);
   /// With a `capacity` of 0 it stays off the timeline.
   void add_span(std::string_view track, std::string_view path, std::int64_t start, std::int64_t duration,

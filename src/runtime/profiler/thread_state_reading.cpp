@@ -1,38 +1,38 @@
-// What other threads do with a lane while its owner runs on.
+// What other threads do with a ThreadState while its owner runs on.
 #include <algorithm>
 
-#include "runtime/profiler/lane.hpp"
+#include "runtime/profiler/thread_state.hpp"
 #include "runtime/profiler/why.hpp"
 
 namespace zonetrace::zones {
 
-void Lane::rename(std::string name, bool by_user) {
+void ThreadState::rename(std::string name, bool by_user) {
   if (!by_user && (named_by_user_ || name.empty())) return;
   identity_.name = std::move(name);
   named_by_user_ = by_user;
 }
 
-void Lane::follow(ZoneMode mode) {
+void ThreadState::set_mode(ZoneMode mode) {
   const std::lock_guard lock(mutex_);
-  std::uint32_t state = state_.get() & must_restart;
-  if (mode == ZoneMode::sampled) state |= counting;
-  if (mode == ZoneMode::off) state |= off;
-  if (mode == ZoneMode::timed && !surroundings_.clock.uses_counter()) state |= without_counter;
-  if (surroundings_.markers.get() != nullptr || surroundings_.timeline_capacity.get() > 0) state |= detailed;
-  state_.set(state);
+  std::uint32_t flags = flags_.get() & must_restart;
+  if (mode == ZoneMode::sampled) flags |= counting;
+  if (mode == ZoneMode::off) flags |= off;
+  if (mode == ZoneMode::timed && !shared_.clock.uses_counter()) flags |= without_counter;
+  if (shared_.markers.get() != nullptr || shared_.timeline_capacity.get() > 0) flags |= detailed;
+  flags_.set(flags);
 }
 
-void Lane::reset(const ProfilerOptions& options, Ticks now) {
+void ThreadState::reset(const ProfilerOptions& options, Ticks now) {
   const std::lock_guard lock(mutex_);
   next_options_ = options;
   reset_at_ = now;
   for (Node* node = paths_.newest(); node != nullptr; node = node->older)
     node->samples = node->sampled_time = node->estimate = 0;
   cpu_wait_.start(identity_.id);
-  state_.set(state_.get() | must_restart);
+  flags_.set(flags_.get() | must_restart);
 }
 
-bool Lane::sample(std::int64_t elapsed) {
+bool ThreadState::sample(std::int64_t elapsed) {
   if (!switched_in_.get()) return false;
   const std::lock_guard lock(mutex_);
   Node* node = current_.acquire();
@@ -45,8 +45,8 @@ bool Lane::sample(std::int64_t elapsed) {
   return true;
 }
 
-LaneCounts::Path Lane::read_path(const Node& node, bool is_open, bool stale) const {
-  LaneCounts::Path path{.parent = node.parent->index};
+ThreadCounts::Path ThreadState::read_path(const Node& node, bool is_open, bool stale) const {
+  ThreadCounts::Path path{.parent = node.parent->index};
   Ticks start = Node::stopped;
   // A call that ends between the two reads would be in neither.
   for (int attempt = 0; attempt < 4; ++attempt) {
@@ -55,8 +55,7 @@ LaneCounts::Path Lane::read_path(const Node& node, bool is_open, bool stale) con
     if (path.total == node.total.get()) break;
   }
   if (stale) path.total = 0;
-  if (start > Node::untimed)
-    path.open_time = ticks_between(std::max(start, reset_at_), surroundings_.clock.now());
+  if (start > Node::untimed) path.open_time = ticks_between(std::max(start, reset_at_), shared_.clock.now());
   path.total += path.open_time;
   path.measures.calls = stale ? is_open : static_cast<std::int64_t>(node.calls.get());
   path.measures.open_calls = is_open;
@@ -67,12 +66,12 @@ LaneCounts::Path Lane::read_path(const Node& node, bool is_open, bool stale) con
   return path;
 }
 
-LaneCounts Lane::counts() {
+ThreadCounts ThreadState::counts() {
   const std::lock_guard lock(mutex_);
-  const bool stale = (state_.get() & must_restart) != 0;
+  const bool stale = (flags_.get() & must_restart) != 0;
   const Node* next_open = current_.acquire();
   const Node* const newest = paths_.newest();
-  LaneCounts counts{identity_, std::vector<LaneCounts::Path>(newest->index + 1)};
+  ThreadCounts counts{identity_, std::vector<ThreadCounts::Path>(newest->index + 1)};
 
   // Times first and children before parents, so that they are close to being of one moment.
   for (const Node* node = newest; node != paths_.root(); node = node->older) {
@@ -81,7 +80,7 @@ LaneCounts Lane::counts() {
     if (is_open || !stale) counts.paths[node->index] = read_path(*node, is_open, stale);
   }
   for (const Node* node = newest; node != paths_.root(); node = node->older) {
-    LaneCounts::Path& path = counts.paths[node->index];
+    ThreadCounts::Path& path = counts.paths[node->index];
     path.name = node->name;
     path.shortest = stale ? Node::never : node->shortest.get();
     path.longest = node->longest.get();
@@ -105,17 +104,17 @@ LaneCounts Lane::counts() {
   return counts;
 }
 
-TimelineRow Lane::timeline(const TickScale& scale) {
+TimelineRow ThreadState::timeline(const TickScale& scale) {
   TimelineRow row{identity_.name, identity_.id};
   const std::lock_guard lock(mutex_);
   row.cpu_wait = cpu_wait_.read();
-  const Ticks copied_at = surroundings_.clock.now();
+  const Ticks copied_at = shared_.clock.now();
   std::vector<Ring::Entry> open;
   for (const Node* node = current_.acquire(); node != paths_.root(); node = node->parent) {
     const Ticks start = node->entered_at.get();
     if (start != 0 && start <= copied_at) open.push_back({node, start, copied_at});
   }
-  if (ring_ && (state_.get() & must_restart) == 0) {
+  if (ring_ && (flags_.get() & must_restart) == 0) {
     for (const Ring::Entry& entry : ring_->entries()) {
       // A zone that ended since is among the open ones, or began after them.
       if (entry.end > copied_at) continue;
@@ -130,13 +129,13 @@ TimelineRow Lane::timeline(const TickScale& scale) {
   return row;
 }
 
-Ticks LaneCounts::largest_total() const {
+Ticks ThreadCounts::largest_total() const {
   Ticks largest = 0;
   for (const Path& path : paths) largest = std::max(largest, path.total);
   return largest;
 }
 
-profiles::Thread LaneCounts::in_nanoseconds(const TickScale& scale) const {
+profiles::Thread ThreadCounts::in_nanoseconds(const TickScale& scale) const {
   profiles::Thread out = thread;
   std::vector<profiles::CallTree::Id> ids(paths.size(), profiles::CallTree::root);
   for (std::size_t i = 1; i < paths.size(); ++i) {
