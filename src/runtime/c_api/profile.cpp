@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "runtime/c_api/plain_values.hpp"
-#include "runtime/c_api/profiler_handles.hpp"
+#include "zonetrace/c/profiler.h"
+#include "zonetrace/profiler.hpp"
 
 /// A Profile, and whatever C has been given pointers to.
 struct zt_profile {
@@ -25,6 +26,8 @@ struct zt_profile {
 
 namespace zonetrace::c_api::profiling {
 namespace {
+
+static_assert(static_cast<int>(Weight::calls) == ZT_WEIGHT_CALLS);
 
 std::int64_t number_of(std::optional<std::chrono::nanoseconds> time) { return time ? time->count() : -1; }
 std::int64_t number_of(std::optional<std::uint64_t> count) {
@@ -71,7 +74,7 @@ zt_path path_for_c(const PathStats& path, std::vector<zt_zone_count>& counts) {
 extern "C" {
 
 zt_profile* zt_profiler_snapshot(const zt_profiler* profiler) {
-  return new zt_profile(object_of(profiler).snapshot());
+  return new zt_profile(reinterpret_cast<const Profiler*>(profiler)->snapshot());
 }
 
 void zt_profile_destroy(zt_profile* profile) { delete profile; }
@@ -81,7 +84,7 @@ uint64_t zt_profile_ticks(zt_profile* profile) { return profile->profile.ticks()
 size_t zt_profile_path_count(zt_profile* profile) { return profile->paths.size(); }
 
 const zt_path* zt_profile_path(zt_profile* profile, size_t index) {
-  return index < profile->paths.size() ? &profile->paths[index] : nullptr;
+  return at_or_null(profile->paths, index);
 }
 
 const zt_path* zt_profile_hot_spot(zt_profile* profile, size_t rank) {

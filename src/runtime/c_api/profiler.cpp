@@ -1,5 +1,6 @@
+#include "zonetrace/c/profiler.h"
+
 #include "runtime/c_api/plain_values.hpp"
-#include "runtime/c_api/profiler_handles.hpp"
 #include "runtime/counters/names.hpp"
 #include "runtime/profiler/impl.hpp"
 
@@ -7,6 +8,11 @@ namespace zonetrace::c_api::profiling {
 namespace {
 
 using std::chrono::nanoseconds;
+
+static_assert(static_cast<int>(ZoneMode::off) == ZT_MODE_OFF);
+
+Profiler& object_of(zt_profiler* handle) { return *reinterpret_cast<Profiler*>(handle); }
+const Profiler& object_of(const zt_profiler* handle) { return *reinterpret_cast<const Profiler*>(handle); }
 
 ProfilerOptions options_of(const zt_profiler_options* given) {
   ProfilerOptions options;

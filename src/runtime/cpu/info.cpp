@@ -5,6 +5,7 @@
 #include "runtime/cpu/detect/detect.hpp"
 #include "runtime/cpu/platform.hpp"
 #include "runtime/cpu/words.hpp"
+#include "runtime/files/open_file.hpp"
 #include "zonetrace/cpu.hpp"
 
 namespace zonetrace::cpu {
@@ -75,7 +76,7 @@ Info detect() { return detect_from(*platform::live_source()).info; }
 Result<Info> detect(const std::filesystem::path& root) {
   const auto source = open_root(root);
   if (!source) return source.error();
-  auto detection = detect_saved(**source, utf8_of(root));
+  auto detection = detect_saved(**source, files::utf8_name(root));
   if (!detection) return detection.error();
   return std::move(detection->info);
 }

@@ -1,11 +1,9 @@
-#include "runtime/counters/perf/opener.hpp"
-
 #include <algorithm>
 #include <cerrno>
 #include <utility>
 
-#include "runtime/counters/perf/refusals.hpp"
 #include "runtime/counters/perf/session.hpp"
+#include "runtime/counters/perf/source.hpp"
 #include "runtime/cpu/words.hpp"
 
 namespace zonetrace::counters::perf {

@@ -1,7 +1,6 @@
-#include "runtime/counters/perf/refusals.hpp"
-
 #include <cerrno>
 
+#include "runtime/counters/perf/source.hpp"
 #include "runtime/cpu/words.hpp"
 
 namespace zonetrace::counters::perf {

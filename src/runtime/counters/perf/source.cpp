@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "runtime/counters/perf/opener.hpp"
 #include "runtime/cpu/words.hpp"
 
 namespace zonetrace::counters::perf {

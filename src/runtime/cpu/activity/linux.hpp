@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -9,6 +10,9 @@
 #include "runtime/cpu/source/source.hpp"
 
 namespace zonetrace::cpu {
+
+/// The fields of /proc/PID/stat that follow the name, numbered as in proc(5). Those that it lacks are empty.
+std::array<std::string_view, 40> stat_fields(std::string_view text);
 
 /// Updates `times` from /proc/stat. False if no line in it is a CPU's.
 bool parse_proc_stat(std::string_view text, SystemTimes& times);

@@ -1,5 +1,3 @@
-#include <array>
-
 #include "runtime/cpu/activity/linux.hpp"
 #include "runtime/cpu/words.hpp"
 
@@ -13,16 +11,12 @@ struct TaskStat {
 };
 
 std::optional<TaskStat> parse_task_stat(std::string_view text, std::chrono::nanoseconds tick) {
-  // The name may itself hold spaces, brackets and line ends.
   const std::size_t open = text.find('(');
   const std::size_t close = text.rfind(')');
   if (close == std::string_view::npos || open > close) return std::nullopt;
 
-  // As numbered in proc(5).
   enum Field { state = 3, utime = 14, stime = 15, num_threads = 20, starttime = 22, processor = 39 };
-  std::array<std::string_view, processor + 1> fields;
-  std::string_view rest = text.substr(close + 1);
-  for (std::size_t i = state; i < fields.size(); ++i) fields[i] = take_word(rest);
+  const auto fields = stat_fields(text);
 
   const std::int64_t most_ticks = INT64_MAX / 2 / tick.count();
   const auto id = parse_integer(trim(text.substr(0, open)), 0, INT64_MAX);
@@ -73,6 +67,14 @@ class ProcfsReader final : public ProcessReader {
 };
 
 }  // namespace
+
+std::array<std::string_view, 40> stat_fields(std::string_view text) {
+  // The name may itself hold spaces, brackets and line ends.
+  text.remove_prefix(text.rfind(')') + 1);
+  std::array<std::string_view, 40> fields;
+  for (std::size_t i = 3; i < fields.size(); ++i) fields[i] = take_word(text);
+  return fields;
+}
 
 std::unique_ptr<ProcessReader> make_procfs_reader(std::unique_ptr<Source> source,
                                                   std::optional<std::int64_t> pid,

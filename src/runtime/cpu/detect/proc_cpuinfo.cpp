@@ -9,66 +9,6 @@
 namespace zonetrace::cpu {
 namespace {
 
-enum class CpuinfoKey {
-  other,
-  processor,
-  bogomips,
-  features,
-  implementer,
-  architecture,
-  variant,
-  part,
-  revision,
-  vendor_id,
-  family,
-  model,
-  model_name,
-  flags,
-  package_id,
-  core_id,
-  apic_id,
-  siblings,
-  cores,
-  hardware,
-  design,
-  harmless,
-};
-
-constexpr std::pair<std::string_view, CpuinfoKey> cpuinfo_keys[] = {
-    {"processor", CpuinfoKey::processor},
-    {"bogomips", CpuinfoKey::bogomips},
-    {"features", CpuinfoKey::features},
-    {"cpu implementer", CpuinfoKey::implementer},
-    {"cpu architecture", CpuinfoKey::architecture},
-    {"cpu variant", CpuinfoKey::variant},
-    {"cpu part", CpuinfoKey::part},
-    {"cpu revision", CpuinfoKey::revision},
-    {"vendor_id", CpuinfoKey::vendor_id},
-    {"cpu family", CpuinfoKey::family},
-    {"model", CpuinfoKey::model},
-    {"model name", CpuinfoKey::model_name},
-    {"flags", CpuinfoKey::flags},
-    {"physical id", CpuinfoKey::package_id},
-    {"core id", CpuinfoKey::core_id},
-    {"hardware", CpuinfoKey::hardware},
-    {"uarch", CpuinfoKey::design},
-    {"cpu", CpuinfoKey::design},
-    {"stepping", CpuinfoKey::harmless},
-    {"cpu mhz", CpuinfoKey::harmless},
-    {"cache size", CpuinfoKey::harmless},
-    {"siblings", CpuinfoKey::siblings},
-    {"cpu cores", CpuinfoKey::cores},
-    {"apicid", CpuinfoKey::apic_id},
-    {"isa", CpuinfoKey::harmless},
-};
-
-CpuinfoKey key_of(std::string_view name) {
-  for (const auto& [known, key] : cpuinfo_keys) {
-    if (known.size() == name.size() && same_letters(known, name)) return key;
-  }
-  return CpuinfoKey::other;
-}
-
 std::optional<double> parse_bogomips(std::string_view text) {
   const auto whole = parse_integer(take_until(text, '.'), 0, INT32_MAX);
   const auto hundredths = parse_integer(std::string(text).append("00").substr(0, 2), 0, 99);
@@ -85,132 +25,113 @@ struct IdBlock {
   }
 };
 
-class CpuinfoParser {
- public:
-  void read(CpuinfoKey key, std::string_view value) {
-    switch (key) {
-      case CpuinfoKey::processor:
-        // With words after it, this is a model's name.
-        if (value.front() >= '0' && value.front() <= '9') start_processor(parse_cpu_number(value));
-        break;
-      case CpuinfoKey::bogomips:
-        current_.bogomips = parse_bogomips(value);
-        break;
-      case CpuinfoKey::features:
-        read_features(value);
-        break;
-      case CpuinfoKey::implementer:
-        ids_.implementer = parse_integer(value, 0, 0xff);
-        break;
-      case CpuinfoKey::architecture:
-        result_.arm64 |= parse_integer(value, 8, 99) || same_letters(value, "AArch64");
-        break;
-      case CpuinfoKey::variant:
-        ids_.variant = parse_integer(value, 0, 0xf);
-        break;
-      case CpuinfoKey::part:
-        ids_.part = parse_integer(value, 0, 0xfff);
-        ++id_blocks_;
-        break;
-      case CpuinfoKey::revision:
-        ids_.revision = parse_integer(value, 0, 0xf);
-        break;
-      case CpuinfoKey::vendor_id:
-        keep_first(vendor_id_, value);
-        break;
-      case CpuinfoKey::family:
-        family_ = family_ ? family_ : parse_integer(value, 0, 0x1ff);
-        break;
-      case CpuinfoKey::model:
-        model_ = model_ ? model_ : parse_integer(value, 0, 0xff);
-        break;
-      case CpuinfoKey::model_name:
-        keep_first(result_.model_name, value);
-        break;
-      case CpuinfoKey::flags:
-        keep_first(result_.x86_flags, value);
-        break;
-      case CpuinfoKey::package_id:
-        current_.package_id = parse_integer(value, 0, INT32_MAX);
-        break;
-      case CpuinfoKey::core_id:
-        current_.core_id = parse_integer(value, 0, INT32_MAX);
-        break;
-      case CpuinfoKey::siblings:
-        current_.siblings = parse_integer(value, 1, cpu_limit);
-        break;
-      case CpuinfoKey::cores:
-        current_.cores = parse_integer(value, 1, cpu_limit);
-        break;
-      case CpuinfoKey::apic_id:
-        current_.apic_id = parse_integer(value, 0, UINT32_MAX);
-        break;
-      case CpuinfoKey::hardware:
-        keep_first(result_.hardware, value);
-        break;
-      case CpuinfoKey::design:
-        current_.design = value;
-        break;
-      case CpuinfoKey::harmless:
-      case CpuinfoKey::other:
-        break;
-    }
-  }
-
+struct CpuinfoParser {
   ProcCpuinfo finish() && {
-    // A kernel for one core may print no `processor` line.
-    if (result_.processors.empty() && !number_ && id_blocks_ != 0) number_ = 0;
-    const bool id_block_is_last = ids_.implementer || ids_.part;
-    const auto last_midr = ids_.midr();
+    // A kernel for one core may print no `processor` line, as the Nexus S's does.
+    if (result.processors.empty() && !number && id_blocks != 0) number = 0;
+    const bool id_block_is_last = ids.implementer || ids.part;
+    const auto last_midr = ids.midr();
     start_processor(std::nullopt);
 
-    result_.arm = id_blocks_ != 0;
-    if (id_blocks_ == 1 && result_.processors.size() > 1 && id_block_is_last) {
-      result_.one_id_block = true;
-      result_.shared_midr = last_midr;
-      for (auto& [number, processor] : result_.processors) processor.midr.reset();
+    result.arm = id_blocks != 0;
+    if (id_blocks == 1 && result.processors.size() > 1 && id_block_is_last) {
+      result.one_id_block = true;
+      result.shared_midr = last_midr;
+      for (auto& [id, processor] : result.processors) processor.midr.reset();
     }
-    if (!vendor_id_.empty() && family_ && model_) {
-      result_.x86 = X86Model{vendor_id_, static_cast<int>(*family_), static_cast<int>(*model_)};
+    if (!vendor_id.empty() && family && model) {
+      result.x86 = X86Model{vendor_id, static_cast<int>(*family), static_cast<int>(*model)};
     }
-    return std::move(result_);
-  }
-
- private:
-  static void keep_first(std::string& kept, std::string_view value) {
-    if (kept.empty()) kept = value;
+    return std::move(result);
   }
 
   /// Without a number, the lines that follow belong to no CPU.
-  void start_processor(std::optional<int> number) {
-    current_.midr = std::exchange(ids_, {}).midr();
-    if (number_) result_.processors[*number_] = current_;
-    current_ = {};
-    number_ = number;
+  void start_processor(std::optional<int> next) {
+    current.midr = std::exchange(ids, {}).midr();
+    if (number) result.processors[*number] = current;
+    current = {};
+    number = next;
   }
 
   void read_features(std::string_view line) {
-    if (line == last_features_) return;
-    const bool first = last_features_.empty();
-    last_features_ = line;
+    if (line == last_features) return;
+    const bool first = last_features.empty();
+    last_features = line;
     std::set<std::string> names;
     for (std::string_view word; !(word = take_word(line)).empty();) {
       const auto [name, is_new] = names.insert(lower_case(word));
-      if (first && is_new) result_.arm_features.push_back(*name);
+      if (first && is_new) result.arm_features.push_back(*name);
     }
-    std::erase_if(result_.arm_features, [&](const std::string& name) { return !names.contains(name); });
+    std::erase_if(result.arm_features, [&](const std::string& name) { return !names.contains(name); });
   }
 
-  ProcCpuinfo result_;
-  std::optional<int> number_;
-  ListedProcessor current_;
-  IdBlock ids_;
-  std::size_t id_blocks_ = 0;
-  std::string last_features_;
-  std::string vendor_id_;
-  std::optional<std::int64_t> family_;
-  std::optional<std::int64_t> model_;
+  ProcCpuinfo result;
+  std::optional<int> number;
+  ListedProcessor current;
+  IdBlock ids;
+  std::size_t id_blocks = 0;
+  std::string last_features;
+  std::string vendor_id;
+  std::optional<std::int64_t> family;
+  std::optional<std::int64_t> model;
 };
+
+void keep_first(std::string& kept, std::string_view value) {
+  if (kept.empty()) kept = value;
+}
+
+struct CpuinfoKey {
+  std::string_view name;
+  /// Null for a key that only a dump keeps. The value is never empty.
+  void (*read)(CpuinfoParser& parser, std::string_view value) = nullptr;
+};
+
+constexpr CpuinfoKey cpuinfo_keys[] = {
+    {"processor",
+     [](auto& p, auto value) {
+       // With words after it, this is a model's name.
+       if (value.front() >= '0' && value.front() <= '9') p.start_processor(parse_cpu_number(value));
+     }},
+    {"bogomips", [](auto& p, auto value) { p.current.bogomips = parse_bogomips(value); }},
+    {"features", [](auto& p, auto value) { p.read_features(value); }},
+    {"cpu implementer", [](auto& p, auto value) { p.ids.implementer = parse_integer(value, 0, 0xff); }},
+    {"cpu architecture",
+     [](auto& p, auto value) {
+       p.result.arm64 |= parse_integer(value, 8, 99) || same_letters(value, "AArch64");
+     }},
+    {"cpu variant", [](auto& p, auto value) { p.ids.variant = parse_integer(value, 0, 0xf); }},
+    {"cpu part",
+     [](auto& p, auto value) {
+       p.ids.part = parse_integer(value, 0, 0xfff);
+       ++p.id_blocks;
+     }},
+    {"cpu revision", [](auto& p, auto value) { p.ids.revision = parse_integer(value, 0, 0xf); }},
+    {"vendor_id", [](auto& p, auto value) { keep_first(p.vendor_id, value); }},
+    {"cpu family",
+     [](auto& p, auto value) { p.family = p.family ? p.family : parse_integer(value, 0, 0x1ff); }},
+    {"model", [](auto& p, auto value) { p.model = p.model ? p.model : parse_integer(value, 0, 0xff); }},
+    {"model name", [](auto& p, auto value) { keep_first(p.result.model_name, value); }},
+    {"flags", [](auto& p, auto value) { keep_first(p.result.x86_flags, value); }},
+    {"physical id", [](auto& p, auto value) { p.current.package_id = parse_integer(value, 0, INT32_MAX); }},
+    {"core id", [](auto& p, auto value) { p.current.core_id = parse_integer(value, 0, INT32_MAX); }},
+    {"siblings", [](auto& p, auto value) { p.current.siblings = parse_integer(value, 1, cpu_limit); }},
+    {"cpu cores", [](auto& p, auto value) { p.current.cores = parse_integer(value, 1, cpu_limit); }},
+    {"apicid", [](auto& p, auto value) { p.current.apic_id = parse_integer(value, 0, UINT32_MAX); }},
+    {"hardware", [](auto& p, auto value) { keep_first(p.result.hardware, value); }},
+    {"uarch", [](auto& p, auto value) { p.current.design = value; }},
+    {"cpu", [](auto& p, auto value) { p.current.design = value; }},
+    {"stepping"},
+    {"cpu mhz"},
+    {"cache size"},
+    {"isa"},
+};
+
+const CpuinfoKey* find_cpuinfo_key(std::string_view name) {
+  for (const CpuinfoKey& key : cpuinfo_keys) {
+    if (key.name.size() == name.size() && same_letters(key.name, name)) return &key;
+  }
+  return nullptr;
+}
 
 /// Calls `visit` with each trimmed line, whatever a terminal or a web page has done to the white space.
 template <class Visit>
@@ -231,8 +152,9 @@ void each_cpuinfo_line(std::string_view text, Visit visit) {
 ProcCpuinfo parse_proc_cpuinfo(std::string_view text) {
   CpuinfoParser parser;
   each_cpuinfo_line(text, [&](std::string_view value) {
-    const CpuinfoKey key = key_of(trim(take_until(value, ':')));
-    if (value = trim(value); !value.empty()) parser.read(key, value);
+    const CpuinfoKey* key = find_cpuinfo_key(trim(take_until(value, ':')));
+    if (value = trim(value); key != nullptr && key->read != nullptr && !value.empty())
+      key->read(parser, value);
   });
   return std::move(parser).finish();
 }
@@ -242,7 +164,7 @@ std::string scrub_proc_cpuinfo(std::string_view text) {
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   each_cpuinfo_line(text, [&](std::string_view line) {
     // Vendors invent keys for their serial numbers, so only known keys stay.
-    if (line.empty() || key_of(trim(line.substr(0, line.find(':')))) != CpuinfoKey::other) {
+    if (line.empty() || find_cpuinfo_key(trim(line.substr(0, line.find(':')))) != nullptr) {
       scrubbed.append(line).append("\n");
     }
   });

@@ -1,5 +1,3 @@
-#include "runtime/cpu/source/packed.hpp"
-
 #include <algorithm>
 #include <set>
 

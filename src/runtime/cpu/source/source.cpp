@@ -6,7 +6,6 @@
 #include <system_error>
 #include <utility>
 
-#include "runtime/cpu/source/packed.hpp"
 #include "runtime/cpu/words.hpp"
 #include "runtime/files/open_file.hpp"
 
@@ -87,9 +86,8 @@ std::vector<std::string> MemorySource::list(const std::string& folder) {
 Result<std::unique_ptr<Source>> open_root(const fs::path& root, Decompress decompress) {
   std::error_code ignored;
   if (fs::is_directory(root, ignored)) return {std::make_unique<FolderSource>(enter_wrapper(root))};
-  const std::string name = utf8_of(root);
   std::ifstream in(root, std::ios::binary);
-  return open_stream(in, name, decompress);
+  return open_stream(in, files::utf8_name(root), decompress);
 }
 
 Result<std::unique_ptr<Source>> open_stream(std::istream& in, const std::string& name,
@@ -109,7 +107,7 @@ std::vector<std::string> list_folder(const fs::path& folder) {
   std::error_code error;
   for (fs::directory_iterator it(folder, error); !error && it != fs::directory_iterator();
        it.increment(error)) {
-    names.push_back(utf8_of(it->path().filename()));
+    names.push_back(files::utf8_name(it->path().filename()));
   }
   std::sort(names.begin(), names.end());
   return names;

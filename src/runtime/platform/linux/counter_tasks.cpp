@@ -8,32 +8,20 @@
 #include <ctime>
 
 #include "runtime/counters/platform.hpp"
+#include "runtime/cpu/activity/linux.hpp"
 #include "runtime/cpu/words.hpp"
 
 namespace zonetrace::counters::platform {
 namespace {
 
-struct ProcessStat {
-  char state = 0;
-  /// Numbered as in proc(5).
-  std::array<std::uint64_t, 21> fields{};
-};
+using StatText = std::array<char, 1024>;
 
-std::optional<ProcessStat> read_process_stat(std::int64_t pid) {
-  std::array<char, 1024> text{};
+auto read_process_stat(std::int64_t pid, StatText& text) {
   std::snprintf(text.data(), text.size(), "/proc/%d/stat", static_cast<int>(pid));
   Kernel& kernel = *live_kernel();
   const Descriptor file(kernel, kernel.open(text.data(), false));
   const int size = file ? kernel.read(file.number(), text.data(), text.size()) : 0;
-  // The name may hold anything, so the fields are counted from its end.
-  std::string_view rest(text.data(), static_cast<std::size_t>(std::max(size, 0)));
-  rest.remove_prefix(rest.rfind(')') + 1);
-  const std::string_view state = cpu::take_word(rest);
-  if (state.empty()) return std::nullopt;
-  ProcessStat stat{state.front()};
-  for (std::size_t i = 4; i < stat.fields.size(); ++i)
-    stat.fields[i] = cpu::parse_unsigned(cpu::take_word(rest)).value_or(0);
-  return stat;
+  return cpu::stat_fields({text.data(), static_cast<std::size_t>(std::max(size, 0))});
 }
 
 }  // namespace
@@ -43,25 +31,28 @@ const bool has_task_counts = true;
 bool read_thread_usage(rusage& usage) { return getrusage(RUSAGE_THREAD, &usage) == 0; }
 
 bool is_zombie(std::int64_t pid) {
-  const std::optional<ProcessStat> stat = read_process_stat(pid);
+  StatText text;
+  const auto stat = read_process_stat(pid, text);
   // The first thread may end before the others.
-  return stat && stat->state == 'Z' && stat->fields[20] <= 1;
+  return stat[3] == "Z" && cpu::parse_unsigned(stat[20]) <= 1U;
 }
 
 bool read_other_process(std::int64_t pid, UsageCounts& counts) {
-  const std::optional<ProcessStat> stat = read_process_stat(pid);
+  StatText text;
+  const auto stat = read_process_stat(pid, text);
   clockid_t clock{};
   timespec own{};
-  if (!stat || clock_getcpuclockid(static_cast<pid_t>(pid), &clock) != 0 || clock_gettime(clock, &own) != 0)
+  if (stat[3].empty() || clock_getcpuclockid(static_cast<pid_t>(pid), &clock) != 0 ||
+      clock_gettime(clock, &own) != 0)
     return false;
-  const auto& field = stat->fields;
+  const auto field = [&](std::size_t number) { return cpu::parse_unsigned(stat[number]).value_or(0); };
   constexpr std::uint64_t second = 1'000'000'000;
   const std::uint64_t tick = second / static_cast<std::uint64_t>(sysconf(_SC_CLK_TCK));
   counts.values[UsageCounts::time] = static_cast<std::uint64_t>(own.tv_sec) * second +
-                                     static_cast<std::uint64_t>(own.tv_nsec) + (field[16] + field[17]) * tick;
-  counts.values[UsageCounts::minor_faults] = field[10] + field[11];
-  counts.values[UsageCounts::major_faults] = field[12] + field[13];
-  counts.values[UsageCounts::page_faults] = field[10] + field[11] + field[12] + field[13];
+                                     static_cast<std::uint64_t>(own.tv_nsec) + (field(16) + field(17)) * tick;
+  counts.values[UsageCounts::minor_faults] = field(10) + field(11);
+  counts.values[UsageCounts::major_faults] = field(12) + field(13);
+  counts.values[UsageCounts::page_faults] = field(10) + field(11) + field(12) + field(13);
   return true;
 }
 

@@ -17,7 +17,7 @@ namespace {
 
 using ProcBuffer = std::array<char, 1024>;
 
-/// The start of one of this thread's files in /proc, or nothing. No descriptor is kept, so none can
+/// The start of one of a thread's files in /proc, or nothing. No descriptor is kept, so none can
 /// leak or be closed behind the library's back.
 std::string_view read_thread_file(const char* path, ProcBuffer& buffer) {
   const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -25,6 +25,12 @@ std::string_view read_thread_file(const char* path, ProcBuffer& buffer) {
   const ssize_t size = read(descriptor, buffer.data(), buffer.size());
   ::close(descriptor);
   return {buffer.data(), size > 0 ? static_cast<std::size_t>(size) : 0};
+}
+
+std::int64_t time_on(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
 }
 
 /// These change only when the thread is switched out, so the files are read only after that.
@@ -53,10 +59,8 @@ profiles::Usage thread_usage() {
   Usage usage;
   // If the thread is switched out between these readings, they are not of one moment: take them again.
   for (int attempt = 0; attempt < 4; ++attempt) {
-    timespec on_cpu{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &on_cpu);
+    usage.values[Usage::on_cpu] = time_on(CLOCK_THREAD_CPUTIME_ID);
     usage.values[Usage::wall] = steady_now();
-    usage.values[Usage::on_cpu] = std::int64_t{on_cpu.tv_sec} * 1'000'000'000 + on_cpu.tv_nsec;
     rusage counts{};
     getrusage(RUSAGE_THREAD, &counts);
     usage.values[Usage::voluntary_switches] = counts.ru_nvcsw;
@@ -78,5 +82,14 @@ profiles::Usage thread_usage() {
   usage.values[Usage::migrations] = known.migrations;
   return usage;
 }
+
+std::optional<std::int64_t> time_waiting_for_cpu(std::int64_t thread_id) {
+  const KeepLastError kept;
+  const std::string path = "/proc/self/task/" + std::to_string(thread_id) + "/schedstat";
+  ProcBuffer buffer;
+  return wait_in_schedstat(read_thread_file(path.c_str(), buffer));
+}
+
+std::optional<std::int64_t> process_cpu_time() { return time_on(CLOCK_PROCESS_CPUTIME_ID); }
 
 }  // namespace zonetrace::zones::os

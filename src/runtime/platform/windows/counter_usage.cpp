@@ -1,11 +1,8 @@
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
-#include <windows.h>
-// This one needs windows.h before it.
-#include <psapi.h>
-
 #include "runtime/counters/platform.hpp"
+#include "runtime/platform/windows/win32.hpp"
+
+// This needs windows.h before it.
+#include <psapi.h>
 
 namespace zonetrace::counters::platform {
 namespace {
@@ -21,12 +18,7 @@ class WindowsUsage final : public UsageReader {
       : is_thread_(options.scope == Scope::thread),
         handle_(is_thread_ ? OpenThread(THREAD_QUERY_LIMITED_INFORMATION, FALSE, GetCurrentThreadId())
                            : open_counted_process(options.pid)),
-        first_(counts_now()) {}
-  WindowsUsage(const WindowsUsage&) = delete;
-  WindowsUsage& operator=(const WindowsUsage&) = delete;
-  ~WindowsUsage() override {
-    if (handle_ != nullptr) CloseHandle(handle_);
-  }
+        first_(WindowsUsage::read()) {}
 
   Lack lack_of(UsageCounts::Field field) const override {
     if (handle_ == nullptr) return {"Windows denies access to the process", "run as administrator"};
@@ -40,31 +32,27 @@ class WindowsUsage final : public UsageReader {
     return is_thread_ ? "" : "Windows leaves out child processes, and counts time in ticks of up to 16 ms";
   }
 
-  UsageCounts read() override { return counts_now(); }
-
- private:
-  UsageCounts counts_now() const {
+  UsageCounts read() override {
     UsageCounts counts;
     FILETIME created, ended, kernel, user;
-    if ((is_thread_ ? GetThreadTimes : GetProcessTimes)(handle_, &created, &ended, &kernel, &user) != 0) {
-      const auto nanoseconds = [](FILETIME time) {
-        return (std::uint64_t{time.dwHighDateTime} << 32 | time.dwLowDateTime) * 100;
-      };
-      counts.values[UsageCounts::time] = nanoseconds(kernel) + nanoseconds(user);
+    if ((is_thread_ ? GetThreadTimes : GetProcessTimes)(handle_.get(), &created, &ended, &kernel, &user) !=
+        0) {
+      counts.values[UsageCounts::time] = 100 * (win32::count_of(kernel) + win32::count_of(user));
     }
     if (ULONG64 cycles = 0;
-        (is_thread_ ? QueryThreadCycleTime : QueryProcessCycleTime)(handle_, &cycles) != 0)
+        (is_thread_ ? QueryThreadCycleTime : QueryProcessCycleTime)(handle_.get(), &cycles) != 0)
       counts.values[UsageCounts::cycles] = cycles;
     // A process that has been loaded has had faults, so 0 is a system that does not count them.
     PROCESS_MEMORY_COUNTERS memory{};
-    if (!is_thread_ && K32GetProcessMemoryInfo(handle_, &memory, sizeof memory) != 0 &&
+    if (!is_thread_ && K32GetProcessMemoryInfo(handle_.get(), &memory, sizeof memory) != 0 &&
         memory.PageFaultCount > 0)
       counts.values[UsageCounts::page_faults] = memory.PageFaultCount;
     return counts;
   }
 
+ private:
   bool is_thread_;
-  HANDLE handle_;
+  win32::Handle handle_;
   UsageCounts first_;
 };
 
@@ -77,11 +65,10 @@ std::unique_ptr<UsageReader> open_usage(const Options& options) {
 }
 
 bool process_exists(std::int64_t pid) {
-  HANDLE process = open_counted_process(pid);
+  const win32::Handle process(open_counted_process(pid));
   if (process == nullptr) return GetLastError() == ERROR_ACCESS_DENIED;
   DWORD status = STILL_ACTIVE;
-  GetExitCodeProcess(process, &status);
-  CloseHandle(process);
+  GetExitCodeProcess(process.get(), &status);
   return status == STILL_ACTIVE;
 }
 

@@ -16,14 +16,6 @@ std::optional<std::string> power_of_own_group() {
 
 }  // namespace
 
-std::string narrowed(std::wstring_view text) {
-  // One UTF-16 unit takes at most three bytes.
-  std::string bytes(3 * text.size(), '\0');
-  bytes.resize(WideCharToMultiByte(CP_UTF8, 0, text.data(), static_cast<int>(text.size()), bytes.data(),
-                                   static_cast<int>(bytes.size()), nullptr, nullptr));
-  return bytes;
-}
-
 Error call_failed(const char* call) {
   const DWORD code = GetLastError();
   return {std::string(call) + " failed with Windows error " + std::to_string(code)};

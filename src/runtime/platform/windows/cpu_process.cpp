@@ -10,33 +10,15 @@
 namespace zonetrace::cpu::platform {
 namespace {
 
-struct HandleCloser {
-  void operator()(HANDLE handle) const { CloseHandle(handle); }
-};
-using OwnedHandle = std::unique_ptr<void, HandleCloser>;
-
 /// `get_times` is GetProcessTimes or GetThreadTimes.
 template <class GetTimes>
 std::optional<TaskTimes> times_of(GetTimes get_times, HANDLE task, DWORD id) {
   FILETIME created{}, exited{}, kernel{}, user{};
   if (!get_times(task, &created, &exited, &kernel, &user)) return std::nullopt;
-  const auto count = [](FILETIME time) {
-    return std::uint64_t{time.dwHighDateTime} << 32 | time.dwLowDateTime;
-  };
   return TaskTimes{.id = id,
-                   .started = count(created),
-                   .user = std::chrono::nanoseconds(count(user) * 100),
-                   .kernel = std::chrono::nanoseconds(count(kernel) * 100)};
-}
-
-std::string description_of(HANDLE thread) {
-  static const auto get =
-      find_function<HRESULT WINAPI(HANDLE, wchar_t**)>(L"kernelbase.dll", "GetThreadDescription");
-  wchar_t* wide = nullptr;
-  if (get == nullptr || FAILED(get(thread, &wide))) return "";
-  std::string name = narrowed(wide);
-  LocalFree(wide);
-  return name;
+                   .started = win32::count_of(created),
+                   .user = std::chrono::nanoseconds(win32::count_of(user) * 100),
+                   .kernel = std::chrono::nanoseconds(win32::count_of(kernel) * 100)};
 }
 
 std::string image_name_of(HANDLE process) {
@@ -50,16 +32,16 @@ std::string image_name_of(HANDLE process) {
 std::vector<TaskTimes> threads_of(DWORD pid) {
   const HANDLE raw = CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0);
   if (raw == INVALID_HANDLE_VALUE) return {};
-  const OwnedHandle snapshot(raw);
+  const win32::Handle snapshot(raw);
   std::vector<TaskTimes> threads;
   THREADENTRY32 entry{};
   entry.dwSize = sizeof entry;
   for (BOOL more = Thread32First(raw, &entry); more; more = Thread32Next(raw, &entry)) {
     if (entry.th32OwnerProcessID != pid) continue;
-    const OwnedHandle thread(OpenThread(THREAD_QUERY_LIMITED_INFORMATION, FALSE, entry.th32ThreadID));
+    const win32::Handle thread(OpenThread(THREAD_QUERY_LIMITED_INFORMATION, FALSE, entry.th32ThreadID));
     auto times = thread ? times_of(GetThreadTimes, thread.get(), entry.th32ThreadID) : std::nullopt;
     if (!times) continue;
-    times->name = description_of(thread.get());
+    times->name = win32::description_of(thread.get());
     threads.push_back(*std::move(times));
   }
   return threads;
@@ -67,7 +49,7 @@ std::vector<TaskTimes> threads_of(DWORD pid) {
 
 class Win32ProcessReader final : public ProcessReader {
  public:
-  Win32ProcessReader(OwnedHandle process, DWORD pid)
+  Win32ProcessReader(win32::Handle process, DWORD pid)
       : process_(std::move(process)), pid_(pid), name_(image_name_of(process_.get())) {}
 
   std::chrono::nanoseconds tick() const override { return longest_clock_tick; }
@@ -84,7 +66,7 @@ class Win32ProcessReader final : public ProcessReader {
   }
 
  private:
-  OwnedHandle process_;
+  win32::Handle process_;
   DWORD pid_;
   std::string name_;
 };
@@ -93,7 +75,7 @@ class Win32ProcessReader final : public ProcessReader {
 
 Result<std::unique_ptr<ProcessReader>> open_process(std::optional<std::int64_t> pid) {
   const auto id = static_cast<DWORD>(pid.value_or(GetCurrentProcessId()));
-  OwnedHandle process(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION | SYNCHRONIZE, FALSE, id));
+  win32::Handle process(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION | SYNCHRONIZE, FALSE, id));
   if (!process) return process_is_gone(id);
   return {std::make_unique<Win32ProcessReader>(std::move(process), id)};
 }

@@ -13,4 +13,8 @@ std::FILE* open_for_writing(const std::filesystem::path& path, OpenMode mode) {
   return descriptor < 0 ? nullptr : _fdopen(descriptor, "wb");
 }
 
+std::FILE* open_unnamed(const std::filesystem::path&, std::filesystem::perms) { return nullptr; }
+
+bool give_name(std::FILE*, const std::filesystem::path&) { return false; }
+
 }  // namespace zonetrace::files

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "runtime/files/open_file.hpp"
 #include "runtime/profiler/marker_line.hpp"
 #include "runtime/profiler/system.hpp"
 
@@ -16,8 +17,7 @@ Result<std::unique_ptr<MarkerOutput>> MarkerOutput::open(const std::filesystem::
       _wopen(file.c_str(), _O_WRONLY | _O_APPEND | _O_CREAT | _O_BINARY | _O_NOINHERIT, _S_IREAD | _S_IWRITE);
   if (descriptor < 0) {
     const std::string reason = std::generic_category().message(errno);
-    const std::u8string name = file.u8string();
-    return Error{"cannot write markers to " + std::string(name.begin(), name.end()) + ": " + reason};
+    return Error{"cannot write markers to " + files::utf8_name(file) + ": " + reason};
   }
   return std::unique_ptr<MarkerOutput>(new MarkerOutput(descriptor));
 }

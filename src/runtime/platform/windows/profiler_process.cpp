@@ -1,12 +1,8 @@
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
-#include <windows.h>
-
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 
+#include "runtime/platform/windows/win32.hpp"
 #include "runtime/profiler/system.hpp"
 
 namespace zonetrace::zones::os {

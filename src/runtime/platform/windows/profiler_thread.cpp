@@ -1,43 +1,18 @@
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
-#include <windows.h>
-
 #include <cstring>
 
+#include "runtime/platform/windows/win32.hpp"
 #include "runtime/profiler/clock.hpp"
 #include "runtime/profiler/system.hpp"
 
 namespace zonetrace::zones::os {
-namespace {
-
-/// Threads have had names since Windows 10 1607.
-template <class Function>
-Function* kernel_function(const char* name) {
-  return reinterpret_cast<Function*>(
-      reinterpret_cast<void*>(GetProcAddress(GetModuleHandleW(L"kernel32"), name)));
-}
-
-std::int64_t nanoseconds_in(const FILETIME& time) {
-  return (std::int64_t{time.dwHighDateTime} << 32 | time.dwLowDateTime) * 100;
-}
-
-}  // namespace
 
 std::int64_t thread_id() { return GetCurrentThreadId(); }
 
-std::string thread_name() {
-  auto* const get = kernel_function<HRESULT WINAPI(HANDLE, wchar_t**)>("GetThreadDescription");
-  wchar_t* wide = nullptr;
-  if (get == nullptr || FAILED(get(GetCurrentThread(), &wide))) return {};
-  char name[1024] = {};
-  WideCharToMultiByte(CP_UTF8, 0, wide, -1, name, sizeof name - 1, nullptr, nullptr);
-  LocalFree(wide);
-  return name;
-}
+std::string thread_name() { return win32::description_of(GetCurrentThread()); }
 
 void name_this_thread(const char* name) {
-  if (auto* const set = kernel_function<HRESULT WINAPI(HANDLE, const wchar_t*)>("SetThreadDescription")) {
+  if (auto* const set = win32::find_function<HRESULT WINAPI(HANDLE, const wchar_t*)>(
+          L"kernelbase.dll", "SetThreadDescription")) {
     set(GetCurrentThread(), std::wstring(name, name + std::strlen(name)).c_str());
   }
 }
@@ -47,9 +22,13 @@ profiles::Usage thread_usage() {
   FILETIME created{}, ended{}, in_kernel{}, in_user{};
   GetThreadTimes(GetCurrentThread(), &created, &ended, &in_kernel, &in_user);
   profiles::Usage usage;
-  usage.values[profiles::Usage::on_cpu] = nanoseconds_in(in_kernel) + nanoseconds_in(in_user);
+  usage.values[profiles::Usage::on_cpu] = 100 * (win32::count_of(in_kernel) + win32::count_of(in_user));
   usage.values[profiles::Usage::wall] = steady_now();
   return usage;
 }
+
+std::optional<std::int64_t> time_waiting_for_cpu(std::int64_t /*thread_id*/) { return std::nullopt; }
+
+std::optional<std::int64_t> process_cpu_time() { return std::nullopt; }
 
 }  // namespace zonetrace::zones::os

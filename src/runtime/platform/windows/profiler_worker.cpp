@@ -1,11 +1,7 @@
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
-#include <windows.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "runtime/platform/windows/win32.hpp"
 #include "runtime/profiler/system.hpp"
 
 namespace zonetrace::zones::os {
