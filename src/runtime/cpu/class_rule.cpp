@@ -13,7 +13,8 @@ namespace zonetrace::cpu {
 namespace {
 
 constexpr int tier_step_percent = 8;
-/// Cores of one big design are binned for boost up to 13% apart, and are still alike.
+/// Cores of one big design are binned for boost up to 13% apart, as on the Snapdragon X Elite, and are still
+/// alike.
 constexpr int boost_step_percent = 20;
 
 enum class SizeFrom { nothing, rank, design };

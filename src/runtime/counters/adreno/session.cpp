@@ -88,7 +88,7 @@ void HeldCounters::read(std::span<Tally> tallies) {
     if (was_reset) {
       tallies[i].miss(span, "the GPU lost its counts, as it does when it powers down");
     } else if (values_[i].value == 0 && !has_slot(values_[i])) {
-      // The driver answers 0 for a counter that is in no slot.
+      // The driver answers 0 for a counter that is in no slot (adreno_perfcounter_read_group).
       tallies[i].miss(span, "KGSL has taken its slot away");
     } else {
       tallies[i].add(static_cast<double>(values_[i].value - before_[i].value), span);

@@ -13,7 +13,7 @@ namespace {
 using Properties = std::map<std::uint32_t, std::uint64_t>;
 
 /// A driver refuses the others' handshakes. It is sent 0.0, because it would cap its answer at the
-/// minor version that came with the right major one.
+/// minor version that came with the right major one (mali_kbase_core_linux.c, kbase_api_handshake).
 int shake_hands(Device& device) {
   if (abi::LegacyVersion legacy; call_legacy(device.file, legacy) >= 0 && legacy.body.major != 0) {
     device.version = legacy.body;
@@ -31,7 +31,7 @@ int shake_hands(Device& device) {
   if (result < 0) return result;
   std::uint32_t flags = abi::monitor_flags;
   result = device.file.call(abi::set_flags, flags);
-  // Some drivers have made the context already.
+  // Some drivers have made the context already, in kbase_api_handshake.
   return result == -EPERM || result == -EINVAL ? 0 : result;
 }
 
@@ -95,7 +95,7 @@ Device connect(Kernel& kernel) {
   if (const std::uint64_t bus_log2 = properties[abi::l2_features] >> 24 & 0xff;
       bus_log2 >= 5 && bus_log2 <= 12)
     device.bus_bytes = 1 << (bus_log2 - 3);
-  // A driver that has not been told its clock says 5 MHz.
+  // A driver that has not been told its clock says 5 MHz (DEFAULT_GPU_FREQ_KHZ_MAX).
   if (properties[abi::top_khz] > 5000) device.top_hz = static_cast<double>(properties[abi::top_khz]) * 1000;
   return device;
 }

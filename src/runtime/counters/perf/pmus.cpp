@@ -41,6 +41,7 @@ std::vector<Pmu> find_pmus(const Machine& machine) {
     // Apple's cores have numbers of their own, which only the kernel's generic events know.
     const bool is_apples = name.starts_with("apple");
     pmu.has_arm_numbers = machine.is_arm && !is_apples;
+    // Their driver may refuse any other event (drivers/perf/apple_m1_cpu_pmu.c, m1_pmu_set_event_filter).
     if (is_apples) pmu.needed_flags = flag_exclude_guest;
     if (pmu.has_arm_numbers) pmu.arm_events = listed_events(machine.files, folder + "events/");
     pmus.push_back(std::move(pmu));

@@ -13,7 +13,8 @@ constexpr const char* unreadable = "the kernel would not read it";
 
 using GroupValues = decltype(Group::last);
 
-/// For a moment, the copy of a group in a thread that starts or ends is not whole.
+/// For a moment, the copy of a group in a thread that starts or ends is not whole, and the kernel
+/// answers ECHILD (kernel/events/core.c, __perf_read_group_add).
 [[gnu::noinline]] int read_again(const Descriptor& leader, GroupValues& now, std::size_t size) {
   int got = -ECHILD;
   for (int tries = 0; got == -ECHILD && tries < 100; ++tries)

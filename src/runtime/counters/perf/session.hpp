@@ -24,7 +24,7 @@ struct Group {
 };
 
 /// A thread that starts while a group is being opened inherits a part of it. The kernel then refuses to
-/// read the group until that thread ends.
+/// read the group until that thread ends (kernel/events/core.c, __perf_read_group_add).
 bool is_torn(const Group& group);
 
 /// How an input is made of cells. A cell is one event at one site, with all threads added up.

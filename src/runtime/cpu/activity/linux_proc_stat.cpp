@@ -23,7 +23,8 @@ std::size_t scan_numbers(std::string_view line, std::span<std::uint64_t> numbers
 
 /// `line` starts at the CPU's number.
 bool read_cpu_line(std::string_view line, SystemTimes& times) {
-  // guest and guest_nice follow, but are counted in user and nice already.
+  // guest and guest_nice follow, but are counted in user and nice already
+  // (kernel/sched/cputime.c, account_guest_time).
   enum Field { number, user, nice, system, idle, iowait, irq, softirq, steal, fields };
   std::array<std::uint64_t, fields> n{};
   const std::size_t count = scan_numbers(line, n);
@@ -52,13 +53,14 @@ std::optional<std::uint64_t> number_after(std::string_view key, std::string_view
 }  // namespace
 
 bool parse_proc_stat(std::string_view text, SystemTimes& times) {
-  // An offline CPU has no line.
+  // An offline CPU has no line (fs/proc/stat.c, show_stat).
   for (CpuTimes& cpu : times.cpus) cpu.online = false;
   bool found = false;
   while (!text.empty()) {
     const std::string_view line = take_until(text, '\n');
     if (line.starts_with("cpu")) {
-      // The line of the sum is no use: it jumps as CPUs go offline.
+      // The line of the sum is no use: it jumps as CPUs go offline, whose idle time then comes from
+      // another count (fs/proc/stat.c, get_idle_time).
       if (!line.starts_with("cpu ") && read_cpu_line(line.substr(3), times)) found = true;
     } else if (const auto interrupts = number_after("intr ", line)) {
       times.events.interrupts.value = *interrupts;

@@ -11,7 +11,8 @@ struct TimeSpent {
   double total() const { return user + kernel + idle + iowait + steal; }
 
   void add(const CpuTimes& before, const CpuTimes& after) {
-    // iowait runs backwards when a waiting thread wakes on another CPU.
+    // iowait runs backwards when a waiting thread wakes on another CPU; that it may fall is documented
+    // (Documentation/filesystems/proc.rst).
     const auto gain = [&](std::uint64_t CpuTimes::*member) {
       return after.*member > before.*member ? static_cast<double>(after.*member - before.*member) : 0.0;
     };

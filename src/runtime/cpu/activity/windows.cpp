@@ -27,7 +27,8 @@ void decode_processor_performance(std::string_view bytes, int first_cpu, SystemT
   for (std::size_t cpu = first_cpu; cpu < times.cpus.size() && bytes.size() >= processor_performance_size;
        ++cpu) {
     const auto time_at = [&](std::size_t offset) { return field_at<std::uint64_t>(bytes, offset); };
-    // KernelTime includes IdleTime. Adding the two would show an idle machine as half busy.
+    // KernelTime includes IdleTime, as Microsoft documents for GetSystemTimes. Adding the two would show an
+    // idle machine as half busy.
     const std::uint64_t idle = std::min(time_at(0), time_at(8));
     const std::uint64_t irq = time_at(24) + time_at(32);
     times.cpus[cpu] = {.present = true,

@@ -11,7 +11,8 @@
 namespace zonetrace::cpu {
 namespace {
 
-/// Exynos 9810 kernels advertise these, though only its little cores have them.
+/// Exynos 9810 kernels advertise these, though only its little cores have them. pytorch/cpuinfo
+/// makes the same exception for half precision and RDM (src/arm/linux/aarch64-isa.c).
 void drop_features_that_big_cores_lack(Info& info) {
   constexpr std::uint32_t exynos_m3 = midr_design(make_midr(0x53, 0, 0x002, 0));
   const auto is_m3 = [](const Cpu& cpu) { return cpu.midr && midr_design(*cpu.midr) == exynos_m3; };

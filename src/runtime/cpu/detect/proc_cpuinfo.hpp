@@ -30,7 +30,8 @@ struct ProcCpuinfo {
 
   bool arm = false;
   bool arm64 = false;
-  /// Old kernels print one ID block for all cores, which describes only one of them.
+  /// Old kernels print one ID block for all cores, which describes only one of them: the little design on the
+  /// Galaxy S6, and the big one on the Galaxy C9 Pro.
   bool one_id_block = false;
   std::optional<std::uint32_t> shared_midr;
   /// The names that every `Features` line has.

@@ -95,7 +95,7 @@ struct CpuSets {
 
 CpuSets decode_cpu_sets(std::string_view bytes);
 
-/// CurrentMhz is left out: it only repeats the base clock.
+/// CurrentMhz is left out: it only repeats the base clock (microsoft/Windows-Dev-Performance, issue 100).
 struct ProcessorPower {
   /// Windows calls it MaxMhz, but it is without turbo.
   std::optional<std::int64_t> base_khz;
