@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <string_view>
 
 // Small steps in taking text apart. A function named take_ removes what it read from its argument.
@@ -28,6 +29,11 @@ inline std::string_view trim(std::string_view text) { return trim_front(trim_bac
 
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
+}
+
+inline bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
+  return std::any_of(starts.begin(), starts.end(),
+                     [text](std::string_view start) { return text.starts_with(start); });
 }
 
 /// The text before the first `separator`, or all of it. The separator is removed too.

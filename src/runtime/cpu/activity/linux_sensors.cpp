@@ -10,10 +10,7 @@
 namespace zonetrace::cpu {
 namespace {
 
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
-  return std::any_of(starts.begin(), starts.end(),
-                     [&](std::string_view start) { return text.starts_with(start); });
-}
+using text::starts_with_any;
 
 /// A zone named plain "soc" is a battery's state of charge, and Qualcomm's "cpu-hw-trip-0" a fixed limit.
 bool is_cpu_zone(std::string_view type) {

@@ -9,9 +9,7 @@
 namespace zonetrace::trace::exporting {
 namespace {
 
-bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts, [name](std::string_view start) { return name.starts_with(start); });
-}
+using text::starts_with_any;
 
 bool is_kernel_thread(std::string_view name) {
   skip_prefix(name, "[");
