@@ -75,7 +75,7 @@ std::string Space::problem() const {
   std::vector<std::string> names;
   for (const Range& range : ranges) {
     if (const std::string wrong = problem_of(range); !wrong.empty())
-      return "the range '" + range.name + "' " + wrong;
+      return ("the range '" + range.name).append("' ").append(wrong);
     combinations *= static_cast<double>(range.values.size());
     names.push_back(range.name);
   }

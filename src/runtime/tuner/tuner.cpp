@@ -63,6 +63,20 @@ inline void fill_values(const Space& space, Pick& pick) {
   pick.value = pick.values[0];
 }
 
+/// A caller of run() is ready for this many options or constants.
+[[gnu::noinline]] void expect(TunerImpl& tuner, std::size_t count) {
+  const Space& space = tuner.rules.space;
+  const std::lock_guard lock(tuner.mutex);
+  if (const std::size_t wanted = space.options.size() + space.ranges.size(); count != wanted) {
+    tuner.mismatch_note = "run() was ready for " + std::to_string(count) + " of " + std::to_string(wanted) +
+                          (space.kind == Kind::choice ? " options" : " constants");
+  }
+  for (Point point = count; point < space.options.size(); ++point)
+    tuner.rules.failures.emplace(point, no_function);
+  tuner.contexts.avoid_failures();
+  tuner.expected = count;
+}
+
 }  // namespace
 
 TunerImpl::TunerImpl(std::string_view tuner_name, Rules given, LimitUnit limit_unit)
@@ -170,18 +184,7 @@ Pick Tuner::start(const Context& context) {
 }
 
 Pick Tuner::start_among(const Context& context, std::size_t count) {
-  if (TunerImpl& self = *impl_; count != self.expected.load(std::memory_order_relaxed)) {
-    const tuning::Space& space = self.rules.space;
-    const std::lock_guard lock(self.mutex);
-    if (const std::size_t wanted = space.options.size() + space.ranges.size(); count != wanted) {
-      self.mismatch_note = "run() was ready for " + std::to_string(count) + " of " + std::to_string(wanted) +
-                           (space.kind == Kind::choice ? " options" : " constants");
-    }
-    for (tuning::Point point = count; point < space.options.size(); ++point)
-      self.rules.failures.emplace(point, tuning::no_function);
-    self.contexts.avoid_failures();
-    self.expected = count;
-  }
+  if (count != impl_->expected.load(std::memory_order_relaxed)) tuning::expect(*impl_, count);
   return start(context);
 }
 
