@@ -140,6 +140,12 @@ TEST(Schema, AResultColumnKeepsItsTypeAndUnit) {
   }
 }
 
+TEST(Schema, ACounterHasItsUnitWhereThatIsKnown) {
+  const std::string text =
+      Script().at(1).log(7, "cpu_frequency: state=300000 cpu_id=0").mark(7, "C|7|queued|3");
+  EXPECT_EQ(ask(text, "select name, unit from counter"), "cpufreq,kHz; queued,NULL");
+}
+
 TEST(Schema, HelpSaysWhatATableOrColumnHolds) {
   EXPECT_EQ(ask(load_example(),
                 "select help('gap'), help('thread', 'name'), help('thread', 'idle'), help('nothing')"),

@@ -58,15 +58,29 @@ const Registry& registry() {
   return all;
 }
 
+/// It is asked for each row of `counter.unit`, so the patterns are taken apart once.
 const EventType& giver_of_counter(std::string_view name) {
-  for (const EventType* type : types_with_meaning()) {
-    for (std::string_view patterns = type->counters; !patterns.empty();) {
-      std::string_view end = take_until(patterns, '|');
-      if (contains(end, "*") ? name.starts_with(take_until(end, '*')) && name.ends_with(end) : name == end)
-        return *type;
+  struct Pattern {
+    const EventType* type;
+    bool has_wildcard;
+    std::string_view start;
+    std::string_view end;
+  };
+  static const std::vector<Pattern> all = [] {
+    std::vector<Pattern> patterns;
+    for (const EventType* type : types_with_meaning()) {
+      for (std::string_view list = type->counters; !list.empty();) {
+        std::string_view rest = take_until(list, '|');
+        patterns.push_back({type, contains(rest, "*"), take_until(rest, '*'), rest});
+      }
     }
-  }
-  return undeclared();
+    return patterns;
+  }();
+  const auto found = std::ranges::find_if(all, [name](const Pattern& pattern) {
+    return pattern.has_wildcard ? name.starts_with(pattern.start) && name.ends_with(pattern.end)
+                                : name == pattern.start;
+  });
+  return found == all.end() ? undeclared() : *found->type;
 }
 
 }  // namespace
