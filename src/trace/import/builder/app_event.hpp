@@ -90,4 +90,11 @@ struct AppEvent {
   std::variant<app::Slice, app::FlowStop, app::Counter, app::Sample, app::Row> detail;
 };
 
+/// A record does not lengthen the trace: a log begins with the last line from before the recording, however
+/// old (Perfetto's android_log_data_source.cc asks logd for tail=1).
+inline bool is_record(const AppEvent& event) {
+  const auto* row = std::get_if<app::Row>(&event.detail);
+  return row != nullptr && row->set_owner == append_staged_row;
+}
+
 }  // namespace zonetrace::trace

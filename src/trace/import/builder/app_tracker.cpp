@@ -8,7 +8,7 @@
 namespace zonetrace::trace {
 
 void AppTracker::add(const AppEvent& event) {
-  last_ts_ = std::max(last_ts_, event.ts);
+  if (!is_record(event)) last_ts_ = std::max(last_ts_, event.ts);
   std::visit([&](const auto& detail) { apply(event, detail); }, event.detail);
 }
 

@@ -106,7 +106,7 @@ void Builder::add_app_events_before(Timestamp ts) {
 }
 
 void Builder::add(const AppEvent& event) {
-  first_app_ts_ = std::min(first_app_ts_, event.ts);
+  if (!is_record(event)) first_app_ts_ = std::min(first_app_ts_, event.ts);
   std::uint32_t cpu = none;
   if (const auto* sample = std::get_if<app::Sample>(&event.detail)) cpu = sample->cpu;
   if (const auto* counter = std::get_if<app::Counter>(&event.detail)) cpu = counter->cpu;
@@ -292,6 +292,9 @@ void Builder::finish(std::span<const ListedTask> listing) {
   if (const auto& times = model_.events.ts; !times.empty()) {
     model_.span = {std::min(first_app_ts_, times[0]), std::max(apps_.last_ts(), times[times.size() - 1])};
   }
+  // It has nothing but records.
+  if (model_.span.first == never && !app_events_.empty())
+    model_.span = {app_events_.front().ts, app_events_.back().ts};
   if (!model_.states.ts.empty()) model_.span.first = std::min(model_.span.first, model_.states.ts[0]);
   add_stated_times();
   annotations_.tasks.insert(annotations_.tasks.begin(), listing.begin(), listing.end());
