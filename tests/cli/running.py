@@ -26,8 +26,10 @@ def run_under(setting, *arguments, stdin=b""):
     return subprocess.run(command, input=stdin, capture_output=True, cwd=ROOT, timeout=120)
 
 
-def query(trace, sql):
+def query(trace, sql, *flags):
     """`trace` is a path, or bytes for standard input."""
     piped = isinstance(trace, bytes)
-    out, _ = run("query", "-" if piped else trace, sql, "--format", "json", stdin=trace if piped else b"")
+    out, _ = run(
+        "query", "-" if piped else trace, sql, "--format", "json", *flags, stdin=trace if piped else b""
+    )
     return [list(row.values()) for row in json.loads(out)]

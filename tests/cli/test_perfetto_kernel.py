@@ -226,15 +226,15 @@ def test_missing_packets_are_a_gap_except_at_the_start():
 
 
 def test_a_full_buffer_and_skipped_kinds_are_reported():
-    trace = PLAIN + packet(f35=message(f1=message(f3=12, f18=3))) + packet(f39=b"") * 2 + packet(f777=b"")
+    trace = PLAIN + packet(f35=message(f1=message(f3=12, f18=3))) + packet(f4=b"") * 2 + packet(f777=b"")
     found = diagnostics(trace + packet(f33=b"") + bundle(0, mark(1, 1, "x"), f98=2))
     assert (found["overwritten_chunks"][0], found["discarded_chunks"][0]) == (12, 3)
     assert found["skipped_packets"] == (
         4,
-        "4 packets of kinds that no table holds: 2 android_log, 1 another machine's, 1 field 777",
+        "4 packets of kinds that no table holds: 2 inode_file_map, 1 another machine's, 1 field 777",
     )
     assert "no kernel event, track event or stack sample; 2 packets" in error_of(
-        packet(sequence=0, f39=b"") * 2
+        packet(sequence=0, f4=b"") * 2
     )
 
 

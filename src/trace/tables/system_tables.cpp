@@ -49,6 +49,19 @@ TableSchema gap_table() {
   return t;
 }
 
+TableSchema log_table() {
+  TableSchema t = TableSchema::of_records("log", "a message in the system's log");
+  t.add("ts", as::start, "when it was written");
+  t.add("utid", as::thread.or_null(), "the thread that wrote it");
+  t.add("priority", as::label, "`V`, `D`, `I`, `W`, `E` or `F`, from verbose to fatal");
+  t.add("tag", as::label.named("tag"), "its source");
+  t.add("message", as::label, "its text; for a binary event, its values as `name=value`");
+  t.add("buffer", as::label.or_null(), "such as `main`, `system`, `crash` or `events`");
+  t.look_up_thread_and_process();
+  t.when_empty = "this trace has no log; add the data source android.log to Perfetto's configuration";
+  return t;
+}
+
 TableSchema loss_mark_table() {
   TableSchema t("loss_mark", "", [](const Model& m) { return m.loss_marks.size(); });
   const auto of = [](auto member) { return stored(&Model::loss_marks, member); };
@@ -87,8 +100,8 @@ TableSchema frame_timeline_table() {
 }  // namespace
 
 void declare_system_tables(std::vector<TableSchema>& tables) {
-  for (const auto declare : {cpu_table, metadata_table, diagnostic_table, gap_table, loss_mark_table,
-                             refresh_table, frame_timeline_table})
+  for (const auto declare : {cpu_table, metadata_table, diagnostic_table, gap_table, log_table,
+                             loss_mark_table, refresh_table, frame_timeline_table})
     tables.push_back(declare());
 }
 

@@ -13,7 +13,8 @@ namespace zonetrace::trace::perfetto::field {
 namespace trace { enum : std::uint32_t { packet = 1 }; }
 namespace packet { enum : std::uint32_t { ftrace_events = 1, process_tree = 2,
   clock_snapshot = 6, timestamp = 8, sequence_id = 10, track_event = 11, interned_data = 12,
-  sequence_flags = 13, ftrace_stats = 34, trace_stats = 35, sync_marker = 36, incremental_state_cleared = 41,
+  sequence_flags = 13, ftrace_stats = 34, trace_stats = 35, sync_marker = 36, android_log = 39,
+  incremental_state_cleared = 41,
   previous_packet_dropped = 42, process_descriptor = 43, thread_descriptor = 44, system_info = 45,
   zlib_packets = 50, streaming_profile = 54, timestamp_clock_id = 58, defaults = 59, track_descriptor = 60,
   module_symbols = 61, perf_sample = 66, cpu_info = 67, service_event = 69,
@@ -24,7 +25,7 @@ inline constexpr std::uint32_t bookkeeping[] = {33, sync_marker, 72, 78, 89, 90,
 /// What a diagnostic calls the packets that no table holds.
 inline constexpr std::pair<std::uint32_t, std::string_view> skipped_kinds[] = {
   {4, "inode_file_map"}, {5, "chrome_events"}, {7, "sys_stats"}, {9, "process_stats"},
-  {track_event, "track_event"}, {37, "heap_profile"}, {38, "battery"}, {39, "android_log"},
+  {track_event, "track_event"}, {37, "heap_profile"}, {38, "battery"},
   {40, "power_rails"}, {46, "trigger"}, {47, "packages_list"}, {49, "perfetto_metatrace"},
   {51, "chrome_metadata"}, {52, "gpu_counter_event"}, {53, "gpu_render_stage_event"}, {56, "heap_graph"},
   {57, "graphics_frame_event"}, {62, "vulkan_memory_event"}, {63, "gpu_log"}, {64, "deobfuscation_mapping"},
@@ -191,6 +192,12 @@ struct FrameFields { std::uint32_t pid, present_type, on_time_finish, gpu_compos
 inline constexpr FrameFields display_frame{3, 4, 5, 6, 7};
 inline constexpr FrameFields surface_frame{4, 6, 7, 8, 9};
 namespace prediction { enum : std::uint32_t { expired = 2 }; }
+
+// android/android_log.proto
+namespace android_log { enum : std::uint32_t { event = 1 }; }
+namespace log_event { enum : std::uint32_t { buffer = 1, pid = 2, tid = 3, timestamp = 5, tag = 6, priority = 7,
+  message = 8, argument = 9 }; }
+namespace log_argument { enum : std::uint32_t { name = 1, integer = 2, real = 3, text = 4 }; }
 
 }  // namespace zonetrace::trace::perfetto::field
 // clang-format on
