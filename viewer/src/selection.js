@@ -17,13 +17,10 @@ export class Selection {
   /** @type {string | undefined} */
   #track;
 
-  /**
-   * @param {Timeline} timeline
-   * @param {(target: string) => void} go
-   */
-  constructor(timeline, go) {
+  /** @param {Timeline} timeline */
+  constructor(timeline) {
     this.timeline = timeline;
-    this.details = new Details(timeline.trace, timeline.presenters, go);
+    this.details = new Details(timeline.trace, timeline.presenters);
     this.element = h("div", { hidden: true }, splitter(this.details.element), this.details.element);
   }
 
@@ -74,7 +71,8 @@ export class Selection {
     const plain = item ? await details.ofItem(item) : range && details.ofRange(range);
     const content = plain && finding !== undefined ? await details.ofFinding(finding, plain) : plain;
     if (!content || this.#target !== target) return;
-    details.show(content, () => this.zoom());
+    const close = () => this.select("");
+    details.show(content, () => this.zoom(), close);
     timeline.chain = content.chain ?? [];
     timeline.redraw();
   }

@@ -65,7 +65,6 @@ export class TraceView {
    * @param {boolean} hasPaths
    */
   constructor(trace, title, hasPaths) {
-    const go = (/** @type {string} */ target) => this.#go(target);
     this.filter = textField("filter", "Filter tracks", (text) => {
       Object.assign(this.timeline.layout, { filter: text.trim(), scroll: 0 });
       this.timeline.relayout();
@@ -77,12 +76,16 @@ export class TraceView {
       this.filter.element,
     );
     this.timeline = new Timeline(trace, corner, () => this.#rememberView());
-    this.selection = new Selection(this.timeline, go);
-    this.search = searchField(this.timeline, (id) => go(`slice:${id}`));
-    this.summary = summaryPanel(trace, go);
+    this.selection = new Selection(this.timeline);
+    this.search = searchField(this.timeline, (id) => this.#go(`slice:${id}`));
+    this.summary = summaryPanel(trace);
 
     const stage = h("div", { class: "stage fill column" }, this.timeline.element, this.selection.element);
     const main = h("main", { class: "trace fill" }, this.summary, stage);
+    main.addEventListener("click", (event) => {
+      const target = /** @type {Element} */ (event.target).closest("[data-target]")?.getAttribute("data-target");
+      if (target) this.#go(target);
+    });
     const paths = h("main", { class: "fill", hidden: true });
     const fillPaths = lazy(async () => fill(paths, profileView(await json("paths.json"))));
     // Of stack samples alone, the flame graph is the answer.

@@ -7,7 +7,7 @@ import { pathToFileURL } from "node:url";
 
 import { launchChromium, scratchFolder, zonetrace } from "./browser.js";
 import { simulatedPhone } from "./simulated_phone.js";
-/** @import { Browser, Page } from "playwright-core" */
+/** @import { Browser } from "playwright-core" */
 
 const events = 1_000_000;
 const rounds = 3;
@@ -68,10 +68,11 @@ async function open(browser, url) {
 
 /**
  * The median time of a redraw at each zoom, at whichever of two heights in the list of tracks is slower.
- * @param {Page} page
- * @param {number} dur
+ * @param {Browser} browser
+ * @param {{url: string, dur: number}} made
  */
-async function redraws(page, dur) {
+async function redraws(browser, { url, dur }) {
+  const { page } = await open(browser, url);
   const medians = [];
   for (const zoom of zooms) {
     const times = [];
@@ -81,6 +82,7 @@ async function redraws(page, dur) {
     }
     medians.push(Math.max(...times));
   }
+  await page.close();
   return medians;
 }
 
@@ -115,15 +117,8 @@ function report(name, figure, target, detail) {
 const text = process.argv[2] ? readFileSync(process.argv[2]) : Buffer.from(simulatedPhone(events));
 const [large, small] = [pageOfFirst(text, events), pageOfFirst(text, events / 10)];
 const browser = await launchChromium();
-const [openings, largeTimes, smallTimes] = /** @type {number[][]} */ ([[], [], []]);
-for (const [made, times] of /** @type {const} */ ([
-  [small, smallTimes],
-  [large, largeTimes],
-])) {
-  const { page } = await open(browser, made.url);
-  times.push(...(await redraws(page, made.dur)));
-  await page.close();
-}
+const [smallTimes, largeTimes] = [await redraws(browser, small), await redraws(browser, large)];
+const openings = [];
 for (let round = 0; round < rounds; round++) {
   const { page, opening } = await open(browser, large.url);
   openings.push(opening / 1000);

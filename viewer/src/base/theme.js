@@ -1,42 +1,15 @@
 import { remember, remembered } from "./link.js";
 
-/** The colours that canvases take from the style sheet, as `--name`. */
-const roles = /** @type {const} */ ([
-  "surface",
-  "raised",
-  "line",
-  "grid",
-  "text",
-  "faint",
-  "accent",
-  "ink",
-  "dimmed",
-  "hatch",
-  "running",
-  "waiting_for_cpu",
-  "io",
-  "blocked",
-  "asleep",
-  "good",
-  "missed",
-  "chart",
-  "clock",
-  "match",
-  "grew",
-  "shrank",
-]);
-/** @typedef {typeof roles[number]} Role */
-
 /** Hues for names. Nothing depends on telling two apart, and yellow and orange are kept for what they mean. */
 const nameHues = [255, 155, 350, 200, 300, 25, 130, 228, 325, 175, 275, 40, 210, 5, 145, 240];
 
-/** @type {Role[]} In the order of `theme.statePixel`. */
+/** @type {string[]} In the order of `theme.statePixel`. */
 export const stateRoles = ["running", "waiting_for_cpu", "io", "blocked", "asleep"];
 
-/** Each colour as CSS, and as the four bytes of a pixel. */
+/** Each `--name` of the style sheet as CSS, and as the four bytes of a pixel. */
 export const theme = {
-  css: /** @type {Record<Role, string>} */ ({}),
-  pixel: /** @type {Record<Role, number>} */ ({}),
+  css: /** @type {Record<string, string>} */ ({}),
+  pixel: /** @type {Record<string, number>} */ ({}),
   nameCss: /** @type {string[]} */ ([]),
   namePixel: /** @type {number[]} */ ([]),
   statePixel: /** @type {number[]} */ ([]),
@@ -59,11 +32,12 @@ function applyTheme() {
     context.fillRect(0, 0, 1, 1);
     return new Int32Array(context.getImageData(0, 0, 1, 1).data.buffer)[0];
   };
-  for (const role of roles) {
+  const declared = /** @type {CSSStyleRule} */ (document.styleSheets[0].cssRules[0]).style;
+  for (const role of [...declared].filter((name) => name.startsWith("--")).map((name) => name.slice(2))) {
     theme.css[role] = style.getPropertyValue(`--${role}`);
     theme.pixel[role] = pixelOf(theme.css[role]);
   }
-  const tones = ["--name-tone", "--other-name-tone"].map((name) => style.getPropertyValue(name));
+  const tones = [theme.css["name-tone"], theme.css["other-name-tone"]];
   theme.nameCss = nameHues.map((hue, i) => `oklch(${tones[i < nameHues.length / 2 ? 0 : 1]} ${hue})`);
   theme.nameCss.forEach((colour, i) => root.style.setProperty(`--name-${i}`, colour));
   theme.namePixel = theme.nameCss.map(pixelOf);

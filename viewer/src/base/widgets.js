@@ -6,8 +6,8 @@ import { hasAddress } from "./link.js";
 /** @param {string} words */
 export const hint = (words) => h("p", { class: "faint" }, words);
 
-/** @type {(words: string, onclick: () => void) => HTMLElement} */
-export const linkButton = (words, onclick) => h("button", { class: "link", onclick }, words);
+/** @type {(target: string, words: string) => HTMLElement} A click on any `data-target` goes to that target. */
+export const linkTo = (target, words) => h("button", { class: "link", "data-target": target }, words);
 
 /** @type {(value: string, label: string, direction?: string) => HTMLElement} */
 export const figure = (value, label, direction) =>

@@ -1,6 +1,6 @@
 import { fill, h, iconButton } from "../base/dom.js";
 import { duration, offset, timestamp } from "../base/format.js";
-import { commandLine, facts, linkButton, section } from "../base/widgets.js";
+import { commandLine, facts, linkTo, section } from "../base/widgets.js";
 import { numbers, rowsOf, texts } from "../data/columns.js";
 import { loadExplanations } from "../data/explanations.js";
 import { firstAbove, lazy } from "../data/ordered.js";
@@ -36,19 +36,18 @@ export class Details {
   /**
    * @param {Trace} trace
    * @param {Record<Kind, Presenter>} presenters
-   * @param {(target: string) => void} go
    */
-  constructor(trace, presenters, go) {
+  constructor(trace, presenters) {
     this.trace = trace;
     this.presenters = presenters;
-    this.go = go;
   }
 
   /**
    * @param {Content} content
    * @param {() => void} zoom
+   * @param {() => void} close
    */
-  show({ title, length, sections, command }, zoom) {
+  show({ title, length, sections, command }, zoom, close) {
     const header = h(
       "header",
       { class: "row" },
@@ -56,7 +55,7 @@ export class Details {
       h("span", { class: "length faint" }, length),
       command && commandLine(command),
       iconButton("zoom", "Zoom to the selection (F)", zoom),
-      iconButton("close", "Close the selection (Esc)", () => this.go("")),
+      iconButton("close", "Close the selection (Esc)", close),
     );
     fill(this.element, header, h("div", { class: "sections fill" }, sections));
   }
@@ -69,17 +68,9 @@ export class Details {
     if (subject === undefined) return { sections: [], chain: [] };
     const { shares, chain } = (await this.#explanations())(subject);
     return {
-      sections: [whySection(shares, this.go, part), chain.length > 0 && chainSection(this.trace, chain, this.go)],
+      sections: [whySection(shares, part), chain.length > 0 && chainSection(this.trace, chain)],
       chain,
     };
-  }
-
-  /**
-   * @param {string} target
-   * @param {string} words
-   */
-  #link(target, words) {
-    return linkButton(words, () => this.go(target));
   }
 
   /**
@@ -90,7 +81,7 @@ export class Details {
     const { slice, flow, text, sliceTrack } = this.trace;
     /** @param {number} other */
     const link = (other) =>
-      this.#link(
+      linkTo(
         `slice:${other}`,
         `${text(slice.name[other])} ${describeThread(this.trace, sliceTrack.utid[slice.track_id[other]])}`,
       );
@@ -98,7 +89,7 @@ export class Details {
     const pairs = [
       [
         "Inside",
-        slice.parent_id[id] >= 0 && this.#link(`slice:${slice.parent_id[id]}`, text(slice.name[slice.parent_id[id]])),
+        slice.parent_id[id] >= 0 && linkTo(`slice:${slice.parent_id[id]}`, text(slice.name[slice.parent_id[id]])),
       ],
     ];
     flow.from_slice_id.forEach((from, row) => {
@@ -128,12 +119,12 @@ export class Details {
     /** @param {number | undefined} row */
     const link = (row) =>
       row !== undefined &&
-      this.#link(
+      linkTo(
         `state:${row}`,
         `${this.presenters.state.title(row)}, ${lengthOf(this.trace, { kind: "state", id: row })}`,
       );
     return [
-      ["Waker", waker !== undefined && this.#link(`state:${waker}`, describeThread(this.trace, state.utid[waker]))],
+      ["Waker", waker !== undefined && linkTo(`state:${waker}`, describeThread(this.trace, state.utid[waker]))],
       ["Before", link(own[at - 1])],
       ["After", link(own[at + 1])],
     ];
@@ -156,7 +147,7 @@ export class Details {
         "span",
         {},
         "Of its slice ",
-        this.#link(`slice:${subject}`, this.presenters.slice.title(subject)),
+        linkTo(`slice:${subject}`, this.presenters.slice.title(subject)),
         `, ${lengthOf(trace, { kind: "slice", id: subject })}`,
       );
     const { sections, chain } = await this.#explained(subject, part);
@@ -167,7 +158,7 @@ export class Details {
       ...this.presenters[kind].facts(id),
       ...(kind === "slice" ? await this.#moreOfSlice(id) : kind === "state" ? this.#moreOfState(id) : []),
     ];
-    if (kind === "sched") pairs.push(["Track", this.#link(`track:thread:${trace.sched.utid[id]}`, "Show the thread")]);
+    if (kind === "sched") pairs.push(["Track", linkTo(`track:thread:${trace.sched.utid[id]}`, "Show the thread")]);
     return {
       title: this.presenters[kind].title(id),
       length: lengthOf(trace, { kind, id }),

@@ -10,14 +10,13 @@ import { causeLabel } from "./why.js";
 
 /**
  * @param {string} target What it selects, as in a link.
- * @param {(target: string) => void} go
  * @param {string} amount
  * @param {string} heading
  * @param {Child} words
  */
-function card(target, go, amount, heading, words) {
+function card(target, amount, heading, words) {
   const top = h("span", { class: "card-top" }, fittedName(heading), h("b", {}, amount));
-  return h("button", { class: "card faint", "data-target": target, onclick: () => go(target) }, top, words);
+  return h("button", { class: "card faint", "data-target": target }, top, words);
 }
 
 /** @type {Record<string, string>} */
@@ -67,9 +66,8 @@ function trust({ answers }) {
 /**
  * What `zonetrace summary` says, with links into the timeline.
  * @param {Trace} trace
- * @param {(target: string) => void} go
  */
-export function summaryPanel(trace, go) {
+export function summaryPanel(trace) {
   const { tables } = trace.answers;
   const [overview] = rowsOf(tables.overview);
   /** @type {(value: number, singular: string) => HTMLElement} */
@@ -90,12 +88,11 @@ export function summaryPanel(trace, go) {
       ? "None of the known problems cost much here."
       : "None. Most findings need the scheduler's events, which this trace lacks.";
   const findings = rowsOf(tables.findings).map((row, id) =>
-    card(`finding:${id}`, go, duration(row.cost), findingName(row.kind), row.detail),
+    card(`finding:${id}`, duration(row.cost), findingName(row.kind), row.detail),
   );
   const starts = trace.startup.rows.map((row, id) =>
     card(
       `startup:${id}`,
-      go,
       row.dur === undefined ? "length unknown" : duration(row.dur),
       `${capitalised(row.type ?? "app")} start`,
       row.package,
@@ -105,8 +102,8 @@ export function summaryPanel(trace, go) {
   const longestFirst = rowsOf(tables.slowest).sort((a, b) => lengthOf(b.slice_id) - lengthOf(a.slice_id));
   const slowest = longestFirst.map(({ slice_id: id, cause }) => {
     const owner = describeThread(trace, trace.sliceTrack.utid[trace.slice.track_id[id]]);
-    const mostly = cause && cause !== "unknown" && h("span", {}, causeLabel(cause), owner && ` · ${owner}`);
-    return card(`slice:${id}`, go, duration(lengthOf(id)), trace.text(trace.slice.name[id]), mostly || owner);
+    const mostly = cause && cause !== "unknown" && causeLabel(cause, owner && ` · ${owner}`);
+    return card(`slice:${id}`, duration(lengthOf(id)), trace.text(trace.slice.name[id]), mostly || owner);
   });
 
   const busiest = rowsOf(tables.processes).filter((row) => row.cpu_dur > 0);
@@ -117,7 +114,7 @@ export function summaryPanel(trace, go) {
     const target = `track:${kind}:${id}`;
     return h(
       "button",
-      { class: "user", title: `${name} (${pid ?? tid}): ${percent(share ?? 0)} of one CPU`, onclick: () => go(target) },
+      { class: "user", title: `${name} (${pid ?? tid}): ${percent(share ?? 0)} of one CPU`, "data-target": target },
       fittedName(name),
       h("span", { class: "amount" }, duration(cpu_dur)),
       meter((100 * cpu_dur) / busiest[0].cpu_dur, `var(--name-${hueOfRank(trace.rank[kind][id])})`),

@@ -1,6 +1,6 @@
 import { h } from "../base/dom.js";
 import { count, duration, percent } from "../base/format.js";
-import { hint, linkButton, section } from "../base/widgets.js";
+import { hint, linkTo, section } from "../base/widgets.js";
 import { causeNames } from "../data/explanations.js";
 import { grouped } from "../data/ordered.js";
 import { describeThread } from "../data/trace.js";
@@ -14,17 +14,16 @@ const mostRows = 500;
 const sum = (shares) => shares.reduce((total, share) => total + share.dur, 0);
 
 /** @param {keyof typeof causeNames} cause */
-export function causeLabel(cause) {
-  return h("span", { class: "mostly" }, h("i", { style: `background:var(--${cause})` }), causeNames[cause]);
+export function causeLabel(cause, more = "") {
+  return h("span", { class: "mostly" }, h("i", { style: `background:var(--${cause})` }), causeNames[cause], more);
 }
 
 /**
  * The rows of `why`, under a bar of their causes.
  * @param {Share[]} shares
- * @param {(target: string) => void} go
  * @param {Child} part What they explain, if that is not the selection itself.
  */
-export function whySection(shares, go, part) {
+export function whySection(shares, part) {
   if (shares.length === 0) {
     return section(
       "Why",
@@ -51,7 +50,7 @@ export function whySection(shares, go, part) {
             ? detail
             : h(
                 "button",
-                { class: "quiet-link", title: "Show that thread", onclick: () => go(`track:thread:${other}`) },
+                { class: "quiet-link", title: "Show that thread", "data-target": `track:thread:${other}` },
                 detail,
               ),
         ),
@@ -84,9 +83,8 @@ const linkWords = { waker: "woken by", lock: "lock held by", binder: "binder cal
 /**
  * @param {Trace} trace
  * @param {Step[]} chain
- * @param {(target: string) => void} go
  */
-export function chainSection(trace, chain, go) {
+export function chainSection(trace, chain) {
   const steps = chain.map(({ utid, cause, dur, detail, unsure }, i) =>
     h(
       "li",
@@ -95,15 +93,15 @@ export function chainSection(trace, chain, go) {
         "div",
         {},
         i > 0 && h("span", { class: "faint" }, `${unsure ? "perhaps " : ""}${linkWords[chain[i - 1].link]} `),
-        linkButton(describeThread(trace, utid), () => go(`track:thread:${utid}`)),
+        linkTo(`track:thread:${utid}`, describeThread(trace, utid)),
       ),
       h("div", {}, causeLabel(cause), h("b", {}, ` ${duration(dur)}`), h("span", { class: "faint" }, ` ${detail}`)),
     ),
   );
-  const pinAll = () => go(`pin:${chain.map(({ utid }) => `thread:${utid}`).join(",")}`);
+  const pinAll = `pin:${chain.map(({ utid }) => `thread:${utid}`).join(",")}`;
   return section(
     "What held it up",
-    h("button", { class: "button", onclick: pinAll }, "Pin these threads"),
+    h("button", { class: "button", "data-target": pinAll }, "Pin these threads"),
     h("ol", { class: "chain" }, steps),
   );
 }

@@ -1,6 +1,6 @@
 import { fill, h, icon } from "../base/dom.js";
 import { count } from "../base/format.js";
-import { hint, linkButton, meter } from "../base/widgets.js";
+import { hint, meter } from "../base/widgets.js";
 import { shownColumns } from "./columns_shown.js";
 /** @import { Tree } from "../data/tree.js" */
 
@@ -159,7 +159,8 @@ export class TreeTable {
           rows.slice(0, this.#most).map((row) => this.#row(row)),
         ),
       ),
-      rows.length > this.#most && linkButton(`Show more than ${count(this.#most, "row")}`, showMore),
+      rows.length > this.#most &&
+        h("button", { class: "link", onclick: showMore }, `Show more than ${count(this.#most, "row")}`),
       this.tree.table.notes.map(hint),
     );
   }

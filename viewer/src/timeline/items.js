@@ -22,7 +22,6 @@ import { describeProcess, describeThread, Ending, State, stateNames } from "../d
 /**
  * @param {Trace} trace
  * @param {number} id A state.
- * @returns {import("../base/theme.js").Role}
  */
 function roleOfState({ state }, id) {
   const ioWait = 2;
