@@ -8,38 +8,6 @@
 namespace zonetrace::trace::diffing {
 namespace {
 
-/// Times have their unit only if all rows are times.
-std::vector<Column> diff_columns(Metric metric, const DiffOptions& options) {
-  using enum ColumnType;
-  const Unit unit = metric == Metric::time ? Unit::duration : Unit::none;
-  // Counts per call of a zone are reals, while the start and frame times of sets are always integers.
-  const ColumnType weight = !options.rules.per || metric == Metric::time ? integer
-                            : options.sets                               ? number
-                                                                         : real;
-  return {{"path", {}, text},
-          {"name", {}, text},
-          {"status", {}, text},
-          {"unit", {}, text},
-          {"old_total", unit, weight},
-          {"new_total", unit, weight},
-          {"total_change", unit, weight},
-          {"old_self", unit, weight},
-          {"new_self", unit, weight},
-          {"self_change", unit, weight},
-          {"growth", Unit::percent, real},
-          {"old_calls", {}, integer},
-          {"new_calls", {}, integer},
-          {"failed", {}, integer},
-          {"kind", {}, text},
-          {"noise", Unit::percent, real},
-          {"stands_out", {}, integer},
-          {"old_runs", {}, integer},
-          {"new_runs", {}, integer},
-          {"verdict", {}, text},
-          {"steady_growth", Unit::percent, real},
-          {"steady_noise", Unit::percent, real}};
-}
-
 /// Null unless there are runs enough to choose one.
 const Trend* steady_trend(const Change& change) {
   return change.noise && !change.trends.empty() && change.sides[0].total > 0
@@ -47,12 +15,20 @@ const Trend* steady_trend(const Change& change) {
              : nullptr;
 }
 
-std::vector<Value> diff_row(const Change& change, const DiffOptions& options, Verdict verdict) {
+/// Each cell with its column. `metric` is that of the zones, and times have their unit only if all rows are
+/// times.
+std::vector<std::pair<Column, Value>> diff_row(const Change& change, Metric metric,
+                                               const DiffOptions& options, Verdict verdict) {
+  using enum ColumnType;
   const auto& [before, after] = change.sides;
   // Nanoseconds and plain counts are integers; counts per call of a zone are not.
-  const auto weight = [&](bool known, std::optional<double> number) {
-    if (!known || !number) return Value();
-    return options.rules.per && change.metric != Metric::time ? Value(*number) : Value(rounded(*number));
+  const auto is_whole = [&](Metric of) { return !options.rules.per || of == Metric::time; };
+  const ColumnType weight_type = is_whole(metric) ? integer : options.sets ? number : real;
+  const auto weight = [&](const char* name, bool known, std::optional<double> amount) {
+    return std::pair(Column{name, metric == Metric::time ? Unit::duration : Unit::none, weight_type},
+                     !known || !amount         ? Value()
+                     : is_whole(change.metric) ? Value(rounded(*amount))
+                                               : Value(*amount));
   };
   const auto calls = [](const Amount& side) {
     return side.runs != 0 && side.calls ? Value(rounded(*side.calls)) : Value();
@@ -64,31 +40,33 @@ std::vector<Value> diff_row(const Change& change, const DiffOptions& options, Ve
                        : change.total_change() < 0 ? "shrank"
                                                    : "same";
   const Trend* const steady = steady_trend(change);
-  return {change.path,
-          change.name,
-          status,
-          change.metric == Metric::time ? "ns" : name_of(change.metric),
-          weight(before.runs != 0 && !before.total_is_unknown, before.total),
-          weight(after.runs != 0 && !after.total_is_unknown, after.total),
-          weight(change.is_comparable(), change.total_change()),
-          weight(before.runs != 0 && !before.self_is_unknown, before.self),
-          weight(after.runs != 0 && !after.self_is_unknown, after.self),
-          weight(before.self && !before.self_is_unknown && !after.self_is_unknown, change.self_change()),
-          change.growth(),
-          calls(before),
-          calls(after),
-          verdict == Verdict::failed,
-          change.kind,
-          change.percent_of_old(change.noise),
-          change.noise ? Value(change.stands_out()) : Value(),
-          before.runs,
-          after.runs,
-          !options.rules.fail_above ? Value()
-                                    : Value(verdict == Verdict::passed   ? "passed"
-                                            : verdict == Verdict::failed ? "failed"
-                                                                         : "unknown"),
-          steady ? Value(steady->percent(steady->change())) : Value(),
-          steady ? Value(steady->percent(*steady->noise)) : Value()};
+  const char* verdict_name = verdict == Verdict::passed   ? "passed"
+                             : verdict == Verdict::failed ? "failed"
+                                                          : "unknown";
+  return {
+      {{"path", {}, text}, change.path},
+      {{"name", {}, text}, change.name},
+      {{"status", {}, text}, status},
+      {{"unit", {}, text}, change.metric == Metric::time ? "ns" : name_of(change.metric)},
+      weight("old_total", before.runs != 0 && !before.total_is_unknown, before.total),
+      weight("new_total", after.runs != 0 && !after.total_is_unknown, after.total),
+      weight("total_change", change.is_comparable(), change.total_change()),
+      weight("old_self", before.runs != 0 && !before.self_is_unknown, before.self),
+      weight("new_self", after.runs != 0 && !after.self_is_unknown, after.self),
+      weight("self_change", before.self && !before.self_is_unknown && !after.self_is_unknown,
+             change.self_change()),
+      {{"growth", Unit::percent, real}, change.growth()},
+      {{"old_calls", {}, integer}, calls(before)},
+      {{"new_calls", {}, integer}, calls(after)},
+      {{"failed", {}, integer}, verdict == Verdict::failed},
+      {{"kind", {}, text}, change.kind},
+      {{"noise", Unit::percent, real}, change.percent_of_old(change.noise)},
+      {{"stands_out", {}, integer}, change.noise ? Value(change.stands_out()) : Value()},
+      {{"old_runs", {}, integer}, before.runs},
+      {{"new_runs", {}, integer}, after.runs},
+      {{"verdict", {}, text}, options.rules.fail_above ? verdict_name : nullptr},
+      {{"steady_growth", Unit::percent, real}, steady ? Value(steady->percent(steady->change())) : Value()},
+      {{"steady_noise", Unit::percent, real}, steady ? Value(steady->percent(*steady->noise)) : Value()}};
 }
 
 /// More frames take more time, which says nothing about the code.
@@ -133,7 +111,9 @@ Diff report(const Runs& runs, Metric metric, const DiffOptions& options) {
   const DiffRules& rules = options.rules;
 
   Diff diff;
-  TableBuilder rows(diff_columns(metric, options));
+  std::vector<Column> columns;
+  for (const auto& cell : diff_row(whole, metric, options, {})) columns.push_back(cell.first);
+  TableBuilder rows(columns);
   std::int64_t hidden = 0;
   const std::vector<Judgement> judgements =
       rules.fail_above ? apply_gate(runs, changes, rules, diff) : std::vector<Judgement>(changes.size());
@@ -146,7 +126,8 @@ Diff report(const Runs& runs, Metric metric, const DiffOptions& options) {
     if (options.only_changes && row > 0 && change.kind == "zone" && (slight || is_noise) && !is_news) {
       ++hidden;
     } else {
-      rows.add_row(diff_row(change, options, judgements[row].verdict));
+      for (const auto& cell : diff_row(change, metric, options, judgements[row].verdict))
+        rows.add_cell(cell.second.cell());
     }
   }
   diff.table = std::move(rows).finish();
