@@ -71,8 +71,8 @@ def take_turns(jobs: list[Job], rounds: int) -> None:
             job.run()
 
 
-def report(name: str, figure: float, most: float | None, detail: str, least: float = 0) -> bool:
-    met = least <= figure <= (most or figure)
+def report(name: str, figure: float, most: float | None, detail: str, least: float | None = None) -> bool:
+    met = (least or figure) <= figure <= (most or figure)
     verdict = f"{'meets' if met else 'MISSES'} {most or least:g}" if most or least else ""
     print(f"  {name:<44}{figure:>7.2f}  {verdict:<12}{detail}", flush=True)
     return met

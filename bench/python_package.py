@@ -78,7 +78,7 @@ class Inside(Job):
         self.peak_bytes, self.rows = max(self.peak_bytes, int(peak_bytes)), int(rows)
 
 
-def compare(name: str, top: Job, bottom: Job, least: float = 0, most: float | None = None) -> bool:
+def compare(name: str, top: Job, bottom: Job, least: float | None = None, most: float | None = None) -> bool:
     return report(
         name, top.median / bottom.median, most, f"{top.milliseconds} against {bottom.milliseconds}", least
     )
