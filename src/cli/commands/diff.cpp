@@ -127,7 +127,7 @@ class DiffCommand final : public Command {
     const auto zones = input_.zone_options();
     if (!zones) return zones.error();
     trace::DiffOptions options{.rules = {.per = per_, .min_share = *min_share, .keep_lossy = keep_lossy_},
-                               .metric = trace::metric_for(zones->weight),
+                               .metric = zones->weight,
                                .flat = view_ == "flat" && !is_page(),
                                .sets = sets_,
                                .filter = zones->filter,

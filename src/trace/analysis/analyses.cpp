@@ -6,7 +6,6 @@
 #include "trace/analysis/findings/findings.hpp"
 #include "trace/analysis/sched_totals.hpp"
 #include "trace/analysis/selections.hpp"
-#include "trace/analysis/why/typical.hpp"
 #include "trace/analysis/why/why.hpp"
 
 namespace zonetrace::trace {
@@ -21,13 +20,6 @@ Analysis::Explain explain_causes(const std::shared_ptr<const Model>& model) {
 Analysis::Explain explain_chains(const std::shared_ptr<const Model>& model) {
   return [explainer = shared_explainer(model)](const Subjects& subjects) {
     return chain_table(*explainer, subjects);
-  };
-}
-
-Analysis::Explain compare_with_typical(const std::shared_ptr<const Model>& model) {
-  const auto explainer = shared_explainer(model);
-  return [explainer, typical = std::make_shared<TypicalInstances>(*explainer)](const Subjects& subjects) {
-    return typical->compare(subjects);
   };
 }
 
@@ -56,7 +48,10 @@ std::span<const Analysis> analyses() {
        {.subject = "slice_id step cause", .verdicts = "tid", .unless = "unsure"},
        nullptr,
        explain_chains},
-      {typical_schema(), {.subject = "slice_id cause", .amounts = "dur"}, nullptr, compare_with_typical},
+      {typical_schema(),
+       {.subject = "slice_id cause", .amounts = "dur"},
+       nullptr,
+       [](M m) { return typical_comparer(shared_explainer(m)); }},
       {frame_schema(),
        {.subject = "ts pid",
         .verdicts = "dur missed cause jank",

@@ -156,34 +156,29 @@ std::vector<std::string> add_counts(PathColumns& columns, const CallTree& paths)
   return others;
 }
 
-std::vector<std::string> main_columns(const Table& table, HotSpotView view, std::vector<std::string> counters,
+std::vector<std::string> main_columns(const Table& table, ZoneView view, std::vector<std::string> counters,
                                       bool has_losses) {
-  for (std::size_t row = 0; row < table.row_count(); ++row) {
-    const Value share = table.at(row, "counted_share");
-    if (share.is_null() || share.real() == 100) continue;
-    counters.emplace_back("counted_share");
-    break;
-  }
+  const auto has_other_than = [&](std::string_view column, const Value& usual) {
+    for (std::size_t row = 0; row < table.row_count(); ++row) {
+      if (const Value cell = table.at(row, column); !cell.is_null() && cell != usual) return true;
+    }
+    return false;
+  };
+  if (has_other_than("counted_share", 100.0)) counters.emplace_back("counted_share");
   std::vector<std::string> names = {"total", "total_share", "self", "self_share",   "calls", "samples",
                                     "p50",   "max",         "ipc",  "cache_misses", "name",  "detail"};
   names.insert(names.end() - 2, counters.begin(), counters.end());
-  if (view != HotSpotView::top_down) std::rotate(names.begin(), names.begin() + 2, names.begin() + 4);
+  if (view != ZoneView::top_down) std::rotate(names.begin(), names.begin() + 2, names.begin() + 4);
   if (has_losses) names.insert(names.begin() + 4, {"least_total", "lost_calls"});
-  std::erase_if(names, [&](const std::string& name) {
-    for (std::size_t row = 0; row < table.row_count(); ++row) {
-      if (!table.at(row, name).is_null()) return false;
-    }
-    return name != "name";
-  });
+  std::erase_if(names, [&](const std::string& name) { return name != "name" && !has_other_than(name, {}); });
   return names;
 }
 
 }  // namespace
 
 HotSpots hot_spots(WeighedTree weighed, const HotSpotOptions& options) {
-  const bool top_down = options.view == HotSpotView::top_down;
-  if (!top_down)
-    weighed = invert(weighed, options.view == HotSpotView::flat ? 1 : SIZE_MAX, options.min_share);
+  const bool top_down = options.view == ZoneView::top_down;
+  if (!top_down) weighed = invert(weighed, options.view == ZoneView::flat ? 1 : SIZE_MAX, options.min_share);
   const auto tree = std::make_shared<const WeighedTree>(std::move(weighed));
 
   const std::vector<std::int64_t>& weights = top_down ? tree->total : tree->self;

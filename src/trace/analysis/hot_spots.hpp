@@ -8,10 +8,8 @@
 
 namespace zonetrace::trace {
 
-enum class HotSpotView { top_down, bottom_up, flat };
-
 struct HotSpotOptions {
-  HotSpotView view = HotSpotView::top_down;
+  ZoneView view = ZoneView::top_down;
   /// Rows below this percentage of the whole are left out, and a note says so.
   double min_share = 0;
   /// Indents `name` by its depth, and marks it with ~ if its times are estimates.

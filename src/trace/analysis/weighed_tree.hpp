@@ -8,11 +8,12 @@
 #include <vector>
 
 #include "runtime/profile/call_tree.hpp"
+#include "zonetrace/compare.hpp"
 
 namespace zonetrace::trace {
 
 /// What orders paths, and what their shares are shares of.
-enum class Metric { time, samples, calls };
+using Metric = ZoneWeight;
 
 std::string_view name_of(Metric metric);
 bool has_metric(const profiles::CallTree& tree, Metric metric);

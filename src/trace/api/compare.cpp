@@ -22,8 +22,7 @@ Result<Comparison> compare_sides(const std::array<std::span<const Run>, 2>& side
   if (!(rules.fail_above.value_or(0) >= 0 && rules.min_share >= 0))
     return Error{"the threshold and the least share are percentages, such as 10", ErrorKind::bad_argument};
 
-  trace::DiffBuilder builder(
-      {rules, trace::metric_for(options.weight), options.view == ZoneView::flat, sets, options.filter});
+  trace::DiffBuilder builder({rules, options.weight, options.view == ZoneView::flat, sets, options.filter});
   std::vector<std::string> notes, warnings;
   for (std::size_t side = 0; side < 2; ++side) {
     for (std::size_t i = 0; i < sides[side].size(); ++i) {

@@ -51,8 +51,7 @@ Result<Conversion> convert(const Run& run, ProfileFormat format, const TextSink&
   if (const std::string unit = options.unit.value_or("ms"); unit != "ms" && unit != "us" && unit != "ns")
     return Error{"unit '" + unit + "' is not one of ms, us, ns", ErrorKind::bad_argument};
   return export_zones(run, zones, [&](const trace::LoadedProfile& loaded) {
-    const auto text =
-        profile_text(loaded, format, {trace::metric_for(zones.weight), options.unit, options.title});
+    const auto text = profile_text(loaded, format, {zones.weight, options.unit, options.title});
     return text ? sink(*text) : text.error();
   });
 }
@@ -60,7 +59,7 @@ Result<Conversion> convert(const Run& run, ProfileFormat format, const TextSink&
 Result<Conversion> write_page(const Run& run, const TextSink& sink, const ViewOptions& options,
                               const ZoneOptions& zones) {
   return export_zones(run, zones, [&](const trace::LoadedProfile& loaded) {
-    return write_loaded_page(loaded, zones.filter, trace::metric_for(zones.weight), options, sink);
+    return write_loaded_page(loaded, zones.filter, zones.weight, options, sink);
   });
 }
 

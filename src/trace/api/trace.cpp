@@ -59,7 +59,7 @@ Result<Table> Trace::why_chain(const WhyRequest& request) const {
 
 Result<Table> Trace::why_typical(const WhyRequest& request) const {
   return without_throwing<Table>(
-      [&] { return typical_table(*shared_explainer(model_), subjects_of(*model_, request)); });
+      [&] { return typical_comparer(shared_explainer(model_))(subjects_of(*model_, request)); });
 }
 
 Result<Explanation> Trace::explain(const WhyRequest& request, std::size_t most) const {
@@ -67,7 +67,7 @@ Result<Explanation> Trace::explain(const WhyRequest& request, std::size_t most) 
     const trace::Subjects subjects = subjects_of(*model_, request, most);
     const auto explainer = shared_explainer(model_);
     return Explanation{subjects_table(*model_, subjects), causes_table(model_, explainer, subjects),
-                       chain_table(*explainer, subjects), typical_table(*explainer, subjects)};
+                       chain_table(*explainer, subjects), typical_comparer(explainer)(subjects)};
   });
 }
 

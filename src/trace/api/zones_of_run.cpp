@@ -33,23 +33,13 @@ Result<LoadedProfile> zones_of(const Run& run, const ZoneOptions& options) {
   });
 }
 
-std::optional<Metric> metric_for(std::optional<ZoneWeight> weight) {
-  if (!weight) return std::nullopt;
-  return weight == ZoneWeight::time      ? Metric::time
-         : weight == ZoneWeight::samples ? Metric::samples
-                                         : Metric::calls;
-}
-
 Result<HotSpots> hot_spots_of(const LoadedProfile& zones, const ZoneOptions& options, double min_share,
                               bool for_people) {
   profiles::CallTree tree = zones.data.merged();
-  const auto metric = choose_metric(tree, metric_for(options.weight));
+  const auto metric = choose_metric(tree, options.weight);
   if (!metric) return metric.error();
-  const auto view = options.view == ZoneView::flat        ? HotSpotView::flat
-                    : options.view == ZoneView::bottom_up ? HotSpotView::bottom_up
-                                                          : HotSpotView::top_down;
-  HotSpots found =
-      hot_spots(weigh(std::move(tree), *metric), {view, min_share, for_people, /*for_drawing=*/false});
+  HotSpots found = hot_spots(weigh(std::move(tree), *metric),
+                             {options.view, min_share, for_people, /*for_drawing=*/false});
   for (const std::string& note : zones.notes) found.table.add_note(note);
   return found;
 }

@@ -10,8 +10,6 @@ namespace zonetrace::trace {
 /// As load_profile(), for a run that may be in memory already.
 Result<LoadedProfile> zones_of(const Run& run, const ZoneOptions& options);
 
-std::optional<Metric> metric_for(std::optional<ZoneWeight> weight);
-
 /// See HotSpotOptions for the last two.
 Result<HotSpots> hot_spots_of(const LoadedProfile& zones, const ZoneOptions& options, double min_share,
                               bool for_people);

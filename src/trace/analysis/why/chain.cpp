@@ -1,5 +1,3 @@
-#include "trace/analysis/why/chain.hpp"
-
 #include <fmt/core.h>
 
 #include <map>

@@ -1,4 +1,5 @@
-#include "trace/analysis/why/typical.hpp"
+#include <map>
+#include <tuple>
 
 #include "trace/analysis/results.hpp"
 #include "trace/analysis/why/why.hpp"
@@ -37,40 +38,65 @@ std::vector<Difference> differences(const Explainer& explainer, const std::vecto
   return sorted;
 }
 
-}  // namespace
+/// Instances are alike if they have one base name and one process or, where that is unknown, one thread.
+using FamilyKey = std::tuple<std::uint32_t, Upid, Utid>;
+struct Family {
+  std::vector<RowId> instances;
+  /// The instance of median duration and its shares, which are worked out on first use.
+  RowId typical = none;
+  std::vector<Share> shares;
+};
+using Families = std::map<FamilyKey, Family>;
 
-TypicalInstances::TypicalInstances(Explainer& explainer) : explainer_(explainer) {
+FamilyKey family_key(const Explainer& explainer, RowId slice) {
+  const SliceTrack& track = explainer.model().slice_track(slice);
+  const Upid upid = explainer.model().process_of(track);
+  return {explainer.base_names().id_of(slice), upid, upid == none ? track.utid : none};
+}
+
+/// Null if it has too few of its kind.
+const Family* family_of(Explainer& explainer, Families& families, RowId slice) {
   const Model& m = explainer.model();
-  for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
-    if (m.slice_track(slice).kind == SliceKind::thread && m.slices.dur[slice].is_known())
-      families_[family_of(slice)].instances.push_back(slice);
-  }
-}
-
-TypicalInstances::Family TypicalInstances::family_of(RowId slice) const {
-  const SliceTrack& track = explainer_.model().slice_track(slice);
-  const Upid upid = explainer_.model().process_of(track);
-  return {explainer_.base_names().id_of(slice), upid, upid == none ? track.utid : none};
-}
-
-const TypicalInstances::Typical* TypicalInstances::typical_for(RowId slice) {
-  const Model& m = explainer_.model();
   if (slice == none || m.slice_track(slice).kind != SliceKind::thread) return nullptr;
-  const auto family = families_.find(family_of(slice));
-  if (family == families_.end() || family->second.instances.size() < fewest_instances) return nullptr;
-  Typical& typical = family->second;
-  if (typical.slice != none) return &typical;
+  const auto found = families.find(family_key(explainer, slice));
+  if (found == families.end() || found->second.instances.size() < fewest_instances) return nullptr;
+  auto& [instances, typical, shares] = found->second;
+  if (typical != none) return &found->second;
 
-  const auto middle =
-      typical.instances.begin() + static_cast<std::ptrdiff_t>((typical.instances.size() - 1) / 2);
-  std::nth_element(typical.instances.begin(), middle, typical.instances.end(), [&](RowId a, RowId b) {
+  const auto middle = instances.begin() + static_cast<std::ptrdiff_t>((instances.size() - 1) / 2);
+  std::nth_element(instances.begin(), middle, instances.end(), [&](RowId a, RowId b) {
     return std::pair(m.slices.dur[a].extent(), a) < std::pair(m.slices.dur[b].extent(), b);
   });
-  explain_subject(explainer_, {*middle, m.slice_track(*middle).utid, reach_of_slice(m, *middle)},
-                  typical.shares);
-  typical.slice = *middle;
-  return &typical;
+  explain_subject(explainer, {*middle, m.slice_track(*middle).utid, reach_of_slice(m, *middle)}, shares);
+  typical = *middle;
+  return &found->second;
 }
+
+Table typical_table(Explainer& explainer, Families& families, const Subjects& subjects) {
+  static const std::vector<Column> columns = typical_schema().result_columns();
+  TableBuilder rows(columns);
+  std::vector<Share> shares;
+  for (const Subject& subject : subjects.list) {
+    const Family* family = family_of(explainer, families, subject.slice);
+    if (family == nullptr) continue;
+    shares.clear();
+    explain_subject(explainer, subject, shares);
+    for (const Difference& d : differences(explainer, shares, family->shares)) {
+      rows.add_row({subject.slice, family->typical, family->instances.size(),
+                    explainer.base_names()[d.base_name], name_of(d.cause), d.dur, d.typical_dur,
+                    d.dur - d.typical_dur});
+    }
+  }
+  Table table = with_notes(std::move(rows).finish(), subjects.notes);
+  if (table.empty() && !subjects.list.empty()) {
+    table.add_note(
+        "there is nothing to compare with: that takes three finished thread slices of one name in one "
+        "process");
+  }
+  return table;
+}
+
+}  // namespace
 
 TableSchema typical_schema() {
   TableSchema t("why_typical", "a cause in a slice, against the typical slice of its base name");
@@ -85,32 +111,14 @@ TableSchema typical_schema() {
   return t;
 }
 
-Table TypicalInstances::compare(const Subjects& subjects) {
-  static const std::vector<Column> columns = typical_schema().result_columns();
-  TableBuilder rows(columns);
-  std::vector<Share> shares;
-  for (const Subject& subject : subjects.list) {
-    const Typical* typical = typical_for(subject.slice);
-    if (typical == nullptr) continue;
-    shares.clear();
-    explain_subject(explainer_, subject, shares);
-    for (const Difference& d : differences(explainer_, shares, typical->shares)) {
-      rows.add_row({subject.slice, typical->slice, typical->instances.size(),
-                    explainer_.base_names()[d.base_name], name_of(d.cause), d.dur, d.typical_dur,
-                    d.dur - d.typical_dur});
-    }
+std::function<Table(const Subjects&)> typical_comparer(const std::shared_ptr<Explainer>& explainer) {
+  const Model& m = explainer->model();
+  const auto families = std::make_shared<Families>();
+  for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
+    if (m.slice_track(slice).kind == SliceKind::thread && m.slices.dur[slice].is_known())
+      (*families)[family_key(*explainer, slice)].instances.push_back(slice);
   }
-  Table table = with_notes(std::move(rows).finish(), subjects.notes);
-  if (table.empty() && !subjects.list.empty()) {
-    table.add_note(
-        "there is nothing to compare with: that takes three finished thread slices of one name in one "
-        "process");
-  }
-  return table;
-}
-
-Table typical_table(Explainer& explainer, const Subjects& subjects) {
-  return TypicalInstances(explainer).compare(subjects);
+  return [=](const Subjects& subjects) { return typical_table(*explainer, *families, subjects); };
 }
 
 }  // namespace zonetrace::trace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "trace/analysis/why/explainer.hpp"
@@ -15,14 +16,29 @@ std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& 
 /// Appends shares that add up to the subject, largest first.
 void explain_subject(Explainer& explainer, const Subject& subject, std::vector<Share>& out);
 
+/// The time of one thread that went to one cause and one other thread.
+struct ChainStep {
+  Utid utid;
+  /// In time order, and within those of the step before.
+  std::vector<Interval> spans;
+  std::int64_t dur;
+  Share largest;
+  /// The trace does not prove this step, or one before it.
+  bool unsure;
+};
+
+/// From the subject's thread, along the threads that it waited for, to the work that held it up.
+std::vector<ChainStep> chain_of(Explainer& explainer, const Subject& subject);
+
 TableSchema causes_schema();
 TableSchema chain_schema();
 TableSchema typical_schema();
 Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
                    const Subjects& subjects);
 Table chain_table(Explainer& explainer, const Subjects& subjects);
-Table typical_table(Explainer& explainer, const Subjects& subjects);
 Table subjects_table(const Model& model, const Subjects& subjects);
+/// Gives a function that compares slices with the typical instance of their name, and remembers those.
+std::function<Table(const Subjects&)> typical_comparer(const std::shared_ptr<Explainer>& explainer);
 
 /// The cause that took most of the parts in all, and the words for its largest share. It is unknown if the
 /// time that the trace does not show could have made it another.

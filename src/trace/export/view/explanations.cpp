@@ -2,7 +2,6 @@
 #include <numeric>
 
 #include "trace/analysis/choose_subjects.hpp"
-#include "trace/analysis/why/chain.hpp"
 #include "trace/analysis/why/why.hpp"
 #include "trace/export/view/contents.hpp"
 

@@ -39,7 +39,7 @@ std::string total_column(Metric metric) {
   return metric == Metric::time ? "total" : fmt::format("total_{}", name_of(metric));
 }
 
-Table hot_spot_table(const WeighedTree& tree, HotSpotView view, double min_share) {
+Table hot_spot_table(const WeighedTree& tree, ZoneView view, double min_share) {
   const Table all = hot_spots(tree, {view, min_share}).table;
   Table table = picked(all, {"name", "depth", "total", "total_share", "self", "self_share", "samples",
                              "calls", "p50", "p99", "max", "cycles", "ipc", "detail", "estimated"});
@@ -152,9 +152,9 @@ bool add_hot_spots(Page& page, const LoadedProfile& profile, std::optional<Metri
            {"self_weight", json_of_text(*chosen == Metric::time ? "self" : name_of(*chosen))},
            {"notes", json_of_texts(profile.notes)},
            {"warnings", json_of_texts(profile.warnings)},
-           {"top_down", json_of_table(hot_spot_table(tree, HotSpotView::top_down, least_share(rows, depth)))},
+           {"top_down", json_of_table(hot_spot_table(tree, ZoneView::top_down, least_share(rows, depth)))},
            {"bottom_up",
-            json_of_table(hot_spot_table(tree, HotSpotView::bottom_up, least_share(callers, depth)))}}));
+            json_of_table(hot_spot_table(tree, ZoneView::bottom_up, least_share(callers, depth)))}}));
   return true;
 }
 
