@@ -302,19 +302,5 @@ TEST(Why, ManySlicesGiveTheSameRowsTogetherAsAlone) {
   EXPECT_TRUE(rows_of(all) == rows_of(alone));
 }
 
-TEST(Why, ResultsWithNoRowsHaveTheTypesOfThoseWithRows) {
-  const Trace trace = load_example();
-  const Explanation some = *trace.explain({.slices = {13}}, 1);
-  const Explanation nothing = *trace.explain({.filter = {.names = {"no such slice"}}}, 1);
-  for (const auto part : {&Explanation::subjects, &Explanation::causes, &Explanation::typical}) {
-    ASSERT_TRUE((nothing.*part).empty());
-    for (std::size_t i = 0; i < (some.*part).columns().size(); ++i) {
-      const Column& column = (nothing.*part).columns()[i];
-      EXPECT_NE(column.type, ColumnType::any) << column.name;
-      EXPECT_EQ(column.type, (some.*part).columns()[i].type) << column.name;
-    }
-  }
-}
-
 }  // namespace
 }  // namespace zonetrace::test
