@@ -3,7 +3,7 @@ import { duration, offset, timestamp } from "../base/format.js";
 import { commandLine, facts, linkTo, section } from "../base/widgets.js";
 import { numbers, rowsOf, texts } from "../data/columns.js";
 import { loadExplanations } from "../data/explanations.js";
-import { firstAbove, lazy } from "../data/ordered.js";
+import { lazy } from "../data/ordered.js";
 import { stackOf } from "../data/range.js";
 import { describeThread, State } from "../data/trace.js";
 import { lengthOf } from "../timeline/items.js";
