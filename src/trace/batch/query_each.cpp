@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -9,11 +8,11 @@
 #include <thread>
 
 #include "trace/batch/stream_each.hpp"
+#include "trace/import/load.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/trace_access.hpp"
 #include "trace/sql/database.hpp"
 #include "zonetrace/combine.hpp"
-#include "zonetrace/cpu.hpp"
 
 namespace zonetrace {
 namespace batching {
@@ -99,13 +98,6 @@ class ThreadPool {
   std::vector<std::thread> threads_;
 };
 
-/// In a container this is far fewer than the machine has, and each core costs a trace's worth of memory.
-std::size_t usable_cores() {
-  const cpu::Limits limits = cpu::limits();
-  const std::size_t cores = limits.allowed ? limits.allowed->size() : std::thread::hardware_concurrency();
-  return limits.quota ? std::min(cores, static_cast<std::size_t>(std::ceil(*limits.quota))) : cores;
-}
-
 /// Gives the rows of one trace that it has not passed to `streaming`.
 using Ask =
     std::function<Result<Table>(const Trace&, const std::string& path, const trace::Streaming& streaming)>;
@@ -113,15 +105,14 @@ using Ask =
 Result<void> run_batch(const std::vector<std::string>& paths, const Ask& ask, const LoadOptions& options,
                        std::uint64_t limit, const std::function<Result<void>(AnswerPiece)>& take) {
   if (paths.empty()) return {};
-  constexpr std::size_t most_threads = 256, most_for_one_load = 8;
-  const std::size_t cores =
-      std::clamp<std::size_t>(options.threads != 0 ? options.threads : usable_cores(), 1, most_threads);
+  const std::size_t cores = trace::thread_count(options.threads);
 
   const auto answer = [&](ThreadPool& pool, std::size_t file) -> BatchAnswer {
     const std::string& path = paths[file];
     LoadOptions load = options;
     // Files share nothing, so a load gets several threads only where cores would idle.
-    load.threads = static_cast<unsigned>(std::clamp<std::size_t>(cores / paths.size(), 1, most_for_one_load));
+    load.threads =
+        static_cast<unsigned>(std::clamp<std::size_t>(cores / paths.size(), 1, trace::most_useful_workers));
     load.progress = nullptr;
     load.cancelled = [&] { return pool.stopping() || (options.cancelled && options.cancelled()); };
     const Result<Trace> loaded = Trace::load(path, load);

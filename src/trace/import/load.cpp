@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <thread>
 
 #include "runtime/text/quantities.hpp"
@@ -12,17 +13,10 @@
 #include "trace/import/text/line_layout.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
+#include "zonetrace/cpu.hpp"
 
 namespace zonetrace::trace {
 namespace {
-
-std::size_t worker_count(unsigned asked) {
-  // One thread builds the tables, and keeps up with about this many parsers.
-  constexpr unsigned most_useful = 8;
-  constexpr unsigned most_allowed = 256;
-  return asked != 0 ? std::min(asked, most_allowed)
-                    : std::clamp(std::thread::hardware_concurrency(), 1U, most_useful);
-}
 
 bool may_be_a_trace(std::string_view head) {
   const Format* format = find_format(head);
@@ -85,6 +79,15 @@ void report_containers(const ContainerReport& containers, Model& model) {
 
 }  // namespace
 
+std::size_t thread_count(unsigned asked) {
+  constexpr std::size_t most_allowed = 256;
+  if (asked != 0) return std::min<std::size_t>(asked, most_allowed);
+  const cpu::Limits limits = cpu::limits();
+  std::size_t cores = limits.allowed ? limits.allowed->size() : std::thread::hardware_concurrency();
+  if (limits.quota) cores = std::min(cores, static_cast<std::size_t>(std::ceil(*limits.quota)));
+  return std::clamp<std::size_t>(cores, 1, most_allowed);
+}
+
 Input unwrap(Input input, ContainerReport& report) {
   return unwrap(std::move(input), may_be_a_trace, report);
 }
@@ -117,7 +120,9 @@ std::unique_ptr<Model> read_model(Input input, ContainerReport& containers,
     if (!file) return options.progress(bytes, std::nullopt);
     options.progress(std::max(in_place ? bytes : 0, file->position()), file->size());
   };
-  const ReadSettings settings{worker_count(options.threads), window_size, containers.size_limit, progress};
+  const std::size_t threads = thread_count(options.threads);
+  const std::size_t workers = options.threads != 0 ? threads : std::min(threads, most_useful_workers);
+  const ReadSettings settings{workers, window_size, containers.size_limit, progress};
   std::unique_ptr<Model> model =
       format.read({std::move(input), in_place ? file : nullptr, containers, settings});
   settle_gaps(*model);
