@@ -1,6 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 #include <variant>
 
 #include "trace/import/builder/event.hpp"
@@ -54,6 +59,12 @@ struct Counter {
   std::int64_t value = 0;
 };
 
+/// A whole number becomes an integer.
+inline Counter real_counter(double value) {
+  if (value == std::trunc(value) && std::abs(value) < 0x1p53) return {.value = std::llround(value)};
+  return {.real = true, .value = std::bit_cast<std::int64_t>(value)};
+}
+
 struct Sample {
   StackId stack = none;
   std::uint32_t cpu = none;
@@ -78,6 +89,31 @@ inline Row frame(RowId row) {
 inline Row record(Model& model, const TableSchema& table, const std::vector<Cell>& cells) {
   return {stage_row(model, table, cells), append_staged_row};
 }
+
+/// A phase of Chrome's JSON, which Perfetto's legacy events have too (Chromium's trace_event_common.h).
+struct PhaseLetter {
+  char letter;
+
+  bool is_one_of(std::string_view letters) const { return std::ranges::count(letters, letter) != 0; }
+  bool is_async() const { return is_one_of("benSTpF"); }
+  bool is_flow() const { return is_one_of("stf"); }
+  /// The older async events and flows pair by their name as well as their id.
+  bool pairs_by_name() const { return is_one_of("stfSTpF"); }
+
+  /// Empty unless it is of a slice.
+  std::optional<Phase> phase() const {
+    if (is_one_of("BbS")) return Phase::begin;
+    if (is_one_of("EeF")) return Phase::end;
+    if (letter == 'X') return Phase::complete;
+    return is_one_of("iIRnTp") ? std::optional(Phase::instant) : std::nullopt;
+  }
+
+  FlowStop flow_stop(std::uint64_t id, bool binds_to_enclosing) const {
+    const bool at_next = letter == 'f' && !binds_to_enclosing;
+    return {id, at_next ? FlowStop::At::next_slice : FlowStop::At::enclosing_slice, letter != 's',
+            letter != 'f'};
+  }
+};
 
 }  // namespace app
 

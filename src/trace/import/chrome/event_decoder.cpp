@@ -2,7 +2,6 @@
 
 #include <fast_float/fast_float.h>
 
-#include <bit>
 #include <cmath>
 
 #include "trace/import/chrome/microseconds.hpp"
@@ -17,8 +16,7 @@ std::optional<app::Counter> counter_value(std::string_view text) {
   double real = 0;
   const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), real);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(real)) return std::nullopt;
-  if (real == std::trunc(real) && std::abs(real) < 0x1p53) return app::Counter{.value = std::llround(real)};
-  return app::Counter{.real = true, .value = std::bit_cast<std::int64_t>(real)};
+  return app::real_counter(real);
 }
 
 /// A writer that has only floats, such as pandas, saves 40 as 40.0.
@@ -111,33 +109,20 @@ bool EventDecoder::decode(const Fields& fields, EventBatch& batch) {
   if (!ts || fields.phase == 0) return false;
   event.ts = *ts;
   if (is_profile_part(fields.phase, fields.name, fields.args)) return add_profile_part(fields, event, batch);
-  switch (fields.phase) {
-    case 'X':
-      return add_slice(fields, event, app::Phase::complete, batch);
-    case 'B':
-      return add_slice(fields, event, app::Phase::begin, batch);
-    case 'E':
-      return add_slice(fields, event, app::Phase::end, batch);
-    case 'i':
-    case 'I':
-    case 'R':
-      if (fields.scope == "p" || fields.scope == "g") event.tid = no_id;
-      if (fields.scope == "g") event.pid = no_id;
-      return add_slice(fields, event, app::Phase::instant, batch);
-    case 'C':
-      return add_counters(fields, event, batch);
-    case 'c':
-      batch.clock_syncs.push_back({std::string(argument(fields, "sync_id")), event.ts});
-      return true;
-    default:
-      break;
+  const app::PhaseLetter letter{fields.phase};
+  if (const auto phase = letter.phase()) {
+    return letter.is_async() ? add_async(fields, event, *phase, batch)
+                             : add_slice(fields, event, *phase, batch);
   }
-  const std::string_view phase(&fields.phase, 1);
-  if (contains("benSTpF", phase)) return add_async(fields, event, batch);
-  if (contains("stf", phase)) return add_flow(fields, event, batch);
+  if (letter.is_flow()) return add_flow(fields, event, batch);
+  if (fields.phase == 'C') return add_counters(fields, event, batch);
+  if (fields.phase == 'c') {
+    batch.clock_syncs.push_back({std::string(argument(fields, "sync_id")), event.ts});
+    return true;
+  }
   if (fields.phase == 'P') return add_sample(fields, event, batch);
   // Objects, memory dumps, contexts and linked ids. The format has no other phase.
-  if (!contains("NODVv()=", phase)) return false;
+  if (!letter.is_one_of("NODVv()=")) return false;
   ++batch.skipped[fields.phase];
   return true;
 }
@@ -161,9 +146,12 @@ app::Slice EventDecoder::slice_of(const Fields& fields, app::Phase phase, EventB
 }
 
 bool EventDecoder::add_slice(const Fields& fields, AppEvent event, app::Phase phase, EventBatch& batch) {
+  if (phase == app::Phase::instant && (fields.scope == "p" || fields.scope == "g")) event.tid = no_id;
+  if (phase == app::Phase::instant && fields.scope == "g") event.pid = no_id;
   std::optional<std::int64_t> dur = 0;
   if (phase == app::Phase::complete) {
-    // Chrome writes a slice that was still open with no length, or with -1.
+    // A slice that was still open has the length -1, which Chrome mostly leaves out (trace_event_impl.cc,
+    // TraceEvent::AppendAsJSON).
     if (fields.dur.empty() || without_zero_fraction(fields.dur) == "-1") {
       phase = app::Phase::begin;
     } else if (dur = from_microseconds(fields.dur); dur.value_or(-1) < 0) {
@@ -198,27 +186,20 @@ std::uint64_t EventDecoder::key_of(const Fields& fields, std::string_view name) 
   return key;
 }
 
-bool EventDecoder::add_async(const Fields& fields, AppEvent event, EventBatch& batch) {
-  const char phase = fields.phase;
-  const bool nests = phase == 'b' || phase == 'e' || phase == 'n';
-  app::Slice slice = slice_of(fields,
-                              phase == 'b' || phase == 'S'   ? app::Phase::begin
-                              : phase == 'e' || phase == 'F' ? app::Phase::end
-                                                             : app::Phase::instant,
-                              batch);
+bool EventDecoder::add_async(const Fields& fields, AppEvent event, app::Phase phase, EventBatch& batch) {
+  app::Slice slice = slice_of(fields, phase, batch);
   slice.track = slice.name;
-  slice.track_key = key_of(fields, nests ? "" : fields.name);
+  slice.track_key = key_of(fields, app::PhaseLetter{fields.phase}.pairs_by_name() ? fields.name : "");
   event.detail = slice;
   batch.events.push_back(event);
   return true;
 }
 
 bool EventDecoder::add_flow(const Fields& fields, AppEvent event, EventBatch& batch) {
-  using At = app::FlowStop::At;
-  const bool ends = fields.phase == 'f';
-  event.detail = app::FlowStop{
-      key_of(fields, fields.name), ends && fields.binding != "e" ? At::next_slice : At::enclosing_slice,
-      fields.phase != 's', !ends, to_integer<std::uint32_t>(fields.depth).value_or(none)};
+  app::FlowStop stop =
+      app::PhaseLetter{fields.phase}.flow_stop(key_of(fields, fields.name), fields.binding == "e");
+  stop.depth = to_integer<std::uint32_t>(fields.depth).value_or(none);
+  event.detail = stop;
   batch.events.push_back(event);
   return true;
 }
@@ -266,6 +247,7 @@ bool EventDecoder::add_profile_part(const Fields& fields, const AppEvent& event,
 }
 
 bool EventDecoder::add_metadata(const Fields& fields, const AppEvent& event, EventBatch& batch) {
+  // Chrome adds this event when its buffer is full (trace_log.cc).
   batch.overflows += fields.name == "trace_buffer_overflowed" ? 1 : 0;
   if (fields.name != "process_name" && fields.name != "thread_name") return true;
   if (const std::string_view name = argument(fields, "name"); !name.empty()) {

@@ -63,7 +63,7 @@ class EventDecoder {
 
   bool decode(const Fields& fields, EventBatch& batch);
   bool add_slice(const Fields& fields, AppEvent event, app::Phase phase, EventBatch& batch);
-  bool add_async(const Fields& fields, AppEvent event, EventBatch& batch);
+  bool add_async(const Fields& fields, AppEvent event, app::Phase phase, EventBatch& batch);
   bool add_flow(const Fields& fields, AppEvent event, EventBatch& batch);
   bool add_counters(const Fields& fields, AppEvent event, EventBatch& batch);
   bool add_sample(const Fields& fields, AppEvent event, EventBatch& batch);

@@ -4,21 +4,12 @@
 #include "trace/import/perfetto/debug_annotations.hpp"
 #include "trace/import/perfetto/packet_decoder.hpp"
 #include "trace/import/perfetto/tracks.hpp"
-#include "trace/model/words.hpp"
 
 namespace zonetrace::trace::perfetto {
 namespace {
 
 auto appender(std::vector<std::uint64_t>& values) {
   return [&values](std::uint64_t value) { values.push_back(value); };
-}
-
-/// From the letters of Chrome's JSON.
-std::optional<app::Phase> phase_of_letter(char letter) {
-  if (contains("BbS", {&letter, 1})) return app::Phase::begin;
-  if (contains("EeF", {&letter, 1})) return app::Phase::end;
-  if (contains("iIRnTp", {&letter, 1})) return app::Phase::instant;
-  return letter == 'X' ? std::optional(app::Phase::complete) : std::nullopt;
 }
 
 /// Reads what programs write with Perfetto's SDK, and Chrome's events in their older form.
@@ -203,7 +194,7 @@ class TrackEvents final : public PacketDecoder {
       event.name =
           context_.interned.text({sequence.generation, field::interned_data::event_names, iid.value});
     }
-    const auto letter = static_cast<char>(legacy[f::phase].value);
+    const app::PhaseLetter letter{static_cast<char>(legacy[f::phase].value)};
     AppEvent placed{.pid = sequence.pid, .tid = sequence.tid, .detail = app::Slice{}};
     if (event.track_uuid != 0) tracks_.place(tracks_.index_of(event.track_uuid), placed);
     if (legacy[f::pid_override]) placed = {.pid = legacy[f::pid_override].id()};
@@ -212,22 +203,19 @@ class TrackEvents final : public PacketDecoder {
     std::uint64_t key = legacy[f::unscoped_id].value | legacy[f::global_id].value;
     if (legacy[f::local_id]) key = mix(legacy[f::local_id].value, hash_of(placed.pid));
     key = mix(mix(key, hash_bytes(categories_)), hash_bytes(legacy[f::id_scope].bytes));
-    if (contains("stfSTpF", {&letter, 1})) key = mix(key, hash_bytes(event.name));
+    if (letter.pairs_by_name()) key = mix(key, hash_bytes(event.name));
 
-    if (contains("stf", {&letter, 1})) {
-      using At = app::FlowStop::At;
-      const bool at_next = letter == 'f' && legacy[f::bind_to_enclosing].value == 0;
-      placed.detail =
-          app::FlowStop{key, at_next ? At::next_slice : At::enclosing_slice, letter != 's', letter != 'f'};
+    if (letter.is_flow()) {
+      placed.detail = letter.flow_stop(key, legacy[f::bind_to_enclosing].value != 0);
       if (placed.tid != no_id) context_.add(event.time, placed);
       return placed.tid != no_id;
     }
-    const auto phase = phase_of_letter(letter);
+    const auto phase = letter.phase();
     if (!phase) return false;
     if (legacy[f::duration_us].value >= time_limit / 1000) throw Damage();
     app::Slice slice = slice_of(event, *phase);
-    if (letter == 'X') slice.dur = legacy[f::duration_us].int64() * 1000;
-    if (contains("benSTpF", {&letter, 1})) {
+    if (phase == app::Phase::complete) slice.dur = legacy[f::duration_us].int64() * 1000;
+    if (letter.is_async()) {
       slice.track = slice.name = model_.strings.intern(event.name);
       slice.track_key = key;
     }

@@ -1,7 +1,5 @@
 #include "trace/import/perfetto/tracks.hpp"
 
-#include <cmath>
-
 #include "trace/import/perfetto/fields.hpp"
 
 namespace zonetrace::trace::perfetto {
@@ -55,7 +53,6 @@ void Tracks::describe(std::string_view descriptor) {
       stated[f::parent_uuid].value != 0 ? index_of(stated[f::parent_uuid].value) : none;
   const std::uint32_t index = index_of(stated[f::uuid].value);
   Track& track = tracks_[index];
-  track.settled = false;
   if (parent != none) track.parent = parent;
   for (const std::uint32_t number : {f::atrace_name, f::static_name, f::name}) {
     if (!stated[number].bytes.empty()) track.name = strings_.intern(stated[number].bytes);
@@ -80,13 +77,12 @@ app::Counter Tracks::count(std::uint32_t index, std::uint32_t generation, const 
     track.total += value.value * static_cast<std::uint64_t>(track.unit);
     return {.value = static_cast<std::int64_t>(track.total)};
   }
-  const double total = track.real_total += value.real() * static_cast<double>(track.unit);
-  if (total == std::trunc(total) && std::abs(total) < 0x1p53) return {.value = std::llround(total)};
-  return {.real = true, .value = std::bit_cast<std::int64_t>(total)};
+  return app::real_counter(track.real_total += value.real() * static_cast<double>(track.unit));
 }
 
-void Tracks::settle(Track& track) {
-  // This also ends a circle of parents.
+void Tracks::place(std::uint32_t index, AppEvent& event) {
+  Track& track = tracks_[index];
+  // A track belongs to the nearest one above it that has an owner. The limit also ends a circle of parents.
   constexpr int deepest = 64;
   std::uint32_t above = track.parent;
   for (int depth = 0; depth < deepest && above != none && track.pid == no_id && track.tid == no_id; ++depth) {
@@ -94,12 +90,6 @@ void Tracks::settle(Track& track) {
     track.tid = tracks_[above].tid;
     above = tracks_[above].parent;
   }
-  track.settled = true;
-}
-
-void Tracks::place(std::uint32_t index, AppEvent& event) {
-  Track& track = tracks_[index];
-  if (!track.settled) settle(track);
   event.pid = track.pid;
   if (auto* slice = std::get_if<app::Slice>(&event.detail)) {
     if (!track.is_thread) slice->track = track.name;

@@ -32,7 +32,6 @@ class Tracks {
     std::int32_t tid = no_id;
     /// It is that thread's own, and no child of it.
     bool is_thread = false;
-    bool settled = false;
     StringId counter_name = none;
 
     std::int64_t unit = 1;
@@ -43,7 +42,6 @@ class Tracks {
   };
 
   void describe_counter(Track& track, std::string_view descriptor);
-  void settle(Track& track);
 
   StringPool& strings_;
   Builder& builder_;
