@@ -31,10 +31,10 @@ std::uint32_t lost_cpu_at(const Model& m, RowId row, Timestamp ts) {
   while (earlier != none && states.utid[earlier] != states.utid[row]) --earlier;
   const std::uint32_t cpu = earlier == none ? m.threads[states.utid[row]].lost_cpu : states.cpu(earlier);
   const auto& times = m.sched.ts;
-  for (auto stay =
+  for (auto sched_row =
            static_cast<RowId>(std::lower_bound(times.begin(), times.end(), states.ts[row]) - times.begin());
-       stay < times.size() && times[stay] < ts; ++stay) {
-    if (m.sched.cpu[stay] == cpu && m.threads[m.sched.utid[stay]].idle) return none;
+       sched_row < times.size() && times[sched_row] < ts; ++sched_row) {
+    if (m.sched.cpu[sched_row] == cpu && m.threads[m.sched.utid[sched_row]].idle) return none;
   }
   return cpu;
 }

@@ -30,7 +30,7 @@ class JsonFields {
   /// Null if it is no valid object. Valid until the next call; an object's or array's text as long as
   /// `object`.
   const std::vector<JsonField>* read(std::string_view object);
-  /// The same for an object with no padding and perhaps stray bytes. It mends both in place.
+  /// The same for an object with no padding and perhaps stray bytes. It repairs both in place.
   const std::vector<JsonField>* read_unchecked(std::string& object);
 
  private:

@@ -40,11 +40,11 @@ bool starts_as_escape(std::string_view text) {
 }
 
 /// Nearly all text needs no change, so it is copied in runs between the changes.
-class JsonMender {
+class JsonRepairer {
  public:
-  JsonMender(std::string& out, std::string_view text) : out_(out), text_(text) {}
+  JsonRepairer(std::string& out, std::string_view text) : out_(out), text_(text) {}
 
-  bool mend() {
+  bool repair() {
     if (!value(0) || at_ != text_.size()) return false;
     replace(at_, "");
     return true;
@@ -133,7 +133,7 @@ class JsonMender {
 
 void append_strict_json(std::string& out, std::string_view object) {
   const std::size_t start = out.size();
-  if (JsonMender(out, object).mend()) return;
+  if (JsonRepairer(out, object).repair()) return;
   out.resize(start);
   text::append_json_string(out += R"({"unparsed":)", object);
   out += '}';

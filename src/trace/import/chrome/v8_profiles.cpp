@@ -51,18 +51,18 @@ class ProfileAdder {
     }
   }
 
-  /// Says how many it added. Times are sums of steps, so none is known after a step that is missing.
+  /// Says how many it added. Times are sums of deltas, so none is known after a delta that is missing.
   std::int64_t add_samples() {
     const ProfilePart& first = parts_.front();
     EventBatch batch;
     Timestamp ts = *first.start;
     for (const ProfilePart& part : parts_) {
       std::size_t i = 0;
-      for (; i < std::min(part.samples.size(), part.steps.size()); ++i) {
-        if (std::abs(ts += part.steps[i]) >= time_limit) break;
+      for (; i < std::min(part.samples.size(), part.deltas.size()); ++i) {
+        if (std::abs(ts += part.deltas[i]) >= time_limit) break;
         batch.events.push_back({ts, first.pid, first.tid, app::Sample{key_of(part.samples[i])}});
       }
-      if (i < std::max(part.samples.size(), part.steps.size())) break;
+      if (i < std::max(part.samples.size(), part.deltas.size())) break;
     }
     trace_.add(batch);
     return std::ssize(batch.events);
@@ -90,7 +90,7 @@ class ProfileAdder {
 bool ProfileDecoder::decode(std::string_view data, ProfilePart& part) {
   std::string_view nodes;
   std::string_view samples;
-  std::string_view steps;
+  std::string_view deltas;
   // A chunk has its times beside `cpuProfile`, and a whole profile within it.
   for (int level = 0; level < 2 && !data.empty(); ++level) {
     const std::vector<JsonField>* members = members_.read(std::exchange(data, {}));
@@ -101,11 +101,11 @@ bool ProfileDecoder::decode(std::string_view data, ProfilePart& part) {
       if (!member.is_array()) continue;
       if (member.key == "nodes") nodes = member.value;
       if (member.key == "samples") samples = member.value;
-      if (member.key == "timeDeltas") steps = member.value;
+      if (member.key == "timeDeltas") deltas = member.value;
     }
   }
   return read_nodes(nodes, part.nodes) && read_numbers(samples, 0, part.samples) &&
-         read_numbers(steps, 3, part.steps);
+         read_numbers(deltas, 3, part.deltas);
 }
 
 bool ProfileDecoder::read_nodes(std::string_view array, std::vector<ProfileNode>& nodes) {

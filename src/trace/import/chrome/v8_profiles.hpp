@@ -33,7 +33,7 @@ struct ProfilePart {
   std::vector<ProfileNode> nodes;
   /// Each sample's node, and its time after the one before, which may be negative.
   std::vector<std::int64_t> samples;
-  std::vector<std::int64_t> steps;
+  std::vector<std::int64_t> deltas;
 };
 
 /// One for each thread.

@@ -108,7 +108,7 @@ void settle_gaps(Model& m) {
     add_new_gaps(m, gaps::missing_switches(m));
     add_new_gaps(m, gaps::silent_edges(m));
   }
-  if (!m.gaps.empty()) gaps::void_rows(m);
+  if (!m.gaps.empty()) gaps::invalidate_rows(m);
   report_gaps(m);
   report_unfinished_slices(m);
 }

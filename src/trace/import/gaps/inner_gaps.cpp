@@ -9,39 +9,40 @@ Gap gap_between(const Model& m, Timestamp from, Timestamp to, CpuId cpu, GapReas
   return {from, std::min(std::max(to, from + 1), m.last_ts()), cpu, reason};
 }
 
-/// From the last event of the stay's own thread to the next event on its CPU.
-Gap gap_in_stay(const Model& m, RowId stay) {
-  // Past this, the whole stay is taken, so that many CPUs cannot make the search quadratic.
+/// From the last event of the sched slice's own thread to the next event on its CPU.
+Gap gap_in_sched_slice(const Model& m, RowId sched_row) {
+  // Past this, the whole sched slice is taken, so that many CPUs cannot make the search quadratic.
   constexpr std::size_t most_searched = 4096;
   const EventColumns& events = m.events;
-  const CpuId cpu = m.sched.cpu[stay];
-  Interval gap = m.reach_of(m.sched.ts[stay], m.sched.dur[stay]);
+  const CpuId cpu = m.sched.cpu[sched_row];
+  Interval gap = m.reach_of(m.sched.ts[sched_row], m.sched.dur[sched_row]);
   const auto end = static_cast<std::size_t>(std::lower_bound(events.ts.begin(), events.ts.end(), gap.to) -
                                             events.ts.begin());
   for (std::size_t row = end; row-- > 0 && end - row < most_searched && events.ts[row] > gap.from;) {
-    if (events.cpu[row] == cpu) (events.utid[row] == m.sched.utid[stay] ? gap.from : gap.to) = events.ts[row];
+    if (events.cpu[row] == cpu)
+      (events.utid[row] == m.sched.utid[sched_row] ? gap.from : gap.to) = events.ts[row];
   }
   return gap_between(m, gap.from, gap.to, cpu, GapReason::missing_switch);
 }
 
-/// True if every switch is to or from one thread or process, whose own stays are all whole.
+/// True if every switch is to or from one thread or process, whose own sched slices are all whole.
 bool turns_on_one_program(const Model& m) {
-  const SchedColumns& stays = m.sched;
-  const auto program_of = [&](RowId stay) {
-    const Upid upid = m.process_of(stays.utid[stay]);
-    return std::pair(upid, upid == none ? stays.utid[stay] : none);
+  const SchedColumns& sched = m.sched;
+  const auto program_of = [&](RowId sched_row) {
+    const Upid upid = m.process_of(sched.utid[sched_row]);
+    return std::pair(upid, upid == none ? sched.utid[sched_row] : none);
   };
   // The switch that shows a break is one to a thread that is followed.
   const auto broken =
-      static_cast<RowId>(std::ranges::find_if(stays.dur, &Duration::is_lost) - stays.dur.begin());
+      static_cast<RowId>(std::ranges::find_if(sched.dur, &Duration::is_lost) - sched.dur.begin());
   RowId followed = broken + 1;
-  while (followed < stays.ts.size() && stays.cpu[followed] != stays.cpu[broken]) ++followed;
-  if (followed >= stays.ts.size() || m.threads[stays.utid[followed]].idle) return false;
+  while (followed < sched.ts.size() && sched.cpu[followed] != sched.cpu[broken]) ++followed;
+  if (followed >= sched.ts.size() || m.threads[sched.utid[followed]].idle) return false;
   std::vector<bool> holds_another(cpu_limit);
-  for (RowId stay = 0; stay < stays.ts.size(); ++stay) {
-    const bool is_another = program_of(stay) != program_of(followed);
-    if (is_another ? holds_another[stays.cpu[stay]] : stays.dur[stay].is_lost()) return false;
-    holds_another[stays.cpu[stay]] = is_another;
+  for (RowId sched_row = 0; sched_row < sched.ts.size(); ++sched_row) {
+    const bool is_another = program_of(sched_row) != program_of(followed);
+    if (is_another ? holds_another[sched.cpu[sched_row]] : sched.dur[sched_row].is_lost()) return false;
+    holds_another[sched.cpu[sched_row]] = is_another;
   }
   return true;
 }
@@ -92,12 +93,13 @@ bool follows_some_threads(const Model& m) {
 std::vector<Gap> missing_switches(const Model& m) {
   std::vector<Gap> found;
   if (!m.has_diagnostic("sched_gaps")) return found;
-  for (RowId stay = 0; stay < m.sched.dur.size(); ++stay) {
-    if (!m.sched.dur[stay].is_lost()) continue;
-    // A mark of loss ends a stay at the time of the event before it, which is where its gap may begin.
-    Interval span = m.reach_of(m.sched.ts[stay], m.sched.dur[stay]);
+  for (RowId sched_row = 0; sched_row < m.sched.dur.size(); ++sched_row) {
+    if (!m.sched.dur[sched_row].is_lost()) continue;
+    // A mark of loss ends a sched slice at the time of the event before it, which is where its gap may begin.
+    Interval span = m.reach_of(m.sched.ts[sched_row], m.sched.dur[sched_row]);
     ++span.to;
-    if (!m.gap_index.first_on(m.sched.cpu[stay], span)) found.push_back(gap_in_stay(m, stay));
+    if (!m.gap_index.first_on(m.sched.cpu[sched_row], span))
+      found.push_back(gap_in_sched_slice(m, sched_row));
   }
   return found;
 }

@@ -16,18 +16,18 @@ constexpr std::int64_t ragged_end = 2'000'000;
 /// No idle CPU takes this long to run a thread that was sent to it.
 constexpr std::int64_t longest_wake_up = 4'000'000;
 
-class SilenceJudge {
+class SilentEdgeFinder {
  public:
-  explicit SilenceJudge(const Model& model) : m_(model), coverage_(cpu_coverage(model)) {}
+  explicit SilentEdgeFinder(const Model& model) : m_(model), coverage_(cpu_coverage(model)) {}
 
-  std::vector<Gap> judge() {
+  std::vector<Gap> find() {
     find_silences();
     if (silences_.empty()) return {};
     read_states();
     check_first_threads();
     check_last_threads();
     check_wake_targets();
-    blame_the_busiest();
+    attribute_to_the_busiest();
     std::vector<Gap> found;
     for (const Silence& silence : silences_) {
       if (silence.is_proven())
@@ -113,13 +113,14 @@ class SilenceJudge {
     std::map<Utid, Silence*> holders;
     std::set<std::uint32_t> seen;
     auto earliest = static_cast<RowId>(m_.events.ts.size());
-    for (auto stay = static_cast<RowId>(m_.sched.ts.size()); stay-- > 0 && seen.size() < m_.cpus.size();) {
-      const CpuId cpu = m_.sched.cpu[stay];
-      if (!seen.insert(cpu).second || !m_.sched.dur[stay].is_open()) continue;
-      if (m_.threads[m_.sched.utid[stay]].idle) {
+    for (auto sched_row = static_cast<RowId>(m_.sched.ts.size());
+         sched_row-- > 0 && seen.size() < m_.cpus.size();) {
+      const CpuId cpu = m_.sched.cpu[sched_row];
+      if (!seen.insert(cpu).second || !m_.sched.dur[sched_row].is_open()) continue;
+      if (m_.threads[m_.sched.utid[sched_row]].idle) {
         idle_at_the_end_.insert(cpu);
       } else if (Silence* silence = silence_of(cpu, {m_.events.ts[coverage_[cpu].last], m_.last_ts()})) {
-        holders[m_.sched.utid[stay]] = silence;
+        holders[m_.sched.utid[sched_row]] = silence;
         earliest = std::min(earliest, coverage_[cpu].last);
       }
     }
@@ -154,7 +155,7 @@ class SilenceJudge {
   }
 
   /// Contradictions that name no CPU count if there are some all through one silence, and none elsewhere.
-  void blame_the_busiest() {
+  void attribute_to_the_busiest() {
     constexpr std::size_t fewest_clean_states = 200;
     std::erase_if(contradictions_, [&](const Contradiction& one) { return is_explained(one.when); });
     if (contradictions_.size() < 2) return;
@@ -235,7 +236,7 @@ class SilenceJudge {
 }  // namespace
 
 std::vector<Gap> silent_edges(const Model& m) {
-  return m.sched.ts.empty() ? std::vector<Gap>() : SilenceJudge(m).judge();
+  return m.sched.ts.empty() ? std::vector<Gap>() : SilentEdgeFinder(m).find();
 }
 
 }  // namespace zonetrace::trace::gaps

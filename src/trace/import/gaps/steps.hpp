@@ -19,7 +19,7 @@ std::vector<Gap> missing_switches(const Model& model);
 /// Where a CPU logs nothing at an end of the trace, and other events show that it was at work.
 std::vector<Gap> silent_edges(const Model& model);
 
-/// Makes unknown the stays, states and slices that the gaps may have changed.
-void void_rows(Model& model);
+/// Makes unknown the sched slices, states and slices that the gaps may have changed.
+void invalidate_rows(Model& model);
 
 }  // namespace zonetrace::trace::gaps

@@ -42,10 +42,11 @@ void CallStacks::add_symbols(std::string_view module_symbols) {
   }
 }
 
-const CallStacks::Place& CallStacks::place_of(std::uint32_t generation, std::uint64_t frame_iid) {
+const CallStacks::ResolvedFrame& CallStacks::resolve_frame(std::uint32_t generation,
+                                                           std::uint64_t frame_iid) {
   namespace kind = field::interned_data;
   const InternedKey key{generation, kind::frames, frame_iid};
-  if (const std::uint32_t index = place_indexes_.find(key); index != none) return places_[index];
+  if (const std::uint32_t index = frame_indexes_.find(key); index != none) return frames_[index];
 
   const Record<field::frame::rel_pc> frame(interned_.message(key));
   const std::string_view mapping =
@@ -61,18 +62,18 @@ const CallStacks::Place& CallStacks::place_of(std::uint32_t generation, std::uin
     });
   }
   if (const Field own = field_of(mapping, field::mapping::own_path)) path = own.bytes;
-  Place place{.module = path.empty() ? none : model_.strings.intern(path)};
+  ResolvedFrame resolved{.module = path.empty() ? none : model_.strings.intern(path)};
   const StringId build_id = model_.strings.find(
       interned_.text({generation, kind::build_ids, field_of(mapping, field::mapping::build_id).value}));
-  if (const auto found = symbols_.find({place.module, build_id, frame[field::frame::rel_pc].value});
+  if (const auto found = symbols_.find({resolved.module, build_id, frame[field::frame::rel_pc].value});
       found != symbols_.end()) {
-    place.functions = found->second;
+    resolved.functions = found->second;
   } else {
-    place.functions = {function_named(
+    resolved.functions = {function_named(
         interned_.text({generation, kind::function_names, frame[field::frame::function_name].value}))};
   }
-  place_indexes_.put(key, static_cast<std::uint32_t>(places_.size()));
-  return places_.emplace_back(std::move(place));
+  frame_indexes_.put(key, static_cast<std::uint32_t>(frames_.size()));
+  return frames_.emplace_back(std::move(resolved));
 }
 
 void CallStacks::push(StackId& stack, std::size_t& depth, StringId function, StringId module) {
@@ -90,8 +91,8 @@ std::optional<StackId> CallStacks::interned(std::uint32_t generation, std::uint6
     if (part.number != field::callstack::frame_ids) continue;
     each_varint(part, [&](std::uint64_t frame) {
       if (depth > deepest_stack) return;
-      const Place& place = place_of(generation, frame);
-      for (const StringId function : place.functions) push(stack, depth, function, place.module);
+      const ResolvedFrame& resolved = resolve_frame(generation, frame);
+      for (const StringId function : resolved.functions) push(stack, depth, function, resolved.module);
     });
   }
   if (stack != none) stacks_.put(key, stack);
@@ -100,7 +101,7 @@ std::optional<StackId> CallStacks::interned(std::uint32_t generation, std::uint6
   return std::nullopt;
 }
 
-StackId CallStacks::spelt_out(std::string_view callstack) {
+StackId CallStacks::inline_stack(std::string_view callstack) {
   StackId stack = none;
   std::size_t depth = 0;
   for (const Field& frame : Fields(callstack)) {

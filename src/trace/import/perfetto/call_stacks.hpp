@@ -20,19 +20,19 @@ class CallStacks {
   /// Empty if the trace lacks it or it is damaged, and `none` if it has no frames.
   std::optional<StackId> interned(std::uint32_t generation, std::uint64_t iid);
   /// One that a sample spells out. Throws Damage.
-  StackId spelt_out(std::string_view callstack);
+  StackId inline_stack(std::string_view callstack);
 
   /// The stacks that were deeper than the limit, and lost their innermost frames.
   std::int64_t too_deep() const { return too_deep_; }
 
  private:
   /// One address: several functions if they were inlined, the outermost first.
-  struct Place {
+  struct ResolvedFrame {
     std::vector<StringId> functions;
     StringId module = none;
   };
 
-  const Place& place_of(std::uint32_t generation, std::uint64_t frame_iid);
+  const ResolvedFrame& resolve_frame(std::uint32_t generation, std::uint64_t frame_iid);
   StringId function_named(std::string_view symbol);
   void push(StackId& stack, std::size_t& depth, StringId function, StringId module);
 
@@ -41,8 +41,8 @@ class CallStacks {
   /// By the module's path, its build id and the address.
   std::map<std::tuple<StringId, StringId, std::uint64_t>, std::vector<StringId>> symbols_;
   FlatMap<InternedKey> stacks_;
-  FlatMap<InternedKey> place_indexes_;
-  std::vector<Place> places_;
+  FlatMap<InternedKey> frame_indexes_;
+  std::vector<ResolvedFrame> frames_;
   std::int64_t too_deep_ = 0;
 };
 

@@ -34,12 +34,12 @@ void Clocks::read_snapshot(std::uint32_t sequence, std::string_view snapshot) {
       trace_clock_id_ = part.uint32();
     }
     if (part.number != field::clock_snapshot::clock) continue;
-    const Record<field::clock::unit_multiplier> stated(part.bytes);
-    const std::uint32_t index = index_of(clock_key(sequence, stated[field::clock::id].uint32()));
+    const Record<field::clock::unit_multiplier> fields(part.bytes);
+    const std::uint32_t index = index_of(clock_key(sequence, fields[field::clock::id].uint32()));
     Clock& clock = clocks_[index];
-    clock.unit = std::max<std::uint64_t>(stated[field::clock::unit_multiplier].value, 1);
-    clock.incremental = stated[field::clock::is_incremental].value != 0;
-    clock.last = stated[field::clock::timestamp].value * clock.unit;
+    clock.unit = std::max<std::uint64_t>(fields[field::clock::unit_multiplier].value, 1);
+    clock.incremental = fields[field::clock::is_incremental].value != 0;
+    clock.last = fields[field::clock::timestamp].value * clock.unit;
     readings.push_back({index, clock.last});
   }
   snapshots_.push_back(std::move(readings));

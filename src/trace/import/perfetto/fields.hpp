@@ -109,7 +109,7 @@ namespace defaults { enum : std::uint32_t { track_event = 11, perf_sample = 12, 
 namespace interned_data { enum : std::uint32_t { event_categories = 1, event_names = 2, annotation_names = 3,
   source_locations = 4, function_names = 5, frames = 6, callstacks = 7, build_ids = 16, mapping_paths = 17,
   mappings = 19, log_bodies = 20, kernel_symbols = 26, annotation_strings = 29, sample_tasks = 48,
-  sample_places = 49, sample_counters = 50 }; }
+  execution_contexts = 49, sample_counters = 50 }; }
 /// Every interned message starts with its `iid`.
 namespace interned { enum : std::uint32_t { iid = 1, text = 2 }; }
 
@@ -162,11 +162,11 @@ namespace tracepoint { enum : std::uint32_t { name = 1 }; }
 namespace streaming_profile { enum : std::uint32_t { callstack_iid = 1, timestamp_delta_us = 2 }; }
 
 // profiling/stack_sample.proto, profiling/inline_callstack.proto
-namespace stack_sample { enum : std::uint32_t { task = 1, task_iid = 2, place = 3, place_iid = 4, callstack = 5,
+namespace stack_sample { enum : std::uint32_t { task = 1, task_iid = 2, execution_context = 3, execution_context_iid = 4, callstack = 5,
   callstack_iid = 6, counter = 9, counter_iid = 10, weight = 11 }; }
 namespace stack_sample_defaults { enum : std::uint32_t { counter = 2 }; }
 namespace sample_task { enum : std::uint32_t { pid = 2, tid = 3 }; }
-namespace sample_place { enum : std::uint32_t { cpu = 2 }; }
+namespace execution_context { enum : std::uint32_t { cpu = 2 }; }
 namespace sample_counter { enum : std::uint32_t { name = 2, unit_multiplier = 5 }; }
 namespace inline_callstack { enum : std::uint32_t { frame = 1 }; }
 namespace inline_frame { enum : std::uint32_t { function_name = 1 }; }

@@ -26,7 +26,7 @@ class FrameTimeline final : public PacketDecoder {
 
   void finish() override {
     Clocks& clocks = context_.clocks;
-    for (Stated& one : stated_) {
+    for (FrameSlice& one : slices_) {
       one.frame.ts = clocks.to_trace(one.start);
       const Timestamp end = one.end.clock == none ? no_time : clocks.to_trace(one.end);
       if (end >= one.frame.ts) one.frame.dur = Duration::exactly(end - one.frame.ts);
@@ -35,21 +35,21 @@ class FrameTimeline final : public PacketDecoder {
         one.frame.dur = Duration::exactly(TimelineFrame::placeholder_dur);
       }
     }
-    std::erase_if(stated_, [](const Stated& one) { return one.frame.ts == no_time; });
-    sort_by_time(stated_, [](const Stated& one) { return one.frame.ts; });
+    std::erase_if(slices_, [](const FrameSlice& one) { return one.frame.ts == no_time; });
+    sort_by_time(slices_, [](const FrameSlice& one) { return one.frame.ts; });
 
     // All the surfaces that an app draws for one vsync share its expectation.
-    const auto key = [](const Stated& one) {
+    const auto key = [](const FrameSlice& one) {
       return std::tuple(one.pid, one.frame.token, one.frame.layer == none);
     };
     std::map<std::tuple<std::int32_t, std::int64_t, bool>, const TimelineFrame*> expected;
-    for (const Stated& one : stated_) {
+    for (const FrameSlice& one : slices_) {
       if (!one.actual) expected[key(one)] = &one.frame;
     }
     // The compositor reports a frame only when the next is shown, which may be minutes later.
-    const Timestamp started = started_.clock == none || stated_.empty() ? 0 : clocks.to_trace(started_);
+    const Timestamp started = started_.clock == none || slices_.empty() ? 0 : clocks.to_trace(started_);
     std::int64_t stale = 0;
-    for (const Stated& one : stated_) {
+    for (const FrameSlice& one : slices_) {
       if (!one.actual) continue;
       if (one.frame.dur.is_known() && one.frame.ts + one.frame.dur.extent() < started) {
         ++stale;
@@ -69,7 +69,7 @@ class FrameTimeline final : public PacketDecoder {
   }
 
  private:
-  struct Stated {
+  struct FrameSlice {
     bool actual;
     std::int32_t pid;
     Reading start;
@@ -86,15 +86,15 @@ class FrameTimeline final : public PacketDecoder {
       const Record<field::surface::prediction_type> fields(part.bytes);
       const std::uint64_t cookie = fields[field::timeline_frame::cookie].value;
       if (part.number == kind::frame_end) {
-        if (const RowId row = open_.take(cookie); row != none) stated_[row].end = packet.time;
+        if (const RowId row = open_.take(cookie); row != none) slices_[row].end = packet.time;
         continue;
       }
       const bool of_surface = part.number >= kind::expected_surface;
       const field::FrameFields& f = of_surface ? field::surface_frame : field::display_frame;
-      Stated one{.actual = part.number == kind::actual_surface || part.number == kind::actual_display,
-                 .pid = fields[f.pid].id(),
-                 .start = packet.time,
-                 .frame = {.token = fields[field::timeline_frame::token].int64()}};
+      FrameSlice one{.actual = part.number == kind::actual_surface || part.number == kind::actual_display,
+                     .pid = fields[f.pid].id(),
+                     .start = packet.time,
+                     .frame = {.token = fields[field::timeline_frame::token].int64()}};
       one.frame.present_type = fields[f.present_type].uint32();
       one.frame.jank_type = fields[f.jank_type].uint32();
       one.frame.on_time_finish = fields[f.on_time_finish].value != 0;
@@ -104,8 +104,8 @@ class FrameTimeline final : public PacketDecoder {
         one.frame.display_token = fields[field::surface::display_token].int64();
         one.expired = fields[field::surface::prediction_type].value == field::prediction::expired;
       }
-      open_.put(cookie, static_cast<RowId>(stated_.size()));
-      stated_.push_back(one);
+      open_.put(cookie, static_cast<RowId>(slices_.size()));
+      slices_.push_back(one);
     }
   }
 
@@ -113,7 +113,7 @@ class FrameTimeline final : public PacketDecoder {
   Model& model_ = context_.model;
   /// When the recorder says that it started.
   Reading started_;
-  std::vector<Stated> stated_;
+  std::vector<FrameSlice> slices_;
   /// By their cookies.
   FlatMap<std::uint64_t> open_;
 };

@@ -92,24 +92,24 @@ class Samples final : public PacketDecoder {
   /// The kernel's, through traced_perf.
   void read_perf_sample(const Envelope& packet, std::string_view message) {
     namespace f = field::perf_sample;
-    const Record<f::producer_event> stated(message);
-    if (field_of(stated[f::producer_event].bytes, field::producer_event::stop_reason)) stopped_early_ = true;
-    lost_in_kernel_ += stated[f::kernel_records_lost].uint32();
-    if (stated[f::skipped_reason] && stated[f::skipped_reason].value != field::skip_reason::other_process)
+    const Record<f::producer_event> fields(message);
+    if (field_of(fields[f::producer_event].bytes, field::producer_event::stop_reason)) stopped_early_ = true;
+    lost_in_kernel_ += fields[f::kernel_records_lost].uint32();
+    if (fields[f::skipped_reason] && fields[f::skipped_reason].value != field::skip_reason::other_process)
       ++skipped_;
-    if (stated[f::skipped_reason] || (!stated[f::pid] && !stated[f::tid])) return;
+    if (fields[f::skipped_reason] || (!fields[f::pid] && !fields[f::tid])) return;
     const std::string_view timebase =
         field_of(packet.sequence.perf_defaults, field::perf_defaults::timebase).bytes;
     app::Sample sample = sample_of_timebase(timebase, model_.strings);
-    sample.cpu = cpu_or_none(stated[f::cpu]);
+    sample.cpu = cpu_or_none(fields[f::cpu]);
     // At a set frequency, the step of a CPU's count also covers the samples of processes that were left out.
     if (sample.period == 0 && !field_of(timebase, field::timebase::frequency)) {
-      const std::uint64_t count = stated[f::timebase_count].value;
+      const std::uint64_t count = fields[f::timebase_count].value;
       const std::uint64_t before = std::exchange(counts_[{packet.sequence.generation, sample.cpu}], count);
       sample.period = std::max<std::int64_t>(static_cast<std::int64_t>(count - before), 0);
     }
-    const std::int32_t pid = field_of(message, f::own_pid_is_unknown) ? no_id : stated[f::pid].id();
-    add(packet, {.pid = pid, .tid = stated[f::tid].id(), .detail = sample}, stated[f::callstack_iid]);
+    const std::int32_t pid = field_of(message, f::own_pid_is_unknown) ? no_id : fields[f::pid].id();
+    add(packet, {.pid = pid, .tid = fields[f::tid].id(), .detail = sample}, fields[f::callstack_iid]);
   }
 
   /// Chrome's.
@@ -117,32 +117,32 @@ class Samples final : public PacketDecoder {
     namespace f = field::streaming_profile;
     Sequence& sequence = packet.sequence;
     std::vector<std::uint64_t> stacks;
-    std::vector<std::uint64_t> steps;
+    std::vector<std::uint64_t> deltas;
     for (const Field& part : Fields(message)) {
       if (part.number != f::callstack_iid && part.number != f::timestamp_delta_us) continue;
       each_varint(part, [&](std::uint64_t value) {
-        (part.number == f::callstack_iid ? stacks : steps).push_back(value);
+        (part.number == f::callstack_iid ? stacks : deltas).push_back(value);
       });
     }
-    for (std::size_t i = 0; i < std::min(stacks.size(), steps.size()); ++i) {
+    for (std::size_t i = 0; i < std::min(stacks.size(), deltas.size()); ++i) {
       const Reading time =
-          context_.clocks.read(0, field::clock_id::monotonic, (sequence.microseconds += steps[i]) * 1000);
+          context_.clocks.read(0, field::clock_id::monotonic, (sequence.microseconds += deltas[i]) * 1000);
       add({sequence, time}, {.pid = sequence.pid, .tid = sequence.tid, .detail = app::Sample{}},
           {.number = f::callstack_iid, .value = stacks[i]});
     }
-    if (stacks.size() != steps.size()) throw Damage();
+    if (stacks.size() != deltas.size()) throw Damage();
   }
 
   /// Any other profiler's.
   void read_stack_sample(const Envelope& packet, std::string_view message) {
     namespace f = field::stack_sample;
     namespace kind = field::interned_data;
-    const Record<f::weight> stated(message);
+    const Record<f::weight> fields(message);
     // Each part is either spelt out or, in the next field, interned.
     const auto part = [&](std::uint32_t number, std::uint32_t interned_as) {
-      const Field& iid = stated[number + 1];
+      const Field& iid = fields[number + 1];
       return iid ? context_.interned.message({packet.sequence.generation, interned_as, iid.value})
-                 : stated[number].bytes;
+                 : fields[number].bytes;
     };
     std::string_view counter = part(f::counter, kind::sample_counters);
     if (counter.empty()) {
@@ -152,15 +152,16 @@ class Samples final : public PacketDecoder {
     const std::uint64_t unit =
         std::max<std::uint64_t>(field_of(counter, field::sample_counter::unit_multiplier).value, 1);
     const app::Sample sample{
-        stacks_.spelt_out(stated[f::callstack].bytes),
-        cpu_or_none(field_of(part(f::place, kind::sample_places), field::sample_place::cpu)),
+        stacks_.inline_stack(fields[f::callstack].bytes),
+        cpu_or_none(
+            field_of(part(f::execution_context, kind::execution_contexts), field::execution_context::cpu)),
         name.empty() ? none : model_.strings.intern(name),
-        std::max<std::int64_t>(static_cast<std::int64_t>(stated[f::weight].value * unit), 0)};
+        std::max<std::int64_t>(static_cast<std::int64_t>(fields[f::weight].value * unit), 0)};
     const Record<field::sample_task::tid> task(part(f::task, kind::sample_tasks));
     const std::int32_t pid = task[field::sample_task::pid].id();
     const Field& tid = task[field::sample_task::tid];
     add(packet, {.pid = pid, .tid = tid ? tid.id() : std::max(pid, 0), .detail = sample},
-        stated[f::callstack_iid]);
+        fields[f::callstack_iid]);
   }
 
   PacketContext& context_;

@@ -52,7 +52,7 @@ class TrackEvents final : public PacketDecoder {
   };
 
   /// One event's fields.
-  struct Stated {
+  struct DecodedEvent {
     Reading time;
     std::uint64_t type = 0;
     std::uint64_t track_uuid = 0;
@@ -104,7 +104,7 @@ class TrackEvents final : public PacketDecoder {
     }
   }
 
-  Stated read_fields(const Envelope& packet, std::string_view message) {
+  DecodedEvent read_fields(const Envelope& packet, std::string_view message) {
     namespace f = field::track_event;
     Sequence& sequence = packet.sequence;
     categories_.clear();
@@ -114,8 +114,8 @@ class TrackEvents final : public PacketDecoder {
       extra->values.clear();
     }
     annotations_.start(sequence.generation);
-    Stated event{.time = packet.time,
-                 .track_uuid = field_of(sequence.track_event_defaults, f::track_uuid).value};
+    DecodedEvent event{.time = packet.time,
+                       .track_uuid = field_of(sequence.track_event_defaults, f::track_uuid).value};
     for (const Field& part : Fields(message)) {
       if (part.number == f::type) {
         event.type = part.value;
@@ -143,7 +143,7 @@ class TrackEvents final : public PacketDecoder {
     return event;
   }
 
-  app::Slice slice_of(const Stated& event, app::Phase phase) {
+  app::Slice slice_of(const DecodedEvent& event, app::Phase phase) {
     app::Slice slice{.phase = phase};
     if (!event.name.empty()) slice.name = model_.strings.intern(event.name);
     if (!categories_.empty()) slice.category = model_.strings.intern(categories_);
@@ -153,7 +153,7 @@ class TrackEvents final : public PacketDecoder {
     return slice;
   }
 
-  void add_on_track(const Sequence& sequence, const Stated& event, const app::Slice& slice) {
+  void add_on_track(const Sequence& sequence, const DecodedEvent& event, const app::Slice& slice) {
     if (event.track_uuid == 0 && sequence.tid != no_id) {
       context_.add(event.time, {.pid = sequence.pid, .tid = sequence.tid, .detail = slice});
     } else {
@@ -187,7 +187,7 @@ class TrackEvents final : public PacketDecoder {
     }
   }
 
-  bool add_legacy(const Sequence& sequence, Stated event) {
+  bool add_legacy(const Sequence& sequence, DecodedEvent event) {
     namespace f = field::legacy_event;
     const Record<f::tid_override> legacy(event.legacy.bytes);
     if (const Field& iid = legacy[f::name_iid]) {
@@ -246,7 +246,7 @@ class TrackEvents final : public PacketDecoder {
   /// False for a kind of event that no table holds.
   bool read_event(const Envelope& packet, std::string_view message) {
     namespace type = field::track_event_type;
-    const Stated event = read_fields(packet, message);
+    const DecodedEvent event = read_fields(packet, message);
     follow_losses(packet.sequence, event.time);
     if (event.type == type::begin || event.legacy)
       packet.sequence.history.slice_tracks.insert(event.track_uuid);

@@ -48,19 +48,19 @@ void Tracks::describe_counter(Track& track, std::string_view descriptor) {
 
 void Tracks::describe(std::string_view descriptor) {
   namespace f = field::track_descriptor;
-  const Record<f::atrace_name> stated(descriptor);
+  const Record<f::atrace_name> fields(descriptor);
   const std::uint32_t parent =
-      stated[f::parent_uuid].value != 0 ? index_of(stated[f::parent_uuid].value) : none;
-  const std::uint32_t index = index_of(stated[f::uuid].value);
+      fields[f::parent_uuid].value != 0 ? index_of(fields[f::parent_uuid].value) : none;
+  const std::uint32_t index = index_of(fields[f::uuid].value);
   Track& track = tracks_[index];
   if (parent != none) track.parent = parent;
   for (const std::uint32_t number : {f::atrace_name, f::static_name, f::name}) {
-    if (!stated[number].bytes.empty()) track.name = strings_.intern(stated[number].bytes);
+    if (!fields[number].bytes.empty()) track.name = strings_.intern(fields[number].bytes);
   }
-  if (stated[f::counter]) describe_counter(track, stated[f::counter].bytes);
-  if (stated[f::process]) track.pid = describe_process(stated[f::process].bytes).pid;
-  if (stated[f::thread]) {
-    const ListedTask thread = describe_thread(stated[f::thread].bytes);
+  if (fields[f::counter]) describe_counter(track, fields[f::counter].bytes);
+  if (fields[f::process]) track.pid = describe_process(fields[f::process].bytes).pid;
+  if (fields[f::thread]) {
+    const ListedTask thread = describe_thread(fields[f::thread].bytes);
     track.pid = thread.pid;
     track.tid = thread.tid;
     track.is_thread = thread.tid != no_id;

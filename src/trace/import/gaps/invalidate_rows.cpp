@@ -34,21 +34,21 @@ class GapCursor {
   Interval next_{no_time, no_time};
 };
 
-void void_stays(Model& m) {
-  SchedColumns& stays = m.sched;
+void invalidate_sched_slices(Model& m) {
+  SchedColumns& sched = m.sched;
   GapCursor gaps(m, &GapIndex::first_in);
-  for (RowId row = 0; row < stays.ts.size(); ++row) {
-    const Interval span = m.reach_of(stays.ts[row], stays.dur[row]);
-    if (!gaps.first_in(span) || !m.gap_index.first_on(stays.cpu[row], span)) continue;
-    if (stays.dur[row].is_known()) {
-      Thread& thread = m.threads[stays.utid[row]];
-      // A damaged page may state a total that is less than its stays.
+  for (RowId row = 0; row < sched.ts.size(); ++row) {
+    const Interval span = m.reach_of(sched.ts[row], sched.dur[row]);
+    if (!gaps.first_in(span) || !m.gap_index.first_on(sched.cpu[row], span)) continue;
+    if (sched.dur[row].is_known()) {
+      Thread& thread = m.threads[sched.utid[row]];
+      // A damaged page may state a total that is less than its sched slices.
       const auto take_from = [&](std::int64_t& total) { total -= std::min(total, span.length()); };
       take_from(thread.cpu_dur);
       if (thread.upid != none) take_from(m.processes[thread.upid].cpu_dur);
     }
-    stays.dur[row] = Duration::at_most(span.length());
-    stays.end_state[row] = State::unknown;
+    sched.dur[row] = Duration::at_most(span.length());
+    sched.end_state[row] = State::unknown;
   }
 }
 
@@ -71,7 +71,7 @@ bool comes_back_to_its_cpu(const StateColumns& states, RowId wait) {
 using Unseen = std::vector<std::vector<Interval>>;
 
 // A thread that is not seen running elsewhere may have run on the gap's CPU, and gone back to sleep.
-Unseen void_states(Model& m) {
+Unseen invalidate_states(Model& m) {
   StateColumns& states = m.states;
   Unseen unseen(m.threads.size(), {{m.first_ts(), m.last_ts()}});
   std::vector<bool> has_state(m.threads.size());
@@ -132,7 +132,7 @@ std::optional<Timestamp> end_of_first_loss(const Model& m, const Unseen& unseen,
   return std::nullopt;
 }
 
-void void_slices(Model& m, const Unseen& unseen) {
+void invalidate_slices(Model& m, const Unseen& unseen) {
   SliceColumns& slices = m.slices;
   GapCursor gaps(m, &GapIndex::first_hiding_all);
   bool has_orphans = false;
@@ -158,9 +158,9 @@ void void_slices(Model& m, const Unseen& unseen) {
 
 }  // namespace
 
-void void_rows(Model& m) {
-  void_stays(m);
-  void_slices(m, void_states(m));
+void invalidate_rows(Model& m) {
+  invalidate_sched_slices(m);
+  invalidate_slices(m, invalidate_states(m));
 }
 
 }  // namespace zonetrace::trace::gaps
