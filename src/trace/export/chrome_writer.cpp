@@ -249,7 +249,8 @@ void write_system_events(const Model& model, BufferedWriter& out) {
     for (std::string_view rest = pending; !rest.empty();) {
       quoted.clear();
       text::append_json_string(quoted, take_until(rest, '\n'));
-      // Perfetto ends a line only at this spelling of a line feed.
+      // Perfetto ends a line only at this spelling of a line feed (json_trace_tokenizer.cc,
+      // ReadOneSystemTraceLine).
       out.bytes().append(quoted, 1, quoted.size() - 2) += "\\n";
     }
     pending.clear();
@@ -264,7 +265,8 @@ void write_system_events(const Model& model, BufferedWriter& out) {
         lines.add(pending, event);
         pass_on();
       },
-      // Perfetto refuses the whole file if a line here is neither an event nor a comment.
+      // Perfetto refuses the whole file if a line here is neither an event nor a comment
+      // (json_trace_tokenizer.cc, HandleSystemTraceEvent).
       [&](const LossMark& gap) { FtraceLines::add_gap(pending += "# zonetrace gap: ", gap); });
   if (!is_open) {
     const std::string annotations = recording_annotations(model) + loss_annotations(model) +

@@ -21,8 +21,8 @@ void write_annotations(const std::string& lines, BufferedWriter& out) {
   });
 }
 
-/// Perfetto reads a thread's state by the kernel's release, and takes 4.4 if there is none. So only a
-/// release is stated whose bits are beyond doubt.
+/// Perfetto reads a thread's state by the kernel's release, and takes 4.4 if there is none (task_state.cc).
+/// So only a release is stated whose bits are beyond doubt.
 StateBits write_system_info(const Model& model, BufferedWriter& out) {
   std::string_view release = model.fact("kernel");
   skip_prefix(release, "Linux ");

@@ -7,7 +7,7 @@
 namespace zonetrace::trace::exporting {
 namespace {
 
-/// The samples of one counted event. An iid is never 0.
+/// The samples of one counted event. An iid is never 0 (profile_common.proto).
 class SampleSequence {
  public:
   SampleSequence(const Model& model, std::uint32_t sequence, StringId event, BufferedWriter& out)
@@ -57,7 +57,8 @@ class SampleSequence {
     return id + 1;
   }
 
-  /// Perfetto needs a mapping for every frame, and joins its parts with slashes.
+  /// Perfetto needs a mapping for every frame, and joins its parts with slashes (profile_packet_utils.cc,
+  /// MakeMappingName).
   std::uint64_t intern_mapping(Proto& interned, StringId module) {
     const std::uint64_t iid = module == none ? 1 : std::uint64_t{module} + 2;
     if (!is_new(field::interned_data::mappings, module)) return iid;

@@ -34,7 +34,8 @@ class Tracks {
            });
   }
 
-  /// A track is a stack, so async slices that overlap get one each, which Perfetto draws as one by name.
+  /// A track is a stack, so async slices that overlap get one each, which Perfetto draws as one by name
+  /// (track_descriptor.proto, sibling_merge_behavior).
   TrackUuid of_step(const SliceStep& step) {
     const SliceTrack& track = model_.slice_track(step.root);
     if (track.utid != none) return of_thread(track.utid);

@@ -14,6 +14,7 @@ namespace zonetrace::trace::chrome {
 namespace {
 
 /// What to add to a time of the JSON to get the kernel's, if a `trace_event_clock_sync` marker says.
+/// atrace writes its monotonic time as `parent_ts` (atrace.cpp).
 std::optional<std::int64_t> clock_offset(const Model& kernel, std::span<const ClockSync> syncs) {
   constexpr std::size_t longest_marker = 160;
   std::optional<std::int64_t> by_parent_clock;
@@ -27,7 +28,7 @@ std::optional<std::int64_t> clock_offset(const Model& kernel, std::span<const Cl
         if (sync.id == mark) return kernel.events.ts[row] - sync.ts;
       }
     } else if (skip_prefix(mark, "parent_ts=") && !by_parent_clock) {
-      // 0 says that the clocks are the same.
+      // 0 says that the clocks are the same; the first systrace.py ends each page with it (html_suffix).
       if (const auto parent = scaled_decimal(mark, 9))
         by_parent_clock = *parent == 0 ? 0 : kernel.events.ts[row] - *parent;
     }

@@ -92,6 +92,7 @@ class DocumentReader {
       const char first = next(":");
       const bool samples = key == "\"samples\"";
       document_.is_trace = document_.is_trace || key.ends_with("raceEvents\"");
+      // systrace names the members beside the events (output_generator.py, GenerateJSONOutput).
       if (first == '[' && (key == "\"traceEvents\"" || (samples && starts_as_json(input_.peek(4096))))) {
         input_.skip(1);
         whole = read_event_list(input_, settings_, samples ? 'P' : 0, trace_) == ListEnd::closed;

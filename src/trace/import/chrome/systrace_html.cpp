@@ -35,15 +35,16 @@ std::size_t find_script_end(std::string_view text, std::size_t from = 0) {
   return npos;
 }
 
-/// systrace escapes nothing, so a marker may hold `</script>`. The real end has no event on the next line.
+/// systrace escapes nothing (catapult's output_generator.py, GenerateHTMLOutput), so a marker may hold
+/// `</script>`. The real end has no event on the next line.
 bool more_events_follow(std::string_view text) {
   take_until(text, '\n');
   text = trim_front(text);
   return !text.starts_with("<script") && find_event_line(take_until(text, '\n')) != npos;
 }
 
-/// Where the data starts, if this script assigns it at the start of a line. The viewer only mentions the
-/// name.
+/// Where the data starts, if this script assigns it at the start of a line, as the first systrace.py did
+/// (html_prefix). The viewer only mentions the name.
 std::size_t find_old_data(std::string_view script) {
   for (std::size_t at = script.find(old_data_start); at != npos; at = script.find(old_data_start, at + 1)) {
     const std::size_t before = script.substr(0, at).find_last_not_of(" \t");
@@ -186,7 +187,7 @@ class SystraceHtmlStream {
     return escape ? 2 : 1;
   }
 
-  /// The last line may share its line with the closing tag.
+  /// The last line may share its line with the closing tag, as GenerateHTMLOutput adds no line feed.
   void close_block(std::string& out) {
     out += '\n';
     line_ends_ahead_ = 1;

@@ -23,7 +23,8 @@ bool is_zlib(std::string_view head);
 /// Where the data of `atrace -z` begins.
 struct AtraceZ {
   std::size_t start = 0;
-  /// What adb's terminal made of each line feed, here and inside the compressed data.
+  /// What adb's terminal made of each line feed, here and inside the compressed data (catapult's
+  /// atrace_agent.py, strip_and_decompress_trace).
   std::string_view line_end;
 };
 

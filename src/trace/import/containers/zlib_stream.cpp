@@ -49,7 +49,8 @@ class ZlibStream {
   void after_member() {
     const std::string_view next = input_->peek(256);
     const auto is_binary = [](char c) { return static_cast<unsigned char>(c) < '\t'; };
-    // Android Studio's .ctrace is the output of `atrace -z` many times over.
+    // Android Studio's .ctrace is the output of `atrace -z` many times over (perflib's test file
+    // atrace.ctrace, in AOSP's tools/base).
     const auto atrace = find_atrace_z(next);
     if (next.starts_with("\x1f\x8b") || is_zlib(next)) {
       inflateReset(&zlib_);

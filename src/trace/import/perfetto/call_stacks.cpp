@@ -57,6 +57,7 @@ const CallStacks::ResolvedFrame& CallStacks::resolve_frame(std::uint32_t generat
     each_varint(part, [&](std::uint64_t iid) {
       const std::string_view name = interned_.text({generation, kind::mapping_paths, iid});
       if (name.empty() || path.size() + name.size() > longest_path) return;
+      // Chrome gives the whole path as one part (Perfetto's profile_packet_utils.cc, MakeMappingName).
       if (!name.starts_with('/') && !(path.empty() && name.starts_with('['))) path += '/';
       path += name;
     });

@@ -126,7 +126,8 @@ void DebugAnnotations::add_value(std::string_view annotation, int depth) {
   }
 }
 
-// The older form of a structured value, whose keys and values are two lists.
+// The older form of a structured value, whose keys and values are two lists (debug_annotation.proto,
+// NestedValue).
 void DebugAnnotations::add_nested_value(std::string_view value, int depth) {
   namespace f = field::nested_value;
   constexpr std::uint64_t object = field::nested_type::dict;

@@ -30,6 +30,8 @@ class FrameTimeline final : public PacketDecoder {
       one.frame.ts = clocks.to_trace(one.start);
       const Timestamp end = one.end.clock == none ? no_time : clocks.to_trace(one.end);
       if (end >= one.frame.ts) one.frame.dur = Duration::exactly(end - one.frame.ts);
+      // Once a frame's prediction has expired, only its end is real (SurfaceFlinger's FrameTimeline.cpp,
+      // traceActuals).
       if (one.expired && one.frame.dur.is_known() && end >= TimelineFrame::placeholder_dur) {
         one.frame.ts = end - TimelineFrame::placeholder_dur;
         one.frame.dur = Duration::exactly(TimelineFrame::placeholder_dur);

@@ -16,7 +16,7 @@
 namespace zonetrace::trace::perfetto {
 namespace {
 
-/// The most that Perfetto's own writer can put in a packet.
+/// The most that Perfetto's own writer can put in a packet (protozero's proto_utils.h, kMaxMessageLength).
 constexpr std::size_t packet_size_limit = 256 << 20;
 constexpr char packet_tag = '\n';
 

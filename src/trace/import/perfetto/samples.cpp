@@ -9,7 +9,7 @@ namespace {
 
 std::uint32_t cpu_or_none(const Field& cpu) { return cpu && cpu.value < cpu_limit ? cpu.uint32() : none; }
 
-/// As `perf` calls them.
+/// The values of PerfEvents.Counter (perf_events.proto), as `perf` calls them.
 std::string_view perf_counter_name(std::uint64_t number) {
   // clang-format off
   constexpr std::string_view names[] = {"cpu-clock", "cpu-clock", "page-faults", "task-clock",
@@ -27,7 +27,8 @@ app::Sample sample_of_timebase(std::string_view message, StringPool& strings) {
   std::string_view name = field_of(timebase[f::tracepoint].bytes, field::tracepoint::name).bytes;
   if (timebase[f::counter]) name = perf_counter_name(timebase[f::counter].value);
   app::Sample sample{.period = std::max<std::int64_t>(timebase[f::period].int64(), 0)};
-  // The kernel turns a clock's frequency into a fixed period; that of other counters keeps changing.
+  // The kernel turns a clock's frequency into a fixed period; that of other counters keeps changing
+  // (kernel/events/core.c, perf_swevent_init_hrtimer).
   if (const std::uint64_t hertz = timebase[f::frequency].value; hertz != 0 && name.ends_with("-clock")) {
     sample.period = static_cast<std::int64_t>(1'000'000'000 / hertz);
   }
