@@ -1,4 +1,3 @@
-
 #include "trace/import/chrome/document.hpp"
 #include "trace/import/chrome/json_extent.hpp"
 #include "trace/import/text/line_layout.hpp"

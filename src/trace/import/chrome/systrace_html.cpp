@@ -228,8 +228,9 @@ std::unique_ptr<Model> read_systrace_page(TraceBytes bytes) {
   SystraceHtmlStream page(bytes.stream, bytes.containers, json_events);
   bytes.stream = stream_of_pieces([&page](std::string& out) { return page.produce(out); });
   bytes.plain_file = nullptr;
-  if (function_graph_format.recognises(bytes.stream->peek(head_size)))
-    return function_graph_format.read(bytes);
+  for (const Format* lines : {&function_graph_format, &perf_script_format}) {
+    if (lines->recognises(bytes.stream->peek(head_size))) return lines->read(bytes);
+  }
   return std::move(json_events).with_kernel_text(bytes);
 }
 

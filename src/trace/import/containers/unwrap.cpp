@@ -1,5 +1,3 @@
-
-
 #include "trace/import/containers/containers.hpp"
 #include "trace/model/failure.hpp"
 
