@@ -18,18 +18,6 @@ std::vector<std::string> object_keys(const Table& table) {
   return keys;
 }
 
-void append_json_cell(std::string& out, const Cell& cell) {
-  if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
-    append_integer(out, *integer);
-  } else if (const auto* words = std::get_if<std::string_view>(&cell)) {
-    text::append_json_string(out, *words);
-  } else if (const auto* real = std::get_if<double>(&cell); real != nullptr && std::isfinite(*real)) {
-    append_real(out, *real);
-  } else {
-    out += "null";
-  }
-}
-
 void append_json_object(std::string& json, const Table& table, const std::vector<std::string>& keys,
                         std::size_t row, std::string& scratch) {
   json += '{';
@@ -41,6 +29,18 @@ void append_json_object(std::string& json, const Table& table, const std::vector
 }
 
 }  // namespace
+
+void append_json_cell(std::string& out, const Cell& cell) {
+  if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
+    append_integer(out, *integer);
+  } else if (const auto* words = std::get_if<std::string_view>(&cell)) {
+    text::append_json_string(out, *words);
+  } else if (const auto* real = std::get_if<double>(&cell); real != nullptr && std::isfinite(*real)) {
+    append_real(out, *real);
+  } else {
+    out += "null";
+  }
+}
 
 void write_json_lines(const Table& table, OutputBuffer& out) {
   const std::vector<std::string> keys = object_keys(table);

@@ -37,6 +37,8 @@ void append_integer(std::string& out, std::int64_t value);
 /// The shortest text that reads back as the same double.
 void append_real(std::string& out, double value);
 
+void append_json_cell(std::string& out, const Cell& cell);
+
 /// Of one column in the `table` format.
 struct Layout {
   std::size_t width = 0;

@@ -12,7 +12,6 @@
 #include "trace/model/words.hpp"
 #include "trace/sql/cells.hpp"
 #include "trace/sql/functions.hpp"
-#include "trace/sql/result_columns.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -123,12 +122,6 @@ void Database::bind(sqlite3_stmt* statement, const Parameters& parameters, std::
   }
 }
 
-Table Database::run(sqlite3_stmt* statement, const Streaming& streaming) const {
-  RowCollector rows(statement, result_columns(statement), *model_->payloads, streaming);
-  check(rows.run());
-  return rows.take_rest();
-}
-
 void Database::add_filter_notes(Table& result) {
   std::vector<std::string_view> read;
   for (SqlTable& table : tables_) {
@@ -176,7 +169,9 @@ Table Database::query(std::string_view sql, const Parameters& parameters, const 
   for_each_statement(sql, parameters, [&](sqlite3_stmt* statement, bool is_last) {
     // The rows of an earlier statement wait, because those of a later one would take their place.
     const Streaming held{.limit = streaming.limit, .cancelled = streaming.cancelled};
-    if (Table table = run(statement, is_last ? streaming : held); !table.columns().empty()) {
+    auto [status, table] = collect_rows(statement, *model_->payloads, is_last ? streaming : held);
+    check(status);
+    if (!table.columns().empty()) {
       result = std::move(table);
       ++results;
     }

@@ -52,7 +52,6 @@ class Database {
   /// Gives each statement to `use`, prepared and bound, until that returns false.
   void for_each_statement(std::string_view sql, const Parameters& parameters,
                           const std::function<bool(sqlite3_stmt*, bool is_last)>& use);
-  Table run(sqlite3_stmt* statement, const Streaming& streaming) const;
   int authorise(int action, const char* subject, const char* module, const char* schema);
   void add_filter_notes(Table& result);
 

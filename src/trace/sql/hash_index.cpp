@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <numeric>
 
-#include "trace/model/flat_map.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
@@ -47,42 +45,35 @@ class RecentHashes {
   std::array<Known, 2048> recent_;
 };
 
+/// NULL equals nothing, so its rows are left out.
+RowsByKey rows_by_bucket(const Table& table, std::span<const std::size_t> columns, std::size_t mask) {
+  std::string scratch;
+  RecentHashes recent;
+  const auto bucket_of = [&](std::size_t row) {
+    std::uint64_t hash = 0;
+    for (const std::size_t column : columns) {
+      scratch.clear();
+      const Cell cell = table.cell(row, column, scratch);
+      if (std::holds_alternative<std::monostate>(cell)) return none;
+      const auto* text = scratch.empty() ? std::get_if<std::string_view>(&cell) : nullptr;
+      hash = mix(hash, text != nullptr ? recent.of(*text) : hash_cell(cell));
+    }
+    return static_cast<std::uint32_t>(hash & mask);
+  };
+  std::vector<std::uint32_t> buckets(table.row_count());
+  for (std::size_t row = 0; row < buckets.size(); ++row) buckets[row] = bucket_of(row);
+  return {buckets.size(), mask + 1, [&](RowId row) { return buckets[row]; }};
+}
+
 }  // namespace
 
 HashIndex::HashIndex(const Table& table, std::span<const std::size_t> columns)
-    : mask_(std::bit_ceil(table.row_count() / 2 + 64) - 1) {
-  // A counting sort by bucket. NULL equals nothing, so its rows are left out.
-  bucket_starts_.resize(mask_ + 3);
-  std::vector<std::uint32_t> buckets(table.row_count(), none);
-  std::string scratch;
-  RecentHashes recent;
-  for (std::size_t row = 0; row < table.row_count(); ++row) {
-    std::uint64_t hash = 0;
-    std::size_t hashed = 0;
-    for (; hashed < columns.size(); ++hashed) {
-      scratch.clear();
-      const Cell cell = table.cell(row, columns[hashed], scratch);
-      if (std::holds_alternative<std::monostate>(cell)) break;
-      const auto* stored = scratch.empty() ? std::get_if<std::string_view>(&cell) : nullptr;
-      hash = mix(hash, stored != nullptr ? recent.of(*stored) : hash_cell(cell));
-    }
-    if (hashed < columns.size()) continue;
-    buckets[row] = static_cast<std::uint32_t>(hash & mask_);
-    ++bucket_starts_[buckets[row] + 2];
-  }
-  std::partial_sum(bucket_starts_.begin(), bucket_starts_.end(), bucket_starts_.begin());
-  rows_.resize(bucket_starts_.back());
-  for (std::uint32_t row = 0; row < buckets.size(); ++row) {
-    if (buckets[row] != none) rows_[bucket_starts_[buckets[row] + 1]++] = row;
-  }
-}
+    : mask_(std::bit_ceil(table.row_count() / 2 + 64) - 1), buckets_(rows_by_bucket(table, columns, mask_)) {}
 
-std::span<const std::uint32_t> HashIndex::find(std::span<const Cell> values) const {
+Rows HashIndex::find(std::span<const Cell> values) const {
   std::uint64_t hash = 0;
   for (const Cell& value : values) hash = mix(hash, hash_cell(value));
-  const std::size_t bucket = hash & mask_;
-  return std::span(rows_).subspan(bucket_starts_[bucket],
-                                  bucket_starts_[bucket + 1] - bucket_starts_[bucket]);
+  return buckets_[hash & mask_];
 }
 
 }  // namespace zonetrace::trace

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <vector>
-
+#include "trace/analysis/rows_by_key.hpp"
 #include "zonetrace/table.hpp"
 
 namespace zonetrace::trace {
@@ -15,12 +12,11 @@ class HashIndex {
   HashIndex(const Table& table, std::span<const std::size_t> columns);
 
   /// `values` has one for each column, and no NULL.
-  std::span<const std::uint32_t> find(std::span<const Cell> values) const;
+  Rows find(std::span<const Cell> values) const;
 
  private:
-  std::vector<std::uint32_t> bucket_starts_;
-  std::vector<std::uint32_t> rows_;
   std::size_t mask_;
+  RowsByKey buckets_;
 };
 
 }  // namespace zonetrace::trace

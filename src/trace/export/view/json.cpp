@@ -1,30 +1,9 @@
 #include "trace/export/view/json.hpp"
 
-#include <fmt/core.h>
-
-#include <cmath>
-
 #include "runtime/text/escape.hpp"
+#include "table/writers.hpp"
 
 namespace zonetrace::trace::page {
-namespace {
-
-/// False if it is null.
-bool append_cell(std::string& json, const Cell& cell, std::int64_t origin) {
-  if (const auto* words = std::get_if<std::string_view>(&cell)) {
-    text::append_json_string(json, *words);
-  } else if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
-    json += std::to_string(*integer - origin);
-  } else if (const auto* real = std::get_if<double>(&cell); real != nullptr && std::isfinite(*real)) {
-    json += fmt::format("{}", *real);
-  } else {
-    json += "null";
-    return false;
-  }
-  return true;
-}
-
-}  // namespace
 
 std::string json_of_text(std::string_view words) {
   std::string json;
@@ -55,8 +34,11 @@ std::string json_of_table(const Table& table, std::int64_t origin) {
     bool has_value = false;
     for (std::size_t row = 0; row < table.row_count(); ++row) {
       if (row > 0) cells += ',';
-      has_value |=
-          append_cell(cells, table.cell(row, index, scratch), column.unit == Unit::timestamp ? origin : 0);
+      Cell cell = table.cell(row, index, scratch);
+      if (auto* ts = std::get_if<std::int64_t>(&cell); ts != nullptr && column.unit == Unit::timestamp)
+        *ts -= origin;
+      table::append_json_cell(cells, cell);
+      has_value = has_value || !cells.ends_with("null");
     }
     if (has_value) columns.emplace_back(column.name, cells + "]");
     if (column.unit == Unit::duration) units.emplace_back(column.name, json_of_text("duration"));
