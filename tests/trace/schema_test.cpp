@@ -82,7 +82,7 @@ TEST(Schema, DeclarationsAreSound) {
                   trace::find_model_table(meaning.refers_to));
       EXPECT_TRUE(meaning.is_free_text() ? column.cell && !(table.holds_records() && column.is_stored())
                                          : column.number || column.cell);
-      EXPECT_TRUE(column.number || (meaning.role == Role::none && meaning.named_as.empty()));
+      EXPECT_TRUE(column.number || (meaning.role == Role::plain && meaning.named_as.empty()));
       EXPECT_TRUE(meaning.role != Role::length || column.name.ends_with("dur"));
     }
     EXPECT_TRUE(!table.holds_records() || table.columns().front().meaning.role == Role::start);

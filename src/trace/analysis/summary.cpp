@@ -190,8 +190,9 @@ Table recording_hints(const Model& m) {
     hints.add_row({"tgid", "Most threads have no known process. " + remedy.for_processes});
   }
   if (has_coarse_clock(m)) {
-    hints.add_row({"fine_clock",
-                   "The clock ticks in whole milliseconds, so short stays last 0. Try another trace_clock."});
+    hints.add_row(
+        {"fine_clock",
+         "The clock ticks in whole milliseconds, so short sched slices last 0. Try another trace_clock."});
   }
   return std::move(hints).finish();
 }

@@ -12,7 +12,7 @@ namespace zonetrace::trace {
 
 /// What a column is to its row, and so what the filters and cuts do with it.
 enum class Role : std::uint8_t {
-  none,
+  plain,
   /// The row's own number.
   key,
   /// When the row happened or began.
@@ -43,7 +43,7 @@ inline constexpr std::string_view slice_name = "slice";
 struct Meaning {
   ColumnType type = ColumnType::integer;
   Unit unit = Unit::none;
-  Role role = Role::none;
+  Role role = Role::plain;
   /// A number below `least` is NULL.
   std::int64_t least = 0;
   std::int64_t most = std::numeric_limits<std::int64_t>::max();

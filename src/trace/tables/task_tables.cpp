@@ -60,7 +60,7 @@ TableSchema thread_table() {
   t.add_hidden("glimpsed", as::flag, of(&Thread::glimpsed));
   t.add_hidden("idle", as::flag, of(&Thread::idle));
   t.add_hidden("restated", as::flag, of(&Thread::restated));
-  t.add_hidden("lost_cpu", as::cpu.in_role(Role::none).or_null(), of(&Thread::lost_cpu));
+  t.add_hidden("lost_cpu", as::cpu.in_role(Role::plain).or_null(), of(&Thread::lost_cpu));
   return t;
 }
 
