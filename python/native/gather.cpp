@@ -12,7 +12,7 @@
 #include <limits>
 #include <numeric>
 #include <thread>
-#include <unordered_map>
+#include <utility>
 
 #include "zonetrace/text.hpp"
 
@@ -57,16 +57,39 @@ class Dictionary {
     std::int32_t code = -1;
   };
 
+  struct Slot {
+    std::uint32_t hash = 0;
+    std::int32_t code = -1;
+  };
+
+  Slot& slot_of(std::uint32_t hash, std::string_view text) {
+    for (std::size_t place = hash;; ++place) {
+      Slot& slot = slots_[place & (slots_.size() - 1)];
+      if (slot.code < 0 || (slot.hash == hash && words_[static_cast<std::size_t>(slot.code)] == text))
+        return slot;
+    }
+  }
+
   std::int32_t find_or_add(std::string_view text) {
-    auto found = codes_.find(text);
-    if (found == codes_.end()) found = codes_.emplace(words_.emplace_back(text), codes_.size()).first;
-    return found->second;
+    if (2 * words_.size() > slots_.size()) {
+      for (const Slot& old : std::exchange(slots_, std::vector<Slot>(4 * slots_.size()))) {
+        if (old.code >= 0) slot_of(old.hash, words_[static_cast<std::size_t>(old.code)]) = old;
+      }
+    }
+    const auto hash = static_cast<std::uint32_t>(std::hash<std::string_view>()(text));
+    Slot& slot = slot_of(hash, text);
+    if (slot.code < 0) {
+      slot = {hash, static_cast<std::int32_t>(words_.size())};
+      words_.emplace_back(text);
+    }
+    return slot.code;
   }
 
   /// Of a prime size, which spreads the addresses.
   std::array<Recent, 2039> recent_;
   std::deque<std::string> words_;
-  std::unordered_map<std::string_view, std::int32_t> codes_;
+  /// Open addressing: a map of nodes is a third slower on a column that seldom repeats.
+  std::vector<Slot> slots_ = std::vector<Slot>(256);
 };
 
 bool store(const Cell& cell, std::int64_t& to) {
