@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <variant>
 
 #include "trace/model/model.hpp"
@@ -115,6 +116,16 @@ struct Gap {};
 
 using Detail = std::variant<std::monostate, Switch, Wake, BlockedReason, NewTask, Rename, Exit, Free, Begin,
                             End, Async, Instant, Counter, KernelWork, BinderSend, BinderReceive, Gap>;
+
+/// That of a counter's sample.
+inline std::optional<std::int64_t> value_of(const Detail& detail) {
+  return std::visit(
+      [](const auto& one) -> std::optional<std::int64_t> {
+        if constexpr (requires { one.value; }) return one.value;
+        return std::nullopt;
+      },
+      detail);
+}
 
 }  // namespace event
 }  // namespace zonetrace::trace

@@ -22,7 +22,7 @@ class EventCutter {
         choice_(choice),
         replay_(replay),
         events_(model_),
-        rows_(model_) {}
+        rows_(model_, choice) {}
 
   void run() {
     const auto& times = model_.events.ts;
@@ -156,15 +156,9 @@ class EventCutter {
       return;
     }
     const KernelEvent event = events_.read(row);
-    const Event::Detail detail = events_.decode(event);
-    if (std::holds_alternative<std::monostate>(detail)) {
-      if (passes) replay_.add(event);
-    } else if (std::holds_alternative<event::Counter>(detail)) {
-      if (const RowId sample = rows_.next_sample(event.ts); sample != none && choice_.counters[sample])
-        replay_.add(event);
-    } else if (const RowId slice = rows_.slice_of(event, detail); slice != none && choice_.slices[slice]) {
-      replay_.add(event);
-    }
+    // A counter's events can be asked for by their own name too.
+    const bool is_named = passes && !event.type->counters.empty() && !selector_.filter().names.empty();
+    if (rows_.is_chosen(event).value_or(passes) || is_named) replay_.add(event);
   }
 
   const Model& model_;

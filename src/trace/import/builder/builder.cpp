@@ -52,6 +52,11 @@ void Builder::add(std::span<const Event> events) {
   }
 }
 
+RowId Builder::add_and_find_slice(const Event& event) {
+  track({&event, 1});
+  return slices_.take_last_changed();
+}
+
 std::size_t Builder::track(std::span<const Event> events) {
   std::size_t count = 0;
   for (const Event& event : events) {
@@ -126,7 +131,7 @@ void Builder::add_without_emitter(const Event& event) {
     target_ = next;
     if (!cpus_[event.cpu].has_events) start_cpu(event);
     sched_.lose_track(event.ts, event.cpu);
-    sched_.begin_stay(event.ts, event.cpu, next, *change);
+    sched_.begin_slice(event.ts, event.cpu, next, *change);
   }
 }
 

@@ -24,6 +24,8 @@ class Builder {
   /// Events come in time order.
   void add(std::span<const Event> events);
   enum class Ties { kernel_first, app_first };
+  /// Gives the slice that the event begins or ends, or `none`.
+  RowId add_and_find_slice(const Event& event);
   /// Takes all of a trace's app events, in time order, before any kernel event, and merges the two.
   void merge_in(std::vector<AppEvent> events, Ties ties = Ties::kernel_first);
   /// For a trace with no kernel events.

@@ -41,7 +41,7 @@ RowId SliceTracker::add(Timestamp ts, Duration dur, TrackId track, StringId name
   slices_.track.push_back(track);
   slices_.parent.push_back(parent);
   slices_.depth.push_back(depth);
-  return slice;
+  return last_changed_ = slice;
 }
 
 RowId& SliceTracker::top_at(Timestamp ts, Stack stack) {
@@ -58,6 +58,7 @@ RowId SliceTracker::begin(Timestamp ts, TrackId track, Stack stack, StringId nam
 }
 
 void SliceTracker::close(Timestamp ts, RowId slice) {
+  last_changed_ = slice;
   if (!slices_.dur[slice].is_open()) return;
   const std::int64_t length = ts - slices_.ts[slice];
   slices_.dur[slice] = Duration::exactly(length);
@@ -122,7 +123,7 @@ RowId SliceTracker::async(Timestamp ts, Upid upid, const event::Async& marker) {
   }
   slices_.dur[slice] = Duration::exactly(ts - slices_.ts[slice]);
   if (const RowId earlier = shadowed_.take(slice); earlier != none) open_async_.put(key, earlier);
-  return slice;
+  return last_changed_ = slice;
 }
 
 void SliceTracker::abandon_innermost(Timestamp ts, Stack stack) {

@@ -47,6 +47,8 @@ class SliceTracker {
   /// Gives the slice that this begins or ends, or `none`.
   RowId async(Timestamp ts, Upid upid, const event::Async& marker);
   void count_unmatched_end() { ++unmatched_ends_; }
+  /// The slice that was last begun or ended since the call before, or `none`.
+  RowId take_last_changed() { return std::exchange(last_changed_, none); }
 
   /// The innermost slice's end was lost.
   void abandon_innermost(Timestamp ts, Stack stack);
@@ -94,6 +96,7 @@ class SliceTracker {
   /// For an async slice, the one that was already open under its key.
   FlatMap<RowId> shadowed_;
   std::uint32_t extra_stacks_ = 0;
+  RowId last_changed_ = none;
   bool has_complete_ = false;
   std::int64_t unmatched_ends_ = 0;
 };
