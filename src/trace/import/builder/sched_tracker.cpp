@@ -10,7 +10,7 @@
 namespace zonetrace::trace {
 namespace {
 
-/// The analyses add up the same stays, unchecked.
+/// The analyses add up the same sched slices, unchecked.
 void add_cpu_time(std::int64_t& sum, std::int64_t time) {
   if (__builtin_add_overflow(sum, time, &sum)) [[unlikely]] {
     throw Failure(
@@ -55,7 +55,7 @@ void SchedTracker::switch_out(Timestamp ts, CpuId cpu, Utid utid, const event::S
     return;
   }
   thread.last_sleep = enter_state(ts, utid, change.prev_state, expected);
-  if (change.may_be_parked) thread.doubtful_death = expected ? here.stay : none;
+  if (change.may_be_parked) thread.doubtful_death = expected ? here.slice : none;
 }
 
 void SchedTracker::switch_in(Timestamp ts, CpuId cpu, Utid utid) {
@@ -102,20 +102,20 @@ void SchedTracker::switch_threads(Timestamp ts, CpuId cpu, Utid prev, Utid next,
                                   const event::Switch& change) {
   CpuState& here = cpus_[cpu];
   if (here.utid == prev) [[likely]] {
-    const std::int64_t length = ts - sched_.ts[here.stay];
-    sched_.dur[here.stay] = Duration::exactly(length);
-    sched_.end_state[here.stay] = change.prev_state;
+    const std::int64_t length = ts - sched_.ts[here.slice];
+    sched_.dur[here.slice] = Duration::exactly(length);
+    sched_.end_state[here.slice] = change.prev_state;
     add_cpu_time(threads_[prev].cpu_dur, length);
   } else if (here.utid != none) {
-    broken_stays_.push_back(here.stay);
+    broken_slices_.push_back(here.slice);
     lose_track(ts, cpu);
   }
   if (change.prev.tid != 0) switch_out(ts, cpu, prev, change);
-  begin_stay(ts, cpu, next, change);
+  begin_slice(ts, cpu, next, change);
 }
 
-void SchedTracker::begin_stay(Timestamp ts, CpuId cpu, Utid next, const event::Switch& change) {
-  cpus_[cpu] = {.utid = next, .stay = static_cast<RowId>(sched_.ts.size())};
+void SchedTracker::begin_slice(Timestamp ts, CpuId cpu, Utid next, const event::Switch& change) {
+  cpus_[cpu] = {.utid = next, .slice = static_cast<RowId>(sched_.ts.size())};
   sched_.ts.push_back(ts);
   sched_.dur.push_back(Duration::open());
   sched_.cpu.push_back(cpu);
@@ -157,7 +157,7 @@ void SchedTracker::explain_block(Utid utid, StringId function, bool io_wait) {
 void SchedTracker::lose_track(Timestamp ts, CpuId cpu) {
   const CpuState lost = std::exchange(cpus_[cpu], {});
   if (lost.utid == none) return;
-  sched_.dur[lost.stay] = Duration::at_most(ts - sched_.ts[lost.stay]);
+  sched_.dur[lost.slice] = Duration::at_most(ts - sched_.ts[lost.slice]);
   ThreadState& thread = threads_[lost.utid];
   if (lost.running == none || thread.row != lost.running) return;
   states_.dur[thread.row] = Duration::at_most(ts - states_.ts[thread.row]);
@@ -167,9 +167,9 @@ void SchedTracker::lose_track(Timestamp ts, CpuId cpu) {
 void SchedTracker::finish(Model& model) {
   split_raced_sleeps();
   std::int64_t of_all_threads = 0;
-  // The analyses let each CPU's last stay reach to the end.
+  // The analyses let each CPU's last slice reach to the end.
   for (std::size_t cpu = 0; cpu < cpus_.size(); ++cpu) {
-    if (cpus_[cpu].utid != none) add_cpu_time(of_all_threads, model.last_ts() - sched_.ts[cpus_[cpu].stay]);
+    if (cpus_[cpu].utid != none) add_cpu_time(of_all_threads, model.last_ts() - sched_.ts[cpus_[cpu].slice]);
   }
   for (Utid utid = 0; utid < model.threads.size(); ++utid) {
     Thread& thread = model.threads[utid];
@@ -179,10 +179,10 @@ void SchedTracker::finish(Model& model) {
   }
   std::ranges::stable_sort(model.gaps, {}, &Gap::from);
   const GapIndex known(model.gaps);
-  const auto reach_of = [&](RowId stay) { return model.reach_of(sched_.ts[stay], sched_.dur[stay]); };
-  std::erase_if(broken_stays_,
-                [&](RowId stay) { return known.first_on(sched_.cpu[stay], reach_of(stay)).has_value(); });
-  const std::int64_t breaks = std::ssize(broken_stays_);
+  const auto reach_of = [&](RowId slice) { return model.reach_of(sched_.ts[slice], sched_.dur[slice]); };
+  std::erase_if(broken_slices_,
+                [&](RowId slice) { return known.first_on(sched_.cpu[slice], reach_of(slice)).has_value(); });
+  const std::int64_t breaks = std::ssize(broken_slices_);
   if (breaks == 0) return;
   if (model.fact("scope") == "command") {
     return model.add_diagnostic(
@@ -192,9 +192,9 @@ void SchedTracker::finish(Model& model) {
   model.add_diagnostic(
       {"sched_gaps", breaks, Harm::answers_may_be_wrong,
        fmt::format(
-           "{} a thread left a CPU that another was thought to hold, first at {}; those stays have no "
+           "{} a thread left a CPU that another was thought to hold, first at {}; those sched slices have no "
            "duration",
-           text::format_count(breaks, "time"), text::format_timestamp(reach_of(broken_stays_.front()).to)),
+           text::format_count(breaks, "time"), text::format_timestamp(reach_of(broken_slices_.front()).to)),
        "Switches are missing: record all processes, with a larger buffer (atrace -b KB)."});
 }
 

@@ -19,10 +19,10 @@ class SchedTracker {
 
   void switch_threads(Timestamp ts, CpuId cpu, Utid prev, Utid next, const event::Switch& change);
   /// The second half of a switch.
-  void begin_stay(Timestamp ts, CpuId cpu, Utid next, const event::Switch& change);
+  void begin_slice(Timestamp ts, CpuId cpu, Utid next, const event::Switch& change);
   void wake(Timestamp ts, Utid utid, Waker waker, bool at_waker);
   void explain_block(Utid utid, StringId function, bool io_wait);
-  /// Events were lost, so nobody knows how long the thread on this CPU stayed.
+  /// Events were lost, so nobody knows how long the thread on this CPU ran.
   void lose_track(Timestamp ts, CpuId cpu);
 
   /// For a thread that no event has mentioned yet, and that is on no CPU.
@@ -41,14 +41,14 @@ class SchedTracker {
  private:
   struct CpuState {
     Utid utid = none;
-    RowId stay = none;
+    RowId slice = none;
     RowId running = none;
   };
 
   struct ThreadState {
     RowId row = none;
     RowId last_sleep = none;
-    /// Set while its state is "dead" in a spelling that may mean "parked": the stay that ended so, if known.
+    /// Set while its state is "dead" in a spelling that may mean "parked": the slice that ended so, if known.
     std::optional<RowId> doubtful_death;
     /// Woke it while it was still on its way off the CPU.
     Waker early_waker;
@@ -74,8 +74,8 @@ class SchedTracker {
   PerId<CpuState> cpus_;
   PerId<ThreadState> threads_;
   std::vector<RacedSleep> raced_sleeps_;
-  /// The stays that another thread's switch ended.
-  std::vector<RowId> broken_stays_;
+  /// The slices that another thread's switch ended.
+  std::vector<RowId> broken_slices_;
 };
 
 }  // namespace zonetrace::trace
