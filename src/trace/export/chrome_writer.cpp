@@ -14,6 +14,8 @@
 namespace zonetrace::trace::exporting {
 namespace {
 
+bool is_kernel_counter(std::string_view name) { return kernel::giver_of_counter(name, true).has_meaning(); }
+
 /// Writes `traceEvents`: all slices and counters but the kernel's own, whether or not they came from markers,
 /// because most tools read nothing else.
 class ChromeEvents {
@@ -169,7 +171,7 @@ class ChromeEvents {
   void write_counters() {
     for (RowId row = 0; row < model_.counters.ts.size(); ++row) {
       const CounterTrack& track = model_.counter_track(row);
-      if (!track.from_app && track.upid == none) continue;
+      if (!track.from_app && (track.upid == none || is_kernel_counter(model_.strings[track.name]))) continue;
       if (track.real && !std::isfinite(std::bit_cast<double>(model_.counters.value[row]))) {
         ++not_finite_;
         continue;
@@ -233,7 +235,8 @@ bool is_in_trace_events(KernelEvents& events, const KernelEvent& event) {
   if (contains(event.payload, "trace_event_clock_sync: ")) return true;
   if (!event.type->is_text()) return false;
   const Event::Detail detail = events.decode(event);
-  if (const auto* counter = std::get_if<event::Counter>(&detail)) return counter->pid > 0;
+  if (const auto* counter = std::get_if<event::Counter>(&detail))
+    return counter->pid > 0 && !is_kernel_counter(events.text(counter->name));
   return !std::holds_alternative<std::monostate>(detail);
 }
 

@@ -42,7 +42,8 @@ class KernelEvents {
   Event::Detail decode(const KernelEvent& event);
   /// Its fields, which last until the next call.
   kernel::Values& fields(const KernelEvent& event);
-  /// Of a task in such a detail.
+  /// Of a name or a task in such a detail.
+  std::string_view text(StringId name) const { return strings_[name]; }
   std::string_view name_of(Task task) const { return task.name == none ? "<...>" : strings_[task.name]; }
   const kernel::EventType& type_of_row(RowId row) const { return *types_[model_.events.kind[row]]; }
 

@@ -93,6 +93,22 @@ struct Counter {
   std::int64_t value;
 };
 
+/// Of the process that has this thread, or with the tid `no_id` the one that logged it.
+struct ProcessCounter {
+  Task task;
+  StringId name;
+  std::int64_t value;
+};
+
+/// Of the process that has this address space.
+struct MemoryCounter {
+  std::uint32_t mm_id;
+  /// It is that of the thread that logged it.
+  bool is_own;
+  StringId name;
+  std::int64_t value;
+};
+
 struct KernelWork {
   enum class Kind : std::uint8_t { irq, softirq, workqueue };
   Kind kind;
@@ -114,8 +130,9 @@ struct BinderReceive {
 /// Events of this CPU are missing here. It has no task, and is no row of `event`.
 struct Gap {};
 
-using Detail = std::variant<std::monostate, Switch, Wake, BlockedReason, NewTask, Rename, Exit, Free, Begin,
-                            End, Async, Instant, Counter, KernelWork, BinderSend, BinderReceive, Gap>;
+using Detail =
+    std::variant<std::monostate, Switch, Wake, BlockedReason, NewTask, Rename, Exit, Free, Begin, End, Async,
+                 Instant, Counter, ProcessCounter, MemoryCounter, KernelWork, BinderSend, BinderReceive, Gap>;
 
 /// That of a counter's sample.
 inline std::optional<std::int64_t> value_of(const Detail& detail) {

@@ -58,31 +58,6 @@ const Registry& registry() {
   return all;
 }
 
-/// It is asked for each row of `counter.unit`, so the patterns are taken apart once.
-const EventType& giver_of_counter(std::string_view name) {
-  struct Pattern {
-    const EventType* type;
-    bool has_wildcard;
-    std::string_view start;
-    std::string_view end;
-  };
-  static const std::vector<Pattern> all = [] {
-    std::vector<Pattern> patterns;
-    for (const EventType* type : types_with_meaning()) {
-      for (std::string_view list = type->counters; !list.empty();) {
-        std::string_view rest = take_until(list, '|');
-        patterns.push_back({type, contains(rest, "*"), take_until(rest, '*'), rest});
-      }
-    }
-    return patterns;
-  }();
-  const auto found = std::ranges::find_if(all, [name](const Pattern& pattern) {
-    return pattern.has_wildcard ? name.starts_with(pattern.start) && name.ends_with(pattern.end)
-                                : name == pattern.start;
-  });
-  return found == all.end() ? undeclared() : *found->type;
-}
-
 }  // namespace
 
 Value EventField::value_of(std::int64_t number) const {
@@ -128,10 +103,30 @@ const EventType& undeclared() { return registry().undeclared; }
 
 std::span<const EventType* const> types_with_meaning() { return registry().with_meaning; }
 
-bool is_kernel_counter(std::string_view counter_name) { return giver_of_counter(counter_name).has_meaning(); }
-
-std::string_view unit_of_counter(std::string_view counter_name) {
-  return giver_of_counter(counter_name).unit;
+// It is asked for each row of `counter.unit`, so the patterns are taken apart once.
+const EventType& giver_of_counter(std::string_view name, bool of_process) {
+  struct Pattern {
+    const EventType* type;
+    bool has_wildcard;
+    std::string_view start;
+    std::string_view end;
+  };
+  static const std::vector<Pattern> all = [] {
+    std::vector<Pattern> patterns;
+    for (const EventType* type : types_with_meaning()) {
+      for (std::string_view list = type->counters; !list.empty();) {
+        std::string_view rest = take_until(list, '|');
+        patterns.push_back({type, contains(rest, "*"), take_until(rest, '*'), rest});
+      }
+    }
+    return patterns;
+  }();
+  const auto found = std::ranges::find_if(all, [&](const Pattern& pattern) {
+    if (of_process && pattern.start.empty()) return false;
+    return pattern.has_wildcard ? name.starts_with(pattern.start) && name.ends_with(pattern.end)
+                                : name == pattern.start;
+  });
+  return found == all.end() ? undeclared() : *found->type;
 }
 
 }  // namespace zonetrace::trace::kernel

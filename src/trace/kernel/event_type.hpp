@@ -77,9 +77,12 @@ const EventType& undeclared();
 /// By their `index`.
 std::span<const EventType* const> types_with_meaning();
 
-/// Whether a kernel event gives counters of this name.
-bool is_kernel_counter(std::string_view counter_name);
+/// The event that gives counters of this name, or undeclared(). A name that starts with a device's is not
+/// taken for the kernel's in a process, since an app may call its own counter "Battery Temperature".
+const EventType& giver_of_counter(std::string_view counter_name, bool of_process);
 /// Such as "kHz" or "bytes". Empty if no kernel event gives the counter, or its unit is unknown.
-std::string_view unit_of_counter(std::string_view counter_name);
+inline std::string_view unit_of_counter(std::string_view counter_name, bool of_process = false) {
+  return giver_of_counter(counter_name, of_process).unit;
+}
 
 }  // namespace zonetrace::trace::kernel

@@ -108,7 +108,8 @@ TableSchema counter_table() {
   t.add("cpu", as::cpu.or_null(), "the CPU that it belongs to", of_track(&CounterTrack::cpu));
   t.add("unit", as::label.or_null(), "of its value, such as `kHz` or `bytes`, where that is known",
         computed([](const Model& m, std::size_t row) {
-          return text_or_null(kernel::unit_of_counter(m.strings[m.counter_track(row).name]));
+          const CounterTrack& track = m.counter_track(row);
+          return text_or_null(kernel::unit_of_counter(m.strings[track.name], track.upid != none));
         }));
   t.add_hidden("track_id", as::row_of("counter_track"), of(&CounterColumns::track));
   t.when_empty = "this trace has no counters; record with 'atrace freq idle'";

@@ -34,7 +34,11 @@ std::optional<bool> EventRows::is_chosen(const KernelEvent& source) {
   if (std::holds_alternative<std::monostate>(event.detail)) return std::nullopt;
   if (const auto value = event::value_of(event.detail)) {
     const RowId sample = next_sample(event.ts, *value);
-    return sample != none && choice_.counters[sample];
+    if (!std::holds_alternative<event::MemoryCounter>(event.detail))
+      return sample != none && choice_.counters[sample];
+    if (sample == none) return std::nullopt;
+    // A thread that is gone before the cut would seem to live on, and own a memory that is another's by then.
+    return choice_.counters[sample] && model_.threads[source.utid].last_ts >= choice_.range.from;
   }
   const RowId slice = builder_.add_and_find_slice(event);
   if (slice == slices_.size()) slices_.push_back(next_slice(event.ts));

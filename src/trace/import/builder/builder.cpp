@@ -257,6 +257,18 @@ void Builder::apply(const Event& event, Utid, const event::Counter& counter) {
   counters_.sample(event.ts, {counter.name, upid, counter.cpu, counter.real}, counter.value);
 }
 
+void Builder::apply(const Event& event, Utid emitter, const event::ProcessCounter& counter) {
+  const Utid utid =
+      counter.task.tid == no_id ? emitter : identity_.named_as_process(counter.task, event.cpu, event.ts);
+  if (!identity_.is_idle(utid)) counters_.sample_process_of(event.ts, utid, counter.name, counter.value);
+}
+
+void Builder::apply(const Event& event, Utid emitter, const event::MemoryCounter& counter) {
+  const Utid utid = counters_.owner_of(counter, emitter, identity_);
+  if (utid != none && !identity_.is_idle(utid))
+    counters_.sample_process_of(event.ts, utid, counter.name, counter.value);
+}
+
 void Builder::apply(const Event& event, Utid emitter, const event::KernelWork& work) {
   kernel_slices_.work(event.ts, event.cpu, emitter, work);
 }
@@ -304,6 +316,7 @@ void Builder::finish(std::span<const ListedTask> listing) {
   add_stated_times();
   annotations_.tasks.insert(annotations_.tasks.begin(), listing.begin(), listing.end());
   identity_.finish(annotations_.tasks);
+  counters_.finish();
   complete_package_names(model_);
   for (std::uint32_t cpu = 0; cpu < cpus_.size(); ++cpu) {
     if (cpus_[cpu].exists) model_.cpus.push_back({.id = static_cast<CpuId>(cpu)});

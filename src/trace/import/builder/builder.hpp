@@ -121,6 +121,8 @@ class Builder {
   void apply(const Event& event, Utid emitter, const event::Async& async);
   void apply(const Event& event, Utid emitter, const event::Instant& instant);
   void apply(const Event& event, Utid emitter, const event::Counter& counter);
+  void apply(const Event& event, Utid emitter, const event::ProcessCounter& counter);
+  void apply(const Event& event, Utid emitter, const event::MemoryCounter& counter);
   void apply(const Event& event, Utid emitter, const event::KernelWork& work);
   void apply(const Event& event, Utid emitter, const event::BinderSend& send);
   void apply(const Event& event, Utid emitter, const event::BinderReceive& receive);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trace/model/model.hpp"
+#include "trace/import/builder/identity_tracker.hpp"
 
 namespace zonetrace::trace {
 
@@ -11,24 +11,45 @@ inline std::uint64_t hash_of(const CounterTrack& track) {
 /// Files each sample under its track.
 class CounterTracker {
  public:
-  explicit CounterTracker(Model& model) : tracks_(model.counter_tracks), counters_(model.counters) {}
+  explicit CounterTracker(Model& model) : model_(model) {}
 
-  void sample(Timestamp ts, const CounterTrack& track, std::int64_t value) {
-    std::uint32_t id = track_ids_.find(track);
-    if (id == none) [[unlikely]] {
-      id = static_cast<std::uint32_t>(tracks_.size());
-      tracks_.push_back(track);
-      track_ids_.put(track, id);
-    }
-    counters_.ts.push_back(ts);
-    counters_.value.push_back(value);
-    counters_.track.push_back(id);
-  }
+  void sample(Timestamp ts, const CounterTrack& track, std::int64_t value) { add(ts, id_of(track), value); }
+  /// A thread's process may be told of only later, so until finish() the thread has a track of its own.
+  void sample_process_of(Timestamp ts, Utid utid, StringId name, std::int64_t value);
+  /// A thread of the process whose memory this is, or `none` if that is unknown.
+  Utid owner_of(const event::MemoryCounter& counter, Utid emitter, const IdentityTracker& identity);
+  /// Once the model has its threads.
+  void finish();
 
  private:
-  std::vector<CounterTrack>& tracks_;
-  CounterColumns& counters_;
+  struct ThreadState {
+    std::optional<std::uint32_t> mm_id;
+  };
+
+  std::uint32_t id_of(const CounterTrack& track) {
+    std::uint32_t id = track_ids_.find(track);
+    if (id == none) [[unlikely]] {
+      id = static_cast<std::uint32_t>(model_.counter_tracks.size());
+      model_.counter_tracks.push_back(track);
+      track_ids_.put(track, id);
+    }
+    return id;
+  }
+
+  void add(Timestamp ts, std::uint32_t track, std::int64_t value) {
+    model_.counters.ts.push_back(ts);
+    model_.counters.value.push_back(value);
+    model_.counters.track.push_back(track);
+  }
+
+  Model& model_;
   FlatMap<CounterTrack> track_ids_;
+  /// By utid and name, and for each of those tracks its utid.
+  FlatMap<std::uint64_t> thread_track_ids_;
+  FlatMap<std::uint32_t> track_threads_;
+  bool has_thread_tracks_ = false;
+  FlatMap<std::uint32_t> mm_owners_;
+  PerId<ThreadState> threads_;
 };
 
 }  // namespace zonetrace::trace

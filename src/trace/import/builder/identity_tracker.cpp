@@ -185,6 +185,13 @@ Utid IdentityTracker::create(const event::NewTask& task, Utid parent, Timestamp 
   return utid;
 }
 
+Utid IdentityTracker::named_as_process(Task task, CpuId cpu, Timestamp ts) {
+  Utid utid = utids_.find(task.tid);
+  if (utid == none || known_[utid].freed) utid = named(task, cpu, ts);
+  known_[utid].named_as_process = true;
+  return utid;
+}
+
 void IdentityTracker::rename(Task task, CpuId cpu, Timestamp ts) {
   known_[named(task, cpu, ts)].renamed = true;
 }
@@ -257,6 +264,7 @@ void IdentityTracker::finish(std::span<const ListedTask> listing) {
     Known& known = known_[utid];
     known.last_ts = std::max(known.last_ts, known.app_last_ts);
     if (known.sibling != none) bind(utid, known_[known.sibling].upid, Evidence::hint);
+    if (known.named_as_process) suggest_process(utid, known.tid, no_time);
     StringId name = known.payload_name;
     if (name == none) name = known.listed_name != none ? known.listed_name : known.column_name;
     model_.threads.push_back({known.tid, name, known.upid, known.first_ts, known.last_ts, 0, known.created,

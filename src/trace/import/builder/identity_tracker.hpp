@@ -69,6 +69,14 @@ class IdentityTracker {
     known_[utid].lost_cpu = lost_cpu;
   }
 
+  /// The thread that has this id now, for an event that says nothing of its life. The id was given as a
+  /// process's, so it is taken for one unless the trace tells of another.
+  Utid named_as_process(Task task, CpuId cpu, Timestamp ts);
+
+  bool has_ended(Utid utid) const { return known_[utid].ended; }
+  bool share_a_process(Utid a, Utid b) const {
+    return a == b || (known_[a].upid != none && known_[a].upid == known_[b].upid);
+  }
   bool is_idle(Utid utid) const { return known_[utid].idle; }
   bool is_irq_thread(Utid utid) const { return known_[utid].irq_thread; }
 
@@ -97,6 +105,7 @@ class IdentityTracker {
     bool ended = false;
     bool freed = false;
     bool restated = false;
+    bool named_as_process = false;
     std::uint32_t lost_cpu = none;
     /// Made by task_newtask, and sched_process_fork may still tell of it again.
     bool newborn = false;
