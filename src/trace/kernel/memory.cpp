@@ -1,11 +1,40 @@
 #include "trace/kernel/declaration.hpp"
 
 namespace zonetrace::trace::kernel {
+namespace {
+
+Meaning rss_stat(Names& names, std::optional<std::uint32_t> mm_id, std::optional<int> curr,
+                 std::size_t member, std::int64_t bytes) {
+  // In the order of MM_FILEPAGES and the rest (include/trace/events/kmem.h), under Perfetto's names.
+  constexpr std::string_view members[] = {"mem.rss.file", "mem.rss.anon", "mem.swap", "mem.rss.shmem"};
+  // A vendor may count other pages, and a sum of threads' shares may dip below 0.
+  if (member >= std::size(members) || bytes < 0) return std::monostate();
+  // Reclaim, fork and exit change a memory that is not the running thread's. The first kernels did not say
+  // so.
+  if (!mm_id || !curr) return event::ProcessCounter{{no_id, none}, names(members[member]), bytes};
+  return event::MemoryCounter{*mm_id, *curr != 0, names(members[member]), bytes};
+}
+
+constexpr Declaration rss_event(std::uint32_t number, std::string_view name, std::string_view format) {
+  return {.number = number,
+          .name = name,
+          .format = format,
+          .meaning = means<rss_stat>,
+          .counters = "mem.rss.*|mem.swap",
+          .unit = "bytes",
+          .recurs = false};
+}
+
+}  // namespace
 
 std::span<const Declaration> memory_events() {
   static constexpr Declaration events[] = {
-      {313, "kmem/rss_stat", "mm_id={4:uint?} curr={3:uint?} member={1:int} size={2:int}B"},
-      {359, "synthetic/rss_stat_throttled", "mm_id={3:uint} curr={1:uint} member={2:int} size={4:int}"},
+      rss_event(313, "kmem/rss_stat", "mm_id={4:uint?} curr={3:uint?} member={1:int} size={2:int}B"),
+      rss_event(313, "kmem/rss_stat",
+                "mm_id={4:uint} curr={3:uint} type={1:MM_FILEPAGES,MM_ANONPAGES,MM_SWAPENTS,MM_SHMEMPAGES} "
+                "size={2:int}B"),
+      rss_event(359, "synthetic/rss_stat_throttled",
+                "mm_id={3:uint} curr={1:uint} member={2:int} size={4:int}"),
       {326, "oom/oom_score_adj_update", "pid={3:int} comm={1:str} oom_score_adj={2:int}"},
   };
   return events;
