@@ -77,3 +77,16 @@ def test_a_cut_keeps_the_memory_of_its_process_and_charges_none_to_the_dead(tmp_
             [10, 7],
             [40, 7],
         ]
+
+
+def test_an_oom_score_is_of_the_process_that_it_names(tmp_path):
+    trace = text(
+        (3, 3, "oom_score_adj_update: pid=8 comm=t8 oom_score_adj=900"),
+        (3, 3, "oom_score_adj_update: pid=20 comm=a pid=1 oom_score_adj=-800"),
+        (8, 7, "tick: the thread's process shows only now"),
+    )
+    for form in in_every_format(trace, tmp_path):
+        assert query(form, COUNTERS) == [["oom_score_adj", 900, 7], ["oom_score_adj", -800, 20]]
+    assert query(converted(trace, tmp_path, "--process", "7"), COUNTERS) == [["oom_score_adj", 900, 7]]
+    unsigned = bundle(0, event(1, 3, f326=message(f1="app", f2=65536 - 800, f3=20)))
+    assert query(unsigned, "select value, pid, process_name from counter") == [[-800, 20, "app"]]

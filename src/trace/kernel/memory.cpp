@@ -15,6 +15,12 @@ Meaning rss_stat(Names& names, std::optional<std::uint32_t> mm_id, std::optional
   return event::MemoryCounter{*mm_id, *curr != 0, names(members[member]), bytes};
 }
 
+// Early recorders wrote a negative score as unsigned (Perfetto's FtraceParser::ParseOOMScoreAdjUpdate).
+Meaning oom_score_adj(Names& names, Tid tid, std::string_view comm, std::int64_t score) {
+  return event::ProcessCounter{
+      {tid.id, names.of_thread(comm)}, names("oom_score_adj"), static_cast<std::int16_t>(score)};
+}
+
 constexpr Declaration rss_event(std::uint32_t number, std::string_view name, std::string_view format) {
   return {.number = number,
           .name = name,
@@ -35,7 +41,8 @@ std::span<const Declaration> memory_events() {
                 "size={2:int}B"),
       rss_event(359, "synthetic/rss_stat_throttled",
                 "mm_id={3:uint} curr={1:uint} member={2:int} size={4:int}"),
-      {326, "oom/oom_score_adj_update", "pid={3:int} comm={1:str} oom_score_adj={2:int}"},
+      {326, "oom/oom_score_adj_update", "pid={3:int} comm={1:str} oom_score_adj={2:int}",
+       means<oom_score_adj>, "oom_score_adj"},
   };
   return events;
 }
