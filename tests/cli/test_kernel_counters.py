@@ -90,3 +90,13 @@ def test_an_oom_score_is_of_the_process_that_it_names(tmp_path):
     assert query(converted(trace, tmp_path, "--process", "7"), COUNTERS) == [["oom_score_adj", 900, 7]]
     unsigned = bundle(0, event(1, 3, f326=message(f1="app", f2=65536 - 800, f3=20)))
     assert query(unsigned, "select value, pid, process_name from counter") == [[-800, 20, "app"]]
+
+
+def test_each_thermal_zone_has_a_temperature(tmp_path):
+    trace = text((3, 3, "thermal_temperature: thermal_zone=big cpu id=0 temp_prev=62357 temp=-5000"))
+    fields = [message(f1="temp", f4=-5000), message(f1="thermal_zone", f3="big cpu")]
+    generic = bundle(0, event(1, 3, f327=message(f1="thermal_temperature", f2=fields)))
+    script = b"kworker 3 [000] 1.000000: thermal:thermal_temperature: "
+    script += b"thermal_zone=big cpu id=0 temp_prev=1 temp=-5000\n"
+    for form in [*in_every_format(trace, tmp_path), generic, script]:
+        assert query(form, COUNTERS) == [["big cpu Temperature", -5000, None]]

@@ -38,6 +38,10 @@ Meaning gpu_frequency(Names& names, std::int64_t khz, std::optional<int> gpu) {
   return device_counter(names(gpu && *gpu != 0 ? "gpufreq " + std::to_string(*gpu) : "gpufreq"), khz);
 }
 
+Meaning thermal_temperature(Names& names, std::string_view zone, Unused, Unused, std::int64_t millidegrees) {
+  return device_counter(names(std::string(zone) + " Temperature"), millidegrees);
+}
+
 }  // namespace
 
 std::span<const Declaration> power_events() {
@@ -53,7 +57,8 @@ std::span<const Declaration> power_events() {
        "gpufreq|gpufreq *", "kHz"},
       {509, "kgsl/gpu_frequency", "gpu_freq={1:uint} gpu_id={2:uint}", means<gpu_frequency>,
        "gpufreq|gpufreq *", "kHz"},
-      {341, "thermal/thermal_temperature", "thermal_zone={4:str} id={1:int} temp_prev={3:int} temp={2:int}"},
+      {341, "thermal/thermal_temperature", "thermal_zone={4:str} id={1:int} temp_prev={3:int} temp={2:int}",
+       means<thermal_temperature>, "* Temperature", "m°C"},
   };
   return events;
 }
