@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "trace/kernel/sched_text.hpp"
 #include "trace/model/words.hpp"
 
@@ -32,10 +34,36 @@ bool is_unit(std::string_view text) {
   return std::ranges::count(units, trim_front(text)) > 0;
 }
 
+/// As skip_prefix(), without a call: most labels are of one or two words.
+[[gnu::always_inline]] inline bool skip_label(std::string_view& text, std::string_view label) {
+  const std::size_t size = label.size();
+  if (text.size() < size) return false;
+  const auto ends_equal = [&](std::size_t word) {
+    return std::memcmp(text.data(), label.data(), word) == 0 &&
+           std::memcmp(text.data() + size - word, label.data() + size - word, word) == 0;
+  };
+  const bool equal = size > 16 || size < 4 ? std::ranges::mismatch(label, text).in1 == label.end()
+                     : size >= 8           ? ends_equal(8)
+                                           : ends_equal(4);
+  if (equal) text.remove_prefix(size);
+  return equal;
+}
+
 /// An unsigned number keeps its bits.
 [[gnu::always_inline]] inline std::optional<std::int64_t> take_number(const EventField& field,
                                                                       std::string_view& text) {
-  if (skip_prefix(text, "0x") || field.type == FieldType::hex) return take_integer<std::uint64_t>(text, 16);
+  const bool has_0x = text.size() > 1 && text[1] == 'x' && text[0] == '0';
+  if (has_0x) text.remove_prefix(2);
+  if (has_0x || field.type == FieldType::hex) return take_integer<std::uint64_t>(text, 16);
+  // Three times as fast as from_chars, which checks each digit for overflow.
+  std::uint64_t number = 0;
+  std::size_t size = 0;
+  for (; size < text.size() && is_digit(text[size]); ++size)
+    number = number * 10 + static_cast<unsigned char>(text[size] - '0');
+  if (constexpr std::size_t safe_digits = 18; size != 0 && size <= safe_digits) [[likely]] {
+    text.remove_prefix(size);
+    return number;
+  }
   if (field.type == FieldType::unsigned_int) return take_integer<std::uint64_t>(text);
   return take_integer<std::int64_t>(text);
 }
@@ -64,13 +92,13 @@ Value value_in(const EventField& field, std::string_view text) {
 }
 
 /// Where the text of a field ends, which is where that of the next begins; or `npos`.
-std::size_t end_of_text(const EventType& type, std::size_t field, std::string_view text) {
-  for (const EventField& next : std::span(type.fields).subspan(field + 1)) {
+std::size_t end_of_text(std::span<const EventField> later, std::string_view tail, std::string_view text) {
+  for (const EventField& next : later) {
     // A name can hold anything, even " pid=", so a key is looked for from the right.
     const std::size_t end = next.key.empty() ? text.find(next.label) : text.rfind(next.label);
     if (end != npos || !next.optional) return end;
   }
-  return text.ends_with(type.tail) ? text.size() - type.tail.size() : npos;
+  return text.ends_with(tail) ? text.size() - tail.size() : npos;
 }
 
 void print_number(FieldType type, std::int64_t number, std::string& out) {
@@ -122,24 +150,30 @@ void print(const EventType& type, const Values& values, std::string& out) {
 }
 
 bool match_text(const EventType& type, std::string_view payload, Values& values) {
-  values.assign(type.fields.size(), {});
+  values.resize(type.fields.size());
+  const auto fail_at = [&](auto value) {
+    std::fill(value, values.end(), Value());
+    return false;
+  };
   const char* const start = payload.data();
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const EventField& field = type.fields[i];
-    if (!skip_prefix(payload, payload.data() == start ? trim_front(field.label) : field.label)) {
-      if (field.optional) continue;
-      return false;
+  auto value = values.begin();
+  for (auto field = type.fields.begin(); field != type.fields.end(); ++field, ++value) {
+    value->number.reset();
+    value->text.reset();
+    if (!skip_label(payload, field->label) &&
+        (payload.data() != start || !skip_prefix(payload, trim_front(field->label)))) [[unlikely]] {
+      if (field->optional) continue;
+      return fail_at(value);
     }
-    if (field.is_integer() && (values[i].number = take_number(field, payload))) continue;
-    const std::size_t end = end_of_text(type, i, payload);
-    if (end == npos) return false;
+    if (field->is_integer() && (value->number = take_number(*field, payload))) continue;
+    const std::size_t end = end_of_text({field + 1, type.fields.end()}, type.tail, payload);
     const std::string_view text = payload.substr(0, end);
-    payload.remove_prefix(end);
     // Early in a boot, the kernel prints no pointers (lib/vsprintf.c, ptr_to_id).
-    if (field.is_integer() && !contains(text, "ptrval")) return false;
-    values[i] = field.is_integer() ? Value{0} : value_in(field, text);
+    if (end == npos || (field->is_integer() && !contains(text, "ptrval"))) return fail_at(value);
+    *value = field->is_integer() ? Value{0} : value_in(*field, text);
+    payload.remove_prefix(end);
   }
-  return payload == type.tail;
+  return skip_label(payload, type.tail) && payload.empty();
 }
 
 void read_declared_text(const EventType& type, std::string_view payload, Values& values) {

@@ -72,7 +72,8 @@ Value EventField::value_of(std::int64_t number) const {
 
 EventType::EventType(const Declaration& declaration) : Declaration(declaration), tail(format) {
   if (contains(name, "/")) group = take_until(name, '/');
-  while (contains(tail, "{")) {
+  fields.reserve(static_cast<std::size_t>(std::ranges::count(format, '{')));
+  while (tail.find('{') != npos) {
     const std::string_view label = take_until(tail, '{');
     fields.push_back(parse_field(label, take_until(tail, '}')));
   }

@@ -7,9 +7,9 @@ namespace zonetrace::trace {
 Utid CounterTracker::owner_of(const event::MemoryCounter& counter, Utid emitter,
                               const IdentityTracker& identity) {
   if (counter.is_own) {
-    if (const auto old = std::exchange(threads_[emitter].mm_id, counter.mm_id); old != counter.mm_id) {
-      if (old && mm_owners_.find(*old) == emitter) mm_owners_.take(*old);
-    }
+    if (const auto old = std::exchange(threads_[emitter].mm_id, counter.mm_id);
+        old && old != counter.mm_id && mm_owners_.find(*old) == emitter)
+      mm_owners_.take(*old);
     mm_owners_.put(counter.mm_id, emitter);
     return emitter;
   }

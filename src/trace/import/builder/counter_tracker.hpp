@@ -26,7 +26,7 @@ class CounterTracker {
     std::optional<std::uint32_t> mm_id;
   };
 
-  std::uint32_t id_of(const CounterTrack& track) {
+  [[gnu::always_inline]] std::uint32_t id_of(const CounterTrack& track) {
     std::uint32_t id = track_ids_.find(track);
     if (id == none) [[unlikely]] {
       id = static_cast<std::uint32_t>(model_.counter_tracks.size());

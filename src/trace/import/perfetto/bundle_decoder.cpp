@@ -79,10 +79,11 @@ struct PlainEvent {
 BundleDecoder::BundleDecoder(Model& model, KernelStore& store)
     : model_(model), store_(store), payloads_(model.strings), names_(model.strings) {}
 
-inline BundleDecoder::Kind BundleDecoder::kind_of(std::uint32_t number) {
-  if (number < kinds_.size() && kinds_[number].type != nullptr) [[likely]] {
-    return kinds_[number];
-  }
+[[gnu::always_inline]] inline BundleDecoder::Kind BundleDecoder::kind_of(std::uint32_t number) {
+  return number < kinds_.size() && kinds_[number].type != nullptr ? kinds_[number] : new_kind(number);
+}
+
+[[gnu::noinline]] BundleDecoder::Kind BundleDecoder::new_kind(std::uint32_t number) {
   const Kind kind{event_kind(model_, store_.text().name(number)), &store_.text().type(number)};
   // Kinds that the trace itself describes are numbered from 65,536.
   constexpr std::uint32_t highest_described = 131072;
@@ -208,8 +209,11 @@ bool BundleDecoder::decode_generic(std::string_view message, Event& event) {
   const kernel::EventType& type = *kind.type;
   event.kind = kind.id;
   if (type.role == kernel::Role::marker) {
-    const std::string_view marker = kernel_string(field_of(message.bytes, type.fields[0].numbers[0]).bytes);
-    return marker.empty() || payloads_.decode(type, marker, event);
+    for (const Field& part : Fields(message.bytes)) {
+      if (part.number == type.fields[0].numbers[0])
+        return payloads_.decode_marker(kernel_string(part.bytes), false, event);
+    }
+    return true;
   }
   if (type.meaning == nullptr)
     return message.number != field::ftrace_event::generic || decode_generic(message.bytes, event);

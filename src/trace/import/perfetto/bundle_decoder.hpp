@@ -60,6 +60,7 @@ class BundleDecoder {
   void put_in_order(std::size_t first);
 
   Kind kind_of(std::uint32_t number);
+  Kind new_kind(std::uint32_t number);
 
   Model& model_;
   KernelStore& store_;

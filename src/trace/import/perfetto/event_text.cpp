@@ -36,6 +36,35 @@ void append_numbered_fields(std::string& out, std::string_view message) {
   }
 }
 
+/// A message's fields by their numbers, after one pass over it. Unlike a Record, it clears no memory.
+class MessageFields {
+ public:
+  explicit MessageFields(std::string_view message) : message_(message) {
+    for (const Field& part : Fields(message)) {
+      if (part.number >= parts_.size()) continue;
+      present_ |= 1U << part.number;
+      parts_[part.number] = {part.is_bytes ? part.bytes.size() : part.value, part.bytes.data()};
+    }
+  }
+
+  [[gnu::always_inline]] Field operator[](std::uint32_t number) const {
+    if (number >= parts_.size()) return field_of(message_, number);
+    if ((present_ >> number & 1) == 0) return {};
+    const auto [value, bytes] = parts_[number];
+    return bytes != nullptr ? Field{number, true, 0, {bytes, value}} : Field{number, false, value};
+  }
+
+ private:
+  struct Part {
+    std::uint64_t value_or_size;
+    const char* bytes;
+  };
+
+  std::string_view message_;
+  std::uint32_t present_ = 0;
+  std::array<Part, 32> parts_;
+};
+
 std::string every_value(std::string_view message, std::uint32_t number) {
   std::vector<std::uint64_t> values;
   for (const Field& part : Fields(message)) {
@@ -113,38 +142,30 @@ const kernel::EventType& EventText::type(std::uint32_t number) const {
 
 void EventText::read(const kernel::EventType& type, std::string_view message, std::uint32_t generation,
                      kernel::Values& values) const {
-  values.assign(type.fields.size(), {});
-  for (const Field& part : Fields(message)) {
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const auto [first, second] = type.fields[i].numbers;
-      if (part.number != first && part.number != second) continue;
-      // Where a driver gives both, the first counts if it says anything.
-      const bool says_anything = part.value != 0 || !part.bytes.empty();
-      const bool is_known = values[i].number.value_or(0) != 0 || !values[i].text.value_or("").empty();
-      if (is_known && (part.number == second || !says_anything)) continue;
-      values[i] = type.fields[i].type == FieldType::str ? kernel::Value{.text = part.bytes}
-                                                        : kernel::Value{part.int64()};
-    }
-  }
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const kernel::EventField& field = type.fields[i];
-    auto& [number, text] = values[i];
-    if (field.optional && !number && !text) continue;
-    // Protobuf may leave out what is 0 or empty.
+  const MessageFields parts(message);
+  values.resize(type.fields.size());
+  auto value = values.begin();
+  for (const kernel::EventField& field : type.fields) {
+    auto& [number, text] = *value++;
+    Field part = parts[field.numbers[0]];
+    if (field.numbers[1] != 0 && part.value == 0 && part.bytes.empty()) part = parts[field.numbers[1]];
+    number.reset();
+    text.reset();
+    // Of the others, protobuf may leave out what is 0 or empty.
+    if (field.optional && !part) continue;
     if (field.type == FieldType::str) {
-      text =
-          i + 1 == values.size() && type.tail.empty() ? kernel_string(text.value_or("")) : text.value_or("");
+      text = value == values.end() && type.tail.empty() ? kernel_string(part.bytes) : part.bytes;
       continue;
     }
-    const auto bits = static_cast<std::uint64_t>(number.emplace(number.value_or(0)));
+    number = part.int64();
     if (field.is_integer()) continue;
     if (field.type == FieldType::symbol) {
-      if (const std::string_view symbol = symbols_.text({generation, 0, bits}); !symbol.empty())
+      if (const std::string_view symbol = symbols_.text({generation, 0, part.value}); !symbol.empty())
         text = symbol;
-    } else if (field.type == FieldType::task_state) {
-      if (const kernel::EndState end = end_state(bits); !end.may_be_parked) text = name_of(end.state);
-    } else {
-      values[i] = field.value_of(static_cast<std::int64_t>(bits));
+    } else if (field.type != FieldType::task_state) {
+      text = field.value_of(part.int64()).text;
+    } else if (part.value == 0x40 && state_0x40_ != State::unknown) {
+      text = name_of(state_0x40_);
     }
   }
 }

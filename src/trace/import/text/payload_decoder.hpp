@@ -35,6 +35,7 @@ class PayloadDecoder {
 
   /// Sets `event.detail`. False, and no detail, if the payload lacks what its kind needs.
   bool decode(const kernel::EventType& type, std::string_view payload, Event& event);
+  bool decode_marker(std::string_view payload, bool from_driver, Event& event);
 
  private:
   /// A tid of `no_id` stands for text that names no thread.
@@ -52,7 +53,6 @@ class PayloadDecoder {
 
   bool decode_switch(std::string_view payload, Event& event);
   bool decode_wake(std::string_view payload, bool at_waker, Event& event);
-  bool decode_marker(std::string_view payload, bool from_driver, Event& event);
   /// False for any form but the usual one.
   bool decode_counter_marker(std::string_view payload, Event& event);
   bool decode_declared(const kernel::EventType& type, std::string_view payload, Event& event);
