@@ -157,11 +157,11 @@ Gathered as_texts(const Table& table, std::size_t column) {
 Gathered gather_column(const Table& table, std::size_t column, Mixed mixed) {
   const ColumnType type = table.columns()[column].type;
   std::optional<Gathered> numbers;
-  // Integers among reals stay exact, so a `number` takes the first layout that holds every cell.
-  if (type == ColumnType::integer || type == ColumnType::number)
+  // Integers among reals stay exact, so a `number` takes the first layout that holds every cell. So does an
+  // expression that gave no value, which is mostly a count or a sum.
+  if (type != ColumnType::text && type != ColumnType::real)
     numbers = as_numbers<std::int64_t>(table, column, Kind::integer);
-  if (!numbers && type != ColumnType::text && type != ColumnType::any)
-    numbers = as_numbers<double>(table, column, Kind::real);
+  if (!numbers && type != ColumnType::text) numbers = as_numbers<double>(table, column, Kind::real);
   if (numbers) return std::move(*numbers);
   return type == ColumnType::text || mixed == Mixed::as_text ? as_texts(table, column) : Gathered();
 }

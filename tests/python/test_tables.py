@@ -101,6 +101,12 @@ def test_a_column_has_its_type_under_any_name_and_with_no_rows(trace, rows):
         assert arrow_formats(table) == [b"U", b"l", b"l"]
 
 
+def test_an_aggregate_with_no_rows_is_as_it_would_be_with_some(trace):
+    sql = "select count(*), sum(dur), min(name) from slice where {} group by utid"
+    some, none = (list(map(str, trace.query(sql.format(rows)).to_pandas().dtypes)) for rows in "10")
+    assert some == none == ["int64", "int64", "category"]
+
+
 def test_every_table_declares_its_types(trace):
     """So a script still works on a trace that has, say, no frames."""
     bare = zonetrace.load(b"a-1 [000] 1.0: tick: x\n")

@@ -64,8 +64,13 @@ std::vector<Column> result_columns(sqlite3_stmt* statement) {
   sqlite3_stmt* prepared = nullptr;
   sqlite3_prepare_v2(sqlite3_db_handle(statement), plain.c_str(), -1, &prepared, nullptr);
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> twin(prepared, sqlite3_finalize);
-  for (int i = 0; twin && i < sqlite3_column_count(statement); ++i)
-    columns[static_cast<std::size_t>(i)].unit = result_column(prepared, i).unit;
+  for (int i = 0; twin && i < sqlite3_column_count(statement); ++i) {
+    const Column source = result_column(prepared, i);
+    Column& column = columns[static_cast<std::size_t>(i)];
+    column.unit = source.unit;
+    // Of numbers, the cells tell whether the function left them whole.
+    if (source.type == ColumnType::text) column.type = source.type;
+  }
   return columns;
 }
 
