@@ -46,15 +46,13 @@ KernelEvent KernelEvents::read(RowId row) {
   } else if (event.type->is_text() && event.type->role != Role::printk) {
     restate_marker(event);
   }
-  const std::size_t size = text_.size();
-  text_.append(scan::padding, '\0');
-  event.payload = std::string_view(text_).substr(0, size);
+  event.payload = text_;
   return event;
 }
 
 Event::Detail KernelEvents::decode(const KernelEvent& event) {
   Event decoded{.task = {tid_or_idle(model_, event.utid), none}};
-  decoder_.decode(*event.type, event.payload, decoded);
+  decoder_.decode_unpadded(*event.type, event.payload, decoded);
   return decoded.detail;
 }
 

@@ -36,7 +36,7 @@ class KernelEvents {
  public:
   explicit KernelEvents(const Model& model);
 
-  /// Its text lasts until the next call, and lies in a padded buffer.
+  /// Its text lasts until the next call.
   KernelEvent read(RowId row);
   /// What the last event that was read means.
   Event::Detail decode(const KernelEvent& event);

@@ -30,7 +30,7 @@ std::optional<bool> EventRows::is_chosen(const KernelEvent& source) {
               .task = {source.utid == none ? no_id : static_cast<std::int32_t>(source.utid + 1), none},
               .tgid = no_id,
               .cpu = source.cpu};
-  decoder_.decode(*source.type, source.payload, event);
+  decoder_.decode_unpadded(*source.type, source.payload, event);
   if (std::holds_alternative<std::monostate>(event.detail)) return std::nullopt;
   if (const auto value = event::value_of(event.detail)) {
     const RowId sample = next_sample(event.ts, *value);

@@ -143,10 +143,10 @@ void Replay::add(const KernelEvent& source) {
   std::uint32_t kind = kinds_.find(source.name);
   if (kind == none) kinds_.put(source.name, kind = model_->event_names.intern(source.name));
   // A marker is free text, whose fields are not the kernel's.
-  std::string text = source.type->role == kernel::Role::marker ? disguise_.text(source.payload)
-                                                               : disguise_.payload(source.payload, source.ts);
-  const std::size_t size = std::min<std::size_t>(text.size(), (1U << PayloadRef::size_bits) - 1);
-  const std::string_view payload = std::string_view(text.append(scan::padding, '\0')).substr(0, size);
+  const std::string text = source.type->role == kernel::Role::marker
+                               ? disguise_.text(source.payload)
+                               : disguise_.payload(source.payload, source.ts);
+  const std::string_view payload = std::string_view(text).substr(0, (1U << PayloadRef::size_bits) - 1);
   Event event{.ts = std::max(source.ts, choice_.range.from),
               .payload = payloads_.add(payload),
               .task = {tid_or_idle(source_, source.utid), own_name(source.utid)},
@@ -155,7 +155,7 @@ void Replay::add(const KernelEvent& source) {
               .context = source.context,
               .kind = static_cast<std::uint16_t>(kind)};
   if (source.lacks_waker()) event.task.tid = no_id;
-  decoder_.decode(*source.type, payload, event);
+  decoder_.decode_unpadded(*source.type, payload, event);
   builder_.add({&event, 1});
 }
 

@@ -8,7 +8,7 @@
 #include "trace/export/cut/disguise.hpp"
 #include "trace/export/kernel_events.hpp"
 #include "trace/import/builder/builder.hpp"
-#include "trace/import/text/event_text.hpp"
+#include "trace/import/text/stored_text.hpp"
 
 namespace zonetrace::trace::exporting {
 

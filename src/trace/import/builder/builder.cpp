@@ -1,7 +1,6 @@
 #include "trace/import/builder/builder.hpp"
 
 #include "runtime/text/quantities.hpp"
-#include "trace/import/builder/cpu_clusters.hpp"
 #include "trace/import/builder/package_names.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/prefetch.hpp"
@@ -324,7 +323,6 @@ void Builder::finish(std::span<const ListedTask> listing) {
   add_known_gaps();
   sched_.finish(model_);
   slices_.finish(model_, annotations_.unknown_lengths);
-  find_cpu_clusters(model_);
   apply_cpu_facts(model_, cpu_facts_);
   add_carried_diagnostics();
 }

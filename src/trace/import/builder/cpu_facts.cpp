@@ -1,13 +1,73 @@
 #include "trace/import/builder/cpu_facts.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <vector>
 
 #include "runtime/cpu/core_facts_text.hpp"
 
 namespace zonetrace::trace {
+namespace {
+
+struct FrequencyChange {
+  Timestamp ts;
+  std::int64_t khz;
+};
+using FrequencyChanges = std::vector<FrequencyChange>;
+
+constexpr std::size_t changes_compared = 64;
+// The kernel announces a cluster's change once for each CPU, in a loop that can be preempted.
+constexpr std::int64_t same_moment = 2'000'000;
+
+/// A recording may start or stop in the middle of an announcement, so a fifth may go unanswered.
+bool change_together(const FrequencyChanges& a, const FrequencyChanges& b) {
+  const std::size_t total = a.size() + b.size();
+  std::size_t unanswered = 0;
+  auto i = a.begin();
+  auto j = b.begin();
+  while ((i != a.end() || j != b.end()) && unanswered * 5 <= total) {
+    if (i != a.end() && j != b.end() && i->khz == j->khz && std::abs(i->ts - j->ts) <= same_moment) {
+      ++i;
+      ++j;
+      continue;
+    }
+    ++unanswered;
+    ++(j == b.end() || (i != a.end() && i->ts < j->ts) ? i : j);
+  }
+  return unanswered * 5 <= total;
+}
+
+/// Fills `cluster` and `max_khz` from the `cpufreq` samples.
+void find_cpu_clusters(Model& model) {
+  const StringId cpufreq = model.strings.find("cpufreq");
+  if (cpufreq == none || model.cpus.empty()) return;
+  std::vector<FrequencyChanges> changes(model.cpus.back().id + 1U);
+  std::vector<std::int64_t> highest(changes.size());
+  for (std::size_t row = 0; row < model.counters.ts.size(); ++row) {
+    const CounterTrack& track = model.counter_track(row);
+    if (track.name != cpufreq || track.cpu == none) continue;
+    const std::int64_t khz = model.counters.value[row];
+    highest[track.cpu] = std::max(highest[track.cpu], khz);
+    if (changes[track.cpu].size() < changes_compared)
+      changes[track.cpu].push_back({model.counters.ts[row], khz});
+  }
+
+  std::vector<CpuId> leaders;
+  for (Cpu& cpu : model.cpus) {
+    if (changes[cpu.id].empty()) continue;
+    const auto leader = std::find_if(leaders.begin(), leaders.end(), [&](CpuId other) {
+      return change_together(changes[other], changes[cpu.id]);
+    });
+    cpu.cluster = static_cast<std::uint32_t>(leader - leaders.begin());
+    if (leader == leaders.end()) leaders.push_back(cpu.id);
+    cpu.max_khz = highest[cpu.id];
+  }
+}
+
+}  // namespace
 
 void apply_cpu_facts(Model& model, const StatedCpuFacts& stated) {
+  find_cpu_clusters(model);
   if (stated.empty()) return;
   // The clocks seen in the trace stay out of the rule: a big core that idled would look little.
   std::vector<cpu::CoreFacts> facts;

@@ -10,7 +10,8 @@ namespace zonetrace::trace {
 /// What a recording states about its CPUs, by their numbers.
 using StatedCpuFacts = std::map<int, cpu::CoreFacts>;
 
-/// Gives the model's CPUs their classes, and puts stated clusters and clock limits before inferred ones.
+/// Gives the model's CPUs their classes, clusters and clock limits. Those that are stated come before those
+/// that the changes of frequency show.
 void apply_cpu_facts(Model& model, const StatedCpuFacts& stated);
 
 }  // namespace zonetrace::trace

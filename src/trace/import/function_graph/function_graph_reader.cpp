@@ -36,9 +36,7 @@ NamedEvent event_in(std::string_view comment) {
   const std::string_view name =
       comment.substr(0, comment.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_"));
   std::string_view rest = comment.substr(name.size());
-  if (name.starts_with("sys_") && (rest.starts_with('(') || rest.starts_with(" -> ")))
-    return {(rest.starts_with('(') ? "sys_enter" : "sys_exit") + std::string(name.substr(3)),
-            trim_front(rest)};
+  if (const std::string call = system_call_event(name, rest); !call.empty()) return {call, trim_front(rest)};
   if (contains(name, "_") && skip_prefix(rest, ":")) return {std::string(name), trim_front(rest)};
   return {"print", comment};
 }

@@ -1,7 +1,6 @@
 #include "trace/import/function_graph/graph_lines.hpp"
 
 #include "trace/import/text/line_import.hpp"
-#include "trace/import/text/log_prefix.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::function_graph {
@@ -16,10 +15,7 @@ std::optional<std::int64_t> read_microseconds(std::string_view text) {
   constexpr std::size_t most_digits = 12;
   if (!all_digits(whole) || whole.size() > most_digits || (!text.empty() && !all_digits(text)))
     return std::nullopt;
-  std::int64_t value = to_integer<std::int64_t>(whole).value_or(0);
-  for (std::size_t place = 0; place < 3; ++place)
-    value = value * 10 + (place < text.size() ? text[place] - '0' : 0);
-  return value;
+  return to_integer<std::int64_t>(whole).value_or(0) * 1000 + take_fraction(text, 1000);
 }
 
 std::optional<NamedTask> read_task(std::string_view text) {
@@ -78,7 +74,7 @@ void take_columns(std::string_view& text, Line& line) {
   });
   take_column(text, [&](std::string_view column) {
     if (!is_flags(column)) return false;
-    line.context = column.find_first_of("hHsSzZ", 2) != npos ? Context::interrupt : Context::task;
+    line.context = context_of_flags(column);
     return true;
   });
   take_column(text, [&](std::string_view column) {

@@ -199,8 +199,7 @@ bool BundleDecoder::decode_generic(std::string_view message, Event& event) {
   // A conversion keeps text that fits no message in this form.
   text_.clear();
   store_.text().append(text_, {field::ftrace_event::generic, true, 0, message}, generation_);
-  const std::size_t size = text_.size();
-  return payloads_.decode(*type, {text_.append(scan::padding, '\0').data(), size}, event);
+  return payloads_.decode_unpadded(*type, text_, event);
 }
 
 [[gnu::always_inline]] inline bool BundleDecoder::decode_message(const Field& message,

@@ -1,9 +1,8 @@
 #include "trace/import/perfetto/kernel_store.hpp"
 
-#include <fmt/format.h>
-
 #include <iterator>
 
+#include "trace/kernel/event_text.hpp"
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::trace::perfetto {
@@ -43,29 +42,26 @@ std::uint32_t KernelStore::side_id(const Side& side, const StringPool& strings) 
   return id;
 }
 
-void KernelStore::append_side(std::string& out, std::string_view prefix, std::uint32_t id) const {
-  const NamedSide& side = sides_[id];
-  out.append(prefix).append("comm=").append(side.name);
-  out.append(" ").append(prefix).append("pid=").append(fmt::format_int(side.tid).c_str());
-  if (side.priority == Side::unknown_priority) return;
-  out.append(" ").append(prefix).append("prio=").append(fmt::format_int(side.priority).c_str());
-}
-
 void KernelStore::append_compact(std::string& out, PayloadRef payload) const {
+  static const kernel::EventType& waking = kernel::type_named("sched_waking");
+  static const kernel::EventType& change = kernel::type_named("sched_switch");
+  thread_local kernel::Values values;
+  values.clear();
+  const auto add_side = [this](std::uint64_t id) {
+    const NamedSide& side = sides_[id];
+    values.insert(values.end(), {{.text = side.name}, {side.tid}, {side.priority}});
+    if (side.priority == Side::unknown_priority) values.back() = {};
+    if (id == 0) values.assign(values.size(), {});
+  };
   if (payload.offset() < compact_switch) {
-    append_side(out, "", side_in(payload));
-    fmt::format_to(std::back_inserter(out), " target_cpu={:03}", payload.size());
-    return;
+    add_side(side_in(payload));
+    values.insert(values.end(), {{}, {payload.size()}});
+    return print(waking, values, out);
   }
-  const std::uint64_t prev =
-      (payload.offset() - compact_switch) >> side_bits << low_bits | payload.size() >> state_bits;
-  if (prev != 0) {
-    append_side(out, "prev_", static_cast<std::uint32_t>(prev));
-    out += ' ';
-  }
-  const auto state = static_cast<State>(payload.size() & ((1U << state_bits) - 1));
-  out.append("prev_state=").append(name_of(state)).append(" ==> ");
-  append_side(out, "next_", side_in(payload));
+  add_side((payload.offset() - compact_switch) >> side_bits << low_bits | payload.size() >> state_bits);
+  values.push_back({.text = name_of(static_cast<State>(payload.size() & ((1U << state_bits) - 1)))});
+  add_side(side_in(payload));
+  print(change, values, out);
 }
 
 std::optional<std::string_view> KernelStore::read(PayloadRef payload, std::string& scratch) const {

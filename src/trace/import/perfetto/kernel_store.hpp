@@ -81,7 +81,6 @@ class KernelStore final : public Payloads {
     std::int32_t priority;
   };
 
-  void append_side(std::string& out, std::string_view prefix, std::uint32_t id) const;
   void append_compact(std::string& out, PayloadRef payload) const;
 
   EventText text_;

@@ -10,10 +10,7 @@ std::optional<Timestamp> read_seconds(std::string_view text) {
   const auto seconds =
       all_digits(digits) && all_digits(text) ? to_integer<std::uint32_t>(digits) : std::nullopt;
   if (!seconds) return std::nullopt;
-  Timestamp ts = *seconds;
-  for (std::size_t place = 0; place < 9; ++place)
-    ts = ts * 10 + (place < text.size() ? text[place] - '0' : 0);
-  return ts;
+  return Timestamp{*seconds} * 1'000'000'000 + take_fraction(text, 1'000'000'000);
 }
 
 LineImport::LineImport(TraceBytes& bytes)
@@ -58,7 +55,7 @@ void LineImport::describe(Event& event, std::string_view name, std::string_view 
 
 bool LineImport::decode(Event& event, std::string_view name, std::string_view payload) {
   describe(event, name, payload);
-  return decoder_.decode(kernel::type_named(name), payload, event);
+  return decoder_.decode_unpadded(kernel::type_named(name), payload, event);
 }
 
 std::unique_ptr<Model> LineImport::finish(std::string_view format, std::vector<Event> events,

@@ -5,9 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "trace/import/builder/event_kind.hpp"
 #include "trace/import/common/format.hpp"
-#include "trace/import/text/event_text.hpp"
+#include "trace/import/text/payload_decoder.hpp"
 #include "trace/import/text/side_lines.hpp"
+#include "trace/import/text/stored_text.hpp"
 #include "trace/import/text/windows.hpp"
 
 namespace zonetrace::trace {
@@ -46,7 +48,7 @@ class LineImport {
   std::unique_ptr<Model> model_ = std::make_unique<Model>();
   Builder builder_{*model_};
   SideLineReader side_lines_{*model_, builder_};
-  LoosePayloadDecoder decoder_{model_->strings};
+  PayloadDecoder decoder_{model_->strings};
   PayloadStore payloads_;
   std::unique_ptr<WindowSource> windows_;
   WindowBuffer buffer_;

@@ -29,12 +29,7 @@ bool take_time(std::string_view& text, Stamp& stamp) {
   std::optional<Timestamp> ts;
   const bool in_ticks = rest.starts_with(':');
   if (skip_prefix(rest, ".")) {
-    std::int64_t fraction = 0;
-    for (std::int64_t place = 100'000'000; !rest.empty() && is_digit(rest.front()); place /= 10) {
-      fraction += (rest.front() - '0') * place;
-      rest.remove_prefix(1);
-    }
-    ts = scaled(*whole, 1'000'000'000, fraction);
+    ts = scaled(*whole, 1'000'000'000, take_fraction(rest, 1'000'000'000));
   } else if (skip_prefix(rest, "us")) {
     if (!rest.empty() && contains(" +!#*@$", rest.substr(0, 1))) rest.remove_prefix(1);
     ts = scaled(*whole, 1000, 0);
@@ -48,12 +43,9 @@ bool take_time(std::string_view& text, Stamp& stamp) {
   return true;
 }
 
-/// The place of the context letter differs on real-time kernels, but no other flag uses its letters.
 bool take_flags(std::string_view& text, Stamp& stamp) {
   const std::string_view flags = take_word(text);
-  stamp.context = flags.find_first_of("hHsSzZ", 2) != npos ? Context::interrupt : Context::task;
-  // The kernel's sign for flags that it cannot tell.
-  if (flags == "X...") stamp.context = Context::unknown;
+  stamp.context = context_of_flags(flags);
   return flags.size() >= 3 && flags.size() <= longest_flags;
 }
 
@@ -74,12 +66,7 @@ std::string_view without_log_prefix(std::string_view text) {
   }
   text = trim_front(text);
   while (skip_prefix(text, "> ")) text = trim_front(text);
-  std::string_view rest = text;
-  if (rest.size() > 3 && rest[0] == '<' && is_digit(rest[1]) && rest[2] == '>') rest.remove_prefix(3);
-  if (!skip_prefix(rest, "[")) return text;
-  const std::string_view time = trim(take_until(rest, ']'));
-  if (time.empty() || !is_digit(time.back()) || time.find_first_of(".:") == npos) return text;
-  if (rest.starts_with('[')) take_until(rest, ']');
+  const std::string_view rest = without_kernel_log_prefix(text);
   return rest.starts_with(' ') ? trim_front(rest) : text;
 }
 
@@ -120,6 +107,36 @@ std::optional<LineHead> read_latency_head(std::string_view line) {
 }
 
 }  // namespace
+
+std::string_view without_kernel_log_prefix(std::string_view line) {
+  std::string_view rest = line;
+  if (rest.size() > 3 && rest[0] == '<' && is_digit(rest[1]) && rest[2] == '>') rest.remove_prefix(3);
+  if (!skip_prefix(rest, "[") || !contains(rest, "]")) return line;
+  const std::string_view time = trim(take_until(rest, ']'));
+  if (time.empty() || !is_digit(time.back()) || time.find_first_of(".:") == npos) return line;
+  if (rest.starts_with('[')) take_until(rest, ']');
+  return rest;
+}
+
+// The place of the context letter differs on real-time kernels, but no other flag uses its letters
+// (trace_print_lat_fmt in kernel/trace/trace_output.c).
+Context context_of_flags(std::string_view flags) {
+  // The kernel's sign for flags that it cannot tell.
+  if (flags == "X...") return Context::unknown;
+  return flags.find_first_of("hHsSzZ", 2) != npos ? Context::interrupt : Context::task;
+}
+
+std::int64_t take_fraction(std::string_view& text, std::int64_t unit) {
+  std::int64_t fraction = 0;
+  for (; !text.empty() && is_digit(text.front()); text.remove_prefix(1))
+    fraction += (text.front() - '0') * (unit /= 10);
+  return fraction;
+}
+
+std::string system_call_event(std::string_view name, std::string_view rest) {
+  if (!skip_prefix(name, "sys_") || (!rest.starts_with('(') && !rest.starts_with(" -> "))) return {};
+  return std::string(rest.starts_with('(') ? "sys_enter_" : "sys_exit_").append(name);
+}
 
 std::optional<TaskColumn> read_task_column(std::string_view text) {
   // A comment can quote an event, and the payload of a line in the latency layout can hold one.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "trace/import/builder/event.hpp"
@@ -30,6 +31,16 @@ struct LineHead {
   /// All after the time's colon.
   std::string_view body;
 };
+
+/// Without what the kernel's log puts before each line of ftrace_dump(): `<4>[   12.345678][    T1]`, or a
+/// date in the brackets. The blanks after it stay.
+std::string_view without_kernel_log_prefix(std::string_view line);
+/// By the flags of a line, such as `d.h2`.
+Context context_of_flags(std::string_view flags);
+/// Takes the digits after a decimal point, as parts of `unit`, which is a power of ten.
+std::int64_t take_fraction(std::string_view& text, std::int64_t unit);
+/// `sys_read(fd: 3)` and `sys_read -> 0x1` are how sys_enter_read and sys_exit_read print. Empty for others.
+std::string system_call_event(std::string_view name, std::string_view rest);
 
 /// Reads all that stands before `[CPU]`.
 std::optional<TaskColumn> read_task_column(std::string_view text);

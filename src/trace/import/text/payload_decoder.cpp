@@ -132,4 +132,9 @@ bool PayloadDecoder::decode(const kernel::EventType& type, std::string_view payl
   }
 }
 
+bool PayloadDecoder::decode_unpadded(const kernel::EventType& type, std::string_view payload, Event& event) {
+  return !type.has_meaning() ||
+         decode(type, {padded_.assign(payload).append(scan::padding, ' ').data(), payload.size()}, event);
+}
+
 }  // namespace zonetrace::trace

@@ -35,6 +35,8 @@ class PayloadDecoder {
 
   /// Sets `event.detail`. False, and no detail, if the payload lacks what its kind needs.
   bool decode(const kernel::EventType& type, std::string_view payload, Event& event);
+  /// Likewise for a payload that lies anywhere.
+  bool decode_unpadded(const kernel::EventType& type, std::string_view payload, Event& event);
   bool decode_marker(std::string_view payload, bool from_driver, Event& event);
 
  private:
@@ -60,6 +62,7 @@ class PayloadDecoder {
 
   kernel::Names names_;
   kernel::Values values_;
+  std::string padded_;
   const StringId unrecorded_;
   Memo<Side, 80> outgoing_;
   Memo<Side, 64> incoming_;

@@ -6,7 +6,6 @@
 #include "runtime/text/quantities.hpp"
 #include "trace/import/common/format.hpp"
 #include "trace/import/containers/other_formats.hpp"
-#include "trace/import/text/log_prefix.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
@@ -116,7 +115,8 @@ void SideLineReader::read_line(const SideLine& side, std::string_view text) {
     uncounted_gap_ = uncounted_gap_ || !loss->events;
     return;
   }
-  if (read_cpu_facts(number, line) || builder_.add_annotation(line)) return;
+  if (builder_.add_annotation(line)) return;
+  if (cpu::core_facts_fields(line)) return bad_cpu_facts_.add(number, line);
   const std::string_view message = trim_front(without_kernel_log_prefix(line));
   if (follow_dump(message) || read_header(message) || is_recorder_chatter(message) || listing_.read(line))
     return;
@@ -145,17 +145,6 @@ bool SideLineReader::follow_dump(std::string_view message) {
   }
   if (!message.starts_with("---") || message.find_first_not_of('-') != npos) return false;
   if (dump_ != Dump::absent) dump_ = dump_ == Dump::announced ? Dump::open : Dump::closed;
-  return true;
-}
-
-bool SideLineReader::read_cpu_facts(std::int64_t number, std::string_view line) {
-  const auto fields = cpu::core_facts_fields(line);
-  if (!fields) return false;
-  if (const auto facts = cpu::parse_core_facts(*fields)) {
-    builder_.add_cpu_facts(*facts);
-  } else {
-    bad_cpu_facts_.add(number, line);
-  }
   return true;
 }
 

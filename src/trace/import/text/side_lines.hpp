@@ -44,7 +44,6 @@ class SideLineReader {
   void find_holes(std::span<const Event> events);
   void read_line(const SideLine& side, std::string_view text);
   bool follow_dump(std::string_view message);
-  bool read_cpu_facts(std::int64_t number, std::string_view line);
   bool read_header(std::string_view line);
   bool read_comment(std::string_view comment);
   void report_losses();

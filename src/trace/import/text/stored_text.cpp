@@ -87,4 +87,22 @@ void PackedText::copy(std::uint64_t offset, char* to, std::size_t size) const {
   }
 }
 
+PayloadRef PayloadStore::add(std::string_view payload) {
+  constexpr std::size_t piece_size = 60 << 10;
+  if (unpacked_.size() >= piece_size) pack();
+  const PayloadRef place(packed_->size() + unpacked_.size(), payload.size());
+  unpacked_ += payload;
+  return place;
+}
+
+void PayloadStore::pack() {
+  packed_->append(PackedText::pack(unpacked_, packed_->size()));
+  unpacked_.clear();
+}
+
+std::shared_ptr<PackedText> PayloadStore::finish() {
+  pack();
+  return std::move(packed_);
+}
+
 }  // namespace zonetrace::trace

@@ -83,4 +83,18 @@ class PackedText final : public StoredText {
   std::vector<Piece> pieces_;
 };
 
+/// Keeps payloads one after another, packed.
+class PayloadStore {
+ public:
+  /// The size is below 1 << PayloadRef::size_bits.
+  PayloadRef add(std::string_view payload);
+  std::shared_ptr<PackedText> finish();
+
+ private:
+  void pack();
+
+  std::shared_ptr<PackedText> packed_ = std::make_shared<PackedText>();
+  std::string unpacked_;
+};
+
 }  // namespace zonetrace::trace

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "trace/import/builder/event_kind.hpp"
-#include "trace/import/text/log_prefix.hpp"
 #include "trace/kernel/markers.hpp"
 #include "trace/model/prefetch.hpp"
 #include "trace/model/words.hpp"
@@ -191,11 +190,8 @@ WindowParser::Outcome WindowParser::read_unusual_body(std::string_view body, Eve
   const std::string_view name = body.substr(0, body.find_first_of(" (:"));
   std::string_view rest = body.substr(name.size());
   if (name.empty()) return Outcome::no_event;
-  if (name.starts_with("sys_") && (rest.starts_with('(') || rest.starts_with(" -> "))) {
-    const std::string event_name =
-        (rest.starts_with('(') ? "sys_enter" : "sys_exit") + std::string(name.substr(3));
-    return finish_event(kind_named(event_name), trim_front(rest), event);
-  }
+  if (const std::string call = system_call_event(name, rest); !call.empty())
+    return finish_event(kind_named(call), trim_front(rest), event);
   // The sched_switch tracer of Linux 2.6 names no event: `3997:120:S ==> [000] 4055:120:R`
   if (all_digits(name) && rest.starts_with(':') && (contains(rest, " ==> ") || contains(rest, " + "))) {
     return finish_event(kind_named(contains(rest, " ==> ") ? "sched_switch" : "sched_wakeup"), body, event);

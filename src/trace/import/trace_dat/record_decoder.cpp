@@ -79,11 +79,11 @@ bool RecordDecoder::decode_declared(const RecordType& type, std::string_view rec
   }
   // Only its format says what a trace_printk() or a driver's marker holds, or a record with other fields.
   formats_->print(record, text_);
-  return decoder_.decode(kernel::type_named(type.name), text_, event);
+  return decoder_.decode_unpadded(kernel::type_named(type.name), text_, event);
 }
 
 bool RecordDecoder::decode_marker(std::string_view text, Event& event) {
-  if (!decoder_.decode(kernel::type_named(kernel::marker_writer), text, event)) return false;
+  if (!decoder_.decode_unpadded(kernel::type_named(kernel::marker_writer), text, event)) return false;
   // The call that wrote it ends before its slice does.
   const bool is_slice =
       std::holds_alternative<event::Begin>(event.detail) || std::holds_alternative<event::End>(event.detail);

@@ -3,7 +3,9 @@
 #include <unordered_map>
 
 #include "trace/import/builder/builder.hpp"
-#include "trace/import/text/event_text.hpp"
+#include "trace/import/builder/event_kind.hpp"
+#include "trace/import/text/payload_decoder.hpp"
+#include "trace/import/text/stored_text.hpp"
 #include "trace/import/trace_dat/event_formats.hpp"
 
 namespace zonetrace::trace::trace_dat {
@@ -37,7 +39,7 @@ class RecordDecoder {
   Model& model_;
   Builder& builder_;
   std::unique_ptr<EventFormats> formats_;
-  LoosePayloadDecoder decoder_{model_.strings};
+  PayloadDecoder decoder_{model_.strings};
   PayloadStore records_;
   FlatMap<std::int32_t> task_names_;
   FlatMap<std::uint64_t> functions_;
