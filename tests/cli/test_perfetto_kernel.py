@@ -162,6 +162,31 @@ def test_events_without_a_decoder_are_named_as_far_as_the_trace_allows():
     ]
 
 
+def test_a_kind_that_the_trace_describes_means_what_its_name_does():
+    described = message(
+        f1="cpu_frequency", f2=[message(f1="cpu_id", f3=1, f5=4), message(f1="state", f3=40, f5=4)]
+    )
+    events = event(1, 7, f65536=message(f1=3, f40=600000))
+    trace = packet(f1=message(f1=0, f2=events, f11=message(f1=65536, f2=described)))
+    assert query(trace, "select name, value, cpu from counter") == [["cpufreq", 600000, 3]]
+
+
+def test_drivers_markers_are_read_by_their_fields():
+    trace = bundle(
+        0,
+        event(1, 7, f333=message(f1=7, f2="commit", f3=ord("B"))),
+        event(2, 7, f467=message(f1="cam", f2=ord("C"), f3=7, f4="depth", f5=-4)),
+        event(3, 7, f333=message(f1=7, f2="commit", f5=0)),
+        event(4, 7, f331=message(f1=1, f2="scale", f3=7)),
+        event(9, 7, f331=message(f1=2, f2="scale", f3=7)),
+    )
+    assert query(trace, "select ts, dur, name from slice") == [[1, 2, "commit"], [4, 5, "scale"]]
+    assert query(trace, "select name, value from counter") == [["lwis-cam:depth", -4]]
+    assert query(trace, "select group_concat(args, ' ') from event") == [
+        ["B|7|commit C|7|lwis-cam:depth|-4 E|7|commit B|7|scale|0 E|7|scale|0"]
+    ]
+
+
 def test_the_process_tree_names_whoever_had_the_id_at_its_time():
     trace = process_tree(5, [(7, "/bin/first"), (50, "never runs")], [(7, 8)])
     trace += bundle(

@@ -1,5 +1,6 @@
 """trace.dat files, through their tables."""
 
+import dataclasses
 import gzip
 import json
 import random
@@ -67,6 +68,28 @@ def test_a_cut_file_gives_what_came_before(form):
         assert query(whole[: second_cpu + 100], rows) == sorted([*first_cpu, [1200, 1, 1]])
     for size in (12, 40, 400):
         assert "stops before its events" in run("summary", "-", stdin=whole[:size], status=1)[1]
+
+
+@pytest.mark.parametrize("form", [form for form in WRITERS if "v7" in form])
+def test_declared_events_are_read_by_their_fields_and_named_by_their_kernel(form):
+    rss = [("unsigned int mm_id", 4), ("unsigned int curr", 4), ("int member", 4), ("long size", 4)]
+    action = '"vec=%u [action=%s]", REC->vec, __print_symbolic(REC->vec, { 5, "BLOCK_IOPOLL" })'
+    types = {
+        # Its text lacks the member, so only the typed fields can give it a meaning.
+        "rss_stat": (302, "sched", rss, '"size=%ldB", REC->size'),
+        "softirq_entry": (303, "sched", [("unsigned int vec", 4)], action),
+    }
+    w = dataclasses.replace(WRITERS[form], more_types=types)
+    records = (
+        w.marker(7, b"B|7|a"),
+        w.record("rss_stat", 7, 9, 1, 1, 90038272),
+        w.record("softirq_entry", 7, 5),
+    )
+    trace = w.file([w.page(*enumerate(records))])
+    assert query(trace, "select name, value, pid from counter") == [["mem.rss.anon", 90038272, 7]]
+    assert query(trace, "select arg(1, 'size'), name from slice where cpu = 0") == [
+        [90038272, "BLOCK_IOPOLL"]
+    ]
 
 
 def test_lost_events_leave_a_gap():

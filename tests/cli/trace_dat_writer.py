@@ -26,6 +26,7 @@ class Writer:
     long_size: int = 8
     compression: str = "none"
     options: list = field(default_factory=list)
+    more_types: dict = field(default_factory=dict)
     ratio_format: str = '"ratio=%d of %s", REC->work / REC->time, __get_str(what)'
 
     def types(self):
@@ -45,6 +46,7 @@ class Writer:
             "funcgraph_entry": (11, "ftrace", [("unsigned long func", long)], address),
             "funcgraph_exit": (10, "ftrace", [("unsigned long func", long)], address),
             "sched_switch": (300, "sched", [*prev, ("long prev_state", long), *then], SWITCH_FORMAT),
+            **self.more_types,
             "ratio": (
                 301,
                 "sched",

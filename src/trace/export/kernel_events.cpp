@@ -10,8 +10,6 @@
 namespace zonetrace::trace::exporting {
 namespace {
 
-using kernel::Role;
-
 std::uint64_t parking_key(Timestamp ts, std::int32_t tid) { return mix(hash_of(ts), hash_of(tid)); }
 
 }  // namespace
@@ -37,13 +35,13 @@ KernelEvent KernelEvents::read(RowId row) {
   if (payload->data() != text_.data() || payload->size() != text_.size()) text_ = std::string(*payload);
   event.payload = text_;
 
-  if (event.type->role == Role::sched_switch) {
+  if (event.type->role == kernel::Role::sched_switch) {
     restate_switch(event);
   } else if (event.type->wakes()) {
     restate_wake(event);
   } else if (event.name == "task_newtask") {
     restate_new_task(event);
-  } else if (event.type->is_text() && event.type->role != Role::printk) {
+  } else if (event.type->is_text() && event.type->role != kernel::Role::printk) {
     restate_marker(event);
   }
   event.payload = text_;
@@ -103,8 +101,8 @@ void KernelEvents::restate_new_task(const KernelEvent& event) {
 
 void KernelEvents::restate_marker(KernelEvent& event) {
   std::string_view marker = text_;
-  if (event.type->role == Role::print) marker = kernel::without_marker_writer(marker);
-  if (event.type->role == Role::driver_marker && marker.starts_with("B|")) skip_suffix(marker, "|0");
+  if (event.type->role == kernel::Role::print) marker = kernel::without_marker_writer(marker);
+  if (event.type->role == kernel::Role::driver_marker && marker.starts_with("B|")) skip_suffix(marker, "|0");
   event.name = "tracing_mark_write";
   // `record` polls the clocks, and other tools know only the kernel's own event.
   if (marker.starts_with("cpu_frequency: state=")) {

@@ -222,7 +222,7 @@ Cell event_argument(std::string_view event_name, std::string_view payload, std::
   const std::size_t index = type.find(key);
   const EventField* field = index < type.fields.size() ? &type.fields[index] : nullptr;
   Value value;
-  if (field != nullptr && type.read_text != nullptr && field->key == key) {
+  if (field != nullptr && type.is_scheduling() && type.read_text != nullptr && field->key == key) {
     thread_local Values values;
     type.read_text(type, payload, values);
     value = values[index];

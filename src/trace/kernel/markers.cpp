@@ -33,7 +33,8 @@ std::int64_t cookie_of(std::string_view text) {
   return number ? *number : static_cast<std::int64_t>(hash_bytes(text));
 }
 
-/// A name may hold bars, so the number is the last field, or the one before Chrome's category.
+/// A name may hold bars, so the number is the last field, or the one before Chrome's category (Perfetto's
+/// ParseSystraceTracePoint).
 bool read_name_and_number(std::string_view text, Marker& marker) {
   auto last = take_after_last(text, "|");
   if (!last) return false;

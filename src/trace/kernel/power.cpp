@@ -50,7 +50,7 @@ std::span<const Declaration> power_events() {
       {12, "power/cpu_frequency_limits", "min={min_freq=1:uint} max={max_freq=2:uint} cpu_id={3:uint}",
        means<cpu_frequency_limits>, "cpu_max_frequency_limit", "kHz"},
       {13, "power/cpu_idle", "state={1:uint} cpu_id={2:uint}", means<cpu_idle>, "cpuidle"},
-      // No unit: Qualcomm's drivers give hertz, and Pixel's devfreq gives kilohertz.
+      // No unit: recordings from Qualcomm's phones have hertz, and those from a Pixel 6a kilohertz.
       {16, "power/clock_set_rate", "{name=1:str} state={2:uint} cpu_id={3:uint}", means<clock_set_rate>,
        "* Frequency"},
       {332, "power/gpu_frequency", "state={2:uint} gpu_id={1:uint}", means<gpu_frequency>,

@@ -56,7 +56,7 @@ std::optional<TaskFields> read_short(std::string_view text) {
 }
 
 /// `PID:PRIO:STATE`, and after the arrow `[CPU] PID:PRIO:STATE NAME`, from the sched_switch tracer of
-/// Linux 2.6.
+/// Linux 2.6 (trace_ctxwake_print in kernel/trace/trace_output.c).
 std::optional<TaskFields> read_tracer_form(std::string_view text) {
   text = trim_front(text);
   if (text.starts_with('[')) take_word(text);
@@ -152,7 +152,8 @@ EndState read_end_state(const TaskFields& outgoing) {
         break;
     }
   }
-  // An older trace-cmd spells a new kernel's bits with an old one's letters.
+  // An older trace-cmd spells a new kernel's bits with an old one's letters (write_state in libtraceevent's
+  // plugin_sched_switch.c).
   if (letters == "W") return {outgoing.short_form ? State::idle : State::runnable};
   return {};
 }
