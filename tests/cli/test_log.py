@@ -81,6 +81,10 @@ def test_a_trace_of_nothing_but_a_log_opens():
     assert "159 ms" in run("summary", "-", stdin=CLOCKS + LOG)[0]
 
 
+def test_a_cut_may_lie_wholly_outside_the_other_events():
+    assert query(run("view", "-", "-o", "-", "--to", "0.05", stdin=TRACE)[0].encode(), ROWS) == EXPECTED[:1]
+
+
 def test_a_script_may_still_have_a_table_of_that_name():
     assert query(TRACE, "create table log as select 5; select * from log") == [[5]]
 

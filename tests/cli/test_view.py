@@ -81,8 +81,32 @@ def without(page, columns):
     return re.sub(rf'<script[^>]* data-column="{columns}".*\n', "", page)
 
 
+def with_list(page, change):
+    def change_texts(data):
+        names = change(re.findall(r"[a-z_]+\.[a-z_]+", re.sub("[^a-z_.]", " ", data.decode())))
+        return b"".join(bytes([len(name)]) + name.encode() for name in names)
+
+    return with_column(page, "column.name", change_texts)
+
+
+@pytest.mark.parametrize("stored", [None, "0.1/stored/page.html", "0.2/stored/lossy-cut.html"])
+def test_a_page_that_has_lost_any_column_or_table_is_refused(page, stored):
+    text = (ROOT / "tests/promises" / stored).read_text() if stored else page
+    names = re.findall(r'data-column="([\w.]+)"', text[: text.index('data-column="string.base"')])
+    assert len(names) > 90
+    # A page of version 1 may be from before its gaps were stored.
+    tables = {name.split(".")[0] + r"\.\w+" for name in names} - {r"missing\.\w+"}
+    for lost in [*map(re.escape, names), *tables]:
+        assert "lacks its column" in run("threads", "-", stdin=without(text, lost).encode(), status=1)[1], (
+            lost
+        )
+
+
 def test_a_page_may_lack_what_was_declared_after_it_was_written(page):
-    older = without(without(page, r"thread_state\.blocked_function"), r"counter\.\w+").encode()
+    later = r"(thread_state\.blocked_function|counter\.\w+)"
+    older = with_list(
+        without(page, later), lambda names: [n for n in names if not re.fullmatch(later, n)]
+    ).encode()
     sql = "select count(*), count(blocked_function), (select count(*) from counter) from thread_state"
     [[states, functions, counters]] = query(EXAMPLE, sql)
     assert functions > 0 and counters > 0
@@ -92,6 +116,7 @@ def test_a_page_may_lack_what_was_declared_after_it_was_written(page):
 def test_a_page_may_hold_what_only_a_later_release_reads(page):
     line = re.search(r'<script[^>]* data-column="sched.cpu".*\n', page)[0]
     later = page.replace(line, line + line.replace("sched.cpu", "sched.new") + line.replace("sched.", "new."))
+    later = with_list(later, lambda names: [*names, "new.cpu", "sched.new"])
     assert query(later.encode(), "select * from sched") == query(EXAMPLE, "select * from sched")
     [[detail]] = query(later.encode(), "select detail from diagnostic where name = 'skipped_columns'")
     assert detail.endswith("new.cpu, sched.new")

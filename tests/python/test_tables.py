@@ -102,7 +102,7 @@ def test_a_column_has_its_type_under_any_name_and_with_no_rows(trace, rows):
 
 
 def test_an_aggregate_with_no_rows_is_as_it_would_be_with_some(trace):
-    sql = "select count(*), sum(dur), min(name) from slice where {} group by utid"
+    sql = "select count(*), sum(depth), min(name) from slice where {} group by utid"
     some, none = (list(map(str, trace.query(sql.format(rows)).to_pandas().dtypes)) for rows in "10")
     assert some == none == ["int64", "int64", "category"]
 

@@ -124,6 +124,10 @@ TEST(Schema, AResultColumnKeepsItsTypeAndUnit) {
        Unit::duration},
       {"select ifnull(max(dur, 0), min(1, 2)) from slice", integer, Unit::duration},
       {"select min(ts) start from event where name != 'sum(' -- max(", integer, Unit::timestamp},
+      {"select sum(distinct dur), max(dur) filter (where depth > (0)) from slice", integer, Unit::duration},
+      {"select sum(dur) over (order by ts), min(dur) over w from slice window w as ()", integer,
+       Unit::duration},
+      {"select sum(dur) from slice union all select count(*) from slice", integer},
       {"select sum(dur) / 1e6 from slice", real},
       {"select sum(dur > 5) from slice", integer},
       {"select count(dur) from slice", integer},
@@ -142,13 +146,13 @@ TEST(Schema, AResultColumnKeepsItsTypeAndUnit) {
 
 TEST(Schema, ACounterHasItsUnitWhereThatIsKnown) {
   const std::string text =
-      Script().at(1).log(7, "cpu_frequency: state=300000 cpu_id=0").mark(7, "C|7|queued|3");
-  EXPECT_EQ(ask(text, "select name, unit from counter"), "cpufreq,kHz; queued,NULL");
+      Script().at(1).log(7, "cpu_frequency: state=300000 cpu_id=0").mark(7, "C|7|gpufreq step|3");
+  EXPECT_EQ(ask(text, "select name, unit from counter"), "cpufreq,kHz; gpufreq step,NULL");
 }
 
 TEST(Schema, HelpSaysWhatATableOrColumnHolds) {
   EXPECT_EQ(ask(load_example(),
-                "select help('gap'), help('thread', 'name'), help('thread', 'idle'), help('nothing')"),
+                "select help('GAP'), help('thread', 'name'), help('thread', 'idle'), help('nothing')"),
             "a stretch whose events are missing,its last name,NULL,NULL");
 }
 

@@ -123,7 +123,8 @@ const EventType& giver_of_counter(std::string_view name, bool of_process) {
     return patterns;
   }();
   const auto found = std::ranges::find_if(all, [&](const Pattern& pattern) {
-    if (of_process && pattern.start.empty()) return false;
+    // A program may call its own counter anything.
+    if (of_process && pattern.has_wildcard) return false;
     return pattern.has_wildcard ? name.starts_with(pattern.start) && name.ends_with(pattern.end)
                                 : name == pattern.start;
   });

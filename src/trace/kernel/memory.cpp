@@ -26,7 +26,7 @@ constexpr Declaration rss_event(std::uint32_t number, std::string_view name, std
           .name = name,
           .format = format,
           .meaning = means<rss_stat>,
-          .counters = "mem.rss.*|mem.swap",
+          .counters = "mem.rss.file|mem.rss.anon|mem.rss.shmem|mem.swap",
           .unit = "bytes",
           .recurs = false};
 }

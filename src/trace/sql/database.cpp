@@ -18,11 +18,15 @@ namespace {
 
 /// `help(table)` and `help(table, column)`.
 void give_help(sqlite3_context* context, int count, sqlite3_value** values) {
+  const auto names = [values](int index, std::string_view name) {
+    const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(values[index]));
+    return sqlite3_stricmp(text, std::string(name).c_str()) == 0;
+  };
   for (const TableSchema* table : shown_tables()) {
-    if (cell_of(values[0]) != Cell(table->name())) continue;
+    if (!names(0, table->name())) continue;
     if (count == 1) return set_result(context, table->help(), true);
     for (const ColumnSchema& column : table->columns()) {
-      if (cell_of(values[1]) == Cell(column.name)) set_result(context, text_or_null(column.help), true);
+      if (names(1, column.name)) set_result(context, text_or_null(column.help), true);
     }
   }
 }

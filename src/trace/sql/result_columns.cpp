@@ -24,30 +24,55 @@ std::string_view take_token(std::string_view& sql) {
   return token;
 }
 
-bool keeps_unit(std::string_view function) {
-  constexpr std::string_view names[] = {"min",    "max",        "sum", "total",  "avg",
-                                        "median", "percentile", "abs", "ifnull", "coalesce"};
-  return std::ranges::any_of(names, [function](std::string_view name) {
-    return name.size() == function.size() && starts_with_any_case(function, name);
+bool is_one_of(std::string_view token, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [token](std::string_view word) {
+    return token.size() == word.size() && starts_with_any_case(token, word);
   });
 }
 
-/// With only its first argument in place of each call of such a function.
+/// Takes the next token if it is one of these.
+bool skip_one_of(std::string_view& sql, std::initializer_list<std::string_view> words) {
+  std::string_view rest = trim_front(sql);
+  if (!is_one_of(take_token(rest), words)) return false;
+  sql = rest;
+  return true;
+}
+
+/// Takes all up to the bracket that closes the open one, and that too.
+void skip_to_closing_bracket(std::string_view& sql) {
+  for (int depth = 1; depth > 0 && !sql.empty();) {
+    const std::string_view token = take_token(sql);
+    if (token == "(" || token == ")") depth += token == "(" ? 1 : -1;
+  }
+}
+
+/// With only the first argument in place of each call of a function that keeps its unit. Empty for a compound
+/// query, whose parts may have different units.
 std::string without_aggregates(std::string_view sql) {
   std::string plain;
   // For each open bracket, whether it is that of such a call.
   std::vector<bool> calls;
-  // The depth of the call whose later arguments are being left out.
-  std::size_t skipping = 0;
   while (!sql.empty()) {
-    std::string_view token = take_token(sql);
-    const bool is_call = keeps_unit(token) && trim_front(sql).starts_with('(');
-    if (is_call) token = take_token(sql = trim_front(sql));
-    if (token == "(") calls.push_back(is_call);
-    if (token == "," && skipping == 0 && !calls.empty() && calls.back()) skipping = calls.size();
-    if (token == ")" && !calls.empty()) calls.pop_back();
-    if (calls.size() < skipping) skipping = 0;
-    if (skipping == 0) plain += token;
+    const std::string_view token = take_token(sql);
+    if (is_one_of(token, {"union", "intersect", "except"})) return "";
+    if (is_one_of(token, {"min", "max", "sum", "total", "avg", "median", "percentile", "abs", "ifnull",
+                          "coalesce"}) &&
+        skip_one_of(sql, {"("})) {
+      skip_one_of(sql, {"distinct"});
+      calls.push_back(true);
+      plain += '(';
+    } else if (!calls.empty() && calls.back() && (token == "," || token == ")")) {
+      if (token == ",") skip_to_closing_bracket(sql);
+      while (skip_one_of(sql, {"filter", "over"})) {
+        if (take_token(sql = trim_front(sql)) == "(") skip_to_closing_bracket(sql);
+      }
+      calls.pop_back();
+      plain += ')';
+    } else {
+      if (token == "(") calls.push_back(false);
+      if (token == ")" && !calls.empty()) calls.pop_back();
+      plain += token;
+    }
   }
   return plain;
 }
@@ -60,7 +85,7 @@ std::vector<Column> result_columns(sqlite3_stmt* statement) {
   std::vector<Column> columns;
   for (int i = 0; i < sqlite3_column_count(statement); ++i) columns.push_back(result_column(statement, i));
   const std::string plain = columns.empty() ? "" : without_aggregates(sqlite3_sql(statement));
-  if (columns.empty() || plain == sqlite3_sql(statement)) return columns;
+  if (plain.empty() || plain == sqlite3_sql(statement)) return columns;
   sqlite3_stmt* prepared = nullptr;
   sqlite3_prepare_v2(sqlite3_db_handle(statement), plain.c_str(), -1, &prepared, nullptr);
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> twin(prepared, sqlite3_finalize);

@@ -126,7 +126,7 @@ Choice choose(Selector& selector, bool whole_slices) {
   }
   const bool has_counters = choose_counters(selector, named, choice);
   const bool has_cpus = selector.filter().cpus.empty() || !select_cpus(selector).empty();
-  if (!meets_trace || !has_cpus ||
+  if ((!meets_trace && choice.records.empty()) || !has_cpus ||
       (slices.empty() && samples.empty() && choice.records.empty() && !has_counters &&
        !any_event_passes(selector, choice)))
     throw Failure(fmt::format("nothing is left to write: {}", fmt::join(selector.notes(true), "; ")));

@@ -53,11 +53,13 @@ class ModelWriter {
     write_pool("event_name.text", event_names_.texts);
     write_base_names();
     write_pool("string.text", strings_.texts);
+    write_pool("column.name", written_);
   }
 
  private:
   void write_column(const TableSchema& table, const ColumnSchema& column) {
     const std::string name = fmt::format("{}.{}", table.name(), column.name);
+    written_.intern(name);
     const Meaning& meaning = column.meaning;
     if (meaning.is_free_text()) {
       std::string scratch;
@@ -125,6 +127,8 @@ class ModelWriter {
 
   Page& page_;
   const Model& model_;
+  /// By this list, a reader tells a column that was lost from one that did not exist yet.
+  StringPool written_;
   RenumberedPool strings_{model_.strings};
   RenumberedPool event_names_{model_.event_names};
 };

@@ -1,9 +1,42 @@
 #include "trace/import/page/migrations.hpp"
 
+#include <fmt/core.h>
+
 #include "trace/model/model.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::trace::page {
 namespace {
+
+/// It does not list its columns. Release 0.1 wrote these, and 0.2 a few more.
+void require_version_1(const StoredColumns& stored) {
+  // Of each table, one column that is always needed, and those that a later page could do without.
+  constexpr std::pair<std::string_view, std::string_view> tables[] = {
+      {"metadata", "name"},
+      {"diagnostic", "name harm"},
+      {"cpu", "id cluster max_khz"},
+      {"process", "pid name main_thread first_ts last_ts"},
+      {"thread", "tid name upid first_ts last_ts created glimpsed idle"},
+      {"event", "ts utid target"},
+      {"gap", "ts"},
+      {"sched", "ts dur"},
+      {"state", "ts dur"},
+      {"lane", "kind utid upid cpu track"},
+      {"slice", "ts dur parent async_utid"},
+      {"slice_detail", "slice category"},
+      {"flow", "from"},
+      {"counter_track", "name upid cpu real from_app"},
+      {"counter", "ts"},
+      {"sample", "ts cpu stack event period"},
+      {"stack", "caller function module"},
+      {"surface", "ts dur expected_ts expected_dur upid layer token display_token"}};
+  for (auto [table, columns] : tables) {
+    while (!columns.empty()) stored.require(fmt::format("{}.{}", table, take_word(columns)));
+  }
+  for (const char* name : {"missing.cpu", "thread.restated", "thread.lost_cpu", "refresh.ts"}) {
+    if (stored.has("missing.from")) stored.require(name);
+  }
+}
 
 /// Version 1 had two columns for these five, and each row's state said which of them they held.
 void split_state_details(StoredColumns& stored) {
@@ -30,6 +63,7 @@ void split_state_details(StoredColumns& stored) {
 }  // namespace
 
 void migrate_from_version_1(StoredColumns& stored) {
+  require_version_1(stored);
   // A name that ends in a dot is a whole table's.
   constexpr std::pair<std::string_view, std::string_view> new_names[] = {
       {"cpu.id", "cpu.cpu"},

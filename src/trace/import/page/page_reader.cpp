@@ -32,7 +32,6 @@ class ModelReader {
     if (span.size() != 2 || span[0] < 0 || span[0] > span[1] || span[1] > latest_time)
       StoredColumns::reject("span.ts", "it is no span");
     model_.span = {span[0], span[1]};
-    // The strings are written last, so a page that has them is not cut off.
     read_pool("string.text", model_.strings);
     read_pool("event_name.text", model_.event_names);
     model_.hold_payload("");
@@ -40,7 +39,7 @@ class ModelReader {
     for (const TableSchema& table : model_tables()) {
       for (const ColumnSchema& column : table.columns()) check_references(table, column);
     }
-    check_tracks_and_marks();
+    check_links();
     check_times("event", model_.events);
     check_times("sched", model_.sched);
     check_times("thread_state", model_.states);
@@ -50,12 +49,6 @@ class ModelReader {
     check_nesting();
     check_states();
     check_frames();
-    const std::vector<std::string> unknown = stored_.left_over();
-    model_.add_diagnostic(
-        {"skipped_columns", std::ssize(unknown), Harm::harmless,
-         fmt::format("{} that only a later zonetrace reads: {}",
-                     text::format_count(std::ssize(unknown), "column"), fmt::join(unknown, ", ")),
-         "Upgrade zonetrace."});
   }
 
  private:
@@ -150,13 +143,17 @@ class ModelReader {
     }
   }
 
-  void check_tracks_and_marks() const {
+  void check_links() const {
     const auto not_before = [](const Cpu& a, const Cpu& b) { return a.id >= b.id; };
     if (std::adjacent_find(model_.cpus.begin(), model_.cpus.end(), not_before) != model_.cpus.end())
       StoredColumns::reject("cpu.cpu", "it is out of order");
     for (const SliceTrack& track : model_.slice_tracks) {
       if (track.kind == SliceKind::thread && track.utid == none)
         StoredColumns::reject("slice_track.utid", "a thread is missing");
+    }
+    for (const Flow& flow : model_.flows) {
+      if (model_.slice_track(flow.from).kind == SliceKind::kernel && model_.slice_track(flow.to).utid == none)
+        StoredColumns::reject("flow.to_slice_id", "a binder call is handled by no thread");
     }
     for (const LossMark& mark : model_.loss_marks) {
       if (mark.before > model_.events.ts.size())
@@ -246,8 +243,21 @@ std::unique_ptr<Model> read_page(TraceBytes bytes) {
   }
   auto model = std::make_unique<Model>();
   StoredColumns stored(html, bytes.settings);
-  if (*version == 1) migrate_from_version_1(stored);
+  std::vector<std::string> listed;
+  if (*version == 1) {
+    migrate_from_version_1(stored);
+  } else {
+    std::string names;
+    for (const std::string_view name : stored.texts("column.name", names))
+      stored.require(listed.emplace_back(name));
+  }
   ModelReader(stored, *model).read();
+  std::erase_if(listed, [&](const std::string& name) { return !stored.has(name); });
+  model->add_diagnostic(
+      {"skipped_columns", std::ssize(listed), Harm::harmless,
+       fmt::format("{} that only a later zonetrace reads: {}",
+                   text::format_count(std::ssize(listed), "column"), fmt::join(listed, ", ")),
+       "Upgrade zonetrace."});
   return model;
 }
 

@@ -33,13 +33,15 @@ void StoredColumns::reject(const std::string& name, std::string_view why) {
                   name, why));
 }
 
+void StoredColumns::require(const std::string& name) const {
+  if (has(name)) return;
+  throw Failure(
+      fmt::format("this page lacks its column {}, so it is cut off or was edited; copy it again", name));
+}
+
 StoredColumns::Element StoredColumns::take(const std::string& name) {
-  auto found = elements_.extract(name);
-  if (!found) {
-    throw Failure(
-        fmt::format("this page lacks its column {}, so it is cut off or was edited; copy it again", name));
-  }
-  return std::move(found.mapped());
+  require(name);
+  return std::move(elements_.extract(name).mapped());
 }
 
 template <class Decode>
@@ -69,14 +71,6 @@ std::vector<std::int64_t> StoredColumns::numbers(const std::string& name) {
 std::vector<std::string_view> StoredColumns::texts(const std::string& name, std::string& bytes) {
   return read(name, take(name),
               [&](std::string unpacked, Coding) { return decode_texts(bytes = std::move(unpacked)); });
-}
-
-std::vector<std::string> StoredColumns::left_over() const {
-  std::vector<std::string> names;
-  for (const auto& [name, element] : elements_) {
-    if (!attribute(element.tag, "data-holds").empty()) names.push_back(name);
-  }
-  return names;
 }
 
 void StoredColumns::rename(std::string_view old_start, std::string_view new_start) {

@@ -20,8 +20,8 @@ class StoredColumns {
   std::vector<std::int64_t> numbers(const std::string& name);
   /// They are views of `bytes`.
   std::vector<std::string_view> texts(const std::string& name, std::string& bytes);
-  /// Those that are of the trace, and not of the page's own script, and that nobody has taken.
-  std::vector<std::string> left_over() const;
+  /// Fails unless it has it.
+  void require(const std::string& name) const;
 
   // For migrations.
   void rename(std::string_view old_start, std::string_view new_start);
