@@ -1,5 +1,3 @@
-#include "runtime/cpu/dump.hpp"
-
 #include <gtest/gtest.h>
 
 #include <filesystem>

@@ -1,9 +1,6 @@
-#include "runtime/cpu/limits.hpp"
-
 #include <gtest/gtest.h>
 
 #include "cpu/machines.hpp"
-#include "runtime/cpu/dump.hpp"
 
 namespace zonetrace::cpu::test {
 namespace {

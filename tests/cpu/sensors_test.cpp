@@ -23,7 +23,7 @@ class ChangingSource final : public Source {
   const FileMap& files_;
 };
 
-std::unique_ptr<SensorReader> sensors_of(const FileMap& files) {
+SensorReader sensors_of(const FileMap& files) {
   return make_sysfs_sensors(std::make_unique<ChangingSource>(files), {0, 1, 2});
 }
 
@@ -41,7 +41,7 @@ TEST(SysfsSensors, TellACapFromAMaximumThatIncludesBoost) {
   files[cpu_file(1, "cpufreq/scaling_max_freq")] = "1500000\n";
   files[cpu_file(2, "cpufreq/scaling_max_freq")] = "2000000\n";
   files[cpu_file(2, "cpufreq/scaling_available_frequencies")] = "2000000 1500000 \n";
-  const SensorSample sample = sensors_of(files)->read();
+  const SensorSample sample = sensors_of(files)();
   EXPECT_EQ(sample.clocks.at(0).khz, 1200000);
   EXPECT_FALSE(sample.clocks[1].khz);
   EXPECT_FALSE(sample.clocks[0].capped_khz);
@@ -65,7 +65,7 @@ TEST(SysfsSensors, ReadOnlyTheCpusThermometersInAnyUnit) {
     files[folder + "/type"] = type;
     files[folder + "/temp"] = temp;
   }
-  EXPECT_EQ(temperatures_of(sensors_of(files)->read()), "Tctl=615 BIG=720 cpu-1-0=455 tsens_tz_sensor3=480 ");
+  EXPECT_EQ(temperatures_of(sensors_of(files)()), "Tctl=615 BIG=720 cpu-1-0=455 tsens_tz_sensor3=480 ");
 }
 
 TEST(SysfsSensors, SeeThrottling) {
@@ -77,17 +77,17 @@ TEST(SysfsSensors, SeeThrottling) {
                    {"sys/class/thermal/cooling_device1/type", "cpufreq-cpu4"},
                    {state, "0"}};
   const auto sensors = sensors_of(files);
-  EXPECT_EQ(sensors->read().throttled, false) << "old events and fans do not count";
+  EXPECT_EQ(sensors().throttled, false) << "old events and fans do not count";
   files[count] = "41";
-  EXPECT_EQ(sensors->read().throttled, true);
-  EXPECT_EQ(sensors->read().throttled, false);
+  EXPECT_EQ(sensors().throttled, true);
+  EXPECT_EQ(sensors().throttled, false);
   files[state] = "2";
-  EXPECT_EQ(sensors->read().throttled, true);
+  EXPECT_EQ(sensors().throttled, true);
 }
 
 TEST(SysfsSensors, SayWhatIsMissing) {
   const FileMap nothing;
-  const SensorSample sample = sensors_of(nothing)->read();
+  const SensorSample sample = sensors_of(nothing)();
   EXPECT_FALSE(sample.throttled);
   for (const char* fact : {"khz", "temperature", "throttled"})
     EXPECT_NE(reason_for(sample.gaps, fact), "") << fact;

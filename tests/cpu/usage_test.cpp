@@ -3,7 +3,8 @@
 #include "cpu/machines.hpp"
 #include "cpu/windows_buffers.hpp"
 #include "runtime/cpu/activity/linux.hpp"
-#include "runtime/cpu/activity/trackers.hpp"
+#include "runtime/cpu/activity/process_tracker.hpp"
+#include "runtime/cpu/activity/usage_tracker.hpp"
 #include "runtime/cpu/activity/windows.hpp"
 
 namespace zonetrace::cpu::test {
@@ -132,12 +133,14 @@ TEST(WindowsUsage, ReadsTheSystemCounters) {
 }
 
 ProcessTimes process_times(std::chrono::milliseconds user, std::vector<TaskTimes> threads) {
-  return {.process = {.id = 10, .started = 1, .name = "game", .user = user}, .threads = std::move(threads)};
+  return {.tick = 10ms,
+          .process = {.id = 10, .started = 1, .name = "game", .user = user},
+          .threads = std::move(threads)};
 }
 
 TEST(ProcessUsage, FollowsThreadsThatComeAndGo) {
   ProcessTracker tracker(
-      10ms, 0s, process_times(1000ms, {{12, 1, "old", 900ms}, {10, 1, "main", 100ms}, {11, 1, "ends"}}));
+      0s, process_times(1000ms, {{12, 1, "old", 900ms}, {10, 1, "main", 100ms}, {11, 1, "ends"}}));
   EXPECT_FALSE(tracker.update(5ms, process_times(1010ms, {}))->usage);
   const ProcessSample sample = *tracker.update(
       1s, process_times(2500ms,
@@ -154,7 +157,7 @@ TEST(ProcessUsage, FollowsThreadsThatComeAndGo) {
 }
 
 TEST(ProcessUsage, WaitsAReadingForAThreadThatWasMissed) {
-  ProcessTracker tracker(10ms, 0s, process_times(5000ms, {}));
+  ProcessTracker tracker(0s, process_times(5000ms, {}));
   const ProcessTimes asleep = process_times(5000ms, {{10, 1, "main", 5000ms}});
   EXPECT_TRUE(tracker.update(1s, asleep)->threads.empty());
   EXPECT_EQ(tracker.update(2s, asleep)->threads.at(0).usage.busy, 0);
@@ -169,9 +172,8 @@ TEST(ProcessUsage, ReadsProcfsWhereProcStatIsClosed) {
                          {"proc/self/task/11/stat", stat("11 (a) R (b\n) R", "2")},
                          {"proc/self/task/12/stat", "12 (cut"},
                          {"proc/20/stat", stat("20 (done) Z", "1")}};
-  const auto read = [&](std::optional<std::int64_t> pid) {
-    return make_procfs_reader(std::make_unique<MemorySource>(files), pid, 10ms)->read();
-  };
+  MemorySource source(files);
+  const auto read = [&](std::optional<std::int64_t> pid) { return read_procfs(source, pid, 10ms); };
   const ProcessTimes times = *read(std::nullopt);
   ASSERT_EQ(times.threads.size(), 1U);
   const TaskTimes& thread = times.threads[0];

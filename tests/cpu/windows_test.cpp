@@ -116,7 +116,9 @@ TEST(WindowsDetection, NumbersAServersCpusAcrossGroups) {
   EXPECT_FALSE(info.cpus[80].core_class);
   EXPECT_EQ(cache_lines(info), std::vector<std::string>{"L3 unified 33554432 80-87"});
 
-  const auto pin = decode_logical_processors(logical).groups.fullest_group(CpuList{63, 80, 82, 500});
+  ProcessorGroups groups;
+  for (int group = 0; group < 3; ++group) groups.cover(group, sizes[group]);
+  const auto pin = groups.fullest_group(CpuList{63, 80, 82, 500});
   EXPECT_EQ(pin.group, 2);
   EXPECT_EQ(pin.mask, 0b101U);
 }

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "cpu/machines.hpp"
-#include "runtime/cpu/designs/features.hpp"
+#include "runtime/cpu/designs/cpuid.hpp"
 #include "runtime/cpu/source/process_files.hpp"
 
 namespace zonetrace::cpu::test {

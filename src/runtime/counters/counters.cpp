@@ -1,7 +1,6 @@
 #include "zonetrace/counters.hpp"
 
 #include "runtime/counters/gpu/sources.hpp"
-#include "runtime/counters/gpu/sysfs.hpp"
 #include "runtime/counters/live.hpp"
 
 namespace zonetrace::counters {

@@ -17,7 +17,7 @@ LiveSources::LiveSources(const cpu::Info& (*cpu_info)()) {
     machine.emplace(Machine{*kernel, *files, steady_now, is_arm, cpu_info});
     sources.push_back(perf::make_source(*machine));
   }
-  sources.push_back(make_usage_source(platform::open_usage));
+  sources.push_back(make_usage_source());
 }
 
 Result<CounterSet> LiveSources::open(std::span<const std::string> names, const Options& options) const {

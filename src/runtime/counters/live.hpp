@@ -8,6 +8,10 @@
 
 namespace zonetrace::counters {
 
+/// The counts that the OS keeps of every thread and process. They need no permission, so they stand in
+/// where perf is refused; on Windows they are all there is.
+std::unique_ptr<Source> make_usage_source();
+
 /// The sources of this machine. It has only the CPU's, so that a program with zones need link neither
 /// the GPUs' tables nor, with a null `cpu_info`, the detection of core classes.
 struct LiveSources {

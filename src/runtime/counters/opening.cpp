@@ -101,12 +101,6 @@ bool is_plain(const CounterSet::State& state) {
   return true;
 }
 
-Entry entry_for(const CounterName& name) {
-  const Portable* portable = find_portable(name.counter);
-  const Unit unit = portable != nullptr ? portable->unit : Unit::count;
-  return {name.text(), unit, unit == Unit::percent && name.counter != "cpu.busy"};
-}
-
 }  // namespace
 
 std::string error_text(int error) { return std::generic_category().message(error); }
@@ -119,7 +113,10 @@ Result<std::unique_ptr<CounterSet::State>> open_state(const Sources& sources, Cl
   for (const std::string& typed : names) {
     auto name = canonical_name(typed);
     if (!name) return name.error();
-    state->entries.push_back(entry_for(wanted.emplace_back(*std::move(name))));
+    const Portable* portable = find_portable(name->counter);
+    const Unit unit = portable != nullptr ? portable->unit : Unit::count;
+    state->entries.push_back({name->text(), unit, unit == Unit::percent && name->counter != "cpu.busy"});
+    wanted.push_back(*std::move(name));
   }
 
   for (const auto& source : sources) {

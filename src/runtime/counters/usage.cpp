@@ -1,10 +1,14 @@
-#include "runtime/counters/usage.hpp"
-
 #include <algorithm>
 #include <utility>
 
+#include "runtime/counters/live.hpp"
+#include "runtime/counters/platform.hpp"
+
 namespace zonetrace::counters {
 namespace {
+
+using platform::UsageCounts;
+using platform::UsageReader;
 
 constexpr std::array<std::string_view, UsageCounts::field_count> usage_names = {
     "cpu.time",         "cpu.cycles",       "cpu.page_faults",
@@ -43,8 +47,6 @@ class UsageSession final : public Session {
 
 class UsageSource final : public Source {
  public:
-  explicit UsageSource(OpenUsage open_reader) : open_reader_(std::move(open_reader)) {}
-
   std::string_view name() const override { return "os"; }
   std::string device() override { return "the system's own accounts of threads and processes"; }
 
@@ -55,7 +57,7 @@ class UsageSource final : public Source {
   }
 
   Opened open(std::span<const Input> inputs, const Options& options) override {
-    std::unique_ptr<UsageReader> reader = open_reader_(options);
+    std::unique_ptr<UsageReader> reader = platform::open_usage(options);
     Opened opened;
     std::vector<UsageCounts::Field> fields;
     for (const Input& input : inputs) {
@@ -73,15 +75,10 @@ class UsageSource final : public Source {
     opened.session = std::make_unique<UsageSession>(std::move(reader), std::move(fields));
     return opened;
   }
-
- private:
-  OpenUsage open_reader_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> make_usage_source(OpenUsage open_reader) {
-  return std::make_unique<UsageSource>(std::move(open_reader));
-}
+std::unique_ptr<Source> make_usage_source() { return std::make_unique<UsageSource>(); }
 
 }  // namespace zonetrace::counters

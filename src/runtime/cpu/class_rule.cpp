@@ -17,32 +17,18 @@ constexpr int tier_step_percent = 8;
 /// alike.
 constexpr int boost_step_percent = 20;
 
-enum class SizeFrom { nothing, rank, design };
-enum class SpeedFrom { nothing, capacity, clock };
-
 struct Standing {
   std::optional<int> size;
   std::optional<std::int64_t> speed;
+  /// Such as "big design" and "maximum clock 2.40 GHz".
+  std::string size_words, speed_words;
 };
 
 /// The evidence that counts on this machine, and each core's standing by it.
 struct Scale {
-  SizeFrom size_from = SizeFrom::nothing;
-  SpeedFrom speed_from = SpeedFrom::nothing;
-  int step_percent = tier_step_percent;
+  std::string size_from, speed_from;
   std::vector<Standing> standings;
 };
-
-SpeedFrom choose_speed(std::span<const CoreFacts> cores) {
-  const auto any = [&](auto test) { return std::any_of(cores.begin(), cores.end(), test); };
-  if (any([](const CoreFacts& core) { return core.x86 || core.rank; })) return SpeedFrom::nothing;
-  if (!any([](const CoreFacts& core) { return !core.capacity; }) &&
-      any([&](const CoreFacts& core) { return core.capacity != cores.front().capacity; })) {
-    return SpeedFrom::capacity;
-  }
-  return any([](const CoreFacts& core) { return core.max_khz.has_value(); }) ? SpeedFrom::clock
-                                                                             : SpeedFrom::nothing;
-}
 
 bool share_one_large_design(std::span<const CoreFacts> cores) {
   return std::all_of(cores.begin(), cores.end(), [&](const CoreFacts& core) {
@@ -52,26 +38,36 @@ bool share_one_large_design(std::span<const CoreFacts> cores) {
   });
 }
 
-Scale choose_scale(std::span<const CoreFacts> cores) {
-  Scale scale{.speed_from = choose_speed(cores)};
-  if (share_one_large_design(cores)) scale.step_percent = boost_step_percent;
-  const bool ranked =
-      std::any_of(cores.begin(), cores.end(), [](const CoreFacts& core) { return core.rank; });
-  bool sizes_comparable = true;
+Scale choose_scale(std::span<const CoreFacts> cores, std::string_view rank_source) {
+  const auto any = [&](auto test) { return std::any_of(cores.begin(), cores.end(), test); };
+  const bool ranked = any([](const CoreFacts& core) { return core.rank.has_value(); });
+  const bool by_speed = !ranked && !any([](const CoreFacts& core) { return core.x86; });
+  const auto lacks_capacity = [](const CoreFacts& core) { return !core.capacity; };
+  const auto differs = [&](const CoreFacts& core) { return core.capacity != cores.front().capacity; };
+  const bool by_capacity = !any(lacks_capacity) && any(differs);
+  const auto part_of = [&](const CoreFacts& core) {
+    return !ranked && core.midr ? find_arm_part(*core.midr) : nullptr;
+  };
+  const auto speed_of = [&](const CoreFacts& core) -> std::optional<std::int64_t> {
+    if (!by_speed) return std::nullopt;
+    return by_capacity ? *core.capacity : core.max_khz;
+  };
+  const bool designs_comparable =
+      !any([&](const CoreFacts& core) { return speed_of(core) && !part_of(core); });
+
+  Scale scale;
   for (const CoreFacts& core : cores) {
-    Standing standing{.size = core.rank};
-    if (const ArmPart* part = !ranked && core.midr ? find_arm_part(*core.midr) : nullptr) {
+    Standing& standing = scale.standings.emplace_back(Standing{core.rank, speed_of(core)});
+    if (core.rank) standing.size_words = scale.size_from = rank_source;
+    if (const ArmPart* part = part_of(core); part != nullptr && designs_comparable) {
+      scale.size_from = "core design";
       standing.size = static_cast<int>(part->size);
+      standing.size_words = std::array{"little design", "big design", "very big design"}[*standing.size];
     }
-    if (scale.speed_from == SpeedFrom::capacity) standing.speed = core.capacity;
-    if (scale.speed_from == SpeedFrom::clock) standing.speed = core.max_khz;
-    if (standing.size) scale.size_from = ranked ? SizeFrom::rank : SizeFrom::design;
-    if (standing.speed && !standing.size) sizes_comparable = false;
-    scale.standings.push_back(standing);
-  }
-  if (!sizes_comparable) {
-    scale.size_from = SizeFrom::nothing;
-    for (Standing& standing : scale.standings) standing.size.reset();
+    if (!standing.speed) continue;
+    scale.speed_from = by_capacity ? "cpu_capacity" : "maximum clock";
+    standing.speed_words = scale.speed_from + " " +
+                           (by_capacity ? std::to_string(*standing.speed) : format_khz(*standing.speed));
   }
   return scale;
 }
@@ -79,7 +75,7 @@ Scale choose_scale(std::span<const CoreFacts> cores) {
 /// The tiers, counted from the slowest.
 class Tiers {
  public:
-  explicit Tiers(const Scale& scale) {
+  Tiers(const Scale& scale, int step_percent) {
     std::map<int, std::set<std::int64_t>> speeds_of_size;
     for (const Standing& standing : scale.standings) {
       if (!standing.size && !standing.speed) continue;
@@ -90,8 +86,7 @@ class Tiers {
       floors_.emplace_back(size, 0);
       std::optional<std::int64_t> previous;
       for (const std::int64_t speed : speeds) {
-        if (previous && speed * 100 > *previous * (100 + scale.step_percent))
-          floors_.emplace_back(size, speed);
+        if (previous && speed * 100 > *previous * (100 + step_percent)) floors_.emplace_back(size, speed);
         previous = speed;
       }
     }
@@ -121,26 +116,6 @@ std::string joined(std::string first, std::string_view between, std::string_view
   return first.append(second);
 }
 
-std::string describe_scale(const Scale& scale, std::string_view rank_source) {
-  const std::array<std::string_view, 3> sizes = {"", rank_source, "core design"};
-  const std::array<std::string_view, 3> speeds = {"", "cpu_capacity", "maximum clock"};
-  return joined(std::string(sizes[static_cast<std::size_t>(scale.size_from)]), " and ",
-                speeds[static_cast<std::size_t>(scale.speed_from)]);
-}
-
-std::string describe_standing(const Scale& scale, const Standing& standing, std::string_view rank_source) {
-  std::string size;
-  if (standing.size && scale.size_from == SizeFrom::design) {
-    size = std::array{"little design", "big design", "very big design"}[*standing.size];
-  } else if (standing.size) {
-    size = rank_source;
-  }
-  if (!standing.speed) return size;
-  return joined(size, ", ",
-                scale.speed_from == SpeedFrom::capacity ? "cpu_capacity " + std::to_string(*standing.speed)
-                                                        : "maximum clock " + format_khz(*standing.speed));
-}
-
 CoreClass class_of_tier(std::size_t tier, std::size_t count) {
   if (tier == 0) return CoreClass::efficiency;
   return count >= 3 && tier + 1 == count ? CoreClass::prime : CoreClass::performance;
@@ -149,9 +124,9 @@ CoreClass class_of_tier(std::size_t tier, std::size_t count) {
 }  // namespace
 
 Classification classify(std::span<const CoreFacts> cores, std::string_view rank_source) {
-  const Scale scale = choose_scale(cores);
-  const Tiers tiers(scale);
-  Classification result{.evidence = describe_scale(scale, rank_source)};
+  const Scale scale = choose_scale(cores, rank_source);
+  const Tiers tiers(scale, share_one_large_design(cores) ? boost_step_percent : tier_step_percent);
+  Classification result{.evidence = joined(scale.size_from, " and ", scale.speed_from)};
   CpuList unplaced;
   for (std::size_t i = 0; i < cores.size(); ++i) {
     if (!tiers.of(scale.standings[i])) unplaced.push_back(cores[i].cpu);
@@ -161,7 +136,7 @@ Classification classify(std::span<const CoreFacts> cores, std::string_view rank_
       unplaced.size() > 16 ? std::to_string(unplaced.size()) + " CPUs" : name_cpus(unplaced);
 
   for (const Standing& standing : scale.standings) {
-    Verdict verdict;
+    Verdict& verdict = result.verdicts.emplace_back();
     const auto tier = tiers.of(standing);
     if (!tier) {
       verdict.reason = "too little is known of this core";
@@ -170,11 +145,10 @@ Classification classify(std::span<const CoreFacts> cores, std::string_view rank_
           (unplaced.empty() ? "all cores are alike by " : "the known cores are alike by ") + result.evidence;
     } else {
       verdict.core_class = class_of_tier(*tier, tiers.count());
-      verdict.reason = describe_standing(scale, standing, rank_source) + ": tier " +
+      verdict.reason = joined(standing.size_words, ", ", standing.speed_words) + ": tier " +
                        std::to_string(*tier + 1) + " of " + std::to_string(tiers.count());
     }
     if (tier && !unplaced.empty()) verdict.reason.append("; ").append(doubt).append(" could not be compared");
-    result.verdicts.push_back(std::move(verdict));
   }
   return result;
 }

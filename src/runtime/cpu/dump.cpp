@@ -1,8 +1,5 @@
-#include "runtime/cpu/dump.hpp"
-
 #include "runtime/cpu/detect/detect.hpp"
 #include "runtime/cpu/detect/linux.hpp"
-#include "runtime/cpu/limits.hpp"
 #include "runtime/cpu/platform.hpp"
 #include "runtime/cpu/source/tar.hpp"
 #include "runtime/cpu/words.hpp"
@@ -27,21 +24,13 @@ constexpr const char* dumped_cpu_files[] = {"online",
 constexpr const char* dumped_cache_files[] = {
     "level", "type", "size", "coherency_line_size", "ways_of_associativity", "shared_cpu_list"};
 
-std::string scrubbed(std::string_view path, std::string_view bytes) {
-  if (path == "proc/cpuinfo") return scrub_proc_cpuinfo(bytes);
-  if (path == "proc/mounts") return scrub_mounts(bytes);
-  if (path == "proc/self/cgroup") return scrub_cgroups(bytes);
-  if (path.ends_with("build.prop")) return scrub_properties(bytes);
-  return std::string(bytes);
-}
-
 class RecordingSource final : public Source {
  public:
   RecordingSource(Source& source, FileMap& record) : source_(source), record_(record) {}
 
   FileContent read(const std::string& path) override {
     const FileContent content = source_.read(path);
-    if (content) record_[path] = scrubbed(path, content.bytes);
+    if (content) record_[path] = content.bytes;
     return content;
   }
 
@@ -77,7 +66,11 @@ FileMap collect_dump(Source& source) {
         recorder.read(std::string(caches).append(index).append("/") + name);
     }
   }
-  hide_cgroup_names(files);
+  for (auto& [path, bytes] : files) {
+    if (path == "proc/cpuinfo") bytes = scrub_proc_cpuinfo(bytes);
+    if (path.ends_with("build.prop")) bytes = scrub_properties(bytes);
+  }
+  scrub_cgroups(files);
   files[dump_version_file] = std::to_string(dump_version) + "\n";
   return files;
 }

@@ -1,5 +1,4 @@
-#include "runtime/cpu/limits.hpp"
-
+#include "runtime/cpu/detect/detect.hpp"
 #include "runtime/cpu/detect/fact_reader.hpp"
 #include "runtime/cpu/platform.hpp"
 #include "runtime/cpu/source/process_files.hpp"
@@ -165,33 +164,23 @@ Limits limits_from(Source& source) {
 
 Limits limits() { return limits_from(*platform::live_source()); }
 
-std::string scrub_mounts(std::string_view text) {
-  return lines_where(text, [](std::string_view line) {
-    const Mount mount(line);
-    return mount.type == "cgroup2" || mount.has("cpu") || mount.has("cpuset");
-  });
-}
-
-std::string scrub_cgroups(std::string_view text) {
-  return lines_where(text, [](std::string_view line) {
-    const std::string_view list = Membership(line).controllers;
-    return list.empty() || lists_controller(list, "cpu") || lists_controller(list, "cpuset");
-  });
-}
-
-void hide_cgroup_names(FileMap& files) {
+void scrub_cgroups(FileMap& files) {
   const std::vector<std::string> named = cgroup_folders(files);
+  if (const auto mounts = files.find("proc/mounts"); mounts != files.end()) {
+    mounts->second = lines_where(mounts->second, [](std::string_view line) {
+      const Mount mount(line);
+      return mount.type == "cgroup2" || mount.has("cpu") || mount.has("cpuset");
+    });
+  }
   if (const auto own = files.find("proc/self/cpuset"); own != files.end())
     own->second = nameless_path(trim(own->second)) + "\n";
   if (const auto all = files.find("proc/self/cgroup"); all != files.end()) {
     std::string lines;
     for (std::string_view rest = all->second; !rest.empty();) {
       const Membership member(take_line(rest));
-      lines.append("0:")
-          .append(member.controllers)
-          .append(":")
-          .append(nameless_path(member.path))
-          .append("\n");
+      const std::string_view list = member.controllers;
+      if (list.empty() || lists_controller(list, "cpu") || lists_controller(list, "cpuset"))
+        lines.append("0:").append(list).append(":").append(nameless_path(member.path)).append("\n");
     }
     all->second = std::move(lines);
   }

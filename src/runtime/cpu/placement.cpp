@@ -29,10 +29,6 @@ Result<CpuList> pin_thread(std::span<const int> cpus) {
   return allowed_cpus();
 }
 
-Result<CpuList> allowed_cpus() { return platform::thread_affinity(); }
-
-std::optional<int> current_cpu() { return platform::running_cpu(); }
-
 std::optional<CoreClass> current_class() {
   // The first detection can move the thread, so it comes before the question.
   const Info& machine = info();

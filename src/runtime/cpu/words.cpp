@@ -32,8 +32,6 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-std::string_view take_line(std::string_view& rest) { return trim(take_until(rest, '\n')); }
-
 std::string single_spaced(std::string_view text) {
   std::string words;
   for (std::string_view word; !(word = take_word(text)).empty();)
@@ -57,8 +55,6 @@ std::optional<std::int64_t> parse_integer(std::string_view text, std::int64_t le
 std::optional<std::uint64_t> parse_unsigned(std::string_view text) {
   return parse_whole<std::uint64_t>(text);
 }
-
-std::optional<int> parse_cpu_number(std::string_view text) { return parse_integer(text, 0, cpu_limit - 1); }
 
 std::optional<CpuList> parse_cpu_list(std::string_view text) {
   CpuList cpus;

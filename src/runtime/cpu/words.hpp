@@ -26,7 +26,7 @@ bool same_letters(std::string_view a, std::string_view b);
 std::string lower_case(std::string_view text);
 
 /// Removes a line from the front of `rest`, and gives it trimmed.
-std::string_view take_line(std::string_view& rest);
+inline std::string_view take_line(std::string_view& rest) { return trim(take_until(rest, '\n')); }
 
 /// The words of `text`, with one space between each two.
 std::string single_spaced(std::string_view text);
@@ -35,7 +35,9 @@ std::string lines_where(std::string_view text, bool (*keep)(std::string_view lin
 /// Decimal, or hexadecimal after "0x". Empty unless it is all of `text`, and within the bounds.
 std::optional<std::int64_t> parse_integer(std::string_view text, std::int64_t least, std::int64_t most);
 std::optional<std::uint64_t> parse_unsigned(std::string_view text);
-std::optional<int> parse_cpu_number(std::string_view text);
+inline std::optional<int> parse_cpu_number(std::string_view text) {
+  return parse_integer(text, 0, cpu_limit - 1);
+}
 
 std::string format_cpu_list(std::span<const int> cpus);
 /// "CPU 3" or "CPUs 4-7".

@@ -1,5 +1,4 @@
 #include "runtime/cpu/detect/detect.hpp"
-#include "runtime/cpu/limits.hpp"
 #include "runtime/cpu/platform.hpp"
 #include "table/cpu_tables.hpp"
 #include "trace/import/cpu_dump/decompress_dump.hpp"

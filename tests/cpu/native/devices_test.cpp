@@ -4,8 +4,6 @@
 #include <filesystem>
 
 #include "cpu/machines.hpp"
-#include "runtime/cpu/dump.hpp"
-#include "runtime/cpu/limits.hpp"
 #include "trace/import/cpu_dump/decompress_dump.hpp"
 
 namespace zonetrace::cpu::test {

@@ -7,12 +7,11 @@
 
 #include "fuzz/target.hpp"
 #include "runtime/cpu/activity/linux.hpp"
-#include "runtime/cpu/activity/trackers.hpp"
+#include "runtime/cpu/activity/process_tracker.hpp"
+#include "runtime/cpu/activity/usage_tracker.hpp"
 #include "runtime/cpu/activity/windows.hpp"
 #include "runtime/cpu/core_facts_text.hpp"
 #include "runtime/cpu/detect/detect.hpp"
-#include "runtime/cpu/dump.hpp"
-#include "runtime/cpu/limits.hpp"
 #include "runtime/cpu/words.hpp"
 #include "runtime/profiler/scheduler_text.hpp"
 
@@ -92,24 +91,23 @@ void sample_twice(cpu::Source& files, const cpu::Info& info) {
   cpu::CpuList ids;
   for (const cpu::Cpu& one : info.cpus) ids.push_back(one.id);
   const auto sensors = cpu::make_sysfs_sensors(source(), ids);
-  const auto tasks = cpu::make_procfs_reader(source(), std::nullopt, 10ms);
   cpu::UsageTracker usage(10ms);
   cpu::SystemTimes times;
   std::optional<cpu::ProcessTracker> process;
 
   for (const std::chrono::seconds now : {1s, 2s}) {
     is_later = now == 2s;
-    for (const cpu::Temperature& one : sensors->read().temperatures)
+    for (const cpu::Temperature& one : sensors().temperatures)
       require(std::isfinite(one.celsius), "a temperature is a number");
 
     if (read_times(*source(), times)) usage.update(now, times);
     check_usage(usage.latest().total);
     for (const cpu::CpuUsage& one : usage.latest().cpus) check_usage(one.usage);
 
-    auto read = tasks->read();
+    auto read = cpu::read_procfs(*source(), std::nullopt, 10ms);
     if (!read) continue;
     if (!process) {
-      process.emplace(10ms, now, *std::move(read));
+      process.emplace(now, *std::move(read));
     } else if (const auto sample = process->update(now, *std::move(read))) {
       for (const cpu::ThreadUsage& thread : sample->threads)
         require(thread.usage.busy >= 0, "a thread's usage is not negative");

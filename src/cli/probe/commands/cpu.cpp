@@ -7,8 +7,6 @@
 #include "cli/shell/output.hpp"
 #include "runtime/cpu/core_facts_text.hpp"
 #include "runtime/cpu/detect/detect.hpp"
-#include "runtime/cpu/dump.hpp"
-#include "runtime/cpu/limits.hpp"
 #include "runtime/cpu/platform.hpp"
 #include "runtime/files/open_file.hpp"
 #include "runtime/files/output_checks.hpp"

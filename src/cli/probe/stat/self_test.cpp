@@ -69,7 +69,7 @@ void describe_device(Checks& checks, const counters::Catalog& catalog) {
 void check_software_events(Checks& checks, const counters::Catalog& catalog) {
   const std::vector<std::string> names = {"cpu.time", "cpu.page_faults"};
   counters::Sources accounts;
-  accounts.push_back(counters::make_usage_source(counters::platform::open_usage));
+  accounts.push_back(counters::make_usage_source());
   const counters::Options whole_process{counters::Scope::process};
   CounterSet theirs = *counters::open_set(accounts, steady_now, names, whole_process);
   CounterSet ours = *CounterSet::open(names, whole_process);

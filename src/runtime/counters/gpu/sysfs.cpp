@@ -1,10 +1,9 @@
-#include "runtime/counters/gpu/sysfs.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <utility>
 
+#include "runtime/counters/gpu/sources.hpp"
 #include "runtime/cpu/words.hpp"
 
 namespace zonetrace::counters::gpu {
@@ -36,57 +35,46 @@ class Gauge {
   bool covers_only_powered_time() const { return form_ == busy_and_total || form_ == percentage; }
 
   /// An errno value, or 0.
-  int start() {
+  int read() {
     if (!file_) return file_.error();
-    Numbers numbers;
-    const int error = read(numbers);
-    busy_ = numbers.sum;
-    return error;
-  }
-
-  void add_to(Tally& tally, double nanoseconds) {
-    Numbers numbers;
-    const bool cumulative = form_ == busy_microseconds;
-    if (read(numbers) != 0) {
-      stale_ = true;
-      return tally.miss(nanoseconds, "its file in sysfs could not be read");
-    }
-    const double before = std::exchange(busy_, numbers.sum);
-    if ((std::exchange(stale_, false) || numbers.sum < before) && cumulative)
-      return tally.miss(nanoseconds, "the driver's sum of busy time began again");
-    const double second = numbers.sum - numbers.first;
-    if (form_ == busy_and_total && second == 0)
-      return tally.miss(nanoseconds, "the GPU has been off, so its driver has no figure");
-    tally.add(cumulative                ? (numbers.sum - before) * 1000
-              : form_ == busy_and_total ? nanoseconds * numbers.first / second
-              : form_ == percentage     ? nanoseconds * numbers.first / 100
-              : form_ == kilohertz      ? nanoseconds * numbers.first * 1000
-                                        : nanoseconds * numbers.first,
-              nanoseconds);
-  }
-
- private:
-  struct Numbers {
-    double first = 0, sum = 0;
-  };
-
-  int read(Numbers& numbers) const {
     std::array<char, 1024> text;
     const int size = file_.kernel().reread(file_.number(), text.data(), text.size());
     if (size < 0) return -size;
     std::string_view rest(text.data(), static_cast<std::size_t>(size));
     rest = cpu::take_until(rest, '%');
-    int count = 0;
-    for (; const auto number = cpu::parse_unsigned(cpu::take_word(rest)); ++count) {
-      if (count == 0) numbers.first = static_cast<double>(*number);
-      numbers.sum += static_cast<double>(*number);
-    }
-    return count > 0 ? 0 : EINVAL;
+    const auto first = cpu::parse_unsigned(cpu::take_word(rest));
+    if (!first) return EINVAL;
+    sum_ = first_ = static_cast<double>(*first);
+    while (const auto number = cpu::parse_unsigned(cpu::take_word(rest)))
+      sum_ += static_cast<double>(*number);
+    return 0;
   }
 
+  void add_to(Tally& tally, double nanoseconds) {
+    const double before = sum_;
+    const bool cumulative = form_ == busy_microseconds;
+    if (read() != 0) {
+      stale_ = true;
+      return tally.miss(nanoseconds, "its file in sysfs could not be read");
+    }
+    if ((std::exchange(stale_, false) || sum_ < before) && cumulative)
+      return tally.miss(nanoseconds, "the driver's sum of busy time began again");
+    const double second = sum_ - first_;
+    if (form_ == busy_and_total && second == 0)
+      return tally.miss(nanoseconds, "the GPU has been off, so its driver has no figure");
+    tally.add(cumulative                ? (sum_ - before) * 1000
+              : form_ == busy_and_total ? nanoseconds * first_ / second
+              : form_ == percentage     ? nanoseconds * first_ / 100
+              : form_ == kilohertz      ? nanoseconds * first_ * 1000
+                                        : nanoseconds * first_,
+              nanoseconds);
+  }
+
+ private:
   Descriptor file_;
   Form form_;
-  double busy_ = 0;
+  /// Of the numbers that the file held last.
+  double first_ = 0, sum_ = 0;
   bool stale_ = false;
 };
 
@@ -156,7 +144,7 @@ class SysfsSource final : public Source {
     }
     Lack lack{"no GPU figures in sysfs", "", true};
     for (const auto& [path, form] : files) {
-      const int error = gauge.emplace(machine_, path, form).start();
+      const int error = gauge.emplace(machine_, path, form).read();
       if (error == 0) return {};
       if (error != ENOENT) lack = {cpu::describe_failure(path, error), error == EACCES ? "run as root" : ""};
     }

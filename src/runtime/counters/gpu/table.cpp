@@ -21,62 +21,38 @@ bool names_a_tag(std::string_view section, std::string_view tags) {
   return false;
 }
 
-class ModelReader {
- public:
-  /// False if the line means nothing.
-  bool read(std::string_view kind, std::string_view rest) {
-    if (kind.starts_with("gpu.")) {
-      if (cpu::take_word(rest) != "=") return false;
-      std::erase_if(model.metrics, [&](const Model::Metric& earlier) { return earlier.name == kind; });
-      const std::string_view formula = cpu::trim(cpu::take_until(rest, ';'));
-      model.metrics.push_back({kind, formula, cpu::trim(rest)});
-      return true;
-    }
-    if (kind == "block") {
-      const std::string_view name = cpu::take_word(rest);
-      const auto number = take_small_number(rest);
-      if (number) model.blocks.push_back({name, *number, std::string(cpu::trim(rest))});
-      return number.has_value();
-    }
-    const std::string_view prefix = kind == "copy" ? cpu::take_word(rest) : "";
-    const std::string_view block_name = kind == "copy" ? cpu::take_word(rest) : kind;
-    const auto block = std::find_if(model.blocks.begin(), model.blocks.end(),
-                                    [&](const Model::Block& known) { return known.name == block_name; });
-    const auto number = take_small_number(rest);
-    if (block == model.blocks.end() || !number) return false;
-    if (kind == "copy") {
-      copies_.push_back({prefix, block->number, *number});
-      model.blocks.push_back({"", *number, block->meaning + " of the " + std::string(cpu::trim(rest))});
-      return true;
-    }
-    const std::string_view name = cpu::take_word(rest);
-    const auto shift = rest.empty() ? 0 : cpu::parse_integer(cpu::trim(rest), 0, 16);
-    if (name.empty() || !shift) return false;
-    model.counters.push_back({"", name, block->number, *number, static_cast<std::uint32_t>(*shift)});
+/// False if the line means nothing.
+bool read_line(Model& model, std::string_view kind, std::string_view rest) {
+  if (kind.starts_with("gpu.")) {
+    if (cpu::take_word(rest) != "=") return false;
+    std::erase_if(model.metrics, [&](const Model::Metric& earlier) { return earlier.name == kind; });
+    const std::string_view formula = cpu::trim(cpu::take_until(rest, ';'));
+    model.metrics.push_back({kind, formula, cpu::trim(rest)});
     return true;
   }
-
-  void finish() {
-    for (const Copy& copy : copies_) {
-      for (std::size_t i = 0, count = model.counters.size(); i < count; ++i) {
-        const Model::Counter twin = model.counters[i];
-        if (twin.block == copy.from) model.counters.push_back({copy.prefix, twin.name, copy.to, twin.index});
-      }
-    }
-    std::sort(model.counters.begin(), model.counters.end(), [](const auto& a, const auto& b) {
-      return a.block != b.block ? a.block < b.block : a.index < b.index;
-    });
+  if (kind == "block") {
+    const std::string_view name = cpu::take_word(rest);
+    const auto number = take_small_number(rest);
+    if (number) model.blocks.push_back({name, *number, std::string(cpu::trim(rest))});
+    return number.has_value();
   }
-
-  Model model;
-
- private:
-  struct Copy {
-    std::string_view prefix;
-    std::uint32_t from, to;
-  };
-  std::vector<Copy> copies_;
-};
+  const std::string_view prefix = kind == "copy" ? cpu::take_word(rest) : "";
+  const std::string_view block_name = kind == "copy" ? cpu::take_word(rest) : kind;
+  const auto block = std::find_if(model.blocks.begin(), model.blocks.end(),
+                                  [&](const Model::Block& known) { return known.name == block_name; });
+  const auto number = take_small_number(rest);
+  if (block == model.blocks.end() || !number) return false;
+  if (kind == "copy") {
+    model.blocks.push_back(
+        {"", *number, block->meaning + " of the " + std::string(cpu::trim(rest)), block->number, prefix});
+    return true;
+  }
+  const std::string_view name = cpu::take_word(rest);
+  const auto shift = rest.empty() ? 0 : cpu::parse_integer(cpu::trim(rest), 0, 16);
+  if (name.empty() || !shift) return false;
+  model.counters.push_back({"", name, block->number, *number, static_cast<std::uint32_t>(*shift)});
+  return true;
+}
 
 /// Metrics that name each other in a circle stop at `depth`, and are then refused as unknown inputs.
 std::string written_out(const Model& model, std::string_view formula, int depth) {
@@ -99,8 +75,7 @@ std::string written_out(const Model& model, std::string_view formula, int depth)
 
 Model read_model(std::string_view table, std::string_view id,
                  bool (*match)(std::string_view, std::string_view)) {
-  ModelReader reader;
-  Model& model = reader.model;
+  Model model;
   for (bool applies = true; !table.empty();) {
     const std::string_view line = cpu::take_line(table);
     if (line.starts_with('[') && line.ends_with(']')) {
@@ -111,15 +86,24 @@ Model read_model(std::string_view table, std::string_view id,
     std::string_view rest = line;
     const std::string_view kind = cpu::take_word(rest);
     if (kind != "gpu") {
-      if (!reader.read(kind, rest)) model.bad_lines.push_back(line);
+      if (!read_line(model, kind, rest)) model.bad_lines.push_back(line);
     } else if (!model.listed && match(id, cpu::take_word(rest))) {
       model.listed = true;
       model.tags = cpu::take_word(rest);
       model.name = cpu::trim(rest);
     }
   }
-  reader.finish();
-  return std::move(model);
+  for (const Model::Block& block : model.blocks) {
+    for (std::size_t i = 0, count = model.counters.size(); block.copy_of && i < count; ++i) {
+      const Model::Counter twin = model.counters[i];
+      if (twin.block == block.copy_of)
+        model.counters.push_back({block.prefix, twin.name, block.number, twin.index});
+    }
+  }
+  std::sort(model.counters.begin(), model.counters.end(), [](const auto& a, const auto& b) {
+    return std::pair(a.block, a.index) < std::pair(b.block, b.index);
+  });
+  return model;
 }
 
 bool Model::has_tag(std::string_view tag) const { return names_a_tag(tag, tags); }
@@ -144,47 +128,6 @@ Recipe Model::metric(std::string_view metric_name) const {
       return {.formula = written_out(*this, known.formula, 4), .note = std::string(known.note)};
   }
   return {};
-}
-
-const TableSource::Found& TableSource::probed() {
-  if (!found_) found_ = probe();
-  return *found_;
-}
-
-Recipe TableSource::recipe(std::string_view counter) {
-  std::string_view word = counter;
-  const std::string_view vendor = cpu::take_until(word, '.');
-  if (vendor != "gpu" && vendor != name()) return {};
-  const Found& found = probed();
-  if (found.lack) return {.lack = found.lack};
-  Recipe recipe = found.model.metric(counter);
-  if (found.model.find(word) != nullptr) recipe.formula = word;
-  if (!recipe.formula.empty()) return recipe;
-  if (found.model.listed) return {.lack = {"zonetrace knows no such counter of the " + found.title}};
-  return {.lack = {"zonetrace has no table for the " + found.title,
-                   "send in the report of 'zonetrace-probe stat --self-test'"}};
-}
-
-std::vector<VendorCounter> TableSource::vendor_counters() {
-  std::vector<VendorCounter> counters;
-  const Model& model = probed().model;
-  for (const Model::Counter& counter : model.counters) {
-    const std::string block(model.meaning_of(counter.block));
-    counters.push_back({std::string(name()).append(".").append(counter.prefix).append(counter.name),
-                        "event " + std::to_string(counter.index) + " of the " + block, block});
-  }
-  return counters;
-}
-
-std::vector<Lack> TableSource::look_up(std::span<const Input> inputs, std::vector<Model::Counter>& counters) {
-  std::vector<Lack> lacks;
-  for (const Input& input : inputs) {
-    const Model::Counter* counter = probed().model.find(input.name);
-    if (counter != nullptr) counters.push_back(*counter);
-    lacks.push_back(counter != nullptr ? Lack()
-                                       : Lack{"it needs " + input.name + ", which the driver does not give"});
-  }
-  return lacks;
 }
 
 Lack explain_node(std::string_view vendor, std::string_view path, int error) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/counters/source.hpp"
+#include "runtime/cpu/words.hpp"
 
 namespace zonetrace::counters::gpu {
 
@@ -20,6 +21,9 @@ struct Model {
     std::string_view name;
     std::uint32_t number = 0;
     std::string meaning;
+    /// The block whose counters it has too, each named with `prefix`.
+    std::optional<std::uint32_t> copy_of;
+    std::string_view prefix;
   };
   struct Counter {
     /// Its name is the two together.
@@ -54,12 +58,52 @@ struct Model {
 Model read_model(std::string_view table, std::string_view id,
                  bool (*match)(std::string_view, std::string_view));
 
+using Wanted = std::vector<Model::Counter>;
+
 /// What the sources of GPU counters share: names and formulas come from a Model.
 class TableSource : public Source {
  public:
+  explicit TableSource(const Machine& machine) : machine_(machine) {}
+
   std::string device() override { return probed().title; }
-  Recipe recipe(std::string_view counter) override;
-  std::vector<VendorCounter> vendor_counters() override;
+
+  Recipe recipe(std::string_view counter) override {
+    std::string_view word = counter;
+    const std::string_view vendor = cpu::take_until(word, '.');
+    if (vendor != "gpu" && vendor != name()) return {};
+    const Found& found = probed();
+    if (found.lack) return {.lack = found.lack};
+    Recipe recipe = found.model.metric(counter);
+    if (found.model.find(word) != nullptr) recipe.formula = word;
+    if (!recipe.formula.empty()) return recipe;
+    if (found.model.listed) return {.lack = {"zonetrace knows no such counter of the " + found.title}};
+    return {.lack = {"zonetrace has no table for the " + found.title,
+                     "send in the report of 'zonetrace-probe stat --self-test'"}};
+  }
+
+  std::vector<VendorCounter> vendor_counters() override {
+    std::vector<VendorCounter> counters;
+    const Model& model = probed().model;
+    for (const Model::Counter& counter : model.counters) {
+      const std::string block(model.meaning_of(counter.block));
+      counters.push_back({std::string(name()).append(".").append(counter.prefix).append(counter.name),
+                          "event " + std::to_string(counter.index) + " of the " + block, block});
+    }
+    return counters;
+  }
+
+  Opened open(std::span<const Input> inputs, const Options& /*options*/) override {
+    Opened unknown{std::vector<Lack>(inputs.size())};
+    Wanted wanted;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (const Model::Counter* counter = probed().model.find(inputs[i].name)) {
+        wanted.push_back(*counter);
+      } else {
+        unknown.lacks[i] = {"it needs " + inputs[i].name + ", which the driver does not give"};
+      }
+    }
+    return wanted.size() == inputs.size() ? start(wanted) : std::move(unknown);
+  }
 
  protected:
   struct Found {
@@ -71,10 +115,14 @@ class TableSource : public Source {
 
   /// Called once, when the GPU is first needed.
   virtual Found probe() = 0;
-  const Found& probed();
+  virtual Opened start(const Wanted& wanted) = 0;
 
-  /// Gives a Lack for each input, and adds the counters to `counters` if all are known.
-  std::vector<Lack> look_up(std::span<const Input> inputs, std::vector<Model::Counter>& counters);
+  const Found& probed() {
+    if (!found_) found_ = probe();
+    return *found_;
+  }
+
+  Machine machine_;
 
  private:
   std::optional<Found> found_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 
@@ -12,6 +13,7 @@ constexpr std::uint32_t kbase = 0x80;
 
 struct Version {
   std::uint16_t major = 0, minor = 0;
+  auto operator<=>(const Version&) const = default;
 };
 constexpr std::uint32_t check_jm_version = request_number<Version>(Direction::both, kbase, 0);
 constexpr std::uint32_t check_csf_version = request_number<Version>(Direction::both, kbase, 52);
@@ -128,11 +130,6 @@ struct alignas(8) LegacyCall {
   std::uint32_t id_then_status = id, padding = 0;
   Body body{};
 };
-
-template <std::uint32_t id, class Body>
-constexpr std::uint32_t legacy_request(const LegacyCall<id, Body>& /*call*/) {
-  return request_number<LegacyCall<id, Body>>(Direction::both, kbase, id);
-}
 
 struct LegacyProperties {
   std::uint8_t before_clock[16];

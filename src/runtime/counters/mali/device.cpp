@@ -70,6 +70,17 @@ int read_properties(const Descriptor& file, Properties& properties) {
   return 0;
 }
 
+void decode_gpu_id(Device& device) {
+  const std::uint32_t id = device.gpu_id >> 16 & 0xffff;
+  const bool is_long = id >> 12 == 0xf;
+  if (id != 0x6956)
+    device.architecture = is_long ? static_cast<std::uint32_t>(device.gpu_id >> 56) : id >> 12;
+  const std::uint64_t product = is_long ? device.gpu_id >> 32 & 0xff : id & 0xf;
+  device.product = device.architecture == 0
+                       ? cpu::format_hex(id, 4).substr(2)
+                       : std::to_string(device.architecture) + "." + std::to_string(product);
+}
+
 }  // namespace
 
 Device connect(Kernel& kernel) {
@@ -84,12 +95,16 @@ Device connect(Kernel& kernel) {
   if (result < 0) return {{"the Mali driver would not describe its GPU: " + error_text(-result)}};
 
   device.gpu_id = properties[abi::gpu_id];
+  decode_gpu_id(device);
   device.l2_slices = static_cast<std::uint32_t>(properties[abi::l2_slices] & 0xff);
   for (std::uint32_t i = 0;
        i < std::min<std::uint64_t>(properties[abi::core_group_count], abi::most_core_groups); ++i)
-    device.core_groups.push_back(properties[abi::first_core_group + i]);
-  if (device.core_mask() == 0) device.core_groups = {properties[abi::cores_present]};
-  if (device.gpu_id == 0 || device.l2_slices == 0 || device.core_mask() == 0)
+    device.core_mask |= device.core_groups.emplace_back(properties[abi::first_core_group + i]);
+  if (device.core_mask == 0) {
+    device.core_mask = properties[abi::cores_present];
+    device.core_groups = {device.core_mask};
+  }
+  if (device.gpu_id == 0 || device.l2_slices == 0 || device.core_mask == 0)
     return {{"the Mali driver's description of its GPU lacks the id, the cores or the L2 slices"}};
 
   if (const std::uint64_t bus_log2 = properties[abi::l2_features] >> 24 & 0xff;
@@ -98,31 +113,6 @@ Device connect(Kernel& kernel) {
   // A driver that has not been told its clock says 5 MHz (DEFAULT_GPU_FREQ_KHZ_MAX).
   if (properties[abi::top_khz] > 5000) device.top_hz = static_cast<double>(properties[abi::top_khz]) * 1000;
   return device;
-}
-
-std::uint64_t Device::core_mask() const {
-  std::uint64_t mask = 0;
-  for (const std::uint64_t group : core_groups) mask |= group;
-  return mask;
-}
-
-std::uint32_t Device::architecture() const {
-  const std::uint32_t id = gpu_id >> 16 & 0xffff;
-  if (id >> 12 == 0xf) return static_cast<std::uint32_t>(gpu_id >> 56);
-  return id == 0x6956 ? 0 : id >> 12;
-}
-
-std::string Device::product() const {
-  const std::uint32_t id = gpu_id >> 16 & 0xffff;
-  if (architecture() == 0) return cpu::format_hex(id, 4).substr(2);
-  return std::to_string(architecture()) + "." +
-         std::to_string(id >> 12 == 0xf ? gpu_id >> 32 & 0xff : id & 0xf);
-}
-
-bool Device::is_at_least(abi::Version job_manager, abi::Version csf) const {
-  const abi::Version least = driver == Driver::csf ? csf : job_manager;
-  return driver != Driver::legacy &&
-         std::pair(version.major, version.minor) >= std::pair(least.major, least.minor);
 }
 
 }  // namespace zonetrace::counters::mali

@@ -22,26 +22,24 @@ struct Device {
   abi::Version version;
 
   std::uint64_t gpu_id = 0;
-  /// The cores of each group; their bits may have holes.
+  /// 0 for Midgard.
+  std::uint32_t architecture = 0;
+  /// As the table's `gpu` lines spell it.
+  std::string product;
+  /// The cores of each group, and of all; their bits may have holes.
   std::vector<std::uint64_t> core_groups;
+  std::uint64_t core_mask = 0;
   std::uint32_t l2_slices = 0;
   std::optional<double> bus_bytes, top_hz;
-
-  std::uint64_t core_mask() const;
-  /// 0 for Midgard.
-  std::uint32_t architecture() const;
-  /// As the table's `gpu` lines spell it.
-  std::string product() const;
-  /// Whether the driver is at least the one of these two that is of its kind.
-  bool is_at_least(abi::Version job_manager, abi::Version csf) const;
 };
 
 Device connect(Kernel& kernel);
 
 /// Gives the negated errno value, as other calls do. A legacy call can also fail by its status alone.
-template <class Call>
-int call_legacy(const Descriptor& file, Call& call) {
-  const int result = file.call(abi::legacy_request(call), call);
+template <std::uint32_t id, class Body>
+int call_legacy(const Descriptor& file, abi::LegacyCall<id, Body>& call) {
+  const int result =
+      file.call(request_number<abi::LegacyCall<id, Body>>(Direction::both, abi::kbase, id), call);
   return result >= 0 && call.id_then_status != 0 ? -EIO : result;
 }
 

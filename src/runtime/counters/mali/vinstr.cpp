@@ -39,7 +39,7 @@ Layout layout_4(const Device& device) {
 Layout layout_5(const Device& device) {
   Layout layout{{{0}, {1}}};
   for (std::uint32_t slice = 0; slice < device.l2_slices; ++slice) layout[memory_block].push_back(2 + slice);
-  place_cores(device.core_mask(), 2 + device.l2_slices, layout);
+  place_cores(device.core_mask, 2 + device.l2_slices, layout);
   return layout;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
 
 #include "runtime/counters/perf/pmus.hpp"
 #include "runtime/counters/source.hpp"
@@ -10,10 +9,6 @@ namespace zonetrace::counters::perf {
 
 /// The CPU's counters and the kernel's software events, through perf_event_open.
 std::unique_ptr<Source> make_source(const Machine& machine);
-
-/// Opens every input on every thread in scope and every PMU, and starts them.
-Opened open_inputs(const Machine& machine, std::span<const Pmu> pmus, std::span<const Source::Input> inputs,
-                   const Options& options);
 
 /// What an errno value of perf_event_open means here. `pmu` is null for a software event.
 Lack explain_refusal(int error, const Pmu* pmu, const Machine& machine, const Options& options);

@@ -17,11 +17,10 @@ std::array<std::string_view, 40> stat_fields(std::string_view text);
 /// Updates `times` from /proc/stat. False if no line in it is a CPU's.
 bool parse_proc_stat(std::string_view text, SystemTimes& times);
 
-std::unique_ptr<SensorReader> make_sysfs_sensors(std::unique_ptr<Source> source, CpuList cpus);
+SensorReader make_sysfs_sensors(std::unique_ptr<Source> source, CpuList cpus);
 
 /// Reads /proc/self, or /proc/PID, where times are counted in `tick`s.
-std::unique_ptr<ProcessReader> make_procfs_reader(std::unique_ptr<Source> source,
-                                                  std::optional<std::int64_t> pid,
-                                                  std::chrono::nanoseconds tick);
+Result<ProcessTimes> read_procfs(Source& source, std::optional<std::int64_t> pid,
+                                 std::chrono::nanoseconds tick);
 
 }  // namespace zonetrace::cpu

@@ -67,7 +67,7 @@ bool parse_proc_stat(std::string_view text, SystemTimes& times) {
     } else if (const auto switches = number_after("ctxt ", line)) {
       times.events.context_switches.value = *switches;
     } else if (const auto runnable = number_after("procs_running ", line)) {
-      times.runnable_threads = static_cast<std::int64_t>(*runnable);
+      times.levels.runnable_threads = static_cast<std::int64_t>(*runnable);
       break;
     }
   }

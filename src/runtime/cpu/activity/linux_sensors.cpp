@@ -36,7 +36,7 @@ std::optional<double> celsius_of(std::int64_t reading) {
   return reading != 0 && celsius > -40 && celsius <= hottest ? std::optional(celsius) : std::nullopt;
 }
 
-class SysfsSensors final : public SensorReader {
+class SysfsSensors {
  public:
   SysfsSensors(std::unique_ptr<Source> source, CpuList cpus)
       : source_(std::move(source)), cpus_(std::move(cpus)) {
@@ -47,7 +47,7 @@ class SysfsSensors final : public SensorReader {
     discovery_gaps_ = reader.take_gaps();
   }
 
-  SensorSample read() override {
+  SensorSample operator()() {
     FactReader reader(*source_);
     SensorSample sample;
     for (const int cpu : cpus_) sample.clocks.push_back(read_clock(reader, cpu));
@@ -61,7 +61,19 @@ class SysfsSensors final : public SensorReader {
       const auto state = reader.number("throttled", path, -1, INT32_MAX);
       if (state) sample.throttled = sample.throttled == true || *state > 0;
     }
-    explain(reader, sample);
+    const bool has_clock = std::any_of(sample.clocks.begin(), sample.clocks.end(),
+                                       [](const CpuClock& clock) { return clock.khz; });
+    for (const Gap& gap : discovery_gaps_) reader.note(gap.fact, gap.reason);
+    reader.note("khz", "sysfs has no cpufreq/scaling_cur_freq");
+    reader.note("temperature", "sysfs shows no sensor of the CPU");
+    reader.note("throttled", "sysfs shows no cooling device or throttle count of the CPU");
+    sample.gaps = reader.take_gaps();
+    // One reading is enough: sensors of a cluster that is powered down fail, as do the clocks of offline
+    // CPUs.
+    std::erase_if(sample.gaps, [&](const Gap& gap) {
+      if (gap.fact == "temperature") return !sample.temperatures.empty();
+      return gap.fact == "throttled" ? sample.throttled.has_value() : has_clock;
+    });
     return sample;
   }
 
@@ -122,23 +134,7 @@ class SysfsSensors final : public SensorReader {
     return rose;
   }
 
-  void explain(FactReader& reader, SensorSample& sample) const {
-    const auto has_khz = [](const CpuClock& clock) { return clock.khz.has_value(); };
-    const bool no_clock = std::none_of(sample.clocks.begin(), sample.clocks.end(), has_khz);
-    for (const Gap& gap : discovery_gaps_) reader.note(gap.fact, gap.reason);
-    if (no_clock) reader.note("khz", "sysfs has no cpufreq/scaling_cur_freq");
-    if (sample.temperatures.empty()) reader.note("temperature", "sysfs shows no sensor of the CPU");
-    if (!sample.throttled)
-      reader.note("throttled", "sysfs shows no cooling device or throttle count of the CPU");
-    sample.gaps = reader.take_gaps();
-    // Sensors of a cluster that is powered down fail to read, as do the clocks of offline CPUs.
-    std::erase_if(sample.gaps, [&](const Gap& gap) {
-      if (gap.fact == "temperature") return !sample.temperatures.empty();
-      return gap.fact == "throttled" ? sample.throttled.has_value() : !no_clock;
-    });
-  }
-
-  std::unique_ptr<Source> source_;
+  std::shared_ptr<Source> source_;
   CpuList cpus_;
   /// The sensors' names, by path.
   std::map<std::string, std::string> thermometers_;
@@ -149,8 +145,8 @@ class SysfsSensors final : public SensorReader {
 
 }  // namespace
 
-std::unique_ptr<SensorReader> make_sysfs_sensors(std::unique_ptr<Source> source, CpuList cpus) {
-  return std::make_unique<SysfsSensors>(std::move(source), std::move(cpus));
+SensorReader make_sysfs_sensors(std::unique_ptr<Source> source, CpuList cpus) {
+  return SysfsSensors(std::move(source), std::move(cpus));
 }
 
 }  // namespace zonetrace::cpu

@@ -4,67 +4,30 @@
 namespace zonetrace::cpu {
 namespace {
 
-struct TaskStat {
-  TaskTimes times;
-  /// Only its exit status is left.
-  bool finished = false;
+enum StatField {
+  task_state = 3,
+  user_ticks = 14,
+  kernel_ticks = 15,
+  num_threads = 20,
+  start_time = 22,
+  last_cpu = 39
 };
 
-std::optional<TaskStat> parse_task_stat(std::string_view text, std::chrono::nanoseconds tick) {
+std::optional<TaskTimes> parse_task_stat(std::string_view text, std::chrono::nanoseconds tick) {
   const std::size_t open = text.find('(');
   const std::size_t close = text.rfind(')');
   if (close == std::string_view::npos || open > close) return std::nullopt;
 
-  enum Field { state = 3, utime = 14, stime = 15, num_threads = 20, starttime = 22, processor = 39 };
   const auto fields = stat_fields(text);
-
   const std::int64_t most_ticks = INT64_MAX / 2 / tick.count();
   const auto id = parse_integer(trim(text.substr(0, open)), 0, INT64_MAX);
-  const auto user = parse_integer(fields[utime], 0, most_ticks);
-  const auto kernel = parse_integer(fields[stime], 0, most_ticks);
-  const auto started = parse_unsigned(fields[starttime]);
+  const auto user = parse_integer(fields[user_ticks], 0, most_ticks);
+  const auto kernel = parse_integer(fields[kernel_ticks], 0, most_ticks);
+  const auto started = parse_unsigned(fields[start_time]);
   if (!id || !user || !kernel || !started) return std::nullopt;
-  return TaskStat{{*id, *started, std::string(text.substr(open + 1, close - open - 1)), *user * tick,
-                   *kernel * tick, parse_cpu_number(fields[processor])},
-                  fields[state] == "Z" && fields[num_threads] == "1"};
+  return TaskTimes{*id,          *started,       std::string(text.substr(open + 1, close - open - 1)),
+                   *user * tick, *kernel * tick, parse_cpu_number(fields[last_cpu])};
 }
-
-class ProcfsReader final : public ProcessReader {
- public:
-  ProcfsReader(std::unique_ptr<Source> source, std::optional<std::int64_t> pid, std::chrono::nanoseconds tick)
-      : source_(std::move(source)),
-        pid_(pid),
-        folder_("proc/" + (pid ? std::to_string(*pid) : "self") + "/"),
-        tick_(tick) {}
-
-  std::chrono::nanoseconds tick() const override { return tick_; }
-
-  Result<ProcessTimes> read() override {
-    const FileContent content = source_->read(folder_ + "stat");
-    if (pid_ && (content.missing() || content.error == ESRCH)) return process_is_gone(*pid_);
-    if (!content) return Error{describe_failure(folder_ + "stat", content.error)};
-    auto process = parse_task_stat(content.bytes, tick_);
-    if (!process) return Error{"/" + folder_ + "stat makes no sense"};
-    if (process->finished) return process_is_gone(process->times.id);
-
-    ProcessTimes times{.process = std::move(process->times)};
-    for (const std::string& tid : source_->list(folder_ + "task")) {
-      // A thread may end between the listing and the read.
-      const FileContent stat = source_->read(folder_ + "task/" + tid + "/stat");
-      if (auto thread = stat ? parse_task_stat(stat.bytes, tick_) : std::nullopt) {
-        times.threads.push_back(std::move(thread->times));
-      }
-    }
-    if (times.threads.empty()) times.gaps.push_back({"threads", "/" + folder_ + "task cannot be read"});
-    return times;
-  }
-
- private:
-  std::unique_ptr<Source> source_;
-  std::optional<std::int64_t> pid_;
-  std::string folder_;
-  std::chrono::nanoseconds tick_;
-};
 
 }  // namespace
 
@@ -76,10 +39,28 @@ std::array<std::string_view, 40> stat_fields(std::string_view text) {
   return fields;
 }
 
-std::unique_ptr<ProcessReader> make_procfs_reader(std::unique_ptr<Source> source,
-                                                  std::optional<std::int64_t> pid,
-                                                  std::chrono::nanoseconds tick) {
-  return std::make_unique<ProcfsReader>(std::move(source), pid, tick);
+Result<ProcessTimes> read_procfs(Source& source, std::optional<std::int64_t> pid,
+                                 std::chrono::nanoseconds tick) {
+  const std::string folder = "proc/" + (pid ? std::to_string(*pid) : "self") + "/";
+  const FileContent content = source.read(folder + "stat");
+  if (pid && (content.missing() || content.error == ESRCH)) return process_is_gone(*pid);
+  if (!content) return Error{describe_failure(folder + "stat", content.error)};
+  auto process = parse_task_stat(content.bytes, tick);
+  if (!process) return Error{"/" + folder + "stat makes no sense"};
+  const auto fields = stat_fields(content.bytes);
+  // Only its exit status is left.
+  if (fields[task_state] == "Z" && fields[num_threads] == "1") return process_is_gone(process->id);
+
+  ProcessTimes times{tick, *std::move(process)};
+  const std::string tasks = folder + "task/";
+  for (const std::string& tid : source.list(folder + "task")) {
+    // A thread may end between the listing and the read.
+    const FileContent stat = source.read(tasks + tid + "/stat");
+    if (auto thread = stat ? parse_task_stat(stat.bytes, tick) : std::nullopt)
+      times.threads.push_back(*std::move(thread));
+  }
+  if (times.threads.empty()) times.gaps.push_back({"threads", "/" + folder + "task cannot be read"});
+  return times;
 }
 
 }  // namespace zonetrace::cpu

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,9 +40,8 @@ struct SystemTimes {
   struct Events {
     EventCount context_switches, interrupts, system_calls, page_faults, read_bytes, written_bytes;
   } events;
-  std::optional<std::int64_t> runnable_threads;
-  std::optional<std::int64_t> available_bytes;
-  std::optional<std::int64_t> committed_bytes;
+  /// Those that are no rates.
+  SystemCounters levels;
 };
 
 class TimesReader {
@@ -53,11 +53,7 @@ class TimesReader {
   virtual Result<void> read(SystemTimes& times) = 0;
 };
 
-class SensorReader {
- public:
-  virtual ~SensorReader() = default;
-  virtual SensorSample read() = 0;
-};
+using SensorReader = std::function<SensorSample()>;
 
 struct TaskTimes {
   std::int64_t id = 0;
@@ -70,17 +66,14 @@ struct TaskTimes {
 };
 
 struct ProcessTimes {
+  /// How often they move.
+  std::chrono::nanoseconds tick{};
   TaskTimes process;
   std::vector<TaskTimes> threads;
   std::vector<Gap> gaps;
 };
 
-class ProcessReader {
- public:
-  virtual ~ProcessReader() = default;
-  virtual std::chrono::nanoseconds tick() const = 0;
-  virtual Result<ProcessTimes> read() = 0;
-};
+using ProcessReader = std::function<Result<ProcessTimes>()>;
 
 inline Error process_is_gone(std::int64_t pid) {
   return {"process " + std::to_string(pid) + " has ended, or is hidden from this user"};

@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "runtime/cpu/activity/trackers.hpp"
+#include "runtime/cpu/activity/process_tracker.hpp"
+#include "runtime/cpu/activity/usage_tracker.hpp"
 #include "runtime/cpu/platform.hpp"
 #include "runtime/cpu/steady_now.hpp"
 #include "zonetrace/cpu.hpp"
@@ -36,7 +37,7 @@ Result<void> UsageSampler::sample() {
 const UsageSample& UsageSampler::latest() const { return state_->tracker.latest(); }
 
 struct SensorSampler::State {
-  std::unique_ptr<SensorReader> reader = platform::open_sensors();
+  SensorReader read = platform::open_sensors();
 };
 
 SensorSampler::SensorSampler() : state_(std::make_unique<State>()) {}
@@ -45,14 +46,14 @@ SensorSampler& SensorSampler::operator=(SensorSampler&&) noexcept = default;
 SensorSampler::~SensorSampler() = default;
 
 SensorSample SensorSampler::sample() {
-  SensorSample sample = state_->reader->read();
+  SensorSample sample = state_->read();
   std::stable_sort(sample.temperatures.begin(), sample.temperatures.end(),
                    [](const Temperature& a, const Temperature& b) { return a.celsius > b.celsius; });
   return sample;
 }
 
 struct ProcessSampler::State {
-  std::unique_ptr<ProcessReader> reader;
+  ProcessReader read;
   ProcessTracker tracker;
 };
 
@@ -65,16 +66,15 @@ Result<ProcessSampler> ProcessSampler::open(std::optional<std::int64_t> pid) {
   if (pid && (*pid < 1 || *pid > UINT32_MAX)) {
     return Error{std::to_string(*pid) + " is not the id of a process", ErrorKind::bad_argument};
   }
-  auto reader = platform::open_process(pid);
-  if (!reader) return reader.error();
-  auto first = (*reader)->read();
+  ProcessReader read = platform::open_process(pid);
+  auto first = read();
   if (!first) return first.error();
-  ProcessTracker tracker((*reader)->tick(), std::chrono::nanoseconds(steady_now()), *std::move(first));
-  return ProcessSampler(std::make_unique<State>(State{*std::move(reader), std::move(tracker)}));
+  ProcessTracker tracker(std::chrono::nanoseconds(steady_now()), *std::move(first));
+  return ProcessSampler(std::make_unique<State>(State{std::move(read), std::move(tracker)}));
 }
 
 Result<ProcessSample> ProcessSampler::sample() {
-  auto times = state_->reader->read();
+  auto times = state_->read();
   if (!times) return times.error();
   return state_->tracker.update(std::chrono::nanoseconds(steady_now()), *std::move(times));
 }

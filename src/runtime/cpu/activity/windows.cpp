@@ -12,7 +12,7 @@ namespace {
 std::optional<int> cpu_of_instance(std::string_view name, const ProcessorGroups& groups) {
   const auto group = parse_cpu_number(take_until(name, ','));
   const auto index = parse_cpu_number(name);
-  return group && index ? groups.number({*group, *index}) : std::nullopt;
+  return group && index ? groups.number(*group, *index) : std::nullopt;
 }
 
 }  // namespace
@@ -53,8 +53,8 @@ void decode_system_performance(std::string_view bytes, std::int64_t page_bytes, 
   };
   times.events.read_bytes = {field_at<std::uint64_t>(bytes, 8)};
   times.events.written_bytes = {field_at<std::uint64_t>(bytes, 16)};
-  times.available_bytes = pages_at(44);
-  times.committed_bytes = pages_at(48);
+  times.levels.available_bytes = pages_at(44);
+  times.levels.committed_bytes = pages_at(48);
   times.events.page_faults = count_at(60);
   times.events.context_switches = count_at(296);
   times.events.system_calls = count_at(308);

@@ -1,7 +1,6 @@
-#include <algorithm>
 #include <span>
 
-#include "runtime/cpu/designs/features.hpp"
+#include "runtime/cpu/designs/designs.hpp"
 #include "runtime/cpu/words.hpp"
 
 namespace zonetrace::cpu {
@@ -171,12 +170,6 @@ constexpr Hwcap arm64_hwcaps[] = {
     {2, 2, "lsfe", "floating-point atomics"},
 };
 
-const Hwcap* find_hwcap(std::span<const Hwcap> table, std::string_view name) {
-  const auto found =
-      std::find_if(table.begin(), table.end(), [&](const Hwcap& row) { return row.name == name; });
-  return found == table.end() ? nullptr : &*found;
-}
-
 }  // namespace
 
 std::vector<Feature> arm_features(const Hwcaps& hwcaps, bool arm64) {
@@ -188,9 +181,12 @@ std::vector<Feature> arm_features(const Hwcaps& hwcaps, bool arm64) {
 }
 
 Feature arm_feature(std::string_view name) {
-  const Hwcap* row = find_hwcap(arm64_hwcaps, name);
-  if (row == nullptr) row = find_hwcap(arm32_hwcaps, name);
-  return {std::string(name), row != nullptr ? row->meaning : std::string_view()};
+  for (const auto table : {std::span<const Hwcap>(arm64_hwcaps), std::span<const Hwcap>(arm32_hwcaps)}) {
+    for (const Hwcap& row : table) {
+      if (row.name == name) return {std::string(name), row.meaning};
+    }
+  }
+  return {std::string(name)};
 }
 
 }  // namespace zonetrace::cpu

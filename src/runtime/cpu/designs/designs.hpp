@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -7,7 +8,7 @@
 
 #include "zonetrace/cpu.hpp"
 
-// From ID numbers to the names of core designs.
+// From ID numbers to the names of core designs and their features.
 namespace zonetrace::cpu {
 
 /// The project's own ranking of designs, for the class rule.
@@ -38,6 +39,13 @@ const ArmPart* find_arm_part(std::uint32_t midr);
 
 /// Sets the vendor, microarchitecture and alias of a CPU that has a MIDR.
 void name_arm_core(Cpu& cpu);
+
+using Hwcaps = std::array<std::uint64_t, 3>;
+
+/// `arm64` is about the process: a 32-bit one gets the 32-bit bits on any kernel.
+std::vector<Feature> arm_features(const Hwcaps& hwcaps, bool arm64);
+/// The meaning is empty for a name that is not in the tables.
+Feature arm_feature(std::string_view name);
 
 struct X86Model {
   /// As cpuid spells it: "GenuineIntel".

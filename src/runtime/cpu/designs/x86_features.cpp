@@ -1,6 +1,6 @@
-#include <algorithm>
+#include <set>
 
-#include "runtime/cpu/designs/features.hpp"
+#include "runtime/cpu/designs/cpuid.hpp"
 #include "runtime/cpu/words.hpp"
 
 namespace zonetrace::cpu {
@@ -103,26 +103,16 @@ constexpr CpuidFeature cpuid_features[] = {
 
 }  // namespace
 
-std::vector<Feature> x86_features(const CpuidLeaves& leaves) {
+std::vector<Feature> x86_features(const CpuidLeaves& leaves, std::string_view flags) {
+  std::set<std::string, std::less<>> listed;
+  while (!flags.empty()) listed.insert(lower_case(take_word(flags)));
   const std::uint32_t saved = leaves.at(xcr0_leaf)[eax];
   std::vector<Feature> features;
   features.reserve(std::size(cpuid_features));
   for (const CpuidFeature& row : cpuid_features) {
-    if (leaves.bit(row.leaf, row.subleaf, row.which, row.bit) && (saved & row.state) == row.state) {
-      features.push_back({std::string(row.name), row.meaning});
-    }
-  }
-  return features;
-}
-
-std::vector<Feature> x86_features(std::string_view flags) {
-  std::vector<std::string_view> names;
-  for (std::string_view name; !(name = take_word(flags)).empty();) names.push_back(name);
-  std::vector<Feature> features;
-  for (const CpuidFeature& row : cpuid_features) {
-    if (std::any_of(names.begin(), names.end(), [&](auto name) { return same_letters(name, row.name); })) {
-      features.push_back({std::string(row.name), row.meaning});
-    }
+    const bool usable =
+        leaves.bit(row.leaf, row.subleaf, row.which, row.bit) && (saved & row.state) == row.state;
+    if (usable || listed.contains(row.name)) features.push_back({std::string(row.name), row.meaning});
   }
   return features;
 }

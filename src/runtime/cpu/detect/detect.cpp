@@ -4,7 +4,6 @@
 
 #include "runtime/cpu/detect/survey.hpp"
 #include "runtime/cpu/detect/windows_records.hpp"
-#include "runtime/cpu/dump.hpp"
 #include "runtime/cpu/source/process_files.hpp"
 #include "runtime/cpu/words.hpp"
 
@@ -22,42 +21,10 @@ void drop_features_that_big_cores_lack(Info& info) {
   }
 }
 
-std::vector<CoreFacts> facts_of(const Survey& survey) {
-  std::vector<CoreFacts> facts;
-  for (const Cpu& cpu : survey.info.cpus) {
-    facts.push_back({cpu.id, survey.x86, std::nullopt, cpu.midr, cpu.capacity, cpu.max_khz, cpu.cluster});
-    if (survey.may_be_x86) facts.back().max_khz.reset();
-    if (const auto rank = survey.ranks.find(cpu.id); rank != survey.ranks.end())
-      facts.back().rank = rank->second;
-  }
-  return facts;
-}
-
 }  // namespace
 
-void Survey::add_cpus(const CpuList& ids) {
-  info.cpus.reserve(ids.size());
-  for (const int id : ids) info.cpus.push_back({.id = id});
-}
-
-void Survey::renumber(std::optional<int> Cpu::*member) {
-  std::map<int, int> numbers;
-  for (Cpu& cpu : info.cpus) {
-    std::optional<int>& value = cpu.*member;
-    if (value) value = numbers.try_emplace(*value, static_cast<int>(numbers.size())).first->second;
-  }
-}
-
-void Survey::cluster_by_second_level_cache() {
-  for (const Cache& cache : info.caches) {
-    if (cache.level != 2) continue;
-    for (const int id : cache.cpus) find(id)->cluster = cache.cpus.front();
-  }
-  renumber(&Cpu::cluster);
-}
-
 Detection detect_from(Source& source) {
-  Survey survey(source);
+  Survey survey{FactReader(source)};
   Info& info = survey.info;
   info.architecture = survey.reader.text("architecture", process_file::architecture).value_or("");
   survey.cpuid = survey.reader.leaves("features", process_file::cpuid);
@@ -72,7 +39,12 @@ Detection detect_from(Source& source) {
     return std::tie(a.level, a.type, a.cpus.front()) < std::tie(b.level, b.type, b.cpus.front());
   });
 
-  std::vector<CoreFacts> facts = facts_of(survey);
+  std::vector<CoreFacts> facts;
+  for (const Cpu& cpu : info.cpus) {
+    facts.push_back({cpu.id, survey.x86, std::nullopt, cpu.midr, cpu.capacity, cpu.max_khz, cpu.cluster});
+    if (survey.may_be_x86) facts.back().max_khz.reset();
+    if (survey.ranks.contains(cpu.id)) facts.back().rank = survey.ranks[cpu.id];
+  }
   Classification classes = classify(facts, survey.rank_source);
   if (survey.may_be_x86 && classes.evidence.empty())
     survey.reader.note("class", "without /proc/cpuinfo it may be an x86 chip, whose clocks tell nothing");

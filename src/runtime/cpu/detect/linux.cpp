@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "runtime/cpu/designs/features.hpp"
+#include "runtime/cpu/designs/cpuid.hpp"
 #include "runtime/cpu/source/process_files.hpp"
 #include "runtime/cpu/words.hpp"
 
@@ -38,8 +38,8 @@ void read_cpus(Survey& survey, const ProcCpuinfo& cpuinfo) {
   // Old Arm kernels list offline CPUs in /proc/cpuinfo; x86 ones never do.
   const bool all_online = survey.cpuid && cpuinfo.x86 && present == listed_in(cpuinfo);
   const auto online = all_online ? present : survey.reader.cpus("online", std::string(cpu_folder) + "online");
-  survey.add_cpus(present ? *present : guess_present(survey, cpuinfo, online));
-  for (Cpu& cpu : survey.info.cpus) {
+  for (const int id : present ? *present : guess_present(survey, cpuinfo, online)) {
+    Cpu& cpu = survey.info.cpus.emplace_back(Cpu{.id = id});
     const auto listed = cpuinfo.processors.find(cpu.id);
     if (listed != cpuinfo.processors.end()) cpu.bogomips = listed->second.bogomips;
     if (online) {
@@ -52,17 +52,11 @@ void read_cpus(Survey& survey, const ProcCpuinfo& cpuinfo) {
   }
 }
 
-std::optional<Hwcaps> read_hwcaps(Survey& survey) {
-  const auto text = survey.reader.text("features", process_file::hwcaps);
-  if (!text) return std::nullopt;
+std::optional<Hwcaps> parse_hwcaps(std::string_view text) {
   Hwcaps hwcaps{};
-  std::string_view rest = *text;
   for (std::uint64_t& word : hwcaps) {
-    const auto value = parse_unsigned(take_word(rest));
-    if (!value) {
-      survey.reader.note_garbled("features", process_file::hwcaps, *text);
-      return std::nullopt;
-    }
+    const auto value = parse_unsigned(take_word(text));
+    if (!value) return std::nullopt;
     word = *value;
   }
   return hwcaps;
@@ -72,7 +66,7 @@ void read_features(Survey& survey, const ProcCpuinfo& cpuinfo) {
   Info& info = survey.info;
   if (survey.cpuid) {
     info.features = x86_features(*survey.cpuid);
-  } else if (const auto hwcaps = read_hwcaps(survey)) {
+  } else if (const auto hwcaps = survey.reader.parsed("features", process_file::hwcaps, parse_hwcaps)) {
     info.features = arm_features(*hwcaps, info.architecture == "arm64");
     // The line adds only what is newer than the table of bits.
     for (const std::string& name : cpuinfo.arm_features) {
@@ -80,7 +74,7 @@ void read_features(Survey& survey, const ProcCpuinfo& cpuinfo) {
         info.features.push_back(std::move(feature));
     }
   } else if (cpuinfo.x86) {
-    info.features = x86_features(cpuinfo.x86_flags);
+    info.features = x86_features({}, cpuinfo.x86_flags);
   } else {
     for (const std::string& name : cpuinfo.arm_features) info.features.push_back(arm_feature(name));
   }

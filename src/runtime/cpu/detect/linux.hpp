@@ -33,10 +33,6 @@ void inherit(Survey& survey, const std::vector<CpuList>& groups, std::optional<V
   }
 }
 
-/// The groups that a list file of each CPU gives, such as "topology/thread_siblings_list".
-/// No CPU is in two, and all are present.
-std::vector<CpuList> read_groups(Survey& survey, std::string_view fact, std::string_view file);
-
 /// For a dump: only the lines of build.prop that are used.
 std::string scrub_properties(std::string_view text);
 

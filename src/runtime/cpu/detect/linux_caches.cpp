@@ -10,29 +10,23 @@ namespace {
 constexpr std::size_t most_cache_folders = 8;
 
 /// Reads "32K".
-std::optional<std::int64_t> read_cache_size(FactReader& reader, const std::string& path) {
-  const auto text = reader.text("caches", path);
-  if (!text) return std::nullopt;
-  const std::int64_t unit = text->ends_with('K') ? 1 << 10 : text->ends_with('M') ? 1 << 20 : 1;
-  const auto count = parse_integer(text->substr(0, text->size() - (unit == 1 ? 0 : 1)), 0, INT32_MAX);
-  if (!count) reader.note_garbled("caches", path, *text);
-  return count > 0 ? std::optional(*count * unit) : std::nullopt;
+std::optional<std::int64_t> parse_cache_size(std::string_view text) {
+  const std::int64_t unit = text.ends_with('K') ? 1 << 10 : text.ends_with('M') ? 1 << 20 : 1;
+  const auto count = parse_integer(text.substr(0, text.size() - (unit == 1 ? 0 : 1)), 0, INT32_MAX);
+  return count ? std::optional(*count * unit) : std::nullopt;
 }
 
-std::optional<CacheType> read_cache_type(FactReader& reader, const std::string& path) {
-  const auto text = reader.text("caches", path);
-  if (!text) return std::nullopt;
+std::optional<CacheType> parse_cache_type(std::string_view text) {
   for (const CacheType type : {CacheType::data, CacheType::instruction, CacheType::unified}) {
-    if (same_letters(*text, to_string(type))) return type;
+    if (same_letters(text, to_string(type))) return type;
   }
-  reader.note_garbled("caches", path, *text);
   return std::nullopt;
 }
 
 /// All but the size and the sharers.
 std::optional<Cache> read_cache_shape(FactReader& reader, const std::string& folder) {
   const auto level = reader.number("caches", folder + "level", 1, 9);
-  const auto type = read_cache_type(reader, folder + "type");
+  const auto type = reader.parsed("caches", folder + "type", parse_cache_type);
   if (!level || !type) {
     reader.note("caches", "/" + folder + " lacks its level or type");
     return std::nullopt;
@@ -64,7 +58,8 @@ bool read_cache(Survey& survey, const Cpu& cpu, const std::string& folder, Cache
     reader.note("caches", describe_failure(folder + "shared_cpu_list", ENOENT));
     return true;
   }
-  const auto bytes = read_cache_size(reader, folder + "size");
+  auto bytes = reader.parsed("caches", folder + "size", parse_cache_size);
+  if (bytes == 0) bytes.reset();
   // Caches of one size, in one place of one design, are alike; that saves four files in six.
   const bool as_last = index.last && index.last->line_bytes && index.last->ways && bytes &&
                        index.last->bytes == bytes && index.last_design == cpu.microarchitecture;
@@ -79,17 +74,6 @@ bool read_cache(Survey& survey, const Cpu& cpu, const std::string& folder, Cache
   for (const int id : *sharers) index.covered[id] = true;
   survey.info.caches.emplace_back(*index.last).cpus = *std::move(sharers);
   return true;
-}
-
-void read_sysfs_caches(Survey& survey) {
-  std::array<CacheIndex, most_cache_folders> indices;
-  for (const Cpu& cpu : survey.info.cpus) {
-    for (std::size_t n = 0; n < indices.size(); ++n) {
-      if (indices[n].covered[cpu.id]) continue;
-      if (!read_cache(survey, cpu, cpu_file(cpu.id, "cache/index" + std::to_string(n) + "/"), indices[n]))
-        break;
-    }
-  }
 }
 
 /// Works out what the kernel does, from the same numbers, and saves six files a cache.
@@ -129,7 +113,14 @@ std::vector<Cache> uniform_x86_caches(const Survey& survey, const ProcCpuinfo& c
 void read_caches(Survey& survey, const ProcCpuinfo& cpuinfo) {
   survey.info.caches = uniform_x86_caches(survey, cpuinfo);
   if (!survey.info.caches.empty()) return;
-  read_sysfs_caches(survey);
+  std::array<CacheIndex, most_cache_folders> indices;
+  for (const Cpu& cpu : survey.info.cpus) {
+    for (std::size_t n = 0; n < indices.size(); ++n) {
+      if (indices[n].covered[cpu.id]) continue;
+      if (!read_cache(survey, cpu, cpu_file(cpu.id, "cache/index" + std::to_string(n) + "/"), indices[n]))
+        break;
+    }
+  }
   complete_caches_from_cpuid(survey);
 }
 

@@ -69,29 +69,20 @@ void rank_by_base_clock(Survey& survey) {
   survey.rank_source = "base clock of a hybrid chip";
 }
 
-void read_x86_designs(Survey& survey, const X86Model& model) {
-  if (!survey.cpuid || survey.cpuid->hybrid()) {
-    rank_by_pmu_lists(survey);
-    rank_by_cpuid(survey);
-    if (!ranks_differ(survey.ranks) && is_hybrid_model(model)) rank_by_base_clock(survey);
-  }
-  name_x86_cores(survey, model);
-  if (survey.ranks.empty()) {
-    survey.reader.note("class", "this model can have two kinds of core, and no file says which is which");
-  }
-}
-
 }  // namespace
 
 void read_designs(Survey& survey, const ProcCpuinfo& cpuinfo, const std::vector<CpuList>& clock_groups) {
-  if (!survey.x86) {
-    read_midrs(survey, cpuinfo, clock_groups);
-  } else if (survey.cpuid) {
-    read_x86_designs(survey, survey.cpuid->model());
-  } else if (cpuinfo.x86) {
-    read_x86_designs(survey, *cpuinfo.x86);
-  } else {
+  if (!survey.x86) return read_midrs(survey, cpuinfo, clock_groups);
+  const std::optional<X86Model> model = survey.cpuid ? survey.cpuid->model() : cpuinfo.x86;
+  if (!model) return rank_by_pmu_lists(survey);
+  if (!survey.cpuid || survey.cpuid->hybrid()) {
     rank_by_pmu_lists(survey);
+    rank_by_cpuid(survey);
+    if (!ranks_differ(survey.ranks) && is_hybrid_model(*model)) rank_by_base_clock(survey);
+  }
+  name_x86_cores(survey, *model);
+  if (survey.ranks.empty()) {
+    survey.reader.note("class", "this model can have two kinds of core, and no file says which is which");
   }
 }
 

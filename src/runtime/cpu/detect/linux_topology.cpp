@@ -7,6 +7,22 @@ namespace {
 /// Phones' kernels call each cluster a package. No cluster is this large, and no server's socket smaller.
 constexpr int fewest_cpus_in_arm_socket = 16;
 
+/// The groups that a list file of each CPU gives, such as "topology/thread_siblings_list".
+/// No CPU is in two, and all are present.
+std::vector<CpuList> read_groups(Survey& survey, std::string_view fact, std::string_view file) {
+  std::vector<CpuList> groups;
+  std::vector<bool> grouped(cpu_limit);
+  for (const Cpu& cpu : survey.info.cpus) {
+    if (grouped[cpu.id]) continue;
+    auto group = survey.reader.cpus(fact, cpu_file(cpu.id, file));
+    if (!group) continue;
+    std::erase_if(*group, [&](int id) { return grouped[id] || survey.find(id) == nullptr; });
+    for (const int id : *group) grouped[id] = true;
+    if (!group->empty()) groups.push_back(*std::move(group));
+  }
+  return groups;
+}
+
 void number_groups(Survey& survey, const std::vector<CpuList>& groups, std::optional<int> Cpu::*member) {
   for (const CpuList& group : groups) {
     for (const int id : group) survey.find(id)->*member = group.front();
@@ -86,20 +102,6 @@ std::vector<CpuList> read_policy_folders(Survey& survey) {
 }
 
 }  // namespace
-
-std::vector<CpuList> read_groups(Survey& survey, std::string_view fact, std::string_view file) {
-  std::vector<CpuList> groups;
-  std::vector<bool> grouped(cpu_limit);
-  for (const Cpu& cpu : survey.info.cpus) {
-    if (grouped[cpu.id]) continue;
-    auto group = survey.reader.cpus(fact, cpu_file(cpu.id, file));
-    if (!group) continue;
-    std::erase_if(*group, [&](int id) { return grouped[id] || survey.find(id) == nullptr; });
-    for (const int id : *group) grouped[id] = true;
-    if (!group->empty()) groups.push_back(*std::move(group));
-  }
-  return groups;
-}
 
 std::vector<CpuList> read_clocks(Survey& survey) {
   FactReader& reader = survey.reader;

@@ -14,8 +14,6 @@ namespace zonetrace::cpu {
 
 /// A detection in progress: what is known so far, and the reader that gets more.
 struct Survey {
-  explicit Survey(Source& source) : reader(source) {}
-
   FactReader reader;
   Info info;
   /// Where this process could run the instruction.
@@ -28,7 +26,6 @@ struct Survey {
   std::string rank_source = "core type";
 
   Cpu* find(int id) { return const_cast<Cpu*>(info.find(id)); }
-  void add_cpus(const CpuList& ids);
 
   /// The CPUs for which `test` holds.
   template <class Test>
@@ -41,9 +38,22 @@ struct Survey {
   }
 
   /// Turns the values of a member into 0, 1, 2... in the order of the CPUs.
-  void renumber(std::optional<int> Cpu::*member);
+  void renumber(std::optional<int> Cpu::*member) {
+    std::map<int, int> numbers;
+    for (Cpu& cpu : info.cpus) {
+      std::optional<int>& value = cpu.*member;
+      if (value) value = numbers.try_emplace(*value, static_cast<int>(numbers.size())).first->second;
+    }
+  }
+
   /// That is what Linux calls a cluster on x86, and Windows has no word for one.
-  void cluster_by_second_level_cache();
+  void cluster_by_second_level_cache() {
+    for (const Cache& cache : info.caches) {
+      if (cache.level != 2) continue;
+      for (const int id : cache.cpus) find(id)->cluster = cache.cpus.front();
+    }
+    renumber(&Cpu::cluster);
+  }
 };
 
 /// Each fills in all but the classes. The survey comes with its architecture and cpuid.

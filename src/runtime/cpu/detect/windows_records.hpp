@@ -1,12 +1,15 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 #include <optional>
 #include <string_view>
 #include <vector>
 
-#include "zonetrace/cpu.hpp"
+#include "runtime/cpu/words.hpp"
 
 // The buffers that Windows fills, decoded by their 64-bit offsets: older headers lack the fields,
 // and the logic can be tested anywhere.
@@ -38,62 +41,53 @@ Integer field_at(std::string_view record, std::size_t offset) {
 /// Numbers CPUs across processor groups, which need not be full.
 class ProcessorGroups {
  public:
-  struct Place {
-    int group;
-    int index;
-  };
-
   struct Affinity {
     int group = 0;
     std::uint64_t mask = 0;
   };
 
   /// Makes the group hold at least `size` CPUs.
-  void cover(int group, int size);
+  void cover(int group, int size) {
+    if (size <= 0 || group >= cpu_limit / cpus_in_full_group) return;
+    if (group >= count()) sizes_.resize(group + 1);
+    sizes_[group] = std::clamp(size, sizes_[group], cpus_in_full_group);
+  }
 
   int count() const { return static_cast<int>(sizes_.size()); }
   int size_of(int group) const { return group >= 0 && group < count() ? sizes_[group] : 0; }
-  int first_of(int group) const;
+  int first_of(int group) const {
+    return std::accumulate(sizes_.begin(), sizes_.begin() + std::clamp(group, 0, count()), 0);
+  }
   int cpu_count() const { return first_of(count()); }
 
-  std::optional<int> number(Place place) const;
-  void append_cpus(int group, std::uint64_t mask, CpuList& cpus) const;
+  std::optional<int> number(int group, int index) const {
+    if (index < 0 || index >= size_of(group)) return std::nullopt;
+    return first_of(group) + index;
+  }
+
+  void append_cpus(int group, std::uint64_t mask, CpuList& cpus) const {
+    const int first = first_of(group);
+    for (int index = 0; index < size_of(group); ++index) {
+      if ((mask >> index & 1) != 0) cpus.push_back(first + index);
+    }
+  }
+
   /// A thread's affinity lies in one group, so this picks the one that holds the most of `cpus`.
-  Affinity fullest_group(std::span<const int> cpus) const;
+  Affinity fullest_group(std::span<const int> cpus) const {
+    Affinity best;
+    for (int group = 0, first = 0; group < count(); first += sizes_[group++]) {
+      std::uint64_t mask = 0;
+      for (const int cpu : cpus) {
+        if (cpu >= first && cpu < first + sizes_[group]) mask |= std::uint64_t{1} << (cpu - first);
+      }
+      if (std::popcount(mask) > std::popcount(best.mask)) best = {group, mask};
+    }
+    return best;
+  }
 
  private:
   std::vector<int> sizes_;
 };
-
-struct WindowsCore {
-  CpuList cpus;
-  int efficiency_class = 0;
-};
-
-struct LogicalProcessors {
-  ProcessorGroups groups;
-  std::vector<WindowsCore> cores;
-  std::vector<CpuList> packages;
-  std::vector<Cache> caches;
-  /// Set if the buffer ends in the middle of a record.
-  bool damaged = false;
-};
-
-LogicalProcessors decode_logical_processors(std::string_view bytes);
-
-struct CpuSet {
-  ProcessorGroups::Place place;
-  /// Within the group.
-  int core_index = 0;
-  int efficiency_class = 0;
-};
-
-struct CpuSets {
-  std::vector<CpuSet> sets;
-  bool damaged = false;
-};
-
-CpuSets decode_cpu_sets(std::string_view bytes);
 
 /// CurrentMhz is left out: it only repeats the base clock (microsoft/Windows-Dev-Performance, issue 100).
 struct ProcessorPower {
@@ -104,6 +98,13 @@ struct ProcessorPower {
 
 constexpr std::size_t processor_power_size = 24;
 
-ProcessorPower decode_processor_power(std::string_view bytes, int index);
+inline ProcessorPower decode_processor_power(std::string_view bytes, int index) {
+  const auto khz_at = [&](std::size_t offset) -> std::optional<std::int64_t> {
+    const std::int64_t khz =
+        std::int64_t{1000} * field_at<std::uint32_t>(bytes, index * processor_power_size + offset);
+    return khz > 0 && khz <= khz_limit ? std::optional(khz) : std::nullopt;
+  };
+  return {khz_at(4), khz_at(12)};
+}
 
 }  // namespace zonetrace::cpu

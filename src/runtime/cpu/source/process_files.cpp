@@ -43,8 +43,6 @@ CpuidRegisters run_cpuid([[maybe_unused]] std::uint32_t leaf, [[maybe_unused]] s
   return r;
 }
 
-std::optional<std::string> this_cpus_leaves() { return CpuidLeaves::of_this_cpu(run_cpuid).to_bytes(); }
-
 std::optional<std::string> cpuid_brand() {
   if (run_cpuid(0x80000000, 0)[eax] < 0x80000004) return std::nullopt;
   std::string brand;
@@ -59,7 +57,7 @@ std::optional<std::string> cpuid_brand() {
 
 std::optional<std::string> read_on_cpu(std::string_view number, std::optional<std::string> (*read)()) {
   const auto cpu = parse_cpu_number(number);
-  const auto before = platform::thread_affinity();
+  const auto before = allowed_cpus();
   if (!cpu || !before || !platform::set_thread_affinity(std::array{*cpu})) return std::nullopt;
   std::optional<std::string> answer = read();
   // This fails only if the system took those CPUs away meanwhile, and then it has moved the thread itself.
@@ -70,13 +68,14 @@ std::optional<std::string> read_on_cpu(std::string_view number, std::optional<st
 std::optional<std::string> make_process_file(std::string_view path) {
   if (path == process_file::architecture && !own_architecture.empty()) return std::string(own_architecture);
   if (path == process_file::affinity) {
-    if (const auto cpus = platform::thread_affinity()) return format_cpu_list(*cpus);
+    if (const auto cpus = allowed_cpus()) return format_cpu_list(*cpus);
   }
   if (!own_architecture.starts_with("x86")) return std::nullopt;
   if (path == process_file::cpuid) return CpuidLeaves::of_machine(run_cpuid).to_bytes();
   if (path == process_file::cpuid_brand) return cpuid_brand();
   if (path.starts_with(process_file::cpuid_on)) {
-    return read_on_cpu(path.substr(process_file::cpuid_on.size()), this_cpus_leaves);
+    return read_on_cpu(path.substr(process_file::cpuid_on.size()),
+                       [] { return std::optional(CpuidLeaves::of_this_cpu(run_cpuid).to_bytes()); });
   }
   return std::nullopt;
 }

@@ -66,9 +66,6 @@ Result<std::unique_ptr<Source>> open_root(const std::filesystem::path& root, Dec
 Result<std::unique_ptr<Source>> open_stream(std::istream& in, const std::string& name,
                                             Decompress decompress = nullptr);
 
-/// The same for a file's bytes, however they are packed. An archive may have the root at any depth.
-Result<std::unique_ptr<Source>> open_packed(std::string bytes, Decompress decompress);
-
 /// The names in a folder, sorted; none if it cannot be read.
 std::vector<std::string> list_folder(const std::filesystem::path& folder);
 

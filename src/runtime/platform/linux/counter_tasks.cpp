@@ -26,8 +26,6 @@ auto read_process_stat(std::int64_t pid, StatText& text) {
 
 }  // namespace
 
-const bool has_task_counts = true;
-
 bool read_thread_usage(rusage& usage) { return getrusage(RUSAGE_THREAD, &usage) == 0; }
 
 bool is_zombie(std::int64_t pid) {

@@ -51,22 +51,15 @@ class ProcStatReader final : public TimesReader {
 };
 
 /// Takes only the threads from /proc, which a sandbox may close, and an emulator may fill with zeros.
-class OwnProcessReader final : public ProcessReader {
- public:
-  std::chrono::nanoseconds tick() const override { return procfs_->tick(); }
-
-  Result<ProcessTimes> read() override {
-    TaskTimes own = own_times();
-    Result<ProcessTimes> times = procfs_->read();
-    if (!times) return ProcessTimes{.process = own, .gaps = {{"threads", times.error().message}}};
-    own.name = times->process.name;
-    times->process = own;
-    return times;
-  }
-
- private:
-  std::unique_ptr<ProcessReader> procfs_ = make_procfs_reader(live_source(), std::nullopt, clock_tick());
-};
+Result<ProcessTimes> read_own_process(Source& files) {
+  TaskTimes own = own_times();
+  Result<ProcessTimes> times = read_procfs(files, std::nullopt, clock_tick());
+  if (!times)
+    return ProcessTimes{.tick = clock_tick(), .process = own, .gaps = {{"threads", times.error().message}}};
+  own.name = times->process.name;
+  times->process = own;
+  return times;
+}
 
 CpuList present_cpus() {
   CpuList ids;
@@ -85,11 +78,12 @@ Result<std::unique_ptr<TimesReader>> open_times() {
       (error == EACCES ? "; Android closes it to apps, which can still measure their own process" : "")};
 }
 
-std::unique_ptr<SensorReader> open_sensors() { return make_sysfs_sensors(live_source(), present_cpus()); }
+SensorReader open_sensors() { return make_sysfs_sensors(live_source(), present_cpus()); }
 
-Result<std::unique_ptr<ProcessReader>> open_process(std::optional<std::int64_t> pid) {
-  if (!pid) return {std::make_unique<OwnProcessReader>()};
-  return make_procfs_reader(live_source(), pid, clock_tick());
+ProcessReader open_process(std::optional<std::int64_t> pid) {
+  return [files = std::shared_ptr(live_source()), pid] {
+    return pid ? read_procfs(*files, pid, clock_tick()) : read_own_process(*files);
+  };
 }
 
 }  // namespace zonetrace::cpu::platform

@@ -1,52 +1,42 @@
 #include <sched.h>
 
 #include <array>
-#include <bit>
-#include <climits>
 #include <system_error>
 
 #include "runtime/cpu/platform.hpp"
 #include "runtime/cpu/words.hpp"
 
-namespace zonetrace::cpu::platform {
+namespace zonetrace::cpu {
 namespace {
 
-constexpr int cpus_per_word = CHAR_BIT * sizeof(unsigned long);
-
 /// cpu_set_t holds 1,024 CPUs, or 32 on 32-bit Android, and the kernel refuses a mask that is too small.
-struct alignas(cpu_set_t) WideMask {
-  std::array<unsigned long, cpu_limit / cpus_per_word> words{};
-
-  cpu_set_t* as_set() { return reinterpret_cast<cpu_set_t*>(words.data()); }
-};
+using WideMask = std::array<cpu_set_t, cpu_limit / CPU_SETSIZE>;
 
 }  // namespace
 
-Result<CpuList> thread_affinity() {
-  WideMask mask;
-  if (sched_getaffinity(0, sizeof mask, mask.as_set()) != 0) {
+Result<CpuList> allowed_cpus() {
+  WideMask mask{};
+  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) {
     return Error{"cannot read the thread's affinity: " + std::generic_category().message(errno)};
   }
   CpuList cpus;
-  int first = 0;
-  for (unsigned long word : mask.words) {
-    for (; word != 0; word &= word - 1) cpus.push_back(first + std::countr_zero(word));
-    first += cpus_per_word;
+  for (int cpu = 0, count = CPU_COUNT_S(sizeof mask, mask.data()); std::ssize(cpus) < count; ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
   }
   return cpus;
 }
 
-Result<void> set_thread_affinity(std::span<const int> cpus) {
-  WideMask mask;
-  for (const int cpu : cpus) mask.words[cpu / cpus_per_word] |= 1UL << cpu % cpus_per_word;
-  if (sched_setaffinity(0, sizeof mask, mask.as_set()) == 0) return {};
+Result<void> platform::set_thread_affinity(std::span<const int> cpus) {
+  WideMask mask{};
+  for (const int cpu : cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
+  if (sched_setaffinity(0, sizeof mask, mask.data()) == 0) return {};
   if (errno == EINVAL) return Error{"none is online and in this process's cpuset"};
   return Error{std::generic_category().message(errno)};
 }
 
-std::optional<int> running_cpu() {
+std::optional<int> current_cpu() {
   const int cpu = sched_getcpu();
   return cpu >= 0 ? std::optional(cpu) : std::nullopt;
 }
 
-}  // namespace zonetrace::cpu::platform
+}  // namespace zonetrace::cpu

@@ -44,14 +44,11 @@ std::optional<std::string> read_android_properties() {
 
 std::optional<std::string> make_linux_process_file(std::string_view path) {
   if (path == process_file::properties) return read_android_properties();
-  const bool about_arm = path == process_file::hwcaps || path.starts_with(process_file::midr_on);
-  if (!about_arm) return make_process_file(path);
-  if (!make_process_file(process_file::architecture).value_or("").starts_with("arm")) return std::nullopt;
-  if (path != process_file::hwcaps) {
-    // A kernel that will not answer here is not worth moving the thread for.
-    if (!read_own_midr()) return std::nullopt;
+  const bool is_arm = make_process_file(process_file::architecture).value_or("").starts_with("arm");
+  // A kernel that will not answer here is not worth moving the thread for.
+  if (path.starts_with(process_file::midr_on) && read_own_midr())
     return read_on_cpu(path.substr(process_file::midr_on.size()), read_own_midr);
-  }
+  if (path != process_file::hwcaps || !is_arm) return make_process_file(path);
   // Older headers lack these two.
   constexpr unsigned long hwcap2 = 26;
   constexpr unsigned long hwcap3 = 29;

@@ -4,13 +4,10 @@
 
 #include <cstdint>
 
-#include "runtime/counters/usage.hpp"
+#include "runtime/counters/platform.hpp"
 
 // What POSIX has no call for. Linux has its own counter_tasks.cpp.
 namespace zonetrace::counters::platform {
-
-/// Whether those below give anything.
-extern const bool has_task_counts;
 
 bool read_thread_usage(rusage& usage);
 /// Time and faults of a living process and of the children that it has waited for.

@@ -51,7 +51,7 @@ class PosixUsage final : public UsageReader {
     if (field == UsageCounts::cycles) return {"this system gives programs no count of cycles"};
     if (other && (field == UsageCounts::context_switches || !read_other_process(pid_, ignored)))
       return {"this system does not give it for another process"};
-    if (scope_ == Scope::thread && !has_task_counts && field != UsageCounts::time)
+    if (rusage usage{}; scope_ == Scope::thread && field != UsageCounts::time && !read_thread_usage(usage))
       return {"this system does not give it for one thread"};
     return {};
   }

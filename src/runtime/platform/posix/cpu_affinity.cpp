@@ -1,11 +1,11 @@
 #include "runtime/cpu/platform.hpp"
 
-namespace zonetrace::cpu::platform {
+namespace zonetrace::cpu {
 
-Result<CpuList> thread_affinity() { return Error{"thread affinity is unavailable on this system"}; }
+Result<CpuList> allowed_cpus() { return Error{"thread affinity is unavailable on this system"}; }
 
-Result<void> set_thread_affinity(std::span<const int> /*cpus*/) { return thread_affinity().error(); }
+Result<void> platform::set_thread_affinity(std::span<const int> /*cpus*/) { return allowed_cpus().error(); }
 
-std::optional<int> running_cpu() { return std::nullopt; }
+std::optional<int> current_cpu() { return std::nullopt; }
 
-}  // namespace zonetrace::cpu::platform
+}  // namespace zonetrace::cpu
