@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(zonetrace VERSION 0.2.0 DESCRIPTION "Tells where the time went, and why" LANGUAGES C CXX)
+project(zonetrace VERSION 0.3.0 DESCRIPTION "Tells where the time went, and why" LANGUAGES C CXX)
 
 # As a subproject, only the runtime library is built, and it needs no package.
 option(ZONETRACE_TOOLS "Build the trace library and the zonetrace command" ${PROJECT_IS_TOP_LEVEL})
