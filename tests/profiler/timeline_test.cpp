@@ -144,9 +144,9 @@ TEST(Markers, StayBalancedThroughStartStopAndStacks) {
 TEST(Markers, CutALongNameBetweenCharacters) {
   std::string name;
   for (int i = 0; i < 1000; ++i) name += "\xc3\xa9";
-  const auto line = zones::MarkerLine::begin(1, name);
-  EXPECT_LT(line.size(), 1024U);
-  EXPECT_TRUE(std::string_view(line.data(), line.size()).ends_with("\xc3\xa9\n"));
+  const zones::MarkerLine line('B', 1, name);
+  EXPECT_LT(line.size, 1024U);
+  EXPECT_TRUE(std::string_view(line.bytes.data(), line.size).ends_with("\xc3\xa9\n"));
 }
 
 }  // namespace zonetrace::profiler_tests

@@ -25,14 +25,6 @@ bool agree(double rate, double other) { return std::abs(rate / other - 1) < 0.00
 
 }  // namespace
 
-std::int64_t TickScale::duration(Ticks span) const {
-  return std::llround(static_cast<double>(span) * nanoseconds_per_tick);
-}
-
-std::int64_t TickScale::time(Ticks moment) const {
-  return moment < ticks ? nanoseconds - duration(ticks - moment) : nanoseconds + duration(moment - ticks);
-}
-
 Clock::Clock() : Clock(counter_is_usable()) {}
 
 Clock::Clock(bool use_counter) : use_counter_(use_counter), origin_(read_both()) {}
@@ -51,8 +43,6 @@ TickScale Clock::read_both() const {
   }
   return best;
 }
-
-TickScale Clock::scale_for(Ticks span) { return measured_over_ > span ? scale_ : fresh_scale(); }
 
 TickScale Clock::fresh_scale() {
   if (!use_counter_) return {};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <chrono>
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 
@@ -14,16 +14,6 @@ using Ticks = std::uint64_t;
 /// The counters of two CPUs may differ a little, so an end can lie before its start.
 constexpr Ticks ticks_between(Ticks start, Ticks end) { return end > start ? end - start : 0; }
 
-inline std::int64_t nanoseconds_of(std::chrono::steady_clock::time_point time) {
-  return std::chrono::duration_cast<std::chrono::nanoseconds>(time.time_since_epoch()).count();
-}
-
-inline std::chrono::steady_clock::time_point steady_time_of(std::int64_t nanoseconds) {
-  using Steady = std::chrono::steady_clock;
-  return Steady::time_point(
-      std::chrono::duration_cast<Steady::duration>(std::chrono::nanoseconds(nanoseconds)));
-}
-
 /// Turns ticks into nanoseconds.
 struct TickScale {
   double nanoseconds_per_tick = 1;
@@ -31,9 +21,13 @@ struct TickScale {
   Ticks ticks = 0;
   std::int64_t nanoseconds = 0;
 
-  std::int64_t duration(Ticks span) const;
+  std::int64_t duration(Ticks span) const {
+    return std::llround(static_cast<double>(span) * nanoseconds_per_tick);
+  }
   /// On std::chrono::steady_clock.
-  std::int64_t time(Ticks moment) const;
+  std::int64_t time(Ticks moment) const {
+    return moment < ticks ? nanoseconds - duration(ticks - moment) : nanoseconds + duration(moment - ticks);
+  }
 };
 
 /// The cycle counter where it can be trusted, else the system's clock. Its rate is measured when a
@@ -51,7 +45,7 @@ class Clock {
 
   /// Good to some tens of nanoseconds over `span`. It stays the same until a longer span is asked for,
   /// so that the same ticks give the same times in every report.
-  TickScale scale_for(Ticks span);
+  TickScale scale_for(Ticks span) { return measured_over_ > span ? scale_ : fresh_scale(); }
   /// Measured anew, up to this moment.
   TickScale fresh_scale();
   /// Nanoseconds from one value to the next, rounded up.

@@ -1,6 +1,7 @@
 // ZONETRACE_OUT, ZONETRACE_COUNTERS and ZONETRACE_MARKERS, which concern the default profiler.
 #include <algorithm>
 #include <cstdio>
+#include <thread>
 
 #include "runtime/counters/names.hpp"
 #include "runtime/cpu/words.hpp"
@@ -91,9 +92,16 @@ void apply_environment(Profiler& profiler) {
 }
 
 void save_at_exit(Profiler& profiler) {
-  const bool usable = ProfilerImpl::of(profiler).settle_for_exit();
+  ProfilerImpl& impl = ProfilerImpl::of(profiler);
+  impl.shared.budgets.flush();
   if (save_request == nullptr) return;
-  if (!usable) return complain("ZONETRACE_OUT", "nothing saved: the program ended in the middle of a report");
+  // exit() may have interrupted a report. And Windows ends the other threads before a DLL's exit handlers
+  // run, whatever locks they hold.
+  for (int waits = 0; !std::unique_lock(impl.mutex, std::try_to_lock); ++waits) {
+    if (waits == 5000)
+      return complain("ZONETRACE_OUT", "nothing saved: the program ended in the middle of a report");
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
   std::filesystem::path file = file_for_this_process(*save_request);
   // The name that was given, since a forked child's has its id before the last ending.
   const std::string name = cpu::lower_case(files::utf8_name(save_request->file.filename()));

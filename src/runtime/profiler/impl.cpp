@@ -1,7 +1,6 @@
 #include "runtime/profiler/impl.hpp"
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 #include "runtime/files/atomic_file.hpp"
@@ -40,18 +39,13 @@ ThreadState* ProfilerImpl::add_state(profiles::Thread identity) {
   return state;
 }
 
-void ProfilerImpl::rename(ThreadState& state, std::string name, bool by_user) {
-  const std::lock_guard lock(mutex);
-  state.rename(std::move(name), by_user);
-}
-
 void ProfilerImpl::release(ThreadState* state) {
   if (!state->drop_reference()) return;
   state->abandon_open_zones();
   const std::lock_guard lock(mutex);
   Clock& clock = shared.clock;
   const ThreadCounts counts = state->counts();
-  retired.add_ended(counts.in_nanoseconds(clock.scale_for(counts.largest_total())), counts.oddities);
+  retired.add_ended(counts.in_nanoseconds(clock.scale_for(counts.largest_total)), counts.oddities);
   for (const std::string& note : counts.notes) add_once(notes, note);
   if (had_timeline) retired.add_ended(state->timeline(clock.fresh_scale()), shared.timeline_capacity.get());
   std::erase_if(states, [&](const auto& known) { return known.get() == state; });
@@ -80,7 +74,7 @@ void ProfilerImpl::reset(const ProfilerOptions* new_options) {
   cpu_time_before = os::process_cpu_time();
   const Ticks now = shared.clock.now();
   for (const auto& state : states) state->reset(options, now);
-  if (budgets) budgets->reset_counts();
+  shared.budgets.reset_counts();
 }
 
 std::optional<std::int64_t> ProfilerImpl::cpu_time() const {
@@ -103,43 +97,6 @@ Result<void> ProfilerImpl::write_timeline(const std::filesystem::path& file) {
   return files::write_whole_file(file, chrome_json(std::move(timeline), os::process_id(), used));
 }
 
-bool ProfilerImpl::settle_for_exit() {
-  if (const Budgets* known = shared.budgets.acquire()) known->flush();
-  // Windows ends the other threads before a DLL's exit handlers run, whatever locks they hold.
-  for (int waits = 0; !mutex.try_lock(); ++waits) {
-    if (waits == 5000) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-  mutex.unlock();
-  return true;
-}
-
-void ProfilerImpl::lock_for_fork() {
-  sampler_mutex.lock();
-  mutex.lock();
-  if (budgets) budgets->mutex.lock();
-}
-
-void ProfilerImpl::unlock_after_fork() {
-  if (budgets) budgets->mutex.unlock();
-  mutex.unlock();
-  sampler_mutex.unlock();
-}
-
-void ProfilerImpl::in_forked_child(const std::vector<ThreadState*>& survivors) {
-  // Its thread does not exist here, so it can be neither stopped nor joined.
-  [[maybe_unused]] const os::Worker* const abandoned = sampler.release();
-  if (budgets) budgets->after_fork();
-  // The child's CPU clock begins anew, while its zones do not.
-  cpu_time_before.reset();
-  for (auto& state : states) {
-    if (state->after_fork(std::find(survivors.begin(), survivors.end(), state.get()) != survivors.end()))
-      continue;
-    [[maybe_unused]] const ThreadState* const torn = state.release();
-  }
-  std::erase(states, nullptr);
-}
-
 }  // namespace zones
 
 Profile Profiler::snapshot() const {
@@ -150,7 +107,7 @@ Profile Profiler::snapshot() const {
 
   std::unique_lock lock(self.mutex);
   for (const auto& state : self.states)
-    largest = std::max(largest, living.emplace_back(state->counts()).largest_total());
+    largest = std::max(largest, living.emplace_back(state->counts()).largest_total);
   zones::Clock& clock = self.shared.clock;
   data.run = {.duration = steady_now() - self.began_at,
               .clock = std::string(clock.name()),
@@ -159,7 +116,7 @@ Profile Profiler::snapshot() const {
               .notes = self.notes};
   data.run.cpu_time = self.cpu_time();
   const zones::TickScale scale = clock.scale_for(largest);
-  if (self.budgets) self.budgets->add_notes(data.run.notes);
+  self.shared.budgets.add_notes(data.run.notes);
   self.retired.copy_to(data);
   const bool samples_are_uneven = self.interval_changed;
   lock.unlock();

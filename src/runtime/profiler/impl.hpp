@@ -10,7 +10,6 @@
 #include <string>
 #include <vector>
 
-#include "runtime/profiler/budgets.hpp"
 #include "runtime/profiler/retired.hpp"
 #include "runtime/profiler/system.hpp"
 #include "runtime/profiler/thread_state.hpp"
@@ -24,11 +23,6 @@ namespace zonetrace::zones {
 struct ProfilerImpl {
   ProfilerImpl(std::uint64_t profiler_id, std::atomic<ZoneMode>& profiler_mode, const ProfilerOptions& given)
       : id(profiler_id), mode(profiler_mode), options(given), retired(given.max_paths) {}
-  /// Both threads use the rest, so they go first.
-  ~ProfilerImpl() {
-    sampler.reset();
-    budgets.reset();
-  }
 
   static constexpr std::uint64_t default_id = 0;
   static Profiler* make_default_profiler() { return new Profiler(default_id, {}); }
@@ -40,20 +34,12 @@ struct ProfilerImpl {
   }
 
   ThreadState* add_state(profiles::Thread identity);
-  void rename(ThreadState& state, std::string name, bool by_user);
   /// Drops one reference. The last retires what it measured, and frees it.
   void release(ThreadState* state);
   /// It is kept once, and outlasts a reset.
   void add_note(const std::string& note);
   void reset(const ProfilerOptions* new_options);
   Result<void> write_timeline(const std::filesystem::path& file);
-
-  /// Lets due timelines be written. False if the profiler stays locked, as when exit() interrupted a report.
-  bool settle_for_exit();
-  void lock_for_fork();
-  void unlock_after_fork();
-  /// Called with the locks held. `survivors` belong to the thread that forked.
-  void in_forked_child(const std::vector<ThreadState*>& survivors);
 
   // These two need `mutex`.
   void update_states();
@@ -65,7 +51,6 @@ struct ProfilerImpl {
   std::atomic<ZoneMode>& mode;
 
   std::mutex mutex;
-  SharedState shared;
   ProfilerOptions options;
   std::vector<std::unique_ptr<ThreadState>> states;
   Retired retired;
@@ -78,8 +63,9 @@ struct ProfilerImpl {
   bool had_timeline = false;
   /// They stay open, because a zone ends on the output that it began on.
   std::map<std::filesystem::path, std::unique_ptr<os::MarkerOutput>> marker_outputs;
-  std::unique_ptr<Budgets> budgets;
 
+  // The budgets' writer and the sampler use the rest, so these come last and are destroyed first.
+  SharedState shared;
   std::mutex sampler_mutex;
   std::unique_ptr<os::Worker> sampler;
 };

@@ -12,12 +12,9 @@
 
 #include "runtime/profile/measures.hpp"
 #include "runtime/profiler/clock.hpp"
+#include "runtime/profiler/system.hpp"
 
 namespace zonetrace::zones {
-
-namespace os {
-class MarkerOutput;
-}
 
 /// A value that one thread writes and any thread reads. It costs what a plain variable does.
 template <class T, std::memory_order store_order = std::memory_order_relaxed>
@@ -66,6 +63,27 @@ struct WhyRecord {
   std::array<Shared<std::int64_t>, profiles::Usage::field_count> sums;
   /// Set while an open call is being measured.
   std::optional<profiles::Usage> at_start;
+
+  void add_until(const profiles::Usage& now) {
+    for (std::size_t field = profiles::Usage::wall; field < sums.size(); ++field) {
+      const std::optional<std::int64_t>& before = at_start->values[field];
+      if (before && now.values[field] && sums[field].get() != unknown) {
+        sums[field].add(std::max<std::int64_t>(*now.values[field] - *before, 0));
+      } else {
+        sums[field].set(unknown);
+      }
+    }
+  }
+
+  /// Empty until a call has ended.
+  std::optional<profiles::Usage> usage() const {
+    if (sums[profiles::Usage::calls].get() == 0) return std::nullopt;
+    profiles::Usage known;
+    for (std::size_t field = 0; field < sums.size(); ++field) {
+      if (const std::int64_t sum = sums[field].get(); sum != unknown) known.values[field] = sum;
+    }
+    return known;
+  }
 };
 
 /// What a path needs only if it opts in to ZoneDetail::counters. Its numbers are a profiles::Count's.
@@ -87,7 +105,25 @@ struct CounterRecord {
   Shared<std::int64_t> calls;
   /// Set while an open call is being measured.
   std::optional<Readings> at_start;
+
+  /// None until a call has ended.
+  std::vector<profiles::Count> counts() const {
+    std::vector<profiles::Count> known;
+    const std::int64_t ended = calls.get();
+    for (std::size_t i = 0; ended > 0 && i < names.size(); ++i) {
+      const Sum& sum = sums[i];
+      if (!sum.spoilt.get())
+        known.push_back({names[i], ended, sum.value.get(), sum.counted.get(), sum.wanted.get()});
+    }
+    return known;
+  }
 };
+
+/// A node's WhyRecord or CounterRecord if that is measuring the open call; else null.
+template <class Record>
+inline Record* measuring(const Published<Record*>& record) {
+  return record.get() != nullptr && record.get()->at_start ? record.get() : nullptr;
+}
 
 /// One path of one ThreadState. Recursion makes new paths, so a node is open at most once, and the chain
 /// of parents is the stack.
@@ -142,9 +178,13 @@ struct alignas(64) Node {
   /// Nanoseconds for which the sampler found it open and untimed.
   std::int64_t estimate = 0;
 
-  ~Node() {
+  ~Node() { free_records(); }
+
+  void free_records() {
     delete why.get();
+    why.set(nullptr);
     delete counters.get();
+    counters.set(nullptr);
   }
 
   bool is_usual(Ticks duration) const { return duration - usual_from <= usual_range; }

@@ -1,6 +1,5 @@
 #include "runtime/profiler/process.hpp"
 
-#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -13,7 +12,7 @@ namespace {
 /// Copies share their state only if they agree on this. Raise the first number with any change to the
 /// members of these types or to what they mean; the sizes catch other standard libraries.
 constexpr auto shared_layout = static_cast<std::uint32_t>(
-    detail::scramble(detail::scramble(3) + (sizeof(Process) << 16 ^ sizeof(ProfilerImpl)) * 65599 +
+    detail::scramble(detail::scramble(4) + (sizeof(Process) << 16 ^ sizeof(ProfilerImpl)) * 65599 +
                      (sizeof(ThreadState) << 16 ^ sizeof(Node))));
 
 constinit bool is_first_copy = false;
@@ -30,27 +29,43 @@ void end_thread(void* value) {
       entry.active->switch_out();
       impl->release(entry.active);
     }
-    impl->rename(*entry.own, os::thread_name(), false);
+    entry.own->rename(os::thread_name(), false);
     impl->release(entry.own);
   }
 }
 
 void before_fork() {
   process().mutex.lock();
-  for (ProfilerImpl* impl : process().profilers) impl->lock_for_fork();
+  for (ProfilerImpl* impl : process().profilers) {
+    impl->sampler_mutex.lock();
+    impl->mutex.lock();
+    impl->shared.budgets.mutex.lock();
+  }
 }
 
 void after_fork() {
-  for (ProfilerImpl* impl : process().profilers) impl->unlock_after_fork();
+  for (ProfilerImpl* impl : process().profilers) {
+    impl->shared.budgets.mutex.unlock();
+    impl->mutex.unlock();
+    impl->sampler_mutex.unlock();
+  }
   process().mutex.unlock();
 }
 
 void in_child_of_fork() {
-  ThreadEntries* mine = find_thread_entries();
   for (ProfilerImpl* impl : process().profilers) {
-    const ThreadEntries::Entry* entry = mine != nullptr ? mine->find(impl->id) : nullptr;
-    impl->in_forked_child(entry != nullptr ? std::vector{entry->own, entry->active}
-                                           : std::vector<ThreadState*>());
+    // Its thread does not exist here, so it can be neither stopped nor joined.
+    [[maybe_unused]] const os::Worker* const abandoned = impl->sampler.release();
+    impl->shared.budgets.after_fork();
+    // The child's CPU clock begins anew, while its zones do not.
+    impl->cpu_time_before.reset();
+    const ThreadEntries::Entry* mine = find_thread_entry(impl->id);
+    for (auto& state : impl->states) {
+      const bool survives = mine != nullptr && (state.get() == mine->own || state.get() == mine->active);
+      if (state->after_fork(survives)) continue;
+      [[maybe_unused]] const ThreadState* const torn = state.release();
+    }
+    std::erase(impl->states, nullptr);
   }
   after_fork();
 }
@@ -69,7 +84,7 @@ Process* find_or_make_process() {
   if (void* found = os::find_published(shared_layout)) return static_cast<Process*>(found);
   auto* made = new Process;
   is_first_copy = true;
-  made->has_thread_slot = made->thread_entries.create(end_thread);
+  made->entries_slot = os::make_thread_slot(end_thread);
   made->make_default_profiler = make_default_profiler;
   known_process = made;
   os::keep_module_loaded();
@@ -99,18 +114,17 @@ Process& process() {
   return *known;
 }
 
-ProfilerImpl* Process::find_profiler(std::uint64_t id) const {
-  const auto found = std::find_if(profilers.begin(), profilers.end(),
-                                  [&](const ProfilerImpl* impl) { return impl->id == id; });
-  return found == profilers.end() ? nullptr : *found;
-}
-
 ThreadEntries* find_thread_entries() {
   if (thread_cache.entries != nullptr) return thread_cache.entries;
-  const Process& shared = process();
-  auto* mine = shared.has_thread_slot ? static_cast<ThreadEntries*>(shared.thread_entries.get()) : nullptr;
+  const std::optional<os::ThreadSlot>& slot = process().entries_slot;
+  auto* mine = slot ? static_cast<ThreadEntries*>(os::thread_value(*slot)) : nullptr;
   if (has_thread_cache && is_first_copy) thread_cache.entries = mine;
   return mine;
+}
+
+ThreadEntries::Entry* find_thread_entry(std::uint64_t profiler_id) {
+  ThreadEntries* mine = find_thread_entries();
+  return mine != nullptr ? mine->find(profiler_id) : nullptr;
 }
 
 void cache_default_state(ThreadState* state) {
@@ -120,16 +134,16 @@ void cache_default_state(ThreadState* state) {
 }
 
 ThreadEntries::Entry* thread_entry(ProfilerImpl& impl) {
-  ThreadEntries* mine = find_thread_entries();
-  if (ThreadEntries::Entry* known = mine != nullptr ? mine->find(impl.id) : nullptr) return known;
+  if (ThreadEntries::Entry* known = find_thread_entry(impl.id)) return known;
 
   const os::KeepLastError kept;
   Process& shared = process();
-  if (!shared.has_thread_slot) {
+  if (!shared.entries_slot) {
     impl.add_note("No zone can be recorded: the system has no thread-local slot to spare.");
     return nullptr;
   }
-  if (mine == nullptr) shared.thread_entries.set(mine = new ThreadEntries);
+  ThreadEntries* mine = find_thread_entries();
+  if (mine == nullptr) os::set_thread_value(*shared.entries_slot, mine = new ThreadEntries);
   if (!mine->entries.empty()) {
     const std::lock_guard lock(shared.mutex);
     std::erase_if(mine->entries,

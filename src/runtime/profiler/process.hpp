@@ -34,8 +34,7 @@ struct ThreadEntries {
 };
 
 struct Process {
-  os::ThreadSlot thread_entries;
-  bool has_thread_slot = false;
+  std::optional<os::ThreadSlot> entries_slot;
   std::atomic<Profiler*> default_profiler = nullptr;
   /// In the first copy, which is never unloaded.
   void (*make_default_profiler)() = nullptr;
@@ -45,7 +44,12 @@ struct Process {
   std::uint64_t last_profiler_id = ProfilerImpl::default_id;
 
   /// Null if that profiler has been destroyed. The mutex must be held.
-  ProfilerImpl* find_profiler(std::uint64_t id) const;
+  ProfilerImpl* find_profiler(std::uint64_t id) const {
+    for (ProfilerImpl* impl : profilers) {
+      if (impl->id == id) return impl;
+    }
+    return nullptr;
+  }
 };
 
 Process& process();
@@ -56,6 +60,7 @@ void save_at_exit(Profiler& profiler);
 
 /// Null if the calling thread has entered no zone.
 ThreadEntries* find_thread_entries();
+ThreadEntries::Entry* find_thread_entry(std::uint64_t profiler_id);
 /// Makes the calling thread's entry if need be. Null if the system has no thread-local slot to spare.
 ThreadEntries::Entry* thread_entry(ProfilerImpl& impl);
 /// Lets the calling thread's next zones on the default profiler go straight to `state`.

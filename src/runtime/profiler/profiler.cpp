@@ -39,8 +39,7 @@ Profiler::~Profiler() {
 }
 
 std::size_t Profiler::depth() const {
-  zones::ThreadEntries* mine = zones::find_thread_entries();
-  const zones::ThreadEntries::Entry* entry = mine != nullptr ? mine->find(impl_->id) : nullptr;
+  const zones::ThreadEntries::Entry* entry = zones::find_thread_entry(impl_->id);
   return entry != nullptr ? entry->active->depth() : 0;
 }
 
@@ -55,7 +54,7 @@ void Profiler::reset() { impl_->reset(nullptr); }
 void Profiler::reset(const Options& options) { impl_->reset(&options); }
 
 void Profiler::name_thread(std::string_view name) {
-  if (const auto* entry = zones::thread_entry(*impl_)) impl_->rename(*entry->own, std::string(name), true);
+  if (const auto* entry = zones::thread_entry(*impl_)) entry->own->rename(std::string(name), true);
 }
 
 ZoneStack* Profiler::switch_stack(ZoneStack* stack) {
@@ -81,8 +80,8 @@ void Profiler::add_span(std::string_view track, std::string_view path,
   if (mode() == ZoneMode::off) return;
   if (duration.count() < 0) return impl_->add_note("Spans with a negative duration were left out.");
   const std::lock_guard lock(impl_->mutex);
-  impl_->retired.add_span(track, path, zones::nanoseconds_of(start), duration.count(),
-                          impl_->shared.timeline_capacity.get());
+  impl_->retired.add_span(track, path, std::chrono::nanoseconds(start.time_since_epoch()).count(),
+                          duration.count(), impl_->shared.timeline_capacity.get());
 }
 
 Result<void> Profiler::start_timeline(std::size_t zones_per_thread) {
@@ -116,15 +115,12 @@ Result<void> Profiler::set_budget(std::string_view zone, std::chrono::nanosecond
   zones::ProfilerImpl& self = *impl_;
   self.outlive_unloading();
   const std::lock_guard lock(self.mutex);
-  if (!self.budgets) {
-    self.budgets =
-        std::make_unique<zones::Budgets>([&self](const auto& path) { return self.write_timeline(path); });
-    self.shared.budgets.set(self.budgets.get());
-  }
   const double ticks =
       static_cast<double>(budget.count()) / self.shared.clock.fresh_scale().nanoseconds_per_tick;
   const auto limit = static_cast<zones::Ticks>(std::min(ticks, 0x1p63));
-  if (auto set = self.budgets->set({std::string(zone), budget.count(), file, max_files}, limit); !set)
+  const auto write = [&self](const std::filesystem::path& path) { return self.write_timeline(path); };
+  if (auto set = self.shared.budgets.set({std::string(zone), budget.count(), file, max_files}, limit, write);
+      !set)
     return set;
   if (self.shared.timeline_capacity.get() == 0) self.shared.timeline_capacity.set(default_timeline_size);
   self.had_timeline = true;
@@ -162,8 +158,7 @@ ZoneStack::~ZoneStack() {
   const std::lock_guard lock(process.mutex);
   zones::ProfilerImpl* impl = process.find_profiler(owner_id_);
   if (impl == nullptr) return;
-  zones::ThreadEntries* mine = zones::find_thread_entries();
-  zones::ThreadEntries::Entry* entry = mine != nullptr ? mine->find(owner_id_) : nullptr;
+  zones::ThreadEntries::Entry* entry = zones::find_thread_entry(owner_id_);
   state_->stack() = nullptr;
   if (entry != nullptr && entry->active == state_) switch_state(*impl, *entry, entry->own);
   impl->release(state_);

@@ -4,13 +4,11 @@
 
 #include "runtime/profiler/impl.hpp"
 #include "runtime/text/quantities.hpp"
-#include "zonetrace/detail/zone_name.hpp"
 
 namespace zonetrace {
-namespace zones {
 namespace {
 
-void take_sample(ProfilerImpl& profiler) {
+void take_sample(zones::ProfilerImpl& profiler) {
   const std::lock_guard lock(profiler.mutex);
   const std::int64_t now = steady_now();
   const std::int64_t elapsed = now - std::exchange(profiler.last_tick_at, now);
@@ -22,18 +20,6 @@ void take_sample(ProfilerImpl& profiler) {
 }
 
 }  // namespace
-
-std::int64_t SampleSchedule::next(std::int64_t now) {
-  slot_ += interval_;
-  if (now >= slot_ + interval_) slot_ += ((now - slot_) / interval_ + 1) * interval_;
-  // A step of 0.2 to 0.8 spreads the places more evenly than chance would, and keeps samples apart.
-  const double chance = static_cast<double>(detail::scramble(++random_) >> 11) * 0x1p-53;
-  place_ += 0.2 + 0.6 * chance;
-  if (place_ >= 1) place_ -= 1;
-  return slot_ + static_cast<std::int64_t>(place_ * static_cast<double>(interval_));
-}
-
-}  // namespace zones
 
 Result<void> Profiler::start_sampling(std::chrono::nanoseconds interval) {
   if (interval < std::chrono::microseconds(10) || interval > std::chrono::hours(1)) {
@@ -52,8 +38,8 @@ Result<void> Profiler::start_sampling(std::chrono::nanoseconds interval) {
   lock.unlock();
 
   zones::SampleSchedule schedule(start, interval.count(), static_cast<std::uint64_t>(start));
-  auto started = zones::os::Worker::start("zt-sampler", [schedule, &self](zones::os::Worker& worker) mutable {
-    while (worker.sleep_until(zones::steady_time_of(schedule.next(steady_now())))) zones::take_sample(self);
+  auto started = zones::os::start_worker("zt-sampler", [schedule, &self](zones::os::Worker& worker) mutable {
+    while (worker.sleep_until(schedule.next(steady_now()))) take_sample(self);
   });
   if (!started) return started.error();
   self.sampler = std::move(*started);

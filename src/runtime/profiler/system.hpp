@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -9,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/profile/measures.hpp"
+#include "runtime/profile/data.hpp"
 #include "zonetrace/result.hpp"
 
 // What the profiler needs of the operating system: see platform/*/profiler_*.cpp.
@@ -25,8 +24,8 @@ void name_this_thread(const char* name);
 /// The calling thread's counts since it began. `calls` is left empty.
 profiles::Usage thread_usage();
 
-/// Nanoseconds that a thread of this process has waited for a CPU since it began, where the system tells.
-std::optional<std::int64_t> time_waiting_for_cpu(std::int64_t thread_id);
+/// How long a thread of this process has waited for a CPU as of steady_now(), where the system tells.
+std::optional<profiles::CpuWait> cpu_wait(std::int64_t thread_id);
 /// Nanoseconds that all its threads have run, on the same systems.
 std::optional<std::int64_t> process_cpu_time();
 
@@ -50,16 +49,11 @@ class KeepLastError {
 };
 
 /// One pointer for each thread, the same in every module. A module can make one such slot.
-class ThreadSlot {
- public:
-  /// `at_thread_end` gets each ending thread's value, unless that is null. False if the system has no room.
-  bool create(void (*at_thread_end)(void*));
-  void* get() const;
-  void set(void* value) const;
-
- private:
-  std::uintptr_t key_ = 0;
-};
+using ThreadSlot = std::uintptr_t;
+/// `at_thread_end` gets each ending thread's value, unless that is null. Empty if the system has no room.
+std::optional<ThreadSlot> make_thread_slot(void (*at_thread_end)(void*));
+void* thread_value(ThreadSlot slot);
+void set_thread_value(ThreadSlot slot, void* value);
 
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
 
@@ -72,21 +66,15 @@ void keep_module_loaded();
 /// A background thread. Its destructor asks it to stop, and waits until it has.
 class Worker {
  public:
-  using Clock = std::chrono::steady_clock;
-
-  static Result<std::unique_ptr<Worker>> start(const char* name, std::function<void(Worker&)> body);
-  ~Worker();
+  virtual ~Worker() = default;
 
   /// These two are for the thread itself, and return false at once when it is to stop.
-  bool sleep_until(Clock::time_point time);
-  bool sleep_until_woken();
-  void wake();
-
- private:
-  struct State;
-  Worker();
-  std::unique_ptr<State> state_;
+  virtual bool sleep_until(std::int64_t steady_time) = 0;
+  virtual bool sleep_until_woken() = 0;
+  virtual void wake() = 0;
 };
+
+Result<std::unique_ptr<Worker>> start_worker(const char* name, std::function<void(Worker&)> body);
 
 /// The way into the system's own trace.
 class MarkerOutput {

@@ -3,17 +3,13 @@
 
 #include <utility>
 
-#include "runtime/profiler/budgets.hpp"
-#include "runtime/profiler/system.hpp"
-#include "runtime/profiler/why.hpp"
-
 namespace zonetrace::zones {
 
 ThreadState::ThreadState(SharedState& shared, const ProfilerOptions& options, profiles::Thread identity)
     : shared_(shared), options_(options), identity_(std::move(identity)) {
   current_.set(paths_.root());
   switched_in_.set(identity_.kind == profiles::Thread::Kind::thread);
-  cpu_wait_.start(identity_.id);
+  cpu_wait_before_ = os::cpu_wait(identity_.id);
 }
 
 Node* ThreadState::find_or_add(std::uint64_t key, std::string_view name) {
@@ -60,10 +56,17 @@ OpenZone ThreadState::enter_slowly(const detail::ZoneName& name, ZoneDetail leve
 
   Node* const node = find_or_add(name.key, name.text);
   const std::size_t capacity = shared_.timeline_capacity.get();
-  if (capacity > 0) size_ring(capacity);
+  if (capacity > 0 && (!ring_ || ring_->capacity() != capacity)) {
+    auto ring = std::make_unique<Ring>(capacity);
+    const std::lock_guard lock(mutex_);
+    ring_.swap(ring);
+  }
   const os::MarkerOutput* markers = shared_.markers.acquire();
   if (markers != nullptr && markers->begin(node->name)) node->marked_on = markers;
-  if (level == ZoneDetail::why) why::begin(*node);
+  if (level == ZoneDetail::why) {
+    if (node->why.get() == nullptr) node->why.set(new WhyRecord);
+    node->why.get()->at_start = os::thread_usage();
+  }
   if (level == ZoneDetail::counters) open_counters().resume(*node);
   const bool timed = (flags & counting) == 0;
   node->needs_slow_path = capacity > 0 || node->marked_on != nullptr || level != ZoneDetail::time ||
@@ -115,11 +118,7 @@ void ThreadState::close_slowly(const Node* parent) {
   }
   while (node != nullptr && node->parent != parent) node = node->parent;
   if (node == nullptr) return unmatched_leaves_.add(1);
-
-  while (current_.get() != node) {
-    abandoned_zones_.add(1);
-    finish(current_.get());
-  }
+  abandon_zones_within(node);
   finish(node);
 }
 
@@ -127,18 +126,20 @@ void ThreadState::finish(Node* node) {
   const Ticks start = node->start.get();
   const Ticks entered_at = node->entered_at.get();
   const Ticks now = start != Node::untimed || entered_at != 0 ? shared_.clock.now() : 0;
-  if (zone_counts::is_measuring(*node)) {
-    if (switched_in_.get()) host_->counters_->pause(*node);
-    zone_counts::end(*node);
+  if (CounterRecord* counts = measuring(node->counters)) {
+    if (switched_in_.get()) host_->counters_->pause(*counts);
+    counts->calls.add(1);
+    counts->at_start.reset();
   }
   if (start != Node::untimed) {
     const Ticks stretch = start == Node::stopped ? 0 : ticks_between(start, now);
     node->stop_clock(stretch);
     node->note_any_call(std::exchange(node->earlier, 0) + stretch);
   }
-  if (why::is_measuring(*node)) {
-    if (switched_in_.get()) why::pause(*node);
-    why::end(*node);
+  if (WhyRecord* why = measuring(node->why)) {
+    if (switched_in_.get()) why->add_until(os::thread_usage());
+    why->sums[profiles::Usage::calls].add(1);
+    why->at_start.reset();
   }
   if (node->marked_on != nullptr && switched_in_.get()) node->marked_on->end();
   node->marked_on = nullptr;
@@ -149,12 +150,16 @@ void ThreadState::finish(Node* node) {
   if (entered_at == 0) return;
   node->entered_at.set(0);
   ring_->push({node, entered_at, now});
-  if (Budgets* budgets = shared_.budgets.acquire()) budgets->check(node->key, ticks_between(entered_at, now));
+  shared_.budgets.check(node->key, ticks_between(entered_at, now));
 }
 
 void ThreadState::abandon_open_zones() {
   restart_if_asked();
-  while (current_.get() != paths_.root()) {
+  abandon_zones_within(paths_.root());
+}
+
+void ThreadState::abandon_zones_within(const Node* node) {
+  while (current_.get() != node) {
     abandoned_zones_.add(1);
     finish(current_.get());
   }
@@ -183,8 +188,9 @@ void ThreadState::switch_out() {
   restart_if_asked();
   stop_clocks();
   for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
-    if (zone_counts::is_measuring(*node)) host_->counters_->pause(*node);
-    if (why::is_measuring(*node)) why::pause(*node);
+    // The thread's counts mean nothing while another stack runs.
+    if (CounterRecord* counts = measuring(node->counters)) host_->counters_->pause(*counts);
+    if (WhyRecord* why = measuring(node->why)) why->add_until(os::thread_usage());
     // In a system trace a thread's own zones stay open, and a stack's nest within them while it runs.
     if (node->marked_on != nullptr && identity_.kind == profiles::Thread::Kind::stack) node->marked_on->end();
   }
@@ -201,8 +207,8 @@ void ThreadState::switch_in(ThreadState& own) {
   if (identity_.kind == profiles::Thread::Kind::stack)
     mark_outermost_first(mark_outermost_first, current_.get());
   for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
-    if (why::is_measuring(*node)) why::resume(*node);
-    if (zone_counts::is_measuring(*node)) open_counters().resume(*node);
+    if (WhyRecord* why = measuring(node->why)) why->at_start = os::thread_usage();
+    if (measuring(node->counters) != nullptr) open_counters().resume(*node);
   }
   Ticks now = 0;
   for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
@@ -216,7 +222,7 @@ void ThreadState::switch_in(ThreadState& own) {
 bool ThreadState::after_fork(bool survives) {
   // The descriptors are the parent's, and count its thread.
   counters_.reset();
-  cpu_wait_ = {};
+  cpu_wait_before_.reset();
   if (!survives) {
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (lock) stop_clocks();
@@ -225,19 +231,11 @@ bool ThreadState::after_fork(bool survives) {
   if (identity_.id != 0) identity_.id = os::thread_id();
   // The child's counts begin at zero, and the markers were begun under the parent's id.
   for (Node* node = current_.get(); node != paths_.root(); node = node->parent) {
-    why::drop(*node);
-    zone_counts::drop(*node);
+    if (WhyRecord* why = measuring(node->why)) why->at_start.reset();
+    if (CounterRecord* counts = measuring(node->counters)) counts->at_start.reset();
     node->marked_on = nullptr;
   }
   return true;
-}
-
-void ThreadState::size_ring(std::size_t capacity) {
-  if (!ring_ || ring_->capacity() != capacity) {
-    auto ring = std::make_unique<Ring>(capacity);
-    const std::lock_guard lock(mutex_);
-    ring_.swap(ring);
-  }
 }
 
 void ThreadState::restart_if_asked() {
@@ -254,8 +252,7 @@ void ThreadState::restart_if_asked() {
     if (node->start.get() > Node::untimed) node->start.set(std::max(node->start.get(), reset_at_));
     node->has_histogram = options_.percentiles;
     node->histogram = options_.percentiles ? std::make_unique<Histogram>() : nullptr;
-    why::clear(*node);
-    zone_counts::clear(*node);
+    node->free_records();
   }
   for (auto* count : {&unmatched_leaves_, &abandoned_zones_, &past_path_cap_, &past_depth_cap_})
     count->set(0);

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "runtime/profile/data.hpp"
-#include "runtime/profiler/cpu_wait_meter.hpp"
+#include "runtime/profiler/budgets.hpp"
 #include "runtime/profiler/path_table.hpp"
 #include "runtime/profiler/ring.hpp"
 #include "runtime/profiler/thread_counters.hpp"
@@ -19,15 +19,13 @@
 
 namespace zonetrace::zones {
 
-class Budgets;
-
 /// What the threads of one profiler share, and read without its mutex.
 struct SharedState {
   Clock clock;
   Published<const os::MarkerOutput*> markers;
   /// 0 while the timeline is off.
   Shared<std::size_t> timeline_capacity;
-  Published<Budgets*> budgets;
+  Budgets budgets;
 };
 
 /// A copy of a ThreadState's counts, still in ticks.
@@ -47,8 +45,8 @@ struct ThreadCounts {
   std::vector<Path> paths;
   profiles::Oddities oddities;
   std::vector<std::string> notes;
+  Ticks largest_total = 0;
 
-  Ticks largest_total() const;
   profiles::Thread in_nanoseconds(const TickScale& scale) const;
 };
 
@@ -101,6 +99,8 @@ class ThreadState {
   /// `own` is the state of the thread that will run it.
   void switch_in(ThreadState& own);
   void abandon_open_zones();
+  /// A name from the system does not replace one from the user.
+  void rename(std::string name, bool by_user);
   /// In the child of a fork, where only the thread that forked lives on. False if this was
   /// caught in the middle of a change, and must never be touched again.
   bool after_fork(bool survives);
@@ -114,8 +114,6 @@ class ThreadState {
   bool sample(std::int64_t elapsed);
   ThreadCounts counts();
   TimelineRow timeline(const TickScale& scale);
-  /// A name from the system does not replace one from the user.
-  void rename(std::string name, bool by_user);
 
   // For any thread.
 
@@ -159,7 +157,9 @@ class ThreadState {
   void restart_if_asked();
   void stop_clocks();
   ThreadCounters& open_counters();
-  void size_ring(std::size_t capacity);
+  void abandon_zones_within(const Node* node);
+  /// Since the last reset. By this `diff` tells a busy machine from a slow program.
+  std::optional<profiles::CpuWait> cpu_wait() const;
   ThreadCounts::Path read_path(const Node& node, bool is_open, bool stale) const;
 
   PathTable paths_;
@@ -175,10 +175,10 @@ class ThreadState {
   std::unique_ptr<ThreadCounters> counters_;
   ThreadState* host_ = this;
 
-  /// Under the profiler's mutex. Its tree stays empty.
+  /// Its name is under `mutex_`. Its tree stays empty.
   profiles::Thread identity_;
   bool named_by_user_ = false;
-  CpuWaitMeter cpu_wait_;
+  std::optional<profiles::CpuWait> cpu_wait_before_;
   std::atomic<int> references_ = 1;
   std::atomic<ZoneStack*> stack_ = nullptr;
 

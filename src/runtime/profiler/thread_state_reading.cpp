@@ -2,11 +2,11 @@
 #include <algorithm>
 
 #include "runtime/profiler/thread_state.hpp"
-#include "runtime/profiler/why.hpp"
 
 namespace zonetrace::zones {
 
 void ThreadState::rename(std::string name, bool by_user) {
+  const std::lock_guard lock(mutex_);
   if (!by_user && (named_by_user_ || name.empty())) return;
   identity_.name = std::move(name);
   named_by_user_ = by_user;
@@ -28,7 +28,7 @@ void ThreadState::reset(const ProfilerOptions& options, Ticks now) {
   reset_at_ = now;
   for (Node* node = paths_.newest(); node != nullptr; node = node->older)
     node->samples = node->sampled_time = node->estimate = 0;
-  cpu_wait_.start(identity_.id);
+  cpu_wait_before_ = os::cpu_wait(identity_.id);
   flags_.set(flags_.get() | must_restart);
 }
 
@@ -43,6 +43,13 @@ bool ThreadState::sample(std::int64_t elapsed) {
     if (node->start.get() == Node::untimed) node->estimate += elapsed;
   }
   return true;
+}
+
+std::optional<profiles::CpuWait> ThreadState::cpu_wait() const {
+  const std::optional<profiles::CpuWait> now = cpu_wait_before_ ? os::cpu_wait(identity_.id) : std::nullopt;
+  if (!now || now->waiting < cpu_wait_before_->waiting) return std::nullopt;
+  return profiles::CpuWait{now->observed - cpu_wait_before_->observed,
+                           now->waiting - cpu_wait_before_->waiting};
 }
 
 ThreadCounts::Path ThreadState::read_path(const Node& node, bool is_open, bool stale) const {
@@ -81,11 +88,13 @@ ThreadCounts ThreadState::counts() {
   }
   for (const Node* node = newest; node != paths_.root(); node = node->older) {
     ThreadCounts::Path& path = counts.paths[node->index];
+    counts.largest_total = std::max(counts.largest_total, path.total);
     path.name = node->name;
     path.shortest = stale ? Node::never : node->shortest.get();
     path.longest = node->longest.get();
-    if (!stale) path.measures.usage = why::sums(*node);
-    if (!stale) path.measures.counts = zone_counts::sums(*node);
+    if (const WhyRecord* why = node->why.acquire(); why && !stale) path.measures.usage = why->usage();
+    if (const auto* record = node->counters.acquire(); record && !stale)
+      path.measures.counts = record->counts();
     if (!node->histogram || path.shortest > path.longest) continue;
     const auto bucket_of = [](Ticks duration) {
       return Histogram::index_of(std::min(duration, Histogram::longest));
@@ -95,7 +104,7 @@ ThreadCounts ThreadState::counts() {
       if (calls > 0) path.histogram.emplace_back(Histogram::middle_of(i), calls);
     }
   }
-  counts.thread.cpu_wait = cpu_wait_.read();
+  counts.thread.cpu_wait = cpu_wait();
   if (!stale) {
     counts.notes = counter_notes_;
     counts.oddities = {unmatched_leaves_.get(), abandoned_zones_.get(), past_path_cap_.get(),
@@ -105,9 +114,9 @@ ThreadCounts ThreadState::counts() {
 }
 
 TimelineRow ThreadState::timeline(const TickScale& scale) {
-  TimelineRow row{identity_.name, identity_.id};
   const std::lock_guard lock(mutex_);
-  row.cpu_wait = cpu_wait_.read();
+  TimelineRow row{identity_.name, identity_.id};
+  row.cpu_wait = cpu_wait();
   const Ticks copied_at = shared_.clock.now();
   std::vector<Ring::Entry> open;
   for (const Node* node = current_.acquire(); node != paths_.root(); node = node->parent) {
@@ -127,12 +136,6 @@ TimelineRow ThreadState::timeline(const TickScale& scale) {
     row.zones.push_back({entry.node->name, scale.time(entry.start), scale.time(entry.end), true});
   }
   return row;
-}
-
-Ticks ThreadCounts::largest_total() const {
-  Ticks largest = 0;
-  for (const Path& path : paths) largest = std::max(largest, path.total);
-  return largest;
 }
 
 profiles::Thread ThreadCounts::in_nanoseconds(const TickScale& scale) const {

@@ -83,11 +83,13 @@ profiles::Usage thread_usage() {
   return usage;
 }
 
-std::optional<std::int64_t> time_waiting_for_cpu(std::int64_t thread_id) {
+std::optional<profiles::CpuWait> cpu_wait(std::int64_t thread_id) {
+  if (thread_id == 0) return std::nullopt;
   const KeepLastError kept;
   const std::string path = "/proc/self/task/" + std::to_string(thread_id) + "/schedstat";
   ProcBuffer buffer;
-  return wait_in_schedstat(read_thread_file(path.c_str(), buffer));
+  const std::optional<std::int64_t> waited = wait_in_schedstat(read_thread_file(path.c_str(), buffer));
+  return waited ? std::optional(profiles::CpuWait{steady_now(), *waited}) : std::nullopt;
 }
 
 std::optional<std::int64_t> process_cpu_time() { return time_on(CLOCK_PROCESS_CPUTIME_ID); }

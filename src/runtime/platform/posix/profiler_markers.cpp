@@ -26,7 +26,7 @@ namespace {
 bool write_marker(int descriptor, const MarkerLine& line) {
   ssize_t written = 0;
   do {
-    written = write(descriptor, line.data(), line.size());
+    written = write(descriptor, line.bytes.data(), line.size);
   } while (written < 0 && errno == EINTR);
   return written > 0;
 }
@@ -51,7 +51,7 @@ MarkerOutput::~MarkerOutput() {
 
 bool MarkerOutput::begin(const std::string& name) const {
   // The kernel refuses the write while tracing is off.
-  if (descriptor_ >= 0) return write_marker(descriptor_, MarkerLine::begin(getpid(), name));
+  if (descriptor_ >= 0) return write_marker(descriptor_, MarkerLine('B', getpid(), name));
   if (!ATrace_isEnabled()) return false;
   ATrace_beginSection(name.c_str());
   return true;
@@ -59,7 +59,7 @@ bool MarkerOutput::begin(const std::string& name) const {
 
 void MarkerOutput::end() const {
   if (descriptor_ < 0) return ATrace_endSection();
-  write_marker(descriptor_, MarkerLine::end(getpid()));
+  write_marker(descriptor_, MarkerLine('E', getpid()));
 }
 
 }  // namespace zonetrace::zones::os

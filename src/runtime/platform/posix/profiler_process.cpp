@@ -15,16 +15,17 @@ KeepLastError::KeepLastError() : errno_(errno) {}
 
 KeepLastError::~KeepLastError() { errno = errno_; }
 
-bool ThreadSlot::create(void (*at_thread_end)(void*)) {
+std::optional<ThreadSlot> make_thread_slot(void (*at_thread_end)(void*)) {
   pthread_key_t key{};
-  if (pthread_key_create(&key, at_thread_end) != 0) return false;
-  key_ = static_cast<std::uintptr_t>(key);
-  return true;
+  if (pthread_key_create(&key, at_thread_end) != 0) return std::nullopt;
+  return static_cast<ThreadSlot>(key);
 }
 
-void* ThreadSlot::get() const { return pthread_getspecific(static_cast<pthread_key_t>(key_)); }
+void* thread_value(ThreadSlot slot) { return pthread_getspecific(static_cast<pthread_key_t>(slot)); }
 
-void ThreadSlot::set(void* value) const { pthread_setspecific(static_cast<pthread_key_t>(key_), value); }
+void set_thread_value(ThreadSlot slot, void* value) {
+  pthread_setspecific(static_cast<pthread_key_t>(slot), value);
+}
 
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
   pthread_atfork(before, in_parent, in_child);

@@ -9,8 +9,9 @@
 #include "runtime/profiler/system.hpp"
 
 namespace zonetrace::zones::os {
+namespace {
 
-struct Worker::State {
+struct PosixWorker final : Worker {
   const char* name = nullptr;
   std::function<void(Worker&)> body;
   pthread_t thread{};
@@ -19,18 +20,46 @@ struct Worker::State {
   std::condition_variable changed;
   bool stopping = false;
   bool woken = false;
+
+  ~PosixWorker() override {
+    raise_flag(stopping);
+    if (started) pthread_join(thread, nullptr);
+  }
+
+  void raise_flag(bool& flag) {
+    {
+      const std::lock_guard lock(mutex);
+      flag = true;
+    }
+    changed.notify_one();
+  }
+
+  bool sleep_until(std::int64_t steady_time) override {
+    const std::chrono::steady_clock::time_point end{std::chrono::nanoseconds(steady_time)};
+    std::unique_lock lock(mutex);
+    return !changed.wait_until(lock, end, [&] { return stopping; });
+  }
+
+  bool sleep_until_woken() override {
+    std::unique_lock lock(mutex);
+    changed.wait(lock, [&] { return stopping || woken; });
+    woken = false;
+    return !stopping;
+  }
+
+  void wake() override { raise_flag(woken); }
 };
 
-Worker::Worker() : state_(std::make_unique<State>()) {}
+}  // namespace
 
-Result<std::unique_ptr<Worker>> Worker::start(const char* name, std::function<void(Worker&)> body) {
-  std::unique_ptr<Worker> worker(new Worker);
-  worker->state_->name = name;
-  worker->state_->body = std::move(body);
+Result<std::unique_ptr<Worker>> start_worker(const char* name, std::function<void(Worker&)> body) {
+  auto worker = std::make_unique<PosixWorker>();
+  worker->name = name;
+  worker->body = std::move(body);
   const auto run = [](void* argument) -> void* {
-    Worker& self = *static_cast<Worker*>(argument);
-    name_this_thread(self.state_->name);
-    self.state_->body(self);
+    PosixWorker& self = *static_cast<PosixWorker*>(argument);
+    name_this_thread(self.name);
+    self.body(self);
     return nullptr;
   };
 
@@ -38,41 +67,11 @@ Result<std::unique_ptr<Worker>> Worker::start(const char* name, std::function<vo
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  const int failure = pthread_create(&worker->state_->thread, nullptr, run, worker.get());
+  const int failure = pthread_create(&worker->thread, nullptr, run, worker.get());
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (failure != 0) return Error{"cannot start a thread: " + std::generic_category().message(failure)};
-  worker->state_->started = true;
-  return worker;
-}
-
-Worker::~Worker() {
-  if (!state_->started) return;
-  {
-    const std::lock_guard lock(state_->mutex);
-    state_->stopping = true;
-  }
-  state_->changed.notify_one();
-  pthread_join(state_->thread, nullptr);
-}
-
-bool Worker::sleep_until(Clock::time_point time) {
-  std::unique_lock lock(state_->mutex);
-  return !state_->changed.wait_until(lock, time, [&] { return state_->stopping; });
-}
-
-bool Worker::sleep_until_woken() {
-  std::unique_lock lock(state_->mutex);
-  state_->changed.wait(lock, [&] { return state_->stopping || state_->woken; });
-  state_->woken = false;
-  return !state_->stopping;
-}
-
-void Worker::wake() {
-  {
-    const std::lock_guard lock(state_->mutex);
-    state_->woken = true;
-  }
-  state_->changed.notify_one();
+  worker->started = true;
+  return std::unique_ptr<Worker>(std::move(worker));
 }
 
 }  // namespace zonetrace::zones::os

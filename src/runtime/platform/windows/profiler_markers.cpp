@@ -25,13 +25,13 @@ Result<std::unique_ptr<MarkerOutput>> MarkerOutput::open(const std::filesystem::
 MarkerOutput::~MarkerOutput() { _close(descriptor_); }
 
 bool MarkerOutput::begin(const std::string& name) const {
-  const MarkerLine line = MarkerLine::begin(process_id(), name);
-  return _write(descriptor_, line.data(), static_cast<unsigned>(line.size())) > 0;
+  const MarkerLine line('B', process_id(), name);
+  return _write(descriptor_, line.bytes.data(), static_cast<unsigned>(line.size)) > 0;
 }
 
 void MarkerOutput::end() const {
-  const MarkerLine line = MarkerLine::end(process_id());
-  _write(descriptor_, line.data(), static_cast<unsigned>(line.size()));
+  const MarkerLine line('E', process_id());
+  _write(descriptor_, line.bytes.data(), static_cast<unsigned>(line.size));
 }
 
 }  // namespace zonetrace::zones::os

@@ -55,21 +55,21 @@ KeepLastError::~KeepLastError() {
   SetLastError(system_error_);
 }
 
-bool ThreadSlot::create(void (*at_thread_end)(void*)) {
-  key_ = slot_index = TlsAlloc();
-  if (slot_index == TLS_OUT_OF_INDEXES) return false;
+std::optional<ThreadSlot> make_thread_slot(void (*at_thread_end)(void*)) {
+  slot_index = TlsAlloc();
+  if (slot_index == TLS_OUT_OF_INDEXES) return std::nullopt;
   slot_destructor = at_thread_end;
-  return true;
+  return slot_index;
 }
 
-void* ThreadSlot::get() const {
+void* thread_value(ThreadSlot slot) {
   const DWORD error = GetLastError();
-  void* value = TlsGetValue(static_cast<DWORD>(key_));
+  void* value = TlsGetValue(static_cast<DWORD>(slot));
   SetLastError(error);
   return value;
 }
 
-void ThreadSlot::set(void* value) const { TlsSetValue(static_cast<DWORD>(key_), value); }
+void set_thread_value(ThreadSlot slot, void* value) { TlsSetValue(static_cast<DWORD>(slot), value); }
 
 void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) {}
 

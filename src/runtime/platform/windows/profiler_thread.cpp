@@ -27,7 +27,7 @@ profiles::Usage thread_usage() {
   return usage;
 }
 
-std::optional<std::int64_t> time_waiting_for_cpu(std::int64_t /*thread_id*/) { return std::nullopt; }
+std::optional<profiles::CpuWait> cpu_wait(std::int64_t /*thread_id*/) { return std::nullopt; }
 
 std::optional<std::int64_t> process_cpu_time() { return std::nullopt; }
 
