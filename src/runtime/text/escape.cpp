@@ -3,8 +3,9 @@
 namespace zonetrace::text {
 namespace {
 
-void append_hex_byte(std::string& out, unsigned byte) {
+void append_hex_byte(std::string& out, std::string_view prefix, unsigned byte) {
   constexpr std::string_view digits = "0123456789abcdef";
+  out += prefix;
   out += digits[byte >> 4 & 15];
   out += digits[byte & 15];
 }
@@ -15,15 +16,18 @@ bool reorders_text(char32_t code) {
   return (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 }
 
-/// Moves the leading ASCII that needs no escape from `text` to `out`.
-template <bool json>
-void move_plain_prefix(std::string& out, std::string_view& text) {
-  const auto is_plain = [](char c) {
-    return static_cast<unsigned char>(c - ' ') <= '~' - ' ' && !(json && (c == '"' || c == '\\'));
-  };
-  const std::size_t size = count_leading(text, is_plain);
-  out.append(text.data(), size);
-  text.remove_prefix(size);
+constexpr auto is_printable_ascii = [](char c) { return static_cast<unsigned char>(c - ' ') <= '~' - ' '; };
+
+/// Appends the runs of bytes that pass `is_plain` as they are, and leaves each other character to `spell`.
+void append_escaped(std::string& out, std::string_view text, auto is_plain, auto spell) {
+  for (;;) {
+    const std::size_t plain = count_leading(text, is_plain);
+    out.append(text.data(), plain);
+    if (plain == text.size()) return;
+    const Character c = first_character(text.substr(plain));
+    spell(c, text.substr(plain, c.size));
+    text.remove_prefix(plain + c.size);
+  }
 }
 
 }  // namespace
@@ -46,39 +50,29 @@ Character first_character(std::string_view text) {
 }
 
 void append_json_string(std::string& out, std::string_view text) {
+  const auto is_plain = [](char c) { return is_printable_ascii(c) && c != '"' && c != '\\'; };
   out += '"';
-  for (move_plain_prefix<true>(out, text); !text.empty(); move_plain_prefix<true>(out, text)) {
-    const Character c = first_character(text);
+  append_escaped(out, text, is_plain, [&](Character c, std::string_view bytes) {
     if (!c.valid) {
       out += "\\ufffd";
-    } else if (c.code == '"' || c.code == '\\') {
-      out += '\\';
-      out += text[0];
     } else if (is_control(c.code)) {
-      out += "\\u00";
-      append_hex_byte(out, c.code);
+      append_hex_byte(out, "\\u00", c.code);
     } else {
-      out += text.substr(0, c.size);
+      if (c.code == '"' || c.code == '\\') out += '\\';
+      out += bytes;
     }
-    text.remove_prefix(c.size);
-  }
+  });
   out += '"';
 }
 
 void append_printable(std::string& out, std::string_view text) {
-  for (move_plain_prefix<false>(out, text); !text.empty(); move_plain_prefix<false>(out, text)) {
-    const Character c = first_character(text);
-    const std::string_view bytes = text.substr(0, c.size);
+  append_escaped(out, text, is_printable_ascii, [&](Character c, std::string_view bytes) {
     if (c.valid && !is_control(c.code) && !reorders_text(c.code)) {
       out += bytes;
     } else {
-      for (const char byte : bytes) {
-        out += "\\x";
-        append_hex_byte(out, static_cast<unsigned char>(byte));
-      }
+      for (const char byte : bytes) append_hex_byte(out, "\\x", static_cast<unsigned char>(byte));
     }
-    text.remove_prefix(c.size);
-  }
+  });
 }
 
 std::string printable(std::string_view text) {
@@ -88,34 +82,25 @@ std::string printable(std::string_view text) {
 }
 
 std::string valid_utf8(std::string_view text) {
-  std::string valid;
-  for (;;) {
-    const std::size_t plain =
-        count_leading(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
-    valid += text.substr(0, plain);
-    text.remove_prefix(plain);
-    if (text.empty()) return valid;
-    const Character character = first_character(text);
-    valid += character.valid ? text.substr(0, character.size) : "\xef\xbf\xbd";
-    text.remove_prefix(character.size);
-  }
+  std::string out;
+  const auto is_ascii = [](char c) { return static_cast<unsigned char>(c) < 0x80; };
+  append_escaped(out, text, is_ascii,
+                 [&](Character c, std::string_view bytes) { out += c.valid ? bytes : "\xef\xbf\xbd"; });
+  return out;
 }
 
 std::string printable_lines(std::string_view text) {
   std::string out;
-  for (move_plain_prefix<false>(out, text); !text.empty(); move_plain_prefix<false>(out, text)) {
-    const Character c = first_character(text);
+  append_escaped(out, text, is_printable_ascii, [&](Character c, std::string_view bytes) {
     if (c.code == '\n' || c.code == '\t') {
-      out += text[0];
+      out += bytes;
     } else if (c.size > 1 && (is_control(c.code) || reorders_text(c.code))) {
-      out += "\\u";
-      append_hex_byte(out, c.code >> 8);
-      append_hex_byte(out, c.code);
+      append_hex_byte(out, "\\u", c.code >> 8);
+      append_hex_byte(out, "", c.code);
     } else {
-      append_printable(out, text.substr(0, c.size));
+      append_printable(out, bytes);
     }
-    text.remove_prefix(c.size);
-  }
+  });
   return out;
 }
 

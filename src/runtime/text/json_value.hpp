@@ -34,4 +34,19 @@ Result<JsonValue> parse_json(std::string_view json);
 /// Nine significant digits, or all of a whole number, whatever the locale. `number` is finite.
 void append_json_number(std::string& out, double number);
 
+/// Begins a member of the object that `out` ends within. `key` needs no escapes.
+inline void append_json_key(std::string& out, std::string_view key) {
+  out.append(out.back() == '{' ? "\"" : ",\"").append(key).append("\":");
+}
+
+void append_json_list(std::string& out, std::string_view key, const auto& items, auto append_item) {
+  append_json_key(out, key);
+  out += '[';
+  for (const auto& item : items) {
+    if (out.back() != '[') out += ',';
+    append_item(item);
+  }
+  out += ']';
+}
+
 }  // namespace zonetrace::text
