@@ -69,10 +69,10 @@ std::vector<CallTree::Id> CallTree::depth_first(const std::function<bool(Id, Id)
   return order;
 }
 
-std::vector<CallTree::Id> CallTree::hottest(std::size_t count) const {
+std::vector<CallTree::Id> CallTree::hottest(std::size_t count, std::int64_t Measures::*time) const {
   std::vector<Id> ids = depth_first();
   std::stable_sort(ids.begin(), ids.end(),
-                   [&](Id a, Id b) { return nodes_[a].measures.self > nodes_[b].measures.self; });
+                   [&](Id a, Id b) { return nodes_[a].measures.*time > nodes_[b].measures.*time; });
   ids.resize(std::min(count, ids.size()));
   return ids;
 }

@@ -46,8 +46,8 @@ class CallTree {
 
   /// Every path, each followed by its children: in the order they were added, or by `before`.
   std::vector<Id> depth_first(const std::function<bool(Id, Id)>& before = {}) const;
-  /// The `count` paths with the most self time, largest first.
-  std::vector<Id> hottest(std::size_t count) const;
+  /// The `count` paths with the most of that time, largest first.
+  std::vector<Id> hottest(std::size_t count, std::int64_t Measures::*time = &Measures::self) const;
   /// "a;b", with a colon for each semicolon within a name.
   std::string path(Id id) const;
   /// One number of every path, added up.

@@ -2,53 +2,39 @@
 
 #include "runtime/files/atomic_file.hpp"
 #include "runtime/text/escape.hpp"
+#include "runtime/text/json_value.hpp"
 
 namespace zonetrace {
 namespace profiles::json {
 namespace {
 
-void begin_item(std::string& out) {
-  if (out.back() != '{' && out.back() != '[') out += ',';
-}
-
-void put_key(std::string& out, std::string_view key) {
-  begin_item(out);
-  out.append("\"").append(key).append("\":");
-}
+using text::append_json_key;
+using text::append_json_list;
 
 void put(std::string& out, std::string_view key, std::optional<std::int64_t> number) {
   if (!number) return;
-  put_key(out, key);
+  append_json_key(out, key);
   out += std::to_string(*number);
 }
 
 void put_text(std::string& out, std::string_view key, std::string_view value) {
-  put_key(out, key);
+  append_json_key(out, key);
   text::append_json_string(out, value);
 }
 
-void put_opening(std::string& out, std::string_view key, char bracket) {
-  put_key(out, key);
-  out += bracket;
+void put_numbers(std::string& out, const auto& owner, const auto& numbers) {
+  for (const auto& number : numbers) put(out, number.key, owner.*number.member);
 }
 
-template <class Owner, std::size_t count>
-void put_numbers(std::string& out, const Owner& owner, const Number<Owner> (&numbers)[count]) {
-  for (const Number<Owner>& number : numbers) put(out, number.key, owner.*number.member);
-}
-
-void put_sentences(std::string& out, std::string_view key, const std::vector<std::string>& sentences) {
-  put_opening(out, key, '[');
-  for (const std::string& sentence : sentences) {
-    begin_item(out);
-    text::append_json_string(out, sentence);
-  }
-  out += ']';
+void put_object(std::string& out, std::string_view key, const auto& owner, const auto& numbers) {
+  append_json_key(out, key);
+  out += '{';
+  put_numbers(out, owner, numbers);
+  out += '}';
 }
 
 void put_path(std::string& out, const CallTree::Node& node) {
   const Measures& measures = node.measures;
-  begin_item(out);
   out += "\n  {";
   put_text(out, "name", node.name);
   if (node.parent != CallTree::root) put(out, "parent", node.parent - 1);
@@ -63,70 +49,55 @@ void put_path(std::string& out, const CallTree::Node& node) {
   put(out, "min_ns", measures.spread.min());
   put(out, "max_ns", measures.spread.max());
   if (!measures.spread.buckets().empty()) {
-    put_opening(out, "histogram", '[');
-    for (const auto& [duration, calls] : measures.spread.buckets()) {
-      begin_item(out);
-      out.append("[").append(std::to_string(duration)).append(",").append(std::to_string(calls)).append("]");
-    }
-    out += ']';
+    append_json_list(out, "histogram", measures.spread.buckets(), [&](const Spread::Bucket& bucket) {
+      out += "[" + std::to_string(bucket.duration) + "," + std::to_string(bucket.calls) + "]";
+    });
   }
   if (measures.usage) {
-    put_opening(out, "why", '{');
+    out += ",\"why\":{";
     for (std::size_t i = 0; i < Usage::field_count; ++i) put(out, Usage::names[i], measures.usage->values[i]);
     out += '}';
   }
   if (!measures.counts.empty()) {
-    put_opening(out, "counters", '[');
-    for (const Count& count : measures.counts) {
-      begin_item(out);
+    append_json_list(out, "counters", measures.counts, [&](const Count& count) {
       out += '{';
       put_text(out, "name", count.name);
       put_numbers(out, count, count_numbers);
       out += '}';
-    }
-    out += ']';
+    });
   }
   out += '}';
 }
 
 void put_thread(std::string& out, const Thread& thread) {
-  begin_item(out);
   out += "\n {";
   put_text(out, "name", thread.name);
   put_text(out, "kind", Thread::kind_names[static_cast<std::size_t>(thread.kind)]);
   put_numbers(out, thread, thread_numbers);
-  if (thread.cpu_wait) {
-    put_opening(out, "cpu_wait", '{');
-    put_numbers(out, *thread.cpu_wait, cpu_wait_numbers);
-    out += '}';
+  if (thread.cpu_wait) put_object(out, "cpu_wait", *thread.cpu_wait, cpu_wait_numbers);
+  out += ",\"paths\":[";
+  for (CallTree::Id id = 1; id <= thread.tree.path_count(); ++id) {
+    if (id > 1) out += ',';
+    put_path(out, thread.tree[id]);
   }
-  put_opening(out, "paths", '[');
-  for (CallTree::Id id = 1; id <= thread.tree.path_count(); ++id) put_path(out, thread.tree[id]);
   out += "]}";
 }
 
-void put_run(std::string& out, const Run& run) {
+std::string text_of(const Data& data) {
+  const Run& run = data.run;
+  std::string out = "{";
+  put_text(out, "format", format_name);
+  put(out, "version", run.losses.empty() ? lossless_version : version);
   put_text(out, "clock", run.clock);
   put_numbers(out, run, run_numbers);
   put(out, "cpu_time_ns", run.cpu_time);
-  put_opening(out, "sampling", '{');
-  put_numbers(out, run.sampling, sampling_numbers);
-  out += '}';
-  put_opening(out, "oddities", '{');
-  put_numbers(out, run.oddities, oddity_numbers);
-  out += '}';
-  put_sentences(out, "notes", run.notes);
-  if (!run.losses.empty()) put_sentences(out, "losses", run.losses);
-}
-
-std::string text_of(const Data& data) {
-  std::string out = "{";
-  put_text(out, "format", format_name);
-  put(out, "version", data.run.losses.empty() ? lossless_version : version);
-  put_run(out, data.run);
-  put_opening(out, "threads", '[');
-  for (const Thread& thread : data.threads) put_thread(out, thread);
-  return out += "]}\n";
+  put_object(out, "sampling", run.sampling, sampling_numbers);
+  put_object(out, "oddities", run.oddities, oddity_numbers);
+  const auto put_sentence = [&](const std::string& sentence) { text::append_json_string(out, sentence); };
+  append_json_list(out, "notes", run.notes, put_sentence);
+  if (!run.losses.empty()) append_json_list(out, "losses", run.losses, put_sentence);
+  append_json_list(out, "threads", data.threads, [&](const Thread& thread) { put_thread(out, thread); });
+  return out += "}\n";
 }
 
 }  // namespace

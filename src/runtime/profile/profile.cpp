@@ -83,15 +83,7 @@ Result<void> Profile::write_folded_to(const std::filesystem::path& file, Weight 
   return files::write_whole_file(file, folded(weight));
 }
 
-std::string Profile::explain() const {
-  const profiles::CallTree tree = data_->merged();
-  std::string out;
-  for (const auto& sentences : {profiles::findings(*data_, tree), profiles::doubts(data_->run, tree)}) {
-    for (const std::string& sentence : sentences) out.append(sentence).append("\n");
-  }
-  if (tree.path_count() > 0) out.append("\n").append(profiles::tree_text(tree));
-  return out;
-}
+std::string Profile::explain() const { return profiles::explain(*data_); }
 
 void Profile::show() const {
   std::fputs(explain().c_str(), stdout);

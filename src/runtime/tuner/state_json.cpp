@@ -82,23 +82,14 @@ struct StateWriter {
   void put(const std::string& words) const { text::append_json_string(out, words); }
   void put(bool /*set*/) const { out += "true"; }
   void put(auto number) const { text::append_json_number(out, static_cast<double>(number)); }
-  void begin(std::string_view key) const {
-    out.append(out.back() == '{' ? "\"" : ",\"").append(key) += "\":";
-  }
   void list(std::string_view key, const auto& items, auto put_item) const {
-    if (items.empty()) return;
-    begin(key);
-    for (const auto& item : items) {
-      out += out.back() == ':' ? '[' : ',';
-      put_item(item);
-    }
-    out += ']';
+    if (!items.empty()) text::append_json_list(out, key, items, put_item);
   }
 
   template <class Value>
   void operator()(std::string_view key, const Value& value, auto... /*bounds*/) const {
     if (value == Value()) return;
-    begin(key);
+    text::append_json_key(out, key);
     put(value);
   }
   template <class Item>
