@@ -1,12 +1,11 @@
 // What one decision with its report costs, as a ratio to two bare reads of the cycle counter. Each round is
 // measured beside its own baseline, and the median ratio is printed.
-#include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <thread>
 #include <vector>
 
 #include "runtime/profiler/cycle_counter.hpp"
+#include "timing.hpp"
 #include "worlds.hpp"
 
 namespace {
@@ -14,31 +13,23 @@ namespace {
 using namespace zonetrace;
 
 constexpr int rounds = 101;
-constexpr std::size_t decisions_in_a_round = 8192;
+constexpr int decisions_in_a_round = 8192;
 
-/// In nanoseconds.
-double time_of_one(auto step) {
-  const auto start = std::chrono::steady_clock::now();
-  for (std::size_t i = 0; i < decisions_in_a_round; ++i) step(i);
-  const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
-  return time.count() / decisions_in_a_round;
-}
-
-void two_reads(std::size_t /*step*/) {
+void two_reads() {
   const std::uint64_t start = zones::cycle_counter::read();
   const std::uint64_t end = zones::cycle_counter::read();
   asm volatile("" : : "r"(start), "r"(end));
 }
 
 void measure(const char* name, auto decide) {
-  std::vector<std::pair<double, double>> results;
+  std::vector<double> times, ratios;
   for (int round = 0; round < rounds; ++round) {
-    const double baseline = time_of_one([](std::size_t step) { two_reads(step); });
-    const double time = time_of_one(decide);
-    results.emplace_back(time / baseline, time);
+    const double baseline = nanoseconds_each([] { two_reads(); }, decisions_in_a_round);
+    std::size_t step = 0;
+    times.push_back(nanoseconds_each([&] { decide(step++); }, decisions_in_a_round));
+    ratios.push_back(times.back() / baseline);
   }
-  std::sort(results.begin(), results.end());
-  std::printf("%-42s %5.2fx %6.0f ns\n", name, results[rounds / 2].first, results[rounds / 2].second);
+  std::printf("%-42s %5.2fx %6.0f ns\n", name, median(ratios), median(times));
 }
 
 }  // namespace

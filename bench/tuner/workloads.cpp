@@ -2,7 +2,6 @@
 // wall time, as in a product. Sorts and blurs are scored by CPU time, which other programs disturb less.
 // usage: tuner_workloads_bench [FIRST_SEED]
 #include <bit>
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
@@ -10,6 +9,7 @@
 #include <numeric>
 
 #include "baselines.hpp"
+#include "timing.hpp"
 #include "tuner/blur.hpp"
 #include "tuner/ropes.hpp"
 #include "tuner/sorts.hpp"
@@ -22,11 +22,8 @@ using worlds::Bandit;
 constexpr Bandit::Setting greedy_setting{.boldness = 0.03};
 constexpr Bandit::Setting ucb_setting{.ucb = true, .boldness = 0.2};
 
-double wall_time(auto work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() + 1;
-}
+/// Never 0, as the baselines take its logarithm.
+double wall_time(auto work) { return nanoseconds_each(work) + 1; }
 
 double cpu_time(auto work) {
   const std::clock_t start = std::clock();
@@ -55,9 +52,7 @@ std::array<std::size_t, size_classes> oracle_table(std::mt19937_64& random) {
     times[class_of(keys)][sort].push_back(wall_time([&] { sorts[sort](keys); }) /
                                           static_cast<double>(keys.size()));
   }
-  const auto typical = [](const std::vector<double>& all) {
-    return all.empty() ? HUGE_VAL : quantile(all, 0.5);
-  };
+  const auto typical = [](const std::vector<double>& all) { return all.empty() ? HUGE_VAL : median(all); };
   std::array<std::size_t, size_classes> table{};
   for (std::size_t size = 0; size < size_classes; ++size) {
     for (std::size_t sort = 0; sort < sorts.size(); ++sort) {

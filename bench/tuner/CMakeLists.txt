@@ -1,7 +1,0 @@
-foreach(name simulations decision workloads)
-  add_executable(tuner_${name}_bench EXCLUDE_FROM_ALL ${name}.cpp)
-  zonetrace_configure(tuner_${name}_bench)
-  target_link_libraries(tuner_${name}_bench PRIVATE zonetrace::runtime)
-  add_dependencies(bench tuner_${name}_bench)
-endforeach()
-target_include_directories(tuner_workloads_bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)
