@@ -185,7 +185,7 @@ class ChromeEvents {
   void open_sample(RowId row) {
     const SampleColumns& rows = model_.samples;
     const Thread& thread = model_.threads[rows.utid[row]];
-    const std::string_view event = rows.event[row] == none ? "" : model_.strings[rows.event[row]];
+    const std::string_view event = text_or_empty(model_, rows.event[row]);
     if (thread.upid != none) return open_at(rows.ts[row], 'P', event, rows.utid[row], thread.upid);
     out_.pass_on();
     json_ += std::exchange(separator_, ",\n");
@@ -212,7 +212,7 @@ class ChromeEvents {
     for (StackId id = 0; id < model_.stacks.size(); ++id) {
       const StackFrame& frame = model_.stacks[id];
       number(id == 0 ? "\n\"" : ",\n\"", id);
-      string(R"(":{"name":)", frame.function == none ? "" : model_.strings[frame.function]);
+      string(R"(":{"name":)", text_or_empty(model_, frame.function));
       if (frame.module != none) string(R"(,"category":)", model_.strings[frame.module]);
       if (frame.caller != none) string(R"(,"parent":)", std::to_string(frame.caller));
       json_ += '}';

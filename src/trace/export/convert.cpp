@@ -4,7 +4,6 @@
 
 #include "runtime/files/atomic_file.hpp"
 #include "runtime/files/output_checks.hpp"
-#include "runtime/text/quantities.hpp"
 #include "trace/analysis/selector.hpp"
 #include "trace/export/cut/cut.hpp"
 #include "trace/export/writers.hpp"
@@ -14,17 +13,6 @@
 #include "trace/tables/tables.hpp"
 
 namespace zonetrace {
-
-void trace::exporting::BufferedWriter::flush() {
-  if (const auto taken = sink_(bytes_); !taken) throw Failure(taken.error().message, taken.error().kind);
-  bytes_.clear();
-}
-
-void trace::exporting::BufferedWriter::note(std::size_t count, std::string_view thing,
-                                            std::string_view what) {
-  if (count == 0) return;
-  notes_.push_back(fmt::format("{}: {}", text::format_count(static_cast<std::int64_t>(count), thing), what));
-}
 
 std::optional<TraceFormat> trace_format_named(std::string_view name) {
   if (name == "perfetto") return TraceFormat::perfetto;

@@ -5,7 +5,7 @@
 
 #include "runtime/text/escape.hpp"
 #include "runtime/text/quantities.hpp"
-#include "trace/export/flame_graphs.hpp"
+#include "trace/export/profile_text.hpp"
 #include "zonetrace/detail/zone_name.hpp"
 
 namespace zonetrace::trace {

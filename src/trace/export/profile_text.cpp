@@ -1,7 +1,6 @@
 #include "trace/export/profile_text.hpp"
 
 #include "runtime/profile/folded.hpp"
-#include "trace/export/flame_graphs.hpp"
 
 namespace zonetrace::trace {
 namespace {

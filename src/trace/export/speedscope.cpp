@@ -4,15 +4,24 @@
 #include <unordered_map>
 
 #include "runtime/text/escape.hpp"
-#include "trace/export/flame_graphs.hpp"
+#include "trace/export/profile_text.hpp"
 
 namespace zonetrace::trace {
-namespace speedscope {
-namespace {
 
-class Document {
- public:
-  void add_profile(std::string_view name, const WeighedTree& tree) {
+std::string speedscope_json(const profiles::Data& data, Metric metric, std::string_view title) {
+  std::string frames;
+  std::unordered_map<std::string, std::size_t> frame_indexes;
+  const auto frame_of = [&](const std::string& name) {
+    const auto [entry, is_new] = frame_indexes.try_emplace(name, frame_indexes.size());
+    if (is_new) {
+      text::append_json_string(frames += frames.empty() ? "\n{\"name\":" : ",\n{\"name\":", name);
+      frames += '}';
+    }
+    return entry->second;
+  };
+
+  std::string listed;
+  const auto add_profile = [&](std::string_view name, const WeighedTree& tree) {
     std::string samples;
     std::vector<std::int64_t> weights;
     std::vector<std::size_t> stack;
@@ -24,52 +33,25 @@ class Document {
                      fmt::join(stack, ","));
       weights.push_back(tree.self[id]);
     }
-    profiles_ += profiles_.empty() ? "\n" : ",\n";
-    profiles_ += R"({"type":"sampled","name":)";
-    text::append_json_string(profiles_, name);
-    fmt::format_to(std::back_inserter(profiles_),
-                   R"(,"unit":"{}","startValue":0,"endValue":{},"samples":[{}],"weights":[{}]}})",
-                   tree.metric == Metric::time ? "nanoseconds" : "none", tree.whole(), samples,
-                   fmt::join(weights, ","));
-  }
-
-  std::string finish(std::string_view title) const {
-    std::string out =
-        R"({"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"zonetrace","name":)";
-    text::append_json_string(out, title);
-    return out + R"(,"activeProfileIndex":0,"shared":{"frames":[)" + frames_ + "]},\"profiles\":[" +
-           profiles_ + "]}\n";
-  }
-
- private:
-  std::size_t frame_of(const std::string& name) {
-    const auto [entry, is_new] = frame_indexes_.try_emplace(name, frame_indexes_.size());
-    if (is_new) {
-      frames_ += frames_.empty() ? "\n{\"name\":" : ",\n{\"name\":";
-      text::append_json_string(frames_, name);
-      frames_ += '}';
-    }
-    return entry->second;
-  }
-
-  std::unordered_map<std::string, std::size_t> frame_indexes_;
-  std::string frames_;
-  std::string profiles_;
-};
-
-}  // namespace
-}  // namespace speedscope
-
-std::string speedscope_json(const profiles::Data& data, Metric metric, std::string_view title) {
-  speedscope::Document document;
+    listed += listed.empty() ? "\n" : ",\n";
+    text::append_json_string(listed += R"({"type":"sampled","name":)", name);
+    listed += fmt::format(R"(,"unit":"{}","startValue":0,"endValue":{},"samples":[{}],"weights":[{}]}})",
+                          tree.metric == Metric::time ? "nanoseconds" : "none", tree.whole(), samples,
+                          fmt::join(weights, ","));
+  };
   const bool several = data.threads.size() > 1;
-  document.add_profile(several ? "all threads" : title, weigh(data.merged(), metric));
+  add_profile(several ? "all threads" : title, weigh(data.merged(), metric));
   for (const profiles::Thread& thread : data.threads) {
     if (!several || !has_metric(thread.tree, metric)) continue;
-    document.add_profile(thread.id != 0 ? fmt::format("{} ({})", thread.name, thread.id) : thread.name,
-                         weigh(thread.tree, metric));
+    add_profile(thread.id != 0 ? fmt::format("{} ({})", thread.name, thread.id) : thread.name,
+                weigh(thread.tree, metric));
   }
-  return document.finish(title);
+
+  std::string out =
+      R"({"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"zonetrace","name":)";
+  text::append_json_string(out, title);
+  return out + R"(,"activeProfileIndex":0,"shared":{"frames":[)" + frames + "]},\"profiles\":[" + listed +
+         "]}\n";
 }
 
 }  // namespace zonetrace::trace

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/text/quantities.hpp"
+#include "trace/model/failure.hpp"
 #include "trace/model/model.hpp"
 #include "zonetrace/table.hpp"
 
@@ -20,10 +22,16 @@ class BufferedWriter {
   void pass_on() {
     if (bytes_.size() >= piece_size) flush();
   }
-  void flush();
+  void flush() {
+    if (const auto taken = sink_(bytes_); !taken) throw Failure(taken.error().message, taken.error().kind);
+    bytes_.clear();
+  }
 
   /// "3 slices: `what`". A count of 0 is no news.
-  void note(std::size_t count, std::string_view thing, std::string_view what);
+  void note(std::size_t count, std::string_view thing, std::string_view what) {
+    if (count > 0)
+      notes_.push_back(text::format_count(static_cast<std::int64_t>(count), thing).append(": ").append(what));
+  }
   std::vector<std::string>& notes() { return notes_; }
 
  private:

@@ -8,7 +8,6 @@
 
 #include "runtime/text/quantities.hpp"
 #include "trace/import/containers/containers.hpp"
-#include "trace/import/containers/other_formats.hpp"
 #include "trace/import/gaps/gaps.hpp"
 #include "trace/import/text/line_layout.hpp"
 #include "trace/model/failure.hpp"
@@ -40,6 +39,31 @@ bool is_decorated(std::string_view head) {
     if ((contains(line, "\x1b[") || contains(line, "\xc2\xa0")) && !read_line_head(line)) return true;
   }
   return false;
+}
+
+/// Throws a Failure that says what this is instead of a trace, unless it is text of no known kind.
+void refuse_other_format(std::string_view head) {
+  if (head.starts_with("PERFILE2"))
+    throw Failure("this is a perf.data file; 'perf script' prints it as text, which opens");
+  constexpr std::pair<std::string_view, std::string_view> magic[] = {
+      {"\177ELF", "a program"},
+      {"\x89PNG", "a PNG image"},
+      {"\xff\xd8\xff", "a JPEG image"},
+      {"%PDF", "a PDF document"},
+      {"SQLite format", "a database"},
+      {"7z\xbc\xaf", "a 7-Zip archive"},
+      {"Rar!", "a RAR archive"},
+      {"PK\5\6", "an empty zip file"},
+      {"{\\rtf", "rich text; save it as plain text"},
+  };
+  for (const auto& [start, what] : magic) {
+    if (head.starts_with(start)) throw NoTrace("this is no trace, but " + std::string(what));
+  }
+  if (head.find('\0') == npos) return;
+  const bool wide = head.size() >= 4 && (head[0] == 0) != (head[1] == 0) &&
+                    (head[2] == 0) == (head[0] == 0) && (head[3] == 0) == (head[1] == 0);
+  if (wide) throw Failure("this looks like UTF-16 with no byte order mark; save it as UTF-8");
+  throw NoTrace("this is no trace, but binary data of an unknown kind");
 }
 
 /// It also undoes what an editor, a terminal or a browser did to lines of text.

@@ -28,7 +28,10 @@ class Proto {
   }
   void real(std::uint32_t tag, double value) { writer_.add_double(tag, value); }
   void fixed(std::uint32_t tag, std::uint64_t value) { writer_.add_fixed64(tag, value); }
-  /// A message that `fill` leaves empty is left out.
+  /// This message takes no field while the inner one lives, and must outlive it. One that stays empty is left
+  /// out.
+  Proto nest(std::uint32_t tag) { return {writer_, tag}; }
+  /// The same, for the time that `fill` runs.
   template <class Fill>
   Proto& nest(std::uint32_t tag, Fill fill) {
     Proto inner(writer_, tag);
@@ -62,9 +65,7 @@ inline void start_sequence(BufferedWriter& out, std::uint32_t sequence) {
 }
 
 inline void add_interned(Proto& interned, std::uint32_t table, std::uint64_t iid, std::string_view text) {
-  interned.nest(table, [&](Proto& entry) {
-    entry.number(field::interned::iid, iid).text(field::interned::text, text);
-  });
+  interned.nest(table).number(field::interned::iid, iid).text(field::interned::text, text);
 }
 
 /// The meaning of `prev_state` bits changed in Linux 4.14.

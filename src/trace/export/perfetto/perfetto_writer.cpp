@@ -12,12 +12,9 @@ namespace {
 /// Perfetto lists these on its overview page.
 void write_annotations(const std::string& lines, BufferedWriter& out) {
   write_packet(out, fact_sequence, [&](Proto& packet) {
-    packet.nest(field::packet::attributes, [&](Proto& attributes) {
-      attributes.nest(field::attributes::attribute, [&](Proto& entry) {
-        namespace f = field::attribute;
-        entry.text(f::key, f::annotations_key).text(f::text, lines);
-      });
-    });
+    namespace f = field::attribute;
+    Proto attributes = packet.nest(field::packet::attributes);
+    attributes.nest(field::attributes::attribute).text(f::key, f::annotations_key).text(f::text, lines);
   });
 }
 
@@ -31,17 +28,16 @@ StateBits write_system_info(const Model& model, BufferedWriter& out) {
   const int minor = skip_prefix(version, ".") ? take_integer<int>(version).value_or(-1) : -1;
   const bool is_recent = minor >= 0 && std::pair(major, minor) >= std::pair(4, 15);
   write_packet(out, fact_sequence, [&](Proto& packet) {
-    packet.nest(field::packet::system_info, [&](Proto& info) {
-      namespace f = field::system_info;
-      info.nest(f::utsname, [&](Proto& name) {
-        if (!is_recent) return;
-        name.text(field::utsname::sysname, "Linux").text(field::utsname::release, release);
-        name.text(field::utsname::machine, model.fact("architecture"));
-      });
-      if (!model.fact("build").empty()) info.text(f::build_fingerprint, model.fact("build"));
-      if (!model.fact("chip").empty()) info.text(f::soc_model, model.fact("chip"));
-      if (const auto sdk = to_integer<std::uint32_t>(model.fact("sdk"))) info.number(f::sdk_version, *sdk);
-    });
+    namespace f = field::system_info;
+    Proto info = packet.nest(field::packet::system_info);
+    if (is_recent) {
+      Proto name = info.nest(f::utsname);
+      name.text(field::utsname::sysname, "Linux").text(field::utsname::release, release);
+      name.text(field::utsname::machine, model.fact("architecture"));
+    }
+    if (!model.fact("build").empty()) info.text(f::build_fingerprint, model.fact("build"));
+    if (!model.fact("chip").empty()) info.text(f::soc_model, model.fact("chip"));
+    if (const auto sdk = to_integer<std::uint32_t>(model.fact("sdk"))) info.number(f::sdk_version, *sdk);
   });
   return is_recent ? StateBits::since_4_15 : StateBits::before_4_8;
 }
@@ -54,10 +50,11 @@ void write_process_trees(const Model& model, BufferedWriter& out) {
     const Process& process = model.processes[upid];
     if (listed[upid] || process.name == none || process.pid <= 0) return;
     listed[upid] = true;
-    Proto(trees[ts]).nest(field::process_tree::process, [&](Proto& entry) {
-      entry.number(field::listed_process::pid, process.pid)
-          .text(field::listed_process::cmdline, model.strings[process.name]);
-    });
+    namespace f = field::listed_process;
+    Proto tree(trees[ts]);
+    tree.nest(field::process_tree::process)
+        .number(f::pid, process.pid)
+        .text(f::cmdline, model.strings[process.name]);
   };
   FlatMap<std::int32_t> holders;
   for (Utid utid = 0; utid < model.threads.size(); ++utid) {
@@ -88,10 +85,8 @@ void write_timeline_frame(const Model& model, const TimelineFrame& frame, bool a
   const Duration dur = actual ? frame.dur : frame.expected_dur;
   const auto write = [&](Timestamp ts, std::uint32_t tag, auto fill) {
     write_packet(out, fact_sequence, [&](Proto& packet) {
-      packet.number(field::packet::timestamp, ts)
-          .nest(field::packet::frame_timeline_event, [&](Proto& event) {
-            event.nest(tag, [&](Proto& part) { fill(part.number(field::timeline_frame::cookie, cookie)); });
-          });
+      Proto event = packet.number(field::packet::timestamp, ts).nest(field::packet::frame_timeline_event);
+      fill(event.nest(tag).number(field::timeline_frame::cookie, cookie));
     });
   };
   if (start == no_time) return;

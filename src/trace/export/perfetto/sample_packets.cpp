@@ -1,5 +1,6 @@
 #include <map>
 
+#include "trace/export/annotations.hpp"
 #include "trace/export/kernel_events.hpp"
 #include "trace/export/perfetto/packets.hpp"
 #include "trace/model/words.hpp"
@@ -14,13 +15,10 @@ class SampleSequence {
       : model_(model), out_(out), sequence_(sequence) {
     write_packet(out, sequence, [&](Proto& packet) {
       packet.number(field::packet::sequence_flags, field::sequence_flag::state_cleared);
-      packet.nest(field::packet::defaults, [&](Proto& defaults) {
-        defaults.nest(field::defaults::perf_sample, [&](Proto& perf) {
-          perf.nest(field::perf_defaults::timebase, [&](Proto& timebase) {
-            if (event != none) timebase.text(field::timebase::name, model.strings[event]);
-          });
-        });
-      });
+      if (event == none) return;
+      Proto defaults = packet.nest(field::packet::defaults);
+      Proto perf = defaults.nest(field::defaults::perf_sample);
+      perf.nest(field::perf_defaults::timebase).text(field::timebase::name, model.strings[event]);
     });
   }
 
@@ -31,18 +29,16 @@ class SampleSequence {
     write_packet(out_, sequence_, [&](Proto& packet) {
       packet.number(field::packet::timestamp, rows.ts[row]);
       packet.number(field::packet::sequence_flags, field::sequence_flag::needs_state);
-      if (stack != none)
-        packet.nest(field::packet::interned_data, [&](Proto& interned) { intern_stack(interned, stack); });
-      packet.nest(field::packet::perf_sample, [&](Proto& sample) {
-        namespace f = field::perf_sample;
-        sample.number(f::pid, pid_or(model_, thread.upid, thread.tid)).number(f::tid, thread.tid);
-        if (thread.upid == none) sample.number(f::own_pid_is_unknown, 1);
-        if (rows.cpu[row] != none) sample.number(f::cpu, rows.cpu[row]);
-        if (stack != none) sample.number(f::callstack_iid, stack + 1);
-        if (rows.period[row] > 0)
-          sample.number(f::timebase_count,
-                        counts_[rows.cpu[row]] += static_cast<std::uint64_t>(rows.period[row]));
-      });
+      if (stack != none) intern_stack(packet.nest(field::packet::interned_data), stack);
+      namespace f = field::perf_sample;
+      Proto sample = packet.nest(field::packet::perf_sample);
+      sample.number(f::pid, pid_or(model_, thread.upid, thread.tid)).number(f::tid, thread.tid);
+      if (thread.upid == none) sample.number(f::own_pid_is_unknown, 1);
+      if (rows.cpu[row] != none) sample.number(f::cpu, rows.cpu[row]);
+      if (stack != none) sample.number(f::callstack_iid, stack + 1);
+      if (rows.period[row] > 0)
+        sample.number(f::timebase_count,
+                      counts_[rows.cpu[row]] += static_cast<std::uint64_t>(rows.period[row]));
     });
   }
 
@@ -63,17 +59,16 @@ class SampleSequence {
     const std::uint64_t iid = module == none ? 1 : std::uint64_t{module} + 2;
     if (!is_new(field::interned_data::mappings, module)) return iid;
     std::vector<std::uint64_t> parts;
-    const std::string_view name = module == none ? "" : model_.strings[module];
+    const std::string_view name = text_or_empty(model_, module);
     for (std::string_view path = name; !path.empty();) {
       if (const std::string_view part = take_until(path, '/'); !part.empty())
         parts.push_back(intern_text(interned, field::interned_data::mapping_paths, part));
     }
     const std::uint64_t no_build_id = intern_text(interned, field::interned_data::build_ids, "");
-    interned.nest(field::interned_data::mappings, [&](Proto& mapping) {
-      mapping.number(field::interned::iid, iid).number(field::mapping::build_id, no_build_id);
-      for (const std::uint64_t part : parts) mapping.number(field::mapping::path_parts, part);
-      if (!name.empty()) mapping.text(field::mapping::own_path, name);
-    });
+    Proto mapping = interned.nest(field::interned_data::mappings);
+    mapping.number(field::interned::iid, iid).number(field::mapping::build_id, no_build_id);
+    for (const std::uint64_t part : parts) mapping.number(field::mapping::path_parts, part);
+    if (!name.empty()) mapping.text(field::mapping::own_path, name);
     return iid;
   }
 
@@ -82,25 +77,22 @@ class SampleSequence {
     const std::uint64_t iid = frames_.intern(frame) + 1;
     if (!is_new(field::interned_data::frames, static_cast<std::uint32_t>(iid))) return iid;
     const std::uint64_t mapping = intern_mapping(interned, frame.module);
-    const std::uint64_t name = intern_text(interned, field::interned_data::function_names,
-                                           frame.function == none ? "" : model_.strings[frame.function]);
-    interned.nest(field::interned_data::frames, [&](Proto& entry) {
-      entry.number(field::interned::iid, iid)
-          .number(field::frame::function_name, name)
-          .number(field::frame::mapping, mapping);
-    });
+    const std::uint64_t name =
+        intern_text(interned, field::interned_data::function_names, text_or_empty(model_, frame.function));
+    Proto entry = interned.nest(field::interned_data::frames);
+    entry.number(field::interned::iid, iid).number(field::frame::function_name, name);
+    entry.number(field::frame::mapping, mapping);
     return iid;
   }
 
-  void intern_stack(Proto& interned, StackId stack) {
+  void intern_stack(Proto interned, StackId stack) {
     if (!is_new(field::interned_data::callstacks, stack)) return;
     std::vector<std::uint64_t> frames;
     for (StackId at = stack; at != none; at = model_.stacks[at].caller)
       frames.push_back(intern_frame(interned, model_.stacks[at]));
-    interned.nest(field::interned_data::callstacks, [&](Proto& entry) {
-      entry.number(field::callstack::iid, stack + 1);
-      for (; !frames.empty(); frames.pop_back()) entry.number(field::callstack::frame_ids, frames.back());
-    });
+    Proto entry = interned.nest(field::interned_data::callstacks);
+    entry.number(field::callstack::iid, stack + 1);
+    for (; !frames.empty(); frames.pop_back()) entry.number(field::callstack::frame_ids, frames.back());
   }
 
   const Model& model_;

@@ -60,10 +60,9 @@ class Tracks {
   template <class Fill>
   TrackUuid describe(TrackUuid parent, Fill fill) {
     write_packet(out_, track_sequence, [&](Proto& packet) {
-      packet.nest(field::packet::track_descriptor, [&](Proto& descriptor) {
-        fill(descriptor.number(field::track_descriptor::uuid, ++last_));
-        if (parent != 0) descriptor.number(field::track_descriptor::parent_uuid, parent);
-      });
+      Proto descriptor = packet.nest(field::packet::track_descriptor);
+      fill(descriptor.number(field::track_descriptor::uuid, ++last_));
+      if (parent != 0) descriptor.number(field::track_descriptor::parent_uuid, parent);
     });
     return last_;
   }
@@ -73,11 +72,10 @@ class Tracks {
     if (of_processes_[upid] != 0) return of_processes_[upid];
     const Process& process = model_.processes[upid];
     return of_processes_[upid] = describe(0, [&](Proto& descriptor) {
-             descriptor.nest(field::track_descriptor::process, [&](Proto& about) {
-               about.number(field::process_descriptor::pid, process.pid);
-               if (process.name != none)
-                 about.text(field::process_descriptor::name, model_.strings[process.name]);
-             });
+             Proto about = descriptor.nest(field::track_descriptor::process);
+             about.number(field::process_descriptor::pid, process.pid);
+             if (process.name != none)
+               about.text(field::process_descriptor::name, model_.strings[process.name]);
            });
   }
 
@@ -85,11 +83,10 @@ class Tracks {
     if (of_threads_[utid] != 0) return of_threads_[utid];
     const Thread& thread = model_.threads[utid];
     return of_threads_[utid] = describe(of_process(thread.upid), [&](Proto& descriptor) {
-             descriptor.nest(field::track_descriptor::thread, [&](Proto& about) {
-               namespace f = field::thread_descriptor;
-               about.number(f::pid, pid_or(model_, thread.upid, thread.tid)).number(f::tid, thread.tid);
-               if (thread.name != none) about.text(f::name, model_.strings[thread.name]);
-             });
+             Proto about = descriptor.nest(field::track_descriptor::thread);
+             namespace f = field::thread_descriptor;
+             about.number(f::pid, pid_or(model_, thread.upid, thread.tid)).number(f::tid, thread.tid);
+             if (thread.name != none) about.text(f::name, model_.strings[thread.name]);
            });
   }
 
@@ -159,9 +156,9 @@ class TrackWriter {
   template <class Fill>
   void write_event(Timestamp ts, TrackUuid uuid, std::uint32_t type, Fill fill) {
     write_packet(out_, track_sequence, [&](Proto& packet) {
-      packet.number(field::packet::timestamp, ts).nest(field::packet::track_event, [&](Proto& event) {
-        fill(event.number(field::track_event::type, type).number(field::track_event::track_uuid, uuid));
-      });
+      namespace f = field::track_event;
+      packet.number(field::packet::timestamp, ts);
+      fill(packet.nest(field::packet::track_event).number(f::type, type).number(f::track_uuid, uuid));
       if (!interned_.empty()) packet.text(field::packet::interned_data, std::exchange(interned_, {}));
       packet.number(field::packet::sequence_flags, field::sequence_flag::needs_state);
     });
@@ -177,17 +174,15 @@ class TrackWriter {
   }
 
   void add_annotations(Proto& event, std::string_view args) {
-    padded_.assign(args).append(chrome::JsonFields::padding, '\0');
-    const auto* members = json_.read(std::string_view(padded_).substr(0, args.size()));
+    const auto* members = json_.read(chrome::padded(args_.assign(args)));
     if (members == nullptr) return;
     for (const chrome::JsonField& member : *members) {
-      event.nest(field::track_event::annotations, [&](Proto& annotation) {
-        namespace f = field::annotation;
-        const auto number = member.is_string ? std::nullopt : to_integer<std::int64_t>(member.value);
-        annotation.text(f::name, member.key);
-        number ? annotation.number(f::signed_value, *number)
-               : annotation.text(member.is_string ? f::text : f::json, member.value);
-      });
+      Proto annotation = event.nest(field::track_event::annotations);
+      namespace f = field::annotation;
+      const auto number = member.is_string ? std::nullopt : to_integer<std::int64_t>(member.value);
+      annotation.text(f::name, member.key);
+      number ? annotation.number(f::signed_value, *number)
+             : annotation.text(member.is_string ? f::text : f::json, member.value);
     }
   }
 
@@ -219,7 +214,7 @@ class TrackWriter {
   std::uint32_t last_iid_ = 0;
   std::string interned_;
   chrome::JsonFields json_;
-  std::string padded_;
+  std::string args_;
 };
 
 }  // namespace

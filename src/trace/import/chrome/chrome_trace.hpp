@@ -1,15 +1,61 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "trace/import/chrome/event_decoder.hpp"
+#include "trace/import/chrome/v8_profiles.hpp"
 #include "trace/import/text/text_reader.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::trace::chrome {
 
 inline constexpr std::string_view clock_sync_label = "trace_event_clock_sync: ";
+
+/// A pid or tid that is a word or too large stands as this, until it is given a number.
+inline std::int32_t id_standing_for(StringId text) { return -2 - static_cast<std::int32_t>(text); }
+inline StringId text_of_id(std::int32_t id) { return static_cast<StringId>(-2 - id); }
+
+/// A moment that the kernel text marks under the same id.
+struct ClockSync {
+  std::string id;
+  Timestamp ts;
+};
+
+/// What a run of events decodes to. A sample's `stack` is still the StringId of its key in `stackFrames`.
+struct EventBatch {
+  std::vector<AppEvent> events;
+  /// The events' args count from the start of this.
+  std::string args_text;
+  std::vector<ListedTask> names;
+  std::vector<ClockSync> clock_syncs;
+  std::vector<ProfilePart> profile_parts;
+  /// By phase.
+  std::map<char, std::int64_t> skipped;
+  std::int64_t malformed = 0;
+  std::string first_malformed;
+  std::int64_t oversized_args = 0;
+  /// Chrome's notices that its buffer was full.
+  std::int64_t overflows = 0;
+
+  void add(const AppEvent& at, const auto& detail) { events.push_back({at.ts, at.pid, at.tid, detail}); }
+
+  void count_malformed(std::string_view text) {
+    constexpr std::size_t longest_quote = 120;
+    if (malformed++ == 0) first_malformed = trim(text.substr(0, longest_quote));
+  }
+
+  void clear() {
+    events.clear();
+    args_text.clear();
+    names.clear();
+    clock_syncs.clear();
+    profile_parts.clear();
+    skipped.clear();
+    malformed = oversized_args = overflows = 0;
+  }
+};
 
 /// Gathers the events of Chrome's JSON, which come in any order, and hands them to a builder.
 class ChromeTrace final : public OtherEvents {

@@ -78,7 +78,7 @@ bool read_text_string(PeekStream& input, std::size_t piece_size, TextPieces& pie
     }
     object.resize(member.size() + size);
     mask_bad_escapes(object);
-    const std::vector<JsonField>* fields = parser.read_unchecked(object.append("\"}"));
+    const std::vector<JsonField>* fields = parser.read(padded(object.append("\"}")));
     if (fields == nullptr) throw Failure("it is JSON, but its kernel text is no valid string");
     if (size > 0) pieces.emplace_back(fields->front().value);
     input.skip(size + (whole ? 1 : 0));

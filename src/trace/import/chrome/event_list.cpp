@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "trace/import/chrome/event_decoder.hpp"
 #include "trace/import/chrome/json_extent.hpp"
 #include "trace/import/common/pipeline.hpp"
 #include "trace/model/failure.hpp"
@@ -51,9 +52,7 @@ class EventListPass final : public PipelineStages {
     std::optional<EventDecoder> decoder;
   };
 
-  struct alignas(128) Slot {
-    EventBatch batch;
-  };
+  struct alignas(128) Slot : EventBatch {};
 
   /// Finds the whole pieces at the start of `text`, and says how many bytes they take.
   std::size_t split(std::string_view text, bool is_all, std::vector<Piece>& pieces) {
@@ -94,7 +93,7 @@ class EventListPass final : public PipelineStages {
       const std::string_view text = input_.peek(wanted);
       const std::size_t size = split(text, text.size() < wanted, worker.pieces);
       if (size > 0 || end_) {
-        worker.text.assign(text.substr(0, size)).append(JsonFields::padding, ' ');
+        worker.text = text.substr(0, size);
         input_.skip(size);
         return true;
       }
@@ -105,14 +104,13 @@ class EventListPass final : public PipelineStages {
   void prepare(std::size_t index, std::size_t slot) override {
     auto& [text, pieces, decoder] = workers_[index];
     if (!decoder) decoder.emplace(trace_.strings(), usual_phase_);
-    mask_stray_bytes(text);
-    EventBatch& batch = slots_[slot].batch;
+    const std::string_view json = padded(text);
+    EventBatch& batch = slots_[slot];
     batch.clear();
-    for (const Piece piece : pieces)
-      decoder->decode(std::string_view(text).substr(piece.start, piece.size), batch);
+    for (const Piece piece : pieces) decoder->decode(json.substr(piece.start, piece.size), batch);
   }
 
-  void commit(std::size_t slot) override { trace_.add(slots_[slot].batch); }
+  void commit(std::size_t slot) override { trace_.add(slots_[slot]); }
 
   PeekStream& input_;
   const std::size_t window_size_;

@@ -21,17 +21,12 @@ struct JsonField {
 /// Takes JSON objects apart, one level at a time.
 class JsonFields {
  public:
-  /// So many readable bytes must follow an object.
-  static constexpr std::size_t padding = 64;
-
   JsonFields();
   ~JsonFields();
 
-  /// Null if it is no valid object. Valid until the next call; an object's or array's text as long as
-  /// `object`.
+  /// `object` is part of what padded() gave. Null if it is no valid object. Valid until the next call; an
+  /// object's or array's text as long as `object`.
   const std::vector<JsonField>* read(std::string_view object);
-  /// The same for an object with no padding and perhaps stray bytes. It repairs both in place.
-  const std::vector<JsonField>* read_unchecked(std::string& object);
 
  private:
   struct Parser;
@@ -42,7 +37,8 @@ class JsonFields {
 /// The value of a member, or nothing if it is missing or null. `fields` may be null.
 std::string_view member_of(const std::vector<JsonField>* fields, std::string_view key);
 
-/// The kernel cuts names in the middle of a character, and some writers pass that on.
-void mask_stray_bytes(std::string& json);
+/// Makes text fit for JsonFields, which reads past its end and refuses stray bytes. The kernel cuts names in
+/// the middle of a character, and some writers pass that on.
+std::string_view padded(std::string& json);
 
 }  // namespace zonetrace::trace::chrome

@@ -2,18 +2,8 @@
 
 #include <utility>
 
-#include "trace/model/words.hpp"
-
 namespace zonetrace::trace::chrome {
 namespace {
-
-std::string_view take_digits(std::string_view& text) {
-  std::size_t size = 0;
-  while (size < text.size() && is_digit(text[size])) ++size;
-  const std::string_view digits = text.substr(0, size);
-  text.remove_prefix(size);
-  return digits;
-}
 
 /// Nearly every number is short enough to need neither rounding nor a check of its range.
 std::optional<std::int64_t> plain_decimal(std::string_view number, int power) {

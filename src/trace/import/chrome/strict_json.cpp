@@ -1,25 +1,19 @@
 #include "trace/import/chrome/strict_json.hpp"
 
 #include "runtime/text/escape.hpp"
-#include "trace/model/words.hpp"
+#include "trace/import/chrome/microseconds.hpp"
 
 namespace zonetrace::trace::chrome {
 namespace {
 
-bool skip_digits(std::string_view& text) {
-  const std::size_t size = text.size();
-  while (!text.empty() && is_digit(text.front())) text.remove_prefix(1);
-  return text.size() < size;
-}
-
 bool is_json_number(std::string_view word) {
   skip_prefix(word, "-");
-  if (!skip_prefix(word, "0") && !skip_digits(word)) return false;
-  if (skip_prefix(word, ".") && !skip_digits(word)) return false;
+  if (!skip_prefix(word, "0") && take_digits(word).empty()) return false;
+  if (skip_prefix(word, ".") && take_digits(word).empty()) return false;
   if (word.empty()) return true;
   if (!skip_prefix(word, "e") && !skip_prefix(word, "E")) return false;
   if (!skip_prefix(word, "+")) skip_prefix(word, "-");
-  return skip_digits(word) && word.empty();
+  return all_digits(word);
 }
 
 /// As C, Python, JavaScript and Microsoft's runtime spell it.

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "trace/import/chrome/document.hpp"
+#include "trace/import/chrome/chrome_reader.hpp"
 #include "trace/import/chrome/json_extent.hpp"
 #include "trace/import/text/line_layout.hpp"
 #include "trace/model/failure.hpp"
@@ -147,8 +147,8 @@ class SystraceHtmlStream {
       // The page has been held to the limits already.
       const ReadSettings settings{.size_limit = json_size_limit};
       const Input block = std::make_shared<PeekStream>(std::exchange(json_, {}));
-      const Document document = read_document({block, nullptr, report_, settings}, json_events_);
-      for (const std::string& piece : document.kernel_text) out += piece;
+      for (const std::string& piece : read_document({block, nullptr, report_, settings}, json_events_))
+        out += piece;
     } catch (const Failure&) {
       report_.skipped_members.emplace_back("a JSON block that is not valid");
     }

@@ -36,20 +36,9 @@ struct ProfilePart {
   std::vector<std::int64_t> deltas;
 };
 
-/// One for each thread.
-class ProfileDecoder {
- public:
-  explicit ProfileDecoder(StringPool& strings) : strings_(strings) {}
-
-  /// Reads an event's `args.data`, or a whole profile. False if it is damaged. JsonFields::padding follows.
-  bool decode(std::string_view data, ProfilePart& part);
-
- private:
-  bool read_nodes(std::string_view array, std::vector<ProfileNode>& nodes);
-
-  StringPool& strings_;
-  JsonFields members_;
-};
+/// Reads an event's `args.data`, or a whole profile, which is part of what padded() gave. False if it is
+/// damaged.
+bool decode_profile(std::string_view data, JsonFields& parser, StringPool& strings, ProfilePart& part);
 
 class ChromeTrace;
 

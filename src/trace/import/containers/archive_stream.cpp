@@ -7,7 +7,6 @@
 #include <exception>
 
 #include "trace/import/containers/containers.hpp"
-#include "trace/import/containers/other_formats.hpp"
 #include "trace/model/name_pattern.hpp"
 #include "trace/model/words.hpp"
 
@@ -46,8 +45,8 @@ constexpr ArchiveKind archive_kinds[] = {
 };
 
 const ArchiveKind* find_archive_kind(std::string_view head) {
-  const auto* kind = std::find_if(std::begin(archive_kinds), std::end(archive_kinds),
-                                  [&](const ArchiveKind& known) { return known.recognises(head); });
+  const auto* kind =
+      std::ranges::find_if(archive_kinds, [&](const auto& one) { return one.recognises(head); });
   return kind != std::end(archive_kinds) ? kind : nullptr;
 }
 
@@ -204,7 +203,7 @@ Input unpacked(Input input, MemberTest is_trace, ContainerReport& report) {
   report.layers.emplace_back(kind.name);
   if (kind.packs_tightly) report.size_limit.expect_tight_packing();
   const auto members = std::make_shared<ArchiveStream>(std::move(input), kind, std::move(is_trace), report);
-  return held_to(report.size_limit, stream_of_pieces(std::bind_front(&ArchiveStream::produce, members)));
+  return stream_of_pieces(std::bind_front(&ArchiveStream::produce, members));
 }
 
 }  // namespace zonetrace::trace

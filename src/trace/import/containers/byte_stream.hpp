@@ -32,6 +32,12 @@ struct ContainerReport {
   std::vector<std::string> skipped_members;
 };
 
+/// The input is of another kind altogether, and not a trace that is empty or damaged.
+class NoTrace : public Failure {
+ public:
+  using Failure::Failure;
+};
+
 /// "a, b, c", or for many, the first few and how many more.
 std::string list_members(const std::vector<std::string>& names);
 

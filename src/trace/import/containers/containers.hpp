@@ -15,9 +15,7 @@ using MemberTest = std::function<bool(std::string_view head)>;
 /// Takes off all that any file can be wrapped in: compression, archives, UTF-16, a byte order mark.
 Input unwrap(Input input, const MemberTest& is_trace, ContainerReport& report);
 
-/// The same bytes, or a Failure once they pass the limit.
-Input held_to(const SizeLimit& limit, Input unpacked);
-
+inline bool is_gzip(std::string_view head) { return head.starts_with("\x1f\x8b"); }
 bool is_zlib(std::string_view head);
 
 /// Where the data of `atrace -z` begins.
@@ -43,8 +41,8 @@ Input unpacked(Input input, MemberTest is_trace, ContainerReport& report);
 /// UTF-16 with a byte order mark, as UTF-8.
 Input from_utf16(Input input, ContainerReport& report);
 
-/// With every `line_end` turned into a line feed.
-Input with_line_feeds(Input input, std::string line_end);
+/// With every `line_end`, a literal, turned into a line feed.
+Input with_line_feeds(Input input, std::string_view line_end);
 
 /// With spaces for the no-break spaces of a web page, and without a terminal's colour codes.
 Input without_decoration(Input input);

@@ -7,6 +7,22 @@
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
+namespace {
+
+/// `step` takes some bytes from the front of a text, and appends what they become. What it looks for may
+/// straddle two pieces, so the last `lookahead` bytes of one wait for the next.
+template <class Step>
+Input rewritten(Input input, std::size_t lookahead, Step step) {
+  return stream_of_pieces([input = std::move(input), lookahead, step](std::string& out) {
+    const std::string_view piece = input->peek(input_piece_size);
+    std::string_view rest = piece;
+    while (rest.size() > (piece.size() < input_piece_size ? 0 : lookahead)) step(rest, out);
+    input->skip(piece.size() - rest.size());
+    return !piece.empty();
+  });
+}
+
+}  // namespace
 
 Input from_utf16(Input input, ContainerReport& report) {
   iconv_t opened = iconv_open("UTF-8", "UTF-16");
@@ -30,45 +46,28 @@ Input from_utf16(Input input, ContainerReport& report) {
   });
 }
 
-Input with_line_feeds(Input input, std::string line_end) {
-  return stream_of_pieces([input = std::move(input), line_end = std::move(line_end)](std::string& out) {
-    const std::string_view piece = input->peek(input_piece_size);
-    // A line end may straddle two pieces, so the last bytes wait for the next.
-    const std::size_t safe = piece.size() < input_piece_size ? piece.size() : piece.size() - line_end.size();
-    std::size_t at = 0;
-    while (at < safe) {
-      const std::size_t end = std::min(piece.find(line_end, at), safe);
-      out += piece.substr(at, end - at);
-      at = end;
-      if (end == safe) break;
-      out += '\n';
-      at += line_end.size();
-    }
-    input->skip(at);
-    return !piece.empty();
+Input with_line_feeds(Input input, std::string_view line_end) {
+  return rewritten(std::move(input), line_end.size(), [line_end](std::string_view& rest, std::string& out) {
+    if (skip_prefix(rest, line_end)) return out.push_back('\n');
+    const std::string_view plain = rest.substr(0, rest.find(line_end.front(), 1));
+    out += plain;
+    rest.remove_prefix(plain.size());
   });
 }
 
 Input without_decoration(Input input) {
-  return stream_of_pieces([input = std::move(input)](std::string& out) {
-    constexpr std::size_t longest_code = 32;
-    const std::string_view piece = input->peek(input_piece_size);
-    std::string_view rest = piece;
-    while (rest.size() > (piece.size() < input_piece_size ? 0 : longest_code)) {
-      const std::size_t code_end = rest.starts_with("\x1b[")
-                                       ? rest.substr(0, longest_code).find_first_not_of("0123456789;?", 2)
-                                       : npos;
-      if (code_end != npos && !is_blank(rest[code_end])) {
-        rest.remove_prefix(code_end + 1);
-      } else if (skip_prefix(rest, "\xc2\xa0")) {
-        out += ' ';
-      } else {
-        out += rest.front();
-        rest.remove_prefix(1);
-      }
+  constexpr std::size_t longest_code = 32;
+  return rewritten(std::move(input), longest_code, [](std::string_view& rest, std::string& out) {
+    const std::size_t code_end =
+        rest.starts_with("\x1b[") ? rest.substr(0, longest_code).find_first_not_of("0123456789;?", 2) : npos;
+    if (code_end != npos && !is_blank(rest[code_end])) {
+      rest.remove_prefix(code_end + 1);
+    } else if (skip_prefix(rest, "\xc2\xa0")) {
+      out += ' ';
+    } else {
+      out += rest.front();
+      rest.remove_prefix(1);
     }
-    input->skip(piece.size() - rest.size());
-    return !piece.empty();
   });
 }
 

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <memory>
+
+#include "trace/model/failure.hpp"
+#include "zonetrace/trace.hpp"
 
 namespace zonetrace::trace {
 
@@ -10,8 +14,7 @@ namespace zonetrace::trace {
 /// limit on expansion, which stops a small file long before that. A size that the user chose stands alone.
 class SizeLimit {
  public:
-  SizeLimit();
-  SizeLimit(std::uint64_t most_bytes);
+  SizeLimit(std::uint64_t most_bytes = LoadOptions().max_unpacked_bytes) : most_bytes_(most_bytes) {}
 
   std::uint64_t most_bytes() const { return most_bytes_; }
 
@@ -22,8 +25,21 @@ class SizeLimit {
   /// Compressors that look far back pack a real trace much tighter.
   void expect_tight_packing() { most_expansion_ = 1000; }
 
-  /// Throws the Failure that names the limit and its flag.
-  void check(std::uint64_t unpacked_bytes) const;
+  void check(std::uint64_t unpacked_bytes) const {
+    // So little does no harm, however it was packed.
+    constexpr std::uint64_t harmless_size = 128 << 20;
+    if (unpacked_bytes > most_bytes_) {
+      throw Failure("it unpacks to more than the limit of " + std::to_string(most_bytes_ >> 20) +
+                    " MiB; --max-size raises that");
+    }
+    const std::uint64_t kept = unpacked_bytes - std::min<std::uint64_t>(unpacked_bytes, counts_->not_kept);
+    if (kept > harmless_size && kept / most_expansion_ > counts_->input &&
+        most_bytes_ == LoadOptions().max_unpacked_bytes) {
+      throw Failure("it unpacks to more than " + std::to_string(most_expansion_) +
+                    " times its own size, which is the limit; if it is a real trace, give a size with "
+                    "--max-size, such as 20000");
+    }
+  }
 
  private:
   struct Counts {

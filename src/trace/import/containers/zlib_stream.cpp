@@ -52,7 +52,7 @@ class ZlibStream {
     // Android Studio's .ctrace is the output of `atrace -z` many times over (perflib's test file
     // atrace.ctrace, in AOSP's tools/base).
     const auto atrace = find_atrace_z(next);
-    if (next.starts_with("\x1f\x8b") || is_zlib(next)) {
+    if (is_gzip(next) || is_zlib(next)) {
       inflateReset(&zlib_);
     } else if (atrace && std::none_of(next.begin(), next.begin() + static_cast<std::ptrdiff_t>(atrace->start),
                                       is_binary)) {
@@ -96,7 +96,7 @@ std::optional<AtraceZ> find_atrace_z(std::string_view head) {
 
 Input inflated(Input input, ContainerReport& report) {
   const auto zlib = std::make_shared<ZlibStream>(std::move(input), report);
-  return held_to(report.size_limit, stream_of(std::bind_front(&ZlibStream::read, zlib)));
+  return stream_of(std::bind_front(&ZlibStream::read, zlib));
 }
 
 }  // namespace zonetrace::trace

@@ -18,7 +18,7 @@ std::string tar_of_zip(const std::string& zip) {
   const std::unique_ptr<archive, int (*)(archive*)> reader(archive_read_new(), archive_read_free);
   if (!reader) throw std::bad_alloc();
   const auto checked = [&](la_ssize_t status) {
-    if (status < 0) throw trace::Failure("the archive is damaged, cut short or locked");
+    if (status < 0) throw Failure("the archive is damaged, cut short or locked");
     return static_cast<std::size_t>(status);
   };
   // Read by its directory, at the end: as a stream, a zip that is cut between two members would look whole.
@@ -37,8 +37,7 @@ std::string tar_of_zip(const std::string& zip) {
     std::string& content = files[path != nullptr ? path : "unnamed"];
     while (const std::size_t size = checked(archive_read_data(reader.get(), block.data(), block.size()))) {
       total += size;
-      if (total > cpu::file_size_limit)
-        throw trace::Failure("its content is larger than the limit of 64 MiB");
+      if (total > cpu::file_size_limit) throw Failure("its content is larger than the limit of 64 MiB");
       content.append(block.data(), size);
     }
   }
@@ -46,23 +45,22 @@ std::string tar_of_zip(const std::string& zip) {
 }
 
 std::string without_compression(std::string bytes) {
+  ContainerReport report;
+  const bool gzip = is_gzip(bytes);
+  if (!gzip && !is_archive(bytes)) throw Failure("the compressed data is damaged");
+  const Input packed = std::make_shared<PeekStream>(std::move(bytes));
+  const auto any_member = [](std::string_view) { return true; };
+  const Input input = gzip ? inflated(packed, report) : unpacked(packed, any_member, report);
   // Only the size is limited: the files of many like CPUs pack far tighter than a trace.
-  trace::ContainerReport report{.size_limit = 2 * cpu::file_size_limit};
-  const bool is_gzip = bytes.starts_with("\x1f\x8b");
-  if (!is_gzip && !trace::is_archive(bytes)) throw trace::Failure("the compressed data is damaged");
-  auto packed = std::make_unique<trace::PeekStream>(std::move(bytes));
-  const trace::Input input = is_gzip ? trace::inflated(std::move(packed), report)
-                                     : trace::unpacked(
-                                           std::move(packed), [](std::string_view) { return true; }, report);
   std::string content = input->read_all(cpu::file_size_limit, "its content");
-  if (!report.cut.empty()) throw trace::Failure(report.cut);
+  if (!report.cut.empty()) throw Failure(report.cut);
   return content;
 }
 
 }  // namespace
 
 Result<std::string> decompress_dump(std::string bytes) {
-  return trace::without_throwing<std::string>(
+  return without_throwing<std::string>(
       [&] { return bytes.starts_with("PK") ? tar_of_zip(bytes) : without_compression(std::move(bytes)); });
 }
 

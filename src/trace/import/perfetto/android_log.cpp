@@ -24,7 +24,7 @@ std::string arguments_of_log_event(std::string_view event) {
 
 class AndroidLog final : public PacketDecoder {
  public:
-  explicit AndroidLog(PacketContext& context) : context_(context) {}
+  using PacketDecoder::PacketDecoder;
 
   bool read(const Envelope& /*packet*/, const Field& payload) override {
     if (payload.number != field::packet::android_log) return false;
@@ -33,7 +33,6 @@ class AndroidLog final : public PacketDecoder {
     }
     return true;
   }
-  void finish() override {}
 
  private:
   void read_event(std::string_view bytes) {
@@ -47,7 +46,7 @@ class AndroidLog final : public PacketDecoder {
     const std::uint64_t buffer = event[f::buffer].value;
     const std::string arguments = arguments_of_log_event(bytes);
     const app::Row row =
-        app::record(context_.model, table_,
+        app::record(model_, table_,
                     {priorities.substr(priority < priorities.size() ? priority : 0, 1), event[f::tag].bytes,
                      event[f::message] ? trim_back(event[f::message].bytes) : arguments,
                      buffer < std::size(buffers) ? Cell(buffers[buffer]) : Cell()});
@@ -57,7 +56,6 @@ class AndroidLog final : public PacketDecoder {
                  {.pid = id(f::pid), .tid = id(f::tid), .detail = row});
   }
 
-  PacketContext& context_;
   const TableSchema& table_ = *find_model_table("log");
 };
 

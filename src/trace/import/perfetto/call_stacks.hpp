@@ -47,14 +47,11 @@ class CallStacks {
     if (stack != none) return stack;
     if (interned_.message(key).empty()) return std::nullopt;
     std::size_t depth = 0;
-    for (const Field& part : Fields(interned_.message(key))) {
-      if (part.number != field::callstack::frame_ids) continue;
-      each_varint(part, [&](std::uint64_t frame) {
-        if (depth > deepest_stack) return;
-        const ResolvedFrame& resolved = resolve_frame(generation, frame);
-        for (const StringId function : resolved.functions) push(stack, depth, function, resolved.module);
-      });
-    }
+    each_varint(interned_.message(key), field::callstack::frame_ids, [&](std::uint64_t frame) {
+      if (depth > deepest_stack) return;
+      const ResolvedFrame& resolved = resolve_frame(generation, frame);
+      for (const StringId function : resolved.functions) push(stack, depth, function, resolved.module);
+    });
     if (stack != none) stacks_.put(key, stack);
     return stack;
   } catch (const Damage&) {
@@ -95,16 +92,13 @@ class CallStacks {
     const std::string_view mapping =
         interned_.message({generation, kind::mappings, frame[field::frame::mapping].value});
     std::string path;
-    for (const Field& part : Fields(mapping)) {
-      if (part.number != field::mapping::path_parts) continue;
-      each_varint(part, [&](std::uint64_t iid) {
-        const std::string_view name = interned_.text({generation, kind::mapping_paths, iid});
-        if (name.empty() || path.size() + name.size() > longest_path) return;
-        // Chrome gives the whole path as one part (Perfetto's profile_packet_utils.cc, MakeMappingName).
-        if (!name.starts_with('/') && !(path.empty() && name.starts_with('['))) path += '/';
-        path += name;
-      });
-    }
+    each_varint(mapping, field::mapping::path_parts, [&](std::uint64_t iid) {
+      const std::string_view name = interned_.text({generation, kind::mapping_paths, iid});
+      if (name.empty() || path.size() + name.size() > longest_path) return;
+      // Chrome gives the whole path as one part (Perfetto's profile_packet_utils.cc, MakeMappingName).
+      if (!name.starts_with('/') && !(path.empty() && name.starts_with('['))) path += '/';
+      path += name;
+    });
     if (const Field own = field_of(mapping, field::mapping::own_path)) path = own.bytes;
     ResolvedFrame resolved{.module = path.empty() ? none : model_.strings.intern(path)};
     const StringId build_id = model_.strings.find(

@@ -64,8 +64,8 @@ Reading Clocks::read_ftrace(std::uint32_t ftrace_clock, std::uint64_t nanosecond
 // Each round links the clocks that share a snapshot with one that the rounds before have linked.
 void Clocks::resolve() {
   if (trace_clock_id_ == 0) trace_clock_id_ = clock_id::boot;
-  trace_clock_ = index_of(trace_clock_id_);
-  clocks_[trace_clock_].points = {{0, 0}};
+  const std::uint32_t trace_clock = index_of(trace_clock_id_);
+  clocks_[trace_clock].points = {{0, 0}};
   constexpr int longest_chain = 4;
   for (int round = 0; round < longest_chain; ++round) {
     std::vector<bool> known;

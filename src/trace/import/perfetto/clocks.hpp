@@ -52,7 +52,6 @@ class Clocks {
   std::vector<Clock> clocks_;
   std::vector<std::vector<Reading>> snapshots_;
   std::uint32_t trace_clock_id_ = 0;
-  std::uint32_t trace_clock_ = none;
   std::int64_t linked_ = 0;
   std::int64_t unlinked_ = 0;
   std::int64_t out_of_range_ = 0;

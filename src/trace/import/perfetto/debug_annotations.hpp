@@ -103,19 +103,11 @@ class DebugAnnotations {
         add_value(part.bytes, depth + 1);
       }
       json_ += is_object ? '}' : ']';
-    } else if (value[f::text]) {
-      text::append_json_string(json_, value[f::text].bytes);
     } else if (const Field& iid = value[f::text_iid]) {
       text::append_json_string(
           json_, interned_.text({generation_, field::interned_data::annotation_strings, iid.value}));
-    } else if (value[f::signed_value]) {
-      json_ += std::to_string(value[f::signed_value].int64());
     } else if (value[f::unsigned_value]) {
       json_ += std::to_string(value[f::unsigned_value].value);
-    } else if (value[f::double_value]) {
-      add_real(value[f::double_value].real());
-    } else if (value[f::boolean]) {
-      json_ += value[f::boolean].value != 0 ? "true" : "false";
     } else if (value[f::pointer]) {
       json_ += fmt::format("\"{:#x}\"", value[f::pointer].value);
     } else if (value[f::json]) {
@@ -123,7 +115,7 @@ class DebugAnnotations {
     } else if (value[f::nested_value]) {
       add_nested_value(value[f::nested_value].bytes, depth + 1);
     } else {
-      json_ += "null";
+      add_scalar(value[f::text], value[f::signed_value], value[f::double_value], value[f::boolean]);
     }
   }
 
@@ -149,18 +141,23 @@ class DebugAnnotations {
         add_nested_value(part.bytes, depth + 1);
       }
       json_ += type == object ? '}' : ']';
-    } else if (nested[f::text]) {
-      text::append_json_string(json_, nested[f::text].bytes);
-    } else if (nested[f::double_value]) {
-      add_real(nested[f::double_value].real());
-    } else if (nested[f::boolean]) {
-      json_ += nested[f::boolean].value != 0 ? "true" : "false";
     } else {
-      json_ += nested[f::signed_value] ? std::to_string(nested[f::signed_value].int64()) : "null";
+      add_scalar(nested[f::text], nested[f::signed_value], nested[f::double_value], nested[f::boolean]);
     }
   }
 
-  void add_real(double value) { json_ += std::isfinite(value) ? fmt::format("{}", value) : "null"; }
+  /// The one that is there.
+  void add_scalar(const Field& string, const Field& whole, const Field& real, const Field& boolean) {
+    if (string) {
+      text::append_json_string(json_, string.bytes);
+    } else if (real && std::isfinite(real.real())) {
+      json_ += fmt::format("{}", real.real());
+    } else if (boolean) {
+      json_ += boolean.value != 0 ? "true" : "false";
+    } else {
+      json_ += whole ? std::to_string(whole.int64()) : "null";
+    }
+  }
 
   void add_source(std::string_view location) {
     namespace f = field::source_location;

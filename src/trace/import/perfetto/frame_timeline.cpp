@@ -11,7 +11,7 @@ namespace {
 /// Reads when Android's compositor expected each frame, and when it came.
 class FrameTimeline final : public PacketDecoder {
  public:
-  explicit FrameTimeline(PacketContext& context) : context_(context) {}
+  using PacketDecoder::PacketDecoder;
 
   bool read(const Envelope& packet, const Field& payload) override {
     if (payload.number == field::packet::frame_timeline_event) {
@@ -111,8 +111,6 @@ class FrameTimeline final : public PacketDecoder {
     }
   }
 
-  PacketContext& context_;
-  Model& model_ = context_.model;
   /// When the recorder says that it started.
   Reading started_;
   std::vector<FrameSlice> slices_;

@@ -156,6 +156,14 @@ void each_varint(const Field& repeated, Visit visit) {
   for (Varints values(repeated.bytes); !values.empty();) visit(values.take());
 }
 
+/// The same for all of a message's fields with this number.
+template <class Visit>
+void each_varint(std::string_view message, std::uint32_t number, Visit visit) {
+  for (const Field& part : Fields(message)) {
+    if (part.number == number) each_varint(part, visit);
+  }
+}
+
 template <class Visit>
 void each_fixed64(const Field& repeated, Visit visit) {
   if (!repeated.is_bytes) visit(repeated.value);

@@ -35,11 +35,16 @@ struct PacketContext {
 /// Reads some kinds of packet. Either call may throw Damage, which counts as one damaged packet.
 class PacketDecoder {
  public:
+  explicit PacketDecoder(PacketContext& context) : context_(context), model_(context.model) {}
   virtual ~PacketDecoder() = default;
   /// Packets come in file order. False for one that it does not read.
   virtual bool read(const Envelope& packet, const Field& payload) = 0;
   /// After the last packet, when the clocks are resolved.
-  virtual void finish() = 0;
+  virtual void finish() {}
+
+ protected:
+  PacketContext& context_;
+  Model& model_;
 };
 
 #define ZT_PACKET_DECODER(name) std::unique_ptr<PacketDecoder> name(PacketContext& context);

@@ -65,7 +65,7 @@ class PacketPass final : public PipelineStages {
 
   PacketsRead run() {
     run_pipeline(*this, claimed_.size());
-    return {offset_, damaged_, cut_};
+    return read_;
   }
 
  private:
@@ -107,12 +107,12 @@ class PacketPass final : public PipelineStages {
       rest = bytes = fill(window.buffer, bytes.size());
       while (take_packet(rest)) {
       }
-      if (!rest.empty()) check_unfinished(rest, offset_ + bytes.size() - rest.size());
+      if (!rest.empty()) check_unfinished(rest, read_.bytes + bytes.size() - rest.size());
     } while (!ended_ && rest.size() == bytes.size());
     if (!ended_) bytes.remove_suffix(rest.size());
     left_over_ = rest;
     window.bytes = bytes;
-    window.offset = std::exchange(offset_, offset_ + bytes.size());
+    window.offset = std::exchange(read_.bytes, read_.bytes + bytes.size());
     return true;
   }
 
@@ -120,13 +120,13 @@ class PacketPass final : public PipelineStages {
     const Header header(rest);
     const std::string place = text::format_count(static_cast<std::int64_t>(offset));
     if (rest.front() != packet_tag || (header.size == 0 && rest.size() >= 8)) {
-      cut_ = "the file is damaged: no packet starts at byte " + place;
+      read_.cut = "the file is damaged: no packet starts at byte " + place;
     } else if (header.body_size > packet_size_limit) {
-      cut_ = fmt::format("the packet at byte {} claims more than the limit of 256 MiB", place);
+      read_.cut = fmt::format("the packet at byte {} claims more than the limit of 256 MiB", place);
     } else if (ended_) {
-      cut_ = "the file stops in the middle of the packet at byte " + place;
+      read_.cut = "the file stops in the middle of the packet at byte " + place;
     }
-    ended_ = !cut_.empty() || ended_;
+    ended_ = !read_.cut.empty() || ended_;
   }
 
   void prepare(std::size_t worker, std::size_t index) override {
@@ -188,12 +188,12 @@ class PacketPass final : public PipelineStages {
   void commit(std::size_t index) override {
     Slot& slot = slots_[index];
     if (!can_reread_) count_unpacked(slot.window.bytes.size());
-    damaged_ += slot.damaged;
+    read_.damaged += slot.damaged;
     for (Packet& packet : slot.packets) {
       try {
         take_(packet);
       } catch (const Damage&) {
-        ++damaged_;
+        ++read_.damaged;
       }
     }
     settings_.progress(slot.window.offset + slot.window.bytes.size());
@@ -207,12 +207,9 @@ class PacketPass final : public PipelineStages {
   std::vector<Slot> slots_;
 
   std::string left_over_;
-  std::uint64_t offset_ = 0;
   bool ended_ = false;
-  std::string cut_;
-
   std::atomic<std::uint64_t> unpacked_total_ = 0;
-  std::int64_t damaged_ = 0;
+  PacketsRead read_;
 };
 
 }  // namespace

@@ -12,7 +12,35 @@ namespace {
 
 /// A packet's fields.
 struct PacketParts {
-  explicit PacketParts(std::string_view packet);
+  explicit PacketParts(std::string_view packet) {
+    namespace f = field::packet;
+    for (const Field& part : Fields(packet)) {
+      if (part.number == f::sequence_id) {
+        sequence_id = part.uint32();
+      } else if (part.number == f::timestamp) {
+        timestamp = part;
+      } else if (part.number == f::timestamp_clock_id) {
+        clock_id = part.uint32();
+      } else if (part.number == f::sequence_flags) {
+        clears_state = clears_state || (part.value & field::sequence_flag::state_cleared) != 0;
+        needs_state = (part.value & field::sequence_flag::needs_state) != 0;
+      } else if (part.number == f::incremental_state_cleared) {
+        clears_state = clears_state || part.value != 0;
+      } else if (part.number == f::previous_packet_dropped) {
+        follows_loss = part.value != 0;
+      } else if (part.number == f::first_on_sequence) {
+        is_first = part.value != 0;
+      } else if (part.number == f::machine_id) {
+        machine_id = part.uint32();
+      } else if (part.number == f::interned_data) {
+        has_interned_data = true;
+      } else if (part.number == f::defaults) {
+        defaults = part;
+      } else if (part.is_bytes) {
+        payload = part;
+      }
+    }
+  }
 
   std::uint32_t sequence_id = 0;
   Field timestamp;
@@ -26,36 +54,6 @@ struct PacketParts {
   Field defaults;
   Field payload;
 };
-
-PacketParts::PacketParts(std::string_view packet) {
-  namespace f = field::packet;
-  for (const Field& part : Fields(packet)) {
-    if (part.number == f::sequence_id) {
-      sequence_id = part.uint32();
-    } else if (part.number == f::timestamp) {
-      timestamp = part;
-    } else if (part.number == f::timestamp_clock_id) {
-      clock_id = part.uint32();
-    } else if (part.number == f::sequence_flags) {
-      clears_state = clears_state || (part.value & field::sequence_flag::state_cleared) != 0;
-      needs_state = (part.value & field::sequence_flag::needs_state) != 0;
-    } else if (part.number == f::incremental_state_cleared) {
-      clears_state = clears_state || part.value != 0;
-    } else if (part.number == f::previous_packet_dropped) {
-      follows_loss = part.value != 0;
-    } else if (part.number == f::first_on_sequence) {
-      is_first = part.value != 0;
-    } else if (part.number == f::machine_id) {
-      machine_id = part.uint32();
-    } else if (part.number == f::interned_data) {
-      has_interned_data = true;
-    } else if (part.number == f::defaults) {
-      defaults = part;
-    } else if (part.is_bytes) {
-      payload = part;
-    }
-  }
-}
 
 std::vector<ListedTask> read_process_tree(std::string_view message, StringPool& strings) {
   const auto name = [&](const Field& text) { return text.bytes.empty() ? none : strings.intern(text.bytes); };
@@ -87,13 +85,13 @@ class PerfettoReader {
 
   std::unique_ptr<Model> read() {
     model_->add_fact("format", "perfetto");
-    const PacketsRead packets = read_packets(*bytes_.stream, bytes_.plain_file != nullptr, bytes_.settings,
-                                             [this](Packet& packet) { take(packet); });
-    build_tables(packets.bytes);
+    PacketsRead packets = read_packets(*bytes_.stream, bytes_.plain_file != nullptr, bytes_.settings,
+                                       [this](Packet& packet) { take(packet); });
+    build_tables(packets);
     const std::string& cut = bytes_.containers.cut.empty() ? packets.cut : bytes_.containers.cut;
     report_cut(*model_, cut);
-    model_->add_diagnostic({"damaged_packets", packets.damaged + damaged_, Harm::answers_may_be_wrong,
-                            text::format_count(packets.damaged + damaged_, "packet") + " could not be read"});
+    model_->add_diagnostic({"damaged_packets", packets.damaged, Harm::answers_may_be_wrong,
+                            text::format_count(packets.damaged, "packet") + " could not be read"});
     losses_.report(*model_, builder_.all_cpus_seen_from());
     builder_.lost_edges() = {.start = losses_.overwrote_its_start(),
                              .end = losses_.refused_its_end() || !cut.empty()};
@@ -198,19 +196,19 @@ class PerfettoReader {
     return sorted;
   }
 
-  void build_tables(std::uint64_t file_size) {
+  void build_tables(PacketsRead& packets) {
     clocks_.resolve();
     for (const auto& decoder : std::exchange(decoders_, {})) {
       try {
         decoder->finish();
       } catch (const Damage&) {
-        ++damaged_;
+        ++packets.damaged;
       }
     }
     store_->text().set_kernel_release(model_->fact("kernel"));
     builder_.merge_in(take_app_events());
     KernelData kernel = std::move(kernel_).finish();
-    kernel.file_size = file_size;
+    kernel.file_size = packets.bytes;
     read_kernel_events(std::move(kernel), *store_, *model_, builder_, bytes_.settings);
   }
 
@@ -233,7 +231,6 @@ class PerfettoReader {
   std::map<std::uint32_t, Sequence> sequences_;
   std::uint32_t generations_ = 0;
   std::optional<std::uint32_t> machine_id_;
-  std::int64_t damaged_ = 0;
 
   KernelIndex kernel_{*store_, clocks_, losses_};
   std::vector<std::unique_ptr<PacketDecoder>> decoders_;

@@ -40,7 +40,7 @@ app::Sample sample_of_timebase(std::string_view message, StringPool& strings) {
 /// Reads the three forms of stack samples, and the symbols for them.
 class Samples final : public PacketDecoder {
  public:
-  explicit Samples(PacketContext& context) : context_(context) {}
+  using PacketDecoder::PacketDecoder;
 
   bool read(const Envelope& packet, const Field& payload) override {
     // clang-format off
@@ -119,12 +119,8 @@ class Samples final : public PacketDecoder {
     Sequence& sequence = packet.sequence;
     std::vector<std::uint64_t> stacks;
     std::vector<std::uint64_t> deltas;
-    for (const Field& part : Fields(message)) {
-      if (part.number != f::callstack_iid && part.number != f::timestamp_delta_us) continue;
-      each_varint(part, [&](std::uint64_t value) {
-        (part.number == f::callstack_iid ? stacks : deltas).push_back(value);
-      });
-    }
+    each_varint(message, f::callstack_iid, [&](std::uint64_t iid) { stacks.push_back(iid); });
+    each_varint(message, f::timestamp_delta_us, [&](std::uint64_t delta) { deltas.push_back(delta); });
     for (std::size_t i = 0; i < std::min(stacks.size(), deltas.size()); ++i) {
       const Reading time =
           context_.clocks.read(0, field::clock_id::monotonic, (sequence.microseconds += deltas[i]) * 1000);
@@ -165,8 +161,6 @@ class Samples final : public PacketDecoder {
         fields[f::callstack_iid]);
   }
 
-  PacketContext& context_;
-  Model& model_ = context_.model;
   CallStacks stacks_{model_, context_.interned};
   std::vector<Unresolved> unresolved_;
   /// The last count of each generation and CPU, as a sample holds the count so far (profile_packet.proto).

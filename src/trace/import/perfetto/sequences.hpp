@@ -8,6 +8,8 @@
 
 #include "trace/import/builder/event.hpp"
 #include "trace/import/perfetto/clocks.hpp"
+#include "trace/import/perfetto/fields.hpp"
+#include "trace/import/perfetto/message.hpp"
 
 namespace zonetrace::trace::perfetto {
 
@@ -59,11 +61,23 @@ struct InternedKey {
 /// The messages that writers sent once and then refer to by id.
 class InternedMessages {
  public:
-  void add(const InternedKey& key, std::string_view message);
+  void add(const InternedKey& key, std::string_view message) {
+    indexes_.put(key, static_cast<std::uint32_t>(starts_.size() - 1));
+    bytes_ += message;
+    starts_.push_back(bytes_.size());
+  }
+
   /// Empty if there is none. Valid until the next add().
-  std::string_view message(const InternedKey& key) const;
+  std::string_view message(const InternedKey& key) const {
+    const std::uint32_t index = indexes_.find(key);
+    if (index == none) return {};
+    return std::string_view(bytes_).substr(starts_[index], starts_[index + 1] - starts_[index]);
+  }
+
   /// Of a message that is a string.
-  std::string_view text(const InternedKey& key) const;
+  std::string_view text(const InternedKey& key) const {
+    return field_of(message(key), field::interned::text).bytes;
+  }
 
  private:
   FlatMap<InternedKey> indexes_;

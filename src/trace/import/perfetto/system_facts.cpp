@@ -70,7 +70,7 @@ void read_attributes(std::string_view message, Builder& builder) {
 /// Reads what a trace says of the machine that it was recorded on.
 class SystemFacts final : public PacketDecoder {
  public:
-  explicit SystemFacts(PacketContext& context) : context_(context) {}
+  using PacketDecoder::PacketDecoder;
 
   bool read(const Envelope&, const Field& payload) override {
     // clang-format off
@@ -85,12 +85,11 @@ class SystemFacts final : public PacketDecoder {
 
   // Annotations tell of the original recording, so they go before these.
   void finish() override {
-    read_system_info(system_info_, context_.model, context_.builder);
-    if (!context_.builder.has_cpu_facts()) read_cpu_info(cpu_info_, context_.model, context_.builder);
+    read_system_info(system_info_, model_, context_.builder);
+    if (!context_.builder.has_cpu_facts()) read_cpu_info(cpu_info_, model_, context_.builder);
   }
 
  private:
-  PacketContext& context_;
   std::string system_info_;
   std::string cpu_info_;
 };

@@ -15,7 +15,7 @@ auto appender(std::vector<std::uint64_t>& values) {
 /// Reads what programs write with Perfetto's SDK, and Chrome's events in their older form.
 class TrackEvents final : public PacketDecoder {
  public:
-  explicit TrackEvents(PacketContext& context) : context_(context) {}
+  using PacketDecoder::PacketDecoder;
 
   bool read(const Envelope& packet, const Field& payload) override {
     // clang-format off
@@ -176,11 +176,8 @@ class TrackEvents final : public PacketDecoder {
     namespace f = field::track_event;
     auto& [tracks, values] = real ? real_counters_ : whole_counters_;
     if (values.empty()) return;
-    for (const Field& part : Fields(tracks.empty() ? sequence.track_event_defaults : std::string_view())) {
-      if (part.number == (real ? f::extra_double_counter_tracks : f::extra_counter_tracks)) {
-        each_varint(part, appender(tracks));
-      }
-    }
+    const std::uint32_t number = real ? f::extra_double_counter_tracks : f::extra_counter_tracks;
+    if (tracks.empty()) each_varint(sequence.track_event_defaults, number, appender(tracks));
     skipped_values_ += std::max<std::int64_t>(std::ssize(values) - std::ssize(tracks), 0);
     for (std::size_t i = 0; i < std::min(tracks.size(), values.size()); ++i) {
       add_counter(sequence, time, tracks[i], {.value = values[i]}, real);
@@ -271,8 +268,6 @@ class TrackEvents final : public PacketDecoder {
     return true;
   }
 
-  PacketContext& context_;
-  Model& model_ = context_.model;
   Tracks tracks_{model_.strings, context_.builder};
   DebugAnnotations annotations_{context_.interned};
   /// Rows of the context's events, each with its track.

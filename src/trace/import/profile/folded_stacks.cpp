@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <unordered_map>
@@ -48,12 +47,11 @@ bool is_no_data(std::string_view line) {
 std::optional<Stack> parse_stack(std::string_view line) {
   const std::size_t gap = line.find_last_of(" \t");
   if (gap == npos) return std::nullopt;
-  Stack stack{trim_back(line.substr(0, gap))};
   std::string_view decimals = line.substr(gap + 1);
   const std::string_view whole = take_until(decimals, '.');
-  if (!all_digits(whole) || (!decimals.empty() && !all_digits(decimals))) return std::nullopt;
-  if (std::from_chars(whole.data(), whole.data() + whole.size(), stack.weight).ec != std::errc())
-    return std::nullopt;
+  const auto weight = all_digits(whole) ? to_integer<std::int64_t>(whole) : std::nullopt;
+  if (!weight || !std::ranges::all_of(decimals, is_digit)) return std::nullopt;
+  Stack stack{trim_back(line.substr(0, gap)), *weight};
   double place = 1;
   for (const char digit : decimals) stack.fraction += (digit - '0') * (place /= 10);
   return stack;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "trace/import/chrome/json_extent.hpp"
-#include "trace/import/containers/other_formats.hpp"
 #include "trace/import/load.hpp"
 #include "trace/import/profile/readers.hpp"
 
@@ -12,15 +11,6 @@ namespace {
 
 /// One folded stack of C++ templates can take tens of kilobytes.
 constexpr std::size_t profile_head_size = 256 << 10;
-
-std::unique_ptr<Model> read_trace(Input input, ContainerReport& containers,
-                                  const std::shared_ptr<InputFile>& file, const LoadOptions& options) {
-  try {
-    return read_model(std::move(input), containers, file, options);
-  } catch (const NoTrace& failure) {
-    throw Failure(std::string(failure.what()) + "; nor is it a saved profile or folded stacks");
-  }
-}
 
 LoadedProfile read_any_profile(const std::string& path, const ProfileFilter& filter,
                                const LoadOptions& options, const SampleChoice& samples) {
@@ -46,7 +36,12 @@ LoadedProfile read_any_profile(const std::string& path, const ProfileFilter& fil
     loaded = saved ? read_saved_profile(std::move(text)) : read_folded_stacks(text);
     apply_filter(loaded, filter);
   } else {
-    std::shared_ptr<const Model> model = read_trace(std::move(input), containers, file, options);
+    std::shared_ptr<const Model> model;
+    try {
+      model = read_model(std::move(input), containers, file, options);
+    } catch (const NoTrace& failure) {
+      throw Failure(std::string(failure.what()) + "; nor is it a saved profile or folded stacks");
+    }
     loaded = fold_trace(*model, filter, samples);
     loaded.model = std::move(model);
   }

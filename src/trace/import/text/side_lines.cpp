@@ -5,7 +5,6 @@
 #include "runtime/cpu/core_facts_text.hpp"
 #include "runtime/text/quantities.hpp"
 #include "trace/import/common/format.hpp"
-#include "trace/import/containers/other_formats.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
