@@ -4,7 +4,7 @@
 #include "fuzz/target.hpp"
 #include "trace/analysis/fold_trace.hpp"
 #include "trace/export/profile_text.hpp"
-#include "trace/import/profile/readers.hpp"
+#include "trace/import/profile/load_profile.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/trace_access.hpp"
 #include "zonetrace/convert.hpp"

@@ -22,8 +22,8 @@ std::unique_ptr<Model> load_model(Input input, const std::shared_ptr<const Input
                                   const LoadOptions& options,
                                   std::size_t window_size = ReadSettings().window_size);
 
-/// Takes off a file's containers. Of an archive it gives the first member that may be a trace, unless the
-/// report names another.
+/// Takes off all that any file can be wrapped in: compression, archives, UTF-16, a byte order mark. Of an
+/// archive it gives the first member that may be a trace, unless the report names another.
 Input unwrap(Input input, ContainerReport& report);
 
 /// The format of the bytes that unwrap() gives, or null.

@@ -1,6 +1,6 @@
 #include "fuzz/target.hpp"
 #include "fuzz/uses.hpp"
-#include "trace/import/profile/readers.hpp"
+#include "trace/import/profile/load_profile.hpp"
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::fuzz {

@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <unordered_map>
 
 #include "trace/export/kernel_events.hpp"
 #include "trace/export/perfetto/packets.hpp"
 #include "trace/export/steps.hpp"
-#include "trace/import/chrome/json_fields.hpp"
+#include "trace/import/chrome/json.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::exporting {
@@ -18,20 +19,13 @@ using TrackUuid = std::uint32_t;
 class Tracks {
  public:
   Tracks(const Model& model, BufferedWriter& out)
-      : model_(model),
-        out_(out),
-        of_processes_(model.processes.size()),
-        of_threads_(model.threads.size()),
-        of_counters_(model.counter_tracks.size()),
-        free_(model.slice_tracks.size()) {}
+      : model_(model), out_(out), free_(model.slice_tracks.size()) {}
 
-  TrackUuid of_counter(std::uint32_t index) {
-    if (of_counters_[index] != 0) return of_counters_[index];
-    const CounterTrack& track = model_.counter_tracks[index];
-    return of_counters_[index] = describe(of_process(track.upid), [&](Proto& descriptor) {
-             descriptor.text(field::track_descriptor::name, counter_name(model_, track))
-                 .text(field::track_descriptor::counter, "");
-           });
+  TrackUuid of_counter(const CounterTrack& track) {
+    return describe_once(&track, of_process(track.upid), [&](Proto& descriptor) {
+      namespace f = field::track_descriptor;
+      descriptor.text(f::name, counter_name(model_, track)).text(f::counter, "");
+    });
   }
 
   /// A track is a stack, so async slices that overlap get one each, which Perfetto draws as one by name
@@ -67,35 +61,37 @@ class Tracks {
     return last_;
   }
 
+  /// `owner` is a row of the model.
+  template <class Fill>
+  TrackUuid describe_once(const void* owner, TrackUuid parent, Fill fill) {
+    TrackUuid& uuid = described_[owner];
+    return uuid != 0 ? uuid : uuid = describe(parent, fill);
+  }
+
   TrackUuid of_process(Upid upid) {
     if (upid == none) return 0;
-    if (of_processes_[upid] != 0) return of_processes_[upid];
     const Process& process = model_.processes[upid];
-    return of_processes_[upid] = describe(0, [&](Proto& descriptor) {
-             Proto about = descriptor.nest(field::track_descriptor::process);
-             about.number(field::process_descriptor::pid, process.pid);
-             if (process.name != none)
-               about.text(field::process_descriptor::name, model_.strings[process.name]);
-           });
+    return describe_once(&process, 0, [&](Proto& descriptor) {
+      Proto about = descriptor.nest(field::track_descriptor::process);
+      about.number(field::process_descriptor::pid, process.pid);
+      if (process.name != none) about.text(field::process_descriptor::name, model_.strings[process.name]);
+    });
   }
 
   TrackUuid of_thread(Utid utid) {
-    if (of_threads_[utid] != 0) return of_threads_[utid];
     const Thread& thread = model_.threads[utid];
-    return of_threads_[utid] = describe(of_process(thread.upid), [&](Proto& descriptor) {
-             Proto about = descriptor.nest(field::track_descriptor::thread);
-             namespace f = field::thread_descriptor;
-             about.number(f::pid, pid_or(model_, thread.upid, thread.tid)).number(f::tid, thread.tid);
-             if (thread.name != none) about.text(f::name, model_.strings[thread.name]);
-           });
+    return describe_once(&thread, of_process(thread.upid), [&](Proto& descriptor) {
+      namespace f = field::thread_descriptor;
+      Proto about = descriptor.nest(field::track_descriptor::thread);
+      about.number(f::pid, pid_or(model_, thread.upid, thread.tid)).number(f::tid, thread.tid);
+      if (thread.name != none) about.text(f::name, model_.strings[thread.name]);
+    });
   }
 
   const Model& model_;
   BufferedWriter& out_;
   TrackUuid last_ = 0;
-  std::vector<TrackUuid> of_processes_;
-  std::vector<TrackUuid> of_threads_;
-  std::vector<TrackUuid> of_counters_;
+  std::unordered_map<const void*, TrackUuid> described_;
   /// By SliceTrack, the tracks with nothing open; and by outermost slice, the others.
   std::vector<std::vector<TrackUuid>> free_;
   FlatMap<RowId> taken_;
@@ -117,10 +113,11 @@ class TrackWriter {
     namespace f = field::track_event;
     const CounterColumns& rows = model_.counters;
     for (RowId row = 0; row < rows.ts.size(); ++row) {
-      if (!model_.counter_track(row).from_app) continue;
-      write_event(rows.ts[row], tracks_.of_counter(rows.track[row]), field::track_event_type::counter,
+      const CounterTrack& track = model_.counter_track(row);
+      if (!track.from_app) continue;
+      write_event(rows.ts[row], tracks_.of_counter(track), field::track_event_type::counter,
                   [&](Proto& event) {
-                    if (model_.counter_track(row).real)
+                    if (track.real)
                       return event.real(f::double_counter_value, std::bit_cast<double>(rows.value[row]));
                     event.number(f::counter_value, rows.value[row]);
                   });

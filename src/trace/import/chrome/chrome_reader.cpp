@@ -1,7 +1,6 @@
 #include "trace/import/chrome/chrome_reader.hpp"
 
-#include "trace/import/chrome/event_list.hpp"
-#include "trace/import/chrome/json_extent.hpp"
+#include "trace/import/chrome/json.hpp"
 #include "trace/import/text/line_layout.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"

@@ -6,7 +6,7 @@
 
 #include "runtime/text/quantities.hpp"
 #include "trace/import/builder/app_order.hpp"
-#include "trace/import/chrome/microseconds.hpp"
+#include "trace/import/chrome/json.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 

@@ -1,10 +1,8 @@
-#include "trace/import/chrome/embedded_text.hpp"
-
 #include <cstring>
 #include <optional>
 
-#include "trace/import/chrome/json_extent.hpp"
-#include "trace/import/chrome/json_fields.hpp"
+#include "trace/import/chrome/chrome_reader.hpp"
+#include "trace/import/chrome/json.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 

@@ -5,8 +5,7 @@
 #include <cmath>
 
 #include "trace/import/chrome/chrome_trace.hpp"
-#include "trace/import/chrome/microseconds.hpp"
-#include "trace/import/chrome/strict_json.hpp"
+#include "trace/import/chrome/json.hpp"
 
 namespace zonetrace::trace::chrome {
 

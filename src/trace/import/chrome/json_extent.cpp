@@ -1,10 +1,9 @@
-#include "trace/import/chrome/json_extent.hpp"
-
 #include <array>
 #include <bit>
 #include <bitset>
 #include <cstdint>
 
+#include "trace/import/chrome/json.hpp"
 #include "trace/import/text/scan.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"

@@ -1,10 +1,9 @@
-#include "trace/import/chrome/json_fields.hpp"
-
 #include <simdjson.h>
 
 #include <cerrno>
 
 #include "runtime/text/escape.hpp"
+#include "trace/import/chrome/json.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::chrome {

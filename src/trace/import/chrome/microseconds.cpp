@@ -1,6 +1,6 @@
-#include "trace/import/chrome/microseconds.hpp"
-
 #include <utility>
+
+#include "trace/import/chrome/json.hpp"
 
 namespace zonetrace::trace::chrome {
 namespace {

@@ -1,7 +1,6 @@
-#include "trace/import/chrome/strict_json.hpp"
+#include "trace/import/chrome/json.hpp"
 
 #include "runtime/text/escape.hpp"
-#include "trace/import/chrome/microseconds.hpp"
 
 namespace zonetrace::trace::chrome {
 namespace {

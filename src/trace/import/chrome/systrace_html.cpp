@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "trace/import/chrome/chrome_reader.hpp"
-#include "trace/import/chrome/json_extent.hpp"
+#include "trace/import/chrome/json.hpp"
 #include "trace/import/text/line_layout.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
@@ -58,81 +58,62 @@ std::size_t find_old_data(std::string_view script) {
 }
 
 /// Gives the page's text. Other lines become blank, so that line numbers are those of the file.
-class SystraceHtmlStream {
+class SystracePage {
  public:
-  SystraceHtmlStream(Input input, ContainerReport& report, ChromeTrace& json_events)
+  SystracePage(Input input, ContainerReport& report, ChromeTrace& json_events)
       : input_(std::move(input)), report_(report), json_events_(json_events) {}
 
   bool produce(std::string& out) {
     const std::string_view text = input_->peek(input_piece_size);
     if (text.empty()) return finish(out);
     const std::size_t limit = text.size() < input_piece_size ? text.size() : text.size() - lookahead;
-    input_->skip(step(text, limit, out));
+    input_->skip((this->*place_)(text, limit, out));
     return true;
   }
 
  private:
-  enum class Place { page, script, block_start, text_block, json_block, old_data };
+  /// Each handles what starts before `limit`, up to the next change of place, and says how many bytes that
+  /// was.
+  using Place = std::size_t (SystracePage::*)(std::string_view text, std::size_t limit, std::string& out);
 
-  /// Handles what starts before `limit`, up to the next change of place, and says how many bytes that was.
-  std::size_t step(std::string_view text, std::size_t limit, std::string& out) {
-    switch (place_) {
-      case Place::page:
-        return blank(text.substr(0, through_script_tag(text, limit)), out);
-      case Place::script:
-        return blank(text.substr(0, through_script(text, limit)), out);
-      case Place::block_start:
-        return choose_block(text);
-      case Place::text_block:
-        return copy_text(text, limit, out);
-      case Place::json_block:
-        return collect_json(text, limit, out);
-      case Place::old_data:
-        break;
-    }
-    return unescape(text, limit, out);
-  }
-
-  std::size_t through_script_tag(std::string_view text, std::size_t limit) {
+  std::size_t in_page(std::string_view text, std::size_t limit, std::string& out) {
     const std::size_t start = find_any_case(text, "<script");
-    if (start >= limit) return limit;
+    if (start >= limit) return blank(text.substr(0, limit), out);
     const std::size_t end = std::min(text.find('>', start), text.size() - 1) + 1;
     const bool holds_data = find_any_case(text.substr(start, end - start), "trace-data") != npos;
-    place_ = holds_data ? Place::block_start : Place::script;
-    return end;
+    place_ = holds_data ? &SystracePage::in_block_start : &SystracePage::in_script;
+    return blank(text.substr(0, end), out);
   }
 
-  std::size_t through_script(std::string_view text, std::size_t limit) {
+  std::size_t in_script(std::string_view text, std::size_t limit, std::string& out) {
     const std::size_t end = find_script_end(text);
     if (const std::size_t data = find_old_data(text.substr(0, end)); data != npos) {
-      place_ = Place::old_data;
+      place_ = &SystracePage::in_old_data;
       has_data_ = true;
-      return data;
+      return blank(text.substr(0, data), out);
     }
-    if (end >= limit) return limit;
-    place_ = Place::page;
-    return end;
+    if (end < limit) place_ = &SystracePage::in_page;
+    return blank(text.substr(0, std::min(end, limit)), out);
   }
 
-  std::size_t choose_block(std::string_view text) {
+  std::size_t in_block_start(std::string_view text, std::size_t /*limit*/, std::string& /*out*/) {
     text = trim_front(text);
     has_data_ = true;
-    place_ = text.starts_with('{') || text.starts_with("[{") ? Place::json_block
-             : text.starts_with("CGROUP DUMP")               ? Place::script
-                                                             : Place::text_block;
+    place_ = text.starts_with('{') || text.starts_with("[{") ? &SystracePage::in_json_block
+             : text.starts_with("CGROUP DUMP")               ? &SystracePage::in_script
+                                                             : &SystracePage::in_text_block;
     return 0;
   }
 
-  std::size_t copy_text(std::string_view text, std::size_t limit, std::string& out) {
+  std::size_t in_text_block(std::string_view text, std::size_t limit, std::string& out) {
     std::size_t end = find_script_end(text);
     while (end < limit && more_events_follow(text.substr(end))) end = find_script_end(text, end + 1);
     out += text.substr(0, std::min(end, limit));
-    if (end >= limit) return limit;
-    close_block(out);
-    return end;
+    if (end < limit) close_block(out);
+    return std::min(end, limit);
   }
 
-  std::size_t collect_json(std::string_view text, std::size_t limit, std::string& out) {
+  std::size_t in_json_block(std::string_view text, std::size_t limit, std::string& out) {
     const std::size_t end = std::min(find_script_end(text), limit);
     json_ += text.substr(0, end);
     if (json_.size() > json_size_limit) throw Failure("a JSON block is larger than the limit of 4 GiB");
@@ -155,7 +136,7 @@ class SystraceHtmlStream {
     close_block(out);
   }
 
-  std::size_t unescape(std::string_view text, std::size_t limit, std::string& out) {
+  std::size_t in_old_data(std::string_view text, std::size_t limit, std::string& out) {
     std::size_t at = 0;
     while (at < limit) {
       const auto* special = std::find_if(text.begin() + at, text.begin() + limit,
@@ -191,7 +172,7 @@ class SystraceHtmlStream {
   void close_block(std::string& out) {
     out += '\n';
     line_ends_ahead_ = 1;
-    place_ = Place::page;
+    place_ = &SystracePage::in_page;
   }
 
   std::size_t blank(std::string_view skipped, std::string& out) {
@@ -204,11 +185,8 @@ class SystraceHtmlStream {
 
   bool finish(std::string& out) {
     if (!has_data_) throw Failure("it is an HTML page with no systrace data in it");
-    if (place_ == Place::json_block) {
-      close_json(out);
-    } else if (place_ == Place::page || place_ == Place::script) {
-      return false;
-    }
+    if (place_ == &SystracePage::in_page || place_ == &SystracePage::in_script) return false;
+    if (place_ == &SystracePage::in_json_block) close_json(out);
     if (report_.cut.empty()) report_.cut = "the page stops inside its data";
     return false;
   }
@@ -216,7 +194,7 @@ class SystraceHtmlStream {
   Input input_;
   ContainerReport& report_;
   ChromeTrace& json_events_;
-  Place place_ = Place::page;
+  Place place_ = &SystracePage::in_page;
   bool has_data_ = false;
   std::size_t line_ends_ahead_ = 0;
   std::string json_;
@@ -225,7 +203,7 @@ class SystraceHtmlStream {
 std::unique_ptr<Model> read_systrace_page(TraceBytes bytes) {
   bytes.containers.layers.emplace_back("systrace HTML");
   ChromeTrace json_events;
-  SystraceHtmlStream page(bytes.stream, bytes.containers, json_events);
+  SystracePage page(bytes.stream, bytes.containers, json_events);
   bytes.stream = stream_of_pieces([&page](std::string& out) { return page.produce(out); });
   bytes.plain_file = nullptr;
   for (const Format* lines : {&function_graph_format, &perf_script_format}) {

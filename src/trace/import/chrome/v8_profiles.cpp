@@ -7,8 +7,7 @@
 #include <tuple>
 
 #include "trace/import/chrome/chrome_trace.hpp"
-#include "trace/import/chrome/json_extent.hpp"
-#include "trace/import/chrome/microseconds.hpp"
+#include "trace/import/chrome/json.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::chrome {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "trace/import/builder/app_event.hpp"
-#include "trace/import/chrome/json_fields.hpp"
+#include "trace/import/chrome/json.hpp"
 
 // V8's CPU profiles. A `Profile` event starts one on the sampled thread, and `ProfileChunk` events add to it
 // from the profiler's own thread (profile-generator.cc, StreamPendingTraceEvents). A `CpuProfile` event and a

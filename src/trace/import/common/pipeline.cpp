@@ -16,7 +16,7 @@ namespace {
 // is in its cache. Another takes over only when it has nothing else to do.
 class Pipeline {
  public:
-  Pipeline(PipelineStages& stages, std::size_t workers)
+  Pipeline(const PipelineStages& stages, std::size_t workers)
       : stages_(stages), workers_(workers), prepared_(pipeline_slots(workers)) {}
 
   void run() {
@@ -85,7 +85,7 @@ class Pipeline {
     committing_ = false;
   }
 
-  PipelineStages& stages_;
+  const PipelineStages& stages_;
 
   std::mutex claiming_;
   std::size_t workers_;
@@ -104,6 +104,6 @@ class Pipeline {
 
 }  // namespace
 
-void run_pipeline(PipelineStages& stages, std::size_t workers) { Pipeline(stages, workers).run(); }
+void run_pipeline(const PipelineStages& stages, std::size_t workers) { Pipeline(stages, workers).run(); }
 
 }  // namespace zonetrace::trace

@@ -55,7 +55,7 @@ class ArchiveStream {
   ArchiveStream(Input input, const ArchiveKind& kind, MemberTest is_trace, ContainerReport& report)
       : input_(std::move(input)),
         kind_(kind),
-        is_trace_(std::move(is_trace)),
+        is_trace_(is_trace),
         report_(report),
         pattern_(report.found_wanted_member ? "" : report.wanted_member),
         outer_name_(report.member.empty() ? "" : report.member + '/') {
@@ -202,7 +202,7 @@ Input unpacked(Input input, MemberTest is_trace, ContainerReport& report) {
   const ArchiveKind& kind = *find_archive_kind(input->peek(head_size));
   report.layers.emplace_back(kind.name);
   if (kind.packs_tightly) report.size_limit.expect_tight_packing();
-  const auto members = std::make_shared<ArchiveStream>(std::move(input), kind, std::move(is_trace), report);
+  const auto members = std::make_shared<ArchiveStream>(std::move(input), kind, is_trace, report);
   return stream_of_pieces(std::bind_front(&ArchiveStream::produce, members));
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "trace/import/containers/byte_stream.hpp"
@@ -10,10 +9,7 @@
 namespace zonetrace::trace {
 
 /// Says from its first bytes whether a member of an archive may be a trace.
-using MemberTest = std::function<bool(std::string_view head)>;
-
-/// Takes off all that any file can be wrapped in: compression, archives, UTF-16, a byte order mark.
-Input unwrap(Input input, const MemberTest& is_trace, ContainerReport& report);
+using MemberTest = bool (*)(std::string_view head);
 
 inline bool is_gzip(std::string_view head) { return head.starts_with("\x1f\x8b"); }
 bool is_zlib(std::string_view head);
@@ -37,6 +33,10 @@ bool is_archive(std::string_view head);
 
 /// Of an archive's members, it gives the first trace that `report.wanted_member` allows.
 Input unpacked(Input input, MemberTest is_trace, ContainerReport& report);
+
+inline bool is_utf16(std::string_view head) {
+  return head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff");
+}
 
 /// UTF-16 with a byte order mark, as UTF-8.
 Input from_utf16(Input input, ContainerReport& report);

@@ -20,11 +20,12 @@ namespace zonetrace::trace::perfetto {
 /// Counts what the recording lost and what this reader leaves out.
 class Losses {
  public:
-  /// False unless it is the statistics of the kernel or of the recorder. Throws Damage.
-  bool read(const Field& payload) {
-    if (payload.number == field::packet::ftrace_stats) read_ftrace_stats(payload.bytes);
-    if (payload.number == field::packet::trace_stats) read_trace_stats(payload.bytes);
-    return payload.number == field::packet::ftrace_stats || payload.number == field::packet::trace_stats;
+  /// A payload that no table holds: the statistics of the kernel or of the recorder, or else one to count.
+  /// Throws Damage.
+  void read(const Field& payload) {
+    if (payload.number == field::packet::ftrace_stats) return read_ftrace_stats(payload.bytes);
+    if (payload.number == field::packet::trace_stats) return read_trace_stats(payload.bytes);
+    count_skipped(payload.number);
   }
 
   void count_gap(CpuId cpu) {

@@ -52,7 +52,7 @@ bool holds_packets(std::uint64_t number) {
   return number == field::packet::zlib_packets || number == field::packet::zstd_packets;
 }
 
-class PacketPass final : public PipelineStages {
+class PacketPass {
  public:
   PacketPass(PeekStream& stream, bool can_reread, const ReadSettings& settings,
              const std::function<void(Packet&)>& take)
@@ -64,7 +64,9 @@ class PacketPass final : public PipelineStages {
         slots_(pipeline_slots(settings.workers)) {}
 
   PacketsRead run() {
-    run_pipeline(*this, claimed_.size());
+    run_pipeline({std::bind_front(&PacketPass::claim, this), std::bind_front(&PacketPass::prepare, this),
+                  std::bind_front(&PacketPass::commit, this)},
+                 claimed_.size());
     return read_;
   }
 
@@ -96,7 +98,7 @@ class PacketPass final : public PipelineStages {
     return {buffer.data(), filled};
   }
 
-  bool claim(std::size_t worker) override {
+  bool claim(std::size_t worker) {
     if (ended_) return false;
     Window& window = claimed_[worker];
     if (window.buffer.size() < left_over_.size()) window.buffer.resize(left_over_.size());
@@ -129,7 +131,7 @@ class PacketPass final : public PipelineStages {
     ended_ = !read_.cut.empty() || ended_;
   }
 
-  void prepare(std::size_t worker, std::size_t index) override {
+  void prepare(std::size_t worker, std::size_t index) {
     Slot& slot = slots_[index];
     std::swap(slot.window, claimed_[worker]);
     slot.packets.clear();
@@ -185,7 +187,7 @@ class PacketPass final : public PipelineStages {
     ++slot.damaged;
   }
 
-  void commit(std::size_t index) override {
+  void commit(std::size_t index) {
     Slot& slot = slots_[index];
     if (!can_reread_) count_unpacked(slot.window.bytes.size());
     read_.damaged += slot.damaged;

@@ -163,20 +163,14 @@ class PerfettoReader {
       const std::uint32_t clock = parts.clock_id != 0 ? parts.clock_id : sequence.default_clock;
       envelope.time = clocks_.read(parts.sequence_id, clock, parts.timestamp.value);
     }
-    if (parts.payload && !read_payload(envelope, parts.payload)) losses_.count_skipped(parts.payload.number);
+    const auto reads = [&](const auto& decoder) { return decoder->read(envelope, parts.payload); };
+    if (parts.payload.number == field::packet::process_tree) {
+      kernel_.add_listing(envelope.time, read_process_tree(parts.payload.bytes, model_->strings));
+    } else if (parts.payload && !std::ranges::any_of(decoders_, reads)) {
+      losses_.read(parts.payload);
+    }
     // Arguments that are interned once may be spelt out many times.
     bytes_.settings.check_unpacked_size(model_->app_slices.args_text.size());
-  }
-
-  /// False for a kind that no table holds.
-  bool read_payload(const Envelope& packet, const Field& payload) {
-    if (payload.number == field::packet::process_tree) {
-      kernel_.add_listing(packet.time, read_process_tree(payload.bytes, model_->strings));
-      return true;
-    }
-    return std::ranges::any_of(decoders_,
-                               [&](const auto& decoder) { return decoder->read(packet, payload); }) ||
-           losses_.read(payload);
   }
 
   /// On the trace's clock, and in the order that the builder needs.

@@ -40,11 +40,6 @@ class TrackEvents final : public PacketDecoder {
   }
 
  private:
-  struct Flow {
-    std::uint64_t id;
-    bool goes_on;
-  };
-
   /// Extra counters of one type: each value belongs to the track at its place in the other list.
   struct ExtraCounters {
     std::vector<std::uint64_t> tracks;
@@ -76,7 +71,7 @@ class TrackEvents final : public PacketDecoder {
         categories_.append(categories_.empty() ? "" : ",") += name;
     };
     const auto add_flow = [&](std::uint64_t id) {
-      flows_.push_back({id, part.number == f::flow_ids || part.number == f::old_flow_ids});
+      flows_.push_back({.id = id, .leaves = part.number == f::flow_ids || part.number == f::old_flow_ids});
     };
     switch (part.number) {
       case f::categories:
@@ -262,9 +257,7 @@ class TrackEvents final : public PacketDecoder {
     } else {
       return false;
     }
-    for (const Flow& flow : flows_) {
-      context_.add(event.time, {.detail = app::FlowStop{.id = flow.id, .leaves = flow.goes_on}});
-    }
+    for (const app::FlowStop& stop : flows_) context_.add(event.time, {.detail = stop});
     return true;
   }
 
@@ -274,7 +267,7 @@ class TrackEvents final : public PacketDecoder {
   std::vector<std::pair<RowId, std::uint32_t>> unplaced_;
 
   std::string categories_;
-  std::vector<Flow> flows_;
+  std::vector<app::FlowStop> flows_;
   ExtraCounters whole_counters_;
   ExtraCounters real_counters_;
   std::int64_t skipped_values_ = 0;

@@ -6,7 +6,7 @@
 
 #include "runtime/profile/folded.hpp"
 #include "runtime/text/quantities.hpp"
-#include "trace/import/profile/readers.hpp"
+#include "trace/import/profile/load_profile.hpp"
 #include "trace/import/text/line_layout.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "trace/import/chrome/json_extent.hpp"
+#include "trace/import/chrome/json.hpp"
 #include "trace/import/load.hpp"
-#include "trace/import/profile/readers.hpp"
 
 namespace zonetrace::trace {
 namespace {

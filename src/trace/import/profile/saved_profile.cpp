@@ -5,7 +5,7 @@
 
 #include "runtime/profile/explain.hpp"
 #include "runtime/profile/json.hpp"
-#include "trace/import/profile/readers.hpp"
+#include "trace/import/profile/load_profile.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 

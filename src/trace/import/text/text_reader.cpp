@@ -22,7 +22,7 @@ bool traces_functions(std::string_view head) {
 }  // namespace
 
 /// One reading of the whole text into a new model.
-class FtraceText::Pass final : public PipelineStages {
+class FtraceText::Pass {
  public:
   Pass(FtraceText& text, const OtherEvents& others)
       : text_(text), others_(others), workers_(settings_.workers), slots_(pipeline_slots(settings_.workers)) {
@@ -39,7 +39,9 @@ class FtraceText::Pass final : public PipelineStages {
   /// Null if the events were in more disorder than the sorter can mend.
   std::unique_ptr<Model> run() {
     const ContainerReport& containers = text_.bytes_.containers;
-    run_pipeline(*this, workers_.size());
+    run_pipeline({std::bind_front(&Pass::claim, this), std::bind_front(&Pass::prepare, this),
+                  std::bind_front(&Pass::commit, this)},
+                 workers_.size());
     sorter_.finish();
     if (sorter_.overtaken()) return nullptr;
     if (model_->events.ts.empty() && others_.empty()) side_lines_.refuse(containers);
@@ -66,9 +68,9 @@ class FtraceText::Pass final : public PipelineStages {
     bool ascending = false;
   };
 
-  bool claim(std::size_t worker) override { return source_->claim(workers_[worker].buffer); }
+  bool claim(std::size_t worker) { return source_->claim(workers_[worker].buffer); }
 
-  void prepare(std::size_t worker, std::size_t slot) override {
+  void prepare(std::size_t worker, std::size_t slot) {
     auto& [buffer, parser] = workers_[worker];
     source_->fill(buffer);
     if (!parser) parser.emplace(*model_, text_.keep_functions_);
@@ -78,7 +80,7 @@ class FtraceText::Pass final : public PipelineStages {
     if (keep_in_) slots_[slot].packed = PackedText::pack(buffer.window.text, buffer.window.offset);
   }
 
-  void commit(std::size_t index) override {
+  void commit(std::size_t index) {
     Slot& slot = slots_[index];
     if (keep_in_) {
       settings_.check_unpacked_size(slot.text_end);
