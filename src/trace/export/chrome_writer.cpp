@@ -52,11 +52,15 @@ class ChromeEvents {
 
   void string(std::string_view key, std::string_view value) { text::append_json_string(json_ += key, value); }
 
-  /// Up to the last field that all events have. A thread of no known process stands for one.
-  void open(char phase, std::string_view name, Utid utid, Upid upid) {
+  void open(char phase, std::string_view name) {
     out_.pass_on();
     json_.append(std::exchange(separator_, ",\n")).append(R"({"ph":")") += phase;
     string(R"(","name":)", name);
+  }
+
+  /// Up to the last field that nearly all events have. A thread of no known process stands for one.
+  void open(char phase, std::string_view name, Utid utid, Upid upid) {
+    open(phase, name);
     const std::int32_t pid = pid_or(model_, upid, tid_or_idle(model_, utid));
     number(R"(,"pid":)", pid);
     number(R"(,"tid":)", utid == none ? pid : model_.threads[utid].tid);
@@ -137,8 +141,11 @@ class ChromeEvents {
     }
   }
 
-  /// The format has no way to name a slice that starts together with its child.
-  void close_flow_stop(RowId slice) {
+  void write_flow_stop(Timestamp ts, char phase, RowId slice, std::int64_t id) {
+    const SliceTrack& track = model_.slice_track(slice);
+    open_at(ts, phase, "flow", track.utid, model_.process_of(track));
+    number(phase == 's' ? R"(,"cat":"flow","id":)" : R"(,"cat":"flow","bp":"e","id":)", id);
+    // The format has no way to name a slice that starts together with its child.
     number(R"(,"zt_depth":)", model_.slices.depth[slice]);
     json_ += '}';
   }
@@ -158,12 +165,8 @@ class ChromeEvents {
         ++left_out;
         continue;
       }
-      open_at(start, 's', "flow", from.utid, model_.process_of(from));
-      number(R"(,"cat":"flow","id":)", ++id);
-      close_flow_stop(flow.from);
-      open_at(end, 'f', "flow", to.utid, model_.process_of(to));
-      number(R"(,"cat":"flow","bp":"e","id":)", id);
-      close_flow_stop(flow.to);
+      write_flow_stop(start, 's', flow.from, ++id);
+      write_flow_stop(end, 'f', flow.to, id);
     }
     out_.note(left_out, "flow", "left out, for not joining two thread slices");
   }
@@ -181,24 +184,16 @@ class ChromeEvents {
     }
   }
 
-  /// Unlike other events, a sample needs no pid, so none is made up for it.
-  void open_sample(RowId row) {
-    const SampleColumns& rows = model_.samples;
-    const Thread& thread = model_.threads[rows.utid[row]];
-    const std::string_view event = text_or_empty(model_, rows.event[row]);
-    if (thread.upid != none) return open_at(rows.ts[row], 'P', event, rows.utid[row], thread.upid);
-    out_.pass_on();
-    json_ += std::exchange(separator_, ",\n");
-    string(R"({"ph":"P","name":)", event);
-    number(R"(,"tid":)", thread.tid);
-    microseconds(R"(,"ts":)", rows.ts[row]);
-    if (thread.name != none) string(R"(,"comm":)", model_.strings[thread.name]);
-  }
-
   void write_samples() {
     const SampleColumns& rows = model_.samples;
     for (RowId row = 0; row < rows.ts.size(); ++row) {
-      open_sample(row);
+      const Thread& thread = model_.threads[rows.utid[row]];
+      open('P', text_or_empty(model_, rows.event[row]));
+      // Unlike other events, a sample needs no pid, so none is made up for it.
+      if (thread.upid != none) number(R"(,"pid":)", model_.processes[thread.upid].pid);
+      number(R"(,"tid":)", thread.tid);
+      microseconds(R"(,"ts":)", rows.ts[row]);
+      if (thread.upid == none && thread.name != none) string(R"(,"comm":)", model_.strings[thread.name]);
       if (rows.stack[row] != none) number(R"(,"sf":)", rows.stack[row]);
       if (rows.cpu[row] != none) number(R"(,"cpu":)", rows.cpu[row]);
       if (rows.period[row] > 0) number(R"(,"weight":)", rows.period[row]);

@@ -72,15 +72,12 @@ Result<Conversion> convert(const Trace& trace, TraceFormat format, const std::st
                            const Filter& filter, const CutOptions& options) {
   return trace::without_throwing<Conversion>([&]() -> Result<Conversion> {
     if (auto spared = files::spare_input(path, trace::Access::file(trace)); !spared) return spared.error();
-    Conversion done;
-    const auto saved = files::write_in_pieces(path, [&](const TextSink& sink) -> Result<void> {
-      Result<Conversion> conversion = convert(trace, format, sink, filter, options);
-      if (!conversion) return conversion.error();
-      done = std::move(*conversion);
-      return {};
+    Result<Conversion> done = Conversion();
+    const auto saved = files::write_in_pieces(path, [&](const TextSink& sink) {
+      done = convert(trace, format, sink, filter, options);
+      return done ? Result<void>() : done.error();
     });
-    if (!saved) return saved.error();
-    return done;
+    return saved ? done : saved.error();
   });
 }
 

@@ -101,13 +101,20 @@ class TrackWriter {
  public:
   TrackWriter(const Model& model, BufferedWriter& out) : model_(model), out_(out), tracks_(model, out) {}
 
-  void write_slices() {
+  void write() {
     const std::vector<bool> from_app = app_slices_of(model_);
     const SliceSteps steps = steps_of(model_, from_app);
     place_flows(from_app);
     for (const SliceStep& step : steps.list) write_step(step);
     out_.note(steps.shortened, "slice", "ended with its parent, which it outlasted");
+    write_counters();
   }
+
+ private:
+  struct FlowEnd {
+    std::uint64_t id;
+    std::uint32_t tag;
+  };
 
   void write_counters() {
     namespace f = field::track_event;
@@ -123,12 +130,6 @@ class TrackWriter {
                   });
     }
   }
-
- private:
-  struct FlowEnd {
-    std::uint64_t id;
-    std::uint32_t tag;
-  };
 
   /// A flow must leave before it arrives, so one into a slice that is already open arrives at its end.
   void place_flows(const std::vector<bool>& from_app) {
@@ -216,10 +217,6 @@ class TrackWriter {
 
 }  // namespace
 
-void write_track_packets(const Model& model, BufferedWriter& out) {
-  TrackWriter writer(model, out);
-  writer.write_slices();
-  writer.write_counters();
-}
+void write_track_packets(const Model& model, BufferedWriter& out) { TrackWriter(model, out).write(); }
 
 }  // namespace zonetrace::trace::exporting

@@ -151,7 +151,7 @@ class DocumentReader {
     const std::string_view text = padded(profile += '}');
     EventBatch batch;
     if (!decode_profile(text, fields_, trace_.strings(), batch.profile_parts.emplace_back())) {
-      batch.clear();
+      batch.profile_parts.clear();
       batch.count_malformed(text);
     }
     trace_.add(batch);
@@ -201,28 +201,13 @@ class DocumentReader {
   std::string profile_;
 };
 
-/// The ends of the text and its clock markers nearly always settle the clocks, which spares reading it twice.
-void align_by_excerpt(ChromeTrace& trace, const TextPieces& kernel_text) {
-  if (trace.empty()) return;
-  ContainerReport none_around;
-  const ReadSettings settings{.size_limit = json_size_limit};
-  Input excerpt = std::make_unique<PeekStream>(excerpt_of(kernel_text, clock_sync_label));
-  std::unique_ptr<Model> kernel;
-  try {
-    kernel = ftrace_text_format.read({std::move(excerpt), nullptr, none_around, settings});
-  } catch (const Failure&) {
-    // It has no event. The whole text may, or else gives the error.
-  }
-  if (kernel) trace.align_if_evident(*kernel);
-}
-
 std::unique_ptr<Model> read_file(TraceBytes bytes) {
   ContainerReport& containers = bytes.containers;
   bytes.stream->skip(find_json(bytes.stream->peek(head_size)));
   ChromeTrace trace;
   DocumentReader document(bytes, trace);
   if (TextPieces text = document.read(); !text.empty()) {
-    align_by_excerpt(trace, text);
+    if (!trace.empty()) trace.align_if_evident(excerpt_of(text, clock_sync_label));
     containers.layers.emplace_back("JSON");
     // Each piece is freed once it is read.
     Input pieces = stream_of_pieces([&text](std::string& out) {

@@ -184,9 +184,19 @@ bool ChromeTrace::overlaps(const Model& kernel, std::int64_t shift) const {
          });
 }
 
-void ChromeTrace::align_if_evident(const Model& excerpt) {
-  const std::int64_t shift = clock_offset(excerpt, totals_.clock_syncs).value_or(0);
-  if (overlaps(excerpt, shift)) settle(shift);
+void ChromeTrace::align_if_evident(std::string excerpt) {
+  ContainerReport none_around;
+  const ReadSettings settings{.size_limit = json_size_limit};
+  const Input lines = std::make_shared<PeekStream>(std::move(excerpt));
+  std::unique_ptr<Model> kernel;
+  try {
+    kernel = ftrace_text_format.read({lines, nullptr, none_around, settings});
+  } catch (const Failure&) {
+    // It has no event. The whole text may, or else gives the error.
+    return;
+  }
+  const std::int64_t shift = clock_offset(*kernel, totals_.clock_syncs).value_or(0);
+  if (overlaps(*kernel, shift)) settle(shift);
 }
 
 void ChromeTrace::align_with(const Model& kernel) {

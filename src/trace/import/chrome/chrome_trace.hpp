@@ -46,14 +46,11 @@ struct EventBatch {
     if (malformed++ == 0) first_malformed = trim(text.substr(0, longest_quote));
   }
 
+  /// The two that are large keep their memory.
   void clear() {
     events.clear();
     args_text.clear();
-    names.clear();
-    clock_syncs.clear();
-    profile_parts.clear();
-    skipped.clear();
-    malformed = oversized_args = overflows = 0;
+    *this = {std::move(events), std::move(args_text)};
   }
 };
 
@@ -82,8 +79,9 @@ class ChromeTrace final : public OtherEvents {
   /// The tables of these events and of the kernel text that was recorded with them. Reading the text may
   /// still add events, as in a systrace page.
   std::unique_ptr<Model> with_kernel_text(TraceBytes text) &&;
-  /// Moves the events to the kernel's clock, if some of its events leave no doubt about that.
-  void align_if_evident(const Model& excerpt);
+  /// Moves the events to the kernel's clock, if these lines of its text leave no doubt about that. Its ends
+  /// and its clock markers nearly always do, which spares reading it twice.
+  void align_if_evident(std::string excerpt);
 
  private:
   struct Frame {

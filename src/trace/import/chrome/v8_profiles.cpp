@@ -122,11 +122,8 @@ bool decode_profile(std::string_view data, JsonFields& parser, StringPool& strin
 }
 
 std::int64_t add_profiles(std::vector<ProfilePart> parts, ChromeTrace& trace) {
-  const auto place = [](const ProfilePart& part) {
-    return std::tuple(part.pid, part.id, part.ts, !part.start);
-  };
-  std::stable_sort(parts.begin(), parts.end(),
-                   [&](const ProfilePart& a, const ProfilePart& b) { return place(a) < place(b); });
+  std::ranges::stable_sort(
+      parts, {}, [](const ProfilePart& part) { return std::tuple(part.pid, part.id, part.ts, !part.start); });
   std::int64_t left_out = 0;
   for (const ProfilePart& part : parts) left_out += std::ssize(part.samples);
   for (auto first = parts.begin(); first != parts.end();) {

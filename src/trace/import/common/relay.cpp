@@ -8,75 +8,63 @@
 namespace zonetrace::trace {
 namespace {
 
-class Relay {
- public:
-  explicit Relay(std::size_t slots) : slots_(slots) {}
+struct Relay {
+  const std::size_t slots;
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::size_t filled = 0;
+  std::size_t drained = 0;
+  bool ended = false;
 
-  void fill_all(const std::function<bool(std::size_t)>& fill) {
+  /// Either stage: `done` is its count of slots.
+  void run_stage(std::size_t& done, const auto& ready, const auto& work) {
+    // However a stage stops, the other must not wait for it.
+    struct Ending {
+      Relay& relay;
+      ~Ending() {
+        const std::lock_guard lock(relay.mutex);
+        relay.ended = true;
+        relay.changed.notify_one();
+      }
+    };
     const Ending ending{*this};
-    while (await([this] { return !ended_ && filled_ - drained_ < slots_; }) && fill(filled_ % slots_)) {
-      count(filled_);
+    for (;;) {
+      std::unique_lock lock(mutex);
+      changed.wait(lock, [&] { return ended || ready(); });
+      if (!ready()) return;
+      lock.unlock();
+      if (!work(done % slots)) return;
+      lock.lock();
+      ++done;
+      // Waking a thread is slow, so a stage that waits is woken once there is half a ring of work for it.
+      const bool half_full = filled - drained == slots / 2;
+      lock.unlock();
+      if (half_full) changed.notify_one();
     }
   }
-
-  void drain_all(const std::function<void(std::size_t)>& drain) {
-    const Ending ending{*this};
-    while (await([this] { return drained_ < filled_; })) {
-      drain(drained_ % slots_);
-      count(drained_);
-    }
-  }
-
- private:
-  /// However a stage stops, the other must not wait for it.
-  struct Ending {
-    Relay& relay;
-    ~Ending() {
-      const std::lock_guard lock(relay.mutex_);
-      relay.ended_ = true;
-      relay.changed_.notify_one();
-    }
-  };
-
-  template <class Ready>
-  bool await(const Ready& ready) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return ended_ || ready(); });
-    return ready();
-  }
-
-  void count(std::size_t& done) {
-    std::unique_lock lock(mutex_);
-    ++done;
-    // Waking a thread is slow, so a stage that waits is woken once there is half a ring of work for it.
-    const bool half_full = filled_ - drained_ == slots_ / 2;
-    lock.unlock();
-    if (half_full) changed_.notify_one();
-  }
-
-  const std::size_t slots_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::size_t filled_ = 0;
-  std::size_t drained_ = 0;
-  bool ended_ = false;
 };
 
 }  // namespace
 
 void run_relay(std::size_t workers, std::size_t slots, const std::function<bool(std::size_t)>& fill,
                const std::function<void(std::size_t)>& drain) {
-  Relay relay(slots);
+  Relay relay{slots};
+  const auto has_room = [&] { return !relay.ended && relay.filled - relay.drained < slots; };
+  const auto has_work = [&] { return relay.drained < relay.filled; };
   std::future<void> filler;
   try {
-    if (workers > 1) filler = std::async(std::launch::async, [&] { relay.fill_all(fill); });
+    if (workers > 1)
+      filler = std::async(std::launch::async, [&] { relay.run_stage(relay.filled, has_room, fill); });
   } catch (const std::system_error&) {
   }
   if (!filler.valid()) {
     while (fill(0)) drain(0);
     return;
   }
-  relay.drain_all(drain);
+  relay.run_stage(relay.drained, has_work, [&](std::size_t slot) {
+    drain(slot);
+    return true;
+  });
   filler.get();
 }
 

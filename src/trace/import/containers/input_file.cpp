@@ -79,9 +79,4 @@ std::size_t InputFile::read_next(char* to, std::size_t size) {
   return got;
 }
 
-Input stream_of(std::shared_ptr<InputFile> file) {
-  return stream_of(
-      [file = std::move(file)](char* to, std::size_t size) { return file->read_next(to, size); });
-}
-
 }  // namespace zonetrace::trace

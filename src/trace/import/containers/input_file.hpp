@@ -42,7 +42,9 @@ class InputFile {
   std::atomic<std::uint64_t> position_ = 0;
 };
 
-Input stream_of(std::shared_ptr<InputFile> file);
+inline Input stream_of(const std::shared_ptr<InputFile>& file) {
+  return stream_of(std::bind_front(&InputFile::read_next, file));
+}
 
 /// What messages call this input.
 inline std::string shown_name(const std::string& path) { return path == "-" ? "standard input" : path; }
