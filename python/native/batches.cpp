@@ -71,10 +71,8 @@ void ask_files(const std::vector<std::string>& paths, const py::function& questi
 
 /// A batch of no files only checks its query.
 void check_query(const std::string& sql, const py::object& given, const Filter& filter) {
-  BatchOptions options{filter};
-  const auto parameters = parameters_of(given);
-  if (const auto* listed = std::get_if<std::vector<Value>>(&parameters)) options.parameters = *listed;
-  if (const auto* named = std::get_if<NamedValues>(&parameters)) options.named_parameters = *named;
+  BatchOptions options = parameters_of(given);
+  options.filter = filter;
   checked(query_each({}, sql, options, {}));
 }
 

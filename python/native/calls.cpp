@@ -61,15 +61,15 @@ Value value_of(py::handle object) {
                        Py_TYPE(object.ptr())->tp_name);
 }
 
-std::variant<std::vector<Value>, NamedValues> parameters_of(const py::object& given) {
+BatchOptions parameters_of(const py::object& given) {
+  BatchOptions options;
   if (py::isinstance<py::dict>(given)) {
-    NamedValues named;
+    NamedValues& named = options.named_parameters.emplace();
     for (const auto& [name, value] : py::dict(given)) named[py::str(name)] = value_of(value);
-    return named;
+  } else {
+    for (const py::handle value : given) options.parameters.push_back(value_of(value));
   }
-  std::vector<Value> listed;
-  for (const py::handle value : given) listed.push_back(value_of(value));
-  return listed;
+  return options;
 }
 
 void raise(const Error& error) {
@@ -102,17 +102,6 @@ void run_interruptibly(std::function<void()> work, const std::function<void()>& 
     throw;
   }
   done.get();
-}
-
-Result<std::string> whole_text(const Producer& produce, const std::function<bool()>& cancelled) {
-  std::string text;
-  const Result<void> written = produce([&](std::string_view piece) -> Result<void> {
-    if (cancelled()) return Error{"cancelled"};
-    text += piece;
-    return {};
-  });
-  if (!written) return written.error();
-  return text;
 }
 
 void save_whole(const std::string& path, Producer produce, const SaveOptions& options) {

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 
+#include "zonetrace/batch.hpp"
 #include "zonetrace/compare.hpp"
 #include "zonetrace/save.hpp"
 
@@ -28,8 +29,8 @@ py::str str_of(std::string_view text);
 py::list strs_of(const std::vector<std::string>& texts);
 /// None, an integer, a real or a str.
 Value value_of(py::handle object);
-/// Of a list, or of a dict.
-std::variant<std::vector<Value>, NamedValues> parameters_of(const py::object& given);
+/// Sets only the parameters: of a list, or of a dict.
+BatchOptions parameters_of(const py::object& given);
 
 /// A Trace gave its warnings when it was loaded.
 inline py::list new_warnings(const Run& run, const std::vector<std::string>& warnings) {
@@ -78,9 +79,6 @@ Result<T> naming(const std::string& name, const std::string& path, Result<T> res
 }
 
 using Producer = std::function<Result<void>(const TextSink&)>;
-
-/// All that `produce` writes, unless it is cancelled on the way.
-Result<std::string> whole_text(const Producer& produce, const std::function<bool()>& cancelled);
 
 /// Writes the file whole or, after an error or Ctrl-C, not at all. `produce` must own all that it touches.
 void save_whole(const std::string& path, Producer produce, const SaveOptions& options);

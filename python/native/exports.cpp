@@ -5,22 +5,23 @@
 namespace zonetrace::python {
 namespace {
 
+TextSink appending_to(std::string& text, const std::function<bool()>& cancelled) {
+  return [&text, cancelled](std::string_view piece) -> Result<void> {
+    text += piece;
+    return cancelled() ? Error{"cancelled"} : Result<void>();
+  };
+}
+
 py::tuple page_of_run(const Run& run, ZoneOptions zones, const std::string& title,
                       std::optional<std::uint64_t> max_events, const CutOptions& kept) {
   const ViewOptions view{title, max_events.value_or(ViewOptions().max_events), kept.keep_names,
                          kept.keep_arguments};
-  const auto warnings = std::make_shared<std::vector<std::string>>();
-  const std::string html = ask_cancellably([=](const auto& cancelled) mutable {
+  const auto html = std::make_shared<std::string>();
+  const Conversion done = ask_cancellably([=](const auto& cancelled) mutable {
     zones.load.cancelled = cancelled;
-    const auto write = [&](const TextSink& sink) -> Result<void> {
-      const auto done = write_page(run, sink, view, zones);
-      if (!done) return done.error();
-      *warnings = done->warnings;
-      return {};
-    };
-    return whole_text(write, cancelled);
+    return write_page(run, appending_to(*html, cancelled), view, zones);
   });
-  return py::make_tuple(py::bytes(html), new_warnings(run, *warnings));
+  return py::make_tuple(py::bytes(*html), new_warnings(run, done.warnings));
 }
 
 py::bytes page_of_diff(Table rows, std::vector<std::string> failures,
@@ -28,9 +29,10 @@ py::bytes page_of_diff(Table rows, std::vector<std::string> failures,
                        const std::string& title) {
   Comparison comparison{std::move(rows), std::move(failures), {}, std::move(warnings)};
   for (const auto& [name, reason] : set_aside) comparison.set_aside.push_back({name, reason});
-  return ask_cancellably([=](const auto& cancelled) {
-    return whole_text([&](const TextSink& sink) { return write_page(comparison, sink, {title}); }, cancelled);
-  });
+  const auto html = std::make_shared<std::string>();
+  ask_cancellably(
+      [=](const auto& cancelled) { return write_page(comparison, appending_to(*html, cancelled), {title}); });
+  return *html;
 }
 
 Result<Conversion> convert_timeline(const Run& run, TraceFormat format, const TextSink& sink,

@@ -41,10 +41,9 @@ Trace load_bytes(std::string bytes, LoadOptions options) {
 }
 
 Table run_query(Sql connection, const std::string& sql, const py::object& given) {
-  const auto run = [=, parameters = parameters_of(given)]() mutable {
-    const auto* named = std::get_if<NamedValues>(&parameters);
-    return named != nullptr ? connection.query_named(sql, *named)
-                            : connection.query(sql, std::get<0>(parameters));
+  const auto run = [=, values = parameters_of(given)]() mutable {
+    return values.named_parameters ? connection.query_named(sql, *values.named_parameters)
+                                   : connection.query(sql, values.parameters);
   };
   return ask(run, [&] { connection.interrupt(); });
 }

@@ -17,13 +17,12 @@ from ._cpu import cpu
 from ._errors import ArgumentError, BatchWarning, Error, MissingFileError, TraceWarning
 from ._exports import convert, view
 from ._filters import Filters
-from ._load import load
 from ._pages import Explanation, Page, Summary
 from ._profiler import Profile, Profiler, profiler, zone
 from ._row import Row
 from ._sql import Connection
 from ._table import Table
-from ._trace import Trace
+from ._trace import Trace, load
 from ._tuner import tuner
 from ._zone import Zone
 

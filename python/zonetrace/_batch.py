@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 from . import _core
 from ._errors import ArgumentError, BatchWarning, Error, warn_caller
 from ._filters import Filters, lasting, native_filter
-from ._inputs import inputs_of
 from ._progress import ProgressBar
-from ._sources import find_files, load_options
+from ._sources import Path, find_files, inputs_of, load_options
 from ._sql import Parameters, plain_parameters
-from ._table import Path, Table
+from ._table import Table
 from ._trace import Trace
 
 if TYPE_CHECKING:

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 from . import _core
 from ._errors import ArgumentError, BatchWarning, index_of, warn_caller
 from ._filters import Filters, native_filter, words_of
-from ._inputs import inputs_of
 from ._pages import Page
-from ._sources import Loaded, Run, find_files, load_options, named_file
+from ._sources import Loaded, Run, find_files, inputs_of, load_options, named_file
 from ._table import Table
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ import os
 
 from . import _core
 from ._errors import ArgumentError
-from ._inputs import inputs_of
-from ._table import Path, Table
+from ._sources import Path, inputs_of
+from ._table import Table
 
 
 def cpu(root: Path | None = None, *, features: bool = False, caches: bool = False) -> Table:

@@ -11,10 +11,8 @@ from . import _core
 from ._compare import Weight, native_run, zone_options
 from ._errors import ArgumentError, count_of, index_of, warn_caller
 from ._filters import Filters
-from ._inputs import inputs_of
 from ._pages import Page
-from ._sources import Run
-from ._table import Path
+from ._sources import Path, Run, inputs_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -10,9 +10,8 @@ from typing import Any
 
 from . import _core
 from ._errors import Error
-from ._inputs import inputs_of
 from ._row import Row
-from ._sources import load_options
+from ._sources import inputs_of, load_options
 from ._table import Table
 from ._trace import Trace
 

@@ -3,8 +3,8 @@
 import os
 
 from . import _core
-from ._inputs import Inputs
-from ._table import Path, Table
+from ._sources import Inputs, Path
+from ._table import Table
 
 
 class _Parts:

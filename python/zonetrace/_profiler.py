@@ -9,8 +9,8 @@ from typing import Literal, get_args, overload
 from . import _core
 from ._errors import count_of, index_of
 from ._filters import Duration, nanoseconds
-from ._sources import Loaded
-from ._table import Path, Table
+from ._sources import Loaded, Path
+from ._table import Table
 from ._zone import Function, Zone, ZoneOwner
 
 Mode = Literal["timed", "sampled", "off"]

@@ -8,7 +8,10 @@ from typing import Protocol
 
 from . import _core
 from ._errors import Error, MissingFileError, count_of
-from ._table import Path
+
+Path = str | os.PathLike[str]
+# The files that a result was made from, which saving it must not replace.
+Inputs = tuple[bytes, ...]
 
 
 class Readable(Protocol):
@@ -81,3 +84,18 @@ def find_files(path: Path) -> list[str]:
     found = _core.find_traces([os.fsencode(each) for each in paths])
     # "**" matches a folder and also the files in it.
     return [os.fsdecode(each) for each in dict.fromkeys(found)]
+
+
+def inputs_of(*sources: object) -> Inputs:
+    """Of paths, open files and results. The paths still hold after a change of directory."""
+    found: list[bytes] = []
+    for source in sources:
+        found += getattr(source, "_inputs", ())
+        names = [source, getattr(source, "name", None) if hasattr(source, "read") else None]
+        if hasattr(source, "fileno"):
+            with contextlib.suppress(OSError, ValueError, AttributeError):  # as when it is in memory
+                names.append(f"/dev/fd/{source.fileno()}")
+        for name in names:
+            if isinstance(name, str | os.PathLike) and os.path.exists(name):
+                found.append(os.fsencode(os.path.realpath(name)))
+    return tuple(found)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _core
-from ._inputs import Inputs
+from ._sources import Inputs
 from ._table import Table
 
 Parameters = Iterable[Any] | Mapping[str, Any]

@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeVar, overload
 from . import _core, _display
 from ._display import FORMATS, TYPES
 from ._errors import ArgumentError, index_of
-from ._inputs import Inputs
 from ._row import Row, no_such_column, row_type
+from ._sources import Inputs, Path
 
 if TYPE_CHECKING:
     import pandas
     from numpy.typing import NDArray
 
-Path = str | os.PathLike[str]
 Format = Literal["table", "csv", "json", "jsonl"]
 _T = TypeVar("_T", bound="Table")
 _UNITS = ("none", "timestamp", "duration", "percent")

@@ -1,4 +1,4 @@
-"""A loaded trace, and the questions that it answers."""
+"""Loading a trace, and the questions that it answers."""
 
 from __future__ import annotations
 
@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import _core
 from ._compare import hotspots
-from ._errors import ArgumentError, count_of
+from ._errors import ArgumentError, count_of, warn_caller
 from ._exports import Format, convert, view
 from ._filters import Duration, Filters, nanoseconds, native_filter, words_of
-from ._inputs import Inputs
 from ._pages import Explanation, Page, Summary
-from ._sources import Loaded
+from ._sources import Inputs, Loaded, Path, Source, inputs_of, load_options, named_file
 from ._sql import Connection, Parameters
-from ._table import Path, Table
+from ._table import Table
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -234,3 +233,23 @@ class Trace(Loaded):
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Trace stays in its process; send its path, or a Table")
+
+
+def load(source: Source, *, jobs: int = 0, member: str = "", max_size: int | None = None) -> Trace:
+    """Reads a trace of any known format, compressed or not, from a path, bytes or an open file.
+
+    jobs: threads to load with; 0 takes the cores, up to 8.
+    member: which trace of an archive that holds several, with `*` as a wildcard.
+    max_size: the most bytes to take from compressed input or an open file. The default is 16 GiB, and also
+        refuses data that expands hundreds of times over; any other value lifts that.
+
+    A `TraceWarning` tells of each reason why answers from this trace may be wrong.
+    """
+    options = load_options(jobs, member, max_size)
+    if isinstance(source, bytes):
+        trace = Trace(_core.load_bytes(source, options), "")
+    else:
+        with named_file(source, options) as (path, name):
+            trace = Trace(_core.load_file(path, os.fsencode(name), options), name, inputs_of(source))
+    warn_caller(f"{trace.name}: {warning}" if trace.name else warning for warning in trace.warnings)
+    return trace

@@ -3,8 +3,7 @@
 import os
 
 from . import _core
-from ._inputs import inputs_of
-from ._sources import Source, load_options, named_file
+from ._sources import Source, inputs_of, load_options, named_file
 from ._table import Table
 
 

@@ -65,11 +65,9 @@ class Zone:
             task = _TaskStack(self._owner._native, name)
             return await _each_step_within(task, in_zone(*arguments, **keywords).__await__())
 
-        is_coroutine, is_generator = (
-            inspect.iscoroutinefunction(function),
-            inspect.isgeneratorfunction(function),
-        )
-        wrapper: Any = wait if is_coroutine else generate if is_generator else call
+        wrapper: Any = generate if inspect.isgeneratorfunction(function) else call
+        if inspect.iscoroutinefunction(function):
+            wrapper = wait
         return cast(Function, functools.wraps(function)(wrapper))
 
 
