@@ -26,12 +26,6 @@ function(zonetrace_group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()
 
-# Sets `variable` to the files under the current folder that match the patterns.
-function(zonetrace_sources variable)
-  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${ARGN})
-  set(${variable} ${found} PARENT_SCOPE)
-endfunction()
-
 # Adds each folder under the current one that has a CMakeLists.txt, but for those that are named.
 function(zonetrace_add_subfolders)
   file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)

@@ -1,8 +1,5 @@
 # Starting and ending another program, for `stat` and `record`. Apart from both, so that the probe needs no SQLite.
-if(WIN32)
-  add_library(zonetrace_process STATIC windows/child.cpp)
-else()
-  add_library(zonetrace_process STATIC posix/child.cpp)
-endif()
+zonetrace_platform_sources(sources .)
+add_library(zonetrace_process STATIC ${sources})
 zonetrace_configure(zonetrace_process)
 target_link_libraries(zonetrace_process PUBLIC zonetrace::runtime)

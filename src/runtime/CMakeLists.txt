@@ -1,4 +1,4 @@
-zonetrace_sources(sources *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/runtime/platform/(linux|posix|windows)/")
 zonetrace_platform_sources(sources platform)
 

@@ -12,7 +12,7 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 # libc++ 19 has no from_chars for doubles, and strtod goes by the locale.
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 
-zonetrace_sources(sources *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/trace/(platform|record)/")
 zonetrace_platform_sources(sources platform)
 

@@ -3,7 +3,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
   return()
 endif()
 
-zonetrace_sources(sources *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(soak EXCLUDE_FROM_ALL ${sources})
 zonetrace_configure(soak)
 target_link_libraries(soak PRIVATE zonetrace::runtime)

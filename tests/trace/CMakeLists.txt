@@ -1,5 +1,5 @@
 if(TARGET zonetrace_trace)
-  zonetrace_sources(sources *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   zonetrace_test(trace_tests ${sources} LIBRARIES zonetrace::trace rapidcheck
                  PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=60")
 
