@@ -8,108 +8,86 @@
 namespace zonetrace::cli {
 namespace {
 
-Result<void> print_outcome(const Result<Conversion>& conversion) {
-  if (!conversion) return conversion.error();
-  print_messages("note", conversion->notes);
-  print_messages("warning", conversion->warnings);
-  return {};
+void print_outcome(const Conversion& conversion) {
+  print_messages("note", conversion.notes);
+  print_messages("warning", conversion.warnings);
 }
 
-class ConvertCommand final : public Command {
- public:
-  void declare(Arguments& arguments) override {
-    arguments.push_back(
-        {"FILE", &path_, "A trace, a saved profile or folded stacks; - for standard input", "", true});
-    arguments.push_back(
-        {"--format",
-         &format_,
-         "What to write (default: by the ending of -o)",
-         "F",
-         false,
-         {"perfetto", "chrome", "systrace", "sqlite", "folded", "speedscope", "svg", "profile"}});
-    output_.declare_file(arguments, {"perfetto", "json", "sqlite", "folded", "svg"},
-                         "Write to this file, whole or not at all");
-    arguments.push_back(
-        {"--whole-slices", &cut_.whole_slices, "Widen --from and --to to hold the slices that cross them"});
-    arguments.push_back(
-        {"--keep-names", &cut_.keep_names, "With --process or --thread: keep the names of other apps"});
-    arguments.push_back(
-        {"--keep-arguments", &cut_.keep_arguments, "Keep the arguments of a recorded command"});
-    arguments.push_back(
-        {"--unit",
-         &unit_,
-         "Of time in folded stacks (default: ms, or us from a trace, or finer where rounding would matter)",
-         "U",
-         false,
-         {"ms", "us", "ns"}});
-    arguments.push_back({"--title", &title_, "Of the flame graph (default: the file's name)", "TEXT"});
-    input_.declare(arguments);
-  }
+Result<Exit> convert_profile(const std::string& path, const ProfileInput& input, ProfileFormat format,
+                             const FlameOptions& options, const Output& output) {
+  std::string text;
+  const auto keep = [&](std::string_view piece) {
+    text += piece;
+    return Result<void>();
+  };
+  // The progress bar is wiped at the end of this statement, before the messages.
+  const auto conversion =
+      checked(convert(Run{path}, format, keep, input.zone_options(path, output), options));
+  print_outcome(conversion);
+  return output.write_text(text);
+}
 
-  Result<Exit> run() override {
-    const std::string out = output_.path.value_or("");
-    if (const auto format = format_ ? profile_format_named(*format_) : profile_format_of_path(out))
-      return write_profile(*format);
-    if (const auto format = format_ ? trace_format_named(*format_) : trace_format_of_path(out))
-      return write_trace(*format);
-    const std::string cause = out.empty() || out == "-" ? "" : "the ending of " + out + " names no format; ";
-    return Error{cause + "say what to write with --format; see 'zonetrace convert --help'",
-                 ErrorKind::bad_argument};
-  }
+Result<Exit> convert_trace(const std::string& path, const TraceInput& input, TraceFormat format,
+                           const CutOptions& cut, const Output& output) {
+  const bool is_binary = format == TraceFormat::perfetto || format == TraceFormat::sqlite;
+  if (is_binary && output.path.value_or("-") == "-" && is_terminal(stdout))
+    return misuse("this format is not text; name a file with -o");
+  const Filter filter = input.filter();
+  const Trace trace = input.load(path, output);
+  auto written = output.write([&](const TextSink& sink) {
+    print_outcome(checked(convert(trace, format, sink, filter, cut)));
+    return Result<void>();
+  });
+  print_warnings(trace, path);
+  return written;
+}
 
- private:
-  Result<Exit> write_profile(ProfileFormat format) const {
-    if (cut_.whole_slices)
-      return Error{
-          "--whole-slices is for the formats that hold a trace: perfetto, chrome, systrace and sqlite",
-          ErrorKind::bad_argument};
-    auto zones = input_.zone_options(path_, output_);
-    if (!zones) return zones.error();
-    FlameOptions options{unit_};
-    if (title_ || path_ != "-") options.title = title_.value_or(std::filesystem::path(path_).filename());
-    std::string text;
-    const auto keep = [&](std::string_view piece) {
-      text += piece;
-      return Result<void>();
-    };
-    const auto conversion = convert(Run{path_}, format, keep, *zones, options);
-    zones->load = {};  // wipes the progress bar
-    const auto reported = print_outcome(conversion);
-    return reported ? output_.write_text(text) : reported.error();
-  }
+Result<Exit> run_convert(Arguments& arguments) {
+  std::string path;
+  std::optional<std::string> name, unit, title;
+  CutOptions cut;
+  ProfileInput input;
+  Output output{.formats = {"perfetto", "json", "sqlite", "folded", "svg"}};
+  arguments.add_required("FILE", &path, "A trace, a saved profile or folded stacks; - for standard input");
+  arguments.add("--format", &name, "What to write (default: by the ending of -o)", "F",
+                {"perfetto", "chrome", "systrace", "sqlite", "folded", "speedscope", "svg", "profile"});
+  output.declare_file(arguments);
+  arguments.add("--whole-slices", &cut.whole_slices,
+                "Widen --from and --to to hold the slices that cross them");
+  arguments.add("--keep-names", &cut.keep_names, "With --process or --thread: keep the names of other apps");
+  arguments.add("--keep-arguments", &cut.keep_arguments, "Keep the arguments of a recorded command");
+  arguments.add(
+      "--unit", &unit,
+      "Of time in folded stacks (default: ms, or us from a trace, or finer where rounding would matter)", "U",
+      {"ms", "us", "ns"});
+  arguments.add("--title", &title, "Of the flame graph (default: the file's name)", "TEXT");
+  input.declare(arguments);
+  arguments.parse(output);
 
-  Result<Exit> write_trace(TraceFormat format) const {
-    if (unit_ || title_ || input_.has_profile_flags()) {
-      return Error{
+  const std::string out = output.path.value_or("");
+  if (const auto format = name ? profile_format_named(*name) : profile_format_of_path(out)) {
+    if (cut.whole_slices)
+      return misuse(
+          "--whole-slices is for the formats that hold a trace: perfetto, chrome, systrace and sqlite");
+    FlameOptions options{unit};
+    if (title || path != "-") options.title = title.value_or(std::filesystem::path(path).filename());
+    return convert_profile(path, input, *format, options, output);
+  }
+  if (const auto format = name ? trace_format_named(*name) : trace_format_of_path(out)) {
+    if (unit || title || input.has_profile_flags())
+      return misuse(
           "--unit, --title, --weight, --by-thread and --kind are for the formats that hold a profile: "
-          "folded, speedscope, svg and profile",
-          ErrorKind::bad_argument};
-    }
-    const bool is_binary = format == TraceFormat::perfetto || format == TraceFormat::sqlite;
-    if (is_binary && output_.path.value_or("-") == "-" && is_terminal(stdout))
-      return Error{"this format is not text; name a file with -o", ErrorKind::bad_argument};
-    const auto filter = input_.trace_input().filter();
-    if (!filter) return filter.error();
-    const auto trace = input_.trace_input().load(path_, output_);
-    if (!trace) return trace.error();
-    auto written = output_.write(
-        [&](const TextSink& sink) { return print_outcome(convert(*trace, format, sink, *filter, cut_)); });
-    print_warnings(*trace, path_);
-    return written;
+          "folded, speedscope, svg and profile");
+    return convert_trace(path, input, *format, cut, output);
   }
+  const std::string cause = out.empty() || out == "-" ? "" : "the ending of " + out + " names no format; ";
+  return misuse(cause + "say what to write with --format; see 'zonetrace convert --help'");
+}
 
-  std::string path_;
-  std::optional<std::string> format_;
-  std::optional<std::string> unit_;
-  std::optional<std::string> title_;
-  CutOptions cut_;
-  ProfileInput input_;
-  Output output_{.format = "converted"};
-};
-
-const Registration<ConvertCommand> convert_command(
+const Registration convert_command(
     {"convert",
      42,
+     run_convert,
      "A trace or a cut of it in another format; a flame graph",
      {"convert trace.html -o trace.pftrace",
       "convert big.txt --process com.example.game --from +4s --to +6s -o cut.pftrace",

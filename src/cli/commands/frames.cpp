@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "cli/input/trace_command.hpp"
+#include "cli/input/trace_question.hpp"
 #include "runtime/text/quantities.hpp"
 #include "trace/analysis/android/frames.hpp"
 #include "trace/report/text_page.hpp"
@@ -10,14 +10,12 @@ namespace {
 
 /// Those that could be judged.
 Table slowest_first(const Table& frames) {
-  std::vector<std::pair<std::int64_t, std::uint32_t>> order;
-  for (std::uint32_t row = 0; row < frames.row_count(); ++row) {
-    if (!frames.at(row, "missed").is_null()) order.emplace_back(-frames.at(row, "least_dur").integer(), row);
-  }
-  std::sort(order.begin(), order.end());
   std::vector<std::uint32_t> rows;
-  rows.reserve(order.size());
-  for (const auto& entry : order) rows.push_back(entry.second);
+  for (std::uint32_t row = 0; row < frames.row_count(); ++row) {
+    if (!frames.at(row, "missed").is_null()) rows.push_back(row);
+  }
+  std::ranges::stable_sort(rows, std::greater(),
+                           [&](auto row) { return frames.at(row, "least_dur").integer(); });
   return frames.with_rows(std::move(rows));
 }
 
@@ -52,56 +50,52 @@ Table listing_of(const Table& frames) {
   return std::move(table).finish();
 }
 
-class FramesCommand final : public TraceCommand {
-  void declare_own(Arguments& arguments) override {
-    arguments.push_back({"--budget", &budget_,
-                         "What a frame may take, such as 11.1ms (default: the refresh period)", "TIME"});
-    arguments.push_back({"--stats", &statistics_, "Print each process's counts and percentiles as rows"});
-  }
+Result<Exit> run_frames(Arguments& arguments) {
+  std::optional<std::string> typed;
+  bool statistics = false;
+  arguments.add("--budget", &typed, "What a frame may take, such as 11.1ms (default: the refresh period)",
+                "TIME");
+  arguments.add("--stats", &statistics, "Print each process's counts and percentiles as rows");
+  const TraceQuestion asked(arguments);
+  const Output& output = asked.output;
 
-  Result<Exit> answer(const Trace& trace, const Filter& filter) override {
-    const auto budget = budget_ ? text::parse_duration(*budget_) : std::nullopt;
-    if (budget_ && (budget.value_or(0) == 0 || !budget_->ends_with('s'))) {
-      return Error{"--budget '" + *budget_ + "' is not a time with its unit, such as 16.7ms",
-                   ErrorKind::bad_argument};
-    }
-    if (statistics_) return print(trace.frame_stats(filter, budget));
-    const auto frames = trace.frames(filter, budget);
-    if (!frames || frames->empty() || !wants_page() || output().wide) return print(frames);
+  const auto budget = typed ? text::parse_duration(*typed) : std::nullopt;
+  if (typed && (budget.value_or(0) == 0 || !typed->ends_with('s')))
+    return misuse("--budget '" + *typed + "' is not a time with its unit, such as 16.7ms");
+  if (statistics) return output.print(checked(asked.trace.frame_stats(asked.filter, budget)));
+  const Table frames = checked(asked.trace.frames(asked.filter, budget));
+  if (frames.empty() || !output.wants_page() || output.wide) return output.print(frames);
 
-    const Table judged = slowest_first(*frames);
-    const Table missed = report::RowsByValue(judged, "missed")[1];
-    const Table listed =
-        missed.empty() ? judged.head(output().limit.value_or(3)) : missed.head(output().limit.value_or(15));
-    report::TextPage page(output().write_options());
-    page.paragraph(verdict_on(*frames, judged, missed));
-    if (listed.empty()) return print_page(page.text(), *frames);
+  const Table judged = slowest_first(frames);
+  const Table missed = report::RowsByValue(judged, "missed")[1];
+  const Table listed =
+      missed.empty() ? judged.head(output.limit.value_or(3)) : missed.head(output.limit.value_or(15));
+  report::TextPage page(output.write_options());
+  page.paragraph(verdict_on(frames, judged, missed));
+  if (listed.empty()) return output.write_text(checked(page.text()), frames.notes());
+  page.blank_line();
+  page.table(trace::frame_statistics(frames));
+  page.blank_line();
+  page.paragraph(listed.row_count() == missed.row_count() ? "Missed, slowest first:"
+                                                          : "The slowest; --wide lists all:");
+  page.table(listing_of(listed));
+  for (std::size_t row = 0; row < listed.row_count(); ++row) {
+    const Value slice = listed.at(row, "slice_id");
+    if (slice.is_null()) continue;
     page.blank_line();
-    page.table(trace::frame_statistics(*frames));
-    page.blank_line();
-    page.paragraph(listed.row_count() == missed.row_count() ? "Missed, slowest first:"
-                                                            : "The slowest; --wide lists all:");
-    page.table(listing_of(listed));
-    for (std::size_t row = 0; row < listed.row_count(); ++row) {
-      const Value slice = listed.at(row, "slice_id");
-      if (slice.is_null()) continue;
-      page.blank_line();
-      page.line("More: zonetrace why " + report::shell_quoted(path()) + " --slice " +
-                std::to_string(slice.integer()));
-      break;
-    }
-    return print_page(page.text(), *frames);
+    page.line("More: zonetrace why " + report::shell_quoted(asked.path) + " --slice " +
+              std::to_string(slice.integer()));
+    break;
   }
+  return output.write_text(checked(page.text()), frames.notes());
+}
 
-  std::optional<std::string> budget_;
-  bool statistics_ = false;
-};
-
-const Registration<FramesCommand> frames_command(
-    {"frames",
-     31,
-     "Frames against the refresh period, and the main cause of each",
-     {"frames trace.html --process com.example.app", "frames game.txt --name frame --budget 8.3ms"}});
+const Registration frames_command({"frames",
+                                   31,
+                                   run_frames,
+                                   "Frames against the refresh period, and the main cause of each",
+                                   {"frames trace.html --process com.example.app",
+                                    "frames game.txt --name frame --budget 8.3ms"}});
 
 }  // namespace
 }  // namespace zonetrace::cli

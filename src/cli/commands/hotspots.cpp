@@ -4,53 +4,38 @@
 namespace zonetrace::cli {
 namespace {
 
-class HotspotsCommand final : public Command {
- public:
-  void declare(Arguments& arguments) override {
-    arguments.push_back(
-        {"FILE", &path_, "A saved profile, folded stacks or a trace; - for standard input", "", true});
-    arguments.push_back({"--view",
-                         &view_,
-                         "Zones under their callers (default), callers under their zones, or each name once",
-                         "V",
-                         false,
-                         {"top-down", "bottom-up", "flat"}});
-    arguments.push_back(
-        {"--min-share", &min_share_, "Leave out smaller rows (default: 0.5% in a table, else 0)", "PERCENT"});
-    input_.declare(arguments);
-    output_.declare(arguments);
-    output_.declare_row_flags(arguments);
-  }
+Result<Exit> run_hotspots(Arguments& arguments) {
+  std::string path, view_name;
+  std::optional<std::string> typed_share;
+  ProfileInput input;
+  Output output;
+  arguments.add_required("FILE", &path, "A saved profile, folded stacks or a trace; - for standard input");
+  arguments.add("--view", &view_name,
+                "Zones under their callers (default), callers under their zones, or each name once", "V",
+                {"top-down", "bottom-up", "flat"});
+  arguments.add("--min-share", &typed_share, "Leave out smaller rows (default: 0.5% in a table, else 0)",
+                "PERCENT");
+  input.declare(arguments);
+  output.declare(arguments);
+  arguments.parse(output);
 
-  Result<Exit> run() override {
-    const bool for_people = output_.write_options().format == Format::table;
-    const auto min_share = parse_percentage("--min-share", min_share_.value_or(for_people ? "0.5" : "0"));
-    if (!min_share) return min_share.error();
-    auto options = input_.zone_options(path_, output_);
-    const auto zones = options ? trace::zones_of({path_}, *options) : options.error();
-    if (!zones) return zones.error();
-    options->load = {};  // wipes the progress bar
-    options->view = view_ == "flat"        ? ZoneView::flat
-                    : view_ == "bottom-up" ? ZoneView::bottom_up
-                                           : ZoneView::top_down;
-    const auto found = trace::hot_spots_of(*zones, *options, *min_share, for_people);
-    if (!found) return found.error();
-    auto printed = output_.print(found->table, found->main_columns);
-    print_messages("warning", zones->warnings);
-    return printed;
-  }
+  const bool for_people = output.format == "table";
+  const auto min_share = parse_percentage("--min-share", typed_share.value_or(for_people ? "0.5" : "0"));
+  const auto zones = checked(trace::zones_of({path}, input.zone_options(path, output)));
+  const ZoneView view = view_name == "flat"        ? ZoneView::flat
+                        : view_name == "bottom-up" ? ZoneView::bottom_up
+                                                   : ZoneView::top_down;
+  const auto found = checked(
+      trace::hot_spots_of(zones, input.weight(), {view, min_share, for_people, /*for_drawing=*/false}));
+  auto printed = output.print(found.table, found.main_columns);
+  print_messages("warning", zones.warnings);
+  return printed;
+}
 
- private:
-  std::string path_;
-  std::string view_;
-  std::optional<std::string> min_share_;
-  ProfileInput input_;
-  Output output_;
-};
-
-const Registration<HotspotsCommand> hotspots_command(
+const Registration hotspots_command(
     {"hotspots",
      40,
+     run_hotspots,
      "Where the time lives, in a profile, folded stacks or a trace's slices or samples",
      {"hotspots run.json", "hotspots run.json --view flat --limit 10", "hotspots perf.txt --event cycles",
       R"(hotspots trace.html --name "Choreographer*" --view bottom-up)"}});

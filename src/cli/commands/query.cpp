@@ -5,7 +5,6 @@
 
 #include "cli/input/trace_input.hpp"
 #include "cli/output/batch_printer.hpp"
-#include "cli/output/query_printer.hpp"
 #include "cli/prompt/sql_prompt.hpp"
 #include "runtime/text/words.hpp"
 #include "trace/import/load.hpp"
@@ -15,110 +14,85 @@
 namespace zonetrace::cli {
 namespace {
 
-class QueryCommand final : public Command {
- public:
-  void declare(Arguments& arguments) override {
-    arguments.push_back(
-        {"FILE", &words_,
-         "A trace and then its SQL; with --sql or --sql-file, any number of traces and folders", "", true});
-    arguments.push_back({"--sql", &sql_, "The query", "TEXT"});
-    arguments.push_back(
-        {"--sql-file", &sql_file_, "A file of SQL statements; the last one's rows are printed", "FILE"});
-    input_.declare(arguments);
-    output_.declare(arguments);
-    output_.declare_row_flags(arguments);
+/// Leaves only traces in `words`, and `sql` empty only for a prompt.
+void settle_sql(std::vector<std::string>& words, std::optional<std::string>& sql,
+                const std::optional<std::string>& sql_file, const Output& output) {
+  if (sql && sql_file) throw misuse("give --sql or --sql-file, not both");
+  if (!sql && !sql_file && words.size() > 1) {
+    if (words.size() > 2) throw misuse("put the SQL in quotes; to ask several traces, give it with --sql");
+    sql = words.back();
+    words.pop_back();
   }
+  const bool sql_from_stdin = !sql && sql_file.value_or("-") == "-";
+  if (sql_from_stdin && std::ranges::count(words, "-") != 0)
+    throw misuse("standard input holds the trace, so give the SQL as an argument");
+  if (!sql_file) return;
+  output.spare(*sql_file);
+  sql = checked(trace::read_text_file(*sql_file));
+}
 
-  Result<Exit> run() override {
-    if (auto settled = settle_sql(); !settled) return settled.error();
-    if (sql_ && sql_->find_first_not_of(" \t\r\n") == std::string::npos) {
-      return Error{"the SQL is empty", ErrorKind::bad_argument};
+/// Any quoted text may name a database that the SQL attaches.
+void spare_attached_files(std::string_view sql, const Output& output) {
+  for (const char quote : {'\'', '"'}) {
+    for (std::string_view rest = sql; !rest.empty();) {
+      text::take_until(rest, quote);
+      output.spare(std::string(text::take_until(rest, quote)));
     }
-    if (auto spared = spare_attached_files(); !spared) return spared.error();
-    const auto filter = input_.filter();
-    if (!filter) return filter.error();
-    std::error_code ignored;
-    if (words_.size() > 1 || (words_[0] != "-" && std::filesystem::is_directory(words_[0], ignored))) {
-      if (sql_) return query_many(*filter);
-      return Error{"the prompt takes one trace; to ask a folder, give --sql", ErrorKind::bad_argument};
-    }
-    const auto loaded = input_.load(words_[0], output_);
-    if (!loaded) return loaded.error();
-    print_warnings(*loaded, words_[0]);
-    return trace::without_throwing<Exit>([&] {
-      trace::Database database(trace::model_of(*loaded), *filter);
-      return sql_ ? print_query(database, *sql_, output_, true) : run_sql_prompt(database, output_);
-    });
   }
+}
 
- private:
-  /// Leaves only traces in `words_`, and `sql_` empty only for a prompt.
-  Result<void> settle_sql() {
-    const auto misuse = [](const char* message) { return Error{message, ErrorKind::bad_argument}; };
-    if (sql_ && sql_file_) return misuse("give --sql or --sql-file, not both");
-    if (!sql_ && !sql_file_ && words_.size() > 2) {
-      return misuse("put the SQL in quotes; to ask several traces, give it with --sql");
-    }
-    if (!sql_ && !sql_file_ && words_.size() == 2) {
-      sql_ = words_.back();
-      words_.pop_back();
-    }
-    const bool sql_from_stdin = !sql_ && sql_file_.value_or("-") == "-";
-    if (sql_from_stdin && std::count(words_.begin(), words_.end(), "-") != 0) {
-      return misuse("standard input holds the trace, so give the SQL as an argument");
-    }
-    if (!sql_file_) return {};
-    if (auto spared = output_.spare(*sql_file_); !spared) return spared;
-    auto text = trace::read_text_file(*sql_file_);
-    if (!text) return text.error();
-    sql_ = std::move(*text);
-    return {};
+/// One table, with the trace's name in front. A bad file costs only its own rows.
+Result<Exit> query_many(const std::vector<std::string>& paths, const std::string& sql,
+                        const BatchOptions& options, const Output& output) {
+  for (const std::string& path : paths) output.spare(path);
+  std::size_t failed = 0;
+  auto written = output.write([&](const TextSink& sink) {
+    BatchPrinter printer(output, sink, paths.size());
+    const auto asked = batching::stream_each(paths, sql, options, output.limit.value_or(UINT64_MAX),
+                                             std::bind_front(&BatchPrinter::add, &printer));
+    failed = printer.failed();
+    return asked ? printer.finish() : asked;
+  });
+  if (!written || failed == 0) return written;
+  return Error{fmt::format("{} of {} files gave no rows, for the reasons above", failed, paths.size())};
+}
+
+Result<Exit> run_query(Arguments& arguments) {
+  std::vector<std::string> words;
+  std::optional<std::string> sql, sql_file;
+  TraceInput input;
+  Output output;
+  arguments.add_required(
+      "FILE", &words, "A trace and then its SQL; with --sql or --sql-file, any number of traces and folders");
+  arguments.add("--sql", &sql, "The query", "TEXT");
+  arguments.add("--sql-file", &sql_file, "A file of SQL statements; the last one's rows are printed", "FILE");
+  input.declare(arguments);
+  output.declare(arguments);
+  arguments.parse(output);
+
+  settle_sql(words, sql, sql_file, output);
+  if (sql && sql->find_first_not_of(" \t\r\n") == std::string::npos) return misuse("the SQL is empty");
+  if (sql && output.path) spare_attached_files(*sql, output);
+  const Filter filter = input.filter();
+  std::error_code ignored;
+  if (words.size() > 1 || (words[0] != "-" && std::filesystem::is_directory(words[0], ignored))) {
+    if (!sql) return misuse("the prompt takes one trace; to ask a folder, give --sql");
+    return query_many(checked(find_traces(words)), *sql, {.filter = filter, .load = input.load_options({})},
+                      output);
   }
+  const Trace loaded = input.load(words[0], output);
+  print_warnings(loaded, words[0]);
+  return trace::without_throwing<Exit>([&] {
+    trace::Database database(trace::model_of(loaded), filter);
+    run_sql(database, sql, output);
+    return Exit::done;
+  });
+}
 
-  /// Any quoted text may name a database that the SQL attaches.
-  Result<void> spare_attached_files() const {
-    if (!sql_ || !output_.path) return {};
-    for (const char quote : {'\'', '"'}) {
-      for (std::string_view rest = *sql_; !rest.empty();) {
-        text::take_until(rest, quote);
-        const std::string quoted(text::take_until(rest, quote));
-        if (auto spared = output_.spare(quoted); !spared) return spared;
-      }
-    }
-    return {};
-  }
-
-  /// One table, with the trace's name in front. A bad file costs only its own rows.
-  Result<Exit> query_many(const Filter& filter) const {
-    const auto paths = find_traces(words_);
-    if (!paths) return paths.error();
-    for (const std::string& path : *paths) {
-      if (auto spared = output_.spare(path); !spared) return spared.error();
-    }
-    std::size_t failed = 0;
-    auto written = output_.write([&](const TextSink& sink) {
-      BatchPrinter printer(output_, sink, paths->size());
-      const auto asked =
-          batching::stream_each(*paths, *sql_, {.filter = filter, .load = input_.load_options({})},
-                                output_.limit.value_or(UINT64_MAX),
-                                [&](const batching::AnswerPiece& piece) { return printer.add(piece); });
-      failed = printer.failed();
-      return asked ? printer.finish() : asked;
-    });
-    if (!written || failed == 0) return written;
-    return Error{fmt::format("{} of {} files gave no rows, for the reasons above", failed, paths->size())};
-  }
-
-  std::vector<std::string> words_;
-  std::optional<std::string> sql_;
-  std::optional<std::string> sql_file_;
-  TraceInput input_;
-  Output output_;
-};
-
-const Registration<QueryCommand> query_command(
+const Registration query_command(
     {"query",
      20,
+     run_query,
      "SQL on the trace's tables; with no SQL, a prompt",
      {R"(query trace.html "select name, cpu_dur from process order by 2 desc limit 5")",
       R"x(query trace.html "select base_name, percentile(dur, 95) from slice group by 1")x",

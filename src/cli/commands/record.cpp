@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <sstream>
 
-#include "cli/shell/output.hpp"
+#include "cli/shell/command.hpp"
 #include "runtime/cpu/words.hpp"
 #include "runtime/text/quantities.hpp"
+#include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 #include "trace/record/presets.hpp"
 
@@ -39,100 +40,90 @@ std::optional<std::int64_t> parse_buffer_kb(const std::string& text) {
   return kb >= 4 && kb <= 1 << 20 ? std::optional(kb) : std::nullopt;
 }
 
-class RecordCommand final : public Command {
- public:
-  void declare(Arguments& arguments) override {
-    output_.declare_file(arguments, {"perfetto"}, "Where to save the trace, or - for standard output")
-        .required = true;
-    const Arguments others = {
-        {"-t,--duration", &duration_, "Stop after this long, such as 10s, and end COMMAND", "TIME"},
-        {"-b,--buffer", &buffer_, "The kernel's buffer for each CPU, such as 32MB", "SIZE"},
-        {"--preset", &request_.presets, "Also record irq, io, memory, power, or all of them", "NAME,..."},
-        {"--system", &request_.system, "Record every process, as is done without COMMAND"},
-        {"-e,--events", &request_.events, "Also record these kernel events", "GROUP/NAME,..."},
-        {"--keep-arguments", &request_.keep_arguments, "Store COMMAND's arguments in the trace"},
-        {"--adb", &adb_, "Record an Android device; COMMAND still runs here"},
-        {"-s,--device", &request_.device, "With --adb: which device, if there are several", "SERIAL"},
-        {"-a,--app", &request_.apps, "With --adb: record this app's own markers", "PACKAGE,..."},
-        {"--categories", &request_.categories, "With --adb: atrace's categories, in place of the usual ones",
-         "NAME,..."},
-        {"--atrace", &request_.atrace,
-         "With --adb: record text with atrace, even if the phone runs Perfetto"},
-        {.names = "COMMAND",
-         .target = &request_.command,
-         .help = "After --: the program to run and follow",
-         .follows_dashes = true},
-    };
-    arguments.insert(arguments.end(), others.begin(), others.end());
+void complete_request(record::Request& request, bool adb, const std::optional<std::string>& duration,
+                      const std::optional<std::string>& buffer) {
+  if (request.output.empty()) throw misuse("-o needs the name of a file");
+  for (auto* list : {&request.events, &request.apps, &request.categories}) *list = listed_names(*list);
+  if (adb && !request.events.empty())
+    throw misuse("--events is for this machine; with --adb, use --categories");
+  if (!adb && (request.device || !request.apps.empty() || !request.categories.empty()))
+    throw misuse("--device, --app and --categories are for a phone; add --adb");
+  if (!adb && request.atrace) throw misuse("--atrace is for a phone; add --adb");
+  if (duration) {
+    request.duration = std::chrono::nanoseconds(text::parse_duration(*duration).value_or(0));
+    if (request.duration->count() <= 0)
+      throw misuse("--duration: '" + *duration + "' is no time such as 10s or 500ms");
   }
-
-  Result<Exit> run() override {
-    if (const std::string problem = complete_request(); !problem.empty())
-      return Error{problem, ErrorKind::bad_argument};
-    const auto outcome = adb_ ? record::record_phone(request_) : record::record_this_machine(request_);
-    if (!outcome) return outcome.error();
-
-    if (outcome->lost_events > 0) {
-      print_message("warning", fmt::format("{} lost; record again with a larger --buffer, or fewer events",
-                                           text::format_count(outcome->lost_events, "event")));
-    }
-    if (outcome->started) {
-      print_message("note",
-                    fmt::format("saved {} to {}", text::format_duration(outcome->length.count()),
-                                outcome->saved_to == "-" ? "standard output" : outcome->saved_to.string()));
-    } else if (outcome->command_failure.empty()) {
-      return Error{"stopped before the recording began"};
-    }
-    if (outcome->command_failure.empty()) return Exit::done;
-    print_message("error", outcome->command_failure);
-    return Exit::command_failed;
+  if (buffer) {
+    request.buffer_kb = parse_buffer_kb(*buffer);
+    if (!request.buffer_kb)
+      throw misuse("--buffer: '" + *buffer + "' is no size from 4KB to 1GB, such as 32MB");
   }
-
- private:
-  /// Says what is wrong with the flags, if anything is.
-  std::string complete_request() {
-    request_.output = output_.path.value_or("");
-    if (request_.output.empty()) return "-o needs the name of a file";
-    request_.tell = print_message;
-    for (auto* list : {&request_.events, &request_.apps, &request_.categories}) *list = listed_names(*list);
-    if (adb_ && !request_.events.empty()) return "--events is for this machine; with --adb, use --categories";
-    if (!adb_ && (request_.device || !request_.apps.empty() || !request_.categories.empty()))
-      return "--device, --app and --categories are for a phone; add --adb";
-    if (!adb_ && request_.atrace) return "--atrace is for a phone; add --adb";
-    if (duration_) {
-      request_.duration = std::chrono::nanoseconds(text::parse_duration(*duration_).value_or(0));
-      if (request_.duration->count() <= 0)
-        return "--duration: '" + *duration_ + "' is no time such as 10s or 500ms";
+  for (const std::string& name : listed_names(std::exchange(request.presets, {}))) {
+    const std::size_t before = request.presets.size();
+    for (const record::Preset& preset : record::extra_presets) {
+      if (cpu::same_letters(name, preset.name) || cpu::same_letters(name, "all"))
+        request.presets.emplace_back(preset.name);
     }
-    if (buffer_) {
-      request_.buffer_kb = parse_buffer_kb(*buffer_);
-      if (!request_.buffer_kb) return "--buffer: '" + *buffer_ + "' is no size from 4KB to 1GB, such as 32MB";
-    }
-    for (const std::string& name : listed_names(std::exchange(request_.presets, {}))) {
-      const std::size_t before = request_.presets.size();
-      for (const record::Preset& preset : record::extra_presets) {
-        if (cpu::same_letters(name, preset.name) || cpu::same_letters(name, "all"))
-          request_.presets.emplace_back(preset.name);
-      }
-      if (request_.presets.size() == before)
-        return "--preset: '" + name + "' is not irq, io, memory, power or all";
-    }
-    return {};
+    if (request.presets.size() == before)
+      throw misuse("--preset: '" + name + "' is not irq, io, memory, power or all");
   }
+}
 
-  record::Request request_;
-  Output output_;
-  std::optional<std::string> duration_;
-  std::optional<std::string> buffer_;
-  bool adb_ = false;
-};
+Result<Exit> report_recording(const record::Outcome& outcome) {
+  if (outcome.lost_events > 0) {
+    print_message("warning", fmt::format("{} lost; record again with a larger --buffer, or fewer events",
+                                         text::format_count(outcome.lost_events, "event")));
+  }
+  if (outcome.started) {
+    print_message("note",
+                  fmt::format("saved {} to {}", text::format_duration(outcome.length.count()),
+                              outcome.saved_to == "-" ? "standard output" : outcome.saved_to.string()));
+  } else if (outcome.command_failure.empty()) {
+    return Error{"stopped before the recording began"};
+  }
+  if (outcome.command_failure.empty()) return Exit::done;
+  print_message("error", outcome.command_failure);
+  return Exit::command_failed;
+}
 
-const Registration<RecordCommand> record_command(
-    {"record",
-     5,
-     "Record a trace of a command, of this machine, or of a phone",
-     {"record -o game.trace -- ./game --level 3", "record -o all.trace --system --duration 10s --preset irq",
-      "record -o app.trace --adb --app com.example.game --duration 10s"}});
+Result<Exit> run_record(Arguments& arguments) {
+  record::Request request{.tell = print_message};
+  std::optional<std::string> duration, buffer;
+  bool adb = false;
+  Output output{.formats = {"perfetto"}};
+  arguments.add_required("-o,--output", &output.path, "Where to save the trace, or - for standard output",
+                         "FILE");
+  arguments.add("-t,--duration", &duration, "Stop after this long, such as 10s, and end COMMAND", "TIME");
+  arguments.add("-b,--buffer", &buffer, "The kernel's buffer for each CPU, such as 32MB", "SIZE");
+  arguments.add("--preset", &request.presets, "Also record irq, io, memory, power, or all of them",
+                "NAME,...");
+  arguments.add("--system", &request.system, "Record every process, as is done without COMMAND");
+  arguments.add("-e,--events", &request.events, "Also record these kernel events", "GROUP/NAME,...");
+  arguments.add("--keep-arguments", &request.keep_arguments, "Store COMMAND's arguments in the trace");
+  arguments.add("--adb", &adb, "Record an Android device; COMMAND still runs here");
+  arguments.add("-s,--device", &request.device, "With --adb: which device, if there are several", "SERIAL");
+  arguments.add("-a,--app", &request.apps, "With --adb: record this app's own markers", "PACKAGE,...");
+  arguments.add("--categories", &request.categories,
+                "With --adb: atrace's categories, in place of the usual ones", "NAME,...");
+  arguments.add("--atrace", &request.atrace,
+                "With --adb: record text with atrace, even if the phone runs Perfetto");
+  arguments.add_other_command(&request.command, "After --: the program to run and follow");
+  arguments.parse(output);
+
+  request.output = output.path.value_or("");
+  complete_request(request, adb, duration, buffer);
+  const auto recorder = adb ? record::record_phone : record::record_this_machine;
+  return trace::without_throwing<Exit>([&] { return report_recording(recorder(request)); });
+}
+
+const Registration record_command({"record",
+                                   5,
+                                   run_record,
+                                   "Record a trace of a command, of this machine, or of a phone",
+                                   {"record -o game.trace -- ./game --level 3",
+                                    "record -o all.trace --system --duration 10s --preset irq",
+                                    "record -o app.trace --adb --app com.example.game --duration 10s"}});
 
 }  // namespace
 }  // namespace zonetrace::cli

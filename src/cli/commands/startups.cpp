@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "cli/input/trace_command.hpp"
+#include "cli/input/trace_question.hpp"
 #include "runtime/text/quantities.hpp"
 #include "trace/report/text_page.hpp"
 
@@ -21,41 +21,36 @@ std::string describe_start(const Table& startups, std::size_t row) {
                      startups.at(row, "detail").text());
 }
 
-class StartupsCommand final : public TraceCommand {
-  void declare_own(Arguments& arguments) override {
-    arguments.push_back({"--phases", &phases_, "Print the phases of each start as rows"});
+Result<Exit> run_startups(Arguments& arguments) {
+  bool phases = false;
+  arguments.add("--phases", &phases, "Print the phases of each start as rows");
+  const TraceQuestion asked(arguments);
+  const Output& output = asked.output;
+
+  if (phases) return output.print(checked(asked.trace.table("startup_phase", asked.filter)));
+  const Table startups = checked(asked.trace.startups(asked.filter));
+  if (startups.empty() || !output.wants_page()) return output.print(startups);
+
+  const report::RowsByValue phases_of(checked(asked.trace.table("startup_phase", asked.filter)),
+                                      "startup_id");
+  report::TextPage page(output.write_options());
+  for (std::size_t row = 0; row < startups.head(output.limit.value_or(SIZE_MAX)).row_count(); ++row) {
+    if (row > 0) page.blank_line();
+    page.paragraph(describe_start(startups, row));
+    page.blank_line();
+    page.table(*phases_of[startups.at(row, "id")].with_columns({"name", "dur", "cause", "detail"}));
+    page.blank_line();
+    page.line(fmt::format("More: zonetrace why {} --slice {}", report::shell_quoted(asked.path),
+                          startups.at(row, "slice_id").integer()));
   }
+  return output.write_text(checked(page.text()), startups.notes());
+}
 
-  Result<Exit> answer(const Trace& trace, const Filter& filter) override {
-    if (phases_) return print(trace.table("startup_phase", filter));
-    const auto startups = trace.startups(filter);
-    if (!startups || startups->empty() || !wants_page()) return print(startups);
-    const auto phases = trace.table("startup_phase", filter);
-    if (!phases) return phases.error();
-
-    const report::RowsByValue phases_of(*phases, "startup_id");
-    report::TextPage page(output().write_options());
-    for (std::size_t row = 0; row < startups->head(output().limit.value_or(SIZE_MAX)).row_count(); ++row) {
-      if (row > 0) page.blank_line();
-      page.paragraph(describe_start(*startups, row));
-      page.blank_line();
-      page.table(*phases_of[startups->at(row, "id")].with_columns(
-          std::vector<std::string>{"name", "dur", "cause", "detail"}));
-      page.blank_line();
-      page.line(fmt::format("More: zonetrace why {} --slice {}", report::shell_quoted(path()),
-                            startups->at(row, "slice_id").integer()));
-    }
-    return print_page(page.text(), *startups);
-  }
-
-  bool phases_ = false;
-};
-
-const Registration<StartupsCommand> startups_command({"startups",
-                                                      32,
-                                                      "Each app start, with its type, phases and causes",
-                                                      {"startups trace.html",
-                                                       "startups trace.html --phases --format csv"}});
+const Registration startups_command({"startups",
+                                     32,
+                                     run_startups,
+                                     "Each app start, with its type, phases and causes",
+                                     {"startups trace.html", "startups trace.html --phases --format csv"}});
 
 }  // namespace
 }  // namespace zonetrace::cli

@@ -1,15 +1,12 @@
-#include "cli/input/trace_command.hpp"
+#include "cli/input/trace_question.hpp"
 #include "zonetrace/reports.hpp"
 
 namespace zonetrace::cli {
 namespace {
 
-struct Part {
-  std::string_view name;
-  const Table& table;
-};
+using Parts = std::vector<std::pair<std::string_view, Table>>;
 
-Table one_row_a_cell(const std::vector<Part>& parts) {
+Table one_row_a_cell(const Parts& parts) {
   TableBuilder cells({{"part"}, {"row"}, {"name"}, {"value"}});
   for (const auto& [name, table] : parts) {
     for (std::size_t row = 0; row < table.row_count(); ++row) {
@@ -21,61 +18,48 @@ Table one_row_a_cell(const std::vector<Part>& parts) {
   return std::move(cells).finish();
 }
 
-Result<void> write_json_object(const std::vector<Part>& parts, const TextSink& sink) {
+Result<void> write_json_object(const Parts& parts, const TextSink& sink) {
   std::string json;
   for (const auto& [name, table] : parts) {
-    auto array = to_string(table, {Format::json});
-    if (!array) return array.error();
-    array->pop_back();
-    json.append(json.empty() ? "{\n\"" : ",\n\"").append(name).append("\":").append(*array);
+    std::string array = checked(to_string(table, {Format::json}));
+    array.pop_back();
+    json.append(json.empty() ? "{\n\"" : ",\n\"").append(name).append("\":").append(array);
   }
   return sink(json + "\n}\n");
 }
 
 /// Several tables as one document. `json` is an object of arrays, `jsonl` gives each row a `part`, and `csv`
 /// has one line a cell: part, row, name, value.
-Result<void> write_parts(const std::vector<Part>& parts, Format format, const TextSink& sink) {
+Result<void> write_parts(const Parts& parts, Format format, const TextSink& sink) {
   if (format == Format::json) return write_json_object(parts, sink);
   if (format != Format::jsonl) return write_table(one_row_a_cell(parts), {format}, sink);
-  for (const Part& part : parts) {
-    Table marked = part.table;
-    marked.add_column({"part"}, [&part](std::size_t, std::string&) { return Cell(part.name); });
+  for (auto [name, marked] : parts) {
+    marked.add_column({"part"}, [part = name](std::size_t, std::string&) { return Cell(part); });
     if (auto written = write_table(marked, {format}, sink); !written) return written;
   }
   return {};
 }
 
-class SummaryCommand final : public TraceCommand {
-  bool has_parts() const override { return true; }
+Result<Exit> run_summary(Arguments& arguments) {
+  const TraceQuestion asked(arguments, TraceQuestion::Answer::parts);
+  const Output& output = asked.output;
+  const Summary summary = checked(asked.trace.summary(asked.filter));
+  const WriteOptions options = output.write_options();
+  if (options.format == Format::table)
+    return output.write_text(checked(to_string(summary, asked.path, options)), summary.processes.notes());
+  const Parts parts = {{"overview", summary.overview},   {"cpus", summary.cpus},
+                       {"processes", summary.processes}, {"diagnostics", summary.diagnostics},
+                       {"hints", summary.hints},         {"metadata", summary.metadata},
+                       {"findings", summary.findings}};
+  return output.write(std::bind_front(write_parts, parts, options.format), summary.processes.notes());
+}
 
-  Result<Exit> answer(const Trace& trace, const Filter& filter) override {
-    const auto summary = trace.summary(filter);
-    if (!summary) return summary.error();
-
-    const WriteOptions options = output().write_options();
-    if (options.format == Format::table)
-      return print_page(to_string(*summary, path(), options), summary->processes);
-    auto written = output().write([&](const TextSink& sink) {
-      return write_parts({{"overview", summary->overview},
-                          {"cpus", summary->cpus},
-                          {"processes", summary->processes},
-                          {"diagnostics", summary->diagnostics},
-                          {"hints", summary->hints},
-                          {"metadata", summary->metadata},
-                          {"findings", summary->findings}},
-                         options.format, sink);
-    });
-    print_messages("note", summary->processes.notes());
-    return written;
-  }
-};
-
-const Registration<SummaryCommand> summary_command(
-    {"summary",
-     10,
-     "What a trace holds, who used the CPUs, and how far to trust it",
-     {"summary trace.html", "summary trace.txt.gz --from +2s --to +3s",
-      "summary - --format json < trace.txt"}});
+const Registration summary_command({"summary",
+                                    10,
+                                    run_summary,
+                                    "What a trace holds, who used the CPUs, and how far to trust it",
+                                    {"summary trace.html", "summary trace.txt.gz --from +2s --to +3s",
+                                     "summary - --format json < trace.txt"}});
 
 }  // namespace
 }  // namespace zonetrace::cli

@@ -1,37 +1,46 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "cli/input/trace_input.hpp"
 #include "zonetrace/compare.hpp"
 
 namespace zonetrace::cli {
 
 /// The flags of the commands that read a saved profile, folded stacks or a trace alike.
-class ProfileInput {
+class ProfileInput : public TraceInput {
  public:
-  void declare(Arguments& arguments);
+  void declare(Arguments& arguments) {
+    arguments.add("--weight", &weight_, "What to measure by (default: the first of these that the file has)",
+                  "W", {"time", "samples", "calls"});
+    arguments.add("--by-thread", &zones_.by_thread, "Put each thread's zones under its name");
+    arguments.add("--kind", &zones_.kinds, "These slices of a trace (default: thread)", "K",
+                  {"thread", "async", "kernel"});
+    arguments.add("--event", &zones_.event, "A trace's stack samples of this event, such as cycles", "NAME");
+    TraceInput::declare(arguments, "zones with this name and all within them");
+  }
 
-  /// With the defaults of LoadOptions.
-  Result<ZoneOptions> zone_options() const;
-  /// For reading this file; see TraceInput::load_options(). Refuses a file that `output` would overwrite.
-  Result<ZoneOptions> zone_options(const std::string& path, const Output& output) const;
-  /// For a command that also reads a trace as a trace, to which the other flags mean nothing.
-  const TraceInput& trace_input() const { return trace_input_; }
-  bool has_profile_flags() const { return !kinds_.empty() || by_thread_ || weight_ || event_; }
+  bool has_profile_flags() const {
+    return !zones_.kinds.empty() || zones_.by_thread || weight_ || zones_.event;
+  }
+
+  std::optional<ZoneWeight> weight() const {
+    using enum ZoneWeight;
+    if (!weight_) return std::nullopt;
+    return weight_ == "time" ? time : weight_ == "samples" ? samples : calls;
+  }
+
+  /// For reading this file; see load_options(). Refuses a file that `output` would overwrite.
+  ZoneOptions zone_options(const std::string& path, const Output& output) const {
+    output.spare(path);
+    ZoneOptions options = zones_;
+    options.filter = filter();
+    options.weight = weight();
+    options.load = load_options(path);
+    return options;
+  }
 
  private:
-  TraceInput trace_input_;
-  std::vector<std::string> kinds_;
-  bool by_thread_ = false;
+  ZoneOptions zones_;
   std::optional<std::string> weight_;
-  std::optional<std::string> event_;
 };
-
-/// Reads "10%" or "2.5", as given to `flag`.
-Result<double> parse_percentage(std::string_view flag, const std::string& typed);
 
 }  // namespace zonetrace::cli

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "cli/shell/command.hpp"
-#include "cli/shell/output.hpp"
 #include "zonetrace/trace.hpp"
 
 namespace zonetrace::cli {
@@ -14,13 +13,14 @@ namespace zonetrace::cli {
 /// The flags that every command on a trace shares: the filters, and how to load.
 class TraceInput {
  public:
-  void declare(Arguments& arguments);
+  /// `named` is what --name keeps.
+  void declare(Arguments& arguments, const std::string& named = "rows with this name");
 
-  Result<Filter> filter() const;
+  Filter filter() const;
   /// They draw a progress bar on a terminal if the load takes long, and wipe it when they are destroyed.
   LoadOptions load_options(const std::string& path) const;
   /// Refuses a file that `output` would overwrite.
-  Result<Trace> load(const std::string& path, const Output& output) const;
+  Trace load(const std::string& path, const Output& output) const;
 
  private:
   Filter filter_;

@@ -1,11 +1,12 @@
 #include "cli/prompt/sql_prompt.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 
-#include "cli/output/query_printer.hpp"
 #include "cli/prompt/line_editor.hpp"
 #include "cli/shell/terminal.hpp"
+#include "table/table_stream.hpp"
 #include "trace/import/load.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
@@ -33,123 +34,124 @@ std::string list_tables() {
          "select name from sqlite_temp_master where type != 'index') t";
 }
 
-/// Gathers lines into statements, and runs each.
-class StatementReader {
+/// Prints the rows while the query runs, and stops it at --limit. `is_last`: the connection is closed next.
+void print_query(trace::Database& database, std::string_view sql, const Output& output, bool is_last) {
+  std::vector<std::string> notes;
+  auto written = output.write([&](const TextSink& sink) {
+    table::TableStream stream(output.write_options(), sink);
+    const auto print = [&](const Table& rows) { checked(stream.add(output.chosen_part(rows))); };
+    return trace::without_throwing<void>([&] {
+      const Table rest = database.query(sql, {}, {.limit = output.limit.value_or(UINT64_MAX), .take = print});
+      if (is_last) database.require_committed();
+      print(rest);
+      notes = rest.notes();
+      return stream.finish();
+    });
+  });
+  print_messages("note", notes);
+  checked(written);
+}
+
+std::atomic<trace::Database*> interruptible = nullptr;
+
+/// Gathers lines into statements, and runs each. Throws the Error of one that fails.
+class Prompt {
  public:
-  StatementReader(trace::Database& database, Output output)
-      : database_(database), output_(std::move(output)) {}
+  Prompt(trace::Database& database, Output output) : database_(database), output_(std::move(output)) {}
 
-  bool in_statement() const { return !pending_.empty(); }
-  bool has_quit() const { return quit_; }
-  void drop_statement() { pending_.clear(); }
-  /// What the last line completed, if anything.
-  std::string take_entry() { return std::exchange(entry_, {}); }
+  void run_on_terminal() {
+    interruptible = &database_;
+    struct sigaction on_interrupt = {};
+    struct sigaction before = {};
+    on_interrupt.sa_handler = [](int) { interruptible.load()->interrupt(); };
+    sigaction(SIGINT, &on_interrupt, &before);
 
-  Result<Exit> add_line(std::string_view line) {
-    line = trace::trim_back(line);
-    if (!in_statement()) {
-      line = trace::trim_front(line);
-      if (line.empty() || line.starts_with("--")) return Exit::done;
-      if (line.starts_with('.')) return run_dot_command(entry_ = line);
+    std::fputs("Type SQL, or .tables, .help or .quit\n", stderr);
+    LineEditor editor;
+    for (std::string line; !quit_;) {
+      const auto outcome = editor.read(pending_.empty() ? "sql> " : "...> ", line);
+      if (outcome == LineEditor::Outcome::end) break;
+      if (outcome == LineEditor::Outcome::interrupted) {
+        pending_.clear();
+        continue;
+      }
+      try {
+        trace::trim(line).empty() ? finish_statement() : add_line(line);
+      } catch (const Error& error) {
+        print_message("error", error.message);
+      }
+      if (!entry_.empty()) editor.remember(std::exchange(entry_, {}));
     }
-    pending_.append(line).append("\n");
-    return trace::contains(line, ";") && Sql::is_complete(pending_) ? finish_statement() : Exit::done;
+    sigaction(SIGINT, &before, nullptr);
   }
 
-  Result<Exit> finish_statement() {
-    if (!in_statement()) return Exit::done;
-    entry_ = trace::trim_back(pending_);
-    pending_.clear();
-    return print(entry_);
+  void run_script() {
+    const std::string script = checked(trace::read_text_file("-"));
+    for (std::string_view rest = script; !rest.empty() && !quit_;) add_line(trace::take_until(rest, '\n'));
+    finish_statement();
   }
 
  private:
-  Result<Exit> print(std::string_view sql) { return print_query(database_, sql, output_, false); }
+  void add_line(std::string_view line) {
+    line = trace::trim_back(line);
+    if (pending_.empty()) {
+      line = trace::trim_front(line);
+      if (line.empty() || line.starts_with("--")) return;
+      if (line.starts_with('.')) return run_dot_command(entry_ = line);
+    }
+    pending_.append(line).append("\n");
+    if (trace::contains(line, ";") && Sql::is_complete(pending_)) finish_statement();
+  }
 
-  Result<Exit> run_dot_command(std::string_view line) {
+  void finish_statement() {
+    if (pending_.empty()) return;
+    entry_ = trace::trim_back(std::exchange(pending_, {}));
+    print_query(database_, entry_, output_, false);
+  }
+
+  void run_dot_command(std::string_view line) {
     trace::skip_suffix(line, ";");
     const std::string_view command = trace::take_word(line);
     const std::string argument(line);
     if (command == ".tables" || (command == ".schema" && argument.empty())) {
       Output whole = output_;
       whole.wide = true;
-      return print_query(database_, list_tables(), whole, false);
-    }
-    if (command == ".schema") {
-      return trace::without_throwing<Exit>([&] {
+      print_query(database_, list_tables(), whole, false);
+    } else if (command == ".schema") {
+      checked(trace::without_throwing<Exit>([&] {
         return output_.print(
             database_.query("select name, type, help(?1, name) as help from pragma_table_info(?1)",
                             std::vector<Value>{argument}));
-      });
-    }
-    if (command == ".read") {
-      const auto text = trace::read_text_file(argument);
-      return text ? print(*text) : text.error();
-    }
-    if (command == ".format" &&
-        (argument == "table" || argument == "csv" || argument == "json" || argument == "jsonl")) {
+      }));
+    } else if (command == ".read") {
+      print_query(database_, checked(trace::read_text_file(argument)), output_, false);
+    } else if (command == ".format" && std::ranges::count(output_.formats, argument) != 0) {
       output_.format = argument;
     } else if (command == ".quit" || command == ".exit" || command == ".q") {
       quit_ = true;
     } else if (command == ".help") {
       std::fputs(prompt_help, stderr);
     } else {
-      return Error{"'" + entry_ + "' is not understood; .help lists what is"};
+      throw Error{"'" + entry_ + "' is not understood; .help lists what is"};
     }
-    return Exit::done;
   }
 
   trace::Database& database_;
   Output output_;
   std::string pending_;
+  /// What the last line completed, if anything.
   std::string entry_;
   bool quit_ = false;
 };
 
-std::atomic<trace::Database*> interruptible = nullptr;
-
-Result<Exit> run_on_terminal(trace::Database& database, StatementReader& reader) {
-  interruptible = &database;
-  struct sigaction on_interrupt = {};
-  struct sigaction before = {};
-  on_interrupt.sa_handler = [](int) { interruptible.load()->interrupt(); };
-  sigaction(SIGINT, &on_interrupt, &before);
-
-  std::fputs("Type SQL, or .tables, .help or .quit\n", stderr);
-  LineEditor editor;
-  for (std::string line; !reader.has_quit();) {
-    const auto outcome = editor.read(reader.in_statement() ? "...> " : "sql> ", line);
-    if (outcome == LineEditor::Outcome::end) break;
-    if (outcome == LineEditor::Outcome::interrupted) {
-      reader.drop_statement();
-      continue;
-    }
-    const auto ran = trace::trim(line).empty() ? reader.finish_statement() : reader.add_line(line);
-    if (!ran) print_message("error", ran.error().message);
-    if (const std::string entry = reader.take_entry(); !entry.empty()) editor.remember(entry);
-  }
-  sigaction(SIGINT, &before, nullptr);
-  return Exit::done;
-}
-
-Result<Exit> run_script(StatementReader& reader) {
-  const auto script = trace::read_text_file("-");
-  if (!script) return script.error();
-  for (std::string_view rest = *script; !rest.empty() && !reader.has_quit();) {
-    if (auto ran = reader.add_line(trace::take_until(rest, '\n')); !ran) return ran;
-  }
-  return reader.finish_statement();
-}
-
 }  // namespace
 
-Result<Exit> run_sql_prompt(trace::Database& database, const Output& output) {
-  if (output.path)
-    return Error{"-o takes the rows of one query; give the SQL as an argument", ErrorKind::bad_argument};
-  StatementReader reader(database, output);
-  Result<Exit> outcome = is_terminal(stdin) ? run_on_terminal(database, reader) : run_script(reader);
-  if (outcome) database.require_committed();
-  return outcome;
+void run_sql(trace::Database& database, const std::optional<std::string>& sql, const Output& output) {
+  if (sql) return print_query(database, *sql, output, true);
+  if (output.path) throw misuse("-o takes the rows of one query; give the SQL as an argument");
+  Prompt prompt(database, output);
+  is_terminal(stdin) ? prompt.run_on_terminal() : prompt.run_script();
+  database.require_committed();
 }
 
 }  // namespace zonetrace::cli

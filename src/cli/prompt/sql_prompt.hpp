@@ -5,8 +5,8 @@
 
 namespace zonetrace::cli {
 
-/// Runs statements from standard input until it ends: on a terminal with editing and history, else as a
-/// script. Throws trace::Failure.
-Result<Exit> run_sql_prompt(trace::Database& database, const Output& output);
+/// Runs `sql`, or else statements from standard input until it ends: on a terminal with editing and history,
+/// else as a script. Throws trace::Failure and Error.
+void run_sql(trace::Database& database, const std::optional<std::string>& sql, const Output& output);
 
 }  // namespace zonetrace::cli

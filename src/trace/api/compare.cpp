@@ -7,7 +7,6 @@
 #include "trace/model/failure.hpp"
 
 namespace zonetrace {
-namespace comparing {
 namespace {
 
 std::string name_of_run(const Run& run, const std::string& fallback) {
@@ -52,12 +51,14 @@ Result<Comparison> compare_sides(const std::array<std::span<const Run>, 2>& side
 }
 
 }  // namespace
-}  // namespace comparing
 
 Result<HotSpotReport> hot_spots(const Run& run, const ZoneOptions& options, double min_share) {
   return trace::without_throwing<HotSpotReport>([&]() -> Result<HotSpotReport> {
     const auto zones = trace::zones_of(run, options);
-    const auto found = zones ? hot_spots_of(*zones, options, min_share, /*for_people=*/false) : zones.error();
+    const auto found =
+        zones ? hot_spots_of(*zones, options.weight,
+                             {.view = options.view, .min_share = min_share, .for_drawing = false})
+              : zones.error();
     if (!found) return found.error();
     return HotSpotReport{found->table, zones->warnings};
   });
@@ -66,14 +67,14 @@ Result<HotSpotReport> hot_spots(const Run& run, const ZoneOptions& options, doub
 Result<Comparison> diff(const Run& before, const Run& after, const ZoneOptions& options,
                         const DiffRules& rules) {
   return trace::without_throwing<Comparison>([&] {
-    return comparing::compare_sides({std::span(&before, 1), std::span(&after, 1)}, options, rules, false);
+    return compare_sides({std::span(&before, 1), std::span(&after, 1)}, options, rules, false);
   });
 }
 
 Result<Comparison> diff_sets(const std::vector<Run>& before, const std::vector<Run>& after,
                              const ZoneOptions& options, const DiffRules& rules) {
   return trace::without_throwing<Comparison>([&] {
-    return comparing::compare_sides({before, after}, options, rules, true);
+    return compare_sides({before, after}, options, rules, true);
   });
 }
 

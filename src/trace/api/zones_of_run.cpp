@@ -33,13 +33,12 @@ Result<LoadedProfile> zones_of(const Run& run, const ZoneOptions& options) {
   });
 }
 
-Result<HotSpots> hot_spots_of(const LoadedProfile& zones, const ZoneOptions& options, double min_share,
-                              bool for_people) {
+Result<HotSpots> hot_spots_of(const LoadedProfile& zones, std::optional<ZoneWeight> weight,
+                              const HotSpotOptions& options) {
   profiles::CallTree tree = zones.data.merged();
-  const auto metric = choose_metric(tree, options.weight);
+  const auto metric = choose_metric(tree, weight);
   if (!metric) return metric.error();
-  HotSpots found = hot_spots(weigh(std::move(tree), *metric),
-                             {options.view, min_share, for_people, /*for_drawing=*/false});
+  HotSpots found = hot_spots(weigh(std::move(tree), *metric), options);
   for (const std::string& note : zones.notes) found.table.add_note(note);
   return found;
 }

@@ -10,8 +10,7 @@ namespace zonetrace::trace {
 /// As load_profile(), for a run that may be in memory already.
 Result<LoadedProfile> zones_of(const Run& run, const ZoneOptions& options);
 
-/// See HotSpotOptions for the last two.
-Result<HotSpots> hot_spots_of(const LoadedProfile& zones, const ZoneOptions& options, double min_share,
-                              bool for_people);
+Result<HotSpots> hot_spots_of(const LoadedProfile& zones, std::optional<ZoneWeight> weight,
+                              const HotSpotOptions& options);
 
 }  // namespace zonetrace::trace

@@ -33,8 +33,6 @@ class ThreadPool {
       if (threads_.empty()) throw trace::Failure(std::string("cannot start a thread: ") + error.what());
     }
   }
-  ThreadPool(const ThreadPool&) = delete;
-  ThreadPool& operator=(const ThreadPool&) = delete;
 
   ~ThreadPool() {
     {

@@ -33,12 +33,12 @@ void run_adb(const std::vector<std::string>& command, const Adb::Sink& sink) {
   if (error) throw AdbFailure("cannot start adb: " + error.message());
 
   constexpr std::chrono::seconds patience(60);
-  const int signals_before = StopSignals::count();
+  const int signals_before = stop_signal_count();
   std::string complaint;
   std::string buffer(64 << 10, '\0');
   pollfd ends[] = {{output.read_end.number(), POLLIN, 0}, {errors.read_end.number(), POLLIN, 0}};
   for (auto heard = std::chrono::steady_clock::now(); ends[0].fd >= 0 || ends[1].fd >= 0;) {
-    if (StopSignals::count() != signals_before) throw trace::Failure("interrupted while waiting for adb");
+    if (stop_signal_count() != signals_before) throw trace::Failure("interrupted while waiting for adb");
     if (std::chrono::steady_clock::now() - heard > patience)
       throw AdbFailure("adb has been silent for a minute; reconnect the phone, or try 'adb kill-server'");
     // A server that adb started may hold the pipes open for ever.
@@ -89,7 +89,7 @@ std::string advice_for(const std::string& state) {
 
 }  // namespace
 
-Adb::Adb(std::optional<std::string> serial) {
+Adb choose_phone(std::optional<std::string> serial) {
   const auto devices = list_devices();
   if (devices.empty())
     throw trace::Failure(
@@ -108,14 +108,14 @@ Adb::Adb(std::optional<std::string> serial) {
                                      serial ? "no device '" + *serial + "'" : "several devices",
                                      fmt::join(names, ", ")));
   }
-  serial_ = chosen->first;
   if (chosen->second != "device")
-    throw trace::Failure("the device " + serial_ + " " + advice_for(chosen->second));
+    throw trace::Failure("the device " + chosen->first + " " + advice_for(chosen->second));
+  return {chosen->first};
 }
 
 // Unlike `adb shell`, exec-out never uses a terminal, which would change line ends inside compressed data.
 void Adb::stream(const std::string& line, const Sink& sink) const {
-  run_adb({"adb", "-s", serial_, "exec-out", line}, sink);
+  run_adb({"adb", "-s", serial, "exec-out", line}, sink);
 }
 
 std::string Adb::output_of(const std::string& line) const {

@@ -15,20 +15,17 @@ struct AdbFailure : trace::Failure {
 };
 
 /// One phone, reached through the adb in PATH. Throws a trace::Failure that says what to do.
-class Adb {
- public:
+struct Adb {
   using Sink = std::function<void(std::string_view)>;
 
-  /// Without `serial` or ANDROID_SERIAL, there must be exactly one device.
-  explicit Adb(std::optional<std::string> serial);
+  std::string serial;
 
-  const std::string& serial() const { return serial_; }
   /// Runs a line in the phone's shell. Its output and errors arrive as one stream, byte for byte.
   void stream(const std::string& line, const Sink& sink) const;
   std::string output_of(const std::string& line) const;
-
- private:
-  std::string serial_;
 };
+
+/// Without `serial` or ANDROID_SERIAL, there must be exactly one device.
+Adb choose_phone(std::optional<std::string> serial);
 
 }  // namespace zonetrace::record

@@ -2,6 +2,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "runtime/cpu/words.hpp"
 #include "trace/model/words.hpp"
@@ -74,45 +75,6 @@ class Dump {
   std::string text_ = std::string(256 << 10, '\0');
 };
 
-/// atrace on the phone, which is stopped even if the recording fails.
-class Atrace {
- public:
-  Atrace(const Adb& adb, std::string options) : adb_(adb), options_(std::move(options)) {}
-  Atrace(const Atrace&) = delete;
-  Atrace& operator=(const Atrace&) = delete;
-  ~Atrace() {
-    if (!running_) return;
-    (void)trace::without_throwing<std::string>(
-        [this] { return adb_.output_of("atrace --async_stop >/dev/null"); });
-  }
-
-  // exec-out passes on no exit status, and atrace's is 0 even when it fails (AOSP's atrace.cpp, main).
-  void start() {
-    running_ = true;
-    const std::string said = adb_.output_of("atrace --async_start " + options_);
-    if (trace::contains(said, "capturing trace") && !trace::contains(said, "unable to start")) return;
-    throw trace::Failure("atrace did not start: " + cpu::single_spaced(said) +
-                         "; stop any other tracing on the phone, or try a smaller --buffer");
-  }
-
-  // Older releases set everything up again as they stop, and would shrink the buffer without the same
-  // options.
-  void stop(Dump& dump) {
-    running_ = false;
-    try {
-      adb_.stream("atrace --async_stop -z " + options_, [&](std::string_view piece) { dump.take(piece); });
-    } catch (const AdbFailure&) {
-      // The phone sends its buffer only once, so what arrived is worth keeping.
-      if (dump.empty()) throw;
-    }
-  }
-
- private:
-  const Adb& adb_;
-  std::string options_;
-  bool running_ = false;
-};
-
 void add_process_names(const Phone& phone, const Request& request, TraceFile& file) {
   constexpr int first_with_toybox_ps = 26;
   const auto listing = trace::without_throwing<std::string>([&] {
@@ -133,11 +95,29 @@ Outcome record_with_atrace(const Phone& phone, const Request& request, TraceFile
   for (const std::string& category : phone.categories) options += " " + category;
   file.begin(TraceFile::Kind::text, "TRACE:\n", phone.annotations);
 
-  Atrace atrace(phone.adb, options);
-  atrace.start();
+  // It is stopped even if the recording fails.
+  const auto stop = [](const Adb* adb) {
+    (void)trace::without_throwing<std::string>(
+        [=] { return adb->output_of("atrace --async_stop >/dev/null"); });
+  };
+  std::unique_ptr<const Adb, decltype(stop)> running(&phone.adb);
+  // exec-out passes on no exit status, and atrace's is 0 even when it fails (AOSP's atrace.cpp, main).
+  const std::string said = phone.adb.output_of("atrace --async_start " + options);
+  if (!trace::contains(said, "capturing trace") || trace::contains(said, "unable to start")) {
+    throw trace::Failure("atrace did not start: " + cpu::single_spaced(said) +
+                         "; stop any other tracing on the phone, or try a smaller --buffer");
+  }
+
   Dump dump(file);
   Outcome outcome = wait_and_save(phone, request, file, [&] {
-    atrace.stop(dump);
+    try {
+      // Older releases set everything up again as they stop, and would shrink the buffer without the same
+      // options.
+      running.release()->stream("atrace --async_stop -z " + options, std::bind_front(&Dump::take, &dump));
+    } catch (const AdbFailure&) {
+      // The phone sends its buffer only once, so what arrived is worth keeping.
+      if (dump.empty()) throw;
+    }
     if (dump.empty()) throw trace::Failure("atrace sent no trace: " + cpu::single_spaced(dump.words()));
     if (dump.whole()) {
       add_process_names(phone, request, file);

@@ -59,22 +59,20 @@ std::string annotations_packet(const std::string& annotations) {
   return bytes;
 }
 
-std::string PacketFilter::take(std::string_view piece) {
-  pending_ += piece;
+std::string take_packets(std::string& pending, bool keep_arguments) {
   std::string packets;
   std::size_t used = 0;
   try {
-    for (proto::Fields fields = proto::Fields(pending_).begin(); fields != fields.end(); ++fields) {
+    for (proto::Fields fields = proto::Fields(pending).begin(); fields != fields.end(); ++fields) {
       const proto::Field& packet = *fields;
       if (packet.number != proto::field::trace::packet || !packet.is_bytes) break;
-      protozero::pbf_writer(packets).add_bytes(packet.number, keep_arguments_
-                                                                  ? std::string(packet.bytes)
-                                                                  : packet_without_arguments(packet.bytes));
-      used = static_cast<std::size_t>(fields.position() - pending_.data());
+      protozero::pbf_writer(packets).add_bytes(
+          packet.number, keep_arguments ? std::string(packet.bytes) : packet_without_arguments(packet.bytes));
+      used = static_cast<std::size_t>(fields.position() - pending.data());
     }
   } catch (const proto::Damage&) {  // NOLINT(bugprone-empty-catch): the next piece may complete the packet
   }
-  pending_.erase(0, used);
+  pending.erase(0, used);
   return packets;
 }
 

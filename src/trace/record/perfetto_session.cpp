@@ -127,16 +127,16 @@ class PerfettoSession {
   /// Gives the bytes that arrived in whole packets.
   std::uint64_t fetch(TraceFile& file, bool keep_arguments) {
     std::uint64_t arrived = 0;
-    PacketFilter packets(keep_arguments);
+    std::string pending;
     try {
       adb_.stream("cd / && cat " + path_ + " 2>/dev/null", [&](std::string_view piece) {
-        file.write(packets.take(piece));
+        file.write(take_packets(pending.append(piece), keep_arguments));
         arrived += piece.size();
       });
     } catch (const AdbFailure&) {
       if (arrived == 0) throw;
     }
-    return arrived - packets.rest().size();
+    return arrived - pending.size();
   }
 
   void remove_file() {

@@ -88,14 +88,12 @@ void describe_phone(Phone& phone, const Request& request) {
       "getprop ro.product.model; getprop ro.build.fingerprint; getprop ro.build.version.sdk; uname -r "
       "2>/dev/null");
   std::string_view rest = output;
-  phone.annotations = fact_annotation("scope", "system");
-  phone.annotations += command_annotation(request);
-  phone.annotations += fact_annotation("device", cpu::take_line(rest));
-  phone.annotations += fact_annotation("build", cpu::take_line(rest));
+  const std::string_view device = cpu::take_line(rest);
+  const std::string_view build = cpu::take_line(rest);
   phone.api_level = trace::to_integer<int>(cpu::take_line(rest)).value_or(0);
-  phone.annotations += fact_annotation("kernel", cpu::take_line(rest));
   cpu::MemorySource files(read_cpu_files(phone.adb));
-  phone.annotations += cpu_annotations(files);
+  phone.annotations = recording_annotations(
+      request, "system", {{"device", device}, {"build", build}, {"kernel", cpu::take_line(rest)}}, files);
 }
 
 /// Android 9 cannot read a configuration as text, and most phones with 10 leave the service off.
@@ -115,7 +113,7 @@ Outcome wait_and_save(const Phone& phone, const Request& request, TraceFile& fil
     file.abandon();
   });
   // An `adb` in the command must reach the phone that is being recorded.
-  Workload workload(request, [&] { setenv("ANDROID_SERIAL", phone.adb.serial().c_str(), 1); });
+  Workload workload(request, [&] { setenv("ANDROID_SERIAL", phone.adb.serial.c_str(), 1); });
   Outcome outcome = workload.run([] { return false; });
   watchdog.reset();
   if (!outcome.started) return outcome;
@@ -138,18 +136,16 @@ Outcome wait_and_save(const Phone& phone, const Request& request, TraceFile& fil
   return outcome;
 }
 
-Result<Outcome> record_phone(const Request& request) {
-  return trace::without_throwing<Outcome>([&] {
-    for (const std::string& app : request.apps) require_plain(app, "app's name", "._:-*/@");
-    const StopSignals signals;
-    TraceFile file(request);
-    Phone phone{Adb(request.device)};
-    phone.categories = choose_categories(phone.adb, request);
-    for (const std::string& category : phone.categories) require_plain(category, "category", "_");
-    describe_phone(phone, request);
-    const auto record = !request.atrace && runs_perfetto(phone) ? record_with_perfetto : record_with_atrace;
-    return record(phone, request, file);
-  });
+Outcome record_phone(const Request& request) {
+  for (const std::string& app : request.apps) require_plain(app, "app's name", "._:-*/@");
+  count_stop_signals();
+  TraceFile file(request);
+  Phone phone{choose_phone(request.device)};
+  phone.categories = choose_categories(phone.adb, request);
+  for (const std::string& category : phone.categories) require_plain(category, "category", "_");
+  describe_phone(phone, request);
+  const auto record = !request.atrace && runs_perfetto(phone) ? record_with_perfetto : record_with_atrace;
+  return record(phone, request, file);
 }
 
 }  // namespace zonetrace::record

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <thread>
 
@@ -12,36 +13,25 @@
 namespace zonetrace::record {
 namespace {
 
-using namespace std::chrono_literals;
-
 volatile std::sig_atomic_t stop_signals = 0;
 
 }  // namespace
 
-StopSignals::StopSignals() {
-  stop_signals = 0;
+void count_stop_signals() {
   // Handlers, unlike SIG_IGN, are not passed on to a command.
-  for (const int number :
-       {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGXCPU, SIGPIPE, SIGXFSZ}) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGXCPU}) {
     struct sigaction action {};
     sigaction(number, nullptr, &action);
     // What is ignored on purpose, as under nohup, stays so. A shell ignores SIGINT in any background job.
     const bool always_taken = number == SIGINT || number == SIGQUIT || number == SIGTERM;
     if (action.sa_handler == SIG_IGN && !always_taken) continue;
-    replaced_.emplace_back(number, action);
     action.sa_flags = SA_RESTART;
-    action.sa_handler = [](int caught) {
-      if (caught != SIGPIPE && caught != SIGXFSZ) stop_signals = stop_signals + 1;
-    };
+    action.sa_handler = [](int) { stop_signals = stop_signals + 1; };
     sigaction(number, &action, nullptr);
   }
 }
 
-StopSignals::~StopSignals() {
-  for (const auto& [number, action] : replaced_) sigaction(number, &action, nullptr);
-}
-
-int StopSignals::count() { return stop_signals; }
+int stop_signal_count() { return stop_signals; }
 
 std::unique_ptr<Child> create_child(const std::vector<std::string>& command,
                                     const std::function<void()>& prepare) {
@@ -53,7 +43,7 @@ std::unique_ptr<Child> create_child(const std::vector<std::string>& command,
 bool ends_within(Child& child, std::chrono::milliseconds time) {
   using Clock = std::chrono::steady_clock;
   for (const auto end = Clock::now() + time; child.running() && Clock::now() < end;)
-    std::this_thread::sleep_for(2ms);
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
   return !child.running();
 }
 

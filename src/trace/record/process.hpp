@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <csignal>
 #include <functional>
 #include <string>
 #include <vector>
@@ -13,19 +12,9 @@ namespace zonetrace::record {
 
 using process::Child;
 
-/// While one exists, a signal that would end the program is only counted, so that it can clean up.
-class StopSignals {
- public:
-  StopSignals();
-  StopSignals(const StopSignals&) = delete;
-  StopSignals& operator=(const StopSignals&) = delete;
-  ~StopSignals();
-
-  static int count();
-
- private:
-  std::vector<std::pair<int, struct sigaction>> replaced_;
-};
+/// From now on, a signal that would end the program is only counted, so that it can clean up.
+void count_stop_signals();
+int stop_signal_count();
 
 /// As Child::create(), but throws trace::Failure.
 std::unique_ptr<Child> create_child(const std::vector<std::string>& command,
@@ -36,8 +25,6 @@ bool ends_within(Child& child, std::chrono::milliseconds time);
 class Watchdog {
  public:
   explicit Watchdog(const std::function<void()>& work);
-  Watchdog(const Watchdog&) = delete;
-  Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog();
 
  private:

@@ -9,8 +9,6 @@
 #include <string_view>
 #include <vector>
 
-#include "zonetrace/result.hpp"
-
 namespace zonetrace::record {
 
 struct Request {
@@ -49,8 +47,9 @@ struct Outcome {
   std::filesystem::path saved_to;
 };
 
-// Both take over the signals that would end the program, and end the recording on one.
-Result<Outcome> record_this_machine(const Request& request);
-Result<Outcome> record_phone(const Request& request);
+// Both take over the signals that would end the program, and end the recording on one. SIGPIPE and SIGXFSZ
+// must be caught already. They throw trace::Failure.
+Outcome record_this_machine(const Request& request);
+Outcome record_phone(const Request& request);
 
 }  // namespace zonetrace::record

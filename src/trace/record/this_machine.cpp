@@ -78,14 +78,17 @@ void enable_events(const Instance& instance, const Request& request) {
 }
 
 std::string describe_machine(const Request& request, bool follows_command) {
-  std::string annotations =
-      fact_annotation("scope", follows_command ? "command" : "system") + command_annotation(request);
-  if (utsname system{}; uname(&system) == 0) annotations += fact_annotation("kernel", system.release);
-  return annotations + fact_annotation("clock", "mono") + cpu_annotations(*cpu::platform::live_source());
+  utsname system{};
+  uname(&system);
+  return recording_annotations(request, follows_command ? "command" : "system",
+                               {{"kernel", system.release}, {"clock", "mono"}},
+                               *cpu::platform::live_source());
 }
 
-Outcome record_in_instance(const Request& request) {
-  const StopSignals signals;
+}  // namespace
+
+Outcome record_this_machine(const Request& request) {
+  count_stop_signals();
   TraceFile file(request);
   Instance instance(request);
   configure(instance, request);
@@ -138,12 +141,6 @@ Outcome record_in_instance(const Request& request) {
   outcome.lost_events = instance.lost_events();
   file.save(outcome);
   return outcome;
-}
-
-}  // namespace
-
-Result<Outcome> record_this_machine(const Request& request) {
-  return trace::without_throwing<Outcome>([&] { return record_in_instance(request); });
 }
 
 }  // namespace zonetrace::record

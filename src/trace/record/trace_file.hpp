@@ -18,8 +18,6 @@ class TraceFile {
 
   /// Standard output, a pipe or a device is written where it stands.
   explicit TraceFile(const Request& request);
-  TraceFile(const TraceFile&) = delete;
-  TraceFile& operator=(const TraceFile&) = delete;
   ~TraceFile() { abandon(); }
 
   /// Comes first. From here on, the file reads as cut short until mark_whole().

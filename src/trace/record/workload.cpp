@@ -24,7 +24,7 @@ Workload::~Workload() {
   if (command_ && command_->running()) {
     // Ctrl-C reached them too, and they may be saving their work.
     const auto end = Clock::now() + 1s;
-    while (StopSignals::count() > 0 && Clock::now() < end && (command_->running() || !descendants().empty()))
+    while (stop_signal_count() > 0 && Clock::now() < end && (command_->running() || !descendants().empty()))
       std::this_thread::sleep_for(10ms);
     std::vector<pid_t> left;
     for (const ProcessInfo& each : descendants()) left.push_back(each.pid);
@@ -82,7 +82,7 @@ bool Workload::has_ended() {
 }
 
 Outcome Workload::run(const std::function<bool()>& poll) {
-  if (StopSignals::count() != 0) return {.started = false};
+  if (stop_signal_count() != 0) return {.started = false};
   if (request_.duration) {
     request_.tell("note", "recording for " + text::format_duration(request_.duration->count()) +
                               "; Ctrl-C stops sooner");
@@ -95,13 +95,13 @@ Outcome Workload::run(const std::function<bool()>& poll) {
   if (const std::error_code error = command_ ? command_->start() : std::error_code())
     return {.command_failure = "cannot start " + request_.command.front() + ": " + error.message(),
             .started = false};
-  while (StopSignals::count() == 0 && time_left() > 0ns) {
+  while (stop_signal_count() == 0 && time_left() > 0ns) {
     if (has_ended()) break;
     if (!poll()) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(20ms, time_left()));
   }
   Outcome outcome{.length = Clock::now() - start};
   if (const std::string failure = command_ ? command_->failure() : "";
-      !failure.empty() && StopSignals::count() == 0)
+      !failure.empty() && stop_signal_count() == 0)
     outcome.command_failure = request_.command.front() + " " + failure;
   if (launch_failed_ && outcome.command_failure.empty() && outcome.length < 1s)
     outcome.command_failure = "what " + request_.command.front() + " was to start could not be run";

@@ -11,8 +11,6 @@ class Workload {
  public:
   /// `prepare` runs in the command's process, which waits for run().
   Workload(const Request& request, const std::function<void()>& prepare);
-  Workload(const Workload&) = delete;
-  Workload& operator=(const Workload&) = delete;
   /// Ends a command that still runs, with all that it started. What a finished one left running stays.
   ~Workload();
 

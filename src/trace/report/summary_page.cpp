@@ -18,7 +18,6 @@ constexpr std::size_t processes_shown = 10;
 std::string describe_cpus(const Summary& summary) {
   struct Group {
     cpu::CpuList cpus;
-    std::string core_class;
     std::int64_t max_khz = 0;
   };
   std::map<std::pair<std::int64_t, std::string>, Group> groups;
@@ -30,7 +29,6 @@ std::string describe_cpus(const Summary& summary) {
     const std::string class_name = core_class.is_null() ? "" : " " + core_class.text();
     Group& group = groups[{cluster.is_null() ? INT64_MAX : cluster.integer(), class_name}];
     group.cpus.push_back(static_cast<int>(cpus.at(row, "cpu").integer()));
-    group.core_class = class_name;
     if (const Value khz = cpus.at(row, "max_khz"); !khz.is_null())
       group.max_khz = std::max(group.max_khz, khz.integer());
   }
@@ -38,8 +36,8 @@ std::string describe_cpus(const Summary& summary) {
   if (const Value busy = summary.overview.at(0, "busy"); !busy.is_null())
     text += fmt::format(", {:.0f}% busy", busy.real());
   for (const auto& [key, group] : groups) {
-    if (group.core_class.empty() && group.max_khz == 0) continue;
-    text += fmt::format("; {}{}", cpu::format_cpu_list(group.cpus), group.core_class);
+    if (key.second.empty() && group.max_khz == 0) continue;
+    text += fmt::format("; {}{}", cpu::format_cpu_list(group.cpus), key.second);
     if (group.max_khz > 0) text += fmt::format(" up to {:.2f} GHz", static_cast<double>(group.max_khz) / 1e6);
   }
   return text;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "cli/shell/outcome.hpp"
 #include "runtime/counters/gpu/sources.hpp"
 #include "runtime/counters/names.hpp"
 #include "runtime/cpu/words.hpp"
@@ -28,16 +29,14 @@ void add_new(std::vector<std::string>& names, const std::string& name) {
 
 }  // namespace
 
-Result<std::vector<std::string>> choose_counters(const std::vector<std::string>& lists, bool with_cpu) {
+std::vector<std::string> choose_counters(const std::vector<std::string>& lists, bool with_cpu) {
   if (lists.empty()) return usual_counters(with_cpu);
   std::vector<std::string> names;
   std::optional<counters::Catalog> catalog;
   for (const std::string& list : lists) {
     for (const std::string& typed : counters::split_names(list)) {
       if (!typed.ends_with('*')) {
-        const auto name = counters::canonical_name(typed);
-        if (!name) return name.error();
-        add_new(names, name->text());
+        add_new(names, checked(counters::canonical_name(typed)).text());
         continue;
       }
       if (!catalog) catalog = counters::list();
@@ -48,11 +47,10 @@ Result<std::vector<std::string>> choose_counters(const std::vector<std::string>&
         add_new(names, counter.name);
         matched = true;
       }
-      if (!matched)
-        return Error{"no counter of this device begins with '" + start + "'", ErrorKind::bad_argument};
+      if (!matched) throw misuse("no counter of this device begins with '" + start + "'");
     }
   }
-  if (names.empty()) return Error{"-e takes names, such as cpu.cycles,cpu.ipc", ErrorKind::bad_argument};
+  if (names.empty()) throw misuse("-e takes names, such as cpu.cycles,cpu.ipc");
   return names;
 }
 

@@ -8,6 +8,7 @@
 
 #include "cli/probe/stat/choice.hpp"
 #include "cli/probe/stat/known_loop.hpp"
+#include "cli/probe/views/cpu_views.hpp"
 #include "cli/probe/views/stat_views.hpp"
 #include "runtime/counters/live.hpp"
 #include "runtime/counters/names.hpp"
@@ -16,33 +17,27 @@
 #include "runtime/cpu/words.hpp"
 
 namespace zonetrace::cli::probe {
-namespace self_test {
 namespace {
 
 using counters::CounterSet;
 
-class Checks {
- public:
-  void tell(std::string_view check, const std::string& detail) { rows_.add_row({check, "info", detail}); }
+struct Checks {
+  TableBuilder rows{{{"check"}, {"verdict"}, {"detail"}}};
+  bool failed = false;
+
+  void tell(std::string_view check, const std::string& detail) { rows.add_row({check, "info", detail}); }
   void judge(std::string_view check, bool good, const std::string& detail) {
-    rows_.add_row({check, good ? "ok" : "FAILED", detail});
-    failed_ = failed_ || !good;
+    rows.add_row({check, good ? "ok" : "FAILED", detail});
+    failed = failed || !good;
   }
   void lack(std::string_view check, std::string_view reason, std::string_view remedy) {
-    rows_.add_row(
-        {check, "unavailable", fmt::format("{}{}{}", reason, remedy.empty() ? "" : "; remedy: ", remedy)});
+    rows.add_row({check, "unavailable", with_remedy(reason, remedy)});
   }
   /// Reports the reading if it has no value.
   bool has_value(std::string_view check, const counters::Reading& reading) {
     if (!reading.value) lack(check, reading.reason, reading.remedy);
     return reading.value.has_value();
   }
-
-  SelfTest finish() && { return {std::move(rows_).finish(), failed_}; }
-
- private:
-  TableBuilder rows_{{{"check"}, {"verdict"}, {"detail"}}};
-  bool failed_ = false;
 };
 
 bool is_near(double value, double expected, double tolerance) {
@@ -165,10 +160,8 @@ std::size_t open_files() {
 }
 
 }  // namespace
-}  // namespace self_test
 
-SelfTest run_self_test() {
-  using namespace self_test;
+Result<Exit> run_self_test(Output output) {
   Checks checks;
   const std::size_t files_before = open_files();
   const counters::Catalog catalog = counters::list();
@@ -179,7 +172,10 @@ SelfTest run_self_test() {
   if (const std::size_t files = open_files(); files_before > 0)
     checks.judge("clean-up", files == files_before,
                  fmt::format("{} files open before, {} after", files_before, files));
-  return std::move(checks).finish();
+  // It is to be copied from the terminal, so nothing is cut.
+  output.wide = true;
+  auto printed = output.print(std::move(checks.rows).finish());
+  return printed && checks.failed ? Exit::failed : printed;
 }
 
 }  // namespace zonetrace::cli::probe

@@ -1,16 +1,11 @@
 #pragma once
 
-#include "zonetrace/table.hpp"
+#include "cli/shell/output.hpp"
 
 namespace zonetrace::cli::probe {
 
-struct SelfTest {
-  /// The columns are check, verdict and detail. A verdict is ok, FAILED, unavailable, or info for a fact.
-  Table rows;
-  bool failed = false;
-};
-
-/// Tries this device's counters against work of a known size. It takes about two seconds.
-SelfTest run_self_test();
+/// Tries this device's counters against work of a known size, which takes about two seconds, and prints a row
+/// for each check. Its verdict is ok, FAILED, unavailable, or info for a fact.
+Result<Exit> run_self_test(Output output);
 
 }  // namespace zonetrace::cli::probe

@@ -14,43 +14,38 @@ namespace zonetrace::cli::probe {
 namespace {
 
 using cpu::Cpu;
-using Cpus = std::vector<const Cpu*>;
+using Cpus = std::vector<Cpu>;
 
 constexpr std::size_t label_width = 10;
 constexpr std::size_t widest_prose = 100;
 
 /// Lines of a label and a value that wraps beside it.
-class LabelledLines {
- public:
-  explicit LabelledLines(std::size_t width)
-      : width_(width == 0 ? widest_prose : std::min(width, widest_prose)) {}
+struct LabelledLines {
+  /// Of the terminal; 0 if there is none.
+  std::size_t width;
+  std::string text;
 
   void add(std::string_view label, std::string_view value, std::size_t hanging_indent = 0) {
+    const std::size_t room = width == 0 ? widest_prose : std::min(width, widest_prose);
     const std::string shown = text::printable(value);
     std::string line = fmt::format("{:{}}", label, label_width - 1);
     std::string_view rest = shown;
     for (std::string_view word; !(word = cpu::take_word(rest)).empty();) {
-      if (line.size() >= label_width && line.size() + 1 + word.size() > width_) {
-        text_.append(line).append("\n");
+      if (line.size() >= label_width && line.size() + 1 + word.size() > room) {
+        text.append(line).append("\n");
         line.assign(label_width - 1 + hanging_indent, ' ');
       }
       line.append(" ").append(word);
     }
-    text_.append(line).append("\n");
+    text.append(line).append("\n");
   }
-
-  const std::string& text() const { return text_; }
-
- private:
-  std::size_t width_;
-  std::string text_;
 };
 
 template <class Number>
 std::set<Number> values_of(const Cpus& cpus, std::optional<Number> Cpu::*member) {
   std::set<Number> values;
-  for (const Cpu* one : cpus) {
-    if (one->*member) values.insert(*(one->*member));
+  for (const Cpu& one : cpus) {
+    if (one.*member) values.insert(*(one.*member));
   }
   return values;
 }
@@ -79,16 +74,16 @@ std::string design_of(const Cpu& one) {
 Table kinds_table(const cpu::Info& info) {
   using Kind = std::pair<std::optional<cpu::CoreClass>, std::string>;
   std::map<Kind, Cpus> by_kind;
-  for (const Cpu& one : info.cpus) by_kind[{one.core_class, design_of(one)}].push_back(&one);
+  for (const Cpu& one : info.cpus) by_kind[{one.core_class, design_of(one)}].push_back(one);
   std::vector<std::pair<Kind, Cpus>> kinds(by_kind.begin(), by_kind.end());
   std::sort(kinds.begin(), kinds.end(), [](const auto& a, const auto& b) {
-    return std::tie(b.first.first, a.second.front()->id) < std::tie(a.first.first, b.second.front()->id);
+    return std::tie(b.first.first, a.second.front().id) < std::tie(a.first.first, b.second.front().id);
   });
 
   TableBuilder rows({{"class"}, {"cpus"}, {"design"}, {"min"}, {"base"}, {"max"}, {"capacity"}});
   for (const auto& [kind, cpus] : kinds) {
     cpu::CpuList ids;
-    for (const Cpu* one : cpus) ids.push_back(one->id);
+    for (const Cpu& one : cpus) ids.push_back(one.id);
     rows.add_row({class_value(kind.first), cpu::format_cpu_list(ids), kind.second,
                   span_of(cpus, &Cpu::min_khz, cpu::format_khz),
                   span_of(cpus, &Cpu::base_khz, cpu::format_khz),
@@ -104,18 +99,15 @@ std::string counts_of(const Cpus& cpus) {
   };
   std::string line = count(cpus.size(), "CPU");
   // Offline CPUs hide their cores, and a part would pass for the whole.
-  const auto all_have = [&](std::optional<int> Cpu::*member) {
-    return std::all_of(cpus.begin(), cpus.end(), [&](const Cpu* one) { return (one->*member).has_value(); });
-  };
-  if (all_have(&Cpu::core)) {
+  if (std::ranges::all_of(cpus, [](const Cpu& one) { return one.core.has_value(); })) {
     const std::size_t cores = values_of(cpus, &Cpu::core).size();
     line += " on " + count(cores, "core") + (cores < cpus.size() ? " with SMT" : "");
   }
   const std::size_t packages = values_of(cpus, &Cpu::package).size();
   if (packages > 1) line += ", in " + count(packages, "package");
   cpu::CpuList offline;
-  for (const Cpu* one : cpus) {
-    if (!one->online) offline.push_back(one->id);
+  for (const Cpu& one : cpus) {
+    if (!one.online) offline.push_back(one.id);
   }
   return offline.empty() ? line : line + "; " + cpu::name_cpus(offline) + " offline";
 }
@@ -171,23 +163,13 @@ void add_limits(LabelledLines& lines, const cpu::Info& info, const cpu::Limits& 
   lines.add("Allowed", line);
 }
 
-/// Facts that were lost for one reason share a line.
-void add_gaps(LabelledLines& lines, const cpu::Info& info) {
-  std::vector<cpu::Gap> merged;
-  for (const cpu::Gap& gap : info.gaps) {
-    const auto same = std::find_if(merged.begin(), merged.end(),
-                                   [&](const cpu::Gap& other) { return other.reason == gap.reason; });
-    if (same == merged.end()) {
-      merged.push_back(gap);
-    } else {
-      same->fact += ", " + gap.fact;
-    }
-  }
-  for (const cpu::Gap& gap : merged)
-    lines.add(&gap == merged.data() ? "Unknown" : "", gap.fact + ": " + gap.reason, 2);
-}
-
 }  // namespace
+
+void add_gap(std::vector<cpu::Gap>& gaps, const cpu::Gap& gap) {
+  const auto same = std::ranges::find(gaps, gap.reason, &cpu::Gap::reason);
+  if (same == gaps.end()) return gaps.push_back(gap);
+  same->fact += ", " + gap.fact;
+}
 
 Table without_empty_columns(const Table& table, std::string_view kept) {
   std::vector<std::string> filled;
@@ -210,29 +192,30 @@ std::string format_bytes(std::int64_t bytes) {
 }
 
 std::string cpu_page(const cpu::Info& info, const cpu::Limits& limits, const WriteOptions& options) {
-  Cpus cpus;
-  for (const Cpu& one : info.cpus) cpus.push_back(&one);
   std::string title = info.chip.empty() ? "Unnamed chip" : info.chip;
   if (!info.device.empty()) title += " in " + info.device;
   if (!info.architecture.empty()) title += " (" + info.architecture + ")";
 
-  LabelledLines head(options.width);
-  head.add("CPUs", counts_of(cpus));
+  LabelledLines head{options.width};
+  head.add("CPUs", counts_of(info.cpus));
   head.add("Classes", classes_of(info));
   add_limits(head, info, limits);
 
-  LabelledLines details(options.width);
+  LabelledLines details{options.width};
   add_caches(details, info);
   std::string features;
   for (const cpu::Feature& feature : info.features) features.append(feature.name).append(" ");
   if (!features.empty()) details.add("Features", features);
   const Value bogomips =
-      span_of(cpus, &Cpu::bogomips, [](double value) { return fmt::format("{:.2f}", value); });
+      span_of(info.cpus, &Cpu::bogomips, [](double value) { return fmt::format("{:.2f}", value); });
   if (bogomips.is_text()) details.add("BogoMIPS", bogomips.text() + " (no measure of speed)");
-  add_gaps(details, info);
+  std::vector<cpu::Gap> gaps;
+  for (const cpu::Gap& gap : info.gaps) add_gap(gaps, gap);
+  for (const cpu::Gap& gap : gaps)
+    details.add(&gap == gaps.data() ? "Unknown" : "", gap.fact + ": " + gap.reason, 2);
 
-  return emphasised(text::printable(title), options.colour) + "\n" + head.text() + "\n" +
-         *to_string(kinds_table(info), options) + "\n" + details.text();
+  return emphasised(text::printable(title), options.colour) + "\n" + head.text + "\n" +
+         *to_string(kinds_table(info), options) + "\n" + details.text;
 }
 
 }  // namespace zonetrace::cli::probe

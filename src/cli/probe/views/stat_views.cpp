@@ -11,24 +11,23 @@
 #include "runtime/text/quantities.hpp"
 
 namespace zonetrace::cli::probe {
-namespace stat_views {
 namespace {
 
 /// A counter that a driver has garbled may hold any 64 bits.
 std::int64_t rounded(double value) { return std::llround(std::clamp(value, -9e18, 9e18)); }
 
-struct Summary {
+struct Spread {
   std::optional<double> mean, stddev, min, max;
 };
 
-Summary summarise(const std::vector<double>& values) {
+Spread spread_of(const std::vector<double>& values) {
   if (values.empty()) return {};
   const auto count = static_cast<double>(values.size());
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
-  const auto [min, max] = std::minmax_element(values.begin(), values.end());
-  return {mean, count > 1 ? std::optional(std::sqrt(squares / (count - 1))) : std::nullopt, *min, *max};
+  const auto [min, max] = std::ranges::minmax(values);
+  return {mean, count > 1 ? std::optional(std::sqrt(squares / (count - 1))) : std::nullopt, min, max};
 }
 
 Value number_of(std::optional<double> value) {
@@ -69,7 +68,6 @@ std::string note_on(const StatRow& row, Footnotes& footnotes) {
 }
 
 }  // namespace
-}  // namespace stat_views
 
 void StatRows::add_run(std::span<const counters::Reading> readings) {
   rows.resize(readings.size());
@@ -88,24 +86,23 @@ void StatRows::add_run(std::span<const counters::Reading> readings) {
 }
 
 Table stat_table(const StatRows& stats) {
-  using namespace stat_views;
   std::vector<Column> columns = {{"name"}, {"value"}, {"unit"}, {"reason"}, {"remedy"}, {"share"}};
   if (stats.ts) columns.insert(columns.begin(), {"ts", Unit::timestamp});
   if (stats.repeated) columns.insert(columns.end(), {{"runs"}, {"stddev"}, {"min"}, {"max"}});
   TableBuilder table(columns);
   for (const StatRow& row : stats.rows) {
-    const Summary summary = summarise(row.values);
+    const Spread spread = spread_of(row.values);
     const bool counted = !row.values.empty();
     std::vector<Value> cells = {row.name,
-                                number_of(summary.mean),
+                                number_of(spread.mean),
                                 to_string(row.unit),
                                 counted ? Value() : Value(row.reason),
                                 counted ? Value() : text_or_null(row.remedy),
                                 counted ? number_of(row.share) : Value()};
     if (stats.ts) cells.insert(cells.begin(), *stats.ts);
     if (stats.repeated) {
-      cells.insert(cells.end(), {row.values.size(), number_of(summary.stddev), number_of(summary.min),
-                                 number_of(summary.max)});
+      cells.insert(cells.end(), {row.values.size(), number_of(spread.stddev), number_of(spread.min),
+                                 number_of(spread.max)});
     }
     table.add_row(cells);
   }
@@ -129,7 +126,6 @@ std::string Footnotes::take_text() {
 }
 
 std::string stat_page(const StatRows& stats, Footnotes& footnotes, bool colour) {
-  using namespace stat_views;
   std::vector<Line> lines = {stats.repeated ? Line{"NAME", "MEAN", "STDDEV", "MIN", "MAX"}
                                             : Line{"NAME", "VALUE"}};
   if (stats.ts) lines[0][0] = "UP TO " + text::format_timestamp(*stats.ts) + " s";
@@ -137,13 +133,12 @@ std::string stat_page(const StatRows& stats, Footnotes& footnotes, bool colour) 
     const auto shown = [&](std::optional<double> value) {
       return value ? format_amount(*value, row.unit) : "-";
     };
-    const Summary summary = summarise(row.values);
-    Line& line = lines.emplace_back(Line{row.name, shown(summary.mean)});
+    const Spread spread = spread_of(row.values);
+    Line& line = lines.emplace_back(Line{row.name, shown(spread.mean)});
     if (stats.repeated) {
-      const bool has_spread = summary.stddev && summary.mean != 0;
-      line.insert(line.end(),
-                  {has_spread ? fmt::format("{:.1f}%", 100 * *summary.stddev / *summary.mean) : "-",
-                   shown(summary.min), shown(summary.max)});
+      const bool has_spread = spread.stddev && spread.mean != 0;
+      line.insert(line.end(), {has_spread ? fmt::format("{:.1f}%", 100 * *spread.stddev / *spread.mean) : "-",
+                               shown(spread.min), shown(spread.max)});
     }
     line.push_back(note_on(row, footnotes));
   }
@@ -161,7 +156,6 @@ Table catalog_table(std::span<const counters::Counter> counters) {
 }
 
 std::string catalog_page(const counters::Catalog& catalog, bool colour) {
-  using namespace stat_views;
   Footnotes footnotes;
   std::vector<Line> providers = {{"PROVIDER", "FOUND"}}, lines = {{"NAME", "UNIT", "FROM", "MEANING"}};
   for (const counters::Provider& one : catalog.providers) {
@@ -182,7 +176,7 @@ std::string catalog_page(const counters::Catalog& catalog, bool colour) {
 }
 
 std::string format_amount(double value, counters::Unit unit) {
-  const std::int64_t whole = stat_views::rounded(value);
+  const std::int64_t whole = rounded(value);
   switch (unit) {
     case counters::Unit::nanoseconds:
       return text::format_duration(whole);
