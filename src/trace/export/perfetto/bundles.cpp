@@ -76,13 +76,14 @@ void Bundles::write(CpuId cpu) {
 
   OpenBundle& open = here.bundle;
   Proto tail(open.events);
-  tail.nest(field::bundle::compact_sched, [&](Proto& compact) {
+  {
+    Proto compact = tail.nest(field::bundle::compact_sched);
     for (std::uint32_t tag = 1; tag < open.columns.size(); ++tag) {
       if (tag != field::compact::intern_table && !open.columns[tag].empty())
         compact.text(tag, open.columns[tag]);
     }
     open.events += open.columns[field::compact::intern_table];
-  });
+  }
   tail.number(field::bundle::cpu, cpu);
   if (std::exchange(here.follows_gap, false)) tail.number(field::bundle::lost_events, 1);
   write_packet(out_, kernel_sequence,

@@ -80,23 +80,21 @@ bool EventMessages::add(Proto& event, const KernelEvent& source) {
 }
 
 void EventMessages::add_generic(Proto& event, std::string_view name, std::string_view payload) {
-  event.nest(field::ftrace_event::generic, [&](Proto& generic) {
-    generic.text(field::generic::event_name, name);
-    while (!payload.empty()) {
-      std::string_view value = payload.substr(0, next_key(payload));
-      payload.remove_prefix(std::min(payload.size(), value.size() + 1));
-      const std::size_t equals = value.find_first_of("= ");
-      const bool has_key = equals != npos && equals > 0 && value[equals] == '=';
-      const std::string_view key = has_key ? take_until(value, '=') : "";
-      generic.nest(field::generic::field, [&](Proto& entry) {
-        namespace f = field::generic_field;
-        const auto number = to_integer<std::int64_t>(value);
-        entry.text(f::name, key);
-        number&& std::to_string(*number) == value ? entry.number(f::signed_value, *number)
-                                                  : entry.text(f::text, value);
-      });
-    }
-  });
+  Proto generic = event.nest(field::ftrace_event::generic);
+  generic.text(field::generic::event_name, name);
+  while (!payload.empty()) {
+    std::string_view value = payload.substr(0, next_key(payload));
+    payload.remove_prefix(std::min(payload.size(), value.size() + 1));
+    const std::size_t equals = value.find_first_of("= ");
+    const bool has_key = equals != npos && equals > 0 && value[equals] == '=';
+    const std::string_view key = has_key ? take_until(value, '=') : "";
+    namespace f = field::generic_field;
+    Proto entry = generic.nest(field::generic::field);
+    const auto number = to_integer<std::int64_t>(value);
+    entry.text(f::name, key);
+    number&& std::to_string(*number) == value ? entry.number(f::signed_value, *number)
+                                              : entry.text(f::text, value);
+  }
 }
 
 }  // namespace zonetrace::trace::exporting

@@ -91,9 +91,7 @@ class FtraceWriter {
     if (type.wakes()) return add_wake(bundle, event, may_be_compact && type.role == kernel::Role::waking);
     add_plain(bundle, event, [&](Proto& plain) {
       if (type.role == kernel::Role::marker) {
-        plain.nest(type.number, [&](Proto& print) {
-          print.text(type.fields[0].numbers[0], line_.assign(event.payload) += '\n');
-        });
+        plain.nest(type.number).text(type.fields[0].numbers[0], line_.assign(event.payload) += '\n');
       } else if (!messages_.add(plain, event) && type.has_meaning()) {
         ++uninterpreted_;
       }
@@ -120,10 +118,11 @@ class FtraceWriter {
 
   template <class Fill>
   void add_plain(OpenBundle& bundle, const KernelEvent& event, Fill fill) {
-    Proto(bundle.events).nest(field::bundle::event, [&](Proto& plain) {
-      fill(plain.number(field::ftrace_event::timestamp, event.ts)
-               .number(field::ftrace_event::pid, ids_.tid(event.utid)));
-    });
+    namespace f = field::ftrace_event;
+    Proto events(bundle.events);
+    fill(events.nest(field::bundle::event)
+             .number(f::timestamp, event.ts)
+             .number(f::pid, ids_.tid(event.utid)));
   }
 
   void add_as_text(OpenBundle& bundle, const KernelEvent& event) {

@@ -31,13 +31,6 @@ class Proto {
   /// This message takes no field while the inner one lives, and must outlive it. One that stays empty is left
   /// out.
   Proto nest(std::uint32_t tag) { return {writer_, tag}; }
-  /// The same, for the time that `fill` runs.
-  template <class Fill>
-  Proto& nest(std::uint32_t tag, Fill fill) {
-    Proto inner(writer_, tag);
-    fill(inner);
-    return *this;
-  }
 
  private:
   Proto(protozero::pbf_writer& outer, std::uint32_t tag) : writer_(outer, tag) {}
@@ -50,10 +43,12 @@ enum Sequence : std::uint32_t { fact_sequence = 1, kernel_sequence, track_sequen
 
 template <class Fill>
 void write_packet(BufferedWriter& out, std::uint32_t sequence, Fill fill) {
-  Proto(out.bytes()).nest(field::trace::packet, [&](Proto& packet) {
+  Proto file(out.bytes());
+  {
+    Proto packet = file.nest(field::trace::packet);
     fill(packet);
     packet.number(field::packet::sequence_id, sequence);
-  });
+  }
   out.pass_on();
 }
 

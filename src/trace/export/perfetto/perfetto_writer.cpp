@@ -63,11 +63,11 @@ void write_process_trees(const Model& model, BufferedWriter& out) {
     if (thread.tid <= 0 || pid_or(model, thread.upid, 0) <= 0) continue;
     const Timestamp ts = is_new ? thread.first_ts + 1 : model.first_ts();
     list_process(thread.upid, ts);
-    Proto(trees[ts]).nest(field::process_tree::thread, [&](Proto& entry) {
-      namespace f = field::listed_thread;
-      entry.number(f::tid, thread.tid).number(f::tgid, model.processes[thread.upid].pid);
-      if (thread.name != none) entry.text(f::name, model.strings[thread.name]);
-    });
+    namespace f = field::listed_thread;
+    Proto tree(trees[ts]);
+    Proto entry = tree.nest(field::process_tree::thread);
+    entry.number(f::tid, thread.tid).number(f::tgid, model.processes[thread.upid].pid);
+    if (thread.name != none) entry.text(f::name, model.strings[thread.name]);
   }
   for (Upid upid = 0; upid < model.processes.size(); ++upid)
     list_process(upid, std::max(model.first_ts(), model.processes[upid].first_ts));

@@ -1,5 +1,4 @@
 #include <cstring>
-#include <optional>
 
 #include "trace/import/chrome/chrome_reader.hpp"
 #include "trace/import/chrome/json.hpp"
@@ -23,28 +22,19 @@ std::size_t size_of_whole_lines(std::string_view escaped) {
   return 0;
 }
 
-std::optional<std::uint16_t> code_unit_at(std::string_view escaped) {
-  constexpr std::size_t digits = 4;
-  if (!skip_prefix(escaped, "\\u") || escaped.size() < digits) return std::nullopt;
-  escaped = escaped.substr(0, digits);
-  const auto unit = take_integer<std::uint16_t>(escaped, 16);
-  return escaped.empty() ? unit : std::nullopt;
-}
-
 /// One bad escape, such as half a surrogate pair in a thread's name, would leave all lines around it escaped.
 void mask_bad_escapes(std::string& json) {
   const auto half_at = [&](std::size_t at) {
-    return code_unit_at(std::string_view(json).substr(at)).value_or(0) & 0xfc00;
+    std::string_view escape = std::string_view(json).substr(at, 6);
+    return skip_prefix(escape, "\\u") ? to_integer<std::uint16_t>(escape, 16).value_or(0) & 0xfc00 : 0;
   };
-  for (std::size_t at = json.find('\\'); at != npos; at = json.find('\\', at)) {
-    if (!code_unit_at(std::string_view(json).substr(at))) {
-      if (!contains(R"("\/bfnrt)", std::string_view(json).substr(at + 1, 1))) json[at] = '?';
-      at += 2;
+  for (std::size_t at = json.find('\\'); at != npos; at = json.find('\\', at + 2)) {
+    if (!starts_as_escape(std::string_view(json).substr(at + 1))) {
+      json[at] = '?';
     } else if (half_at(at) == 0xd800 && half_at(at + 6) == 0xdc00) {
-      at += 12;
-    } else {
-      if (half_at(at) == 0xd800 || half_at(at) == 0xdc00) json.replace(at, 6, "\\ufffd");
       at += 6;
+    } else if (half_at(at) == 0xd800 || half_at(at) == 0xdc00) {
+      json.replace(at, 6, "\\ufffd");
     }
   }
 }

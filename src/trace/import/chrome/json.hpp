@@ -61,6 +61,9 @@ std::string_view member_of(const std::vector<JsonField>* fields, std::string_vie
 /// the middle of a character, and some writers pass that on.
 std::string_view padded(std::string& json);
 
+/// `text` follows a backslash.
+bool starts_as_escape(std::string_view text);
+
 /// Appends an object as valid JSON with no blanks, whatever printf made of it. `inf` and `nan` become null,
 /// other bare words become strings, a stray backslash is kept as one, and a comma too many is dropped.
 /// What is past repair becomes `{"unparsed":"TEXT"}`. The text is valid UTF-8.

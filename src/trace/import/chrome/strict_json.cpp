@@ -26,12 +26,6 @@ bool is_not_finite(std::string_view word) {
   return false;
 }
 
-/// `text` follows a backslash.
-bool starts_as_escape(std::string_view text) {
-  if (!skip_prefix(text, "u")) return !text.empty() && contains("\"\\/bfnrt", text.substr(0, 1));
-  return text.size() >= 4 && text.substr(0, 4).find_first_not_of("0123456789abcdefABCDEF") == npos;
-}
-
 /// Nearly all text needs no change, so it is copied in runs between the changes.
 class JsonRepairer {
  public:
@@ -123,6 +117,11 @@ class JsonRepairer {
 };
 
 }  // namespace
+
+bool starts_as_escape(std::string_view text) {
+  if (!skip_prefix(text, "u")) return !text.empty() && contains("\"\\/bfnrt", text.substr(0, 1));
+  return text.size() >= 4 && text.substr(0, 4).find_first_not_of("0123456789abcdefABCDEF") == npos;
+}
 
 void append_strict_json(std::string& out, std::string_view object) {
   const std::size_t start = out.size();

@@ -47,11 +47,10 @@ void read_cpu_info(std::string_view message, const Model& model, Builder& builde
     for (const Field& part : Fields(entry.bytes)) {
       if (part.number == f::capacity && part.id() > 0) facts.capacity = part.id();
       if (part.number == f::arm_identifier) facts.midr = midr_of(part.bytes);
-      if (part.number != f::frequencies) continue;
-      each_varint(part, [&](std::uint64_t khz) {
-        facts.max_khz = std::max<std::int64_t>(facts.max_khz.value_or(0), static_cast<std::uint32_t>(khz));
-      });
     }
+    each_varint(entry.bytes, f::frequencies, [&](std::uint64_t khz) {
+      facts.max_khz = std::max<std::int64_t>(facts.max_khz.value_or(0), static_cast<std::uint32_t>(khz));
+    });
     builder.add_cpu_facts(facts);
   }
 }

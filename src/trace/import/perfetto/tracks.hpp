@@ -34,7 +34,7 @@ class Tracks {
       if (!fields[number].bytes.empty()) track.name = strings_.intern(fields[number].bytes);
     }
     if (fields[f::counter]) describe_counter(track, fields[f::counter].bytes);
-    if (fields[f::process]) track.pid = describe_process(fields[f::process].bytes).pid;
+    if (fields[f::process]) track.pid = describe_process(fields[f::process].bytes);
     if (fields[f::thread]) {
       const ListedTask thread = describe_thread(fields[f::thread].bytes);
       track.pid = thread.pid;
@@ -43,15 +43,14 @@ class Tracks {
     }
   }
 
-  /// Each also stands alone in the packets of older writers.
-  ListedTask describe_process(std::string_view descriptor) {
+  /// Gives the pid. This and a thread's descriptor also stand alone in the packets of older writers.
+  std::int32_t describe_process(std::string_view descriptor) {
     namespace f = field::process_descriptor;
     std::string_view name = field_of(descriptor, f::name).bytes;
     if (name.empty()) name = field_of(descriptor, f::cmdline).bytes;
-    const ListedTask task{field_of(descriptor, f::pid).id(), no_id,
-                          name.empty() ? none : strings_.intern(name)};
-    if (task.name != none) builder_.state_name(task);
-    return task;
+    const std::int32_t pid = field_of(descriptor, f::pid).id();
+    if (!name.empty()) builder_.state_name({pid, no_id, strings_.intern(name)});
+    return pid;
   }
 
   ListedTask describe_thread(std::string_view descriptor) {
