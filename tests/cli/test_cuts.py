@@ -177,6 +177,16 @@ def test_a_cut_to_one_process_names_no_other_app(phone, out, flags):
     assert query(cut, names) == [["app_40"], ["thread_41"], ["kworker/0:1"], ["logd"], ["sh"]]
 
 
+def test_a_cut_in_which_no_thread_keeps_its_name_still_hides_packages(tmp_path, out):
+    app = ("com.secret.app", 40, 40)
+    (tmp_path / "async").write_text(
+        mark(0, app, "S|10|call from com.secret.app|1") + mark(1000, app, "F|10|call from com.secret.app|1")
+    )
+    cut = written(tmp_path / "async", out, "--process", "10")
+    assert query(cut, "select name from slice") == [["call from app_40"]]
+    assert b"secret" not in everything_in(cut)
+
+
 def test_names_and_arguments_are_kept_on_request(phone, out):
     command = "select value from metadata where name = 'command'"
     assert query(written(phone, out), command) == [["./play"]]

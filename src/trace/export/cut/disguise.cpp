@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "trace/export/annotations.hpp"
 #include "trace/kernel/event_text.hpp"
 #include "trace/model/names.hpp"
 #include "trace/model/words.hpp"
@@ -61,10 +62,9 @@ Disguise::Disguise(const Selector& selector, bool keep_names)
       process_names_(model_.processes.size()),
       thread_names_(model_.threads.size()) {
   if (keep_names || (selector.filter().processes.empty() && selector.filter().threads.empty())) return;
+  is_hiding_ = true;
   const Model& m = model_;
-  const auto name_of = [&](const auto& task) {
-    return task.name == none ? std::string_view() : m.strings[task.name];
-  };
+  const auto name_of = [&](const auto& task) { return text_or_empty(m, task.name); };
   const auto names_core_service = [&](const auto& task) { return is_core_service(name_of(task)); };
   const bool is_android = !m.fact("build").empty() || std::ranges::any_of(m.threads, names_core_service) ||
                           std::ranges::any_of(m.processes, names_core_service);
@@ -112,20 +112,6 @@ Disguise::Disguise(const Selector& selector, bool keep_names)
   }
 }
 
-std::string_view Disguise::process_name(Upid upid) const {
-  const StringId name = model_.processes[upid].name;
-  return name == none                   ? ""
-         : process_names_[upid].empty() ? model_.strings[name]
-                                        : std::string_view(process_names_[upid]);
-}
-
-std::string_view Disguise::thread_name(Utid utid) const {
-  const StringId name = model_.threads[utid].name;
-  return name == none                  ? ""
-         : thread_names_[utid].empty() ? model_.strings[name]
-                                       : std::string_view(thread_names_[utid]);
-}
-
 std::string_view Disguise::alias_of(std::string_view word) const {
   // A class is named after its package, and one package may be named after another.
   constexpr std::size_t longest_package = 255, shortest_end = 6;
@@ -143,7 +129,7 @@ std::string_view Disguise::alias_of(std::string_view word) const {
 }
 
 std::string Disguise::text(std::string_view original) const {
-  if (kept_names_.empty() || !contains(original, ".")) return std::string(original);
+  if (!is_hiding_ || !contains(original, ".")) return std::string(original);
   std::string out;
   bool follows_hidden = false;
   while (!original.empty()) {

@@ -18,18 +18,27 @@ class Disguise {
   Disguise(const Selector& selector, bool keep_names);
 
   std::size_t hidden_threads() const { return hidden_count_; }
-  std::string_view process_name(Upid upid) const;
-  std::string_view thread_name(Utid utid) const;
+  std::string_view process_name(Upid upid) const {
+    return shown(model_.processes[upid].name, process_names_[upid]);
+  }
+  std::string_view thread_name(Utid utid) const {
+    return shown(model_.threads[utid].name, thread_names_[utid]);
+  }
   /// With the neutral name in place of each hidden package, and of its classes.
   std::string text(std::string_view original) const;
   /// Likewise, and in each field that names a thread.
   std::string payload(std::string_view original, Timestamp ts) const;
 
  private:
+  std::string_view shown(StringId name, std::string_view neutral) const {
+    if (name == none) return "";
+    return neutral.empty() ? model_.strings[name] : neutral;
+  }
   /// What stands for this dotted name, with the class at its end; empty if it is to be kept.
   std::string_view alias_of(std::string_view word) const;
 
   const Model& model_;
+  bool is_hiding_ = false;
   /// Empty where the name is kept.
   std::vector<std::string> process_names_;
   std::vector<std::string> thread_names_;
