@@ -26,31 +26,26 @@ bool is(const Event& event) {
 }
 
 /// The first pass, from the innermost calls out: how long is each call, and how early may it begin?
-/// It leaves both on the entry's step, and gives for each step how many calls end there.
+/// It leaves both on the entry's step.
 class Measurer {
  public:
-  explicit Measurer(std::deque<Step>& steps) : steps_(steps), closes_(steps.size()) {}
-
-  std::vector<std::uint32_t> run() {
-    for (std::size_t at = 0; at < steps_.size(); ++at) {
-      const Event& event = steps_[at].event;
-      if (is<event::Gap>(event)) {
-        lose_track(event.cpu);
-        continue;
-      }
-      std::vector<Call>& calls = tasks_[task_key(event)];
-      CpuState& cpu = cpus_[event.cpu];
-      if (std::exchange(cpu.after_gap, false)) calls.clear();
-      cpu.calls = &calls;
-      if (is<event::Begin>(event)) enter(at, calls);
-      if (is<event::End>(event)) leave(at, calls);
+  void add(Step& step) {
+    CpuState& cpu = cpus_[step.event.cpu];
+    if (is<event::Gap>(step.event)) {
+      // As the builder does, it loses track of the tasks on both sides of the gap.
+      if (cpu.calls != nullptr) cpu.calls->clear();
+      cpu.after_gap = true;
+      return;
     }
-    return std::move(closes_);
+    cpu.calls = &tasks_[task_key(step.event)];
+    if (std::exchange(cpu.after_gap, false)) cpu.calls->clear();
+    if (is<event::Begin>(step.event)) enter(step, *cpu.calls);
+    if (is<event::End>(step.event)) leave(step, *cpu.calls);
   }
 
  private:
   struct Call {
-    std::size_t entry;
+    Step* entry;
     std::int64_t children_duration = 0;
     Timestamp children_end = 0;
   };
@@ -60,42 +55,33 @@ class Measurer {
     bool after_gap = false;
   };
 
-  /// As the builder does, for the tasks on both sides of the gap.
-  void lose_track(CpuId id) {
-    CpuState& cpu = cpus_[id];
-    if (cpu.calls != nullptr) cpu.calls->clear();
-    cpu.after_gap = true;
-  }
-
   /// Indentation counts once the text has shown some: a mail or a web page may have taken it out.
-  bool is_at_least(const Call& call, std::uint32_t indent) const {
-    return indented_ && steps_[call.entry].indent >= indent;
+  bool has_open_call(const std::vector<Call>& calls, std::uint32_t least_indent) const {
+    return indented_ && !calls.empty() && calls.back().entry->indent >= least_indent;
   }
 
-  void enter(std::size_t at, std::vector<Call>& calls) {
-    const std::uint32_t indent = steps_[at].indent;
-    indented_ = indented_ || (!calls.empty() && indent > steps_[calls.back().entry].indent);
-    while (!calls.empty() && is_at_least(calls.back(), indent)) close(at, calls, no_time, no_duration);
-    calls.push_back({at});
+  void enter(Step& entry, std::vector<Call>& calls) {
+    indented_ = indented_ || (!calls.empty() && entry.indent > calls.back().entry->indent);
+    while (has_open_call(calls, entry.indent)) close(entry, calls, no_time, no_duration);
+    calls.push_back({&entry});
   }
 
-  void leave(std::size_t at, std::vector<Call>& calls) {
-    Step& exit = steps_[at];
-    while (!calls.empty() && is_at_least(calls.back(), exit.indent + 1))
-      close(at, calls, no_time, no_duration);
-    if (!calls.empty() && (!indented_ || is_at_least(calls.back(), exit.indent))) {
-      close(at, calls, exit.event.ts, exit.duration);
-    } else if (!calls.empty()) {
+  void leave(Step& exit, std::vector<Call>& calls) {
+    while (has_open_call(calls, exit.indent + 1)) close(exit, calls, no_time, no_duration);
+    if (calls.empty()) return;
+    if (!indented_ || has_open_call(calls, exit.indent)) {
+      close(exit, calls, exit.event.ts, exit.duration);
+    } else {
       // Its entry is missing, and it must not end the call around it.
       exit.event.detail = std::monostate();
     }
   }
 
-  void close(std::size_t at, std::vector<Call>& calls, Timestamp exit_ts, std::int64_t printed) {
+  void close(Step& at, std::vector<Call>& calls, Timestamp exit_ts, std::int64_t printed) {
     const Call call = calls.back();
     calls.pop_back();
-    ++closes_[at];
-    Step& entry = steps_[call.entry];
+    ++at.closes;
+    Step& entry = *call.entry;
     const Timestamp ts = std::max<Timestamp>(entry.event.ts, 0);
     // With the option sleep-time off, a duration leaves out the time asleep, and cannot hold its children.
     constexpr std::int64_t tracer_overhead = 20'000;
@@ -109,8 +95,6 @@ class Measurer {
     parent.children_end = add_time(std::max(parent.children_end, entry.event.ts), entry.duration);
   }
 
-  std::deque<Step>& steps_;
-  std::vector<std::uint32_t> closes_;
   std::unordered_map<std::int64_t, std::vector<Call>> tasks_;
   std::unordered_map<CpuId, CpuState> cpus_;
   bool indented_ = false;
@@ -118,8 +102,8 @@ class Measurer {
 
 }  // namespace
 
-PlacedCalls place_calls(std::deque<Step> steps, std::uint16_t exit_kind) {
-  const std::vector<std::uint32_t> closes = Measurer(steps).run();
+std::vector<Event> place_calls(std::deque<Step> steps, std::uint16_t exit_kind) {
+  for (Measurer measurer; Step & step : steps) measurer.add(step);
 
   struct TaskClock {
     Timestamp now = 0;
@@ -128,19 +112,19 @@ PlacedCalls place_calls(std::deque<Step> steps, std::uint16_t exit_kind) {
   };
   std::unordered_map<std::int64_t, TaskClock> tasks;
   std::unordered_map<CpuId, Timestamp> cpu_times;
-  PlacedCalls placed;
-  placed.events.reserve(steps.size());
-  for (std::size_t at = 0; !steps.empty(); ++at, steps.pop_front()) {
+  std::vector<Event> placed;
+  placed.reserve(steps.size());
+  for (; !steps.empty(); steps.pop_front()) {
     const Step& step = steps.front();
     Event event = step.event;
     if (is<event::Gap>(event)) {
       event.ts = cpu_times[event.cpu];
-      placed.events.push_back(event);
+      placed.push_back(event);
       continue;
     }
     TaskClock& task = tasks[task_key(event)];
-    const bool is_own_exit = is<event::End>(event) && closes[at] > 0;
-    for (std::uint32_t left = closes[at]; left > 0; --left) {
+    const bool is_own_exit = is<event::End>(event) && step.closes > 0;
+    for (std::uint32_t left = step.closes; left > 0; --left) {
       task.now = std::max(task.now, task.ends.back());
       task.ends.pop_back();
       if (is_own_exit && left == 1) break;
@@ -149,8 +133,7 @@ PlacedCalls place_calls(std::deque<Step> steps, std::uint16_t exit_kind) {
       exit.kind = exit_kind;
       exit.payload = {0, 0};
       exit.detail = event::End{};
-      placed.events.push_back(exit);
-      ++placed.missing_exits;
+      placed.push_back(exit);
     }
     if (is<event::Begin>(event) || (is<event::End>(event) && !is_own_exit))
       task.now = std::max(task.now, event.ts);
@@ -158,7 +141,7 @@ PlacedCalls place_calls(std::deque<Step> steps, std::uint16_t exit_kind) {
     if (is<event::Begin>(event) && step.duration != no_duration)
       task.ends.push_back(add_time(task.now, step.duration));
     cpu_times[event.cpu] = std::max(cpu_times[event.cpu], event.ts);
-    placed.events.push_back(event);
+    placed.push_back(event);
   }
   return placed;
 }

@@ -14,17 +14,13 @@ struct Step {
   /// On an exit.
   std::int64_t duration = no_duration;
   std::uint32_t indent = 0;
-};
-
-struct PlacedCalls {
-  /// Each task's are in time order.
-  std::vector<Event> events;
-  /// Calls that the indentation shows to have ended, without a line that says so.
-  std::int64_t missing_exits = 0;
+  /// How many calls end here, which place_calls() works out.
+  std::uint32_t closes = 0;
 };
 
 /// Times are printed in whole microseconds or not at all, and durations in nanoseconds. This puts each call
 /// at the earliest time, not before its printed one, at which all calls nest and keep their durations.
-PlacedCalls place_calls(std::deque<Step> steps, std::uint16_t exit_kind);
+/// It adds an exit for each call that only the indentation shows to have ended.
+std::vector<Event> place_calls(std::deque<Step> steps, std::uint16_t exit_kind);
 
 }  // namespace zonetrace::trace::function_graph

@@ -26,13 +26,9 @@ bool recognises(std::string_view head) {
   return false;
 }
 
-struct NamedEvent {
-  std::string name;
-  std::string_view payload;
-};
-
 /// A comment is an event as ftrace text would show it, or what was written to trace_marker or trace_printk().
-NamedEvent event_in(std::string_view comment) {
+/// Gives its name and its payload.
+std::pair<std::string, std::string_view> event_in(std::string_view comment) {
   const std::string_view name =
       comment.substr(0, comment.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_"));
   std::string_view rest = comment.substr(name.size());
@@ -57,9 +53,10 @@ class Reader {
       }
     }
     name_first_tasks();
-    PlacedCalls placed = place_calls(std::move(steps_), event_kind(import_.model(), exit_name));
-    report(placed.missing_exits);
-    return import_.finish("function_graph", std::move(placed.events));
+    const std::ptrdiff_t printed = std::ssize(steps_);
+    std::vector<Event> events = place_calls(std::move(steps_), event_kind(import_.model(), exit_name));
+    report(std::ssize(events) - printed);
+    return import_.finish("function_graph", std::move(events));
   }
 
  private:

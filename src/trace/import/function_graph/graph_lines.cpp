@@ -45,8 +45,8 @@ void take_times(std::string_view& text, Line& line) {
     line.ts = read_seconds(column).value_or(no_time);
     return line.ts != no_time;
   });
-  // Time since the start looks like a duration, but has no decimals. Nor has a duration of a second or more,
-  // and that is the last column.
+  // Time since the start looks like a duration, but has no decimals (print_graph_rel_time). Nor has a
+  // duration of a second or more (print_graph_duration), and that is the last column.
   const std::string_view after = trim_front(text.substr(text.find('|') + 1));
   take_column(text, [&](std::string_view column) {
     const auto time = contains(column, ".") ? std::nullopt : read_microseconds(column);

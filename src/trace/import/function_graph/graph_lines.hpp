@@ -5,7 +5,7 @@
 
 #include "trace/import/builder/event.hpp"
 
-// The lines of the function_graph tracer. Each column has an option that turns it off:
+// The lines of the kernel's trace_functions_graph.c, whose functions are named below. Any column may be off:
 // [TIME |] [RELATIVE TIME |] [CPU)] [TASK-TID |] [FLAGS |] [DURATION |] BODY
 namespace zonetrace::trace::function_graph {
 
@@ -25,11 +25,11 @@ struct Line {
     leaf,
     /// `}`
     exit,
-    /// `/* text */`, which is how other events appear.
+    /// `/* text */`, which is how other events appear (print_graph_comment).
     comment,
-    /// `sh-10 => kworker-21`: the lines of this CPU that follow are of another task.
+    /// `sh-10 => kworker-21`: the lines of this CPU that follow are of another task (verif_pid).
     task_change,
-    /// The arrows around an interrupt, and `(Overruns: 0)`.
+    /// The arrows around an interrupt (print_graph_irq), and `(Overruns: 0)` (print_graph_return).
     ornament,
   };
 

@@ -165,7 +165,7 @@ class Reader {
   void add_frame(const Frame& frame) {
     frames_.push_back({none, intern(frame.function), intern(frame.module)});
     if (frame.inlined) return;
-    // Inlined functions lie in the file of the one that follows them.
+    // An inlined function is printed with no file (sample__fprintf_callchain), and lies in that of the next.
     for (; placed_frames_ < frames_.size(); ++placed_frames_)
       frames_[placed_frames_].module = frames_.back().module;
   }

@@ -43,8 +43,6 @@ std::uint32_t checked_page_size(std::uint64_t size) {
   return static_cast<std::uint32_t>(size);
 }
 
-std::string_view up_to_zero(std::string_view text) { return take_until(text, '\0'); }
-
 /// The number after `label`, or 0.
 std::int64_t number_after(std::string_view text, std::string_view label) {
   if (!contains(text, label)) return 0;
@@ -118,12 +116,8 @@ class Parser {
   void add_cpu(std::uint64_t cpu, std::uint32_t page_size, bool compressed, Cursor& in) {
     checked_cpu_count(cpu + 1);
     if (dat_.cpus.size() == cpu_data_limit) damaged("it has more than 32,768 buffers, which is the limit");
-    const CpuData data{static_cast<CpuId>(cpu),
-                       static_cast<std::uint32_t>(dat_.instances.size() - 1),
-                       in.number(8),
-                       in.number(8),
-                       page_size,
-                       compressed};
+    const auto instance = static_cast<std::uint32_t>(dat_.instances.size() - 1);
+    const CpuData data{static_cast<CpuId>(cpu), instance, in.number(8), in.number(8), page_size, compressed};
     if (data.size != 0) dat_.cpus.push_back(data);
   }
 
@@ -133,9 +127,7 @@ class Parser {
     if (compression != "none" && compression != "zlib" && compression != "zstd")
       throw Failure(
           fmt::format("it is compressed with '{}', and zonetrace reads zstd and zlib", compression));
-    dat_.compression = compression == "none"   ? Compression::none
-                       : compression == "zlib" ? Compression::zlib
-                                               : Compression::zstd;
+    if (compression != "none") dat_.compression = compression;
     next_options_ = in.number(8);
     try {
       while (next_options_ != 0) read_section(std::exchange(next_options_, 0), options_id);
@@ -154,14 +146,37 @@ class Parser {
       if (header.id == buffer_id && !buffers_read_.contains(offset)) {
         dat_.cut = true;
         const bool whole = header.size != 0 && header.size <= in.left();
-        infer_cpus(file_, in.offset(), whole ? in.offset() + header.size : file_.size(), header.compressed,
-                   dat_);
-        return;
+        return infer_cpus(in, whole ? in.offset() + header.size : file_.size(), header.compressed);
       }
       const bool is_part = header.id == options_id || (header.id >= headers_id && header.id <= task_names_id);
       if (header.size == 0) return;
       if (is_part && !sections_read_.contains(offset)) read_section(offset, header.id);
       in.skip(header.size);
+    }
+  }
+
+  /// The list of CPUs follows their data, and is lost. They are written in order, each from the start of a
+  /// page (trace-cmd's trace-output.c, tcmd_out_write_cpu_data).
+  void infer_cpus(Cursor& in, std::uint64_t end, bool compressed) {
+    const auto instance = static_cast<std::uint32_t>(dat_.instances.size());
+    dat_.instances.emplace_back();
+    const auto next_page = [&] {
+      return (in.offset() + dat_.page_size - 1) / dat_.page_size * dat_.page_size;
+    };
+    CpuId cpu = 0;
+    for (std::uint64_t last_ts = 0, start = 0; (start = next_page()) < end;) {
+      in.skip(start - in.offset());
+      const std::uint64_t chunks = compressed ? in.number(4) : 0;
+      const std::uint64_t ts = compressed ? 0 : in.number(8);
+      // Among plain pages, time only goes back where the next CPU's begin.
+      if (compressed ? chunks != 0 : std::exchange(last_ts, ts) > ts || !dat_.cpus_inferred) {
+        while (dat_.stats.contains(cpu) && dat_.stats[cpu].events == 0) ++cpu;
+        if (cpu >= cpu_limit) return;
+        dat_.cpus.push_back({cpu++, instance, start, 0, dat_.page_size, compressed});
+        dat_.cpus_inferred = true;
+      }
+      if (!compressed) dat_.cpus.back().size += dat_.page_size;
+      for (std::uint64_t chunk = 0; chunk < chunks; ++chunk) in.skip(in.number(4) + 4);
     }
   }
 
@@ -231,8 +246,9 @@ class Parser {
 
   void read_option(std::uint64_t id, const std::string& bytes) {
     Cursor in(bytes, dat_.big_endian);
-    const std::string_view text = up_to_zero(bytes);
+    const std::string_view text = bytes.c_str();
     if (id == date_id || id == offset_id) {
+      // A date is in microseconds (trace-cmd's trace-input.c, handle_options).
       const auto value = static_cast<std::uint64_t>(std::strtoll(bytes.c_str(), nullptr, 0));
       dat_.clock.offset = static_cast<std::int64_t>(static_cast<std::uint64_t>(dat_.clock.offset) +
                                                     value * (id == date_id ? 1000 : 1));
@@ -304,17 +320,6 @@ class Parser {
 };
 
 }  // namespace
-
-Timestamp Clock::time_of(std::uint64_t raw) const {
-  if (multiplier != 0)
-    raw = ((raw & 0xffffffff) * multiplier >> shift) + ((raw >> 32) * multiplier << (32 - shift));
-  return std::clamp<Timestamp>(static_cast<Timestamp>(raw + static_cast<std::uint64_t>(offset)), 0,
-                               Timestamp{1} << 62);
-}
-
-bool Clock::counts_ticks() const {
-  return multiplier == 0 && (name == "counter" || name == "uptime" || name == "x86-tsc" || name == "ppc-tb");
-}
 
 DatFile read_dat_file(const StoredText& file) { return Parser(file).read(); }
 

@@ -44,17 +44,28 @@ struct Clock {
   std::uint32_t multiplier = 0;
   std::uint32_t shift = 0;
 
-  Timestamp time_of(std::uint64_t raw) const;
-  bool counts_ticks() const;
+  /// In the order of trace-cmd's timestamp_calc() (trace-input.c).
+  Timestamp time_of(std::uint64_t raw) const {
+    if (multiplier != 0)
+      raw = ((raw & 0xffffffff) * multiplier >> shift) + ((raw >> 32) * multiplier << (32 - shift));
+    return std::clamp<Timestamp>(static_cast<Timestamp>(raw + static_cast<std::uint64_t>(offset)), 0,
+                                 Timestamp{1} << 62);
+  }
+
+  bool counts_ticks() const {
+    return multiplier == 0 &&
+           (name == "counter" || name == "uptime" || name == "x86-tsc" || name == "ppc-tb");
+  }
 };
 
 struct DatFile {
   int version = 0;
   bool big_endian = false;
-  /// The kernel's, which may differ from trace-cmd's own.
+  /// The kernel's, which may differ from trace-cmd's own (trace-input.c, read_header_files).
   std::size_t long_size = 8;
   std::uint32_t page_size = 0;
-  Compression compression = Compression::none;
+  /// "zlib", "zstd" or empty.
+  std::string compression;
 
   std::vector<FormatText> formats;
   std::string symbols;
@@ -78,9 +89,5 @@ struct DatFile {
 
 /// Throws Failure.
 DatFile read_dat_file(const StoredText& file);
-
-/// For version 7, whose list of CPUs follows their data: finds them in the section that starts at `offset`.
-void infer_cpus(const StoredText& file, std::uint64_t offset, std::uint64_t end, bool compressed,
-                DatFile& dat);
 
 }  // namespace zonetrace::trace::trace_dat

@@ -5,53 +5,10 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "trace/import/trace_dat/print_grammar.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::trace_dat {
 namespace {
-
-bool is_name(std::string_view text) {
-  return !text.empty() && std::all_of(text.begin(), text.end(), is_name_character);
-}
-
-bool take_setting(std::string_view& line, std::string_view label) {
-  if (!skip_prefix(line, label)) return false;
-  return take_integer<std::uint16_t>(line) && skip_prefix(line, ";");
-}
-
-/// `const char __attribute__((user)) * ` or `__data_loc char[] `. The library crashes on other parentheses.
-bool is_type(std::string_view type) {
-  if (!is_name_character(type.front())) return false;
-  while (!type.empty()) {
-    if (skip_prefix(type, " __attribute__((")) {
-      if (!is_name(take_until(type, ')')) || !skip_prefix(type, ") ")) return false;
-    } else if (is_name_character(type.front()) || contains(" *[]", type.substr(0, 1))) {
-      type.remove_prefix(1);
-    } else {
-      return false;
-    }
-  }
-  return true;
-}
-
-/// `\tfield:char comm[16];\toffset:8;\tsize:16;\tsigned:1;`
-bool read_field_line(std::string_view line, FieldNames& names) {
-  if (!skip_prefix(line, "\tfield:")) return false;
-  std::string_view declaration = take_until(line, ';');
-  if (skip_suffix(declaration, "]")) {
-    const auto length = take_after_last(declaration, "[");
-    const auto is_of_length = [](char c) {
-      return is_name_character(c) || contains(" ()+-*/<>&|?:", {&c, 1});
-    };
-    if (!length || !std::all_of(length->begin(), length->end(), is_of_length)) return false;
-  }
-  const std::size_t name = declaration.find_last_of(" *") + 1;
-  names.insert(declaration.substr(name));
-  return name > 1 && is_type(declaration.substr(0, name)) && is_name(declaration.substr(name)) &&
-         take_setting(line, "\toffset:") && take_setting(line, "\tsize:") &&
-         (line.empty() || (take_setting(line, "\tsigned:") && line.empty()));
-}
 
 /// For each argument that a printf format takes, `*` if it is a width and else its conversion.
 std::optional<std::string> conversions_of(std::string_view format) {
@@ -78,7 +35,11 @@ class ArgumentCheck {
   explicit ArgumentCheck(tep_event& event) : event_(event) {}
 
   std::optional<PrintConditions> run() {
-    const auto conversions = conversions_of(event_.print_fmt.format);
+    const char* format = event_.print_fmt.format;
+    if ((static_cast<unsigned>(event_.flags) & TEP_EVENT_FL_FAILED) != 0 || format == nullptr ||
+        *format == '\0')
+      return std::nullopt;
+    const auto conversions = conversions_of(format);
     if (!conversions) return std::nullopt;
     const tep_print_arg* argument = event_.print_fmt.args;
     for (const char conversion : *conversions) {
@@ -188,38 +149,11 @@ class ArgumentCheck {
 
 }  // namespace
 
-std::string parsable_format(std::string_view text) {
-  constexpr std::size_t longest_format = 64 << 10;
-  const std::string_view fields = text.substr(0, text.find("\nprint fmt: "));
-  std::string_view rest = fields;
-  std::string_view name = take_until(rest, '\n');
-  take_until(rest, '\n');
-  if (fields.size() > longest_format || !skip_prefix(name, "name: ") || !is_name(name) ||
-      !skip_prefix(rest, "format:\n") ||
-      !rest.starts_with("\tfield:unsigned short common_type;\toffset:0;\tsize:2;")) {
-    return {};
-  }
-  FieldNames names;
-  while (!rest.empty()) {
-    if (const std::string_view line = take_until(rest, '\n'); !line.empty() && !read_field_line(line, names))
-      return {};
-  }
-  std::string_view code = text.substr(fields.size());
-  const bool printable =
-      text.size() <= longest_format && skip_prefix(code, "\nprint fmt: ") && is_in_print_grammar(code, names);
-  return printable ? std::string(text) : std::string(fields) + "\nprint fmt: \"\"\n";
-}
-
 bool is_safe_printk_format(std::string_view format) {
   const auto conversions = conversions_of(format);
   return conversions && !contains(*conversions, "*");
 }
 
-std::optional<PrintConditions> print_conditions(tep_event& event) {
-  const char* format = event.print_fmt.format;
-  if ((static_cast<unsigned>(event.flags) & TEP_EVENT_FL_FAILED) != 0 || format == nullptr || *format == '\0')
-    return std::nullopt;
-  return ArgumentCheck(event).run();
-}
+std::optional<PrintConditions> print_conditions(tep_event& event) { return ArgumentCheck(event).run(); }
 
 }  // namespace zonetrace::trace::trace_dat

@@ -8,8 +8,8 @@
 struct tep_event;
 struct tep_format_field;
 
-// libtraceevent trusts formats and records: it divides by their numbers and reads as far as they say.
-// These checks stand between it and a file.
+// libtraceevent trusts formats and records: it divides by their numbers (event-parse.c, eval_num_arg) and
+// reads as far as they say. These checks stand between it and a file.
 namespace zonetrace::trace::trace_dat {
 
 /// The text to parse: the format itself, or its fields alone if its `print fmt` is not safe to parse.

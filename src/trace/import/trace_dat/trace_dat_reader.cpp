@@ -30,17 +30,13 @@ std::shared_ptr<StoredText> stored_file(TraceBytes& bytes) {
 }
 
 /// Otherwise a small file could list the same pages thousands of times.
-void refuse_overlaps(const DatFile& dat, std::uint64_t file_size) {
-  std::map<std::uint64_t, std::uint64_t> sizes;
-  bool overlap = false;
-  for (const CpuData& data : dat.cpus) overlap = !sizes.emplace(data.offset, data.size).second || overlap;
-  std::uint64_t end = 0;
-  for (const auto& [offset, size] : sizes) {
-    if (offset >= file_size) break;
-    overlap = overlap || offset < end;
-    end = offset + std::min(size, file_size);
-  }
-  if (overlap) damaged("the events of two CPUs lie in the same place");
+void refuse_overlaps(std::vector<CpuData> cpus, std::uint64_t file_size) {
+  std::ranges::sort(cpus, {}, &CpuData::offset);
+  const auto overlap = [&](const CpuData& a, const CpuData& b) {
+    return a.offset == b.offset || (b.offset < file_size && b.offset - a.offset < a.size);
+  };
+  if (std::ranges::adjacent_find(cpus, overlap) != cpus.end())
+    damaged("the events of two CPUs lie in the same place");
 }
 
 class Reader {
@@ -49,7 +45,7 @@ class Reader {
       : file_(file), dat_(dat), bytes_(bytes) {}
 
   std::unique_ptr<Model> read() {
-    refuse_overlaps(dat_, file_.size());
+    refuse_overlaps(dat_.cpus, file_.size());
     merge_cpus();
     const std::string cut = why_cut();
     if (!builder_.has_events()) {
@@ -68,7 +64,7 @@ class Reader {
   }
 
  private:
-  /// Where times are equal, the lower CPU comes first, as in trace-cmd's report.
+  /// Where times are equal, the lower CPU comes first (trace-cmd's trace-input.c, tracecmd_iterate_events).
   void merge_cpus() {
     RunMerger merger;
     std::deque<CpuRecords> cpus;
@@ -95,7 +91,7 @@ class Reader {
   void count_bytes(std::uint64_t size) {
     if ((page_bytes_ += size) <= bytes_reported_ + (1 << 20)) return;
     bytes_reported_ = page_bytes_;
-    if (dat_.compression != Compression::none) bytes_.settings.check_unpacked_size(page_bytes_);
+    if (!dat_.compression.empty()) bytes_.settings.check_unpacked_size(page_bytes_);
     bytes_.settings.progress(std::min(page_bytes_, file_.size()));
   }
 
@@ -111,8 +107,7 @@ class Reader {
   void add_facts() {
     model_->add_fact("format", "trace.dat");
     model_->add_fact("format_version", std::to_string(dat_.version));
-    if (dat_.compression != Compression::none)
-      model_->add_fact("compression", dat_.compression == Compression::zlib ? "zlib" : "zstd");
+    model_->add_fact("compression", dat_.compression);
     model_->add_fact("clock", dat_.clock.name);
     // `Linux HOST RELEASE MACHINE`
     std::string_view uname = dat_.uname;

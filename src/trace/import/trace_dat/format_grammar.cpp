@@ -1,14 +1,61 @@
-#include "trace/import/trace_dat/print_grammar.hpp"
-
 #include <algorithm>
 #include <initializer_list>
+#include <set>
 #include <tuple>
 #include <utility>
 
+#include "trace/import/trace_dat/print_safety.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::trace_dat {
 namespace {
+
+using FieldNames = std::set<std::string_view>;
+
+bool is_name_character(char c) {
+  return is_digit(c) || c == '_' || (to_lower(c) >= 'a' && to_lower(c) <= 'z');
+}
+
+bool is_name(std::string_view text) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), is_name_character);
+}
+
+bool take_setting(std::string_view& line, std::string_view label) {
+  return skip_prefix(line, label) && take_integer<std::uint16_t>(line) && skip_prefix(line, ";");
+}
+
+/// `const char __attribute__((user)) * ` or `__data_loc char[] `. The library crashes on other parentheses.
+bool is_type(std::string_view type) {
+  if (!is_name_character(type.front())) return false;
+  while (!type.empty()) {
+    if (skip_prefix(type, " __attribute__((")) {
+      if (!is_name(take_until(type, ')')) || !skip_prefix(type, ") ")) return false;
+    } else if (is_name_character(type.front()) || contains(" *[]", type.substr(0, 1))) {
+      type.remove_prefix(1);
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// `\tfield:char comm[16];\toffset:8;\tsize:16;\tsigned:1;`
+bool read_field_line(std::string_view line, FieldNames& names) {
+  if (!skip_prefix(line, "\tfield:")) return false;
+  std::string_view declaration = take_until(line, ';');
+  if (skip_suffix(declaration, "]")) {
+    const auto length = take_after_last(declaration, "[");
+    const auto is_of_length = [](char c) {
+      return is_name_character(c) || contains(" ()+-*/<>&|?:", {&c, 1});
+    };
+    if (!length || !std::all_of(length->begin(), length->end(), is_of_length)) return false;
+  }
+  const std::size_t name = declaration.find_last_of(" *") + 1;
+  names.insert(declaration.substr(name));
+  return name > 1 && is_type(declaration.substr(0, name)) && is_name(declaration.substr(name)) &&
+         take_setting(line, "\toffset:") && take_setting(line, "\tsize:") &&
+         (line.empty() || (take_setting(line, "\tsigned:") && line.empty()));
+}
 
 bool is_one_of(std::string_view token, std::initializer_list<std::string_view> choices) {
   return std::find(choices.begin(), choices.end(), token) != choices.end();
@@ -29,6 +76,8 @@ std::size_t token_size(std::string_view code) {
                                                                                                           : 1;
 }
 
+/// The part of C that libtraceevent parses safely in a `print fmt`. Its parser crashes on a field that is not
+/// declared, divides constants by zero, and frees memory twice after some syntax errors.
 /// Each rule takes what it matches, and is false if the code does not go on that way.
 class PrintGrammar {
  public:
@@ -165,14 +214,28 @@ class PrintGrammar {
 
 }  // namespace
 
-bool is_name_character(char c) {
-  return is_digit(c) || c == '_' || (to_lower(c) >= 'a' && to_lower(c) <= 'z');
-}
-
-bool is_in_print_grammar(std::string_view code, const FieldNames& fields) {
-  return std::all_of(code.begin(), code.end(),
-                     [](char c) { return c == '\n' || c == '\t' || (c >= ' ' && c <= '~'); }) &&
-         PrintGrammar(trim_back(code), fields).format_and_arguments();
+std::string parsable_format(std::string_view text) {
+  constexpr std::size_t longest_format = 64 << 10;
+  const std::string_view fields = text.substr(0, text.find("\nprint fmt: "));
+  std::string_view rest = fields;
+  std::string_view name = take_until(rest, '\n');
+  take_until(rest, '\n');
+  if (fields.size() > longest_format || !skip_prefix(name, "name: ") || !is_name(name) ||
+      !skip_prefix(rest, "format:\n") ||
+      !rest.starts_with("\tfield:unsigned short common_type;\toffset:0;\tsize:2;")) {
+    return {};
+  }
+  FieldNames names;
+  while (!rest.empty()) {
+    if (const std::string_view line = take_until(rest, '\n'); !line.empty() && !read_field_line(line, names))
+      return {};
+  }
+  std::string_view code = text.substr(fields.size());
+  const auto is_plain = [](char c) { return c == '\n' || c == '\t' || (c >= ' ' && c <= '~'); };
+  const bool printable = text.size() <= longest_format && skip_prefix(code, "\nprint fmt: ") &&
+                         std::ranges::all_of(code, is_plain) &&
+                         PrintGrammar(trim_back(code), names).format_and_arguments();
+  return printable ? std::string(text) : std::string(fields) + "\nprint fmt: \"\"\n";
 }
 
 }  // namespace zonetrace::trace::trace_dat
