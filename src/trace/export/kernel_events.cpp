@@ -8,20 +8,14 @@
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::exporting {
-namespace {
-
-std::uint64_t parking_key(Timestamp ts, std::int32_t tid) { return mix(hash_of(ts), hash_of(tid)); }
-
-}  // namespace
 
 KernelEvents::KernelEvents(const Model& model) : model_(model) {
   for (StringId kind = 0; kind < model.event_names.size(); ++kind)
     types_.push_back(&kernel::type_named(model.event_names[kind]));
   const StateColumns& states = model.states;
   for (RowId row = 0; row < states.ts.size(); ++row) {
-    if (states.state[row] != State::parked) continue;
-    parkings_.put(parking_key(states.ts[row], model.threads[states.utid[row]].tid), row);
-    has_parkings_ = true;
+    if (states.state[row] == State::parked)
+      parkings_.emplace(states.ts[row], model.threads[states.utid[row]].tid);
   }
 }
 
@@ -33,7 +27,6 @@ KernelEvent KernelEvents::read(RowId row) {
   const auto payload = model_.payloads->read(rows.payload[row], text_);
   if (!payload) throw Failure(model_.payloads->status().error().message);
   if (payload->data() != text_.data() || payload->size() != text_.size()) text_ = std::string(*payload);
-  event.payload = text_;
 
   if (event.type->role == kernel::Role::sched_switch) {
     restate_switch(event);
@@ -55,7 +48,7 @@ Event::Detail KernelEvents::decode(const KernelEvent& event) {
 }
 
 kernel::Values& KernelEvents::fields(const KernelEvent& event) {
-  read_text(*event.type, event.payload, values_);
+  read_text(*event.type, text_, values_);
   return values_;
 }
 
@@ -75,14 +68,13 @@ void KernelEvents::restate_switch(const KernelEvent& event) {
     text_.insert(0, fmt::format("prev_comm=swapper/{} prev_pid=0 prev_prio=120 ", event.cpu));
   const std::size_t arrow = text_.find(" ==> next_comm=");
   const bool is_usual = text_.starts_with("prev_comm=") && arrow != npos && !is_digit(text_[arrow - 1]);
-  if (is_usual && !(has_parkings_ && text_[arrow - 1] == 'X')) return;
+  if (is_usual && (parkings_.empty() || text_[arrow - 1] != 'X')) return;
   const auto change = kernel::read_switch(text_);
   if (!change) return;
   State state = read_end_state(change->prev).state;
   const std::int32_t prev = to_integer<std::int32_t>(change->prev.tid).value_or(0);
-  if (state == State::dead && parkings_.find(parking_key(event.ts, prev)) != none) state = State::parked;
-  read_text(*event.type, text_, values_);
-  values_[event.type->find("prev_state")].text = state == State::unknown ? "?" : trace::name_of(state);
+  if (state == State::dead && parkings_.contains({event.ts, prev})) state = State::parked;
+  fields(event)[event.type->find("prev_state")].text = state == State::unknown ? "?" : trace::name_of(state);
   reprint(event);
 }
 

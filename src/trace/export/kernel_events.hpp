@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -62,8 +63,7 @@ class KernelEvents {
   StringPool strings_;
   PayloadDecoder decoder_{strings_};
   /// By time and tid. Some kernels spell "parked" as others do "dead", and only the model has settled it.
-  FlatMap<std::uint64_t> parkings_;
-  bool has_parkings_ = false;
+  std::set<std::pair<Timestamp, std::int32_t>> parkings_;
 };
 
 /// Calls `on_event(row)` for each row of `event`, and `on_gap(gap)` where each gap stands among them.

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "runtime/text/quantities.hpp"
 #include "trace/export/annotations.hpp"
-#include "trace/export/cut/event_rows.hpp"
 #include "trace/export/cut/replay.hpp"
 #include "trace/import/gaps/gaps.hpp"
 #include "trace/kernel/event_text.hpp"
@@ -12,6 +13,66 @@
 
 namespace zonetrace::trace::exporting {
 namespace {
+
+/// Finds the slice or counter sample that each kernel event made or ended. A model does not store that, so a
+/// builder of its own pairs the events again. It must be shown, in order, every such event from some time on.
+class EventRows {
+ public:
+  EventRows(const Model& model, const Choice& choice)
+      : model_(model), choice_(choice), from_app_(app_slices_of(model)) {}
+
+  /// Whether the event's row is chosen. Empty for an event that is of no row, such as a marker of free text.
+  std::optional<bool> is_chosen(const KernelEvent& source) {
+    // This builder sees no births or deaths, so a thread goes by an id that is never reused.
+    Event event{.ts = source.ts,
+                .task = {source.utid == none ? no_id : static_cast<std::int32_t>(source.utid + 1), none},
+                .tgid = no_id,
+                .cpu = source.cpu};
+    decoder_.decode_unpadded(*source.type, source.payload, event);
+    if (std::holds_alternative<std::monostate>(event.detail)) return std::nullopt;
+    if (const auto value = event::value_of(event.detail)) {
+      const RowId sample = next_sample(event.ts, *value);
+      if (!std::holds_alternative<event::MemoryCounter>(event.detail))
+        return sample != none && choice_.counters[sample];
+      if (sample == none) return std::nullopt;
+      // A thread that is gone before the cut would seem to live on, and own a memory that is another's by
+      // then.
+      return choice_.counters[sample] && model_.threads[source.utid].last_ts >= choice_.range.from;
+    }
+    const RowId slice = builder_.add_and_find_slice(event);
+    if (slice == slices_.size()) slices_.push_back(next_slice(event.ts));
+    return slice != none && slices_[slice] != none && choice_.slices[slices_[slice]];
+  }
+
+ private:
+  // Rows were made in the order of their events.
+  RowId next_slice(Timestamp ts) {
+    const auto& times = model_.slices.ts;
+    while (next_slice_ < times.size() && (times[next_slice_] < ts || from_app_[next_slice_])) ++next_slice_;
+    return next_slice_ < times.size() && times[next_slice_] == ts ? next_slice_++ : none;
+  }
+
+  RowId next_sample(Timestamp ts, std::int64_t value) {
+    const auto& times = model_.counters.ts;
+    while (next_sample_ < times.size() &&
+           (times[next_sample_] < ts || model_.counter_track(next_sample_).from_app))
+      ++next_sample_;
+    const bool is_it = next_sample_ < times.size() && times[next_sample_] == ts &&
+                       model_.counters.value[next_sample_] == value;
+    return is_it ? next_sample_++ : none;
+  }
+
+  const Model& model_;
+  const Choice& choice_;
+  const std::vector<bool> from_app_;
+  Model rebuilt_;
+  Builder builder_{rebuilt_};
+  PayloadDecoder decoder_{rebuilt_.strings};
+  /// For each slice of `rebuilt_`, the model's.
+  std::vector<RowId> slices_;
+  RowId next_slice_ = 0;
+  RowId next_sample_ = 0;
+};
 
 /// Hands the replay the kernel events that make the chosen rows.
 class EventCutter {
@@ -244,11 +305,8 @@ std::shared_ptr<const Model> cut_model(const std::shared_ptr<const Model>& sourc
 
   notes = selector.notes(false);
   const auto began_earlier = [&](RowId slice) { return source->slices.ts[slice] < choice.range.from; };
-  std::vector<RowId> clipped = choice.clipped;
-  std::ranges::sort(clipped);
-  if (const auto count =
-          std::count_if(clipped.begin(), std::unique(clipped.begin(), clipped.end()), began_earlier);
-      count > 0) {
+  const std::set<RowId> clipped(choice.clipped.begin(), choice.clipped.end());
+  if (const auto count = std::ranges::count_if(clipped, began_earlier); count > 0) {
     std::erase_if(model->diagnostics,
                   [](const Diagnostic& earlier) { return earlier.name == clipped_slices; });
     model->add_diagnostic(
@@ -256,8 +314,8 @@ std::shared_ptr<const Model> cut_model(const std::shared_ptr<const Model>& sourc
          text::format_count(count, "slice") + " began before the cut, and so no duration is given"});
     notes.push_back(model->diagnostics.back().detail);
   }
-  const auto left_out = std::count_if(source->cpus.begin(), source->cpus.end(),
-                                      [&](const Cpu& cpu) { return !selector.cpu_passes(cpu.id); });
+  const auto left_out =
+      std::ranges::count_if(source->cpus, [&](const Cpu& cpu) { return !selector.cpu_passes(cpu.id); });
   model->add_diagnostic(
       {"cut_cpus", source->sched.ts.empty() ? 0 : left_out, Harm::answers_may_be_wrong,
        fmt::format("a cut left out {}, so a thread's state is known only while it runs on another",

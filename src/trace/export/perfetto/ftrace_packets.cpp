@@ -34,11 +34,6 @@ std::int64_t bits_of_state(State state, StateBits bits) {
   }
 }
 
-std::int64_t flags_of(Context context) {
-  constexpr std::int64_t hard_irq = 0x08;
-  return context == Context::interrupt ? hard_irq : 0;
-}
-
 unsigned concerns_of(const KernelEvent& event) {
   if (!event.type->has_meaning()) return 0;
   if (event.type->is_scheduling()) return Bundles::scheduling;
@@ -162,6 +157,8 @@ class FtraceWriter {
     wakeups_ += wake->at_waker ? 0 : 1;
     const std::int32_t priority = number_after(event.payload, " prio=", 0);
     const std::int32_t target_cpu = number_after(event.payload, " target_cpu=", event.cpu);
+    constexpr std::int64_t hard_irq = 0x08;
+    const std::int64_t flags = event.context == Context::interrupt ? hard_irq : 0;
     const bool has_flags = event.context != Context::unknown;
     if (bundle.columns[field::compact::waking_timestamp].empty()) bundle.has_flags = has_flags;
     if (may_be_compact && bundle.has_flags == has_flags) {
@@ -170,14 +167,14 @@ class FtraceWriter {
       bundle.put(f::waking_pid, wake->task.tid);
       bundle.put(f::waking_target_cpu, target_cpu);
       bundle.put(f::waking_prio, priority);
-      if (has_flags) bundle.put(f::waking_common_flags, flags_of(event.context));
+      if (has_flags) bundle.put(f::waking_common_flags, flags);
       return bundle.put_name(f::waking_comm, wake->task.name, events_.name_of(wake->task));
     }
     kernel::Values& values = events_.fields(event);
     values.back() = {target_cpu};
     line_ = messages_.encode(*event.type, values).value_or("");
     // Perfetto would take FtraceEvent's own `common_flags` for one more event. It skips this field.
-    if (has_flags) Proto(line_).number(field::sched_wakeup::own_flags, flags_of(event.context));
+    if (has_flags) Proto(line_).number(field::sched_wakeup::own_flags, flags);
     add_plain(bundle, event, [&](Proto& plain) { plain.text(event.type->number, line_); });
   }
 

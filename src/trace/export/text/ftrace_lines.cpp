@@ -41,15 +41,24 @@ std::string name_for_column(std::string_view name) {
   return safe.empty() ? "<...>" : safe;
 }
 
+std::string task_column(std::string_view name, std::int32_t tid, std::int32_t pid) {
+  if (tid == 0) return std::string(idle_column);
+  // The blank keeps a name that starts with # from making a comment.
+  return fmt::format(" {:>15}-{:<5} ({:>5}) ", name_for_column(name), tid,
+                     pid == 0 ? "-----" : std::to_string(pid));
+}
+
 bool ends_event_name(char c) { return is_blank(c) || c == ':' || c == '(' || c == '<'; }
 
 }  // namespace
 
 FtraceLines::FtraceLines(const Model& model)
-    : model_(model),
-      ids_(model),
-      task_columns_(model.threads.size()),
-      in_nanoseconds_(needs_nanoseconds(model)) {}
+    : model_(model), ids_(model), in_nanoseconds_(needs_nanoseconds(model)) {
+  for (Utid utid = 0; utid < model.threads.size(); ++utid) {
+    task_columns_.push_back(task_column(text_or_empty(model, model.threads[utid].name), ids_.tid(utid),
+                                        ids_.pid(model.process_of(utid))));
+  }
+}
 
 void FtraceLines::add_header(std::string& out) const {
   out += "# tracer: nop\n#\n";
@@ -58,25 +67,11 @@ void FtraceLines::add_header(std::string& out) const {
   out += "#\n#           TASK-PID    TGID   CPU#  ||||    TIMESTAMP  FUNCTION\n";
 }
 
-std::string FtraceLines::task_column(Utid utid) const {
-  const std::int32_t tid = ids_.tid(utid);
-  const StringId name = model_.threads[utid].name;
-  const Upid upid = model_.process_of(utid);
-  if (tid == 0) return std::string(idle_column);
-  // The blank keeps a name that starts with # from making a comment.
-  return fmt::format(" {:>15}-{:<5} ({:>5}) ", name_for_column(name == none ? "" : model_.strings[name]), tid,
-                     upid == none ? "-----" : std::to_string(ids_.pid(upid)));
-}
-
 void FtraceLines::add(std::string& out, const KernelEvent& event) {
   if (event.lacks_waker()) {
     out += fmt::format("{:>16}-0     (-----) ", unrecorded_task);
-  } else if (event.utid == none) {
-    out += idle_column;
   } else {
-    std::string& column = task_columns_[event.utid];
-    if (column.empty()) column = task_column(event.utid);
-    out += column;
+    out += event.utid == none ? idle_column : task_columns_[event.utid];
   }
   constexpr std::int64_t second = 1'000'000'000;
   out += '[';
@@ -99,14 +94,6 @@ void FtraceLines::add(std::string& out, const KernelEvent& event) {
   const bool whole = append_within_line(out, payload) && payload.size() == event.payload.size();
   if (!whole || (!payload.empty() && is_blank(payload.back()))) ++changed_;
   out += '\n';
-}
-
-void FtraceLines::add_gap(std::string& out, const LossMark& gap) {
-  out += fmt::format("CPU:{} [LOST EVENTS]\n", gap.cpu);
-}
-
-void FtraceLines::tell_changed_lines(BufferedWriter& outlet) const {
-  outlet.note(changed_, "event", "changed to fit one line of text: a line end is spelt \\x0a");
 }
 
 }  // namespace zonetrace::trace::exporting

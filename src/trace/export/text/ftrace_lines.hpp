@@ -19,16 +19,18 @@ class FtraceLines {
   /// With the annotations.
   void add_header(std::string& out) const;
   void add(std::string& out, const KernelEvent& event);
-  static void add_gap(std::string& out, const LossMark& gap);
+  static void add_gap(std::string& out, const LossMark& gap) {
+    out += "CPU:" + std::to_string(gap.cpu) + " [LOST EVENTS]\n";
+  }
 
-  void tell_changed_lines(BufferedWriter& outlet) const;
+  void tell_changed_lines(BufferedWriter& out) const {
+    out.note(changed_, "event", "changed to fit one line of text: a line end is spelt \\x0a");
+  }
 
  private:
-  std::string task_column(Utid utid) const;
-
   const Model& model_;
   TaskIds ids_;
-  /// By utid, once each is needed.
+  /// By utid.
   std::vector<std::string> task_columns_;
   bool in_nanoseconds_;
   std::size_t changed_ = 0;

@@ -17,9 +17,7 @@ namespace {
 class MarkerWriter {
  public:
   MarkerWriter(const Model& model, FtraceLines& lines, BufferedWriter& out)
-      : model_(model), lines_(lines), out_(out), steps_(steps_of(model, app_slices_of(model))) {
-    skip_kernel_counters();
-  }
+      : model_(model), lines_(lines), out_(out), steps_(steps_of(model, app_slices_of(model))) {}
 
   void write_before(Timestamp ts) {
     for (;;) {
@@ -31,7 +29,6 @@ class MarkerWriter {
         write_step(steps_.list[next_step_++]);
       } else {
         write_sample(next_sample_++);
-        skip_kernel_counters();
       }
       out_.pass_on();
     }
@@ -47,11 +44,6 @@ class MarkerWriter {
   }
 
  private:
-  void skip_kernel_counters() {
-    while (next_sample_ < model_.counters.ts.size() && !model_.counter_track(next_sample_).from_app)
-      ++next_sample_;
-  }
-
   std::string field(std::string_view text) {
     std::string safe;
     for (const char c : text) c == '|' ? safe.append("¦") : safe.append(1, c);
@@ -94,6 +86,7 @@ class MarkerWriter {
 
   void write_sample(RowId row) {
     const CounterTrack& track = model_.counter_track(row);
+    if (!track.from_app) return;
     if (track.real && !std::isfinite(std::bit_cast<double>(model_.counters.value[row]))) {
       ++not_finite_;
       return;
