@@ -2,8 +2,6 @@
 
 #include <sqlite3.h>
 
-#include <new>
-
 #include "zonetrace/table.hpp"
 
 // Between SQLite's values and a Table's cells.
@@ -34,17 +32,6 @@ inline void set_result(sqlite3_context* context, const Cell& cell, bool text_las
                           SQLITE_UTF8);  // NOLINT(*-int-to-ptr)
   } else if (const auto* real = std::get_if<double>(&cell)) {
     sqlite3_result_double(context, *real);
-  }
-}
-
-/// Runs a callback's body: no exception may unwind through SQLite.
-template <class Body>
-int sqlite_status_of(Body&& body) {
-  try {
-    body();
-    return SQLITE_OK;
-  } catch (const std::bad_alloc&) {
-    return SQLITE_NOMEM;
   }
 }
 

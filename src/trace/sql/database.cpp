@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
 #include <climits>
+#include <exception>
 
 #include "trace/analysis/analyses.hpp"
 #include "trace/analysis/selector.hpp"
@@ -12,24 +14,85 @@
 #include "trace/model/words.hpp"
 #include "trace/sql/cells.hpp"
 #include "trace/sql/functions.hpp"
+#include "trace/sql/result_columns.hpp"
 
 namespace zonetrace::trace {
 namespace {
 
-/// `help(table)` and `help(table, column)`.
-void give_help(sqlite3_context* context, int count, sqlite3_value** values) {
-  const auto names = [values](int index, std::string_view name) {
-    const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(values[index]));
-    return sqlite3_stricmp(text, std::string(name).c_str()) == 0;
-  };
-  for (const TableSchema* table : shown_tables()) {
-    if (!names(0, table->name())) continue;
-    if (count == 1) return set_result(context, table->help(), true);
-    for (const ColumnSchema& column : table->columns()) {
-      if (names(1, column.name)) set_result(context, text_or_null(column.help), true);
+/// Runs one statement, and hands its rows on in pieces.
+class RowCollector {
+ public:
+  RowCollector(sqlite3_stmt* statement, const Payloads& payloads, const Streaming& streaming)
+      : statement_(statement),
+        columns_(result_columns(statement)),
+        payloads_(payloads),
+        streaming_(streaming),
+        rows_(columns_) {
+    constexpr int steps_between_calls = 20'000;
+    const auto stops = [](void* self) { return static_cast<RowCollector*>(self)->keep_going() ? 0 : 1; };
+    sqlite3_progress_handler(sqlite3_db_handle(statement_), steps_between_calls, stops, this);
+  }
+
+  RowCollector(const RowCollector&) = delete;
+  RowCollector& operator=(const RowCollector&) = delete;
+  ~RowCollector() { sqlite3_progress_handler(sqlite3_db_handle(statement_), 0, nullptr, nullptr); }
+
+  /// Gives SQLite's status. Throws what `streaming` threw.
+  int run() {
+    constexpr std::size_t most_rows = 8192;
+    constexpr std::size_t most_bytes = 4 << 20;
+    // A statement that changes something runs to its end, whatever the limit.
+    const bool may_stop = !columns_.empty() && sqlite3_stmt_readonly(statement_) != 0;
+    for (std::uint64_t count = 0; !may_stop || count < streaming_.limit; ++count) {
+      const int status = sqlite3_step(statement_);
+      if (thrown_) std::rethrow_exception(thrown_);
+      if (status != SQLITE_ROW) return status;
+      if (count < streaming_.limit) add_row();
+      if (streaming_.take && (held_rows_ == most_rows || held_bytes_ >= most_bytes))
+        streaming_.take(take_rest());
+    }
+    return SQLITE_DONE;
+  }
+
+  /// Throws Failure if a payload could not be read.
+  Table take_rest() {
+    if (const auto read = payloads_.status(); !read) throw Failure(read.error().message);
+    held_rows_ = held_bytes_ = 0;
+    return std::exchange(rows_, TableBuilder(columns_)).finish();
+  }
+
+ private:
+  void add_row() {
+    if (held_rows_++ == 0) held_since_ = std::chrono::steady_clock::now();
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      const Cell cell = cell_of(sqlite3_column_value(statement_, static_cast<int>(column)));
+      if (const auto* text = std::get_if<std::string_view>(&cell)) held_bytes_ += text->size();
+      rows_.add_cell(cell);
     }
   }
-}
+
+  /// Called while SQLite looks for the next row, which may take for ever. False stops it.
+  bool keep_going() noexcept try {
+    constexpr std::chrono::seconds longest_wait(1);
+    if (streaming_.take && held_rows_ > 0 && std::chrono::steady_clock::now() - held_since_ > longest_wait)
+      streaming_.take(take_rest());
+    return !streaming_.cancelled || !streaming_.cancelled();
+  } catch (...) {
+    thrown_ = std::current_exception();
+    return false;
+  }
+
+  sqlite3_stmt* statement_;
+  std::vector<Column> columns_;
+  const Payloads& payloads_;
+  const Streaming& streaming_;
+  TableBuilder rows_;
+  std::size_t held_rows_ = 0;
+  std::size_t held_bytes_ = 0;
+  std::chrono::steady_clock::time_point held_since_;
+  /// It waits here while SQLite is on the stack.
+  std::exception_ptr thrown_;
+};
 
 std::size_t index_of_parameter(const std::vector<std::string>& names, const char* as_written) {
   if (as_written == nullptr || *as_written == '?')
@@ -62,11 +125,8 @@ Database::Database(std::shared_ptr<const Model> model, const Filter& filter)
   connection_.reset(connection);
   check(status);
   check(create_functions(connection, *model_));
-  for (const int count : {1, 2})
-    check(sqlite3_create_function(connection, "help", count, SQLITE_UTF8, nullptr, give_help, nullptr,
-                                  nullptr));
-  for (const TableSchema* table : shown_tables()) tables_.emplace_back(*table, model_, filter);
-  for (SqlTable& table : tables_) check(create_virtual_table(connection, table));
+  for (const TableSchema* table : shown_tables())
+    check(create_virtual_table(connection, tables_.emplace_back(*table, model_, filter)));
   const auto ask = [](void* self, int action, const char* subject, const char* module, const char* schema,
                       const char*) {
     return static_cast<Database*>(self)->authorise(action, subject, module, schema);
@@ -173,9 +233,9 @@ Table Database::query(std::string_view sql, const Parameters& parameters, const 
   for_each_statement(sql, parameters, [&](sqlite3_stmt* statement, bool is_last) {
     // The rows of an earlier statement wait, because those of a later one would take their place.
     const Streaming held{.limit = streaming.limit, .cancelled = streaming.cancelled};
-    auto [status, table] = collect_rows(statement, *model_->payloads, is_last ? streaming : held);
-    check(status);
-    if (!table.columns().empty()) {
+    RowCollector rows(statement, *model_->payloads, is_last ? streaming : held);
+    check(rows.run());
+    if (Table table = rows.take_rest(); !table.columns().empty()) {
       result = std::move(table);
       ++results;
     }

@@ -6,7 +6,6 @@
 #include <memory>
 #include <mutex>
 
-#include "trace/sql/row_collector.hpp"
 #include "trace/sql/virtual_table.hpp"
 #include "zonetrace/trace.hpp"
 
@@ -26,6 +25,16 @@ inline Parameters by_name(const NamedValues& values) {
   }
   return parameters;
 }
+
+/// How to get a query's rows while it runs.
+struct Streaming {
+  /// The query stops after this many rows.
+  std::uint64_t limit = UINT64_MAX;
+  /// Takes the next rows once there are many, or once they have waited for a moment. It may throw.
+  std::function<void(const Table&)> take;
+  /// Asked now and then. True ends the query with an error.
+  std::function<bool()> cancelled;
+};
 
 /// An in-memory SQLite database whose tables are the trace's. Throws Failure.
 class Database {

@@ -6,7 +6,7 @@
 
 namespace zonetrace::trace {
 
-/// Adds arg(), percentile() and median(). The model must outlive the connection. Gives SQLite's status.
+/// Adds arg(), help(), percentile() and median(). The model must outlive them. Gives SQLite's status.
 int create_functions(sqlite3* connection, const Model& model);
 
 }  // namespace zonetrace::trace

@@ -10,60 +10,23 @@
 namespace zonetrace::trace {
 namespace {
 
-/// Numbers the cells of a column, from 0. Stored text is known by its address and never read, so cells with
-/// one number are equal, but equal cells may have several numbers.
-class DistinctCells {
- public:
-  DistinctCells(const Table& table, std::size_t column) : table_(table), column_(column) {}
+struct CellIdentity {
+  std::uint64_t bits;
+  std::uint64_t type_and_size;
 
-  std::uint32_t number_of(std::size_t row) {
-    scratch_.clear();
-    Cell cell = table_.cell(row, column_, scratch_);
-    Identity identity{0, cell.index()};
-    if (auto* text = std::get_if<std::string_view>(&cell)) {
-      if (!scratch_.empty()) *text = made_text_[made_text_.intern(*text)];
-      identity = {std::bit_cast<std::uintptr_t>(text->data()), cell.index() + text->size()};
-    } else if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
-      identity.bits = static_cast<std::uint64_t>(*integer);
-    } else if (const auto* real = std::get_if<double>(&cell)) {
-      identity.bits = std::bit_cast<std::uint64_t>(*real);
-      // As SQLite reads it.
-      if (std::isnan(*real)) cell = {};
-    }
-    if (const std::uint32_t known = numbers_.find(identity); known != none) return known;
-    numbers_.put(identity, static_cast<std::uint32_t>(cells_.size()));
-    cells_.push_back(cell);
-    return static_cast<std::uint32_t>(cells_.size() - 1);
-  }
-
-  /// By their numbers.
-  const std::vector<Cell>& cells() const { return cells_; }
-  /// Or NULL, so far. Only such cells outlast this object.
-  bool is_stored_text() const {
-    const auto is_number = [](const Cell& cell) {
-      return std::holds_alternative<std::int64_t>(cell) || std::holds_alternative<double>(cell);
-    };
-    return made_text_.size() == 0 && std::none_of(cells_.begin(), cells_.end(), is_number);
-  }
-
- private:
-  struct Identity {
-    std::uint64_t bits;
-    std::uint64_t type_and_size;
-
-    bool operator==(const Identity&) const = default;
-    friend std::uint64_t hash_of(const Identity& identity) {
-      return mix(identity.bits, identity.type_and_size);
-    }
-  };
-
-  const Table& table_;
-  std::size_t column_;
-  std::string scratch_;
-  StringPool made_text_;
-  FlatMap<Identity> numbers_;
-  std::vector<Cell> cells_;
+  bool operator==(const CellIdentity&) const = default;
+  friend std::uint64_t hash_of(const CellIdentity& cell) { return mix(cell.bits, cell.type_and_size); }
 };
+
+/// Stored text is known by its address and never read, so equal cells may have several identities.
+CellIdentity identity_of(const Cell& cell) {
+  if (const auto* text = std::get_if<std::string_view>(&cell))
+    return {std::bit_cast<std::uintptr_t>(text->data()), cell.index() + text->size()};
+  if (const auto* integer = std::get_if<std::int64_t>(&cell))
+    return {static_cast<std::uint64_t>(*integer), cell.index()};
+  const auto* real = std::get_if<double>(&cell);
+  return {real != nullptr ? std::bit_cast<std::uint64_t>(*real) : 0, cell.index()};
+}
 
 bool comes_before(const Cell& a, const Cell& b) {
   const auto* integer = std::get_if<std::int64_t>(a.index() < b.index() ? &a : &b);
@@ -90,12 +53,27 @@ std::vector<std::uint32_t> ranks_of(const std::vector<Cell>& cells, bool descend
 }  // namespace
 
 SortedRows sort_rows(const Table& table, RowRange rows, std::size_t column, bool descending) {
-  DistinctCells distinct(table, column);
+  std::vector<Cell> distinct;
+  // For each row, the place of its cell in `distinct`.
   std::vector<std::uint32_t> numbers;
   numbers.reserve(rows.end - rows.at);
-  for (RowRange left = rows; !left.empty(); left.pop_front())
-    numbers.push_back(distinct.number_of(left.front()));
-  const std::vector<std::uint32_t> ranks = ranks_of(distinct.cells(), descending);
+  FlatMap<CellIdentity> known;
+  StringPool made_text;
+  std::string scratch;
+  for (RowRange left = rows; !left.empty(); left.pop_front(), scratch.clear()) {
+    Cell cell = table.cell(left.front(), column, scratch);
+    if (auto* text = std::get_if<std::string_view>(&cell); text != nullptr && !scratch.empty())
+      *text = made_text[made_text.intern(*text)];
+    std::uint32_t number = known.find(identity_of(cell));
+    if (number == none) {
+      known.put(identity_of(cell), number = static_cast<std::uint32_t>(distinct.size()));
+      // SQLite reads NaN as NULL.
+      const auto* real = std::get_if<double>(&cell);
+      distinct.push_back(real != nullptr && std::isnan(*real) ? Cell() : cell);
+    }
+    numbers.push_back(number);
+  }
+  const std::vector<std::uint32_t> ranks = ranks_of(distinct, descending);
 
   // Each moves on from where its rank's rows start to where they end.
   std::vector<std::uint32_t> places(ranks.size() + 1);
@@ -106,10 +84,14 @@ SortedRows sort_rows(const Table& table, RowRange rows, std::size_t column, bool
     sorted.rows[places[ranks[number]]++] = static_cast<std::uint32_t>(rows.front());
     rows.pop_front();
   }
-  if (!distinct.is_stored_text()) return sorted;
+  // Runs are of stored text and NULL. Text that was made here is gone after this call.
+  const auto is_number = [](const Cell& cell) {
+    return std::holds_alternative<std::int64_t>(cell) || std::holds_alternative<double>(cell);
+  };
+  if (made_text.size() != 0 || std::ranges::any_of(distinct, is_number)) return sorted;
   sorted.runs.resize(ranks.size());
   for (std::size_t number = 0; number < ranks.size(); ++number)
-    sorted.runs[ranks[number]] = {places[ranks[number]], distinct.cells()[number]};
+    sorted.runs[ranks[number]] = {places[ranks[number]], distinct[number]};
   return sorted;
 }
 

@@ -1,5 +1,7 @@
 #include "trace/sql/virtual_table.hpp"
 
+#include <fmt/format.h>
+
 #include "trace/model/failure.hpp"
 #include "trace/sql/scan.hpp"
 
@@ -30,72 +32,68 @@ constexpr DeclaredType declared_types[] = {{"TIMESTAMP INTEGER", ColumnType::int
                                            {"NUMERIC", ColumnType::number},
                                            {"TEXT", ColumnType::text}};
 
-int connect_table(sqlite3* connection, void* source, int, const char* const*, sqlite3_vtab** out, char**) {
+int connect_table(sqlite3* connection, void* source, int, const char* const*, sqlite3_vtab** out,
+                  char**) try {
   auto* table = static_cast<SqlTable*>(source);
-  int declared = SQLITE_OK;
-  const int status = sqlite_status_of([&] {
-    std::string schema = "CREATE TABLE x(";
-    for (std::size_t i = 0; i < table->columns().size(); ++i) {
-      schema.append(table->columns()[i].name)
-          .append(" ")
-          .append(declared_type(table->columns()[i].type, table->columns()[i].unit));
-      // Only then does min(ts) stop at its first row.
-      if (table->ascends(static_cast<int>(i))) schema += " NOT NULL";
-      schema += i + 1 < table->columns().size() ? ',' : ')';
-    }
-    declared = sqlite3_declare_vtab(connection, schema.c_str());
-    if (declared == SQLITE_OK) *out = new VirtualTable{{}, table};
-  });
-  return status != SQLITE_OK ? status : declared;
+  std::vector<std::string> columns;
+  for (const Column& column : table->columns()) {
+    // Only with NOT NULL does min(ts) stop at its first row.
+    const char* constraint = table->ascends(static_cast<int>(columns.size())) ? " NOT NULL" : "";
+    columns.push_back(
+        fmt::format("{} {}{}", column.name, declared_type(column.type, column.unit), constraint));
+  }
+  const int status =
+      sqlite3_declare_vtab(connection, fmt::format("CREATE TABLE x({})", fmt::join(columns, ",")).c_str());
+  if (status == SQLITE_OK) *out = new VirtualTable{{}, table};
+  return status;
+} catch (const std::bad_alloc&) {
+  return SQLITE_NOMEM;
 }
 
-int disconnect_table(sqlite3_vtab* table) {
-  delete static_cast<VirtualTable*>(table);
-  return SQLITE_OK;
-}
-
-/// An analysis may refuse.
+/// Runs a callback's body: no exception may unwind through SQLite. An analysis may refuse.
 template <class Body>
 int status_for(sqlite3_vtab* table, Body body) try {
-  return sqlite_status_of(body);
+  body();
+  return SQLITE_OK;
+} catch (const std::bad_alloc&) {
+  return SQLITE_NOMEM;
 } catch (const Failure& refusal) {
   table->zErrMsg = sqlite3_mprintf("%s", refusal.what());
   return SQLITE_ERROR;
 }
 
-int start_scan(sqlite3_vtab_cursor* cursor, int number, const char* steps, int count,
-               sqlite3_value** values) {
-  return status_for(cursor->pVtab, [&] {
-    scan_of(cursor).start({number, steps}, {values, static_cast<std::size_t>(count)});
-  });
-}
-
-sqlite3_module make_module() {
+/// A module that cannot create tables is itself one, which is connected when a query first names it.
+sqlite3_module make_module(bool creates_tables) {
   sqlite3_module module{};
   // Being the same function would make every module a table by its own name too.
-  module.xCreate = [](sqlite3* connection, void* source, int count, const char* const* words,
-                      sqlite3_vtab** out,
-                      char** error) { return connect_table(connection, source, count, words, out, error); };
+  if (creates_tables) module.xCreate = [](auto... arguments) { return connect_table(arguments...); };
   module.xConnect = connect_table;
-  module.xDisconnect = module.xDestroy = disconnect_table;
+  module.xDisconnect = module.xDestroy = [](sqlite3_vtab* table) {
+    delete static_cast<VirtualTable*>(table);
+    return SQLITE_OK;
+  };
   module.xBestIndex = [](sqlite3_vtab* table, sqlite3_index_info* info) {
     return status_for(table, [&] { make_plan(*static_cast<VirtualTable*>(table)->table, info); });
   };
   module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** out) {
-    return sqlite_status_of([&] { *out = new Cursor{{}, Scan(*static_cast<VirtualTable*>(table)->table)}; });
+    return status_for(table, [&] { *out = new Cursor{{}, Scan(*static_cast<VirtualTable*>(table)->table)}; });
   };
   module.xClose = [](sqlite3_vtab_cursor* cursor) {
     delete static_cast<Cursor*>(cursor);
     return SQLITE_OK;
   };
-  module.xFilter = start_scan;
+  module.xFilter = [](sqlite3_vtab_cursor* cursor, int number, const char* steps, int count,
+                      sqlite3_value** values) {
+    const std::span constraints(values, static_cast<std::size_t>(count));
+    return status_for(cursor->pVtab, [&] { scan_of(cursor).start({number, steps}, constraints); });
+  };
   module.xNext = [](sqlite3_vtab_cursor* cursor) {
     scan_of(cursor).advance();
     return SQLITE_OK;
   };
   module.xEof = [](sqlite3_vtab_cursor* cursor) { return scan_of(cursor).is_done() ? 1 : 0; };
   module.xColumn = [](sqlite3_vtab_cursor* cursor, sqlite3_context* result, int column) {
-    return sqlite_status_of([&] { scan_of(cursor).read(static_cast<std::size_t>(column), result); });
+    return status_for(cursor->pVtab, [&] { scan_of(cursor).read(static_cast<std::size_t>(column), result); });
   };
   module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* id) {
     *id = scan_of(cursor).rowid();
@@ -107,13 +105,8 @@ sqlite3_module make_module() {
 }  // namespace
 
 int create_virtual_table(sqlite3* connection, SqlTable& table) {
-  // A module that cannot create tables is itself one, which is connected when a query first names it.
-  static const sqlite3_module created = make_module();
-  static const sqlite3_module on_demand = [] {
-    sqlite3_module module = make_module();
-    module.xCreate = nullptr;
-    return module;
-  }();
+  static const sqlite3_module created = make_module(true);
+  static const sqlite3_module on_demand = make_module(false);
   // A user's own table of the same name then comes first, so a new table breaks no script.
   if (table.schema().holds_records() || find_analysis(table.name()) != nullptr)
     return sqlite3_create_module(connection, table.name().c_str(), &on_demand, &table);
