@@ -102,4 +102,4 @@ export const coloursIn = (canvas, box) =>
   );
 
 export const colourOf = (page, role) =>
-  page.evaluate((name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`), role);
+  page.evaluate((name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim(), role);

@@ -45,11 +45,7 @@ export class Kernel {
     this.#timers.splice(this.#timers.findLastIndex((timer) => timer.time > time) + 1, 0, { time, action });
   }
 
-  /**
-   * @param {string} event
-   * @param {Cpu} [cpu]
-   * @param {string} [flags]
-   */
+  /** @param {string} event */
   #log(event, cpu = this.#current, flags = "d..2") {
     const { name = "<idle>", tid = 0, pid = "-----" } = cpu.thread ?? {};
     const task = `${name.slice(-15).padStart(16)}-${String(tid).padEnd(5)} (${String(pid).padStart(5)})`;

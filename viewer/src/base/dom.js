@@ -74,3 +74,17 @@ export function isForOthers(event) {
   const typing = event.target instanceof Element && event.target.closest("input, dialog") !== null;
   return typing || event.ctrlKey || event.metaKey || event.altKey;
 }
+
+/**
+ * @param {HTMLElement} element While it is hidden, the keys do nothing.
+ * @param {Record<string, (event: KeyboardEvent) => unknown>} actions By the key's name in lower case.
+ */
+export function listenToKeys(element, actions) {
+  window.addEventListener("keydown", (event) => {
+    const action = actions[event.key.toLowerCase()];
+    const pressesButton = event.key === "Enter" && event.target !== document.body;
+    if (!action || pressesButton || isForOthers(event) || element.clientWidth === 0) return;
+    event.preventDefault();
+    action(event);
+  });
+}

@@ -20,8 +20,7 @@ const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
 function applyTheme() {
   const root = document.documentElement;
-  const dark = (remembered("theme") ?? (prefersDark.matches ? "dark" : "light")) === "dark";
-  root.dataset.theme = dark ? "dark" : "light";
+  root.dataset.theme = remembered("theme") ?? (prefersDark.matches ? "dark" : "light");
 
   const style = getComputedStyle(root);
   const canvas = document.createElement("canvas");
@@ -34,7 +33,7 @@ function applyTheme() {
   };
   const declared = /** @type {CSSStyleRule} */ (document.styleSheets[0].cssRules[0]).style;
   for (const role of [...declared].filter((name) => name.startsWith("--")).map((name) => name.slice(2))) {
-    theme.css[role] = style.getPropertyValue(`--${role}`);
+    theme.css[role] = style.getPropertyValue(`--${role}`).trim();
     theme.pixel[role] = pixelOf(theme.css[role]);
   }
   const tones = [theme.css["name-tone"], theme.css["other-name-tone"]];

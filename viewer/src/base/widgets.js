@@ -3,7 +3,7 @@ import { clamp, shellQuoted } from "./format.js";
 import { hasAddress } from "./link.js";
 /** @import { Child, IconName } from "./dom.js" */
 
-/** @param {string} words */
+/** @param {Child} words */
 export const hint = (words) => h("p", { class: "faint" }, words);
 
 /** @type {(target: string, words: string) => HTMLElement} A click on any `data-target` goes to that target. */
@@ -18,7 +18,7 @@ const tip = h("div", { class: "tooltip", role: "tooltip", hidden: true });
 /**
  * @param {MouseEvent} event
  * @param {string} title
- * @param {string[]} lines
+ * @param {Child[]} lines
  */
 export function showTooltip(event, title, lines) {
   if (!tip.isConnected) document.body.append(tip);
@@ -56,18 +56,11 @@ export function copyButton(name, label, text) {
 export function commandLine(command) {
   const file = hasAddress ? decodeURIComponent(location.pathname.replace(/.*\//, "")) : "";
   const text = command.replace("FILE", () => shellQuoted(file || "FILE"));
-  return h(
-    "div",
-    { class: "command row faint" },
-    h("code", {}, text),
-    copyButton("copy", "Copy the command", () => text),
-  );
+  const button = copyButton("copy", "Copy the command", () => text);
+  return h("div", { class: "command row faint" }, h("code", {}, text), button);
 }
 
-/**
- * @param {number} share 0 to 100.
- * @param {string} [colour]
- */
+/** @param {number} share 0 to 100. */
 export function meter(share, colour = "var(--chart)") {
   return h("span", { class: "meter" }, h("i", { style: `width:${clamp(share, 0, 100)}%;background:${colour}` }));
 }
@@ -91,7 +84,9 @@ export function section(title, ...children) {
   return h("section", { "aria-label": title }, h("h3", {}, title), ...children);
 }
 
-/** @param {[string, Child][]} pairs Those without a value are left out. */
+/** @typedef {[name: Child | Child[], value: Child]} Fact */
+
+/** @param {Fact[]} pairs Those without a value are left out. */
 export function facts(pairs) {
   const cells = pairs.flatMap(([name, value]) => (value ? [h("dt", {}, name), h("dd", {}, value)] : []));
   return h("dl", { class: "facts" }, cells);
@@ -106,12 +101,11 @@ export function facts(pairs) {
 export function textField(name, label, onChange, ...extras) {
   /** @type {HTMLInputElement} */
   const input = h("input", {
-    type: "text",
     placeholder: label,
     "aria-label": label,
     spellcheck: "false",
     oninput: () => onChange(input.value),
-    onkeydown: (/** @type {KeyboardEvent} */ event) => event.key === "Escape" && input.blur(),
+    onkeydown: (event) => event.key === "Escape" && input.blur(),
   });
   return { input, element: h("div", { class: "field row faint" }, icon(name), input, ...extras) };
 }
@@ -141,8 +135,8 @@ export function splitter(panel) {
   /** @type {HTMLElement} */
   const bar = h("div", {
     class: "splitter",
-    onpointerdown: (/** @type {PointerEvent} */ event) => bar.setPointerCapture(event.pointerId),
-    onpointermove: (/** @type {PointerEvent} */ event) => {
+    onpointerdown: (event) => bar.setPointerCapture(event.pointerId),
+    onpointermove: (event) => {
       if (!bar.hasPointerCapture(event.pointerId)) return;
       const height = panel.getBoundingClientRect().bottom - event.clientY;
       panel.style.flex = "none";

@@ -56,19 +56,15 @@ class Varints {
 
 /**
  * A column of numbers, as the page describes it. Whole numbers that fit 32 bits index arrays much faster as such.
- * @param {HTMLElement} element
+ * @param {string} name
  */
-async function numbersOf(element) {
+export async function numbers(name) {
+  const element = elementOf(name);
   const { rows, coding, holds = "" } = element.dataset;
   const values = new (/^(id|enum|parent|small)\b/.test(holds) ? Int32Array : Float64Array)(Number(rows));
   readNumbers(new Varints(await unpack(element)), coding === "delta" ? 1 : 0, values);
   if (holds === "parent") values.forEach((steps, row) => (values[row] = steps === 0 ? -1 : row - steps));
   return values;
-}
-
-/** @param {string} name */
-export function numbers(name) {
-  return numbersOf(elementOf(name));
 }
 
 /**
@@ -104,11 +100,11 @@ export async function words(name) {
  * @returns {Promise<Columns>}
  */
 export async function columns(table) {
-  const found = [...document.scripts].filter(
-    ({ dataset }) => dataset.column?.startsWith(`${table}.`) && /plain|delta/.test(dataset.coding ?? ""),
+  const names = [...document.scripts].flatMap(({ dataset: { column, coding = "" } }) =>
+    column?.startsWith(`${table}.`) && /plain|delta/.test(coding) ? column : [],
   );
-  if (found.length === 0) throw new Error(`its table ${table} is missing`);
-  const named = found.map(async (element) => [element.dataset.column?.split(".")[1], await numbersOf(element)]);
+  if (names.length === 0) throw new Error(`its table ${table} is missing`);
+  const named = names.map(async (name) => [name.split(".")[1], await numbers(name)]);
   return Object.fromEntries(await Promise.all(named));
 }
 
@@ -137,10 +133,7 @@ export async function texts(name) {
   return (/** @type {number} */ row) => (row < 0 ? "" : (decoded[row] ??= decode(row)));
 }
 
-/**
- * @param {string} name
- * @returns {Promise<any>}
- */
+/** @param {string} name */
 export async function json(name) {
   return JSON.parse((await texts(name))(0));
 }
@@ -148,12 +141,11 @@ export async function json(name) {
 /**
  * A Table of the C++ library, without the columns that are all NULL.
  * @typedef {{columns: Record<string, any[]>, units: Record<string, string>, notes: string[]}} Table
- * @typedef {Record<string, any>} TableRow
  */
 
 /**
  * @param {Table} table
- * @returns {TableRow[]} Without the cells that are NULL.
+ * @returns {Record<string, any>[]} Without the cells that are NULL.
  */
 export function rowsOf(table) {
   const all = Object.entries(table.columns);

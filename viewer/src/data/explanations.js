@@ -1,8 +1,7 @@
 import { columns, texts } from "./columns.js";
+import { lazy } from "./ordered.js";
 
-/** @typedef {"running" | "waiting_for_cpu" | "sleeping" | "io" | "blocked" | "unknown"} Cause */
-
-/** @type {Record<Cause, string>} */
+/** @type {Record<string, string>} */
 export const causeNames = {
   running: "Running",
   waiting_for_cpu: "Waiting for a CPU",
@@ -12,55 +11,43 @@ export const causeNames = {
   unknown: "Unknown",
 };
 
-/**
- * A row of `why`.
- * @typedef {{cause: Cause, detail: string, dur: number, other: number}} Share
- */
-/**
- * A row of `why --chain`. `from` and `to` are those of the one wait that is drawn.
- * @typedef {{utid: number, cause: Cause, detail: string, dur: number, from: number, to: number, link: string, unsure: boolean}} Step
- */
-/** @typedef {{shares: Share[], chain: Step[]}} Explanation */
+/** @typedef {Awaited<ReturnType<typeof explanationOf>>} Explanation */
+/** @typedef {Explanation["shares"][0]} Share A row of `why`. */
+/** @typedef {Explanation["chain"][0]} Step A row of `why --chain`. `from` and `to` are of the one wait that is drawn. */
 
-/** @param {ArrayLike<number>} counts */
-function starts(counts) {
-  const sums = new Int32Array(counts.length + 1);
-  for (let i = 0; i < counts.length; i++) sums[i + 1] = sums[i] + counts[i];
-  return sums;
+/** @param {Int32Array} counts Of each subject's rows, which follow those of the one before. */
+function rowsBySubject(counts) {
+  const first = new Int32Array(counts.length + 1);
+  for (let i = 0; i < counts.length; i++) first[i + 1] = first[i] + counts[i];
+  return (/** @type {number} */ id) => Array.from({ length: counts[id] }, (_, i) => first[id] + i);
 }
 
-/**
- * Gives a function that looks up what zonetrace said of a subject. The subjects are the slices, and after them
- * the intervals that findings point to.
- */
-export async function loadExplanations() {
+const tables = lazy(async () => {
   const [phrase, subject, share, step] = await Promise.all([
     texts("phrase.text"),
     columns("subject"),
     columns("share"),
     columns("step"),
   ]);
-  const firstShare = starts(subject.shares);
-  const firstStep = starts(subject.steps);
-  /**
-   * @param {Int32Array} first
-   * @param {number} id
-   */
-  const rows = (first, id) => Array.from({ length: first[id + 1] - first[id] }, (_, i) => first[id] + i);
-  /** @param {number} id */
-  const causeOf = (id) => /** @type {Cause} */ (phrase(id));
+  return { phrase, share, step, sharesOf: rowsBySubject(subject.shares), stepsOf: rowsBySubject(subject.steps) };
+});
 
-  /** @type {(id: number) => Explanation} */
-  return (id) => ({
-    shares: rows(firstShare, id).map((row) => ({
-      cause: causeOf(share.cause[row]),
+/**
+ * What zonetrace said of a subject. The subjects are the slices, and after them the intervals that findings point to.
+ * @param {number} id
+ */
+export async function explanationOf(id) {
+  const { phrase, share, step, sharesOf, stepsOf } = await tables();
+  return {
+    shares: sharesOf(id).map((row) => ({
+      cause: phrase(share.cause[row]),
       detail: phrase(share.detail[row]),
       dur: share.dur[row],
       other: share.other[row],
     })),
-    chain: rows(firstStep, id).map((row) => ({
+    chain: stepsOf(id).map((row) => ({
       utid: step.utid[row],
-      cause: causeOf(step.cause[row]),
+      cause: phrase(step.cause[row]),
       detail: phrase(step.detail[row]),
       dur: step.dur[row],
       from: step.from[row],
@@ -68,5 +55,5 @@ export async function loadExplanations() {
       link: phrase(step.link[row]),
       unsure: step.unsure[row] !== 0,
     })),
-  });
+  };
 }

@@ -5,7 +5,6 @@
  * halves, so an answer that is near costs little.
  * @param {Float64Array} ascending
  * @param {number} limit
- * @param {number} [start]
  */
 export function firstAbove(ascending, limit, start = 0) {
   let low = start;

@@ -1,6 +1,6 @@
 // Sums over a range that the user chose, which therefore cannot be in the page beforehand.
 
-import { firstAbove } from "./ordered.js";
+import { firstAbove, grouped } from "./ordered.js";
 import { Ending, SliceKind } from "./trace.js";
 import { Tree } from "./tree.js";
 /** @import { Trace } from "./trace.js" */
@@ -18,19 +18,15 @@ export function cpuUsers({ sched, thread, work }, { from, to }) {
     if (sched.ts[row] >= to) break;
     times[sched.utid[row]] += Math.max(Math.min(sched.end[row], to) - Math.max(sched.ts[row], from), 0);
   }
-  /** @type {Map<number, {upid: number, dur: number, threads: {utid: number, dur: number}[]}>} */
-  const users = new Map();
-  times.forEach((dur, utid) => {
-    if (dur === 0 || thread.glimpsed[utid]) return;
-    const upid = thread.upid[utid];
-    const key = upid < 0 ? ~utid : upid;
-    const user = users.get(key) ?? { upid, dur: 0, threads: [] };
-    users.set(key, user);
-    user.dur += dur;
-    user.threads.push({ utid, dur });
-  });
-  for (const user of users.values()) user.threads.sort((a, b) => b.dur - a.dur);
-  return [...users.values()].sort((a, b) => b.dur - a.dur);
+  const busy = [...times.keys()].filter((utid) => times[utid] > 0 && !thread.glimpsed[utid]);
+  const users = [...grouped(busy, (utid) => (thread.upid[utid] < 0 ? ~utid : thread.upid[utid])).values()];
+  return users
+    .map((utids) => ({
+      upid: thread.upid[utids[0]],
+      dur: utids.reduce((sum, utid) => sum + times[utid], 0),
+      threads: utids.map((utid) => ({ utid, dur: times[utid] })).sort((a, b) => b.dur - a.dur),
+    }))
+    .sort((a, b) => b.dur - a.dur);
 }
 
 /** Adds up weights by path, under a root for each thread. */
@@ -111,13 +107,12 @@ export function foldSamples(trace, { from, to }, wanted) {
     const utid = sample.utid[id];
     if (!wanted(utid)) continue;
     const key = sample.stack_id[id] * trace.thread.tid.length + utid;
-    const path =
-      known.get(key) ??
-      stackOf(trace, id).reduceRight(
-        (parent, name) => paths.child(parent, name),
-        paths.child(-1, trace.threadName(utid)),
-      );
-    known.set(key, path);
+    let path = known.get(key);
+    if (path === undefined) {
+      path = paths.child(-1, trace.threadName(utid));
+      for (const name of stackOf(trace, id).reverse()) path = paths.child(path, name);
+      known.set(key, path);
+    }
     paths.total[path]++;
   }
   return paths.tree("samples");

@@ -132,8 +132,8 @@ export async function loadTrace(answers) {
 
     /** @param {number} id A slice. */
     baseNameOf: (id) => text(baseOf[slice.name[id]]),
-    /** @param {number} id A slice track. */
-    processOfTrack: (id) => (track.utid[id] < 0 ? track.upid[id] : thread.upid[track.utid[id]]),
+    /** @param {number} id A slice. */
+    threadOfSlice: (id) => track.utid[slice.track_id[id]],
     /** @param {number} utid */
     threadName: (utid) => text(thread.name[utid]) || `thread ${thread.tid[utid]}`,
     /** @param {number} upid */

@@ -2,6 +2,35 @@ import { count, duration, percent } from "../base/format.js";
 import { rowsByKey } from "./ordered.js";
 /** @import { Table } from "./columns.js" */
 
+/** The headings of the columns of `hotspots` and `diff` that are shown, in their order. */
+const headings = {
+  total: "Total",
+  total_samples: "Total samples",
+  total_calls: "Total calls",
+  total_share: "Total share",
+  self: "Self",
+  samples: "Self samples",
+  self_share: "Self share",
+  calls: "Calls",
+  p50: "Median",
+  p99: "99th percentile",
+  max: "Longest",
+  cycles: "Cycles",
+  ipc: "IPC",
+  detail: "Why",
+  old_total: "Old total",
+  new_total: "New total",
+  total_change: "Change",
+  growth: "Growth",
+  noise: "Noise",
+  old_self: "Old self",
+  new_self: "New self",
+  self_change: "Self change",
+  old_calls: "Old calls",
+  new_calls: "New calls",
+  status: "Status",
+};
+
 /** A table whose rows are paths. A parent comes before its children, and -1 stands for the whole. */
 export class Tree {
   /**
@@ -11,6 +40,7 @@ export class Tree {
    */
   constructor(table, weight, parents = parentsOf(table.columns.depth ?? [])) {
     this.table = table;
+    this.shownColumns = Object.entries(headings).filter(([column]) => column in table.columns);
     this.weightColumn = weight;
     /** @type {string[]} */
     this.names = table.columns.name ?? [];

@@ -28,14 +28,12 @@ export function rangeSections(trace, range) {
     /** @param {number} utid */
     const wanted = (utid) =>
       !chosen || (chosen.upid < 0 ? utid === chosen.threads[0].utid : trace.thread.upid[utid] === chosen.upid);
-    const tree = (source === "samples" ? foldSamples : foldSlices)(trace, range, wanted);
+    const [fold, folded] = source === "samples" ? [foldSamples, "samples"] : [foldSlices, "finished slices"];
+    const tree = fold(trace, range, wanted);
     flame ??= new FlameGraph(tree);
     flame.tree = tree;
     flame.zoom(-1);
-    fill(
-      flameArea,
-      tree.whole > 0 ? flame.element : hint(`No ${source === "samples" ? "samples" : "finished slices"} here.`),
-    );
+    fill(flameArea, tree.whole > 0 ? flame.element : hint(`No ${folded} here.`));
   };
 
   /**
@@ -44,7 +42,7 @@ export function rangeSections(trace, range) {
    * @param {number} dur
    */
   const cells = (name, id, dur) => [
-    h("span", { title: name }, fittedName(name), h("span", { class: "faint" }, ` ${id}`)),
+    h("span", { class: "name", title: name }, fittedName(name), h("span", { class: "faint" }, ` ${id}`)),
     h("span", { class: "amount", title: `${dur} ns` }, duration(dur)),
     h("span", { class: "amount faint", title: "Of one CPU" }, percent((100 * dur) / (range.to - range.from))),
   ];

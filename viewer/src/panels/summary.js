@@ -6,6 +6,7 @@ import { rowsOf } from "../data/columns.js";
 import { describeThread } from "../data/trace.js";
 import { causeLabel } from "./why.js";
 /** @import { Child } from "../base/dom.js" */
+/** @import { Fact } from "../base/widgets.js" */
 /** @import { Trace } from "../data/trace.js" */
 
 /**
@@ -15,7 +16,7 @@ import { causeLabel } from "./why.js";
  * @param {Child} words
  */
 function card(target, amount, heading, words) {
-  const top = h("span", { class: "card-top" }, fittedName(heading), h("b", {}, amount));
+  const top = h("span", { class: "card-top row" }, fittedName(heading), h("b", {}, amount));
   return h("button", { class: "card faint", "data-target": target }, top, words);
 }
 
@@ -27,39 +28,28 @@ export function findingName(kind) {
   return findingNames[kind] ?? capitalised(kind.replaceAll("_", " "));
 }
 
-/**
- * The kernel reuses ids, so several rows may have this one.
- * @param {Int32Array} ids
- * @param {number} id
- * @param {Float64Array} times
- */
-function busiestWith(ids, id, times) {
-  return ids.reduce((best, each, row) => (each === id && times[row] > times[best] ? row : best), ids.indexOf(id));
-}
-
 /** @param {Trace} trace */
 function trust({ answers }) {
   const { overview, diagnostics, hints } = answers.tables;
   const good = overview.columns.trust[0] === "good";
   /** @param {number} harmful */
-  const sentences = (harmful) =>
+  const paragraphs = (harmful) =>
     rowsOf(diagnostics)
       .filter((row) => row.harmful === harmful)
-      .map((row) => `${capitalised(row.detail)}. ${row.advice ?? ""}`);
-  /** @param {string[]} all */
-  const paragraphs = (all) => all.map((sentence) => h("p", {}, sentence));
-  const doubt = sentences(1).length > 0 ? "Answers may be incomplete." : "Not all of the file was read.";
+      .map((row) => h("p", {}, `${capitalised(row.detail)}. ${row.advice ?? ""}`));
+  const harms = paragraphs(1);
+  const doubt = harms.length > 0 ? "Answers may be incomplete." : "Not all of the file was read.";
   const lesser = [
-    ...answers.notes.map((note) => `${capitalised(note)}.`),
-    ...sentences(0),
-    ...rowsOf(hints).map((row) => row.advice),
+    ...answers.notes.map((note) => h("p", {}, `${capitalised(note)}.`)),
+    ...paragraphs(0),
+    ...rowsOf(hints).map((row) => h("p", {}, row.advice)),
   ];
   return h(
     "section",
     { class: `trust ${good ? "good" : "partial"}`, "aria-label": "Trust" },
     h("p", {}, h("b", {}, good ? "Trust: good. " : "Trust: partial. "), good ? "No sign of lost events." : doubt),
-    paragraphs(sentences(1)),
-    lesser.length > 0 && h("details", {}, h("summary", {}, count(lesser.length, "note")), paragraphs(lesser)),
+    harms,
+    lesser.length > 0 && h("details", {}, h("summary", { class: "faint" }, count(lesser.length, "note")), lesser),
   );
 }
 
@@ -90,36 +80,46 @@ export function summaryPanel(trace) {
   const findings = rowsOf(tables.findings).map((row, id) =>
     card(`finding:${id}`, duration(row.cost), findingName(row.kind), row.detail),
   );
-  const starts = trace.startup.rows.map((row, id) =>
-    card(
-      `startup:${id}`,
-      row.dur === undefined ? "length unknown" : duration(row.dur),
-      `${capitalised(row.type ?? "app")} start`,
-      row.package,
-    ),
-  );
+  const starts = trace.startup.rows.slice(0, 5).map((row, id) => {
+    const length = row.dur === undefined ? "length unknown" : duration(row.dur);
+    return card(`startup:${id}`, length, `${capitalised(row.type ?? "app")} start`, row.package);
+  });
   const lengthOf = (/** @type {number} */ id) => trace.slice.end[id] - trace.slice.ts[id];
   const longestFirst = rowsOf(tables.slowest).sort((a, b) => lengthOf(b.slice_id) - lengthOf(a.slice_id));
   const slowest = longestFirst.map(({ slice_id: id, cause }) => {
-    const owner = describeThread(trace, trace.sliceTrack.utid[trace.slice.track_id[id]]);
+    const owner = describeThread(trace, trace.threadOfSlice(id));
     const mostly = cause && cause !== "unknown" && causeLabel(cause, owner && ` · ${owner}`);
     return card(`slice:${id}`, duration(lengthOf(id)), trace.text(trace.slice.name[id]), mostly || owner);
   });
 
   const busiest = rowsOf(tables.processes).filter((row) => row.cpu_dur > 0);
   const processes = busiest.map(({ name: given, pid, tid, cpu_dur, share }) => {
+    const own = pid ?? tid;
     const kind = pid === undefined ? "thread" : "process";
-    const id = busiestWith(pid === undefined ? trace.thread.tid : trace.process.pid, pid ?? tid, trace[kind].cpu_dur);
-    const name = given || `${kind} ${pid ?? tid}`;
+    const [ids, times] = [pid === undefined ? trace.thread.tid : trace.process.pid, trace[kind].cpu_dur];
+    // The kernel reuses ids, so several rows may have this one.
+    const id = ids.reduce(
+      (best, each, row) => (each === own && times[row] > times[best] ? row : best),
+      ids.indexOf(own),
+    );
+    const name = given || `${kind} ${own}`;
     const target = `track:${kind}:${id}`;
     return h(
       "button",
-      { class: "user", title: `${name} (${pid ?? tid}): ${percent(share ?? 0)} of one CPU`, "data-target": target },
+      { class: "user", title: `${name} (${own}): ${percent(share ?? 0)} of one CPU`, "data-target": target },
       fittedName(name),
       h("span", { class: "amount" }, duration(cpu_dur)),
       meter((100 * cpu_dur) / busiest[0].cpu_dur, `var(--name-${hueOfRank(trace.rank[kind][id])})`),
     );
   });
+
+  const { slices, threads, processes: known } = overview;
+  const recording = facts([
+    ["from", timestamp(trace.origin, 0)],
+    ["to", timestamp(trace.origin, overview.dur)],
+    ["holds", `${count(slices, "slice")}, ${count(threads, "thread")}, ${count(known, "known process")}`],
+    ...rowsOf(tables.metadata).map(({ name, value }) => /** @type {Fact} */ ([name.replaceAll("_", " "), value])),
+  ]);
 
   return h(
     "aside",
@@ -127,26 +127,9 @@ export function summaryPanel(trace) {
     h("div", { class: "figures" }, figures),
     trust(trace),
     section("Findings", findings, findings.length === 0 && hint(noFindings)),
-    starts.length > 0 && section("App starts", starts.slice(0, 5)),
+    starts.length > 0 && section("App starts", starts),
     slowest.length > 0 && section("Slowest", slowest),
     processes.length > 0 && section("Busiest processes", processes),
-    section(
-      "Recording",
-      facts([
-        ["from", timestamp(trace.origin, 0)],
-        ["to", timestamp(trace.origin, overview.dur)],
-        [
-          "holds",
-          [
-            count(overview.slices, "slice"),
-            count(overview.threads, "thread"),
-            count(overview.processes, "known process"),
-          ].join(", "),
-        ],
-        ...rowsOf(tables.metadata).map(
-          ({ name, value }) => /** @type {[string, string]} */ ([name.replaceAll("_", " "), value]),
-        ),
-      ]),
-    ),
+    section("Recording", recording),
   );
 }

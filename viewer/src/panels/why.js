@@ -10,12 +10,20 @@ import { describeThread } from "../data/trace.js";
 
 const mostRows = 500;
 
+/** @param {string} words */
+const faint = (words) => h("span", { class: "faint" }, words);
 /** @param {Share[]} shares */
 const sum = (shares) => shares.reduce((total, share) => total + share.dur, 0);
 
-/** @param {keyof typeof causeNames} cause */
+/** @param {string} cause */
 export function causeLabel(cause, more = "") {
-  return h("span", { class: "mostly" }, h("i", { style: `background:var(--${cause})` }), causeNames[cause], more);
+  return h(
+    "span",
+    { class: "mostly" },
+    h("i", { class: "swatch", style: `background:var(--${cause})` }),
+    causeNames[cause],
+    more,
+  );
 }
 
 /**
@@ -25,55 +33,37 @@ export function causeLabel(cause, more = "") {
  */
 export function whySection(shares, part) {
   if (shares.length === 0) {
-    return section(
-      "Why",
-      hint("This trace has too many long slices to explain them all in a page. The command explains this one."),
-    );
+    const words = "This trace has too many long slices to explain them all in a page. The command explains this one.";
+    return section("Why", hint(words));
   }
   const whole = sum(shares);
   /** @param {number} dur */
   const shareOf = (dur) => (whole === 0 ? 100 : (100 * dur) / whole);
-  const causes = [...grouped(shares, (share) => share.cause)].sort((a, b) => sum(b[1]) - sum(a[1]));
-  const rows = shares
-    .slice(0, mostRows)
-    .map(({ cause, dur, detail, other }) =>
-      h(
-        "tr",
-        {},
-        h("th", { scope: "row" }, causeLabel(cause)),
-        h("td", { title: `${dur} ns` }, duration(dur)),
-        h("td", { class: "faint" }, percent(shareOf(dur))),
-        h(
-          "td",
-          { class: "text" },
-          other < 0
-            ? detail
-            : h(
-                "button",
-                { class: "quiet-link", title: "Show that thread", "data-target": `track:thread:${other}` },
-                detail,
-              ),
-        ),
-      ),
+  const causes = [...grouped(shares, (share) => share.cause)]
+    .map(([cause, its]) => ({ cause, share: shareOf(sum(its)) }))
+    .sort((a, b) => b.share - a.share);
+  const bar = causes.map(({ cause, share }) => h("i", { style: `flex:${share};background:var(--${cause})` }));
+  const legend = causes.map(({ cause, share }) => h("span", {}, causeLabel(cause), h("b", {}, percent(share))));
+  const rows = shares.slice(0, mostRows).map(({ cause, dur, detail, other }) => {
+    const link = { class: "quiet-link", title: "Show that thread", "data-target": `track:thread:${other}` };
+    return h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, causeLabel(cause)),
+      h("td", { title: `${dur} ns` }, duration(dur)),
+      h("td", { class: "faint" }, percent(shareOf(dur))),
+      h("td", { class: "text" }, other < 0 ? detail : h("button", link, detail)),
     );
+  });
+  const rest = shares.slice(mostRows);
   return section(
     "Why",
     part && h("p", { class: "part faint" }, part),
-    h(
-      "div",
-      { class: "causes" },
-      causes.map(([cause, its]) => h("i", { style: `flex:${shareOf(sum(its))};background:var(--${cause})` })),
-    ),
-    h(
-      "p",
-      { class: "legend" },
-      causes.map(([cause, its]) => h("span", {}, causeLabel(cause), h("b", {}, percent(shareOf(sum(its)))))),
-    ),
+    h("div", { class: "causes" }, bar),
+    h("p", { class: "legend row" }, legend),
     h("table", { class: "why" }, h("tbody", {}, rows)),
-    shares.length > mostRows &&
-      hint(
-        `${count(shares.length - mostRows, "smaller row")}, ${duration(sum(shares.slice(mostRows)))} in all. The command lists them.`,
-      ),
+    rest.length > 0 &&
+      hint(`${count(rest.length, "smaller row")}, ${duration(sum(rest))} in all. The command lists them.`),
   );
 }
 
@@ -85,19 +75,11 @@ const linkWords = { waker: "woken by", lock: "lock held by", binder: "binder cal
  * @param {Step[]} chain
  */
 export function chainSection(trace, chain) {
-  const steps = chain.map(({ utid, cause, dur, detail, unsure }, i) =>
-    h(
-      "li",
-      {},
-      h(
-        "div",
-        {},
-        i > 0 && h("span", { class: "faint" }, `${unsure ? "perhaps " : ""}${linkWords[chain[i - 1].link]} `),
-        linkTo(`track:thread:${utid}`, describeThread(trace, utid)),
-      ),
-      h("div", {}, causeLabel(cause), h("b", {}, ` ${duration(dur)}`), h("span", { class: "faint" }, ` ${detail}`)),
-    ),
-  );
+  const steps = chain.map(({ utid, cause, dur, detail, unsure }, i) => {
+    const how = i > 0 && faint(`${unsure ? "perhaps " : ""}${linkWords[chain[i - 1].link]} `);
+    const who = h("div", {}, how, linkTo(`track:thread:${utid}`, describeThread(trace, utid)));
+    return h("li", {}, who, h("div", {}, causeLabel(cause), h("b", {}, ` ${duration(dur)}`), faint(` ${detail}`)));
+  });
   const pinAll = `pin:${chain.map(({ utid }) => `thread:${utid}`).join(",")}`;
   return section(
     "What held it up",

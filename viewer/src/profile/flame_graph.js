@@ -3,7 +3,6 @@ import { h } from "../base/dom.js";
 import { percent } from "../base/format.js";
 import { hueOf, theme } from "../base/theme.js";
 import { hideTooltip, showTooltip } from "../base/widgets.js";
-import { shownColumns } from "./columns_shown.js";
 /** @import { Tree } from "../data/tree.js" */
 
 export const levelHeight = 19;
@@ -25,15 +24,13 @@ export class FlameGraph {
 
   /**
    * @param {Tree} tree
-   * @param {(path: number) => void} [onZoom]
+   * @param {(path: number) => void} [onClick]
    */
-  constructor(tree, onZoom) {
+  constructor(tree, onClick = (path) => this.zoom(path)) {
     this.tree = tree;
     this.#canvas.addEventListener("click", (event) => {
       const path = this.#pathAt(event);
-      if (path === undefined) return;
-      this.zoom(path);
-      onZoom?.(path);
+      if (path !== undefined) onClick(path);
     });
     this.#canvas.addEventListener("pointermove", (event) => this.#describe(event));
     this.#canvas.addEventListener("pointerleave", hideTooltip);
@@ -58,14 +55,12 @@ export class FlameGraph {
     const path = this.#pathAt(event);
     this.#canvas.style.cursor = path === undefined ? "" : "pointer";
     if (path === undefined) return hideTooltip();
-    const lines = shownColumns(tree).map(([column, heading]) => {
-      const value = tree.table.columns[column][path] ?? null;
-      return value === null || column.endsWith("_share") ? "" : `${heading}: ${tree.format(column, value)}`;
-    });
-    showTooltip(event, tree.names[path] ?? "all", [
-      `${percent((100 * tree.weight(path)) / tree.whole)} of the whole`,
-      ...lines,
-    ]);
+    const { columns } = tree.table;
+    const lines = tree.shownColumns
+      .filter(([column]) => (columns[column][path] ?? null) !== null && !column.endsWith("_share"))
+      .map(([column, heading]) => `${heading}: ${tree.format(column, columns[column][path])}`);
+    const share = percent((100 * tree.weight(path)) / tree.whole);
+    showTooltip(event, tree.names[path] ?? "all", [`${share} of the whole`, ...lines]);
   }
 
   #layOut() {
@@ -106,21 +101,13 @@ export class FlameGraph {
     return [growth > 0 ? theme.css.grew : theme.css.shrank, Math.min(Math.abs(growth) / fullGrowth, 1) ** 0.7];
   }
 
-  /** @param {number} path */
-  #labelOf(path) {
-    const { tree } = this;
-    const growth = tree.table.columns.growth?.[path];
-    const amount = tree.format(tree.weightColumn, tree.weight(path));
-    const change = Math.abs(growth) >= 0.05 ? `  ${tree.format("growth", growth)}` : "";
-    return { name: tree.names[path] ?? "all", amount: amount + change };
-  }
-
   #draw() {
+    const { tree } = this;
     const { clientWidth, clientHeight, scrollTop } = this.element;
     this.#boxes = this.#layOut();
     this.#room.style.height = `${Math.max((this.#boxes[this.#boxes.length - 1].level + 1) * levelHeight, clientHeight)}px`;
     const context = sharpContext(this.#canvas, clientWidth, clientHeight);
-    const focusLevel = this.tree.ancestry(this.focus).length - 1;
+    const focusLevel = tree.ancestry(this.focus).length - 1;
     context.font = theme.font;
     fillBox(context, theme.css.surface, [0, 0, clientWidth + 1, clientHeight + 1]);
     for (const { path, level, left, right } of this.#boxes) {
@@ -132,7 +119,10 @@ export class FlameGraph {
       fillBox(context, theme.css.dimmed, [x, top, width, levelHeight - 1]);
       fillBox(context, colour, [x, top, width, levelHeight - 1], strength * (level < focusLevel ? 0.35 : 1));
       if (width < 26) continue;
-      const { name, amount } = this.#labelOf(path);
+      const name = tree.names[path] ?? "all";
+      const growth = tree.table.columns.growth?.[path];
+      const change = Math.abs(growth) >= 0.05 ? `  ${tree.format("growth", growth)}` : "";
+      const amount = tree.format(tree.weightColumn, tree.weight(path)) + change;
       const [nameWidth, amountWidth] = [name, amount].map((text) => context.measureText(text).width);
       context.fillStyle = theme.css.ink;
       writeFitting(context, name, x + 5, top + levelHeight / 2, width - 8);

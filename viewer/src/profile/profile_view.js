@@ -1,11 +1,11 @@
-import { fill, h, isForOthers } from "../base/dom.js";
+import { fill, h, listenToKeys } from "../base/dom.js";
 import { capitalised, count, percent } from "../base/format.js";
 import { followLinks, remember, remembered } from "../base/link.js";
 import { figure, hint, splitter, tabs, textField } from "../base/widgets.js";
 import { rowsOf } from "../data/columns.js";
 import { Tree } from "../data/tree.js";
 import { FlameGraph, levelHeight } from "./flame_graph.js";
-import { TreeTable } from "./tree_table.js";
+import { treeTable } from "./tree_table.js";
 /** @import { Table } from "../data/columns.js" */
 
 /**
@@ -78,10 +78,10 @@ export function profileView(paths) {
   };
 
   const flame = new FlameGraph(topDown, zoom);
-  /** @type {Record<string, TreeTable>} */
+  /** @type {Record<string, ReturnType<typeof treeTable>>} */
   const tables = {
-    "top-down": new TreeTable(topDown, isDiff ? "total_change" : paths.weight, true, zoom),
-    "bottom-up": new TreeTable(bottomUp, isDiff ? "self_change" : paths.self_weight, false, (path) => {
+    "top-down": treeTable(topDown, isDiff ? "total_change" : paths.weight, true, zoom),
+    "bottom-up": treeTable(bottomUp, isDiff ? "self_change" : paths.self_weight, false, (path) => {
       tables["bottom-up"].reveal(path);
       highlight(bottomUp.names[bottomUp.ancestry(path)[1]]);
     }),
@@ -125,13 +125,7 @@ export function profileView(paths) {
     lower,
   );
 
-  window.addEventListener("keydown", (event) => {
-    if (element.clientWidth === 0 || isForOthers(event)) return;
-    if (event.key === "Escape") zoom(-1);
-    if (event.key !== "/") return;
-    event.preventDefault();
-    field.input.select();
-  });
+  listenToKeys(element, { escape: () => zoom(-1), "/": () => field.input.select() });
   followLinks(() => {
     const path = Number(remembered("zoom") ?? -1);
     search((field.input.value = remembered("zone") ?? ""));

@@ -4,13 +4,9 @@ import { isForOthers } from "../base/dom.js";
 import { clamp } from "../base/format.js";
 import { hideTooltip, showTooltip } from "../base/widgets.js";
 import { lengthOf } from "./items.js";
-import { toggle } from "./layout.js";
 import { overviewHeight } from "./ruler.js";
-/** @import { Interval } from "../data/range.js" */
-/** @import { Item } from "./items.js" */
 /** @import { Timeline } from "./timeline.js" */
 
-/** @typedef {{item?: Item, range?: Interval}} Chosen Neither, to choose nothing. */
 /** @typedef {{move(event: PointerEvent): void, end?(): void, click?(): void}} Drag */
 
 /**
@@ -83,9 +79,9 @@ function listenToMotionKeys(timeline, pointerX) {
 
 /**
  * @param {Timeline} timeline
- * @param {(chosen: Chosen) => void} choose
+ * @param {(target: string) => void} select Takes what a link would hold.
  */
-export function listenToInput(timeline, choose) {
+export function listenToInput(timeline, select) {
   const { canvas, trace } = timeline;
   /** @param {MouseEvent} event */
   const xOf = (event) => clamp(event.clientX - canvas.getBoundingClientRect().left, 0, timeline.width);
@@ -120,7 +116,7 @@ export function listenToInput(timeline, choose) {
         timeline.range = { from: Math.round(Math.min(start, now)), to: Math.round(Math.max(start, now)) };
         timeline.redraw();
       },
-      end: () => choose(timeline.range && timeline.range.to > timeline.range.from ? { range: timeline.range } : {}),
+      end: () => select(`range:${timeline.range?.from},${timeline.range?.to}`),
     };
   };
 
@@ -147,15 +143,16 @@ export function listenToInput(timeline, choose) {
     ...(first.shiftKey || first.button === 1 || first.pointerType === "touch" ? grab(first) : selectRange(first)),
     click() {
       const { placed, item } = hitOf(first);
-      if (!placed || placed.line.track) return choose({ item });
-      toggle(timeline.layout.changed, placed.line.key);
-      timeline.relayout();
+      if (placed && !placed.line.track) return timeline.toggle(timeline.layout.changed, placed.line.key);
+      select(item ? `${item.kind}:${item.id}` : "");
+      // The panel that opens may cover what was clicked.
+      if (item) timeline.reveal(timeline.trackKeyOf(item), item, false);
     },
   }));
   canvas.addEventListener("dblclick", () => timeline.item && timeline.zoomTo(timeline.spanOf(timeline.item)));
 
   onDrag(timeline.ruler.canvas, (first) => {
-    if (first.offsetY >= overviewHeight) return { ...selectRange(first), click: () => choose({}) };
+    if (first.offsetY >= overviewHeight) return { ...selectRange(first), click: () => select("") };
     /** @param {PointerEvent} event */
     const timeOf = (event) => (xOf(event) / timeline.width) * trace.dur;
     const { from, to } = timeline.view;
@@ -178,7 +175,7 @@ export function listenToInput(timeline, choose) {
     if (item) {
       const presenter = timeline.presenters[item.kind];
       const lines = presenter.facts(item.id).map(([name, value]) => value && `${name}: ${value}`);
-      showTooltip(event, presenter.title(item.id), [lengthOf(trace, item), ...lines]);
+      showTooltip(event, presenter.title(item.id), [lengthOf(trace, item.kind, item.id), ...lines]);
     } else if (lost) {
       showTooltip(event, "Not recorded", ["The trace does not say what happened here."]);
     } else {

@@ -5,18 +5,18 @@ import { hueOf, hueOfRank, stateRoles, theme } from "../base/theme.js";
 import { causeNames } from "../data/explanations.js";
 import { stackOf } from "../data/range.js";
 import { describeProcess, describeThread, Ending, State, stateNames } from "../data/trace.js";
-/** @import { Cause } from "../data/explanations.js" */
 /** @import { Trace } from "../data/trace.js" */
 
 /** @typedef {"slice" | "sched" | "state" | "counter" | "sample" | "frame" | "startup"} Kind */
 /** @typedef {{kind: Kind, id: number}} Item */
+/** @typedef {[name: string, value: string | false | undefined]} Fact Left out if it has no value. */
 
 /**
  * @typedef {object} Presenter
  * @property {(id: number) => number} pixel
  * @property {(id: number) => string} title
  * @property {(id: number) => string} [label] What is written on it, if there is room.
- * @property {(id: number) => [string, string][]} facts
+ * @property {(id: number) => Fact[]} facts
  */
 
 /**
@@ -32,11 +32,16 @@ function roleOfState({ state }, id) {
   return "asleep";
 }
 
+/** @type {(trace: Trace, id: number) => string} */
+export const nameOfState = (trace, id) =>
+  roleOfState(trace, id) === "io" ? causeNames.io : stateNames[trace.state.state[id]];
+
 /**
  * @param {Trace} trace
- * @param {Item} item
+ * @param {Kind} kind
+ * @param {number} id
  */
-export function lengthOf(trace, { kind, id }) {
+export function lengthOf(trace, kind, id) {
   const table = trace[kind];
   if (kind === "counter" || kind === "sample") return "";
   const length = duration(table.end[id] - table.ts[id]);
@@ -70,24 +75,19 @@ export function presentersOf(trace, search) {
   /** @param {number} id */
   const hueOfSlice = (id) => (sliceHues[id] ||= hueOfName(id) + 1) - 1;
   const threadHues = trace.rank.thread.map(hueOfRank);
-  /** @type {(utid: number) => [string, string][]} */
-  const owners = (utid) => [
+  /** @type {(utid: number, cpu?: number, upid?: number) => Fact[]} */
+  const place = (utid, cpu = -1, upid = -1) => [
     ["Thread", describeThread(trace, utid)],
-    ["Process", utid < 0 ? "" : describeProcess(trace, thread.upid[utid])],
+    ["Process", describeProcess(trace, utid < 0 ? upid : thread.upid[utid])],
+    ["CPU", cpu >= 0 && String(cpu)],
   ];
-  /** @type {(row: Record<string, any>) => [string, string]} */
-  const mainCause = ({ cause, detail }) => [
-    "Mostly",
-    cause ? `${causeNames[/** @type {Cause} */ (cause)]}: ${detail}` : "",
-  ];
+  /** @type {(row: Record<string, any>) => Fact} */
+  const mainCause = ({ cause, detail }) => ["Mostly", cause && `${causeNames[cause]}: ${detail}`];
   /** @param {number} id */
-  const wakerOf = (id) =>
-    [
-      "",
-      describeThread(trace, state.waker_utid[id]),
-      "an interrupt",
-      `${describeThread(trace, state.waker_utid[id])}, or an interrupt on it`,
-    ][state.waker_kind[id]];
+  const wakerOf = (id) => {
+    const waker = describeThread(trace, state.waker_utid[id]);
+    return ["", waker, "an interrupt", `${waker}, or an interrupt on it`][state.waker_kind[id]];
+  };
 
   return {
     slice: {
@@ -95,35 +95,28 @@ export function presentersOf(trace, search) {
         search.matchingNames?.[slice.name[id]] === 0 ? theme.pixel.dimmed : theme.namePixel[hueOfSlice(id)],
       title: (id) => text(slice.name[id]),
       label: (id) => text(slice.name[id]),
-      facts: (id) => [
-        [
-          "Self",
-          slice.child_dur[id] > 0 && slice.ending[id] === Ending.known
-            ? duration(slice.dur[id] - slice.child_dur[id])
-            : "",
-        ],
-        ["Thread", describeThread(trace, sliceTrack.utid[slice.track_id[id]])],
-        ["Process", describeProcess(trace, trace.processOfTrack(slice.track_id[id]))],
-        ["CPU", sliceTrack.cpu[slice.track_id[id]] < 0 ? "" : String(sliceTrack.cpu[slice.track_id[id]])],
-      ],
+      facts(id) {
+        const hasSelf = slice.child_dur[id] > 0 && slice.ending[id] === Ending.known;
+        const track = slice.track_id[id];
+        const owners = place(sliceTrack.utid[track], sliceTrack.cpu[track], sliceTrack.upid[track]);
+        return [["Self", hasSelf && duration(slice.dur[id] - slice.child_dur[id])], ...owners];
+      },
     },
     sched: {
       pixel: (id) => (search.matchingNames ? theme.pixel.dimmed : theme.namePixel[threadHues[sched.utid[id]]]),
       title: (id) => trace.threadName(sched.utid[id]),
       label: (id) => trace.threadName(sched.utid[id]),
       facts: (id) => [
-        ...owners(sched.utid[id]),
-        ["CPU", String(sched.cpu[id])],
+        ...place(sched.utid[id], sched.cpu[id]),
         ["Priority", String(sched.priority[id])],
         ["Afterwards", sched.end_state[id] === State.unknown ? "" : stateNames[sched.end_state[id]]],
       ],
     },
     state: {
       pixel: (id) => theme.statePixel[(roles[id] ||= stateRoles.indexOf(roleOfState(trace, id)) + 1) - 1],
-      title: (id) => (roleOfState(trace, id) === "io" ? causeNames.io : stateNames[state.state[id]]),
+      title: (id) => nameOfState(trace, id),
       facts: (id) => [
-        ...owners(state.utid[id]),
-        ["CPU", state.cpu[id] < 0 ? "" : String(state.cpu[id])],
+        ...place(state.utid[id], state.cpu[id]),
         ["Woken by", state.state[id] === State.runnable ? wakerOf(id) : ""],
         ["At", text(state.blocked_function[id])],
       ],
@@ -131,20 +124,16 @@ export function presentersOf(trace, search) {
     counter: {
       pixel: () => theme.pixel.chart,
       title: (id) => text(counterTrack.name[counter.track_id[id]]),
-      facts: (id) => [
-        [
-          "Value",
-          text(counterTrack.name[counter.track_id[id]]) === "cpufreq"
-            ? frequency(counter.value[id])
-            : exact(counter.value[id]),
-        ],
-        ["Process", describeProcess(trace, counterTrack.upid[counter.track_id[id]])],
-      ],
+      facts(id) {
+        const track = counter.track_id[id];
+        const format = text(counterTrack.name[track]) === "cpufreq" ? frequency : exact;
+        return [["Value", format(counter.value[id])], ...place(-1, -1, counterTrack.upid[track])];
+      },
     },
     sample: {
       pixel: () => theme.pixel.chart,
       title: (id) => stackOf(trace, id)[0] ?? "Sample without a stack",
-      facts: (id) => owners(trace.sample.utid[id]),
+      facts: (id) => place(trace.sample.utid[id]),
     },
     frame: {
       pixel: (id) =>
@@ -152,19 +141,19 @@ export function presentersOf(trace, search) {
           ? theme.pixel.dimmed
           : theme.pixel[frame.rows[id].missed ? "missed" : "good"],
       title: (id) => `${frame.rows[id].missed ? "Missed frame" : "Frame"} ${frame.rows[id].id}`,
-      label: (id) => (frame.rows[id].missed ? "▲ " : "") + lengthOf(trace, { kind: "frame", id }),
+      label: (id) => (frame.rows[id].missed ? "▲ " : "") + lengthOf(trace, "frame", id),
       facts: (id) => [
         ["Budget", duration(frame.rows[id].budget)],
-        ["Process", frame.rows[id].process_name ?? ""],
-        ["Jank", frame.rows[id].jank ?? ""],
+        ["Process", frame.rows[id].process_name],
+        ["Jank", frame.rows[id].jank],
         mainCause(frame.rows[id]),
       ],
     },
     startup: {
       pixel: () => theme.namePixel[0],
       title: (id) => `Start of ${startup.rows[id].package ?? "an app"}`,
-      label: (id) => `${startup.rows[id].package ?? "start"}, ${lengthOf(trace, { kind: "startup", id })}`,
-      facts: (id) => [["Type", startup.rows[id].type ?? ""], mainCause(startup.rows[id])],
+      label: (id) => `${startup.rows[id].package ?? "start"}, ${lengthOf(trace, "startup", id)}`,
+      facts: (id) => [["Type", startup.rows[id].type], mainCause(startup.rows[id])],
     },
   };
 }

@@ -1,6 +1,5 @@
 // What is drawn over the tracks: the selection, and the chain of wakers.
 
-import { fillBox } from "../base/canvas.js";
 import { clamp } from "../base/format.js";
 import { theme } from "../base/theme.js";
 /** @import { Step } from "../data/explanations.js" */
@@ -11,16 +10,6 @@ import { theme } from "../base/theme.js";
 
 /** @type {(context: CanvasRenderingContext2D, strokeStyle: string, lineWidth: number) => void} */
 const stroke = (context, strokeStyle, lineWidth) => Object.assign(context, { strokeStyle, lineWidth }).stroke();
-
-/**
- * @param {Surface} surface
- * @param {Interval} range
- */
-export function shadeRange({ context, xOf, layout }, range) {
-  const [left, right] = [Math.round(xOf(range.from)), Math.round(xOf(range.to))];
-  fillBox(context, theme.css.accent, [left, 0, right - left, layout.height], 0.1);
-  for (const edge of [left, right]) fillBox(context, theme.css.accent, [edge, 0, 1, layout.height]);
-}
 
 /**
  * @param {Surface} surface

@@ -26,7 +26,6 @@ export class Painter {
   #grid = { start: 0, scale: 1, epoch: -1 };
   /** @type {unknown[]} What the epoch stands for, besides its scale. */
   #inputs = [];
-  /** @type {CanvasRenderingContext2D} */
   #context;
 
   /** @param {HTMLCanvasElement} canvas */
@@ -96,7 +95,7 @@ export class Painter {
    */
   chart(series, top, height, colour, withPeaks) {
     const pixels = this.#take(Math.round(height * this.#ratio), top, height);
-    series.paint(pixels, this.#image.width, this.#grid.start, this.#grid.scale, colour, withPeaks);
+    series.paint(pixels, this.#image.width, this.#grid, colour, withPeaks);
   }
 
   /**
@@ -146,20 +145,6 @@ export class Painter {
   }
 
   /**
-   * @param {Spans} spans
-   * @param {number} top
-   * @param {number} height
-   */
-  #hatch(spans, top, height) {
-    const runs = this.#runs(spans, () => -1);
-    if (runs.length === 0) return;
-    this.#deferred.push(() => {
-      this.#context.fillStyle = hatchPattern(this.#context);
-      for (const { left, right } of runs) this.#context.fillRect(left, top, right - left, height);
-    });
-  }
-
-  /**
    * A triangle at each span that is no wider than `widest`, at most one in 6 pixels.
    * @param {Spans} spans
    * @param {number} top
@@ -193,10 +178,15 @@ export class Painter {
    */
   #spanRow(row, top, presenter) {
     const height = row.height - 1;
-    this.spans(row.layers(), top, height, presenter);
-    if (row.points || row.flagged)
-      this.marks(row.layers()[row.layers().length - 1], top + height - 8, 8, presenter.pixel, 8);
-    if (row.lost) this.#hatch(row.lost(), top, height);
+    const layers = row.layers();
+    this.spans(layers, top, height, presenter);
+    if (row.points || row.flagged) this.marks(layers[layers.length - 1], top + height - 8, 8, presenter.pixel, 8);
+    const lost = row.lost ? this.#runs(row.lost(), () => -1) : [];
+    if (lost.length === 0) return;
+    this.#deferred.push(() => {
+      this.#context.fillStyle = hatchPattern(this.#context);
+      for (const { left, right } of lost) this.#context.fillRect(left, top, right - left, height);
+    });
   }
 
   /**

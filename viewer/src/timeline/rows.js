@@ -29,32 +29,20 @@ import { Spans, stacked } from "./spans.js";
 const sliceHeight = 17;
 
 /**
- * @param {Trace} trace
- * @param {number[]} ids Slices that do not overlap.
- * @param {number} height
- * @returns {SpanRow}
- */
-function sliceRow({ slice }, ids, height) {
-  return {
-    kind: "slice",
-    height,
-    layers: lazy(() => [new Spans(ids, slice)]),
-    lost: lazy(() => new Spans(ids, slice, (id) => slice.ending[id] === Ending.lost)),
-  };
-}
-
-/**
  * Outermost slices that overlap go below each other, each with its children under it.
  * @param {Trace} trace
  * @param {Int32Array | number[]} ids In time order, with all their children.
- * @param {number} [height]
- * @returns {SpanRow[]}
  */
-export function sliceRows(trace, ids, height = sliceHeight) {
-  const { slice, sliceTrack } = trace;
-  if (ids.length > 0 && sliceTrack.kind[slice.track_id[ids[0]]] === SliceKind.instant) {
-    return [{ ...sliceRow(trace, [...ids], 11), points: true }];
-  }
+export function sliceRows({ slice, sliceTrack }, ids, height = sliceHeight) {
+  /** @type {(level: ArrayLike<number>) => SpanRow} Of slices that do not overlap. */
+  const rowOf = (level) => ({
+    kind: "slice",
+    height,
+    layers: lazy(() => [new Spans(level, slice)]),
+    lost: lazy(() => new Spans(level, slice, (id) => slice.ending[id] === Ending.lost)),
+  });
+  if (sliceTrack.kind[slice.track_id[ids[0]]] === SliceKind.instant)
+    return [{ ...rowOf(ids), height: 11, points: true }];
   const bands = stacked(
     ids.filter((id) => slice.parent_id[id] < 0),
     slice,
@@ -69,7 +57,7 @@ export function sliceRows(trace, ids, height = sliceHeight) {
     if (band > 0) bandOf.set(id, band);
     (levels[band][slice.depth[id]] ??= []).push(id);
   }
-  return levels.flat().map((level) => sliceRow(trace, level, height));
+  return levels.flat().map(rowOf);
 }
 
 /**

@@ -29,30 +29,23 @@ export function ticksOf({ from, to }, width) {
   return ticks;
 }
 
-/** The whole trace in small, with the part that is shown, and below it the axis of that part. */
-export class Ruler {
-  canvas = h("canvas", { class: "ruler" });
-  #painter = new Painter(this.canvas);
-
-  /** @param {Trace} trace */
-  constructor(trace) {
-    const { frame, slice, sliceTrack, sample, sched } = trace;
-    this.whole = { from: 0, to: trace.dur };
-    this.missed = new Spans([...frame.rows.keys()], frame, (id) => frame.rows[id].missed);
-    this.load = lazy(() => {
-      if (sched.ts.length > 0) return Series.ofOverlap(trace.work(), sched, trace.cpus.length);
-      if (slice.ts.length === 0)
-        return Series.ofOverlap(
-          sample.utid.map((_, id) => id),
-          { ts: sample.ts, end: sample.ts.map((ts) => ts + trace.dur / 200) },
-          1,
-        );
-      const ids = slice.track_id
-        .map((_, id) => id)
-        .filter((id) => sliceTrack.kind[slice.track_id[id]] !== SliceKind.instant);
-      return Series.ofOverlap(ids, slice, 1);
-    });
-  }
+/**
+ * The whole trace in small, with the part that is shown, and below it the axis of that part.
+ * @param {Trace} trace
+ */
+export function rulerOf(trace) {
+  const { frame, slice, sliceTrack, sample, sched, dur } = trace;
+  const canvas = h("canvas", { class: "ruler" });
+  const painter = new Painter(canvas);
+  const missed = new Spans([...frame.rows.keys()], frame, (id) => frame.rows[id].missed);
+  const load = lazy(() => {
+    if (sched.ts.length > 0) return Series.ofOverlap(trace.work(), sched, trace.cpus.length);
+    const ids = (slice.ts.length > 0 ? slice.track_id : sample.utid).map((_, id) => id);
+    if (slice.ts.length === 0)
+      return Series.ofOverlap(ids, { ...sample, end: sample.ts.map((ts) => ts + dur / 200) }, 1);
+    const lasting = ids.filter((id) => sliceTrack.kind[slice.track_id[id]] !== SliceKind.instant);
+    return Series.ofOverlap(lasting, slice, 1);
+  });
 
   /**
    * @param {number} width
@@ -60,14 +53,13 @@ export class Ruler {
    * @param {Interval | undefined} range The selected one.
    * @param {Spans | undefined} matches
    */
-  draw(width, view, range, matches) {
-    const context = sharpContext(this.canvas, width, overviewHeight + rulerHeight);
+  function draw(width, view, range, matches) {
+    const context = sharpContext(canvas, width, overviewHeight + rulerHeight);
     const { css, pixel } = theme;
     fillBox(context, css.surface, [0, 0, width, overviewHeight + rulerHeight]);
-    const painter = this.#painter;
-    painter.begin(this.whole);
-    painter.chart(this.load(), 3, overviewHeight - 4, pixel.chart, false);
-    painter.marks(this.missed, 2, 7, () => pixel.missed, Infinity);
+    painter.begin({ from: 0, to: dur });
+    painter.chart(load(), 3, overviewHeight - 4, pixel.chart, false);
+    painter.marks(missed, 2, 7, () => pixel.missed, Infinity);
     if (matches) painter.spans([matches], 0, 4, { pixel: () => pixel.match });
     painter.finish();
     if (matches) {
@@ -76,8 +68,8 @@ export class Ruler {
       painter.finish();
     }
 
-    const left = Math.min(Math.round((view.from / this.whole.to) * width), width - 3);
-    const right = Math.max(Math.round((view.to / this.whole.to) * width), left + 3);
+    const left = Math.min(Math.round((view.from / dur) * width), width - 3);
+    const right = Math.max(Math.round((view.to / dur) * width), left + 3);
     fillBox(context, css.raised, [0, 0, left, overviewHeight], 0.62);
     fillBox(context, css.raised, [right, 0, width - right, overviewHeight], 0.62);
     fillBox(context, css.line, [0, overviewHeight - 1, width, 1]);
@@ -85,7 +77,7 @@ export class Ruler {
     if (right - left < width) context.strokeRect(left + 0.5, 0.5, right - left - 1, overviewHeight - 1);
 
     const middle = overviewHeight + rulerHeight / 2;
-    const badge = range && this.#drawRange(context, width, view, range);
+    const badge = range && drawRange(context, width, view, range);
     for (const { x, label } of ticksOf(view, width)) {
       if (badge && x < badge.right + 2 && x + 7 + context.measureText(label).width > badge.left) continue;
       fillBox(context, css.line, [x, middle - 6, 1, rulerHeight]);
@@ -100,7 +92,7 @@ export class Ruler {
    * @param {Interval} view
    * @param {Interval} range
    */
-  #drawRange(context, width, view, range) {
+  function drawRange(context, width, view, range) {
     const [left, right] = [range.from, range.to].map((time) => ((time - view.from) * width) / (view.to - view.from));
     if (right < 0 || left > width) return undefined;
     const label = duration(range.to - range.from);
@@ -116,4 +108,5 @@ export class Ruler {
     context.fillText(label, x + 6, overviewHeight + 12);
     return { left: x, right: x + room };
   }
+  return { canvas, draw };
 }

@@ -71,12 +71,11 @@ export class Series {
    * Draws the mean within each pixel as an area with an edge, and the peak faintly above it.
    * @param {Int32Array} pixels Lines of `width`.
    * @param {number} width
-   * @param {number} start
-   * @param {number} scale
+   * @param {import("./spans.js").Grid} grid
    * @param {number} colour
    * @param {boolean} withPeaks
    */
-  paint(pixels, width, start, scale, colour, withPeaks) {
+  paint(pixels, width, { start, scale }, colour, withPeaks) {
     const { ts, values, area } = this;
     const height = (pixels.length / width) | 0;
     const perUnit = (height - 1) / (this.most - this.least || 1);

@@ -4,11 +4,11 @@ import { clamp } from "../base/format.js";
 import { theme } from "../base/theme.js";
 import { commandLine } from "../base/widgets.js";
 import { presentersOf } from "./items.js";
-import { Labels } from "./labels.js";
-import { Layout, placedRows } from "./layout.js";
-import { drawChain, outline, shadeRange } from "./overlay.js";
+import { labelsOf } from "./labels.js";
+import { Layout, placedRows, toggle } from "./layout.js";
+import { drawChain, outline } from "./overlay.js";
 import { Painter } from "./painter.js";
-import { Ruler, ticksOf } from "./ruler.js";
+import { rulerOf, ticksOf } from "./ruler.js";
 import { tracksOf } from "./tracks.js";
 /** @import { Step } from "../data/explanations.js" */
 /** @import { Interval } from "../data/range.js" */
@@ -62,13 +62,13 @@ export class Timeline {
       fill(this.#nothing, words, commandLine("zonetrace events FILE"));
     }
     this.layout = new Layout(isBlank ? [] : groups);
-    this.labels = new Labels(this.layout, () => this.relayout());
-    this.ruler = new Ruler(trace);
+    this.labels = labelsOf(this.layout, this.toggle);
+    this.ruler = rulerOf(trace);
     this.element = h(
       "div",
       { class: "timeline" },
       h("div", { class: "corner" }, corner, this.labels.groupAbove),
-      h("div", { class: "ruler-area" }, this.ruler.canvas),
+      h("div", { class: "area ruler-area" }, this.ruler.canvas),
       this.labels.element,
       this.#area,
       this.#scrollBar,
@@ -128,10 +128,17 @@ export class Timeline {
     this.setView((from + to - length) / 2, length);
   }
 
-  relayout() {
-    this.layout.rebuild();
+  /** @param {Partial<Layout>} [changes] */
+  relayout(changes) {
+    Object.assign(this.layout, changes).rebuild();
     this.redraw();
   }
+
+  /** @type {typeof toggle} For the layout's sets. */
+  toggle = (set, key) => {
+    toggle(set, key);
+    this.relayout();
+  };
 
   /** @param {Item} item */
   spanOf({ kind, id }) {
@@ -221,7 +228,11 @@ export class Timeline {
       this.#drawLines(surface, visible, true);
       fillBox(context, theme.css.faint, [0, layout.pinnedHeight - 1, width, 1]);
     }
-    if (this.range) shadeRange(surface, this.range);
+    if (this.range) {
+      const [left, right] = [Math.round(xOf(this.range.from)), Math.round(xOf(this.range.to))];
+      fillBox(context, theme.css.accent, [left, 0, right - left, layout.height], 0.1);
+      for (const edge of [left, right]) fillBox(context, theme.css.accent, [edge, 0, 1, layout.height]);
+    }
     drawChain(surface, this.chain);
   }
 

@@ -47,9 +47,12 @@ export function tracksOf(trace) {
    * @param {number} cpu
    */
   const ownerKey = (upid, cpu) => (cpu >= 0 ? `cpu:${cpu}` : `process:${upid}`);
-  const sliceTracksOf = grouped(sliceTracks, (id) =>
-    sliceTrack.utid[id] >= 0 ? `thread:${sliceTrack.utid[id]}` : ownerKey(sliceTrack.upid[id], sliceTrack.cpu[id]),
-  );
+  /** @param {number} id A slice track. */
+  const ownerOfTrack = (id) =>
+    sliceTrack.utid[id] >= 0 ? `thread:${sliceTrack.utid[id]}` : ownerKey(sliceTrack.upid[id], sliceTrack.cpu[id]);
+  const sliceTracksOf = grouped(sliceTracks, ownerOfTrack);
+  /** @param {string} owner */
+  const slicesOf = (owner) => (sliceTracksOf.get(owner) ?? []).map(trace.slicesOfTrack);
   const countersOf = grouped(indices(counterTrack.name), (id) => ownerKey(counterTrack.upid[id], counterTrack.cpu[id]));
   const threadsOf = grouped(
     indices(thread.tid).filter((utid) => !thread.idle[utid]),
@@ -59,10 +62,7 @@ export function tracksOf(trace) {
 
   /** Where no CPU time is known, the number of slices and samples says who was busy. */
   const activity = thread.cpu_dur.map((time, utid) => {
-    const slices = (sliceTracksOf.get(`thread:${utid}`) ?? []).reduce(
-      (sum, id) => sum + trace.slicesOfTrack(id).length,
-      0,
-    );
+    const slices = slicesOf(`thread:${utid}`).reduce((sum, ids) => sum + ids.length, 0);
     return (thread.glimpsed[utid] ? 0 : time) + slices + trace.samplesOfThread(utid).length;
   });
 
@@ -83,7 +83,7 @@ export function tracksOf(trace) {
     rows: lazy(() => [
       ...(trace.statesOfThread(utid).length > 0 ? [stateRow(trace, trace.statesOfThread(utid))] : []),
       ...(trace.samplesOfThread(utid).length > 0 ? [sampleRow(trace, trace.samplesOfThread(utid))] : []),
-      ...(sliceTracksOf.get(`thread:${utid}`) ?? []).flatMap((id) => sliceRows(trace, trace.slicesOfTrack(id))),
+      ...slicesOf(`thread:${utid}`).flatMap((ids) => sliceRows(trace, ids)),
     ]),
   });
 
@@ -97,24 +97,15 @@ export function tracksOf(trace) {
 
   /** @param {number} upid */
   const ownTracks = (upid) => {
-    const slices = (sliceTracksOf.get(`process:${upid}`) ?? [])
-      .flatMap((id) => [...trace.slicesOfTrack(id)])
+    const slices = slicesOf(`process:${upid}`)
+      .flatMap((ids) => [...ids])
       .sort((a, b) => a - b);
-    const asyncs = [...grouped(slices, asyncKey)].sort((a, b) => b[1].length - a[1].length);
-    const counters = [...(countersOf.get(`process:${upid}`) ?? [])];
+    const asyncs = [...grouped(slices, asyncKey)]
+      .sort((a, b) => b[1].length - a[1].length)
+      .map(([key, ids]) => ({ key, name: asyncName(ids[0]), note: "async", rows: lazy(() => sliceRows(trace, ids)) }));
+    const counters = countersOf.get(`process:${upid}`) ?? [];
     counters.sort((a, b) => trace.valuesOfCounter(b).length - trace.valuesOfCounter(a).length);
-    return [
-      ...firstFew(
-        asyncs.map(([key, ids]) => ({
-          key,
-          name: asyncName(ids[0]),
-          note: "async",
-          rows: lazy(() => sliceRows(trace, ids)),
-        })),
-        upid < 0 ? 8 : 2,
-      ),
-      ...firstFew(counters.map(counterTrackOf), upid < 0 ? 8 : 2),
-    ];
+    return [asyncs, counters.map(counterTrackOf)].flatMap((tracks) => firstFew(tracks, upid < 0 ? 8 : 2));
   };
 
   const fastest = Math.max(0, ...trace.cpus.map((cpu) => cpu.max_khz ?? 0));
@@ -126,46 +117,41 @@ export function tracksOf(trace) {
     rows: lazy(() => [
       ...(sched.ts.length > 0 ? [schedRow(trace, cpu)] : []),
       ...(countersOf.get(`cpu:${cpu}`) ?? []).filter(isClock).map((id) => counterRow(trace, id, fastest)),
-      ...(sliceTracksOf.get(`cpu:${cpu}`) ?? []).flatMap((id) => sliceRows(trace, trace.slicesOfTrack(id), 7)),
+      ...slicesOf(`cpu:${cpu}`).flatMap((ids) => sliceRows(trace, ids, 7)),
     ]),
   });
 
   // Where each CPU has a clock of its own, clusters say nothing.
   const clustered = new Set(trace.cpus.map((cpu) => cpu.cluster)).size < trace.cpus.length;
-  const cpuGroups = [
-    ...grouped(trace.cpus, (cpu) =>
-      cpu.class
-        ? `${capitalised(cpu.class)} cores`
-        : clustered && cpu.cluster !== undefined
-          ? `Cluster ${cpu.cluster}`
-          : "CPUs",
-    ),
-  ].map(([name, cpus]) => {
+  /** @param {Record<string, any>} cpu */
+  const groupOfCpu = (cpu) => {
+    if (cpu.class) return `${capitalised(cpu.class)} cores`;
+    return clustered && cpu.cluster !== undefined ? `Cluster ${cpu.cluster}` : "CPUs";
+  };
+  const cpuGroups = [...grouped(trace.cpus, groupOfCpu)].map(([name, cpus]) => {
     const top = Math.max(...cpus.map((cpu) => cpu.max_khz ?? 0));
     const members = new Set(cpus.map((cpu) => cpu.cpu));
+    const ranHere = (/** @type {number} */ id) => members.has(sched.cpu[id]);
     return {
       key: `cpus:${cpus[0].cpu}`,
       name,
       note: top > 0 ? `up to ${frequency(top)}` : "",
       tracks: cpus.map(cpuTrack).filter((track) => track.rows().length > 0),
       open: trace.cpus.length <= 16,
-      load: lazy(() =>
-        Series.ofOverlap(
-          trace.work().filter((id) => members.has(sched.cpu[id])),
-          sched,
-          cpus.length,
-        ),
-      ),
+      load: lazy(() => Series.ofOverlap(trace.work().filter(ranHere), sched, cpus.length)),
     };
   });
 
   const cpuCounters = trace.cpus.flatMap(({ cpu }) => countersOf.get(`cpu:${cpu}`) ?? []).filter((id) => !isClock(id));
-  const workOf = lazy(() =>
-    rowsByKey(
-      trace.work().map((id) => thread.upid[sched.utid[id]] + 1),
-      process.pid.length + 1,
-    ),
-  );
+  const workByProcess = lazy(() => {
+    const owners = trace.work().map((id) => thread.upid[sched.utid[id]] + 1);
+    return rowsByKey(owners, process.pid.length + 1);
+  });
+  /** @param {number} upid */
+  const workOf = (upid) => workByProcess()(upid + 1).map((i) => trace.work()[i]);
+  /** @param {number} upid */
+  const noteOf = (upid) =>
+    process.pid[upid] + (process.cpu_dur[upid] > 0 ? ` · ${duration(process.cpu_dur[upid])}` : "");
   const processGroups = [...indices(process.pid), -1]
     .map((upid) => {
       const threads = (threadsOf.get(upid) ?? []).sort((a, b) => activity[b] - activity[a]);
@@ -175,27 +161,29 @@ export function tracksOf(trace) {
     .map(({ upid, threads }, place) => ({
       key: `process:${upid}`,
       name: upid < 0 ? "Process unknown" : trace.processName(upid),
-      note:
-        upid < 0
-          ? ""
-          : [process.pid[upid], process.cpu_dur[upid] > 0 && duration(process.cpu_dur[upid])]
-              .filter((part) => part !== false)
-              .join(" · "),
+      note: upid < 0 ? "" : noteOf(upid),
       tracks: [...firstFew(threads.map(threadTrack), upid < 0 ? 16 : 6), ...(upid < 0 ? [] : ownTracks(upid))],
       open: place < openProcesses,
-      load: lazy(() =>
-        Series.ofOverlap(
-          workOf()(upid + 1).map((i) => trace.work()[i]),
-          sched,
-          1,
-        ),
-      ),
+      load: lazy(() => Series.ofOverlap(workOf(upid), sched, 1)),
       rank: upid < 0 ? undefined : trace.rank.process[upid],
     }));
 
+  /** @type {(item: Item) => string} */
+  const trackKeyOf = ({ kind, id }) => {
+    if (kind === "sched") return `cpu:${sched.cpu[id]}`;
+    if (kind === "state" || kind === "sample") return `thread:${trace[kind].utid[id]}`;
+    if (kind === "counter") {
+      const its = trace.counter.track_id[id];
+      return isClock(its) ? `cpu:${counterTrack.cpu[its]}` : `counter:${its}`;
+    }
+    if (kind !== "slice") return kind === "startup" ? "startups" : `frames:${trace.frame.rows[id].pid ?? ""}`;
+    const owner = ownerOfTrack(slice.track_id[id]);
+    return owner.startsWith("process:") ? asyncKey(id) : owner;
+  };
+
   /** @type {Group[]} */
   const groups = [
-    framesGroup(trace),
+    framesGroup(trace, trackKeyOf),
     ...cpuGroups,
     {
       key: "system",
@@ -206,45 +194,19 @@ export function tracksOf(trace) {
     },
     ...processGroups,
   ].filter((group) => group.tracks.length > 0);
-
-  /** @type {(item: Item) => string} */
-  const trackKeyOf = ({ kind, id }) => {
-    if (kind === "sched") return `cpu:${sched.cpu[id]}`;
-    if (kind === "state" || kind === "sample") return `thread:${trace[kind].utid[id]}`;
-    if (kind === "counter")
-      return isClock(trace.counter.track_id[id])
-        ? `cpu:${counterTrack.cpu[trace.counter.track_id[id]]}`
-        : `counter:${trace.counter.track_id[id]}`;
-    if (kind !== "slice") return frameKey(trace, kind, id);
-    const its = slice.track_id[id];
-    return sliceTrack.utid[its] >= 0
-      ? `thread:${sliceTrack.utid[its]}`
-      : sliceTrack.cpu[its] >= 0
-        ? `cpu:${sliceTrack.cpu[its]}`
-        : asyncKey(id);
-  };
   return { groups, trackKeyOf };
 }
 
 /**
  * @param {Trace} trace
- * @param {"frame" | "startup"} kind
- * @param {number} id
+ * @param {(item: Item) => string} trackKeyOf
  */
-function frameKey(trace, kind, id) {
-  return kind === "startup" ? "startups" : `${kind}s:${trace[kind].rows[id].pid ?? ""}`;
-}
-
-/**
- * @param {Trace} trace
- * @returns {Group}
- */
-function framesGroup(trace) {
+function framesGroup(trace, trackKeyOf) {
   /** @param {Record<string, any>} row */
   const ownerOf = ({ process_name, pid }) => process_name ?? (pid === undefined ? "unknown process" : `process ${pid}`);
   /** @param {"frame" | "startup"} kind */
   const tracks = (kind) =>
-    [...grouped(indices(trace[kind].ts), (id) => frameKey(trace, kind, id))]
+    [...grouped(indices(trace[kind].ts), (id) => trackKeyOf({ kind, id }))]
       .map(([key, ids]) => ({ key, ids, missed: ids.filter((id) => trace[kind].rows[id].missed).length }))
       .sort((a, b) => b.missed - a.missed || b.ids.length - a.ids.length)
       .map(({ key, ids, missed }) => ({
