@@ -64,10 +64,6 @@ def names(n: int) -> Iterator[str]:
         yield marker(2 * i + 1, "E|100")
 
 
-def counters(n: int) -> Iterator[str]:
-    return (marker(i, f"C|100|{word(i)}|{i}") for i in range(n))
-
-
 def open_async(n: int) -> Iterator[str]:
     """All are open at once, and every other one ends."""
     yield from (marker(i, f"S|100|load|{i}") for i in range(n))
@@ -98,7 +94,7 @@ SHAPES: dict[str, Shape] = {
     "threads": threads,
     "processes": processes,
     "names": names,
-    "counters": counters,
+    "counters": lambda n: (marker(i, f"C|100|{word(i)}|{i}") for i in range(n)),
     "open async": open_async,
     "unmatched begins": unmatched_begins,
     "reverse": reverse,

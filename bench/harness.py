@@ -5,13 +5,18 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NoReturn
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build/release"
+
+# The names of the figures that missed their targets.
+misses: list[str] = []
 
 
 def parser_for(description: str | None, rounds: int = 0) -> argparse.ArgumentParser:
@@ -32,9 +37,7 @@ class Job:
     peak_bytes: int = 0
 
     def run(self) -> None:
-        feeder = (
-            subprocess.Popen(["cat", self.piped_from], stdout=subprocess.PIPE) if self.piped_from else None
-        )
+        feeder = self.piped_from and subprocess.Popen(["cat", self.piped_from], stdout=subprocess.PIPE)
         started = time.perf_counter()
         with subprocess.Popen(
             self.command,
@@ -61,7 +64,7 @@ class Job:
 
     @property
     def megabytes(self) -> str:
-        return f"{self.peak_bytes / 1e6:.0f} MB"
+        return f"{self.peak_bytes / 1e6:.1f} MB"
 
 
 def take_turns(jobs: list[Job], rounds: int) -> None:
@@ -71,8 +74,20 @@ def take_turns(jobs: list[Job], rounds: int) -> None:
             job.run()
 
 
-def report(name: str, figure: float, most: float | None, detail: str, least: float | None = None) -> bool:
+def report(name: str, figure: float, detail: str = "", most: float = 0, least: float = 0) -> None:
     met = (least or figure) <= figure <= (most or figure)
     verdict = f"{'meets' if met else 'MISSES'} {most or least:g}" if most or least else ""
     print(f"  {name:<44}{figure:>7.2f}  {verdict:<12}{detail}", flush=True)
-    return met
+    if not met:
+        misses.append(name)
+
+
+def compare(name: str, top: Job, bottom: Job, most: float = 0, least: float = 0) -> None:
+    report(name, top.median / bottom.median, f"{top.milliseconds} against {bottom.milliseconds}", most, least)
+
+
+def run(measure: Callable[[argparse.Namespace, Path], None], parser: argparse.ArgumentParser) -> NoReturn:
+    """Gives `measure` the options and a scratch folder. Exits with 1 if a figure missed its target."""
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(parser.parse_args(), Path(scratch))
+    sys.exit(1 if misses else 0)

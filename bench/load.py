@@ -1,14 +1,14 @@
 #!/usr/bin/env python3
 """Measures a load with every table built, then one count, beside `wc -l` on the same file."""
 
+import argparse
 import gzip
 import itertools
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 
-from harness import Job, parser_for, report, take_turns
+from harness import Job, compare, parser_for, report, run, take_turns
 
 QUERY = "select count(*) from sched"
 # gzip's own code is slower than zlib, and would flatter us.
@@ -21,7 +21,7 @@ def load(zonetrace: str, path: Path | str, piped_from: Path | None = None) -> Jo
     return Job([zonetrace, "query", path, QUERY], piped_from)
 
 
-def measure_text(zonetrace: str, trace: Path, peer: str | None, rounds: int, scratch: Path) -> bool:
+def measure_text(zonetrace: str, trace: Path, peer: str | None, rounds: int, scratch: Path) -> None:
     query_file = scratch / "query.sql"
     query_file.write_text(QUERY + ";\n")
     baseline, ours = Job(["wc", "-l", trace]), load(zonetrace, trace)
@@ -29,18 +29,14 @@ def measure_text(zonetrace: str, trace: Path, peer: str | None, rounds: int, scr
     take_turns([baseline, ours, *peers], rounds)
 
     print(trace.name)
-    times = f"{ours.milliseconds} against {baseline.milliseconds}"
-    met = [
-        report("time / wc -l", ours.median / baseline.median, 5, times),
-        report("peak memory / text", ours.peak_bytes / trace.stat().st_size, 0.5, ours.megabytes),
-    ]
+    compare("time / wc -l", ours, baseline, most=5)
+    report("peak memory / text", ours.peak_bytes / trace.stat().st_size, ours.megabytes, most=0.5)
     for job in peers:
-        report("trace_processor's time / ours", job.median / ours.median, None, job.milliseconds)
-        report("trace_processor's memory / ours", job.peak_bytes / ours.peak_bytes, None, job.megabytes)
-    return all(met)
+        compare("trace_processor's time / ours", job, ours)
+        report("trace_processor's memory / ours", job.peak_bytes / ours.peak_bytes, job.megabytes)
 
 
-def measure_other_forms(zonetrace: str, trace: Path, rounds: int, scratch: Path) -> bool:
+def measure_other_forms(zonetrace: str, trace: Path, rounds: int, scratch: Path) -> None:
     packed, tiny = scratch / "trace.gz", scratch / "tiny.txt"
     with trace.open("rb") as text, gzip.open(packed, "wb", compresslevel=1) as out:
         shutil.copyfileobj(text, out)
@@ -56,51 +52,39 @@ def measure_other_forms(zonetrace: str, trace: Path, rounds: int, scratch: Path)
     take_turns([plain, small, inflating, *streams.values(), *whys.values()], rounds)
 
     print(f"{trace.name}, in other ways")
-    met = [report("ten lines, whole process, in ms", small.median * 1e3, 15, "")]
-    report("time from gzip / zlib alone", streams["gzip"].median / inflating.median, None, "")
+    report("ten lines, whole process, in ms", small.median * 1e3, most=15)
+    compare("time from gzip / zlib alone", streams["gzip"], inflating)
     for name, job in streams.items():
-        report(f"time from {name} / load", job.median / plain.median, None, job.milliseconds)
+        compare(f"time from {name} / load", job, plain)
         share = job.peak_bytes / trace.stat().st_size
-        met.append(report(f"peak memory from {name} / text", share, 1, job.megabytes))
+        report(f"peak memory from {name} / text", share, job.megabytes, most=1)
     for name, job in whys.items():
-        met.append(
-            report(f"why for all slices {name} / load", job.median / plain.median, 3, job.milliseconds)
-        )
-    return all(met)
+        compare(f"why for all slices {name} / load", job, plain, most=3)
 
 
-def measure_growth(zonetrace: str, trace: Path, larger: Path, rounds: int) -> bool:
+def measure_growth(zonetrace: str, trace: Path, larger: Path, rounds: int) -> None:
     plain, large = load(zonetrace, trace), load(zonetrace, larger)
     take_turns([plain, large], rounds)
 
     growth = larger.stat().st_size / trace.stat().st_size
     allowed = round(growth * 1.1, 1)
     print(f"{larger.name}, {growth:.0f} times as long")
-    in_time = report("time / the shorter's", large.median / plain.median, allowed, large.milliseconds)
-    in_memory = report(
-        "memory / the shorter's", large.peak_bytes / plain.peak_bytes, allowed, large.megabytes
-    )
-    return in_time and in_memory
+    compare("time / the shorter's", large, plain, most=allowed)
+    report("memory / the shorter's", large.peak_bytes / plain.peak_bytes, large.megabytes, most=allowed)
 
 
-def main() -> int:
+def measure(options: argparse.Namespace, scratch: Path) -> None:
+    for trace in [options.trace, *options.others]:
+        measure_text(options.zonetrace, trace, options.trace_processor, options.rounds, scratch)
+    measure_other_forms(options.zonetrace, options.trace, options.rounds, scratch)
+    if options.larger:
+        measure_growth(options.zonetrace, options.trace, options.larger, options.rounds)
+
+
+if __name__ == "__main__":
     parser = parser_for(__doc__, rounds=9)
     parser.add_argument("trace", type=Path, help="a plain text trace of about 250 MB")
     parser.add_argument("others", type=Path, nargs="*", help="more such traces, for the plain load alone")
     parser.add_argument("--larger", type=Path, help="the first trace, ten times as long")
     parser.add_argument("--trace-processor", metavar="PATH", help="time Perfetto's trace_processor_shell too")
-    options = parser.parse_args()
-    zonetrace, rounds = options.zonetrace, options.rounds
-    with tempfile.TemporaryDirectory() as scratch:
-        met = [
-            measure_text(zonetrace, trace, options.trace_processor, rounds, Path(scratch))
-            for trace in [options.trace, *options.others]
-        ]
-        met.append(measure_other_forms(zonetrace, options.trace, rounds, Path(scratch)))
-    if options.larger:
-        met.append(measure_growth(zonetrace, options.trace, options.larger, rounds))
-    return 0 if all(met) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    run(measure, parser)

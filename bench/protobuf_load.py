@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
 """Converts a text trace to Perfetto's protobuf, and measures the load of the one against the other."""
 
+import argparse
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-from harness import Job, parser_for, report, take_turns
+from harness import Job, compare, parser_for, report, run, take_turns
 from load import load
 
 ROWS = (
@@ -16,36 +16,26 @@ ROWS = (
 )
 
 
-def measure(zonetrace: str, text: Path, protobuf: Path, rounds: int) -> bool:
-    conversion = Job([zonetrace, "convert", str(text), "--format", "perfetto", "-o", str(protobuf)])
+def measure(options: argparse.Namespace, scratch: Path) -> None:
+    zonetrace, text, protobuf = options.zonetrace, options.trace, scratch / "trace.pftrace"
+    conversion = Job([zonetrace, "convert", text, "--format", "perfetto", "-o", protobuf])
     conversion.run()
     sums = [subprocess.check_output([zonetrace, "query", path, ROWS]) for path in (text, protobuf)]
     if sums[0] != sums[1]:
         sys.exit("the two files do not hold the same rows")
 
     old, new = load(zonetrace, text), load(zonetrace, protobuf)
-    take_turns([old, new], rounds)
+    take_turns([old, new], options.rounds)
 
     size, took = protobuf.stat().st_size, conversion.seconds[0]
-    report("size / text", size / text.stat().st_size, None, f"{size / 1e6:.0f} MB")
-    report("conversion / load of the text", took / old.median, None, f"{took:.1f} s")
-    times = f"{new.milliseconds} against {old.milliseconds}"
-    peaks = f"{new.peak_bytes / 1e6:.1f} MB against {old.peak_bytes / 1e6:.1f} MB"
-    met = [
-        report("load time / text's", new.median / old.median, 1, times),
-        report("peak memory / text's", new.peak_bytes / old.peak_bytes, 1, peaks),
-    ]
-    return all(met)
-
-
-def main() -> int:
-    parser = parser_for(__doc__, rounds=21)
-    parser.add_argument("trace", type=Path, help="a plain text trace of about 250 MB")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        protobuf = Path(scratch) / "trace.pftrace"
-        return 0 if measure(options.zonetrace, options.trace, protobuf, options.rounds) else 1
+    report("size / text", size / text.stat().st_size, f"{size / 1e6:.0f} MB")
+    report("conversion / load of the text", took / old.median, f"{took:.1f} s")
+    compare("load time / text's", new, old, most=1)
+    peaks = f"{new.megabytes} against {old.megabytes}"
+    report("peak memory / text's", new.peak_bytes / old.peak_bytes, peaks, most=1)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = parser_for(__doc__, rounds=21)
+    parser.add_argument("trace", type=Path, help="a plain text trace of about 250 MB")
+    run(measure, parser)

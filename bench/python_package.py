@@ -8,12 +8,11 @@ import re
 import resource
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from harness import Job, parser_for, report, take_turns
+from harness import Job, compare, parser_for, report, run, take_turns
 
 import zonetrace
 
@@ -78,62 +77,54 @@ class Inside(Job):
         self.peak_bytes, self.rows = max(self.peak_bytes, int(peak_bytes)), int(rows)
 
 
-def compare(name: str, top: Job, bottom: Job, least: float | None = None, most: float | None = None) -> bool:
-    return report(
-        name, top.median / bottom.median, most, f"{top.milliseconds} against {bottom.milliseconds}", least
-    )
-
-
-def measure_load(program: str, trace: Path, rounds: int) -> bool:
+def measure_load(program: str, trace: Path, rounds: int) -> None:
     command = Job([program, "query", trace, "select count(*) from sched"])
     call = Inside("load", trace)
     process = Job([sys.executable, "-c", f"import zonetrace; zonetrace.load({str(trace)!r})"])
     take_turns([command, call, process], rounds)
     compare("a whole Python process / the command", process, command)
-    return compare("load / the command", call, command, most=1.1)
+    compare("load / the command", call, command, most=1.1)
 
 
-def measure_frame(_: str, trace: Path, rounds: int) -> bool:
+def measure_frame(trace: Path, rounds: int) -> None:
     frame, loop, sifting = (Inside(name, trace) for name in ("frame", "loop", "sifting loop"))
     take_turns([frame, loop, sifting], rounds)
     if not frame.rows == loop.rows == sifting.rows:
         sys.exit(f"the data frames differ: {frame.rows} rows against {loop.rows} and {sifting.rows}")
     compare("a loop that sifts lines first / frame", sifting, frame)
-    return compare("a plain loop / load and data frame", loop, frame, least=30)
+    compare("a plain loop / load and data frame", loop, frame, least=30)
 
 
-def measure_batch(program: str, trace: Path, rounds: int) -> bool:
-    with tempfile.TemporaryDirectory() as scratch, trace.open("rb") as text:
-        piece, few, many = Path(scratch, "piece"), Path(scratch, "few"), Path(scratch, "many")
+def measure_batch(program: str, trace: Path, rounds: int, scratch: Path) -> None:
+    piece, few, many = scratch / "piece", scratch / "few", scratch / "many"
+    with trace.open("rb") as text:
         piece.write_bytes(b"".join(itertools.islice(text, 50_000)))
-        for folder, count in [(few, 20), (many, 200)]:
-            folder.mkdir()
-            for number in range(count):
-                os.link(piece, folder / str(number))
-        one, two, fewer = Inside("batch on 1", many), Inside("batch on 2", many), Inside("batch on 2", few)
-        commands = [Job([program, "query", many, "--sql", QUERY, "--jobs", jobs]) for jobs in "12"]
-        take_turns([one, two, fewer, *commands], rounds)
-    met = [
-        compare("batch of 200: one core / two", one, two, least=1.7),
-        compare("query of 200: one core / two", commands[0], commands[1], least=1.7),
-        report("peak memory: 200 traces / 20", two.peak_bytes / fewer.peak_bytes, 1.1, two.megabytes),
-    ]
-    return all(met)
+    for folder, count in [(few, 20), (many, 200)]:
+        folder.mkdir()
+        for number in range(count):
+            os.link(piece, folder / str(number))
+    one, two, fewer = Inside("batch on 1", many), Inside("batch on 2", many), Inside("batch on 2", few)
+    commands = [Job([program, "query", many, "--sql", QUERY, "--jobs", jobs]) for jobs in "12"]
+    take_turns([one, two, fewer, *commands], rounds)
+    compare("batch of 200: one core / two", one, two, least=1.7)
+    compare("query of 200: one core / two", commands[0], commands[1], least=1.7)
+    report("peak memory: 200 traces / 20", two.peak_bytes / fewer.peak_bytes, two.megabytes, most=1.1)
 
 
-def main() -> int:
-    parts = {"load": measure_load, "frame": measure_frame, "batch": measure_batch}
-    parser = parser_for(__doc__, rounds=5)
-    parser.add_argument("trace", type=Path, help="a plain text trace of about 250 MB, with a TGID column")
-    parser.add_argument("--only", choices=parts)
-    parser.add_argument("--work", help=argparse.SUPPRESS)
-    options = parser.parse_args()
+def measure(options: argparse.Namespace, scratch: Path) -> None:
     if options.work:
-        work(options.work, str(options.trace))
-        return 0
-    chosen = [parts[options.only]] if options.only else parts.values()
-    return 0 if all([part(options.zonetrace, options.trace, options.rounds) for part in chosen]) else 1
+        return work(options.work, str(options.trace))
+    if options.only in (None, "load"):
+        measure_load(options.zonetrace, options.trace, options.rounds)
+    if options.only in (None, "frame"):
+        measure_frame(options.trace, options.rounds)
+    if options.only in (None, "batch"):
+        measure_batch(options.zonetrace, options.trace, options.rounds, scratch)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = parser_for(__doc__, rounds=5)
+    parser.add_argument("trace", type=Path, help="a plain text trace of about 250 MB, with a TGID column")
+    parser.add_argument("--only", choices=["load", "frame", "batch"])
+    parser.add_argument("--work", help=argparse.SUPPRESS)
+    run(measure, parser)

@@ -5,7 +5,7 @@ import re
 import statistics
 import sys
 
-from harness import ROOT, Job, parser_for, report, take_turns
+from harness import ROOT, Job, misses, parser_for, report, take_turns
 
 
 def everyday_queries() -> dict[str, str]:
@@ -28,11 +28,10 @@ def main() -> int:
     take_turns([load, *queries.values()], options.rounds)
 
     print(f"the load takes {load.milliseconds}; each query adds this share of it")
-    met = []
     for title, query in queries.items():
         added = statistics.median(a - b for a, b in zip(query.seconds[1:], load.seconds[1:], strict=True))
-        met.append(report(title, added / load.median, 1, f"{added * 1e3:.0f} ms"))
-    return 0 if all(met) else 1
+        report(title, added / load.median, f"{added * 1e3:.0f} ms", most=1)
+    return 1 if misses else 0
 
 
 if __name__ == "__main__":
