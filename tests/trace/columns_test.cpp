@@ -13,13 +13,19 @@ namespace zonetrace::trace {
 namespace {
 
 template <class Column>
+void expect_rows(const Column& column, const std::vector<typename Column::value_type>& values) {
+  ASSERT_EQ(column.size(), values.size());
+  for (std::size_t row = 0; row < values.size(); ++row) ASSERT_EQ(column[row], values[row]) << row;
+}
+
+template <class Column>
 void expect_read_back(const std::vector<typename Column::value_type>& values) {
   Column column;
   for (const auto value : values) {
     column.push_back(value);
     ASSERT_EQ(column[column.size() - 1], value);
   }
-  EXPECT_TRUE(std::equal(column.begin(), column.end(), values.begin(), values.end()));
+  expect_rows(column, values);
 }
 
 template <class Column>
@@ -32,7 +38,7 @@ void expect_read_back_in_bulk(const std::vector<typename Column::value_type>& va
     column.append(part, std::identity());
     rest = rest.subspan(part.size());
   }
-  EXPECT_TRUE(std::equal(column.begin(), column.end(), values.begin(), values.end()));
+  expect_rows(column, values);
 }
 
 TEST(NarrowColumn, KeepsItsRowsEachTimeItWidens) {
@@ -46,6 +52,17 @@ TEST(NarrowColumn, KeepsItsRowsEachTimeItWidens) {
   }
   expect_read_back_in_bulk<NarrowColumn<std::uint32_t>>({0, none - 1, 7});
   expect_read_back_in_bulk<NarrowColumn<std::uint16_t>>({0, 65535, 3, 65534, 65535});
+}
+
+TEST(TimeColumn, CountsTheRowsThatHaveStarted) {
+  constexpr Timestamp far = Timestamp{1} << 40;
+  TimeColumn column;
+  EXPECT_EQ(column.started_by(0), 0U);
+  for (const Timestamp ts : {Timestamp{5}, Timestamp{7}, Timestamp{7}, far}) column.push_back(ts);
+  EXPECT_EQ(column.started_by(4), 0U);
+  EXPECT_EQ(column.started_by(6), 1U);
+  EXPECT_EQ(column.started_by(7), 3U);
+  EXPECT_EQ(column.started_by(far), 4U);
 }
 
 TEST(TimeColumn, KeepsTimesThatAreCloseOrFarApart) {

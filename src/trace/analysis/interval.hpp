@@ -7,7 +7,7 @@
 namespace zonetrace::trace {
 
 /// Not idle, and followed all through the trace.
-inline bool is_measured(const Thread& thread) { return !thread.idle && !thread.glimpsed; }
+inline bool is_measured(const Thread& thread) { return !thread.idle && !thread.partly_traced; }
 
 inline std::size_t cpu_slots(const Model& m) { return m.cpus.empty() ? 0 : m.cpus.back().id + 1U; }
 

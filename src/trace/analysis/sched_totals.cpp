@@ -46,7 +46,7 @@ Table sched_latency_table(const Model& m, const Filter& filter) {
   Selector selector(m, filter);
   std::map<Utid, std::vector<std::pair<std::int64_t, Timestamp>>> waits;
   for (const RowId row : select_states(selector)) {
-    const bool waiting = waits_for_cpu(m.states.state[row]) && !m.threads[m.states.utid[row]].glimpsed;
+    const bool waiting = waits_for_cpu(m.states.state[row]) && !m.threads[m.states.utid[row]].partly_traced;
     if (waiting && m.states.dur[row].is_known())
       waits[m.states.utid[row]].emplace_back(m.states.dur[row].extent(), m.states.ts[row]);
   }

@@ -102,7 +102,7 @@ Table busiest_processes(const Model& m, const Activity& activity) {
   for (const Process& process : m.processes) entries.push_back({process.pid, {}, process.name});
   for (Utid utid = 0; utid < m.threads.size(); ++utid) {
     const Thread& thread = m.threads[utid];
-    if (thread.idle || thread.glimpsed) continue;
+    if (thread.idle || thread.partly_traced) continue;
     Entry& entry =
         thread.upid != none ? entries[thread.upid] : entries.emplace_back(Entry{{}, thread.tid, thread.name});
     entry.time += activity.thread_time[utid];
@@ -142,9 +142,11 @@ Table cpu_use(Selector& selector, const Activity& activity) {
 
 bool has_coarse_clock(const Model& m) {
   constexpr std::int64_t millisecond = 1'000'000;
-  const auto on_a_tick = [](Timestamp ts) { return ts % millisecond == 0; };
-  return m.events.ts.size() >= 10 && std::all_of(m.events.ts.begin(), m.events.ts.end(), on_a_tick) &&
-         std::adjacent_find(m.events.ts.begin(), m.events.ts.end()) != m.events.ts.end();
+  if (m.events.ts.size() < 10 || !m.events.ts.is_in_steps_of(millisecond)) return false;
+  for (std::size_t row = 1; row < m.events.ts.size(); ++row) {
+    if (m.events.ts[row] == m.events.ts[row - 1]) return true;
+  }
+  return false;
 }
 
 /// What to do next time, in the words of the tool that writes a format.
@@ -167,7 +169,6 @@ Remedy remedy_for(std::string_view format) {
 
 Table recording_hints(const Model& m) {
   const Remedy remedy = remedy_for(m.fact("format"));
-  const auto has = [&](std::string_view event) { return m.event_names.find(event) != none; };
   const auto has_process = [](const Thread& thread) { return thread.upid != none; };
   const auto in_a_process =
       static_cast<std::size_t>(std::count_if(m.threads.begin(), m.threads.end(), has_process));
@@ -179,7 +180,7 @@ Table recording_hints(const Model& m) {
   } else if (m.sched.ts.empty()) {
     if (!m.has_diagnostic("unreadable_switches"))
       hints.add_row({"sched_switch", "There are no CPU times or thread states. " + remedy.for_switches});
-  } else if (!has("sched_waking") && !has("sched_wakeup")) {
+  } else if (!m.has_event("sched_waking") && !m.has_event("sched_wakeup")) {
     hints.add_row(
         {"sched_waking", "Waiting for a CPU counts as sleep, and no waker is known. Enable sched_waking."});
   }

@@ -31,8 +31,7 @@ std::uint32_t lost_cpu_at(const Model& m, RowId row, Timestamp ts) {
   while (earlier != none && states.utid[earlier] != states.utid[row]) --earlier;
   const std::uint32_t cpu = earlier == none ? m.threads[states.utid[row]].lost_cpu : states.cpu(earlier);
   const auto& times = m.sched.ts;
-  for (auto sched_row =
-           static_cast<RowId>(std::lower_bound(times.begin(), times.end(), states.ts[row]) - times.begin());
+  for (std::size_t sched_row = times.started_by(states.ts[row] - 1);
        sched_row < times.size() && times[sched_row] < ts; ++sched_row) {
     if (m.sched.cpu[sched_row] == cpu && m.threads[m.sched.utid[sched_row]].idle) return none;
   }
@@ -118,7 +117,7 @@ std::string loss_annotations(const Model& m) {
   std::vector<bool> told(m.threads.size());
   for (RowId row = 0; row < m.states.ts.size() && m.states.ts[row] == m.states.ts[0]; ++row) {
     const Utid utid = m.states.utid[row];
-    if (m.threads[utid].restated && !told[utid]) out += state_annotation(m, row, m.states.ts[row]);
+    if (m.threads[utid].state_carried_over && !told[utid]) out += state_annotation(m, row, m.states.ts[row]);
     told[utid] = true;
   }
   for (const auto& [ts, period] : m.stated_refresh)

@@ -60,8 +60,7 @@ class GapIndex {
   using Stretches = std::vector<Interval>;
 
   static std::optional<Interval> first_of(const Stretches& stretches, Interval span) {
-    const auto found = std::partition_point(stretches.begin(), stretches.end(),
-                                            [span](Interval gap) { return gap.to <= span.from; });
+    const auto found = std::ranges::upper_bound(stretches, span.from, {}, &Interval::to);
     return found != stretches.end() && found->overlaps(span) ? std::optional(*found) : std::nullopt;
   }
 

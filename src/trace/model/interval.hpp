@@ -17,7 +17,6 @@ struct Interval {
   std::int64_t length() const { return std::max<std::int64_t>(to - from, 0); }
   Interval within(Interval other) const { return {std::max(from, other.from), std::min(to, other.to)}; }
   bool overlaps(Interval other) const { return within(other).length() > 0; }
-  bool holds(Interval other) const { return from <= other.from && other.to <= to; }
 };
 
 }  // namespace zonetrace::trace

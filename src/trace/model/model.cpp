@@ -6,27 +6,19 @@
 
 namespace zonetrace::trace {
 
-namespace {
-
 struct HeldPayloads final : Payloads {
   std::optional<std::string_view> read(PayloadRef payload, std::string& /*scratch*/) const override {
-    return std::string_view(*bytes).substr(payload.offset(), payload.size());
+    return std::string_view(bytes).substr(payload.offset(), payload.size());
   }
   Result<void> status() const override { return {}; }
 
-  std::shared_ptr<std::string> bytes = std::make_shared<std::string>();
+  std::string bytes;
 };
 
-}  // namespace
-
 PayloadRef Model::hold_payload(std::string_view text) {
-  if (!held_payloads_) {
-    const auto held = std::make_shared<HeldPayloads>();
-    held_payloads_ = held->bytes;
-    payloads = held;
-  }
-  *held_payloads_ += text;
-  return {held_payloads_->size() - text.size(), text.size()};
+  if (!held_payloads_) payloads = held_payloads_ = std::make_shared<HeldPayloads>();
+  held_payloads_->bytes += text;
+  return {held_payloads_->bytes.size() - text.size(), text.size()};
 }
 
 const BaseNames& Model::base_names() const {
@@ -34,9 +26,7 @@ const BaseNames& Model::base_names() const {
   return *base_names_;
 }
 
-const Cpu& Model::cpu(std::uint32_t id) const {
-  return *std::partition_point(cpus.begin(), cpus.end(), [id](const Cpu& cpu) { return cpu.id < id; });
-}
+const Cpu& Model::cpu(std::uint32_t id) const { return *std::ranges::lower_bound(cpus, id, {}, &Cpu::id); }
 
 std::string_view Model::fact(std::string_view name) const {
   for (const auto& [key, value] : metadata) {

@@ -102,11 +102,11 @@ struct Thread {
   /// The trace saw it being created.
   bool created = false;
   /// A recording of one command saw it only where it met the command's threads, so its times mean little.
-  bool glimpsed = false;
+  bool partly_traced = false;
   /// A CPU's idle thread. Its tid is 0, but a program's own trace may give that id to a real thread.
   bool idle = false;
   /// Its first state comes from no event: a cut carried it over from before its start.
-  bool restated = false;
+  bool state_carried_over = false;
   /// If that state is a wait for the CPU which it had lost: that CPU.
   std::uint32_t lost_cpu = none;
 };
@@ -307,6 +307,7 @@ inline constexpr std::string_view recording_facts[] = {
     "architecture", "chip",    "sdk",    "cut",   "cpu_waits", "cpu_time"};
 
 class BaseNames;
+struct HeldPayloads;
 
 struct Model {
   StringPool strings;
@@ -369,6 +370,7 @@ struct Model {
   /// A count of 0 is no news, and is left out.
   void add_diagnostic(Diagnostic diagnostic);
   bool has_diagnostic(std::string_view name) const;
+  bool has_event(std::string_view name) const { return event_names.find(name) != none; }
 
   /// For a model whose payloads are all given this way. The size is below 1 << PayloadRef::size_bits.
   PayloadRef hold_payload(std::string_view text);
@@ -376,7 +378,7 @@ struct Model {
   const BaseNames& base_names() const;
 
  private:
-  std::shared_ptr<std::string> held_payloads_;
+  std::shared_ptr<HeldPayloads> held_payloads_;
   mutable std::once_flag base_names_once_;
   mutable std::shared_ptr<const BaseNames> base_names_;
 };

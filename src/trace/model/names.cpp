@@ -17,8 +17,7 @@ bool is_id(std::string_view word, char before) {
   if (word.starts_with("0x")) return word.size() > 2 && std::all_of(word.begin() + 2, word.end(), is_hex);
   if (all_digits(word)) return true;
   // Java prints an object as Class@hash, and Android a window or activity as Class{hash ...}.
-  return (before == '@' || before == '{') && word.size() >= 5 &&
-         std::all_of(word.begin(), word.end(), is_hex);
+  return (before == '@' || before == '{') && word.size() >= 5 && std::ranges::all_of(word, is_hex);
 }
 
 }  // namespace

@@ -7,7 +7,6 @@
 #include <type_traits>
 
 #include "trace/model/column_memory.hpp"
-#include "trace/model/row_iterator.hpp"
 
 namespace zonetrace::trace {
 
@@ -54,8 +53,6 @@ class NarrowColumn {
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   T operator[](std::size_t row) const { return static_cast<T>(word_at(row) - 1); }
-  RowIterator<NarrowColumn> begin() const { return {*this, 0}; }
-  RowIterator<NarrowColumn> end() const { return {*this, size_}; }
 
  private:
   /// Rows are read and written a whole word at a time, with no branch on their width.

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "trace/model/column_array.hpp"
-#include "trace/model/row_iterator.hpp"
 
 namespace zonetrace::trace {
 
@@ -49,8 +48,19 @@ class TimeColumn {
     }
     return start + offsets_[row];
   }
-  RowIterator<TimeColumn> begin() const { return {*this, 0}; }
-  RowIterator<TimeColumn> end() const { return {*this, size()}; }
+  /// How many rows start at or before that time, in a column that ascends.
+  std::size_t started_by(Timestamp ts) const {
+    const auto row_of = [this](const std::uint32_t& offset) { return &offset - offsets_.begin(); };
+    const auto has_started = [&](std::size_t row) { return (*this)[row] <= ts; };
+    return std::ranges::partition_point(offsets_, has_started, row_of) - offsets_.begin();
+  }
+  /// Whether every time is a whole number of ticks of this length.
+  bool is_in_steps_of(std::int64_t tick) const {
+    for (std::size_t row = 0; row < size(); ++row) {
+      if ((*this)[row] % tick != 0) return false;
+    }
+    return true;
+  }
 
  private:
   static constexpr std::size_t block_rows = 256;

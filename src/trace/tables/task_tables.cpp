@@ -15,7 +15,7 @@ bool lacks_a_whole_cpu(const Model& m) {
 
 /// Without a single switch, or without those of a CPU that it may have run on, a CPU time is unknown, not 0.
 Cell cpu_time(const Model& model, std::int64_t sum, Utid utid) {
-  const bool known = utid != none ? !model.threads[utid].glimpsed : model.fact("scope") != "command";
+  const bool known = utid != none ? !model.threads[utid].partly_traced : model.fact("scope") != "command";
   return known && !model.sched.ts.empty() && (sum > 0 || !lacks_a_whole_cpu(model)) ? Cell(sum) : Cell();
 }
 
@@ -57,9 +57,9 @@ TableSchema thread_table() {
           return cpu_time(m, m.threads[row].cpu_dur, static_cast<Utid>(row));
         }));
   t.add_hidden("created", as::flag, of(&Thread::created));
-  t.add_hidden("glimpsed", as::flag, of(&Thread::glimpsed));
+  t.add_hidden("glimpsed", as::flag, of(&Thread::partly_traced));
   t.add_hidden("idle", as::flag, of(&Thread::idle));
-  t.add_hidden("restated", as::flag, of(&Thread::restated));
+  t.add_hidden("restated", as::flag, of(&Thread::state_carried_over));
   t.add_hidden("lost_cpu", as::cpu.in_role(Role::plain).or_null(), of(&Thread::lost_cpu));
   return t;
 }

@@ -109,12 +109,12 @@ Findings main_threads_in_io(Explainer&, Selector& selector) {
       is_program[m.process_of(track)] = true;
   }
   // A kernel that logs no reasons shows I/O as any other blocking.
-  const bool has_reasons = m.event_names.find("sched_blocked_reason") != none;
+  const bool has_reasons = m.has_event("sched_blocked_reason");
   std::map<Utid, Occurrences> threads;
   for (const RowId row : select_states(selector)) {
     const Utid utid = m.states.utid[row];
     if (m.states.state[row] != State::uninterruptible ||
-        (has_reasons && m.states.io_wait(row) != IoWait::yes) || m.threads[utid].glimpsed ||
+        (has_reasons && m.states.io_wait(row) != IoWait::yes) || m.threads[utid].partly_traced ||
         !m.states.dur[row].is_known())
       continue;
     const Upid upid = m.process_of(utid);
@@ -144,7 +144,7 @@ Findings priority_inversions(Explainer& explainer, Selector& selector) {
     const Interval range = Interval{selector.from(), selector.to()}.within({m.first_ts(), m.last_ts()});
     explainer.for_each_segment(track.utid, range, [&](const Segment& segment, Interval part) {
       const Utid awaited = explainer.reason(segment.reason).awaited();
-      if (segment.slice == none || awaited == none || m.threads[awaited].glimpsed ||
+      if (segment.slice == none || awaited == none || m.threads[awaited].partly_traced ||
           part.length() < one_millisecond)
         return;
       const auto own = priorities.at(track.utid, part.from);

@@ -78,7 +78,7 @@ std::vector<ChainStep> chain_of(Explainer& explainer, const Subject& subject) {
     for (const Share& share : shares) dur += share.dur;
     const Reason& reason = explainer.reason(shares.front().reason);
     // A lock's marker and a binder transaction name the other thread outright.
-    unsure = unsure || (has_doubt && !reason.is_doubt()) || explainer.model().threads[utid].glimpsed ||
+    unsure = unsure || (has_doubt && !reason.is_doubt()) || explainer.model().threads[utid].partly_traced ||
              (reason.unsure && reason.link == Link::waker);
     chain.push_back({std::exchange(utid, reason.awaited()), std::move(spans), dur, shares.front(), unsure});
   }

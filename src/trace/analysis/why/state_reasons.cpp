@@ -9,8 +9,7 @@ namespace {
 RowId switch_event(const Model& m, Utid target, Timestamp ts, std::uint32_t cpu) {
   // A coarse clock gives thousands of events one time.
   constexpr std::size_t most_tried = 64;
-  const auto last = static_cast<std::size_t>(std::upper_bound(m.events.ts.begin(), m.events.ts.end(), ts) -
-                                             m.events.ts.begin());
+  const std::size_t last = m.events.ts.started_by(ts);
   for (std::size_t row = last; row-- > 0 && m.events.ts[row] == ts && last - row <= most_tried;) {
     if (m.events.target[row] == target && m.events.cpu[row] == cpu) return static_cast<RowId>(row);
   }
@@ -55,7 +54,7 @@ StateReasons::StateReasons(const Model& model)
           model.slices.ts.size(), cpu_slots(model),
           [&](RowId row) { return model.slices.dur[row].is_known() ? model.slice_track(row).cpu : none; }),
       alike_(cpu_slots(model)),
-      logs_reasons_(model.event_names.find("sched_blocked_reason") != none) {
+      logs_reasons_(model.has_event("sched_blocked_reason")) {
   for (const Flow& flow : model.flows) {
     if (model.slice_track(flow.from).kind == SliceKind::kernel) handlers_.put(flow.from, flow.to);
   }
@@ -75,8 +74,7 @@ void StateReasons::find_resumed_runs() {
   for (const Gap& gap : model_.gaps) {
     if (!gap.hides_all_events() || model_.sched.ts.empty()) continue;
     std::set<std::uint32_t> seen;
-    const auto first = static_cast<std::size_t>(std::lower_bound(events.ts.begin(), events.ts.end(), gap.to) -
-                                                events.ts.begin());
+    const std::size_t first = events.ts.started_by(gap.to - 1);
     for (std::size_t row = first; row < std::min(first + most_searched, events.ts.size()); ++row) {
       const std::uint32_t cpu = events.cpu[row];
       if ((gap.cpu != none && cpu != gap.cpu) || !seen.insert(cpu).second) continue;

@@ -15,12 +15,9 @@ namespace {
 constexpr std::string_view idle_column = "          <idle>-0     (-----) ";
 
 bool needs_nanoseconds(const Model& m) {
-  const auto is_fine = [](Timestamp ts) { return ts % 1000 != 0; };
-  const auto is_fine_length = [&](Duration dur) { return dur.is_known() && is_fine(dur.extent()); };
-  return std::any_of(m.events.ts.begin(), m.events.ts.end(), is_fine) ||
-         std::any_of(m.slices.ts.begin(), m.slices.ts.end(), is_fine) ||
-         std::any_of(m.counters.ts.begin(), m.counters.ts.end(), is_fine) ||
-         std::any_of(m.slices.dur.begin(), m.slices.dur.end(), is_fine_length);
+  const auto is_fine = [](Duration dur) { return dur.is_known() && dur.extent() % 1000 != 0; };
+  return !m.events.ts.is_in_steps_of(1000) || !m.slices.ts.is_in_steps_of(1000) ||
+         !m.counters.ts.is_in_steps_of(1000) || std::ranges::any_of(m.slices.dur, is_fine);
 }
 
 void append_padded(std::string& out, std::int64_t number, std::size_t width, char fill) {

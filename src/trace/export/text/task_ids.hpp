@@ -33,8 +33,8 @@ class TaskIds {
         append_task_annotation(annotations_, pids_.back(), no_id, text_or_empty(model, process.name));
     }
     std::vector<bool> in_kernel(model.threads.size());
-    for (const auto* column : {&model.events.utid, &model.events.target}) {
-      for (const Utid utid : *column) {
+    for (std::size_t row = 0; row < model.events.ts.size(); ++row) {
+      for (const Utid utid : {model.events.utid[row], model.events.target[row]}) {
         if (utid != none) in_kernel[utid] = true;
       }
     }

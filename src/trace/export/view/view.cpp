@@ -14,14 +14,11 @@ namespace page {
 namespace {
 
 std::uint64_t events_before(const Model& m, Timestamp end) {
-  const auto before = [end](const TimeColumn& ts) {
-    return static_cast<RowId>(std::upper_bound(ts.begin(), ts.end(), end) - ts.begin());
-  };
   const ColumnArray<RowId>& own_slices = m.app_slices.slice;
-  std::uint64_t count = std::uint64_t{before(m.events.ts)} + before(m.samples.ts);
-  count += static_cast<std::uint64_t>(
-      std::lower_bound(own_slices.begin(), own_slices.end(), before(m.slices.ts)) - own_slices.begin());
-  for (RowId row = before(m.counters.ts); row > 0; --row) count += m.counter_track(row - 1).from_app ? 1 : 0;
+  std::uint64_t count = m.events.ts.started_by(end) + m.samples.ts.started_by(end);
+  count += std::ranges::lower_bound(own_slices, m.slices.ts.started_by(end)) - own_slices.begin();
+  for (std::size_t row = m.counters.ts.started_by(end); row > 0; --row)
+    count += m.counter_track(row - 1).from_app ? 1 : 0;
   return count;
 }
 

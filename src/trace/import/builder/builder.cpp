@@ -293,8 +293,8 @@ void Builder::add_known_gaps() {
   // Dumps of different CPUs or instances may follow each other too, and then fill each other's holes.
   const TimeColumn& times = model_.events.ts;
   for (const Interval hole : holes_) {
-    const auto next = std::upper_bound(times.begin(), times.end(), hole.from);
-    if (next != times.end() && *next == hole.to)
+    const std::size_t next = times.started_by(hole.from);
+    if (next < times.size() && times[next] == hole.to)
       model_.gaps.push_back({hole.from, hole.to, none, GapReason::between_dumps});
   }
   add_edge_gaps(model_, lost_edges_);

@@ -22,7 +22,7 @@ void add_edge_gaps(Model& m, LostEdges lost) {
   if ((!lost.start && !lost.end) || m.events.ts.empty()) return;
   const std::vector<CpuCoverage> coverage = cpu_coverage(m);
   std::vector<std::size_t> counts(coverage.size());
-  for (const CpuId cpu : m.events.cpu) ++counts[cpu];
+  for (RowId row = 0; row < m.events.cpu.size(); ++row) ++counts[m.events.cpu[row]];
   // The CPUs' buffers are of one size, so one that holds far less than the fullest was idle, and not full.
   const std::size_t fewest_if_full = std::max<std::size_t>(*std::ranges::max_element(counts) / 4, 1);
   for (const Cpu& cpu : m.cpus) {

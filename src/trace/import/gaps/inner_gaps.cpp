@@ -16,8 +16,7 @@ Gap gap_in_sched_slice(const Model& m, RowId sched_row) {
   const EventColumns& events = m.events;
   const CpuId cpu = m.sched.cpu[sched_row];
   Interval gap = m.reach_of(m.sched.ts[sched_row], m.sched.dur[sched_row]);
-  const auto end = static_cast<std::size_t>(std::lower_bound(events.ts.begin(), events.ts.end(), gap.to) -
-                                            events.ts.begin());
+  const std::size_t end = events.ts.started_by(gap.to - 1);
   for (std::size_t row = end; row-- > 0 && end - row < most_searched && events.ts[row] > gap.from;) {
     if (events.cpu[row] == cpu)
       (events.utid[row] == m.sched.utid[sched_row] ? gap.from : gap.to) = events.ts[row];

@@ -74,8 +74,7 @@ class SilentEdgeFinder {
 
   void read_states() {
     const StateColumns& states = m_.states;
-    const bool has_wakes =
-        m_.event_names.find("sched_waking") != none || m_.event_names.find("sched_wakeup") != none;
+    const bool has_wakes = m_.has_event("sched_waking") || m_.has_event("sched_wakeup");
     const Interval steady{m_.first_ts() + ragged_start, m_.last_ts()};
     const auto add = [&](Interval when, RowId wait) {
       if (when.to > steady.from && !m_.gap_index.first_in(when)) contradictions_.push_back({when, wait});
@@ -160,7 +159,7 @@ class SilentEdgeFinder {
     std::erase_if(contradictions_, [&](const Contradiction& one) { return is_explained(one.when); });
     if (contradictions_.size() < 2) return;
     std::vector<std::size_t> counts(coverage_.size());
-    for (const CpuId cpu : m_.events.cpu) ++counts[cpu];
+    for (RowId row = 0; row < m_.events.cpu.size(); ++row) ++counts[m_.events.cpu[row]];
     Silence* busiest = nullptr;
     for (Silence& silence : silences_) {
       const Interval span = silence.gap.span();
@@ -208,8 +207,7 @@ class SilentEdgeFinder {
     constexpr std::size_t most_searched = 256;
     const EventColumns& events = m_.events;
     const Interval span = m_.reach_of(m_.states.ts[wait], m_.states.dur[wait]);
-    const auto first = static_cast<std::size_t>(
-        std::lower_bound(events.ts.begin(), events.ts.end(), span.from) - events.ts.begin());
+    const std::size_t first = events.ts.started_by(span.from - 1);
     std::optional<Target> target;
     std::string scratch;
     for (std::size_t row = first;
