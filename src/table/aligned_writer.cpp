@@ -33,7 +33,7 @@ struct Prefix {
 };
 
 Prefix prefix_within(std::string_view shown, std::size_t most_cells = SIZE_MAX) {
-  if (std::all_of(shown.begin(), shown.end(), [](char c) { return static_cast<unsigned char>(c) < 0x80; })) {
+  if (std::ranges::all_of(shown, [](char c) { return static_cast<unsigned char>(c) < 0x80; })) {
     const std::size_t size = std::min(shown.size(), most_cells);
     return {size, size};
   }
@@ -53,7 +53,7 @@ void show_integer(std::string& out, std::int64_t value, Unit unit, const Layout&
   } else if (unit == Unit::duration) {
     out += text::format_duration(value);
   } else {
-    append_integer(out, value);
+    append_number(out, value);
     if (unit == Unit::percent) out += '%';
   }
 }
@@ -115,9 +115,8 @@ void fit(std::vector<Layout>& layouts, std::size_t width) {
     total += layout.width;
   }
   for (; total > width; --total) {
-    Layout& widest = *std::max_element(layouts.begin(), layouts.end(), [](const Layout& a, const Layout& b) {
-      return std::pair(a.has_text, a.width) < std::pair(b.has_text, b.width);
-    });
+    Layout& widest = *std::ranges::max_element(
+        layouts, {}, [](const Layout& one) { return std::pair(one.has_text, one.width); });
     if (!widest.has_text || widest.width <= narrowest_cut_column) return;
     --widest.width;
   }

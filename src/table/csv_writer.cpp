@@ -61,8 +61,8 @@ void write_csv(const Table& table, bool with_header, OutputBuffer& out) {
   const auto format = [&](std::size_t row, std::string& line, std::string& scratch) {
     for (std::size_t column = 0; column < width; ++column) {
       const Cell cell = table.cell(row, column, scratch);
-      if (const auto* integer = std::get_if<std::int64_t>(&cell)) append_integer(line, *integer);
-      if (const auto* real = std::get_if<double>(&cell)) append_real(line, *real);
+      if (const auto* integer = std::get_if<std::int64_t>(&cell)) append_number(line, *integer);
+      if (const auto* real = std::get_if<double>(&cell)) append_number(line, *real);
       if (const auto* words = std::get_if<std::string_view>(&cell)) append_csv_text(line, *words);
       line += column + 1 < width ? ',' : '\n';
     }

@@ -77,6 +77,7 @@ void Table::add_column(Column column, Reader reader) {
 
 /// Nine bytes a cell, row after row, because a query may return millions of rows.
 struct TableBuilder::Cells {
+  /// In the order of the alternatives of Cell.
   enum class Type : std::uint8_t { null, integer, real, text };
 
   using TypeSet = unsigned;
@@ -115,11 +116,6 @@ struct TableBuilder::Cells {
     }
     return {};
   }
-
-  void add(Type type, std::uint64_t value) {
-    types.push_back(type);
-    bits.push_back(value);
-  }
 };
 
 TableBuilder::TableBuilder(std::vector<Column> columns)
@@ -130,16 +126,14 @@ void TableBuilder::add_row(const std::vector<Value>& values) {
 }
 
 void TableBuilder::add_cell(const Cell& cell) {
-  if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
-    cells_->add(Cells::Type::integer, static_cast<std::uint64_t>(*integer));
-  } else if (const auto* real = std::get_if<double>(&cell)) {
-    cells_->add(Cells::Type::real, std::bit_cast<std::uint64_t>(*real));
-  } else if (const auto* text = std::get_if<std::string_view>(&cell)) {
-    cells_->add(Cells::Type::text, cells_->text_starts.size() - 1);
+  cells_->types.push_back(static_cast<Cells::Type>(cell.index()));
+  std::uint64_t& bits = cells_->bits.emplace_back();
+  if (const auto* integer = std::get_if<std::int64_t>(&cell)) bits = static_cast<std::uint64_t>(*integer);
+  if (const auto* real = std::get_if<double>(&cell)) bits = std::bit_cast<std::uint64_t>(*real);
+  if (const auto* text = std::get_if<std::string_view>(&cell)) {
+    bits = cells_->text_starts.size() - 1;
     cells_->text += *text;
     cells_->text_starts.push_back(cells_->text.size());
-  } else {
-    cells_->add(Cells::Type::null, 0);
   }
 }
 

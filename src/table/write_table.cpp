@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <future>
 #include <thread>
 #include <utility>
@@ -9,16 +7,6 @@
 
 namespace zonetrace {
 namespace table {
-namespace {
-
-template <class Number>
-void append_number(std::string& out, Number value) {
-  std::array<char, 32> digits;
-  const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
-  out.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
-}
-
-}  // namespace
 
 void write_rows(std::size_t count, const RowFormatter& format, OutputBuffer& out) {
   constexpr std::size_t block = 4096;
@@ -44,24 +32,14 @@ void write_rows(std::size_t count, const RowFormatter& format, OutputBuffer& out
   }
 }
 
-void append_integer(std::string& out, std::int64_t value) { append_number(out, value); }
-void append_real(std::string& out, double value) { append_number(out, value); }
-
 Result<void> TableStream::add(const Table& rows) {
-  switch (options_.format) {
-    case Format::table:
-      write_aligned(rows, options_, layouts_, out_);
-      break;
-    case Format::csv:
-      write_csv(rows, !started_, out_);
-      break;
-    case Format::json:
-      if (!started_) out_.text() += '[';
-      write_json_elements(rows, has_rows_, out_);
-      break;
-    case Format::jsonl:
-      write_json_lines(rows, out_);
-      break;
+  if (options_.format == Format::table) {
+    write_aligned(rows, options_, layouts_, out_);
+  } else if (options_.format == Format::csv) {
+    write_csv(rows, !started_, out_);
+  } else {
+    if (options_.format == Format::json && !started_) out_.text() += '[';
+    write_json(rows, options_.format, has_rows_, out_);
   }
   started_ = true;
   has_rows_ = has_rows_ || !rows.empty();

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cstdint>
+#include <array>
+#include <charconv>
 #include <string>
 
 #include "zonetrace/table.hpp"
@@ -33,9 +34,12 @@ using RowFormatter = std::function<void(std::size_t row, std::string& text, std:
 /// The blocks of a long table are formatted on all cores.
 void write_rows(std::size_t count, const RowFormatter& format, OutputBuffer& out);
 
-void append_integer(std::string& out, std::int64_t value);
-/// The shortest text that reads back as the same double.
-void append_real(std::string& out, double value);
+/// For a double, the shortest text that reads back the same.
+void append_number(std::string& out, auto value) {
+  std::array<char, 32> digits;
+  const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
+  out.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
+}
 
 void append_json_cell(std::string& out, const Cell& cell);
 
@@ -50,8 +54,7 @@ struct Layout {
 void write_aligned(const Table& table, const WriteOptions& options, std::vector<Layout>& measured,
                    OutputBuffer& out);
 void write_csv(const Table& table, bool with_header, OutputBuffer& out);
-void write_json_lines(const Table& table, OutputBuffer& out);
-/// The elements of an array, without its brackets and its last line end.
-void write_json_elements(const Table& table, bool follow_others, OutputBuffer& out);
+/// Lines, or the elements of an array without its brackets and its last line end.
+void write_json(const Table& table, Format format, bool follow_others, OutputBuffer& out);
 
 }  // namespace zonetrace::table

@@ -6,24 +6,8 @@
 #include "trace/analysis/findings/findings.hpp"
 #include "trace/analysis/sched_totals.hpp"
 #include "trace/analysis/selections.hpp"
-#include "trace/analysis/why/why.hpp"
 
 namespace zonetrace::trace {
-namespace {
-
-Analysis::Explain explain_causes(const std::shared_ptr<const Model>& model) {
-  return [model, explainer = shared_explainer(model)](const Subjects& subjects) {
-    return causes_table(model, explainer, subjects);
-  };
-}
-
-Analysis::Explain explain_chains(const std::shared_ptr<const Model>& model) {
-  return [explainer = shared_explainer(model)](const Subjects& subjects) {
-    return chain_table(*explainer, subjects);
-  };
-}
-
-}  // namespace
 
 Table Analysis::run(const std::shared_ptr<const Model>& model, const Filter& filter) const {
   return whole != nullptr ? whole(model, filter) : for_subjects(model)(all_subjects(*model, filter));
@@ -43,11 +27,14 @@ std::span<const Analysis> analyses() {
       {causes_schema(),
        {.subject = "slice_id cause", .amounts = "dur", .particulars = "other_tid", .is_local = true},
        nullptr,
-       explain_causes},
+       [](M m) -> Analysis::Explain { return std::bind_front(causes_table, m, shared_explainer(m)); }},
       {chain_schema(),
        {.subject = "slice_id step cause", .verdicts = "tid", .unless = "unsure"},
        nullptr,
-       explain_chains},
+       [](M m) -> Analysis::Explain {
+         return
+             [explainer = shared_explainer(m)](const Subjects& all) { return chain_table(*explainer, all); };
+       }},
       {typical_schema(),
        {.subject = "slice_id cause", .amounts = "dur"},
        nullptr,
@@ -58,10 +45,10 @@ std::span<const Analysis> analyses() {
         .amounts = "least_dur",
         .if_known = "missed",
         .is_local = true},
-       [](M m, F f) { return frames_table(*shared_explainer(m), f, std::nullopt); }},
+       [](M m, F f) { return frames_table(*shared_explainer(m), f); }},
       {frame_stats_schema(),
        {.subject = "pid", .amounts = "frames missed max_dur"},
-       [](M m, F f) { return frame_statistics(frames_table(*shared_explainer(m), f, std::nullopt)); }},
+       [](M m, F f) { return frame_statistics(frames_table(*shared_explainer(m), f)); }},
       {startup_schema(),
        {.subject = "ts package", .verdicts = "dur type pid cause", .is_local = true},
        [](M m, F f) { return startups_table(*shared_explainer(m), f); }},

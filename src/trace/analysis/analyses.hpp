@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "trace/analysis/why/subjects.hpp"
+#include "trace/analysis/why/why.hpp"
 #include "trace/tables/schema.hpp"
 #include "zonetrace/trace.hpp"
 

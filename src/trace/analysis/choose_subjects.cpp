@@ -39,12 +39,6 @@ class SubjectMaker {
   std::map<RowId, Utid> app_threads_;
 };
 
-std::vector<Subject> as_subjects(const Model& m, const std::vector<RowId>& slices) {
-  std::vector<Subject> subjects(slices.size());
-  std::transform(slices.begin(), slices.end(), subjects.begin(), SubjectMaker(m));
-  return subjects;
-}
-
 /// In time order. The marker of an app's start passes as the app's too.
 std::vector<RowId> explainable_slices(Selector& selector) {
   const Model& m = selector.model();
@@ -88,13 +82,13 @@ std::vector<RowId> slowest_frames_and_starts(Selector& selector, std::size_t of_
   using Candidates = std::vector<std::pair<std::int64_t, std::vector<RowId>>>;
   Candidates starts;
   for (const Startup& startup : find_startups(m)) {
-    if (startup_passes(selector, startup))
-      starts.push_back({-startup.known_part(m).length(), {startup.markers.front()}});
+    const Interval known{startup.span.from, known_part_of_slice(m, startup.markers.front()).to};
+    if (startup_passes(selector, startup)) starts.push_back({-known.length(), {startup.markers.front()}});
   }
   Candidates frames;
   for (const Frame& frame : find_android_frames(m)) {
     if (!frame.slices.empty() && frame_passes(selector, frame))
-      frames.emplace_back(-frame.least_dur(), slowest_first(m, frame.slices));
+      frames.emplace_back(-frame.span.length(), slowest_first(m, frame.slices));
   }
   Candidates both;
   for (Candidates* kind : {&starts, &frames}) {
@@ -120,16 +114,27 @@ std::vector<RowId> default_slices(Selector& selector, std::size_t at_least) {
   const auto is_worth_it = [&](RowId slice) {
     return m.slice_track(slice).kind == SliceKind::thread && m.slices.dur[slice].is_known();
   };
-  if (std::count_if(slices.begin(), slices.end(), is_outermost) >=
-      static_cast<std::ptrdiff_t>(slowest_slices)) {
+  if (std::cmp_greater_equal(std::ranges::count_if(slices, is_outermost), slowest_slices)) {
     std::erase_if(slices, std::not_fn(is_outermost));
-  } else if (std::any_of(slices.begin(), slices.end(), is_worth_it)) {
+  } else if (std::ranges::any_of(slices, is_worth_it)) {
     std::erase_if(slices, std::not_fn(is_worth_it));
   }
   return slowest_first(m, slices, std::max(slowest_slices, at_least));
 }
 
-std::vector<Subject> thread_stretch(Selector& selector) {
+std::vector<std::string> notes_on_subjects(const Selector& selector, bool there_are_none) {
+  if (there_are_none && selector.model().slices.ts.empty())
+    return {"this trace has no slices; explain a stretch of time with --thread, --from and --to"};
+  return selector.notes(there_are_none);
+}
+
+Subjects as_subjects(const Selector& selector, const std::vector<RowId>& slices) {
+  Subjects subjects{std::vector<Subject>(slices.size()), notes_on_subjects(selector, slices.empty())};
+  std::ranges::transform(slices, subjects.list.begin(), SubjectMaker(selector.model()));
+  return subjects;
+}
+
+Subjects thread_stretch(Selector& selector) {
   const Model& m = selector.model();
   std::vector<Utid> threads = select_threads(selector);
   if (threads.empty()) {
@@ -146,31 +151,18 @@ std::vector<Subject> thread_stretch(Selector& selector) {
                               threads.size(), fmt::join(names, ", ")),
                   ErrorKind::bad_argument);
   }
-  const Interval asked{selector.from(), selector.to()};
-  const Interval span = asked.within({m.first_ts(), m.last_ts()});
-  if (threads.empty() || span.to < span.from) return {};
-  if ((selector.filter().from && asked.from < span.from) || (selector.filter().to && asked.to > span.to)) {
+  const Interval span = selector.range_in_trace();
+  if (threads.empty() || span.to < span.from) return as_subjects(selector, {});
+  if ((selector.filter().from && selector.from() < span.from) ||
+      (selector.filter().to && selector.to() > span.to))
     selector.note("the range was cut to the trace");
-  }
-  return {{none, threads.front(), span}};
-}
-
-std::vector<std::string> notes_on_subjects(const Selector& selector, bool there_are_none) {
-  if (there_are_none && selector.model().slices.ts.empty())
-    return {"this trace has no slices; explain a stretch of time with --thread, --from and --to"};
-  return selector.notes(there_are_none);
-}
-
-Subjects noted(const Selector& selector, std::vector<Subject> list) {
-  std::vector<std::string> notes = notes_on_subjects(selector, list.empty());
-  return {std::move(list), std::move(notes)};
+  return {{{none, threads.front(), span}}, selector.notes(false)};
 }
 
 /// In the order given, and each once.
 std::vector<RowId> listed_slices(Selector& selector, const std::vector<std::uint64_t>& ids) {
   const std::size_t count = selector.model().slices.ts.size();
-  std::vector<bool> wanted(count);
-  for (const RowId slice : explainable_slices(selector)) wanted[slice] = true;
+  std::vector<bool> wanted = as_flags(explainable_slices(selector), count);
   std::vector<RowId> slices;
   for (const std::uint64_t id : ids) {
     if (id >= count)
@@ -185,18 +177,17 @@ std::vector<RowId> listed_slices(Selector& selector, const std::vector<std::uint
 Subjects requested_subjects(const Model& m, const WhyRequest& request, std::size_t at_least) {
   const Filter& filter = request.filter;
   Selector selector(m, filter);
-  if (!request.slices.empty())
-    return noted(selector, as_subjects(m, listed_slices(selector, request.slices)));
+  if (!request.slices.empty()) return as_subjects(selector, listed_slices(selector, request.slices));
   if (!filter.names.empty()) return all_subjects(m, filter);
-  if (!filter.threads.empty() && (filter.from || filter.to)) return noted(selector, thread_stretch(selector));
-  return noted(selector, as_subjects(m, default_slices(selector, at_least)));
+  if (!filter.threads.empty() && (filter.from || filter.to)) return thread_stretch(selector);
+  return as_subjects(selector, default_slices(selector, at_least));
 }
 
 }  // namespace
 
 Subjects all_subjects(const Model& m, const Filter& filter) {
   Selector selector(m, filter);
-  return noted(selector, as_subjects(m, slowest_first(m, explainable_slices(selector))));
+  return as_subjects(selector, slowest_first(m, explainable_slices(selector)));
 }
 
 std::function<Subjects(RowId)> subject_by_subject(const Model& m, const Filter& filter) {
@@ -209,14 +200,12 @@ std::function<Subjects(RowId)> subject_by_subject(const Model& m, const Filter& 
   };
 }
 
-Subjects subjects_of(const Model& m, const WhyRequest& request) { return requested_subjects(m, request, 0); }
-
-Subjects subjects_of(const Model& m, const WhyRequest& request, std::size_t most) {
-  Subjects subjects = requested_subjects(m, request, most > usual_page ? most : 0);
-  if (subjects.list.size() > most) {
-    subjects.notes.push_back(
-        fmt::format("these are the slowest {} of {} slices; --limit shows more", most, subjects.list.size()));
-    subjects.list.resize(most);
+Subjects subjects_of(const Model& m, const WhyRequest& request, std::optional<std::size_t> most) {
+  Subjects subjects = requested_subjects(m, request, most > usual_page ? *most : 0);
+  if (most && subjects.list.size() > *most) {
+    subjects.notes.push_back(fmt::format("these are the slowest {} of {} slices; --limit shows more", *most,
+                                         subjects.list.size()));
+    subjects.list.resize(*most);
   }
   return subjects;
 }

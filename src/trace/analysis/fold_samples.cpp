@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <tuple>
 
 #include "runtime/text/quantities.hpp"
 #include "trace/analysis/fold_trace.hpp"
@@ -51,8 +50,8 @@ std::vector<SampledEvent> sampled_events(const Model& model) {
     ++event.samples;
     event.has_periods = event.has_periods && model.samples.period[row] > 0;
   }
-  std::stable_sort(events.begin(), events.end(), [](const SampledEvent& a, const SampledEvent& b) {
-    return std::tuple(a.follows_cpu_time(), a.samples) > std::tuple(b.follows_cpu_time(), b.samples);
+  std::ranges::stable_sort(events, std::greater(), [](const SampledEvent& event) {
+    return std::pair(event.follows_cpu_time(), event.samples);
   });
   return events;
 }
@@ -105,21 +104,17 @@ class SampleFolder {
 
   profiles::Measures& measures_of(RowId sample) {
     const Utid utid = model_.samples.utid[sample];
-    CallTree& tree = tree_of(utid);
+    if (places_[utid] == none) {
+      places_[utid] = static_cast<std::uint32_t>(data_.threads.size());
+      data_.threads.push_back(profile_thread(model_, utid));
+    }
+    CallTree& tree = data_.threads[places_[utid]].tree;
     const StackId stack = model_.samples.stack[sample];
     return tree.measures(stack == none ? tree.child(CallTree::root, "[no stack]")
                                        : path_of(stack, utid, tree));
   }
 
  private:
-  CallTree& tree_of(Utid utid) {
-    if (places_[utid] == none) {
-      places_[utid] = static_cast<std::uint32_t>(data_.threads.size());
-      data_.threads.push_back(profile_thread(model_, utid));
-    }
-    return data_.threads[places_[utid]].tree;
-  }
-
   /// A frame with no symbol goes by its library, as in `[libm.so.6]`.
   std::string name_of(const StackFrame& frame) const {
     if (frame.function != none) return std::string(model_.strings[frame.function]);
@@ -169,13 +164,12 @@ LoadedProfile fold_samples(const Model& model, const Filter& filter,
                            const std::optional<std::string>& event) {
   LoadedProfile loaded{ProfileSource::trace};
   const std::vector<SampledEvent> events = choose_events(model, event, loaded.notes);
-  const bool has_periods = std::all_of(events.begin(), events.end(), std::mem_fn(&SampledEvent::has_periods));
-  const bool timed =
-      has_periods && std::all_of(events.begin(), events.end(), std::mem_fn(&SampledEvent::is_clock));
+  const bool has_periods = std::ranges::all_of(events, &SampledEvent::has_periods);
+  const bool timed = has_periods && std::ranges::all_of(events, &SampledEvent::is_clock);
   // perf varies the period to keep a rate, so one sample may stand for far more than another.
-  const bool by_period = has_periods && !timed &&
-                         std::all_of(events.begin(), events.end(),
-                                     [&](const auto& other) { return other.plain() == events[0].plain(); });
+  const bool by_period =
+      has_periods && !timed &&
+      std::ranges::count(events, events[0].plain(), &SampledEvent::plain) == std::ssize(events);
   FlatMap<StringId> chosen;
   for (const SampledEvent& one : events) chosen.put(one.id, 0);
 

@@ -31,8 +31,7 @@ struct ThreadHistory {
   std::vector<Wait> waits;
 
   std::int64_t waited_until(Timestamp ts) const {
-    const auto next =
-        std::partition_point(waits.begin(), waits.end(), [ts](const Wait& wait) { return wait.end <= ts; });
+    const auto next = std::ranges::upper_bound(waits, ts, {}, &Wait::end);
     const std::int64_t before = next == waits.begin() ? 0 : next[-1].sum;
     return next == waits.end() ? before : std::max(before, next->sum - (next->end - ts));
   }
@@ -187,17 +186,14 @@ void keep_kinds(const Model& model, std::vector<std::string> kinds, std::vector<
   const auto kind_of = [&](RowId slice) { return model.slice_track(slice).kind; };
   std::erase_if(slices, [&](RowId slice) { return kind_of(slice) == SliceKind::instant; });
   if (kinds.empty()) {
-    if (std::none_of(slices.begin(), slices.end(),
-                     [&](RowId slice) { return kind_of(slice) == SliceKind::thread; })) {
+    if (std::ranges::count(slices, SliceKind::thread, kind_of) == 0) {
       if (!slices.empty())
         notes.emplace_back("no thread has slices here, so these are async and kernel slices");
       return;
     }
     kinds = {"thread"};
   }
-  std::erase_if(slices, [&](RowId slice) {
-    return std::find(kinds.begin(), kinds.end(), name_of(kind_of(slice))) == kinds.end();
-  });
+  std::erase_if(slices, [&](RowId slice) { return std::ranges::count(kinds, name_of(kind_of(slice))) == 0; });
 }
 
 /// The profiler's timeline says how long each thread waited for a CPU in all. That tells of the timeline only

@@ -17,11 +17,9 @@ bool folds_samples(Selector& selector, const ProfileFilter& filter, const Sample
   if (model.samples.ts.empty() || !filter.kinds.empty()) return false;
   if (samples.wanted) return true;
   const std::vector<RowId> slices = select_slices(selector);
-  if (std::any_of(slices.begin(), slices.end(),
-                  [&](RowId slice) { return model.slice_track(slice).kind == SliceKind::thread; })) {
-    return false;
-  }
-  return slices.empty() || !select_samples(selector).empty();
+  const auto is_of_a_thread = [&](RowId slice) { return model.slice_track(slice).kind == SliceKind::thread; };
+  return std::ranges::none_of(slices, is_of_a_thread) &&
+         (slices.empty() || !select_samples(selector).empty());
 }
 
 /// All that a profile, and so a diff, learns of what the trace lacks.
@@ -62,8 +60,7 @@ LoadedProfile fold_trace(const Model& model, const ProfileFilter& filter, const 
                                    : "these are the trace's slices; --weight samples shows its " +
                                          text::format_count(count, "stack sample"));
   }
-  loaded.data.run.duration = std::max<Timestamp>(
-      std::min(model.last_ts(), selector.to()) - std::max(model.first_ts(), selector.from()), 0);
+  loaded.data.run.duration = selector.range_in_trace().length();
   loaded.warnings = losses_of(model, loaded.data, sampled);
   for (const std::string& warning : loaded.warnings)
     loaded.data.run.losses.emplace_back(without_quote(warning));

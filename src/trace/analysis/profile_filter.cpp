@@ -38,15 +38,13 @@ void keep_threads(LoadedProfile& profile, const std::vector<NamePattern>& patter
   names.reserve(threads.size());
   for (const profiles::Thread& thread : threads) names.emplace_back(thread.name);
   for (const NamePattern& pattern : patterns) {
-    if (std::any_of(threads.begin(), threads.end(),
-                    [&](const auto& thread) { return matches(pattern, thread); }))
-      continue;
+    if (std::ranges::any_of(threads, [&](const auto& thread) { return matches(pattern, thread); })) continue;
     profile.notes.push_back(
         fmt::format("no thread matches '{}'{}", pattern.text(), suggest_names(pattern.text(), names)));
   }
   std::erase_if(threads, [&](const profiles::Thread& thread) {
-    return std::none_of(patterns.begin(), patterns.end(),
-                        [&](const NamePattern& pattern) { return matches(pattern, thread); });
+    return std::ranges::none_of(patterns,
+                                [&](const NamePattern& pattern) { return matches(pattern, thread); });
   });
 }
 
@@ -56,8 +54,7 @@ CallTree within_matches(const CallTree& tree, const std::vector<NamePattern>& pa
   for (CallTree::Id id = 1; id <= tree.path_count(); ++id) {
     const CallTree::Node& node = tree[id];
     const auto matches = [&](const NamePattern& pattern) { return pattern.matches(node.name); };
-    if (ids[node.parent] == CallTree::root && std::none_of(patterns.begin(), patterns.end(), matches))
-      continue;
+    if (ids[node.parent] == CallTree::root && std::ranges::none_of(patterns, matches)) continue;
     ids[id] = kept.child(ids[node.parent], node.name);
     kept.measures(ids[id]).merge(node.measures);
   }
@@ -70,8 +67,7 @@ void keep_zones(LoadedProfile& profile, const std::vector<NamePattern>& patterns
     for (CallTree::Id id = 1; id <= thread.tree.path_count(); ++id) names.emplace_back(thread.tree[id].name);
   }
   for (const NamePattern& pattern : patterns) {
-    if (std::any_of(names.begin(), names.end(), [&](std::string_view name) { return pattern.matches(name); }))
-      continue;
+    if (std::ranges::any_of(names, [&](std::string_view name) { return pattern.matches(name); })) continue;
     profile.notes.push_back(
         fmt::format("no zone matches '{}'{}", pattern.text(), suggest_names(pattern.text(), names)));
   }

@@ -11,6 +11,12 @@ namespace zonetrace::trace {
 
 using Rows = std::span<const RowId>;
 
+inline std::vector<bool> as_flags(Rows rows, std::size_t count) {
+  std::vector<bool> flags(count);
+  for (const RowId row : rows) flags[row] = true;
+  return flags;
+}
+
 /// The rows of a table for each thread or CPU, in time order.
 class RowsByKey {
  public:
@@ -27,6 +33,10 @@ class RowsByKey {
     }
   }
 
+  /// By a column of keys.
+  RowsByKey(const auto& column, std::size_t keys)
+      : RowsByKey(column.size(), keys, [&](RowId row) { return column[row]; }) {}
+
   Rows operator[](std::size_t key) const {
     return Rows(rows_).subspan(starts_[key], starts_[key + 1] - starts_[key]);
   }
@@ -40,11 +50,8 @@ class RowsByKey {
 };
 
 /// How many of `rows` start at or before `time`; the last of those is the one in force.
-template <class Times>
-std::size_t started_by(Rows rows, const Times& ts, Timestamp time) {
-  return static_cast<std::size_t>(
-      std::partition_point(rows.begin(), rows.end(), [&](RowId row) { return ts[row] <= time; }) -
-      rows.begin());
+std::size_t started_by(Rows rows, const auto& ts, Timestamp time) {
+  return std::ranges::partition_point(rows, [&](RowId row) { return ts[row] <= time; }) - rows.begin();
 }
 
 /// Calls `visit(value, part)` for each part of `span` in which one of these counter samples is in force.
@@ -61,18 +68,10 @@ void for_each_value(const Model& m, Rows samples, Interval span, Visit visit) {
   }
 }
 
-inline RowsByKey sched_by_cpu(const Model& m) {
-  return {m.sched.ts.size(), cpu_slots(m), [&](RowId row) { return std::uint32_t{m.sched.cpu[row]}; }};
-}
-
-inline RowsByKey states_by_thread(const Model& m) {
-  return {m.states.ts.size(), m.threads.size(), [&](RowId row) { return m.states.utid[row]; }};
-}
-
-/// Only `thread` slices.
-inline RowsByKey slices_by_thread(const Model& m) {
+/// The slices of that kind for which `is_wanted(slice)` holds.
+RowsByKey slices_by_thread(const Model& m, SliceKind kind, auto is_wanted) {
   return {m.slices.ts.size(), m.threads.size(), [&](RowId row) {
-            return m.slice_track(row).kind == SliceKind::thread ? m.slice_track(row).utid : none;
+            return m.slice_track(row).kind == kind && is_wanted(row) ? m.slice_track(row).utid : none;
           }};
 }
 

@@ -2,9 +2,7 @@
 
 #include <map>
 
-#include "trace/analysis/interval.hpp"
 #include "trace/analysis/results.hpp"
-#include "trace/analysis/rows_by_key.hpp"
 #include "trace/analysis/selections.hpp"
 
 namespace zonetrace::trace {
@@ -51,15 +49,13 @@ Table sched_latency_table(const Model& m, const Filter& filter) {
       waits[m.states.utid[row]].emplace_back(m.states.dur[row].extent(), m.states.ts[row]);
   }
   TableBuilder table(sched_latency_schema().result_columns());
-  for (auto& entry : waits) {
-    auto& sorted = entry.second;
-    std::sort(sorted.begin(), sorted.end());
+  for (auto& [utid, sorted] : waits) {
+    std::ranges::sort(sorted);
     std::int64_t total = 0;
     for (const auto& wait : sorted) total += wait.first;
-    const auto nearest_rank = [&](std::size_t percent) { return at_percentile(sorted, percent).first; };
-    add_thread_row(table, m, entry.first,
-                   {sorted.size(), total, nearest_rank(50), nearest_rank(95), nearest_rank(99),
-                    sorted.back().first, sorted.back().second});
+    add_thread_row(table, m, utid,
+                   {sorted.size(), total, at_percentile(sorted, 50).first, at_percentile(sorted, 95).first,
+                    at_percentile(sorted, 99).first, sorted.back().first, sorted.back().second});
   }
   return with_notes(std::move(table).finish(), selector.notes(false));
 }
@@ -98,7 +94,7 @@ TableSchema frequency_time_schema() {
 
 Table frequency_time_table(const Model& m, const Filter& filter) {
   Selector selector(m, filter);
-  const Interval range = Interval{selector.from(), selector.to()}.within({m.first_ts(), m.last_ts()});
+  const Interval range = selector.range_in_trace();
   const RowsByKey samples = samples_by_cpu(m, "cpufreq");
   struct Times {
     std::int64_t all = 0;

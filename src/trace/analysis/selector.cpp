@@ -43,8 +43,7 @@ Selector::Selector(const Model& model, const Filter& filter)
   for (const std::uint32_t cpu : filter.cpus) {
     if (cpu < cpu_limit) cpus_[cpu] = true;
   }
-  if (!cpus_.empty() &&
-      std::none_of(model.cpus.begin(), model.cpus.end(), [&](const Cpu& c) { return cpus_[c.id]; })) {
+  if (!cpus_.empty() && std::ranges::none_of(model.cpus, [&](const Cpu& c) { return cpus_[c.id]; })) {
     note(model.cpus.empty() ? "this trace does not say on which CPU anything ran"
                             : fmt::format("no CPU matches --cpu; the trace has {}, numbered {} to {}",
                                           model.cpus.size(), model.cpus.front().id, model.cpus.back().id));
@@ -52,7 +51,10 @@ Selector::Selector(const Model& model, const Filter& filter)
   }
 
   if (!by_task_) return;
-  threads_ = match_threads();
+  std::vector<Named> threads;
+  threads.reserve(model.threads.size());
+  for (const Thread& thread : model.threads) threads.push_back({name_of(thread.name), thread.tid});
+  threads_ = match(filter.threads, threads, "thread");
   std::vector<bool> without_process(model.threads.size(), filter.processes.empty());
   const std::vector<bool> named_processes = match_processes(without_process);
   processes_ = filter.threads.empty() ? named_processes : std::vector<bool>(model.processes.size());
@@ -70,13 +72,13 @@ bool Selector::passes_everything() const {
 bool Selector::ran_on_cpus(Utid utid, Interval span) const {
   if (cpus_.empty() || utid == none) return cpus_.empty();
   const SchedColumns& sched = model_.sched;
-  if (!stays_on_cpus_) {
-    stays_on_cpus_.emplace(sched.ts.size(), model_.threads.size(),
+  if (!sched_on_cpus_) {
+    sched_on_cpus_.emplace(sched.ts.size(), model_.threads.size(),
                            [&](RowId row) { return cpu_passes(sched.cpu[row]) ? sched.utid[row] : none; });
   }
-  const Rows stays = (*stays_on_cpus_)[utid];
-  const std::size_t begun = started_by(stays, sched.ts, std::max(span.from, span.to - 1));
-  return begun > 0 && model_.reach_of(sched.ts[stays[begun - 1]], sched.dur[stays[begun - 1]]).to > span.from;
+  const Rows rows = (*sched_on_cpus_)[utid];
+  const std::size_t begun = started_by(rows, sched.ts, std::max(span.from, span.to - 1));
+  return begun > 0 && model_.reach_of(sched.ts[rows[begun - 1]], sched.dur[rows[begun - 1]]).to > span.from;
 }
 
 std::optional<std::string_view> Selector::name_of(StringId id) const {
@@ -90,29 +92,6 @@ void Selector::note_no_match(const NamePattern& pattern, std::string_view what,
   something_matched_nothing_ = true;
 }
 
-std::vector<bool> Selector::match_threads() {
-  std::vector<bool> passes(model_.threads.size(), filter_.threads.empty());
-  for (const std::string& typed : filter_.threads) {
-    const NamePattern pattern(typed);
-    std::vector<std::string_view> names;
-    bool found = false;
-    for (Utid utid = 0; utid < model_.threads.size(); ++utid) {
-      const Thread& thread = model_.threads[utid];
-      if (pattern.matches_task(thread.tid, name_of(thread.name))) passes[utid] = found = true;
-      if (!found && thread.name != none) names.push_back(model_.strings[thread.name]);
-    }
-    if (!found) note_no_match(pattern, "thread", std::move(names));
-  }
-  return passes;
-}
-
-// People know a process by what `ps` or the timeline showed them: its full name, or its main thread's.
-bool Selector::process_matches(const NamePattern& pattern, const Process& process) const {
-  const StringId main_name = process.main_thread == none ? none : model_.threads[process.main_thread].name;
-  return pattern.matches_task(process.pid, name_of(process.name)) ||
-         pattern.matches_task(process.pid, name_of(main_name));
-}
-
 std::vector<bool> Selector::match_processes(std::vector<bool>& threads_without_process) {
   std::vector<bool> passes(model_.processes.size(), filter_.processes.empty());
   for (const std::string& typed : filter_.processes) {
@@ -121,7 +100,12 @@ std::vector<bool> Selector::match_processes(std::vector<bool>& threads_without_p
     bool found = false;
     for (Upid upid = 0; upid < model_.processes.size(); ++upid) {
       const Process& process = model_.processes[upid];
-      if (process_matches(pattern, process)) passes[upid] = found = true;
+      // People know a process by what `ps` or the timeline showed them: its full name, or its main thread's.
+      const StringId main_name =
+          process.main_thread == none ? none : model_.threads[process.main_thread].name;
+      if (pattern.matches_task(process.pid, name_of(process.name)) ||
+          pattern.matches_task(process.pid, name_of(main_name)))
+        passes[upid] = found = true;
       if (process.name != none) names.push_back(model_.strings[process.name]);
     }
     std::int64_t lone_threads = 0;
@@ -146,10 +130,11 @@ std::vector<bool> Selector::match_processes(std::vector<bool>& threads_without_p
   return passes;
 }
 
-std::vector<bool> Selector::match_names(const std::vector<Named>& things, std::string_view what) {
-  std::vector<bool> passes(things.size(), filter_.names.empty());
+std::vector<bool> Selector::match(const std::vector<std::string>& patterns, const std::vector<Named>& things,
+                                  std::string_view what) {
+  std::vector<bool> passes(things.size(), patterns.empty());
   std::string scratch;
-  for (const std::string& typed : filter_.names) {
+  for (const std::string& typed : patterns) {
     const NamePattern pattern(typed);
     std::vector<std::string_view> names;
     bool found = false;

@@ -35,6 +35,9 @@ class Selector {
   }
   Timestamp from() const { return from_; }
   Timestamp to() const { return to_; }
+  Interval range_in_trace() const {
+    return Interval{from_, to_}.within({model_.first_ts(), model_.last_ts()});
+  }
 
   /// What --name may match of one thing.
   struct Named {
@@ -45,7 +48,9 @@ class Selector {
     bool by_base_name = false;
   };
   /// Says for each thing whether it passes --name. `what` is their word, such as "slice".
-  std::vector<bool> match_names(const std::vector<Named>& things, std::string_view what);
+  std::vector<bool> match_names(const std::vector<Named>& things, std::string_view what) {
+    return match(filter_.names, things, what);
+  }
 
   void note(std::string text) { notes_.push_back(std::move(text)); }
   /// With `no_rows`, makes sure that some note says why.
@@ -53,9 +58,9 @@ class Selector {
 
  private:
   std::optional<std::string_view> name_of(StringId id) const;
-  std::vector<bool> match_threads();
+  std::vector<bool> match(const std::vector<std::string>& patterns, const std::vector<Named>& things,
+                          std::string_view what);
   std::vector<bool> match_processes(std::vector<bool>& threads_without_process);
-  bool process_matches(const NamePattern& pattern, const Process& process) const;
   void note_no_match(const NamePattern& pattern, std::string_view what, std::vector<std::string_view> names);
 
   const Model& model_;
@@ -65,7 +70,7 @@ class Selector {
   std::vector<bool> processes_;
   std::vector<bool> cpus_;
   /// By thread; made on first use.
-  mutable std::optional<RowsByKey> stays_on_cpus_;
+  mutable std::optional<RowsByKey> sched_on_cpus_;
   Timestamp from_ = 0;
   Timestamp to_ = std::numeric_limits<Timestamp>::max();
   std::vector<std::string> notes_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
-#include <tuple>
+#include <set>
 
 #include "trace/analysis/findings/findings.hpp"
 #include "trace/analysis/results.hpp"
@@ -11,7 +11,7 @@
 namespace zonetrace::trace {
 namespace {
 
-/// What passes the filter, with stays cut to its range.
+/// What passes the filter, with sched slices cut to its range.
 struct Activity {
   /// Less the time in which no CPU was recorded.
   std::int64_t span = 0;
@@ -23,11 +23,9 @@ struct Activity {
   std::vector<std::int64_t> cpu_known;
 
   Value time(std::int64_t nanoseconds) const { return has_switches ? Value(nanoseconds) : Value(); }
-  Value percent(double part, double whole) const {
-    return has_switches && whole > 0 ? Value(100 * part / whole) : Value();
-  }
-  Value percent(std::int64_t part, std::int64_t whole) const {
-    return percent(static_cast<double>(part), static_cast<double>(whole));
+  Value percent(auto part, auto whole) const {
+    return has_switches && whole > 0 ? Value(100 * static_cast<double>(part) / static_cast<double>(whole))
+                                     : Value();
   }
 };
 
@@ -48,15 +46,14 @@ std::int64_t time_outside_gaps(const Model& m, Interval span) {
 
 Activity measure_activity(Selector& selector) {
   const Model& m = selector.model();
-  const Timestamp from = std::max(selector.from(), m.first_ts());
-  const Timestamp to = std::min(selector.to(), m.last_ts());
+  const Interval range = selector.range_in_trace();
   const std::vector<std::int64_t> per_thread(m.threads.size());
   const std::vector<std::int64_t> per_cpu(cpu_slots(m));
   Activity activity{
-      time_outside_gaps(m, {from, to}), !m.sched.ts.empty(), per_thread, per_thread, per_cpu, per_cpu};
+      time_outside_gaps(m, range), !m.sched.ts.empty(), per_thread, per_thread, per_cpu, per_cpu};
 
   const bool sees_all = m.fact("scope") != "command";
-  const auto length_of = [&](RowId row) { return known_part_of_sched(m, row).within({from, to}).length(); };
+  const auto length_of = [&](RowId row) { return known_part_of_sched(m, row).within(range).length(); };
   for (RowId row = 0; row < m.sched.ts.size(); ++row) {
     if (sees_all && selector.cpu_passes(m.sched.cpu[row]))
       activity.cpu_known[m.sched.cpu[row]] += length_of(row);
@@ -66,25 +63,16 @@ Activity measure_activity(Selector& selector) {
     activity.thread_time[m.sched.utid[row]] += length_of(row);
     activity.cpu_time[m.sched.cpu[row]] += length_of(row);
   }
-  std::vector<bool> counted(m.threads.size());
-  for (const RowId utid : select_threads(selector)) counted[utid] = true;
+  const std::vector<bool> counted = as_flags(select_threads(selector), m.threads.size());
+  const auto count_event = [&](Utid utid, Timestamp ts) {
+    if (utid != none && counted[utid] && selector.time_passes(ts)) ++activity.thread_events[utid];
+  };
   for (std::size_t row = 0; row < m.events.ts.size(); ++row) {
-    if (selector.cpu_passes(m.events.cpu[row]) && selector.time_passes(m.events.ts[row]) &&
-        m.events.utid[row] != none) {
-      ++activity.thread_events[m.events.utid[row]];
-    }
+    if (selector.cpu_passes(m.events.cpu[row])) count_event(m.events.utid[row], m.events.ts[row]);
   }
-  for (const RowId slice : m.app_slices.slice) {
-    const Utid utid = worker_of(m, slice);
-    if (utid != none && selector.time_passes(m.slices.ts[slice])) ++activity.thread_events[utid];
-  }
+  for (const RowId slice : m.app_slices.slice) count_event(worker_of(m, slice), m.slices.ts[slice]);
   for (std::size_t row = 0; row < m.samples.ts.size(); ++row) {
-    if (selector.cpu_passes(m.samples.cpu[row]) && selector.time_passes(m.samples.ts[row])) {
-      ++activity.thread_events[m.samples.utid[row]];
-    }
-  }
-  for (Utid utid = 0; utid < counted.size(); ++utid) {
-    if (!counted[utid]) activity.thread_events[utid] = 0;
+    if (selector.cpu_passes(m.samples.cpu[row])) count_event(m.samples.utid[row], m.samples.ts[row]);
   }
   return activity;
 }
@@ -102,16 +90,15 @@ Table busiest_processes(const Model& m, const Activity& activity) {
   for (const Process& process : m.processes) entries.push_back({process.pid, {}, process.name});
   for (Utid utid = 0; utid < m.threads.size(); ++utid) {
     const Thread& thread = m.threads[utid];
-    if (thread.idle || thread.partly_traced) continue;
+    if (!is_measured(thread)) continue;
     Entry& entry =
         thread.upid != none ? entries[thread.upid] : entries.emplace_back(Entry{{}, thread.tid, thread.name});
     entry.time += activity.thread_time[utid];
     entry.events += activity.thread_events[utid];
   }
   std::erase_if(entries, [](const Entry& entry) { return entry.time == 0 && entry.events == 0; });
-  std::stable_sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
-    return std::tie(a.time, a.events) > std::tie(b.time, b.events);
-  });
+  std::ranges::stable_sort(entries, std::greater(),
+                           [](const Entry& e) { return std::pair(e.time, e.events); });
 
   TableBuilder table({{"name", {}, ColumnType::text},
                       {"pid", {}, ColumnType::integer},
@@ -170,8 +157,7 @@ Remedy remedy_for(std::string_view format) {
 Table recording_hints(const Model& m) {
   const Remedy remedy = remedy_for(m.fact("format"));
   const auto has_process = [](const Thread& thread) { return thread.upid != none; };
-  const auto in_a_process =
-      static_cast<std::size_t>(std::count_if(m.threads.begin(), m.threads.end(), has_process));
+  const std::size_t in_a_process = std::ranges::count_if(m.threads, has_process);
   TableBuilder hints({{"missing", {}, ColumnType::text}, {"advice", {}, ColumnType::text}});
   if (m.events.ts.empty()) {
     hints.add_row({"sched_switch",
@@ -207,10 +193,8 @@ Summary summarise(const Model& m, const Filter& filter) {
                   .processes = busiest_processes(m, activity),
                   .hints = recording_hints(m)};
   if (!selector.passes_everything()) {
-    std::vector<std::string> notes = selector.notes(summary.processes.empty());
-    std::sort(notes.begin(), notes.end());
-    notes.erase(std::unique(notes.begin(), notes.end()), notes.end());
-    for (std::string& note : notes) summary.processes.add_note(std::move(note));
+    const std::vector<std::string> notes = selector.notes(summary.processes.empty());
+    for (const std::string& note : std::set(notes.begin(), notes.end())) summary.processes.add_note(note);
   }
 
   bool is_partial = !m.gaps.empty();

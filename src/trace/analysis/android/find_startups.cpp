@@ -39,8 +39,7 @@ class LaunchReader {
                         model_.gap_index.first_hiding_all(startup.span);
       startup.ended = startup.ended && !startup.damaged;
     }
-    std::stable_sort(startups_.begin(), startups_.end(),
-                     [](const auto& a, const auto& b) { return a.span.from < b.span.from; });
+    std::ranges::stable_sort(startups_, {}, [](const Startup& startup) { return startup.span.from; });
     return std::move(startups_);
   }
 
@@ -107,13 +106,11 @@ void find_apps(const Model& m, std::vector<Startup>& startups) {
   for (Upid upid = 0; upid < m.processes.size(); ++upid) {
     if (m.processes[upid].name != none && m.processes[upid].main_thread != none) by_age.push_back(upid);
   }
-  std::stable_sort(by_age.begin(), by_age.end(),
-                   [&](Upid a, Upid b) { return m.processes[a].first_ts < m.processes[b].first_ts; });
+  std::ranges::stable_sort(by_age, {}, [&](Upid upid) { return m.processes[upid].first_ts; });
   std::vector<Startup*> by_end;
   by_end.reserve(startups.size());
   for (Startup& startup : startups) by_end.push_back(&startup);
-  std::sort(by_end.begin(), by_end.end(),
-            [](const Startup* a, const Startup* b) { return a->span.to < b->span.to; });
+  std::ranges::sort(by_end, {}, [](const Startup* startup) { return startup->span.to; });
 
   // For each name, oldest first, the processes so far that no newer one outlives.
   std::map<std::string_view, std::vector<Upid>> by_name;
@@ -128,9 +125,8 @@ void find_apps(const Model& m, std::vector<Startup>& startups) {
     auto named = by_name.find(startup->package);
     if (named == by_name.end()) named = by_name.find(startup->package.substr(0, kernel_name_size));
     if (named == by_name.end()) continue;
-    const auto ended = std::partition_point(named->second.begin(), named->second.end(), [&](Upid upid) {
-      return m.processes[upid].last_ts >= startup->span.from;
-    });
+    const auto ended = std::ranges::partition_point(
+        named->second, [&](Upid upid) { return m.processes[upid].last_ts >= startup->span.from; });
     if (ended == named->second.begin()) continue;
     startup->upid = ended[-1];
     startup->main_thread = m.processes[startup->upid].main_thread;
@@ -186,10 +182,9 @@ bool startup_passes(const Selector& selector, const Startup& startup) {
     return NamePattern(typed).matches(startup.package);
   };
   const Filter& filter = selector.filter();
-  const bool by_package =
-      filter.threads.empty() && std::any_of(filter.processes.begin(), filter.processes.end(), names_package);
+  const bool by_package = filter.threads.empty() && std::ranges::any_of(filter.processes, names_package);
   return (by_package || selector.thread_passes(startup.main_thread)) &&
-         (filter.names.empty() || std::any_of(filter.names.begin(), filter.names.end(), names_package)) &&
+         (filter.names.empty() || std::ranges::any_of(filter.names, names_package)) &&
          selector.ran_on_cpus(startup.main_thread, startup.span) &&
          selector.span_passes(startup.span.from, Duration::exactly(startup.span.length()));
 }

@@ -1,10 +1,8 @@
 #include "trace/analysis/android/frames.hpp"
 
-#include <array>
 #include <map>
 #include <set>
 
-#include "trace/analysis/android/jank.hpp"
 #include "trace/analysis/results.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/analysis/why/why.hpp"
@@ -43,14 +41,11 @@ FrameMarker frame_marker(std::string_view name) {
 class FrameSlices {
  public:
   explicit FrameSlices(const Model& m) : model_(m) {
-    std::array<std::string, 2> scratch;
     for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
       const RowId parent = m.slices.parent[slice];
-      if (parent == none || !m.slices.dur[parent].is_open() || abandoned_.contains(parent)) continue;
-      const auto base_of = [&](RowId row, std::string& text) {
-        return base_name(m.strings[m.slices.name[row]], text);
-      };
-      if (base_of(slice, scratch[0]) == base_of(parent, scratch[1])) abandoned_.insert(parent);
+      if (parent != none && m.slices.dur[parent].is_open() &&
+          m.base_names().id_of(slice) == m.base_names().id_of(parent))
+        abandoned_.insert(parent);
     }
     for (RowId row = 0; row < m.states.ts.size(); ++row) {
       const State state = m.states.state[row];
@@ -83,6 +78,33 @@ class FrameSlices {
   std::map<Utid, Timestamp> exits_;
 };
 
+/// The compositor's verdict, as a set of bits. An older SurfaceFlinger leaves a buffer that it dropped
+/// unclassified (FrameTimeline.cpp, onPresent).
+std::uint32_t jank_of(const TimelineFrame& surface) {
+  constexpr std::uint32_t present_dropped = 4;
+  constexpr std::uint32_t jank_dropped = 1024;
+  return surface.jank_type | (surface.present_type == present_dropped ? jank_dropped : 0);
+}
+
+/// Such as "app_deadline_missed, buffer_stuffing", or "none".
+std::string jank_names(std::uint32_t jank_type) {
+  // clang-format off
+  constexpr std::string_view by_bit[] = {"none", "compositor_scheduling", "prediction_error", "display_hal",
+      "compositor_cpu_deadline_missed", "compositor_gpu_deadline_missed", "app_deadline_missed",
+      "buffer_stuffing", "unknown", "compositor_stuffing", "dropped", "non_animating", "app_resynced_jitter",
+      "display_not_on", "display_mode_change", "display_power_mode_change"};
+  // clang-format on
+  // A frame of several surfaces has the verdicts of them all.
+  if (jank_type != 1) jank_type &= ~1U;
+  std::string names;
+  for (unsigned bit = 0; bit < 32; ++bit) {
+    if ((jank_type >> bit & 1) == 0) continue;
+    if (!names.empty()) names += ", ";
+    names += bit < std::size(by_bit) ? std::string(by_bit[bit]) : "bit_" + std::to_string(bit);
+  }
+  return names;
+}
+
 /// Rows of a list of frames, by their process and vsync id.
 using FramesById = std::map<std::pair<Upid, std::optional<std::int64_t>>, std::size_t>;
 
@@ -110,8 +132,7 @@ void apply_timeline(const Model& m, std::vector<Frame>& frames, FramesById& by_i
     frame.jank_type |= jank_of(surface);
     if (surface.expected_dur.is_known()) frame.deadline = surface.expected_ts + surface.expected_dur.extent();
   }
-  std::stable_sort(frames.begin(), frames.end(),
-                   [](const Frame& a, const Frame& b) { return a.span.from < b.span.from; });
+  std::ranges::stable_sort(frames, {}, [](const Frame& frame) { return frame.span.from; });
 }
 
 std::vector<Frame> named_frames(Selector& selector) {
@@ -124,15 +145,10 @@ std::vector<Frame> named_frames(Selector& selector) {
   return frames;
 }
 
-std::vector<RefreshPeriod::Beat> beats_of(const Model& m, const std::vector<Frame>& frames) {
-  std::vector<Timestamp> last_start(m.slice_tracks.size(), no_time);
-  std::vector<RefreshPeriod::Beat> beats;
-  for (const Frame& frame : frames) {
-    if (frame.slices.empty() || frame.clipped) continue;
-    const Timestamp before = std::exchange(last_start[m.slices.track[frame.slices.front()]], frame.span.from);
-    if (before != no_time) beats.push_back({frame.span.from, frame.span.from - before});
-  }
-  return beats;
+std::optional<std::int64_t> period_at(const std::vector<StatedRefresh>& periods, Timestamp ts) {
+  if (periods.empty()) return std::nullopt;
+  const auto later = std::ranges::upper_bound(periods.begin() + 1, periods.end(), ts, {}, &StatedRefresh::ts);
+  return later[-1].period > 0 ? std::optional(later[-1].period) : std::nullopt;
 }
 
 /// The UI thread's part, then the render thread's from where that ended.
@@ -157,19 +173,16 @@ MainCause cause_of(Explainer& explainer, const Frame& frame) {
       !std::ranges::all_of(frame.slices, [&](RowId slice) { return is_whole_so_far(m, slice); })) {
     if (frame.clipped || !m.gap_index.first_hiding_all({frame.span.from, frame.span.to + 1}))
       return cause_so_far(main_cause(explainer, parts));
-    return {name_of(Cause::unknown), describe(m, {.circumstance = Circumstance::events_lost})};
+    return unknown_cause(circumstances::events_lost.words);
   }
-  if (frame.ended && frame.span.to - parts.back().span.to > frame.span.length() / 2) {
-    return {name_of(Cause::unknown), "after the app's threads were done with it, most likely on the GPU"};
-  }
+  if (frame.ended && frame.span.to - parts.back().span.to > frame.span.length() / 2)
+    return unknown_cause("after the app's threads were done with it, most likely on the GPU");
   return main_cause(explainer, parts);
 }
 
 Value longest_slice(const Model& m, const Frame& frame) {
-  const auto longest = std::max_element(frame.slices.begin(), frame.slices.end(), [&](RowId a, RowId b) {
-    return reach_of_slice(m, a).length() < reach_of_slice(m, b).length();
-  });
-  return longest == frame.slices.end() ? Value() : Value(*longest);
+  if (frame.slices.empty()) return {};
+  return std::ranges::max(frame.slices, {}, [&](RowId slice) { return reach_of_slice(m, slice).length(); });
 }
 
 }  // namespace
@@ -221,10 +234,6 @@ std::vector<Frame> find_android_frames(const Model& m) {
   return frames;
 }
 
-RefreshPeriod refresh_period_of(const Model& m, const std::vector<Frame>& frames) {
-  return {m, beats_of(m, frames)};
-}
-
 bool frame_passes(const Selector& selector, const Frame& frame) {
   const auto on_passing_thread = [&](RowId slice) {
     const SliceTrack& track = selector.model().slice_track(slice);
@@ -233,11 +242,9 @@ bool frame_passes(const Selector& selector, const Frame& frame) {
   const auto on_passing_cpu = [&](RowId slice) {
     return selector.ran_on_cpus(worker_of(selector.model(), slice), reach_of_slice(selector.model(), slice));
   };
-  if (!selector.filter().cpus.empty() &&
-      std::none_of(frame.slices.begin(), frame.slices.end(), on_passing_cpu))
-    return false;
+  if (!selector.filter().cpus.empty() && std::ranges::none_of(frame.slices, on_passing_cpu)) return false;
   return (frame.slices.empty() ? selector.process_passes(frame.upid)
-                               : std::any_of(frame.slices.begin(), frame.slices.end(), on_passing_thread)) &&
+                               : std::ranges::any_of(frame.slices, on_passing_thread)) &&
          selector.span_passes(frame.span.from, Duration::exactly(frame.span.length()));
 }
 
@@ -262,7 +269,7 @@ Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std
   const Model& m = explainer.model();
   Selector by_name(m, {.names = filter.names});
   const std::vector<Frame> frames = filter.names.empty() ? find_android_frames(m) : named_frames(by_name);
-  const RefreshPeriod refresh = refresh_period_of(m, frames);
+  const std::vector<StatedRefresh> refresh = refresh_periods(m, frames, {no_time, INT64_MAX});
   const Selector selector(m, filter);
 
   TableBuilder rows(frame_schema().result_columns());
@@ -272,16 +279,16 @@ Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std
     if (!frame_passes(selector, frame)) continue;
     const auto period = budget           ? budget
                         : frame.deadline ? Interval{frame.span.from, *frame.deadline}.length()
-                                         : refresh.at(frame.span.from);
+                                         : period_at(refresh, frame.span.from);
     guessed = guessed || !period;
     const std::int64_t allowed = period.value_or(period_at_60_hertz);
     const MainCause main = cause_of(explainer, frame);
-    const bool is_over = frame.least_dur() > allowed;
+    const bool is_over = frame.span.length() > allowed;
     rows.add_row({id, frame.span.from, frame.ended ? Value(frame.span.length()) : Value(),
                   pid_of(m, frame.upid), process_name_of(m, frame.upid), allowed,
                   frame.ended || (is_over && !frame.clipped) ? Value(is_over) : Value(), main.cause,
                   main.detail, longest_slice(m, frame),
-                  frame.jank_type != 0 ? Value(jank_names(frame.jank_type)) : Value(), frame.least_dur()});
+                  frame.jank_type != 0 ? Value(jank_names(frame.jank_type)) : Value(), frame.span.length()});
   }
 
   Table table = std::move(rows).finish();

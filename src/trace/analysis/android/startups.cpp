@@ -6,36 +6,9 @@
 namespace zonetrace::trace {
 namespace {
 
-struct Phase {
-  std::string_view name;
-  RowId slice;
-  Interval span;
-};
-
-/// By thread, the slices that may be a phase.
-struct PhaseSlices {
-  RowsByKey steps;
-  RowsByKey frames;
-};
-
-PhaseSlices phase_slices(const Model& m) {
-  const auto named = [&](auto is_wanted) {
-    return RowsByKey(m.slices.ts.size(), m.threads.size(), [&](RowId slice) {
-      const SliceTrack& track = m.slice_track(slice);
-      return track.kind == SliceKind::thread && is_wanted(m.strings[m.slices.name[slice]]) ? track.utid
-                                                                                           : none;
-    });
-  };
-  return {named([](std::string_view name) {
-            return name == "ActivityThreadMain" || name == "bindApplication" || name == "activityStart" ||
-                   name == "activityRestart" || name == "activityResume";
-          }),
-          named([](std::string_view name) { return name.starts_with("Choreographer#doFrame"); })};
-}
-
-/// The main thread's known steps, its first frame after one, and the time around them. They add up to the
-/// start.
-std::vector<Phase> phases_of(const Model& m, const PhaseSlices& slices, const Startup& startup) {
+/// `steps` and `frames` are the slices that may be a phase, by thread.
+std::vector<Phase> phases_of(const Model& m, const RowsByKey& steps, const RowsByKey& frames,
+                             const Startup& startup) {
   std::vector<Phase> phases;
   Timestamp done = startup.span.from;
   RowId unused = 0;
@@ -46,8 +19,8 @@ std::vector<Phase> phases_of(const Model& m, const PhaseSlices& slices, const St
     return next == rows.end() ? none : *next;
   };
   for (bool drew = false; startup.main_thread != none;) {
-    const RowId frame = drew || phases.empty() ? none : next_of(slices.frames);
-    const RowId slice = std::min(next_of(slices.steps), frame);
+    const RowId frame = drew || phases.empty() ? none : next_of(frames);
+    const RowId slice = std::min(next_of(steps), frame);
     if (slice == none || m.slices.ts[slice] >= startup.span.to) break;
     const Interval span = reach_of_slice(m, slice).within(startup.span);
     if (span.from > done)
@@ -63,40 +36,36 @@ std::vector<Phase> phases_of(const Model& m, const PhaseSlices& slices, const St
   return phases;
 }
 
-Value type_of(const Startup& startup, const std::vector<Phase>& phases) {
+Value type_of(const Startup& startup) {
   if (!startup.type.empty()) return startup.type;
   constexpr std::pair<std::string_view, std::string_view> by_step[] = {
       {"bindApplication", "cold"}, {"activityStart", "warm"}, {"activityResume", "hot"}};
   for (const auto& step : by_step) {
     // The step of a colder start may be in the part that is missing.
     if (startup.damaged && step.second != "cold") break;
-    if (std::any_of(phases.begin(), phases.end(), [&](const Phase& p) { return p.name == step.first; }))
-      return step.second;
+    if (std::ranges::count(startup.phases, step.first, &Phase::name) > 0) return step.second;
   }
   return {};
 }
 
 MainCause cause_in(Explainer& explainer, const Startup& startup, Interval span, RowId slice) {
-  if (startup.main_thread == none)
-    return {name_of(Cause::unknown), "the app's main thread is not in the trace"};
+  if (startup.main_thread == none) return unknown_cause("the app's main thread is not in the trace");
   if (startup.damaged && explainer.model().gap_index.first_hiding_all(span))
-    return {name_of(Cause::unknown),
-            describe(explainer.model(), {.circumstance = Circumstance::events_lost})};
+    return unknown_cause(circumstances::events_lost.words);
   const Subject subject{slice, startup.main_thread, span};
   const MainCause main = main_cause(explainer, {&subject, 1});
   return startup.damaged ? cause_so_far(main) : main;
 }
 
-/// Calls `add_rows(rows, id, startup, phases)` for each start that passes.
+/// Calls `add_rows(rows, id, startup)` for each start that passes.
 template <class AddRows>
 Table table_of_starts(const Model& m, const Filter& filter, const TableSchema& schema, AddRows add_rows) {
   const Selector selector(m, filter);
-  const std::vector<Startup> startups = find_startups(m);
-  const PhaseSlices slices = phase_slices(m);
+  std::vector<Startup> startups = find_startups(m);
+  find_phases(m, startups);
   TableBuilder rows(schema.result_columns());
   for (std::size_t id = 0; id < startups.size(); ++id) {
-    if (startup_passes(selector, startups[id]))
-      add_rows(rows, id, startups[id], phases_of(m, slices, startups[id]));
+    if (startup_passes(selector, startups[id])) add_rows(rows, id, startups[id]);
   }
   const Table table = std::move(rows).finish();
   if (startups.empty())
@@ -106,17 +75,17 @@ Table table_of_starts(const Model& m, const Filter& filter, const TableSchema& s
 
 }  // namespace
 
-std::vector<std::vector<RowId>> phase_slices_of(const Model& m, const std::vector<Startup>& startups) {
-  std::vector<std::vector<RowId>> all;
-  if (startups.empty()) return all;
-  const PhaseSlices slices = phase_slices(m);
-  for (const Startup& startup : startups) {
-    all.emplace_back();
-    for (const Phase& phase : phases_of(m, slices, startup)) {
-      if (phase.slice != none) all.back().push_back(phase.slice);
-    }
-  }
-  return all;
+void find_phases(const Model& m, std::vector<Startup>& startups) {
+  if (startups.empty()) return;
+  const RowsByKey steps = slices_by_thread(m, SliceKind::thread, [&](RowId slice) {
+    const std::string_view name = m.strings[m.slices.name[slice]];
+    return name == "ActivityThreadMain" || name == "bindApplication" || name == "activityStart" ||
+           name == "activityRestart" || name == "activityResume";
+  });
+  const RowsByKey frames = slices_by_thread(m, SliceKind::thread, [&](RowId slice) {
+    return m.strings[m.slices.name[slice]].starts_with("Choreographer#doFrame");
+  });
+  for (Startup& startup : startups) startup.phases = phases_of(m, steps, frames, startup);
 }
 
 TableSchema startup_schema() {
@@ -136,12 +105,11 @@ TableSchema startup_schema() {
 Table startups_table(Explainer& explainer, const Filter& filter) {
   const Model& m = explainer.model();
   return table_of_starts(
-      m, filter, startup_schema(),
-      [&](TableBuilder& rows, std::size_t id, const Startup& startup, const std::vector<Phase>& phases) {
+      m, filter, startup_schema(), [&](TableBuilder& rows, std::size_t id, const Startup& startup) {
         const MainCause main = cause_in(explainer, startup, startup.span, none);
         rows.add_row({id, startup.span.from, startup.ended ? Value(startup.span.length()) : Value(),
-                      startup.package, type_of(startup, phases), pid_of(m, startup.upid), main.cause,
-                      main.detail, startup.markers.front()});
+                      startup.package, type_of(startup), pid_of(m, startup.upid), main.cause, main.detail,
+                      startup.markers.front()});
       });
 }
 
@@ -160,10 +128,10 @@ TableSchema startup_phase_schema() {
 Table startup_phases_table(Explainer& explainer, const Filter& filter) {
   return table_of_starts(
       explainer.model(), filter, startup_phase_schema(),
-      [&](TableBuilder& rows, std::size_t id, const Startup& startup, const std::vector<Phase>& phases) {
+      [&](TableBuilder& rows, std::size_t id, const Startup& startup) {
         // Which frame is the first, and what lies between, is known only of a start that is all there.
         for (const Phase& phase :
-             startup.damaged ? std::vector<Phase>{{"whole start", none, startup.span}} : phases) {
+             startup.damaged ? std::vector<Phase>{{"whole start", none, startup.span}} : startup.phases) {
           const MainCause main = cause_in(explainer, startup, phase.span, phase.slice);
           const bool has_ended = startup.ended || phase.span.to < startup.span.to;
           rows.add_row({id, phase.name, phase.span.from, has_ended ? Value(phase.span.length()) : Value(),

@@ -3,12 +3,17 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/analysis/interval.hpp"
 #include "trace/analysis/selector.hpp"
 #include "trace/analysis/why/explainer.hpp"
 #include "trace/tables/schema.hpp"
 
 namespace zonetrace::trace {
+
+struct Phase {
+  std::string_view name;
+  RowId slice;
+  Interval span;
+};
 
 struct Startup {
   /// The async slices that mark it. Android 13 writes two, and the first is the fuller.
@@ -25,16 +30,15 @@ struct Startup {
   std::string_view type;
   Upid upid = none;
   Utid main_thread = none;
-
-  Interval known_part(const Model& m) const {
-    return {span.from, std::max(span.from, known_part_of_slice(m, markers.front()).to)};
-  }
+  /// Empty until find_phases().
+  std::vector<Phase> phases;
 };
 
 /// In time order, with the launches that are no start.
 std::vector<Startup> find_launches(const Model& model);
-/// For each of them, the slices of the app's main thread that are its phases.
-std::vector<std::vector<RowId>> phase_slices_of(const Model& model, const std::vector<Startup>& startups);
+/// The main thread's known steps, its first frame after one, and the time around them. They add up to the
+/// start.
+void find_phases(const Model& model, std::vector<Startup>& startups);
 /// In time order.
 std::vector<Startup> find_startups(const Model& model);
 bool startup_passes(const Selector& selector, const Startup& startup);

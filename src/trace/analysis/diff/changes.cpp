@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "trace/analysis/diff/noise.hpp"
-
 namespace zonetrace::trace::diffing {
 namespace {
 
@@ -27,20 +25,19 @@ double slow_run_of(std::vector<double> runs) {
   return runs.size() < 2 ? 0 : runs[std::max<std::size_t>(runs.size() / 5, 1)];
 }
 
-Trend trend_of(const RunValues& totals, NoiseGauge& gauge) {
-  Trend trend{median_of(totals[0]), median_of(totals[1]), gauge.noise(totals[0], totals[1])};
-  trend.most_change = trend.noise ? gauge.most_change(totals[0], totals[1]) : trend.change();
-  const auto [least, largest] = std::minmax_element(totals[0].begin(), totals[0].end());
-  trend.range_before = *largest - *least;
+Trend trend_of(const RunValues& totals, std::size_t rows) {
+  Trend trend{median_of(totals[0]), median_of(totals[1]), noise_of(totals, rows)};
+  trend.most_change = trend.noise ? most_change_of(totals) : trend.change();
+  trend.range_before = std::ranges::max(totals[0]) - std::ranges::min(totals[0]);
   return trend;
 }
 
 /// Only times have measures that differ.
-std::vector<Trend> zone_trends(const Runs& runs, Metric metric, PathId id, NoiseGauge& gauge) {
-  std::vector<Trend> trends(measure_count, trend_of(zone_totals(runs, metric, id), gauge));
+std::vector<Trend> zone_trends(const Runs& runs, Metric metric, PathId id, std::size_t rows) {
+  std::vector<Trend> trends(measure_count, trend_of(zone_totals(runs, metric, id), rows));
   for (std::size_t measure = total + 1; measure < measure_count && metric == Metric::time; ++measure) {
     const auto time_in = [&](const Measured& run) { return run.zone(id).by[measure] / run.divisor; };
-    trends[measure] = trend_of(each_run(runs, time_in), gauge);
+    trends[measure] = trend_of(each_run(runs, time_in), rows);
   }
   return trends;
 }
@@ -89,14 +86,14 @@ std::map<TimingKey, RunValues> timing_totals(const Runs& runs) {
   return timings;
 }
 
-Change timing_change(const TimingKey& key, const RunValues& totals, NoiseGauge& gauge) {
+Change timing_change(const TimingKey& key, const RunValues& totals, std::size_t rows) {
   Change change{key.first, fmt::format("({}) {}", key.first, key.second), key.second};
   for (std::size_t side = 0; side < 2; ++side) {
     if (!totals[side].empty()) change.sides[side] = {totals[side].size(), median_of(totals[side])};
     change.sides[side].least = change.sides[side].most = change.sides[side].total;
   }
-  change.noise = gauge.noise(totals[0], totals[1]);
-  if (change.is_comparable()) change.trends.assign(measure_count, trend_of(totals, gauge));
+  change.noise = noise_of(totals, rows);
+  if (change.is_comparable()) change.trends.assign(measure_count, trend_of(totals, rows));
   return change;
 }
 
@@ -157,26 +154,22 @@ std::vector<Change> changes_of(const Runs& runs, Metric metric, const DiffOption
     rows_that_matter += change.matters ? 1 : 0;
   }
 
-  // Thousands of tiny zones must not raise the bar for the few that can fail.
-  NoiseGauge large(rows_that_matter);
-  NoiseGauge tiny(changes.size() + timings.size());
-  for (std::size_t row = 0; row < ids.size(); ++row) {
-    Change& change = changes[row];
+  for (Change& change : changes) {
     if (!change.is_comparable()) continue;
-    const RunValues totals = zone_totals(runs, metric, ids[row]);
-    change.noise = (change.matters ? large : tiny).noise(totals[0], totals[1]);
-    if (change.matters) change.trends = zone_trends(runs, metric, ids[row], large);
+    // Thousands of tiny zones must not raise the bar for the few that can fail.
+    const std::size_t rows = change.matters ? rows_that_matter : changes.size() + timings.size();
+    change.noise = noise_of(zone_totals(runs, metric, change.id), rows);
+    if (change.matters) change.trends = zone_trends(runs, metric, change.id, rows);
   }
 
   const auto rank = [](const Change& c) {
     return std::tuple(c.stands_out(), std::abs(c.self_change()), std::abs(c.total_change()));
   };
-  std::stable_sort(changes.begin() + 1, changes.end(),
-                   [&](const Change& a, const Change& b) { return rank(a) > rank(b); });
+  std::ranges::stable_sort(changes.begin() + 1, changes.end(), std::greater(), rank);
   auto place = changes.begin();
   for (const std::string_view kind : {"start", "frames"}) {
     for (const auto& [key, totals] : timings) {
-      if (key.first == kind) place = changes.insert(place + 1, timing_change(key, totals, large));
+      if (key.first == kind) place = changes.insert(place + 1, timing_change(key, totals, rows_that_matter));
     }
   }
   return changes;

@@ -83,4 +83,15 @@ std::vector<Change> changes_of(const Runs& runs, Metric metric, const DiffOption
 /// Such as the frame: the largest zone with several calls on both sides, or null.
 const Change* largest_repeated_zone(const std::vector<Change>& changes);
 
+struct Judgement {
+  Verdict verdict = Verdict::passed;
+  /// Unless it passed: what grew, or why that cannot be told and what would settle it.
+  std::string sentence;
+  bool old_hung = false;
+};
+
+/// Gives each change's verdict, and the whole's to `diff`. The rules have a threshold.
+std::vector<Judgement> apply_gate(const Runs& runs, const std::vector<Change>& changes,
+                                  const DiffRules& rules, Diff& diff);
+
 }  // namespace zonetrace::trace::diffing

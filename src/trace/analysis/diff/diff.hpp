@@ -98,6 +98,15 @@ bool any_run(const Runs& runs, auto test) {
   return std::ranges::any_of(runs.sides[0], test) || std::ranges::any_of(runs.sides[1], test);
 }
 
+/// Of at least one value.
+double median_of(std::vector<double> values);
+/// The largest change of the median that chance explains, from how the runs of each side differ among
+/// themselves. If both sides come from one build, the chance that any of `rows` rows passes it is 5% at most.
+/// Empty with fewer than three runs in all.
+std::optional<double> noise_of(const RunValues& values, std::size_t rows);
+/// The largest growth that the runs do not rule out, at 95%. There are three runs or more in all.
+double most_change_of(const RunValues& values);
+
 /// Start times and frame percentiles, in nanoseconds. `tree` is the profile's, merged.
 std::map<TimingKey, double> timings_of(const LoadedProfile& profile, const profiles::CallTree& tree,
                                        const DiffOptions& options);

@@ -1,12 +1,9 @@
-#include "trace/analysis/diff/gate.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "runtime/text/quantities.hpp"
-#include "trace/analysis/diff/noise.hpp"
+#include "trace/analysis/diff/changes.hpp"
 
 namespace zonetrace::trace::diffing {
 namespace {
@@ -249,8 +246,7 @@ class RowJudge {
   /// program.
   std::optional<Judgement> hang_in(std::size_t side) const {
     if (change_.metric == Metric::calls) return std::nullopt;
-    const std::vector<Measured>& others = runs_.sides[1 - side];
-    const bool others_end_it = std::all_of(others.begin(), others.end(), [&](const Measured& run) {
+    const bool others_end_it = std::ranges::all_of(runs_.sides[1 - side], [&](const Measured& run) {
       return run.zone(change_.id).open_calls == 0 && run.zone(change_.id).finished_calls > 0;
     });
     const bool others_hang = change_.hung_time(runs_, 1 - side) > 0;
@@ -289,8 +285,7 @@ std::vector<Judgement> judge(const Runs& runs, const std::vector<Change>& change
   for (const Change& change : changes)
     judgements.push_back(change.matters ? RowJudge(runs, change, changes.front(), rules).judge()
                                         : Judgement());
-  if (std::none_of(judgements.begin(), judgements.end(), std::mem_fn(&Judgement::old_hung)))
-    return judgements;
+  if (std::ranges::none_of(judgements, &Judgement::old_hung)) return judgements;
   // All that would have come after the hang is missing from OLD too.
   for (Judgement& row : judgements) {
     if (row.verdict == Verdict::failed) row = {Verdict::unknown, row.sentence + ", but OLD did not finish"};

@@ -1,9 +1,9 @@
-#include "trace/analysis/diff/noise.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
+
+#include "trace/analysis/diff/diff.hpp"
 
 namespace zonetrace::trace::diffing {
 namespace {
@@ -22,6 +22,20 @@ double chance_within(double angle, std::size_t freedom) {
   return odd ? (angle + std::sin(angle) * sum) * 2 / std::numbers::pi : std::sin(angle) * sum;
 }
 
+/// The value that Student's t passes, in either direction, with this chance.
+double critical_t(std::size_t freedom, double chance) {
+  thread_local std::map<std::pair<std::size_t, double>, double> found;
+  const auto [known, is_new] = found.emplace(std::pair(freedom, chance), 0);
+  if (!is_new) return known->second;
+  double low = 0;
+  double high = std::numbers::pi / 2;
+  for (int halving = 0; halving < 50; ++halving) {
+    const double angle = std::midpoint(low, high);
+    (chance_within(angle, freedom) < 1 - chance ? low : high) = angle;
+  }
+  return known->second = std::tan(low) * std::sqrt(static_cast<double>(freedom));
+}
+
 struct TrimmedMean {
   std::size_t kept;
   double mean;
@@ -29,7 +43,9 @@ struct TrimmedMean {
   double squares;
 };
 
-TrimmedMean trimmed_mean(std::vector<double> sorted, std::size_t trimmed) {
+TrimmedMean trimmed_mean(std::vector<double> sorted, std::size_t fifths) {
+  std::ranges::sort(sorted);
+  const std::size_t trimmed = sorted.size() * fifths / 5;
   const auto first = sorted.begin() + static_cast<std::ptrdiff_t>(trimmed);
   const auto last = sorted.end() - static_cast<std::ptrdiff_t>(trimmed);
   const auto mean = [](auto from, auto to) {
@@ -43,16 +59,14 @@ TrimmedMean trimmed_mean(std::vector<double> sorted, std::size_t trimmed) {
   return {sorted.size() - 2 * trimmed, mean(first, last), squares};
 }
 
-/// Of the means of two sorted sets, with so many fifths trimmed from each end.
+/// Of the means of the two sides, with so many fifths trimmed from each end.
 struct Difference {
   double change, standard_error;
   std::size_t freedom;
 };
 
-Difference difference_of(const std::vector<double>& before, const std::vector<double>& after,
-                         std::size_t fifths) {
-  const TrimmedMean a = trimmed_mean(before, before.size() * fifths / 5);
-  const TrimmedMean b = trimmed_mean(after, after.size() * fifths / 5);
+Difference difference_of(const RunValues& values, std::size_t fifths) {
+  const TrimmedMean a = trimmed_mean(values[0], fifths), b = trimmed_mean(values[1], fifths);
   const std::size_t freedom = a.kept + b.kept - 2;
   const double variance = (a.squares + b.squares) / static_cast<double>(freedom);
   return {b.mean - a.mean,
@@ -67,48 +81,31 @@ double median_of(std::vector<double> values) {
   return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
 }
 
-NoiseGauge::NoiseGauge(std::size_t rows)
-    : chance_(0.05 / static_cast<double>(2 * std::max<std::size_t>(rows, 1))) {}
-
 // Two t-tests share each row's chance. The plain one needs the fewest runs. The other trims a fifth of the
 // runs from each end, so that one disturbed run cannot hide a change. Both pool the variance: that is exact
 // if nothing changed, and lets one new run stand against many old ones.
-std::optional<double> NoiseGauge::noise(std::vector<double> before, std::vector<double> after) {
+std::optional<double> noise_of(const RunValues& values, std::size_t rows) {
+  const auto& [before, after] = values;
   if (before.empty() || after.empty() || before.size() + after.size() < 3) return std::nullopt;
-  std::sort(before.begin(), before.end());
-  std::sort(after.begin(), after.end());
+  const double chance = 0.05 / static_cast<double>(2 * std::max<std::size_t>(rows, 1));
   const double change = median_of(after) - median_of(before);
   const auto margin = [&](std::size_t fifths) {
-    const Difference means = difference_of(before, after, fifths);
+    const Difference means = difference_of(values, fifths);
     // The test is of the means, so what the medians moved beyond them does not count.
     const double tested = change < 0 ? -means.change : means.change;
-    return critical_t(means.freedom, chance_) * means.standard_error +
+    return critical_t(means.freedom, chance) * means.standard_error +
            std::max(std::abs(change) - tested, 0.0);
   };
   return std::min(margin(0), margin(1));
 }
 
 // A gate passes only if all rows do, so the number of rows does not raise this bar.
-double NoiseGauge::most_change(std::vector<double> before, std::vector<double> after) {
-  std::sort(before.begin(), before.end());
-  std::sort(after.begin(), after.end());
+double most_change_of(const RunValues& values) {
   const auto bound = [&](std::size_t fifths) {
-    const Difference means = difference_of(before, after, fifths);
+    const Difference means = difference_of(values, fifths);
     return means.change + critical_t(means.freedom, 0.1) * means.standard_error;
   };
   return std::min(bound(0), bound(1));
-}
-
-double NoiseGauge::critical_t(std::size_t freedom, double chance) {
-  const auto [known, is_new] = critical_.emplace(std::pair(freedom, chance), 0);
-  if (!is_new) return known->second;
-  double low = 0;
-  double high = std::numbers::pi / 2;
-  for (int halving = 0; halving < 50; ++halving) {
-    const double angle = std::midpoint(low, high);
-    (chance_within(angle, freedom) < 1 - chance ? low : high) = angle;
-  }
-  return known->second = std::tan(low) * std::sqrt(static_cast<double>(freedom));
 }
 
 }  // namespace zonetrace::trace::diffing

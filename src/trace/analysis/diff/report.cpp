@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/text/quantities.hpp"
-#include "trace/analysis/diff/gate.hpp"
+#include "trace/analysis/diff/changes.hpp"
 
 namespace zonetrace::trace::diffing {
 namespace {
@@ -89,7 +89,7 @@ std::string note_on_runs(const Runs& runs, bool noise_is_known) {
 
 std::vector<std::string> main_columns_for(const std::vector<Change>& changes) {
   const Change& whole = changes.front();
-  const bool totals_are_blurred = std::any_of(changes.begin(), changes.end(), [](const Change& change) {
+  const bool totals_are_blurred = std::ranges::any_of(changes, [](const Change& change) {
     const Trend* const steady = steady_trend(change);
     return steady != nullptr && change.percent_of_old(change.noise) > 2 * steady->percent(*steady->noise) + 1;
   });

@@ -3,8 +3,6 @@
 #include "trace/analysis/android/frames.hpp"
 #include "trace/analysis/android/startups.hpp"
 #include "trace/analysis/diff/diff.hpp"
-#include "trace/analysis/diff/noise.hpp"
-#include "trace/analysis/why/why.hpp"
 #include "trace/model/name_pattern.hpp"
 
 namespace zonetrace::trace::diffing {
@@ -61,9 +59,9 @@ std::map<TimingKey, double> timings_of(const LoadedProfile& profile, const profi
                                        const DiffOptions& options) {
   Timings timings;
   if (profile.model && options.filter.names.empty()) {
-    const std::shared_ptr<Explainer> explainer = shared_explainer(profile.model);
-    add_start_times(startups_table(*explainer, options.filter), timings);
-    add_frame_times(frame_statistics(frames_table(*explainer, options.filter, std::nullopt)), timings);
+    Explainer explainer(*profile.model);
+    add_start_times(startups_table(explainer, options.filter), timings);
+    add_frame_times(frame_statistics(frames_table(explainer, options.filter)), timings);
   }
   if (options.rules.per) add_call_times(tree, *options.rules.per, timings);
   return timings;

@@ -3,14 +3,6 @@
 #include "trace/analysis/results.hpp"
 
 namespace zonetrace::trace {
-namespace {
-
-void sort_by_cost(Findings& findings) {
-  std::stable_sort(findings.begin(), findings.end(),
-                   [](const Finding& a, const Finding& b) { return a.cost > b.cost; });
-}
-
-}  // namespace
 
 Findings ranked_findings(Explainer& explainer, const Filter& filter, std::size_t most_of_a_kind) {
   Selector selector(explainer.model(), filter);
@@ -18,11 +10,11 @@ Findings ranked_findings(Explainer& explainer, const Filter& filter, std::size_t
   for (const FindingRule& rule : finding_rules()) {
     Findings found = rule.find(explainer, selector);
     std::erase_if(found, [](const Finding& finding) { return finding.cost < least_cost; });
-    sort_by_cost(found);
+    std::ranges::stable_sort(found, std::greater(), &Finding::cost);
     found.resize(std::min(found.size(), most_of_a_kind));
     for (Finding& finding : found) all.emplace_back(std::move(finding)).kind = rule.kind;
   }
-  sort_by_cost(all);
+  std::ranges::stable_sort(all, std::greater(), &Finding::cost);
   return all;
 }
 

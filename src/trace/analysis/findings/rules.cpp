@@ -38,34 +38,21 @@ Finding thread_finding(const Model& m, Utid utid, const Occurrences& seen, std::
           .worst = {seen.worst, utid}};
 }
 
-/// The priority that each thread last ran at, at any time.
-class Priorities {
- public:
-  explicit Priorities(const Model& m)
-      : model_(m),
-        sched_(m.sched.ts.size(), m.threads.size(), [&](RowId row) { return m.sched.utid[row]; }) {}
-
-  /// Before its first sched slice, that of the first. Empty if it has none, or a gap lies between.
-  std::optional<int> at(Utid utid, Timestamp ts) const {
-    const Rows rows = sched_[utid];
-    if (rows.empty()) return std::nullopt;
-    const RowId row = rows[std::max<std::size_t>(started_by(rows, model_.sched.ts, ts), 1) - 1];
-    const auto [from, to] = std::minmax({model_.sched.ts[row], ts});
-    if (model_.gap_index.first_in({from, to})) return std::nullopt;
-    return model_.sched.priority[row];
-  }
-
-  /// Larger numbers are less urgent.
-  static constexpr int normal = 120;
-
- private:
-  const Model& model_;
-  RowsByKey sched_;
-};
+/// The priority that a thread last ran at; before its first sched slice, that of the first. Empty if it has
+/// none, or a gap lies between.
+std::optional<int> priority_at(const Model& m, Rows sched, Timestamp ts) {
+  if (sched.empty()) return std::nullopt;
+  const RowId row = sched[std::max<std::size_t>(started_by(sched, m.sched.ts, ts), 1) - 1];
+  const auto [from, to] = std::minmax({m.sched.ts[row], ts});
+  if (m.gap_index.first_in({from, to})) return std::nullopt;
+  return m.sched.priority[row];
+}
 
 Findings long_waits(Explainer&, Selector& selector) {
+  // Larger numbers are less urgent.
+  constexpr int normal_priority = 120;
   const Model& m = selector.model();
-  const Priorities priorities(m);
+  const RowsByKey sched(m.sched.utid, m.threads.size());
   // A CPU that logs nothing more may have stopped unnoticed, and may have run a thread that seems still to
   // wait. Markers do not count, since some formats keep no CPU for them.
   const std::array markers{m.event_names.find("tracing_mark_write"), m.event_names.find("print")};
@@ -74,17 +61,16 @@ Findings long_waits(Explainer&, Selector& selector) {
     if (std::ranges::count(markers, m.events.kind[row]) == 0)
       last_events[m.events.cpu[row]] = m.events.ts[row];
   }
-  const Timestamp all_heard_until =
-      last_events.empty() ? m.last_ts() : *std::ranges::min_element(last_events);
+  const Timestamp all_logged_until = last_events.empty() ? m.last_ts() : std::ranges::min(last_events);
   std::map<Utid, Occurrences> threads;
   for (const RowId row : select_states(selector)) {
     if (!waits_for_cpu(m.states.state[row]) || !is_measured(m.threads[m.states.utid[row]])) continue;
     Interval span = known_part_of_state(m, row);
-    if (!m.states.dur[row].is_known()) span.to = std::min(span.to, all_heard_until);
+    if (!m.states.dur[row].is_known()) span.to = std::min(span.to, all_logged_until);
     if (span.length() < least_cost) continue;
     // A background thread has asked to wait.
-    if (const auto priority = priorities.at(m.states.utid[row], span.to);
-        priority && priority <= Priorities::normal)
+    if (const auto priority = priority_at(m, sched[m.states.utid[row]], span.to);
+        priority && priority <= normal_priority)
       threads[m.states.utid[row]].add(span, span.length());
   }
   Findings findings;
@@ -136,27 +122,25 @@ Findings main_threads_in_io(Explainer&, Selector& selector) {
 // Only sleep inside a slice counts: outside one, a thread may just have nothing to do.
 Findings priority_inversions(Explainer& explainer, Selector& selector) {
   const Model& m = selector.model();
-  const Priorities priorities(m);
+  const RowsByKey sched(m.sched.utid, m.threads.size());
   std::map<std::pair<Utid, Utid>, Occurrences> pairs;
-  std::vector<Share> shares;
   for (const SliceTrack& track : m.slice_tracks) {
     if (track.kind != SliceKind::thread || !selector.thread_passes(track.utid)) continue;
-    const Interval range = Interval{selector.from(), selector.to()}.within({m.first_ts(), m.last_ts()});
-    explainer.for_each_segment(track.utid, range, [&](const Segment& segment, Interval part) {
-      const Utid awaited = explainer.reason(segment.reason).awaited();
-      if (segment.slice == none || awaited == none || m.threads[awaited].partly_traced ||
-          part.length() < one_millisecond)
-        return;
-      const auto own = priorities.at(track.utid, part.from);
-      if (!own || priorities.at(awaited, part.from) <= own) return;
-      std::int64_t held_back = 0;
-      shares.clear();
-      explainer.explain(awaited, {&part, 1}, shares);
-      for (const Share& share : shares) {
-        if (explainer.reason(share.reason).circumstance == Circumstance::cpu_held) held_back += share.dur;
-      }
-      if (held_back >= one_millisecond) pairs[{track.utid, awaited}].add(part, held_back);
-    });
+    explainer.for_each_segment(
+        track.utid, selector.range_in_trace(), [&](const Segment& segment, Interval part) {
+          const Utid awaited = explainer.reason(segment.reason).awaited();
+          if (segment.slice == none || awaited == none || m.threads[awaited].partly_traced ||
+              part.length() < one_millisecond)
+            return;
+          const auto own = priority_at(m, sched[track.utid], part.from);
+          if (!own || priority_at(m, sched[awaited], part.from) <= own) return;
+          std::int64_t held_back = 0;
+          for (const Share& share : explainer.explain(awaited, {&part, 1})) {
+            if (explainer.reason(share.reason).circumstance == &circumstances::cpu_held)
+              held_back += share.dur;
+          }
+          if (held_back >= one_millisecond) pairs[{track.utid, awaited}].add(part, held_back);
+        });
   }
   Findings findings;
   for (const auto& [threads, seen] : pairs) {
@@ -253,7 +237,7 @@ Findings interrupt_storms(Explainer&, Selector& selector) {
 Findings missed_frames(Explainer& explainer, Selector& selector) {
   Filter filter = selector.filter();
   filter.names.clear();
-  const Table frames = frames_table(explainer, filter, std::nullopt);
+  const Table frames = frames_table(explainer, filter);
   std::map<std::int64_t, std::pair<Occurrences, std::size_t>> processes;
   for (std::size_t row = 0; row < frames.row_count(); ++row) {
     if (frames.at(row, "missed") != Value(1) || frames.at(row, "pid").is_null()) continue;

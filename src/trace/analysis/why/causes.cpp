@@ -27,22 +27,17 @@ struct CauseRows {
   const Reason& reason(std::size_t row) const { return explainer(row).reason(share(row).reason); }
 };
 
-CauseRows explain_in_turn(const std::shared_ptr<Explainer>& explainer, const std::vector<Subject>& list) {
-  CauseRows all{{explainer}};
-  std::vector<Share> shares;
-  for (const Subject& subject : list) {
-    shares.clear();
-    explain_subject(*explainer, subject, shares);
-    for (const Share& share : shares) all.rows.push_back({share, subject.slice, 0});
-  }
-  return all;
-}
-
 /// Many subjects are shared among the cores. Each worker has an explainer of its own, and takes all the
 /// subjects of one thread at a time, so that no thread's segments are made twice.
 CauseRows explain_all(const std::shared_ptr<Explainer>& explainer, const std::vector<Subject>& list) {
   constexpr std::size_t worth_a_worker = 2048;
-  if (list.size() < 2 * worth_a_worker) return explain_in_turn(explainer, list);
+  CauseRows all{{explainer}};
+  if (list.size() < 2 * worth_a_worker) {
+    for (const Subject& subject : list) {
+      for (const Share& share : explainer->explain(subject)) all.rows.push_back({share, subject.slice, 0});
+    }
+    return all;
+  }
   const std::size_t workers =
       std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, list.size() / worth_a_worker);
   const Model& m = explainer->model();
@@ -56,24 +51,22 @@ CauseRows explain_all(const std::shared_ptr<Explainer>& explainer, const std::ve
                             [&](RowId at) { return list[in_time_order[at]].utid + 1; });
   // The busiest go first, or one worker would finish them alone.
   std::iota(threads.begin(), threads.end(), 0);
-  std::sort(threads.begin(), threads.end(),
-            [&](Utid a, Utid b) { return by_thread[a].size() > by_thread[b].size(); });
+  std::ranges::sort(threads, std::greater(), [&](Utid utid) { return by_thread[utid].size(); });
 
   struct Range {
     std::uint32_t worker, first, end;
   };
   std::vector<Range> ranges(list.size());
   std::atomic<std::size_t> taken = 0;
-  CauseRows all{{explainer}};
-  while (all.explainers.size() < workers)
-    all.explainers.push_back(std::make_shared<Explainer>(explainer->index()));
+  while (all.explainers.size() < workers) all.explainers.push_back(std::make_shared<Explainer>(*explainer));
   const auto work = [&](std::uint32_t worker) {
     std::vector<Share> shares;
     shares.reserve(4 * list.size() / workers);
     for (std::size_t next = taken++; next < threads.size(); next = taken++) {
       for (const RowId at : by_thread[threads[next]]) {
         const auto first = static_cast<RowId>(shares.size());
-        explain_subject(*all.explainers[worker], list[in_time_order[at]], shares);
+        for (const Share& share : all.explainers[worker]->explain(list[in_time_order[at]]))
+          shares.push_back(share);
         ranges[in_time_order[at]] = {worker, first, static_cast<RowId>(shares.size())};
       }
     }
@@ -134,17 +127,6 @@ TableSchema declare_causes(const std::shared_ptr<const CauseRows>& rows) {
 
 }  // namespace
 
-void explain_subject(Explainer& explainer, const Subject& subject, std::vector<Share>& out) {
-  if (subject.utid != none) return explainer.explain(subject.utid, {&subject.span, 1}, out);
-  const std::uint32_t cpu = explainer.model().slice_track(subject.slice).cpu;
-  const bool has_end = explainer.model().slices.dur[subject.slice].is_known();
-  const Reason reason =
-      !has_end ? Reason{.circumstance = cpu == none ? Circumstance::end_unknown : Circumstance::events_lost}
-      : cpu == none ? Reason{}
-                    : Reason{Cause::running, Circumstance::in_interrupt, {}, false, cpu};
-  out.push_back({subject.span.length(), explainer.intern(reason), none, 0});
-}
-
 std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& model) {
   return {new Explainer(*model), [model](const Explainer* explainer) { delete explainer; }};
 }
@@ -182,19 +164,15 @@ MainCause main_cause(Explainer& explainer, std::span<const Subject> parts) {
   };
   // One for each cause, and the last for the time that may belong to any of them.
   std::array<Total, static_cast<std::size_t>(Cause::unknown) + 2> totals;
-  std::vector<Share> shares;
   for (const Subject& part : parts) {
-    shares.clear();
-    explain_subject(explainer, part, shares);
-    for (const Share& share : shares) {
+    for (const Share& share : explainer.explain(part)) {
       const Reason& reason = explainer.reason(share.reason);
       Total& total = reason.is_doubt() ? totals.back() : totals[static_cast<std::size_t>(reason.cause)];
       total.dur = std::max<std::int64_t>(total.dur, 0) + share.dur;
       if (share.dur > total.largest.dur) total = {total.dur, share, part.slice};
     }
   }
-  std::stable_sort(totals.begin(), totals.end() - 1,
-                   [](const Total& a, const Total& b) { return a.dur > b.dur; });
+  std::ranges::stable_sort(totals.begin(), totals.end() - 1, std::greater(), &Total::dur);
   const Total& doubt = totals.back();
   const bool may_be_overtaken =
       doubt.dur > 0 && totals[0].dur <= std::max<std::int64_t>(totals[1].dur, 0) + doubt.dur;
@@ -207,8 +185,8 @@ MainCause main_cause(Explainer& explainer, std::span<const Subject> parts) {
 
 MainCause cause_so_far(MainCause main) {
   if (main.cause.is_null() || main.cause == Value(name_of(Cause::unknown))) return main;
-  return {name_of(Cause::unknown), "the trace holds only a part of it, which is mainly " + main.cause.text() +
-                                       ": " + main.detail.text()};
+  return unknown_cause("the trace holds only a part of it, which is mainly " + main.cause.text() + ": " +
+                       main.detail.text());
 }
 
 }  // namespace zonetrace::trace

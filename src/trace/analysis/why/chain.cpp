@@ -35,10 +35,10 @@ std::vector<Interval> largest_step(Explainer& explainer, Utid utid, const std::v
   // The cause comes first, or a wait that many threads share would lose to a little running.
   std::map<Cause, std::int64_t> causes;
   for (const auto& [key, step] : steps) causes[key.first] += step.first;
-  const auto shorter = [&](const auto& a, const auto& b) {
-    return std::tie(causes[a.first.first], a.second.first) < std::tie(causes[b.first.first], b.second.first);
+  const auto length = [&](const auto& step) {
+    return std::pair(causes[step.first.first], step.second.first);
   };
-  return std::move(std::max_element(steps.begin(), steps.end(), shorter)->second.second);
+  return std::move(std::ranges::max_element(steps, {}, length)->second.second);
 }
 
 /// A chain goes over each segment of its subject, so slices that all overlap take the square of their number.
@@ -63,17 +63,14 @@ void refuse_too_much_overlap(Explainer& explainer, const Subjects& subjects) {
 // held everything up.
 std::vector<ChainStep> chain_of(Explainer& explainer, const Subject& subject) {
   std::vector<ChainStep> chain;
-  std::vector<Share> shares;
   bool unsure = subject.slice != none && !is_whole_so_far(explainer.model(), subject.slice);
   Utid utid = subject.utid;
-  const auto is_this_thread = [&](const ChainStep& step) { return step.utid == utid; };
   while (utid != none && chain.size() < longest_chain &&
-         std::none_of(chain.begin(), chain.end(), is_this_thread)) {
+         std::ranges::count(chain, utid, &ChainStep::utid) == 0) {
     bool has_doubt = false;
     std::vector<Interval> spans = largest_step(
         explainer, utid, chain.empty() ? std::vector{subject.span} : chain.back().spans, has_doubt);
-    shares.clear();
-    explainer.explain(utid, spans, shares);
+    const std::vector<Share>& shares = explainer.explain(utid, spans);
     std::int64_t dur = 0;
     for (const Share& share : shares) dur += share.dur;
     const Reason& reason = explainer.reason(shares.front().reason);

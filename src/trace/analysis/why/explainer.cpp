@@ -1,7 +1,6 @@
 #include "trace/analysis/why/explainer.hpp"
 
-#include <tuple>
-
+#include "trace/analysis/why/state_reasons.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
@@ -48,62 +47,76 @@ std::vector<InnermostSlice> innermost_slices(const Model& m, Rows slices) {
 
 }  // namespace
 
-ExplainerIndex::ExplainerIndex(const Model& m)
-    : model(m), state_reasons(m), slices(slices_by_thread(m)), base_names(m.base_names()) {
-  bool has_locks = false;
-  for (StringId name = 0; name < m.strings.size(); ++name) {
-    if (const std::uint32_t tid = owner_tid_in(m.strings[name]); tid != 0) {
+/// What is looked up to explain any thread.
+struct Explainer::Index {
+  explicit Index(const Model& m) : model(m) {
+    for (StringId name = 0; name < m.strings.size(); ++name) {
+      const std::uint32_t tid = owner_tid_in(m.strings[name]);
+      if (tid == 0) continue;
       owner_tids.put(name, tid);
-      has_locks = true;
+      if (!threads_by_tid.empty()) continue;
+      for (Utid utid = 0; utid < m.threads.size(); ++utid)
+        threads_by_tid[{m.threads[utid].tid, m.threads[utid].last_ts}] = utid;
     }
   }
-  for (Utid utid = 0; has_locks && utid < m.threads.size(); ++utid)
-    threads_by_tid[{m.threads[utid].tid, m.threads[utid].last_ts}] = utid;
-}
 
-// The slice for a monitor holds one for the lock beneath it, which may not know the owner.
-Utid ExplainerIndex::lock_owner(RowId slice) const {
-  if (slice == none || threads_by_tid.empty()) return none;
-  std::uint32_t tid = owner_tids.find(model.slices.name[slice]);
-  const RowId parent = model.slices.parent[slice];
-  if (tid == none && parent != none) tid = owner_tids.find(model.slices.name[parent]);
-  if (tid == none) return none;
-  const auto owner = threads_by_tid.lower_bound({static_cast<std::int32_t>(tid), model.slices.ts[slice]});
-  if (owner == threads_by_tid.end() || owner->first.first != static_cast<std::int32_t>(tid)) return none;
-  // Some releases print the runtime's own number for the owner, which as a tid is a stranger's.
-  const Upid waiter_process = model.process_of(model.slice_track(slice));
-  const Upid owner_process = model.process_of(owner->second);
-  const std::string_view marker = model.strings[model.slices.name[slice]];
-  const StringId name = model.threads[owner->second].name;
-  const bool related = owner_process == waiter_process ||
-                       (owner_process == none && (marker.starts_with("Lock ") ||
-                                                  (name != none && contains(marker, model.strings[name]))));
-  return related ? owner->second : none;
-}
+  // The slice for a monitor holds one for the lock beneath it, which may not know the owner.
+  Utid lock_owner(RowId slice) const {
+    if (slice == none || threads_by_tid.empty()) return none;
+    std::uint32_t tid = owner_tids.find(model.slices.name[slice]);
+    const RowId parent = model.slices.parent[slice];
+    if (tid == none && parent != none) tid = owner_tids.find(model.slices.name[parent]);
+    if (tid == none) return none;
+    const auto owner = threads_by_tid.lower_bound({static_cast<std::int32_t>(tid), model.slices.ts[slice]});
+    if (owner == threads_by_tid.end() || owner->first.first != static_cast<std::int32_t>(tid)) return none;
+    // Some releases print the runtime's own number for the owner, which as a tid is a stranger's.
+    const Upid waiter_process = model.process_of(model.slice_track(slice));
+    const Upid owner_process = model.process_of(owner->second);
+    const std::string_view marker = model.strings[model.slices.name[slice]];
+    const StringId name = model.threads[owner->second].name;
+    const bool related = owner_process == waiter_process ||
+                         (owner_process == none && (marker.starts_with("Lock ") ||
+                                                    (name != none && contains(marker, model.strings[name]))));
+    return related ? owner->second : none;
+  }
 
-Explainer::Explainer(std::shared_ptr<const ExplainerIndex> index)
-    : index_(std::move(index)), segments_(model().threads.size()), adder_(*this, model().threads.size()) {}
+  const Model& model;
+  StateReasons state_reasons{model};
+  RowsByKey slices = slices_by_thread(model, SliceKind::thread, [](RowId) { return true; });
+  /// By a slice's name.
+  FlatMap<StringId> owner_tids;
+  /// Empty unless some slice names a lock's owner.
+  std::map<std::pair<std::int32_t, Timestamp>, Utid> threads_by_tid;
+};
+
+Explainer::Explainer(const Model& m)
+    : model_(m),
+      base_names_(m.base_names()),
+      index_(std::make_shared<Index>(m)),
+      segments_(m.threads.size()),
+      pieces_added_(m.threads.size()) {}
 
 ReasonId Explainer::intern(const Reason& reason) {
   ReasonId id = reason_ids_.find(reason);
   if (id == none) {
     id = static_cast<ReasonId>(reasons_.size());
     reasons_.push_back(reason);
-    descriptions_.push_back(describe(model(), reason));
+    descriptions_.push_back(describe(model_, reason));
     reason_ids_.put(reason, id);
   }
   return id;
 }
 
-std::vector<Segment> Explainer::make_segments(Utid utid) {
+std::span<const Segment> Explainer::segments(Utid utid) {
+  std::vector<Segment>& segments = segments_[utid];
+  if (!segments.empty()) return segments;
   index_->state_reasons.stretches_of(utid, stretches_);
-  const std::vector<InnermostSlice> changes = innermost_slices(model(), index_->slices[utid]);
-  std::vector<Segment> segments;
+  const std::vector<InnermostSlice> changes = innermost_slices(model_, index_->slices[utid]);
   segments.reserve(stretches_.size() + changes.size());
   ReasonId plain_reason = none;
   std::size_t stretch = 0;
   std::size_t change = 0;
-  for (Timestamp now = model().first_ts();;) {
+  for (Timestamp now = model_.first_ts();;) {
     for (; stretch + 1 < stretches_.size() && stretches_[stretch + 1].ts <= now; plain_reason = none)
       ++stretch;
     while (change + 1 < changes.size() && changes[change + 1].from <= now) ++change;
@@ -127,11 +140,6 @@ std::vector<Segment> Explainer::make_segments(Utid utid) {
           : !more_stretches ? changes[change + 1].from
                             : std::min(stretches_[stretch + 1].ts, changes[change + 1].from);
   }
-}
-
-std::span<const Segment> Explainer::segments(Utid utid) {
-  if (segments_[utid].empty()) segments_[utid] = make_segments(utid);
-  return segments_[utid];
 }
 
 std::vector<std::pair<Segment, Interval>> Explainer::split_by_holder(const Segment& wait, Interval part) {
@@ -162,17 +170,16 @@ std::size_t Explainer::count_parts(Utid utid, Interval span) {
   return parts_by(std::max(span.from, span.to)) - parts_by(span.from);
 }
 
-void Explainer::explain(Utid utid, std::span<const Interval> spans, std::vector<Share>& out) {
-  const auto first = static_cast<std::ptrdiff_t>(out.size());
-  adder_.add_up(utid, spans, out);
-  // Ties go by what the rows say, because the numbers of reasons depend on what was asked before.
-  const auto said = [this](const Share& share) {
-    return std::tie(share.slice, descriptions_[share.reason], reason(share.reason).cause,
-                    reason(share.reason).cpu);
-  };
-  std::sort(out.begin() + first, out.end(), [&](const Share& a, const Share& b) {
-    return a.dur != b.dur ? a.dur > b.dur : said(a) < said(b);
-  });
+const std::vector<Share>& Explainer::explain(const Subject& subject) {
+  if (subject.utid != none) return explain(subject.utid, {&subject.span, 1});
+  const std::uint32_t cpu = model_.slice_track(subject.slice).cpu;
+  Reason reason;
+  if (!model_.slices.dur[subject.slice].is_known()) {
+    reason = {cpu == none ? &circumstances::end_unknown : &circumstances::events_lost};
+  } else if (cpu != none) {
+    reason = {.circumstance = &circumstances::in_interrupt, .cause = Cause::running, .cpu = cpu};
+  }
+  return shares_ = {{subject.span.length(), intern(reason), none, 0}};
 }
 
 std::string_view Explainer::detail(const Share& share, RowId subject, std::string& scratch) const {
@@ -188,7 +195,7 @@ std::string_view Explainer::detail(const Share& share, RowId subject, std::strin
   // A slice of no length is not innermost at any time, and would be said to fall in its neighbour.
   if (share.slice == none || share.slice == subject || share.dur == 0) return scratch;
   scratch.append("; in ").append(base_names().of(share.slice));
-  const RowId parent = model().slices.parent[share.slice];
+  const RowId parent = model_.slices.parent[share.slice];
   if (parent != none && parent != subject) scratch.append(", inside ").append(base_names().of(parent));
   return scratch;
 }

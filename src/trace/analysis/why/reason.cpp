@@ -5,62 +5,22 @@
 namespace zonetrace::trace {
 namespace {
 
-std::string describe_cores(const Model& model, std::uint32_t id) {
-  const Cpu& cpu = model.cpu(id);
-  if (cpu.core_class) return *cpu.core_class + " core";
-  return cpu.cluster ? fmt::format("cluster {}", *cpu.cluster) : "on a CPU";
-}
-
 std::string describe_circumstance(const Model& model, const Reason& reason) {
-  switch (reason.circumstance) {
-    case Circumstance::on_cpu:
-      return describe_cores(model, reason.cpu);
-    case Circumstance::in_interrupt:
-      return reason.interrupt == none ? "an interrupt handler"
-                                      : fmt::format("interrupted by {}", model.strings[reason.interrupt]);
-    case Circumstance::cpu_held:
-      return "held by " + describe_thread(model, reason.other) +
-             (reason.priority ? fmt::format(" at priority {}", *reason.priority) : "") +
-             (reason.unsure ? " or threads not recorded" : "");
-    case Circumstance::cpu_idle:
-      return "wake-up latency: the CPU was idle";
-    case Circumstance::passed_over:
-      return "the CPU that it left or went to was idle: it was queued on another, or its quota was spent";
-    case Circumstance::cpu_unknown:
-      return "the trace does not show who held the CPU";
-    case Circumstance::woken_by_thread:
-      return "woken by " + describe_thread(model, reason.other) +
-             (reason.unsure ? " or an interrupt on it" : "");
-    case Circumstance::woken_by_interrupt:
-      return "woken by an interrupt";
-    case Circumstance::woken_in_gap:
-      return "its wake-up may be among the missing events";
-    case Circumstance::waker_unknown:
-      return "no wake-up recorded; enable sched_waking";
-    case Circumstance::never_woken:
-      return "not woken before the trace ends";
-    case Circumstance::awaiting_work:
-      return "an idle kernel worker, which had not been given its work yet";
-    case Circumstance::stopped:
-      return "stopped by a signal or a debugger";
-    case Circumstance::no_switches:
-      return "no scheduler events for it; record with 'atrace sched'";
-    case Circumstance::not_yet_seen:
-      return "before its first scheduler event; start recording earlier";
-    case Circumstance::not_yet_woken:
-      return "asleep or blocked since before the trace; start recording earlier";
-    case Circumstance::not_yet_created:
-      return "the thread did not exist yet";
-    case Circumstance::events_lost:
-      return "events are missing here; the summary says why";
-    case Circumstance::blocked_until_gap:
-      return "blocked or waiting for I/O; the event that says which is missing";
-    case Circumstance::end_unknown:
-      return "its end is not in the trace, so nor is the thread that finished it";
-    case Circumstance::exited:
-      break;
+  std::string words(reason.circumstance->words);
+  if (reason.circumstance == &circumstances::on_cpu) {
+    const Cpu& cpu = model.cpu(reason.cpu);
+    if (cpu.core_class) return *cpu.core_class + " core";
+    if (cpu.cluster) return fmt::format("cluster {}", *cpu.cluster);
+  } else if (reason.interrupt != none) {
+    return fmt::format("interrupted by {}", model.strings[reason.interrupt]);
+  } else if (reason.circumstance == &circumstances::cpu_held) {
+    words += describe_thread(model, reason.other);
+    if (reason.priority) words += fmt::format(" at priority {}", *reason.priority);
+    if (reason.unsure) words += " or threads not recorded";
+  } else if (reason.circumstance == &circumstances::woken_by_thread) {
+    words += describe_thread(model, reason.other) + (reason.unsure ? " or an interrupt on it" : "");
   }
-  return "the thread had exited";
+  return words;
 }
 
 }  // namespace

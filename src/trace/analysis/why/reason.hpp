@@ -11,30 +11,38 @@ namespace zonetrace::trace {
 enum class Cause : std::uint8_t { running, waiting_for_cpu, sleeping, io, blocked, unknown };
 std::string_view name_of(Cause cause);
 
-/// What the trace says of a cause.
-enum class Circumstance : std::uint8_t {
-  on_cpu,
-  in_interrupt,
-  cpu_held,
-  cpu_idle,
-  passed_over,
-  cpu_unknown,
-  woken_by_thread,
-  woken_by_interrupt,
-  woken_in_gap,
-  waker_unknown,
-  never_woken,
-  awaiting_work,
-  stopped,
-  no_switches,
-  not_yet_seen,
-  not_yet_woken,
-  not_yet_created,
-  events_lost,
-  blocked_until_gap,
-  end_unknown,
-  exited,
+/// What the trace says of a cause. Each is declared once with its words, and is known by its address.
+struct Circumstance {
+  std::string_view words;
 };
+
+namespace circumstances {
+inline constexpr Circumstance on_cpu{"on a CPU"};
+inline constexpr Circumstance in_interrupt{"an interrupt handler"};
+inline constexpr Circumstance cpu_held{"held by "};
+inline constexpr Circumstance cpu_idle{"wake-up latency: the CPU was idle"};
+inline constexpr Circumstance passed_over{
+    "the CPU that it left or went to was idle: it was queued on another, or its quota was spent"};
+inline constexpr Circumstance cpu_unknown{"the trace does not show who held the CPU"};
+inline constexpr Circumstance woken_by_thread{"woken by "};
+inline constexpr Circumstance woken_by_interrupt{"woken by an interrupt"};
+inline constexpr Circumstance woken_in_gap{"its wake-up may be among the missing events"};
+inline constexpr Circumstance waker_unknown{"no wake-up recorded; enable sched_waking"};
+inline constexpr Circumstance never_woken{"not woken before the trace ends"};
+inline constexpr Circumstance awaiting_work{"an idle kernel worker, which had not been given its work yet"};
+inline constexpr Circumstance stopped{"stopped by a signal or a debugger"};
+inline constexpr Circumstance no_switches{"no scheduler events for it; record with 'atrace sched'"};
+inline constexpr Circumstance not_yet_seen{"before its first scheduler event; start recording earlier"};
+inline constexpr Circumstance not_yet_woken{
+    "asleep or blocked since before the trace; start recording earlier"};
+inline constexpr Circumstance not_yet_created{"the thread did not exist yet"};
+inline constexpr Circumstance events_lost{"events are missing here; the summary says why"};
+inline constexpr Circumstance blocked_until_gap{
+    "blocked or waiting for I/O; the event that says which is missing"};
+inline constexpr Circumstance end_unknown{
+    "its end is not in the trace, so nor is the thread that finished it"};
+inline constexpr Circumstance exited{"the thread had exited"};
+}  // namespace circumstances
 
 /// How a sleeping thread depends on another.
 enum class Link : std::uint8_t { waker, lock, binder };
@@ -42,8 +50,8 @@ std::string_view name_of(Link link);
 
 /// Why a thread spent a stretch of time as it did.
 struct Reason {
+  const Circumstance* circumstance = &circumstances::no_switches;
   Cause cause = Cause::unknown;
-  Circumstance circumstance = Circumstance::no_switches;
   Link link = Link::waker;
   /// The trace does not prove that `other` is the one.
   bool unsure = false;
@@ -64,22 +72,34 @@ struct Reason {
   bool is_asleep() const { return cause == Cause::sleeping || cause == Cause::io || cause == Cause::blocked; }
   /// The time may have gone to any cause. Before its birth and after its death, it went to none.
   bool is_doubt() const {
-    return cause == Cause::unknown && circumstance != Circumstance::not_yet_created &&
-           circumstance != Circumstance::exited;
+    return cause == Cause::unknown && circumstance != &circumstances::not_yet_created &&
+           circumstance != &circumstances::exited;
   }
   /// The thread whose work this one was waiting for, or `none`.
   Utid awaited() const {
-    return !is_asleep() || circumstance == Circumstance::awaiting_work ? none
-           : link == Link::waker                                       ? other
-                                                                       : peer;
+    return !is_asleep() || circumstance == &circumstances::awaiting_work ? none
+           : link == Link::waker                                         ? other
+                                                                         : peer;
   }
 };
 
 inline std::uint64_t hash_of(const Reason& r) {
   return mix(std::uint64_t{r.other} << 32 | r.peer,
-             (std::uint64_t{r.function} << 32 | r.cpu << 8 | static_cast<unsigned>(r.circumstance)) +
+             (std::uint64_t{r.function} << 32 | r.cpu << 8) +
+                 reinterpret_cast<std::uintptr_t>(r.circumstance) +
                  static_cast<std::uint64_t>(r.priority.value_or(0)) * 7919);
 }
+
+/// Lasts until the next one starts.
+struct Stretch {
+  Timestamp ts;
+  Reason reason;
+  /// While running; 0 if unknown.
+  std::uint32_t khz = 0;
+  /// In the rest of a wait through very many sched slices, their CPU; holders_of() then has the reasons. A
+  /// thousand threads that wait for each other would otherwise have a million stretches.
+  std::uint32_t contended_cpu = none;
+};
 
 /// "RenderThread (4121)".
 std::string describe_thread(const Model& model, Utid utid);

@@ -32,9 +32,7 @@ std::vector<Difference> differences(const Explainer& explainer, const std::vecto
   std::vector<Difference> sorted;
   sorted.reserve(parts.size());
   for (const auto& [key, difference] : parts) sorted.push_back(difference);
-  std::stable_sort(sorted.begin(), sorted.end(), [](const Difference& a, const Difference& b) {
-    return a.dur - a.typical_dur > b.dur - b.typical_dur;
-  });
+  std::ranges::stable_sort(sorted, std::greater(), [](const Difference& d) { return d.dur - d.typical_dur; });
   return sorted;
 }
 
@@ -64,24 +62,20 @@ const Family* family_of(Explainer& explainer, Families& families, RowId slice) {
   if (typical != none) return &found->second;
 
   const auto middle = instances.begin() + static_cast<std::ptrdiff_t>((instances.size() - 1) / 2);
-  std::nth_element(instances.begin(), middle, instances.end(), [&](RowId a, RowId b) {
-    return std::pair(m.slices.dur[a].extent(), a) < std::pair(m.slices.dur[b].extent(), b);
-  });
-  explain_subject(explainer, {*middle, m.slice_track(*middle).utid, reach_of_slice(m, *middle)}, shares);
+  std::ranges::nth_element(instances, middle, {},
+                           [&](RowId one) { return std::pair(m.slices.dur[one].extent(), one); });
   typical = *middle;
+  shares = explainer.explain({typical, m.slice_track(typical).utid, reach_of_slice(m, typical)});
   return &found->second;
 }
 
 Table typical_table(Explainer& explainer, Families& families, const Subjects& subjects) {
   static const std::vector<Column> columns = typical_schema().result_columns();
   TableBuilder rows(columns);
-  std::vector<Share> shares;
   for (const Subject& subject : subjects.list) {
     const Family* family = family_of(explainer, families, subject.slice);
     if (family == nullptr) continue;
-    shares.clear();
-    explain_subject(explainer, subject, shares);
-    for (const Difference& d : differences(explainer, shares, family->shares)) {
+    for (const Difference& d : differences(explainer, explainer.explain(subject), family->shares)) {
       rows.add_row({subject.slice, family->typical, family->instances.size(),
                     explainer.base_names()[d.base_name], name_of(d.cause), d.dur, d.typical_dur,
                     d.dur - d.typical_dur});

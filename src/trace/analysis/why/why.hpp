@@ -4,17 +4,19 @@
 #include <memory>
 
 #include "trace/analysis/why/explainer.hpp"
-#include "trace/analysis/why/subjects.hpp"
 #include "trace/tables/schema.hpp"
 
 // The answers of `why`, each for a list of subjects.
 namespace zonetrace::trace {
 
+struct Subjects {
+  /// Slowest first, unless the user listed them.
+  std::vector<Subject> list;
+  std::vector<std::string> notes;
+};
+
 /// An Explainer that keeps its model alive, for tables that make their text on demand.
 std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& model);
-
-/// Appends shares that add up to the subject, largest first.
-void explain_subject(Explainer& explainer, const Subject& subject, std::vector<Share>& out);
 
 /// The time of one thread that went to one cause and one other thread.
 struct ChainStep {
@@ -47,6 +49,7 @@ struct MainCause {
   Value detail;
 };
 MainCause main_cause(Explainer& explainer, std::span<const Subject> parts);
+inline MainCause unknown_cause(std::string_view detail) { return {name_of(Cause::unknown), detail}; }
 /// For something that was only seen in part: unknown, with the cause of that part in its words.
 MainCause cause_so_far(MainCause main);
 

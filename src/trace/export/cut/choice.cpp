@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "trace/analysis/android/frames.hpp"
+#include "trace/analysis/android/startups.hpp"
 #include "trace/analysis/selections.hpp"
-#include "trace/export/cut/verdicts.hpp"
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::trace::exporting {
@@ -23,12 +24,6 @@ std::vector<bool> passing_names(Selector& selector) {
   }
   for (StringId kind = 0; kind < m.event_names.size(); ++kind) names.push_back({m.event_names[kind]});
   return selector.match_names(names, "slice, counter, function or event");
-}
-
-std::vector<bool> as_flags(const std::vector<RowId>& rows, std::size_t count) {
-  std::vector<bool> flags(count);
-  for (const RowId row : rows) flags[row] = true;
-  return flags;
 }
 
 bool any_event_passes(const Selector& selector, const Choice& choice) {
@@ -71,6 +66,65 @@ bool choose_counters(const Selector& selector, const std::vector<bool>& named, C
   return asked_for;
 }
 
+bool has_any(const Choice& choice, const std::vector<RowId>& slices) {
+  return std::ranges::any_of(slices, [&](RowId slice) { return choice.slices[slice]; });
+}
+
+/// Chooses those that meet the range. False if some do not.
+bool add_slices(const Model& m, Choice& choice, const std::vector<RowId>& slices) {
+  bool all = true;
+  for (const RowId slice : slices) {
+    const bool meets = choice.meets(m.slices.ts[slice], m.slices.dur[slice]);
+    choice.slices[slice] = choice.slices[slice] || meets;
+    all = all && meets;
+  }
+  return all;
+}
+
+void keep_frames(const Model& m, Choice& choice) {
+  const std::vector<Frame> frames = find_android_frames(m);
+  choice.refresh = refresh_periods(m, frames, {std::max(choice.range.from, m.first_ts()), choice.range.to});
+  const auto is_kept = [&](RowId row) { return choice.surfaces[row]; };
+  for (const Frame& frame : frames) {
+    const bool has_surfaces = std::ranges::any_of(frame.surfaces, is_kept);
+    if (!has_any(choice, frame.slices) && !has_any(choice, frame.inner_markers) && !has_surfaces) continue;
+    const bool has_slices = add_slices(m, choice, frame.slices);
+    add_slices(m, choice, frame.inner_markers);
+    const bool has_all_surfaces = std::ranges::all_of(frame.surfaces, is_kept);
+    if (!has_all_surfaces) {
+      for (const RowId row : frame.surfaces) choice.surfaces[row] = false;
+    }
+    if (frame.slices.empty() || (has_all_surfaces && has_slices)) continue;
+    if (choice.slices[frame.slices.front()]) choice.clipped.push_back(frame.slices.front());
+  }
+}
+
+void keep_startups(const Selector& selector, Choice& choice) {
+  const Model& m = selector.model();
+  std::vector<Startup> launches = find_launches(m);
+  find_phases(m, launches);
+  // The system's process marks a start, but it is the app's.
+  const Selector by_task(m, {.processes = selector.filter().processes, .threads = selector.filter().threads});
+  for (const Startup& launch : launches) {
+    const bool of_the_app = !launch.package.empty() && startup_passes(by_task, launch);
+    if (!has_any(choice, launch.markers) && !has_any(choice, launch.notices) &&
+        !(of_the_app && selector.filter().names.empty()))
+      continue;
+    const bool has_markers = add_slices(m, choice, launch.markers);
+    const bool has_notices = add_slices(m, choice, launch.notices);
+    for (const Phase& phase : launch.phases) {
+      if (phase.slice != none && by_task.thread_passes(launch.main_thread))
+        add_slices(m, choice, {phase.slice});
+    }
+    if (has_markers && has_notices) continue;
+    for (const RowId marker : launch.markers) {
+      // Without its outcome, a launch that failed would pass for a start.
+      choice.slices[marker] = choice.slices[marker] && !launch.package.empty();
+      if (choice.slices[marker]) choice.clipped.push_back(marker);
+    }
+  }
+}
+
 /// Without its children, a slice would seem to have spent their time itself.
 void add_children(const Model& m, Choice& choice) {
   for (RowId row = 0; row < m.slices.ts.size() && m.slices.ts[row] < choice.range.to; ++row) {
@@ -102,7 +156,7 @@ Choice choose(Selector& selector, bool whole_slices) {
   const Model& m = selector.model();
   const std::vector<bool> named = passing_names(selector);
   // A copy, because each table would note the names that only another has.
-  Selector unheard = selector;
+  Selector without_notes = selector;
   // A thread's slice is on no one CPU, so --cpu leaves out only the interrupts of the others.
   Filter on_any_cpu = selector.filter();
   on_any_cpu.cpus.clear();
@@ -111,7 +165,7 @@ Choice choose(Selector& selector, bool whole_slices) {
   std::erase_if(slices, [&](RowId row) {
     return m.slice_track(row).cpu != none && !selector.cpu_passes(m.slice_track(row).cpu);
   });
-  const std::vector<RowId> samples = select_samples(unheard);
+  const std::vector<RowId> samples = select_samples(without_notes);
 
   Choice choice{.range = {selector.from(), selector.to()}};
   const bool meets_trace = choice.range.within({m.first_ts(), m.last_ts() + 1}).length() > 0;
@@ -121,7 +175,7 @@ Choice choose(Selector& selector, bool whole_slices) {
   if (whole_slices) widen_to_slices(m, slices, choice.range);
   for (const TableSchema& table : model_tables()) {
     if (!table.holds_records()) continue;
-    if (auto rows = select_rows(table, unheard); !rows.empty())
+    if (auto rows = select_rows(table, without_notes); !rows.empty())
       choice.records.emplace_back(&table, std::move(rows));
   }
   const bool has_counters = choose_counters(selector, named, choice);
@@ -133,7 +187,11 @@ Choice choose(Selector& selector, bool whole_slices) {
   for (const TimelineFrame& frame : m.frame_timeline)
     choice.surfaces.push_back(choice.covers(frame.ts) &&
                               (frame.layer == none || selector.process_passes(frame.upid)));
-  keep_verdicts_whole(selector, choice);
+  // A frame or an app's start is judged from several slices, often of several threads. Half of one would be
+  // judged wrongly, so a cut holds all of them or, where its time range divides them, marks them as clipped.
+  // Starts come first, since each brings its first frame.
+  keep_startups(selector, choice);
+  keep_frames(m, choice);
   add_children(m, choice);
   add_kernel_slices(selector, choice);
   for (RowId row = 0; row < m.slices.ts.size() && m.slices.ts[row] < choice.range.from; ++row) {

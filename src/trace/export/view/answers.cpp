@@ -57,7 +57,7 @@ void add_answers(Page& page, const Model& m, const std::vector<std::string>& not
                                           {"metadata", json(summary.metadata)},
                                           {"findings", json(placed_findings(explainer, stretches))},
                                           {"slowest", json(slowest_slices(explainer, slowest))},
-                                          {"frames", json(frames_table(explainer, {}, std::nullopt))},
+                                          {"frames", json(frames_table(explainer, {}))},
                                           {"startups", json(startups_table(explainer, {}))}});
   page.add_json("answers.json", json_object({{"origin", json_of_text(std::to_string(m.first_ts()))},
                                              {"dur", std::to_string(m.last_ts() - m.first_ts())},

@@ -4,14 +4,11 @@
 
 #include "trace/analysis/profile_filter.hpp"
 #include "trace/analysis/weighed_tree.hpp"
-#include "trace/analysis/why/subjects.hpp"
+#include "trace/analysis/why/explainer.hpp"
 #include "trace/export/view/page.hpp"
 #include "zonetrace/view.hpp"
 
 // What goes into a page. All of it throws Failure.
-namespace zonetrace::trace {
-class Explainer;
-}
 namespace zonetrace::trace::page {
 
 /// All that it takes to read the trace back.

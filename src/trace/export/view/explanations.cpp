@@ -45,11 +45,14 @@ class ExplanationWriter {
   explicit ExplanationWriter(Explainer& explainer) : explainer_(explainer) {}
 
   void add(const Subject& subject, bool wanted) {
-    shares_.clear();
-    if (wanted) explain_subject(explainer_, subject, shares_);
-    share_counts_.push_back(static_cast<std::int64_t>(shares_.size()));
+    if (!wanted) {
+      share_counts_.push_back(0);
+      return step_counts_.push_back(0);
+    }
+    const std::vector<Share>& shares = explainer_.explain(subject);
+    share_counts_.push_back(std::ssize(shares));
     bool waited = false;
-    for (const Share& share : shares_) {
+    for (const Share& share : shares) {
       const Reason& reason = explainer_.reason(share.reason);
       share_.cause.push_back(phrases_.intern(name_of(reason.cause)));
       share_.detail.push_back(phrases_.intern(explainer_.detail(share, subject.slice, scratch_)));
@@ -60,7 +63,7 @@ class ExplanationWriter {
     }
     const std::vector<ChainStep> chain = waited ? chain_of(explainer_, subject) : std::vector<ChainStep>();
     // A chain of one step says no more than the shares do.
-    step_counts_.push_back(chain.size() > 1 ? static_cast<std::int64_t>(chain.size()) : 0);
+    step_counts_.push_back(chain.size() > 1 ? std::ssize(chain) : 0);
     if (chain.size() > 1) add_chain(subject, chain);
   }
 
@@ -89,10 +92,7 @@ class ExplanationWriter {
 
   /// A step may be many waits. The page draws one of each: those around the last step's longest piece.
   void add_chain(const Subject& subject, const std::vector<ChainStep>& chain) {
-    const std::vector<Interval>& last = chain.back().spans;
-    const Timestamp time = std::max_element(last.begin(), last.end(), [](Interval a, Interval b) {
-                             return a.length() < b.length();
-                           })->from;
+    const Timestamp time = std::ranges::max(chain.back().spans, {}, &Interval::length).from;
     for (const ChainStep& step : chain) {
       const Reason& reason = explainer_.reason(step.largest.reason);
       const Interval drawn = run_around(step.spans, time);
@@ -116,7 +116,6 @@ class ExplanationWriter {
   struct {
     Numbers utid, cause, detail, dur, from, length, link, unsure;
   } step_;
-  std::vector<Share> shares_;
   std::string scratch_;
 };
 

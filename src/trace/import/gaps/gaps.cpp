@@ -38,7 +38,8 @@ void add_new_gaps(Model& m, const std::vector<Gap>& found) {
 
 /// For the gaps that no recorder announces.
 void report_gaps(Model& m) {
-  const auto report = [&](GapReason reason, const std::string& name, auto detail, const std::string& advice) {
+  const auto report = [&](GapReason reason, const std::string& name, std::string_view detail,
+                          const std::string& advice) {
     std::set<std::uint32_t> cpus;
     std::int64_t count = 0;
     std::int64_t longest = 0;
@@ -51,32 +52,21 @@ void report_gaps(Model& m) {
     if (count == 0 || m.has_diagnostic(name)) return;
     const std::string length = (count == 1 ? "" : "up to ") + text::format_duration(longest);
     const std::string where = fmt::format("CPU{} {}", cpus.size() == 1 ? "" : "s", fmt::join(cpus, ", "));
-    m.add_diagnostic({name, count, Harm::answers_may_be_wrong, detail(count, where, length), advice});
+    const std::string words =
+        fmt::format(fmt::runtime(detail), fmt::arg("cpus", where), fmt::arg("length", length),
+                    fmt::arg("dumps", text::format_count(count + 1, "dump")));
+    m.add_diagnostic({name, count, Harm::answers_may_be_wrong, words, advice});
   };
   const std::string larger_buffer = "Record with a larger buffer, or for less time.";
-  if (!m.has_diagnostic("truncated") && !m.has_diagnostic("discarded_chunks")) {
-    report(
-        GapReason::early_stop, "stopped_cpus",
-        [](std::int64_t, const auto& where, const auto& length) {
-          return fmt::format("the events of {} stop {} before the others", where, length);
-        },
-        larger_buffer);
-  }
-  if (!m.has_diagnostic("lost_events") && !m.has_diagnostic("overwritten_chunks")) {
-    report(
-        GapReason::late_start, "late_cpus",
-        [](std::int64_t, const auto& where, const auto& length) {
-          return fmt::format("the events of {} start {} after the others", where, length);
-        },
-        larger_buffer);
-  }
-  report(
-      GapReason::between_dumps, "holes",
-      [](std::int64_t count, const auto&, const auto& length) {
-        return fmt::format("the file is {} in a row, and nothing was recorded for {} between them",
-                           text::format_count(count + 1, "dump"), length);
-      },
-      "Perfetto and 'zonetrace record' record without a pause.");
+  if (!m.has_diagnostic("truncated") && !m.has_diagnostic("discarded_chunks"))
+    report(GapReason::early_stop, "stopped_cpus", "the events of {cpus} stop {length} before the others",
+           larger_buffer);
+  if (!m.has_diagnostic("lost_events") && !m.has_diagnostic("overwritten_chunks"))
+    report(GapReason::late_start, "late_cpus", "the events of {cpus} start {length} after the others",
+           larger_buffer);
+  report(GapReason::between_dumps, "holes",
+         "the file is {dumps} in a row, and nothing was recorded for {length} between them",
+         "Perfetto and 'zonetrace record' record without a pause.");
 }
 
 void report_unfinished_slices(Model& m) {

@@ -63,7 +63,6 @@ class SilentEdgeFinder {
         const Timestamp end = last_gap ? before(*last_gap, span).to : span.to;
         if (const auto gap = m_.gap_index.first_on(cpu.id, span)) span = before(*gap, span);
         if (span.length() < least) return;
-        silences_of_[cpu.id].push_back(silences_.size());
         silences_.push_back({{span.from, span.to, cpu.id, reason}, end});
       };
       if (first != none) add({m_.first_ts(), m_.events.ts[first]}, ragged_start, GapReason::late_start);
@@ -163,10 +162,8 @@ class SilentEdgeFinder {
     Silence* busiest = nullptr;
     for (Silence& silence : silences_) {
       const Interval span = silence.gap.span();
-      const auto rows_before = [&](Timestamp ts) {
-        return std::lower_bound(m_.states.ts.begin(), m_.states.ts.end(), ts);
-      };
-      const auto inside = static_cast<std::size_t>(rows_before(span.to) - rows_before(span.from));
+      const std::size_t inside =
+          std::ranges::lower_bound(m_.states.ts, span.to) - std::ranges::lower_bound(m_.states.ts, span.from);
       if (m_.states.ts.size() - inside >= fewest_clean_states &&
           std::ranges::all_of(contradictions_, [&](const auto& one) { return may_explain(silence, one); }) &&
           (busiest == nullptr || counts[silence.gap.cpu] > counts[busiest->gap.cpu]))
@@ -190,8 +187,8 @@ class SilentEdgeFinder {
   }
 
   Silence* silence_of(std::uint32_t cpu, Interval when) {
-    for (const std::size_t index : silences_of_[cpu]) {
-      if (silences_[index].gap.span().overlaps(when)) return &silences_[index];
+    for (Silence& silence : silences_) {
+      if (silence.gap.cpu == cpu && silence.gap.span().overlaps(when)) return &silence;
     }
     return nullptr;
   }
@@ -224,7 +221,6 @@ class SilentEdgeFinder {
   const Model& m_;
   const std::vector<CpuCoverage> coverage_;
   std::vector<Silence> silences_;
-  std::map<std::uint32_t, std::vector<std::size_t>> silences_of_;
   std::set<std::uint32_t> idle_at_the_end_;
   std::vector<Contradiction> contradictions_;
   /// By thread.
