@@ -4,14 +4,9 @@
 #include "trace/analysis/android/startups.hpp"
 #include "trace/analysis/choose_subjects.hpp"
 #include "trace/analysis/findings/findings.hpp"
-#include "trace/analysis/sched_totals.hpp"
 #include "trace/analysis/selections.hpp"
 
 namespace zonetrace::trace {
-
-Table Analysis::run(const std::shared_ptr<const Model>& model, const Filter& filter) const {
-  return whole != nullptr ? whole(model, filter) : for_subjects(model)(all_subjects(*model, filter));
-}
 
 std::function<Table(RowId)> Analysis::slice_by_slice(const std::shared_ptr<const Model>& model,
                                                      const Filter& filter) const {
@@ -89,7 +84,9 @@ const Analysis* find_analysis(std::string_view name) {
 
 Table table_of(const std::shared_ptr<const Model>& model, const TableSchema& schema, const Filter& filter) {
   const Analysis* analysis = find_analysis(schema.name());
-  return analysis != nullptr ? analysis->run(model, filter) : filtered_table(model, schema, filter);
+  if (analysis == nullptr) return filtered_table(model, schema, filter);
+  if (analysis->whole != nullptr) return analysis->whole(model, filter);
+  return analysis->for_subjects(model)(all_subjects(*model, filter));
 }
 
 }  // namespace zonetrace::trace

@@ -44,11 +44,18 @@ struct Analysis {
   Explain (*for_subjects)(const std::shared_ptr<const Model>& model) = nullptr;
 
   std::string_view name() const { return schema.name(); }
-  Table run(const std::shared_ptr<const Model>& model, const Filter& filter) const;
-  /// With `for_subjects`: gives a function from a slice, or `none`, to its part of what run() gives.
+  /// With `for_subjects`: gives a function from a slice, or `none`, to its part of the table.
   std::function<Table(RowId)> slice_by_slice(const std::shared_ptr<const Model>& model,
                                              const Filter& filter) const;
 };
+
+// Sums over the scheduler's rows that pass a filter.
+TableSchema sched_latency_schema();
+Table sched_latency_table(const Model& model, const Filter& filter);
+TableSchema cpu_time_schema();
+Table cpu_time_table(const Model& model, const Filter& filter);
+TableSchema frequency_time_schema();
+Table frequency_time_table(const Model& model, const Filter& filter);
 
 std::span<const Analysis> analyses();
 /// Null if there is none.

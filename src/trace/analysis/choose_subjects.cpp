@@ -19,25 +19,18 @@ constexpr std::size_t slowest_slices = 5;
 constexpr std::size_t usual_page = 2 * slowest_of_a_kind;
 
 /// An app's start is marked by the system's process, but it is the app's main thread that does the work.
-class SubjectMaker {
- public:
-  explicit SubjectMaker(const Model& model) : model_(model) {
-    for (const Startup& startup : find_startups(model)) {
-      for (const RowId marker : startup.markers) app_threads_[marker] = startup.main_thread;
-    }
+auto subject_maker(const Model& m) {
+  std::map<RowId, Utid> app_threads;
+  for (const Startup& startup : find_startups(m)) {
+    for (const RowId marker : startup.markers) app_threads[marker] = startup.main_thread;
   }
-
-  Subject operator()(RowId slice) const {
-    const auto app = model_.slice_track(slice).utid == none ? app_threads_.find(slice) : app_threads_.end();
-    if (app != app_threads_.end()) return {slice, app->second, known_part_of_slice(model_, slice)};
-    const bool has_worker = model_.slice_track(slice).utid != none || is_whole_so_far(model_, slice);
-    return {slice, has_worker ? worker_of(model_, slice) : none, reach_of_slice(model_, slice)};
-  }
-
- private:
-  const Model& model_;
-  std::map<RowId, Utid> app_threads_;
-};
+  return [&m, app_threads](RowId slice) -> Subject {
+    if (const Utid own = m.slice_track(slice).utid; own != none)
+      return {slice, own, reach_of_slice(m, slice)};
+    if (app_threads.contains(slice)) return {slice, app_threads.at(slice), known_part_of_slice(m, slice)};
+    return {slice, is_whole_so_far(m, slice) ? worker_of(m, slice) : none, reach_of_slice(m, slice)};
+  };
+}
 
 /// In time order. The marker of an app's start passes as the app's too.
 std::vector<RowId> explainable_slices(Selector& selector) {
@@ -130,7 +123,7 @@ std::vector<std::string> notes_on_subjects(const Selector& selector, bool there_
 
 Subjects as_subjects(const Selector& selector, const std::vector<RowId>& slices) {
   Subjects subjects{std::vector<Subject>(slices.size()), notes_on_subjects(selector, slices.empty())};
-  std::ranges::transform(slices, subjects.list.begin(), SubjectMaker(selector.model()));
+  std::ranges::transform(slices, subjects.list.begin(), subject_maker(selector.model()));
   return subjects;
 }
 
@@ -194,10 +187,11 @@ std::function<Subjects(RowId)> subject_by_subject(const Model& m, const Filter& 
   Selector selector(m, filter);
   std::vector<RowId> passing = explainable_slices(selector);
   std::vector<std::string> notes = notes_on_subjects(selector, passing.empty());
-  return [subject_of = SubjectMaker(m), passing = std::move(passing), notes = std::move(notes)](RowId slice) {
-    if (!std::binary_search(passing.begin(), passing.end(), slice)) return Subjects{{}, notes};
-    return Subjects{{subject_of(slice)}, notes};
-  };
+  return
+      [subject_of = subject_maker(m), passing = std::move(passing), notes = std::move(notes)](RowId slice) {
+        if (!std::binary_search(passing.begin(), passing.end(), slice)) return Subjects{{}, notes};
+        return Subjects{{subject_of(slice)}, notes};
+      };
 }
 
 Subjects subjects_of(const Model& m, const WhyRequest& request, std::optional<std::size_t> most) {

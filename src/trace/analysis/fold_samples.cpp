@@ -194,11 +194,7 @@ LoadedProfile fold_samples(const Model& model, const Filter& filter,
                                        text::format_count(taken, "sample"), events[0].plain()));
   }
   for (std::string& note : selector.notes(taken == 0)) loaded.notes.push_back(std::move(note));
-
-  // The selector has said which names match nothing, and saying it twice would not help.
-  const std::vector<std::string> notes = loaded.notes;
-  apply_filter(loaded, {.rows = {.names = filter.names}});
-  loaded.notes = notes;
+  keep_zones(loaded.data, filter.names);
   return loaded;
 }
 

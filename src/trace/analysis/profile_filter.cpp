@@ -48,20 +48,7 @@ void keep_threads(LoadedProfile& profile, const std::vector<NamePattern>& patter
   });
 }
 
-CallTree within_matches(const CallTree& tree, const std::vector<NamePattern>& patterns) {
-  CallTree kept;
-  std::vector<CallTree::Id> ids(tree.path_count() + 1, CallTree::root);
-  for (CallTree::Id id = 1; id <= tree.path_count(); ++id) {
-    const CallTree::Node& node = tree[id];
-    const auto matches = [&](const NamePattern& pattern) { return pattern.matches(node.name); };
-    if (ids[node.parent] == CallTree::root && std::ranges::none_of(patterns, matches)) continue;
-    ids[id] = kept.child(ids[node.parent], node.name);
-    kept.measures(ids[id]).merge(node.measures);
-  }
-  return kept;
-}
-
-void keep_zones(LoadedProfile& profile, const std::vector<NamePattern>& patterns) {
+void note_unmatched_zones(LoadedProfile& profile, const std::vector<NamePattern>& patterns) {
   std::vector<std::string_view> names;
   for (const profiles::Thread& thread : profile.data.threads) {
     for (CallTree::Id id = 1; id <= thread.tree.path_count(); ++id) names.emplace_back(thread.tree[id].name);
@@ -71,18 +58,33 @@ void keep_zones(LoadedProfile& profile, const std::vector<NamePattern>& patterns
     profile.notes.push_back(
         fmt::format("no zone matches '{}'{}", pattern.text(), suggest_names(pattern.text(), names)));
   }
-  for (profiles::Thread& thread : profile.data.threads) thread.tree = within_matches(thread.tree, patterns);
-  std::erase_if(profile.data.threads,
-                [](const profiles::Thread& thread) { return thread.tree.path_count() == 0; });
 }
 
 }  // namespace
+
+void keep_zones(profiles::Data& data, const std::vector<std::string>& names) {
+  if (names.empty()) return;
+  const std::vector<NamePattern> patterns(names.begin(), names.end());
+  for (profiles::Thread& thread : data.threads) {
+    const CallTree tree = std::exchange(thread.tree, {});
+    std::vector<CallTree::Id> ids(tree.path_count() + 1, CallTree::root);
+    for (CallTree::Id id = 1; id <= tree.path_count(); ++id) {
+      const CallTree::Node& node = tree[id];
+      const auto matches = [&](const NamePattern& pattern) { return pattern.matches(node.name); };
+      if (ids[node.parent] == CallTree::root && std::ranges::none_of(patterns, matches)) continue;
+      ids[id] = thread.tree.child(ids[node.parent], node.name);
+      thread.tree.measures(ids[id]).merge(node.measures);
+    }
+  }
+  std::erase_if(data.threads, [](const profiles::Thread& thread) { return thread.tree.path_count() == 0; });
+}
 
 void apply_filter(LoadedProfile& profile, const ProfileFilter& filter) {
   refuse_trace_filters(filter, profile.source);
   const Filter& rows = filter.rows;
   if (!rows.threads.empty()) keep_threads(profile, {rows.threads.begin(), rows.threads.end()});
-  if (!rows.names.empty()) keep_zones(profile, {rows.names.begin(), rows.names.end()});
+  if (!rows.names.empty()) note_unmatched_zones(profile, {rows.names.begin(), rows.names.end()});
+  keep_zones(profile.data, rows.names);
 }
 
 void put_under_thread_names(profiles::Data& data) {

@@ -36,7 +36,8 @@ struct ProfileFilter {
 
 /// For a saved profile or folded stacks. Throws Failure for a filter that only a trace can answer.
 void apply_filter(LoadedProfile& profile, const ProfileFilter& filter);
-
+/// Its filter by names alone, with no notes.
+void keep_zones(profiles::Data& data, const std::vector<std::string>& names);
 void put_under_thread_names(profiles::Data& data);
 
 }  // namespace zonetrace::trace

@@ -1,7 +1,6 @@
-#include "trace/analysis/sched_totals.hpp"
-
 #include <map>
 
+#include "trace/analysis/analyses.hpp"
 #include "trace/analysis/results.hpp"
 #include "trace/analysis/selections.hpp"
 

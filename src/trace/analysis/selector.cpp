@@ -65,10 +65,6 @@ Selector::Selector(const Model& model, const Filter& filter)
   }
 }
 
-bool Selector::passes_everything() const {
-  return !by_task_ && filter_.names.empty() && filter_.cpus.empty() && !filter_.from && !filter_.to;
-}
-
 bool Selector::ran_on_cpus(Utid utid, Interval span) const {
   if (cpus_.empty() || utid == none) return cpus_.empty();
   const SchedColumns& sched = model_.sched;
@@ -79,10 +75,6 @@ bool Selector::ran_on_cpus(Utid utid, Interval span) const {
   const Rows rows = (*sched_on_cpus_)[utid];
   const std::size_t begun = started_by(rows, sched.ts, std::max(span.from, span.to - 1));
   return begun > 0 && model_.reach_of(sched.ts[rows[begun - 1]], sched.dur[rows[begun - 1]]).to > span.from;
-}
-
-std::optional<std::string_view> Selector::name_of(StringId id) const {
-  return id == none ? std::nullopt : std::optional(model_.strings[id]);
 }
 
 void Selector::note_no_match(const NamePattern& pattern, std::string_view what,

@@ -19,7 +19,9 @@ class Selector {
 
   const Model& model() const { return model_; }
   const Filter& filter() const { return filter_; }
-  bool passes_everything() const;
+  bool passes_everything() const {
+    return !by_task_ && filter_.names.empty() && filter_.cpus.empty() && !filter_.from && !filter_.to;
+  }
 
   /// By --thread and --process.
   bool thread_passes(Utid utid) const { return !by_task_ || (utid != none && threads_[utid]); }
@@ -57,7 +59,9 @@ class Selector {
   std::vector<std::string> notes(bool no_rows) const;
 
  private:
-  std::optional<std::string_view> name_of(StringId id) const;
+  std::optional<std::string_view> name_of(StringId id) const {
+    return id == none ? std::nullopt : std::optional(model_.strings[id]);
+  }
   std::vector<bool> match(const std::vector<std::string>& patterns, const std::vector<Named>& things,
                           std::string_view what);
   std::vector<bool> match_processes(std::vector<bool>& threads_without_process);

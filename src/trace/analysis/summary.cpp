@@ -136,13 +136,8 @@ bool has_coarse_clock(const Model& m) {
   return false;
 }
 
-/// What to do next time, in the words of the tool that writes a format.
-struct Remedy {
-  std::string for_switches;
-  std::string for_processes;
-};
-
-Remedy remedy_for(std::string_view format) {
+/// How to record switches and processes next time, in the words of the tool that writes a format.
+std::pair<std::string, std::string> remedies_for(std::string_view format) {
   if (format == "perfetto")
     return {"Add sched/sched_switch to ftrace_events.", "Add the data source linux.process_stats."};
   if (format == "perf script")
@@ -155,7 +150,7 @@ Remedy remedy_for(std::string_view format) {
 }
 
 Table recording_hints(const Model& m) {
-  const Remedy remedy = remedy_for(m.fact("format"));
+  const auto [for_switches, for_processes] = remedies_for(m.fact("format"));
   const auto has_process = [](const Thread& thread) { return thread.upid != none; };
   const std::size_t in_a_process = std::ranges::count_if(m.threads, has_process);
   TableBuilder hints({{"missing", {}, ColumnType::text}, {"advice", {}, ColumnType::text}});
@@ -165,7 +160,7 @@ Table recording_hints(const Model& m) {
                    "where the time went."});
   } else if (m.sched.ts.empty()) {
     if (!m.has_diagnostic("unreadable_switches"))
-      hints.add_row({"sched_switch", "There are no CPU times or thread states. " + remedy.for_switches});
+      hints.add_row({"sched_switch", "There are no CPU times or thread states. " + for_switches});
   } else if (!m.has_event("sched_waking") && !m.has_event("sched_wakeup")) {
     hints.add_row(
         {"sched_waking", "Waiting for a CPU counts as sleep, and no waker is known. Enable sched_waking."});
@@ -174,7 +169,7 @@ Table recording_hints(const Model& m) {
     hints.add_row({"other_processes",
                    "Only one command was followed. To see what other processes did, record with --system."});
   } else if (!m.events.ts.empty() && in_a_process * 2 + m.cpus.size() < m.threads.size()) {
-    hints.add_row({"tgid", "Most threads have no known process. " + remedy.for_processes});
+    hints.add_row({"tgid", "Most threads have no known process. " + for_processes});
   }
   if (has_coarse_clock(m)) {
     hints.add_row(

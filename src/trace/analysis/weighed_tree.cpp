@@ -48,14 +48,6 @@ std::string format_weight(std::int64_t weight, Metric metric) {
   return text::format_count(weight, metric == Metric::samples ? "sample" : "call");
 }
 
-double WeighedTree::share_of(std::int64_t weight) const {
-  return whole() == 0 ? 0 : 100 * static_cast<double>(weight) / static_cast<double>(whole());
-}
-
-std::vector<WeighedTree::Id> WeighedTree::heaviest_first() const {
-  return paths.depth_first([&](Id a, Id b) { return total[a] > total[b]; });
-}
-
 WeighedTree weigh(CallTree paths, Metric metric) {
   WeighedTree tree{std::move(paths), metric};
   tree.self.resize(tree.paths.path_count() + 1);

@@ -33,9 +33,13 @@ struct WeighedTree {
 
   std::int64_t whole() const { return total[profiles::CallTree::root]; }
   /// 0 to 100.
-  double share_of(std::int64_t weight) const;
+  double share_of(std::int64_t weight) const {
+    return whole() == 0 ? 0 : 100 * static_cast<double>(weight) / static_cast<double>(whole());
+  }
   /// Each path followed by its children, the largest total first.
-  std::vector<Id> heaviest_first() const;
+  std::vector<Id> heaviest_first() const {
+    return paths.depth_first([&](Id a, Id b) { return total[a] > total[b]; });
+  }
 };
 
 WeighedTree weigh(profiles::CallTree paths, Metric metric);

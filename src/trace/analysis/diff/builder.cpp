@@ -8,8 +8,7 @@
 #include "trace/model/failure.hpp"
 #include "trace/model/name_pattern.hpp"
 
-namespace zonetrace::trace {
-namespace diffing {
+namespace zonetrace::trace::diffing {
 namespace {
 
 using profiles::CallTree;
@@ -79,10 +78,7 @@ Measured measure_run(CallTree& all, const LoadedProfile& profile, std::string_vi
   if (options.metric && !has_metric(tree, *options.metric))
     throw Failure(fmt::format("{} holds no {}", name, name_of(*options.metric)), ErrorKind::bad_argument);
 
-  Measured run{.sampling_interval = profile.data.run.sampling.interval};
-  run.duration = profile.data.run.duration;
-  run.cpu_time = profile.data.run.cpu_time;
-  run.losses = fmt::format("{}", fmt::join(profile.data.run.losses, "; "));
+  Measured run{.facts = profile.data.run};
   run.is_folded = profile.source == ProfileSource::folded;
   std::int64_t estimated_time = 0;
   for (CallTree::Id id = 1; id <= tree.path_count(); ++id)
@@ -101,30 +97,16 @@ Measured measure_run(CallTree& all, const LoadedProfile& profile, std::string_vi
   return run;
 }
 
-Result<Metric> common_metric(const Runs& runs) {
-  for (const Metric metric : every_metric) {
-    if (!any_run(runs, [metric](const Measured& run) { return run.by(metric).empty(); })) return metric;
-  }
-  return Error{
-      "OLD and NEW have neither times, samples nor calls in common; 'convert --format folded' can give both "
-      "one unit"};
-}
-
-Result<void> check_sampling(const Runs& runs) {
+std::set<std::int64_t> sampling_intervals(const Runs& runs) {
   std::set<std::int64_t> intervals;
   for (const auto& side : runs.sides) {
-    for (const Measured& run : side) intervals.insert(run.sampling_interval);
+    for (const Measured& run : side) intervals.insert(run.facts.sampling.interval);
   }
   intervals.erase(0);
-  if (intervals.size() < 2) return {};
-  return Error{
-      fmt::format("one run was sampled every {} and another every {}, so their samples do not compare; use "
-                  "--weight time",
-                  text::format_duration(*intervals.begin()), text::format_duration(*intervals.rbegin()))};
+  return intervals;
 }
 
 }  // namespace
-}  // namespace diffing
 
 Result<std::optional<std::string>> DiffBuilder::add(std::size_t side, const std::string& name,
                                                     const Result<LoadedProfile>& run) {
@@ -137,18 +119,16 @@ Result<std::optional<std::string>> DiffBuilder::add(std::size_t side, const std:
     return options_.sets && run.error().kind == ErrorKind::failed ? put_aside(run.error().message)
                                                                   : run.error();
 
-  auto measured = without_throwing<diffing::Measured>([&] {
-    return diffing::measure_run(runs_.paths, *run, options_.sets ? "it" : diffing::side_names[side],
-                                options_);
-  });
+  auto measured = without_throwing<Measured>(
+      [&] { return measure_run(runs_.paths, *run, options_.sets ? "it" : side_names[side], options_); });
   if (!measured) return options_.sets ? put_aside(measured.error().message) : measured.error();
   measured->name = name;
-  if (options_.sets && !options_.rules.keep_lossy && !measured->losses.empty()) {
+  if (options_.sets && !options_.rules.keep_lossy && !measured->facts.losses.empty()) {
     if (!lossy_[side]) lossy_[side] = *measured;
-    const double felt = measured->zone(profiles::CallTree::root).by[diffing::total] / 2;
-    const auto hung = [felt](const diffing::ZoneTimes& zone) { return zone.hung_time > felt; };
+    const double felt = measured->zone(profiles::CallTree::root).by[total] / 2;
+    const auto hung = [felt](const ZoneTimes& zone) { return zone.hung_time > felt; };
     if (side == 1 && std::ranges::any_of(measured->zones, hung)) runs_.lossy_hang = name;
-    return put_aside(measured->losses);
+    return put_aside(fmt::format("{}", fmt::join(measured->facts.losses, "; ")));
   }
   runs_.sides[side].push_back(std::move(*measured));
   return std::optional<std::string>();
@@ -160,20 +140,31 @@ Result<Diff> DiffBuilder::finish() {
     if (runs_.sides[side].empty() && lossy_[side] && options_.rules.fail_above)
       runs_.sides[side].push_back(*lossy_[side]);
     if (!runs_.sides[side].empty()) continue;
-    return Error{fmt::format("{} has no usable run{}", diffing::side_names[side],
+    return Error{fmt::format("{} has no usable run{}", side_names[side],
                              lossy_[side] ? "; --keep-lossy takes those that only lost events" : "")};
   }
-  const Result<Metric> metric = diffing::common_metric(runs_);
-  if (!metric) return metric.error();
+  const Metric* const metric = std::ranges::find_if(every_metric, [&](Metric one) {
+    return !any_run(runs_, [one](const Measured& run) { return run.by(one).empty(); });
+  });
+  if (metric == std::end(every_metric)) {
+    return Error{
+        "OLD and NEW have neither times, samples nor calls in common; 'convert --format folded' can give "
+        "both one unit"};
+  }
   if (*metric == Metric::calls && options_.rules.fail_above && !options_.metric) {
     return Error{
         "OLD and NEW share neither times nor samples, so the gate would miss a slowdown; to gate on calls, "
         "add --weight calls"};
   }
-  if (auto alike = diffing::check_sampling(runs_); !alike && *metric == Metric::samples) return alike.error();
-  Diff diff = diffing::report(runs_, *metric, options_);
+  if (const auto intervals = sampling_intervals(runs_); intervals.size() > 1 && *metric == Metric::samples) {
+    return Error{
+        fmt::format("one run was sampled every {} and another every {}, so their samples do not compare; use "
+                    "--weight time",
+                    text::format_duration(*intervals.begin()), text::format_duration(*intervals.rbegin()))};
+  }
+  Diff diff = report(runs_, *metric, options_);
   diff.set_aside = set_aside_;
   return diff;
 }
 
-}  // namespace zonetrace::trace
+}  // namespace zonetrace::trace::diffing

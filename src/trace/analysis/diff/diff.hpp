@@ -52,15 +52,11 @@ struct Measured {
   std::array<std::vector<Weights>, 3> weights;
   /// The calls of the `per` zone, or 1.
   double divisor = 1;
-  std::int64_t sampling_interval = 0;
+  profiles::Run facts;
   std::map<TimingKey, double> timings;
   /// By the path's id, like the weights.
   std::vector<ZoneTimes> zones;
   std::string name;
-  std::int64_t duration = 0;
-  std::optional<std::int64_t> cpu_time;
-  /// What it lost, if anything.
-  std::string losses;
   bool is_folded = false;
   /// Its times come from samples.
   bool is_estimated = false;
@@ -113,8 +109,6 @@ std::map<TimingKey, double> timings_of(const LoadedProfile& profile, const profi
 
 Diff report(const Runs& runs, Metric metric, const DiffOptions& options);
 
-}  // namespace diffing
-
 /// Takes the runs one at a time, so that only one need be in memory.
 class DiffBuilder {
  public:
@@ -129,10 +123,14 @@ class DiffBuilder {
 
  private:
   DiffOptions options_;
-  diffing::Runs runs_;
+  Runs runs_;
   std::vector<SetAside> set_aside_;
   /// The first run of each side that was set aside for its losses.
-  std::array<std::optional<diffing::Measured>, 2> lossy_;
+  std::array<std::optional<Measured>, 2> lossy_;
 };
+
+}  // namespace diffing
+
+using diffing::DiffBuilder;
 
 }  // namespace zonetrace::trace

@@ -92,9 +92,9 @@ class RowJudge {
   /// New threads that have no zones make the others wait too, but they add to the program's CPU time.
   bool waits_for_other_programs() const {
     if (!is_only_waiting()) return false;
-    if (any_run(runs_, [](const Measured& run) { return !run.cpu_time; })) return !was_quiet(0);
-    const RunValues cpu_times =
-        each_run(runs_, [](const Measured& run) { return static_cast<double>(*run.cpu_time) / run.divisor; });
+    if (any_run(runs_, [](const Measured& run) { return !run.facts.cpu_time; })) return !was_quiet(0);
+    const RunValues cpu_times = each_run(
+        runs_, [](const Measured& run) { return static_cast<double>(*run.facts.cpu_time) / run.divisor; });
     return !exceeds(median_of(cpu_times[0]), median_of(cpu_times[1]));
   }
 
@@ -298,11 +298,11 @@ std::vector<std::string> doubts_of_runs(const Runs& runs, const DiffRules& rules
   std::vector<std::string> doubts;
   for (const auto& side : runs.sides) {
     const Measured& run = side.front();
-    if (run.losses.empty() || rules.keep_lossy) continue;
+    if (run.facts.losses.empty() || rules.keep_lossy) continue;
     doubts.push_back(
         fmt::format("{} is incomplete ({}); a recording that loses nothing would tell, as with a larger "
                     "buffer; --keep-lossy judges what is left",
-                    run.name, run.losses));
+                    run.name, fmt::join(run.facts.losses, "; ")));
   }
   // Folded stacks do not name their unit, and ours depends on the run.
   const Measured &before = runs.sides[0].front(), &after = runs.sides[1].front();
@@ -338,7 +338,7 @@ std::vector<std::string> doubts_of_lengths(const Runs& runs, const std::vector<C
                                            const DiffRules& rules) {
   const Change* const loop = largest_repeated_zone(changes);
   if (loop == nullptr || rules.per || loop->metric == Metric::calls) return {};
-  const RunValues durations = each_run(runs, [](const Measured& run) { return run.duration; });
+  const RunValues durations = each_run(runs, [](const Measured& run) { return run.facts.duration; });
   const std::array lengths{median_of(durations[0]), median_of(durations[1])};
   const auto& [before, after] = loop->sides;
   const double factor = 1 + *rules.fail_above / 100;

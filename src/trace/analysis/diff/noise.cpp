@@ -36,42 +36,33 @@ double critical_t(std::size_t freedom, double chance) {
   return known->second = std::tan(low) * std::sqrt(static_cast<double>(freedom));
 }
 
-struct TrimmedMean {
-  std::size_t kept;
-  double mean;
-  /// Of the deviations, with each trimmed value counted as its nearest kept one.
-  double squares;
-};
-
-TrimmedMean trimmed_mean(std::vector<double> sorted, std::size_t fifths) {
-  std::ranges::sort(sorted);
-  const std::size_t trimmed = sorted.size() * fifths / 5;
-  const auto first = sorted.begin() + static_cast<std::ptrdiff_t>(trimmed);
-  const auto last = sorted.end() - static_cast<std::ptrdiff_t>(trimmed);
-  const auto mean = [](auto from, auto to) {
-    return std::accumulate(from, to, 0.0) / static_cast<double>(to - from);
-  };
-  std::fill(sorted.begin(), first, *first);
-  std::fill(last, sorted.end(), last[-1]);
-  const double middle = mean(sorted.begin(), sorted.end());
-  double squares = 0;
-  for (const double value : sorted) squares += (value - middle) * (value - middle);
-  return {sorted.size() - 2 * trimmed, mean(first, last), squares};
-}
-
 /// Of the means of the two sides, with so many fifths trimmed from each end.
 struct Difference {
   double change, standard_error;
   std::size_t freedom;
 };
 
-Difference difference_of(const RunValues& values, std::size_t fifths) {
-  const TrimmedMean a = trimmed_mean(values[0], fifths), b = trimmed_mean(values[1], fifths);
-  const std::size_t freedom = a.kept + b.kept - 2;
-  const double variance = (a.squares + b.squares) / static_cast<double>(freedom);
-  return {b.mean - a.mean,
-          std::sqrt(variance / static_cast<double>(a.kept) + variance / static_cast<double>(b.kept)),
-          freedom};
+Difference difference_of(RunValues values, std::size_t fifths) {
+  const auto mean = [](auto from, auto to) {
+    return std::accumulate(from, to, 0.0) / static_cast<double>(to - from);
+  };
+  std::array<double, 2> kept{}, means{}, squares{};
+  for (std::size_t side = 0; side < 2; ++side) {
+    std::vector<double>& runs = values[side];
+    std::ranges::sort(runs);
+    const auto trimmed = static_cast<std::ptrdiff_t>(runs.size() * fifths / 5);
+    const auto first = runs.begin() + trimmed, last = runs.end() - trimmed;
+    kept[side] = static_cast<double>(last - first);
+    means[side] = mean(first, last);
+    // For the deviations, each trimmed value counts as its nearest kept one.
+    for (double& run : runs) run = std::clamp(run, *first, last[-1]);
+    const double middle = mean(runs.begin(), runs.end());
+    for (const double run : runs) squares[side] += (run - middle) * (run - middle);
+  }
+  const double freedom = kept[0] + kept[1] - 2;
+  const double variance = (squares[0] + squares[1]) / freedom;
+  return {means[1] - means[0], std::sqrt(variance / kept[0] + variance / kept[1]),
+          static_cast<std::size_t>(freedom)};
 }
 
 }  // namespace

@@ -25,17 +25,6 @@ std::string describe_circumstance(const Model& model, const Reason& reason) {
 
 }  // namespace
 
-std::string_view name_of(Cause cause) {
-  static constexpr std::string_view names[] = {"running", "waiting_for_cpu", "sleeping",
-                                               "io",      "blocked",         "unknown"};
-  return names[static_cast<std::size_t>(cause)];
-}
-
-std::string_view name_of(Link link) {
-  static constexpr std::string_view names[] = {"waker", "lock", "binder"};
-  return names[static_cast<std::size_t>(link)];
-}
-
 std::string describe_thread(const Model& model, Utid utid) {
   const Thread& thread = model.threads[utid];
   return thread.name == none ? fmt::format("thread {}", thread.tid)

@@ -9,7 +9,9 @@
 namespace zonetrace::trace {
 
 enum class Cause : std::uint8_t { running, waiting_for_cpu, sleeping, io, blocked, unknown };
-std::string_view name_of(Cause cause);
+inline constexpr std::string_view cause_names[] = {"running", "waiting_for_cpu", "sleeping",
+                                                   "io",      "blocked",         "unknown"};
+inline std::string_view name_of(Cause cause) { return cause_names[static_cast<std::size_t>(cause)]; }
 
 /// What the trace says of a cause. Each is declared once with its words, and is known by its address.
 struct Circumstance {
@@ -46,7 +48,8 @@ inline constexpr Circumstance exited{"the thread had exited"};
 
 /// How a sleeping thread depends on another.
 enum class Link : std::uint8_t { waker, lock, binder };
-std::string_view name_of(Link link);
+inline constexpr std::string_view link_names[] = {"waker", "lock", "binder"};
+inline std::string_view name_of(Link link) { return link_names[static_cast<std::size_t>(link)]; }
 
 /// Why a thread spent a stretch of time as it did.
 struct Reason {

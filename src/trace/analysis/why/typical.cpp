@@ -56,17 +56,17 @@ FamilyKey family_key(const Explainer& explainer, RowId slice) {
 const Family* family_of(Explainer& explainer, Families& families, RowId slice) {
   const Model& m = explainer.model();
   if (slice == none || m.slice_track(slice).kind != SliceKind::thread) return nullptr;
-  const auto found = families.find(family_key(explainer, slice));
-  if (found == families.end() || found->second.instances.size() < fewest_instances) return nullptr;
-  auto& [instances, typical, shares] = found->second;
-  if (typical != none) return &found->second;
+  Family& family = families[family_key(explainer, slice)];
+  auto& [instances, typical, shares] = family;
+  if (instances.size() < fewest_instances) return nullptr;
+  if (typical != none) return &family;
 
   const auto middle = instances.begin() + static_cast<std::ptrdiff_t>((instances.size() - 1) / 2);
   std::ranges::nth_element(instances, middle, {},
                            [&](RowId one) { return std::pair(m.slices.dur[one].extent(), one); });
   typical = *middle;
   shares = explainer.explain({typical, m.slice_track(typical).utid, reach_of_slice(m, typical)});
-  return &found->second;
+  return &family;
 }
 
 Table typical_table(Explainer& explainer, Families& families, const Subjects& subjects) {

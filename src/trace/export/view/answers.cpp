@@ -42,7 +42,7 @@ Table slowest_slices(Explainer& explainer, const std::vector<Subject>& subjects)
 
 }  // namespace
 
-void add_answers(Page& page, const Model& m, const std::vector<std::string>& notes) {
+Page answers_of(const Model& m, const std::vector<std::string>& notes) {
   constexpr std::size_t processes_shown = 8;
   const Summary summary = summarise(m, {});
   Explainer explainer(m);
@@ -59,11 +59,13 @@ void add_answers(Page& page, const Model& m, const std::vector<std::string>& not
                                           {"slowest", json(slowest_slices(explainer, slowest))},
                                           {"frames", json(frames_table(explainer, {}))},
                                           {"startups", json(startups_table(explainer, {}))}});
+  Page page;
   page.add_json("answers.json", json_object({{"origin", json_of_text(std::to_string(m.first_ts()))},
                                              {"dur", std::to_string(m.last_ts() - m.first_ts())},
                                              {"notes", json_of_texts(notes)},
                                              {"tables", tables}}));
   add_explanations(page, explainer, slowest, stretches);
+  return page;
 }
 
 }  // namespace zonetrace::trace::page

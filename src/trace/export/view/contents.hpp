@@ -15,7 +15,7 @@ namespace zonetrace::trace::page {
 void add_model(Page& page, const Model& model);
 
 /// The summary, findings, frames and starts, and each slice's explanation.
-void add_answers(Page& page, const Model& model, const std::vector<std::string>& notes);
+Page answers_of(const Model& model, const std::vector<std::string>& notes);
 
 /// `why` and its chain for every slice, and after them for `stretches`. `favoured` slices are explained
 /// whatever they cost.

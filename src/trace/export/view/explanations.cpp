@@ -45,11 +45,7 @@ class ExplanationWriter {
   explicit ExplanationWriter(Explainer& explainer) : explainer_(explainer) {}
 
   void add(const Subject& subject, bool wanted) {
-    if (!wanted) {
-      share_counts_.push_back(0);
-      return step_counts_.push_back(0);
-    }
-    const std::vector<Share>& shares = explainer_.explain(subject);
+    const std::span<const Share> shares = wanted ? explainer_.explain(subject) : std::span<const Share>();
     share_counts_.push_back(std::ssize(shares));
     bool waited = false;
     for (const Share& share : shares) {

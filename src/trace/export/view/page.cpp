@@ -44,15 +44,15 @@ std::string as_html_text(std::string_view words) {
 void Page::add_bytes(const std::string& name, Coding coding, std::size_t rows, std::string bytes,
                      std::string_view holds) {
   constexpr std::size_t worth_a_thread = 1 << 20;
-  std::string tag = fmt::format(
+  const std::string tag = fmt::format(
       R"(<script type="text/plain" data-column="{}"{} data-coding="{}" data-rows="{}" data-bytes="{}">)",
       name, holds.empty() ? "" : fmt::format(R"( data-holds="{}")", holds),
       coding_names[static_cast<std::size_t>(coding)], rows, bytes.size());
   const std::launch when =
       bytes.size() < worth_a_thread ? std::launch::deferred : std::launch::async | std::launch::deferred;
-  columns_.push_back({std::move(tag), std::async(when, [held = std::move(bytes)]() mutable {
-                        return pack(std::exchange(held, {}));
-                      })});
+  columns_.push_back(std::async(when, [tag, held = std::move(bytes)]() mutable {
+    return tag + pack(std::exchange(held, {})) + "</script>\n";
+  }));
 }
 
 void Page::add_numbers(const std::string& name, std::span<const std::int64_t> numbers, Coding coding,
@@ -70,16 +70,12 @@ void Page::add_json(const std::string& name, std::string_view json) {
   add_texts(name, 1, std::move(bytes));
 }
 
-void Page::add(Page other) {
-  std::move(other.columns_.begin(), other.columns_.end(), std::back_inserter(columns_));
-}
-
 Result<void> Page::write(std::string_view holds, std::string_view title, const TextSink& sink) && {
   Result<void> written =
       sink(fmt::format(page_head, fmt::arg("version", format_version), fmt::arg("holds", holds),
                        fmt::arg("title", as_html_text(title)), fmt::arg("style", viewer_style)));
-  for (PackedColumn& column : columns_) {
-    if (written) written = sink(column.tag + column.base64.get() + "</script>\n");
+  for (std::future<std::string>& column : columns_) {
+    if (written) written = sink(column.get());
   }
   return written ? sink(fmt::format("<script>\n{}</script>\n</body>\n</html>\n", viewer_script)) : written;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <future>
 #include <span>
 #include <string>
@@ -21,21 +22,17 @@ class Page {
   void add_texts(const std::string& name, std::size_t rows, std::string bytes, std::string_view holds = {});
   void add_json(const std::string& name, std::string_view json);
   /// Takes over its columns.
-  void add(Page other);
+  void add(Page other) { std::ranges::move(other.columns_, std::back_inserter(columns_)); }
 
   /// `holds` is "trace", "profile" or "diff".
   Result<void> write(std::string_view holds, std::string_view title, const TextSink& sink) &&;
 
  private:
-  struct PackedColumn {
-    std::string tag;
-    std::future<std::string> base64;
-  };
-
   void add_bytes(const std::string& name, Coding coding, std::size_t rows, std::string bytes,
                  std::string_view holds);
 
-  std::vector<PackedColumn> columns_;
+  /// Each as its HTML element.
+  std::vector<std::future<std::string>> columns_;
 };
 
 }  // namespace zonetrace::trace::page

@@ -54,11 +54,7 @@ Page page_of(const LoadedProfile& loaded, const Filter& filter, std::optional<Me
       loaded.model, filter, {.keep_names = options.keep_names, .keep_arguments = options.keep_arguments},
       notes);
   check_size(*model, options.max_events);
-  auto answers = std::async([&] {
-    Page part;
-    add_answers(part, *model, notes);
-    return part;
-  });
+  auto answers = std::async([&] { return answers_of(*model, notes); });
   add_model(page, *model);
   // The whole trace's profile may hold what the cut hides.
   add_hot_spots(page, model == loaded.model ? loaded : loaded.fold_cut(*model), metric);

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "trace/import/gaps/steps.hpp"
+#include "trace/import/gaps/gaps.hpp"
 
-namespace zonetrace::trace::gaps {
+namespace zonetrace::trace {
 namespace {
 
 /// In 170,000 runs of threads on phones and PCs, a trip to another CPU and back fitted into this 6 times.
@@ -163,4 +163,4 @@ void invalidate_rows(Model& m) {
   invalidate_slices(m, invalidate_states(m));
 }
 
-}  // namespace zonetrace::trace::gaps
+}  // namespace zonetrace::trace

@@ -2,12 +2,12 @@
 #include <set>
 
 #include "trace/import/builder/cpu_coverage.hpp"
-#include "trace/import/gaps/steps.hpp"
+#include "trace/import/gaps/gaps.hpp"
 #include "trace/kernel/sched_text.hpp"
 #include "trace/model/words.hpp"
 
 // An idle CPU logs nothing, and nor does a thread that only computes. So silence alone is never a gap.
-namespace zonetrace::trace::gaps {
+namespace zonetrace::trace {
 namespace {
 
 /// Recorders switch their events on and off one by one, which leaves the very ends of any trace ragged.
@@ -233,4 +233,4 @@ std::vector<Gap> silent_edges(const Model& m) {
   return m.sched.ts.empty() ? std::vector<Gap>() : SilentEdgeFinder(m).find();
 }
 
-}  // namespace zonetrace::trace::gaps
+}  // namespace zonetrace::trace
