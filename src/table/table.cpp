@@ -14,17 +14,12 @@ Value Value::from(const Cell& cell) {
 }
 
 Cell Value::cell() const {
-  if (is_integer()) return integer();
-  if (is_real()) return real();
-  if (is_text()) return std::string_view(text());
-  return {};
+  return std::visit([](const auto& held) { return Cell(held); }, state_);
 }
 
 std::optional<std::size_t> Table::find_column(std::string_view name) const {
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    if (columns_[i].name == name) return i;
-  }
-  return std::nullopt;
+  const auto found = std::ranges::find(columns_, name, &Column::name);
+  return found == columns_.end() ? std::nullopt : std::optional<std::size_t>(found - columns_.begin());
 }
 
 Value Table::at(std::size_t row, std::size_t column) const {
@@ -104,17 +99,11 @@ struct TableBuilder::Cells {
 
   Cell operator[](std::size_t index) const {
     const std::uint64_t value = bits[index];
-    switch (types[index]) {
-      case Type::integer:
-        return static_cast<std::int64_t>(value);
-      case Type::real:
-        return std::bit_cast<double>(value);
-      case Type::text:
-        return std::string_view(text).substr(text_starts[value], text_starts[value + 1] - text_starts[value]);
-      case Type::null:
-        break;
-    }
-    return {};
+    const Type type = types[index];
+    if (type == Type::integer) return static_cast<std::int64_t>(value);
+    if (type == Type::real) return std::bit_cast<double>(value);
+    if (type == Type::null) return {};
+    return std::string_view(text).substr(text_starts[value], text_starts[value + 1] - text_starts[value]);
   }
 };
 

@@ -58,10 +58,8 @@ std::vector<SampledEvent> sampled_events(const Model& model) {
 
 std::string list_events(const std::vector<SampledEvent>& events) {
   std::vector<std::string> parts;
-  for (const SampledEvent& event : events) {
-    if (parts.size() < 10)
-      parts.push_back(fmt::format("{} ({})", event.name, text::format_count(event.samples)));
-  }
+  for (std::size_t i = 0; i < std::min<std::size_t>(events.size(), 10); ++i)
+    parts.push_back(fmt::format("{} ({})", events[i].name, text::format_count(events[i].samples)));
   return fmt::format("{}{}", fmt::join(parts, ", "), parts.size() < events.size() ? ", ..." : "");
 }
 

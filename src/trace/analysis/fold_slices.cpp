@@ -120,17 +120,14 @@ class SliceFolder {
 
   /// A slice that never ended has lasted until its parent or its thread ended, or else the trace did.
   Timestamp end_of(RowId slice) {
-    const auto stated_end = [&](RowId row) {
-      return model_.slices.ts[row] + model_.slices.dur[row].extent();
-    };
-    if (!model_.slices.dur[slice].is_open()) return stated_end(slice);
+    if (!model_.slices.dur[slice].is_open()) return reach_of_slice(model_, slice).to;
     const Utid utid = model_.slice_track(slice).utid;
     Timestamp end = utid == none ? model_.last_ts() : histories_[utid].death.value_or(model_.last_ts());
     const RowId parent = model_.slices.parent[slice];
     if (const auto open = open_ends_.find(parent); open != open_ends_.end()) {
       end = open->second;
     } else if (parent != none && model_.slices.dur[parent].is_known()) {
-      end = stated_end(parent);
+      end = reach_of_slice(model_, parent).to;
     }
     return open_ends_[slice] = end;
   }

@@ -151,8 +151,7 @@ std::pair<std::string, std::string> remedies_for(std::string_view format) {
 
 Table recording_hints(const Model& m) {
   const auto [for_switches, for_processes] = remedies_for(m.fact("format"));
-  const auto has_process = [](const Thread& thread) { return thread.upid != none; };
-  const std::size_t in_a_process = std::ranges::count_if(m.threads, has_process);
+  const std::size_t without_process = std::ranges::count(m.threads, none, &Thread::upid);
   TableBuilder hints({{"missing", {}, ColumnType::text}, {"advice", {}, ColumnType::text}});
   if (m.events.ts.empty()) {
     hints.add_row({"sched_switch",
@@ -168,7 +167,7 @@ Table recording_hints(const Model& m) {
   if (m.fact("scope") == "command") {
     hints.add_row({"other_processes",
                    "Only one command was followed. To see what other processes did, record with --system."});
-  } else if (!m.events.ts.empty() && in_a_process * 2 + m.cpus.size() < m.threads.size()) {
+  } else if (!m.events.ts.empty() && without_process * 2 > m.threads.size() + m.cpus.size()) {
     hints.add_row({"tgid", "Most threads have no known process. " + for_processes});
   }
   if (has_coarse_clock(m)) {

@@ -136,11 +136,11 @@ void apply_timeline(const Model& m, std::vector<Frame>& frames, FramesById& by_i
 }
 
 std::vector<Frame> named_frames(Selector& selector) {
-  const FrameSlices slices(selector.model());
+  const Model& m = selector.model();
+  const FrameSlices slices(m);
   std::vector<Frame> frames;
   for (const RowId slice : select_slices(selector)) {
-    if (selector.model().slice_track(slice).kind != SliceKind::instant)
-      frames.push_back(slices.frame_of(slice));
+    if (m.slice_track(slice).kind != SliceKind::instant) frames.push_back(slices.frame_of(slice));
   }
   return frames;
 }

@@ -14,8 +14,8 @@ std::vector<Phase> phases_of(const Model& m, const RowsByKey& steps, const RowsB
   RowId unused = 0;
   const auto next_of = [&](const RowsByKey& by_thread) {
     const Rows rows = by_thread[startup.main_thread];
-    const auto next = std::partition_point(
-        rows.begin(), rows.end(), [&](RowId slice) { return slice < unused || m.slices.ts[slice] < done; });
+    const auto next = std::ranges::partition_point(
+        rows, [&](RowId slice) { return slice < unused || m.slices.ts[slice] < done; });
     return next == rows.end() ? none : *next;
   };
   for (bool drew = false; startup.main_thread != none;) {

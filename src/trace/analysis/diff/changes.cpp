@@ -10,13 +10,9 @@ namespace {
 
 using PathId = profiles::CallTree::Id;
 
-Weights weights_in(const Measured& run, Metric metric, PathId id) {
-  return id < run.by(metric).size() ? run.by(metric)[id] : Weights();
-}
-
 RunValues zone_totals(const Runs& runs, Metric metric, PathId id) {
   return each_run(runs, [&](const Measured& run) {
-    return static_cast<double>(weights_in(run, metric, id).total) / run.divisor;
+    return static_cast<double>(run.weight(metric, id).total) / run.divisor;
   });
 }
 
@@ -52,7 +48,7 @@ Change zone_change(const Runs& runs, Metric metric, PathId id) {
     Amount& amount = change.sides[side];
     std::vector<double> selves, calls, least, most;
     for (const Measured& run : runs.sides[side]) {
-      const Weights weights = weights_in(run, metric, id);
+      const Weights weights = run.weight(metric, id);
       amount.runs += weights.present ? 1 : 0;
       selves.push_back(static_cast<double>(weights.self) / run.divisor);
       if (run.by(metric)[profiles::CallTree::root].calls > 0)
@@ -134,7 +130,7 @@ std::vector<Change> changes_of(const Runs& runs, Metric metric, const DiffOption
   std::vector<PathId> ids = runs.paths.depth_first();
   // A run that was set aside may have left paths of its own.
   std::erase_if(ids, [&](PathId id) {
-    return !any_run(runs, [&](const Measured& run) { return weights_in(run, metric, id).present; });
+    return !any_run(runs, [&](const Measured& run) { return run.weight(metric, id).present; });
   });
   ids.insert(ids.begin(), profiles::CallTree::root);
   const std::map<TimingKey, RunValues> timings = timing_totals(runs);

@@ -62,6 +62,9 @@ struct Measured {
   bool is_estimated = false;
 
   ZoneTimes zone(profiles::CallTree::Id id) const { return id < zones.size() ? zones[id] : ZoneTimes(); }
+  Weights weight(Metric metric, profiles::CallTree::Id id) const {
+    return id < by(metric).size() ? by(metric)[id] : Weights();
+  }
   /// The weights of folded stacks may be anything.
   bool is_sampled(Metric metric) const {
     return metric == Metric::samples ? !is_folded : metric == Metric::time && is_estimated;

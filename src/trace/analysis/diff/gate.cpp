@@ -319,8 +319,7 @@ std::vector<std::string> doubts_of_runs(const Runs& runs, const DiffRules& rules
 }
 
 // The runs that were set aside may be the slow ones: more work loses more events, and a crash leaves no file.
-std::vector<std::string> doubts_of_unusable_runs(const Runs& runs) {
-  std::vector<std::string> doubts;
+void doubt_unusable_runs(const Runs& runs, std::vector<std::string>& doubts) {
   for (std::size_t side = 0; side < 2; ++side) {
     const std::size_t used = runs.sides[side].size(), unusable = runs.unusable[side];
     if (unusable >= used)
@@ -330,25 +329,24 @@ std::vector<std::string> doubts_of_unusable_runs(const Runs& runs) {
   if (runs.lossy_hang)
     doubts.push_back(fmt::format(
         "a call never ended in {}, which also lost events; a whole recording would tell", *runs.lossy_hang));
-  return doubts;
 }
 
 // A recording of a fixed length holds fewer calls once they are slower, and the same total.
-std::vector<std::string> doubts_of_lengths(const Runs& runs, const std::vector<Change>& changes,
-                                           const DiffRules& rules) {
+void doubt_lengths(const Runs& runs, const std::vector<Change>& changes, const DiffRules& rules,
+                   std::vector<std::string>& doubts) {
   const Change* const loop = largest_repeated_zone(changes);
-  if (loop == nullptr || rules.per || loop->metric == Metric::calls) return {};
+  if (loop == nullptr || rules.per || loop->metric == Metric::calls) return;
   const RunValues durations = each_run(runs, [](const Measured& run) { return run.facts.duration; });
   const std::array lengths{median_of(durations[0]), median_of(durations[1])};
   const auto& [before, after] = loop->sides;
   const double factor = 1 + *rules.fail_above / 100;
   if (std::abs(lengths[1] - lengths[0]) >= 0.05 * lengths[0] || *after.calls >= *before.calls ||
       after.total / *after.calls <= factor * before.total / *before.calls)
-    return {};
-  return {
+    return;
+  doubts.push_back(
       fmt::format("the runs are equally long, but NEW got through fewer and slower calls of '{0}'; --per "
                   "'{0}' would tell",
-                  loop->name)};
+                  loop->name));
 }
 
 }  // namespace
@@ -359,8 +357,8 @@ std::vector<Judgement> apply_gate(const Runs& runs, const std::vector<Change>& c
   std::vector<Judgement> rows(changes.size(), {Verdict::unknown});
   if (doubts.empty()) {
     rows = judge(runs, changes, rules);
-    doubts = doubts_of_unusable_runs(runs);
-    std::ranges::move(doubts_of_lengths(runs, changes, rules), std::back_inserter(doubts));
+    doubt_unusable_runs(runs, doubts);
+    doubt_lengths(runs, changes, rules, doubts);
     for (const Judgement& row : rows) {
       if (row.verdict != Verdict::passed)
         (row.verdict == Verdict::failed ? diff.failures : doubts).push_back(row.sentence);

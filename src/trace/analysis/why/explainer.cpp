@@ -124,21 +124,18 @@ std::span<const Segment> Explainer::segments(Utid utid) {
     const Stretch& current = stretches_[stretch];
     if (plain_reason == none) plain_reason = intern(current.reason);
     segments.push_back({now, plain_reason, changes[change].slice, current.khz, current.contended_cpu});
-    if (const Utid owner =
-            current.reason.cause == Cause::sleeping ? index_->lock_owner(changes[change].slice) : none;
-        owner != none) {
+    const Utid owner =
+        current.reason.cause == Cause::sleeping ? index_->lock_owner(changes[change].slice) : none;
+    if (owner != none) {
       Reason on_lock = current.reason;
       on_lock.link = Link::lock;
       on_lock.peer = owner;
       segments.back().reason = intern(on_lock);
     }
 
-    const bool more_stretches = stretch + 1 < stretches_.size();
-    const bool more_changes = change + 1 < changes.size();
-    if (!more_stretches && !more_changes) return segments;
-    now = !more_changes     ? stretches_[stretch + 1].ts
-          : !more_stretches ? changes[change + 1].from
-                            : std::min(stretches_[stretch + 1].ts, changes[change + 1].from);
+    if (stretch + 1 == stretches_.size() && change + 1 == changes.size()) return segments;
+    now = std::min(stretch + 1 < stretches_.size() ? stretches_[stretch + 1].ts : INT64_MAX,
+                   change + 1 < changes.size() ? changes[change + 1].from : INT64_MAX);
   }
 }
 

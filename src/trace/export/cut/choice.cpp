@@ -125,25 +125,18 @@ void keep_startups(const Selector& selector, Choice& choice) {
   }
 }
 
-/// Without its children, a slice would seem to have spent their time itself.
-void add_children(const Model& m, Choice& choice) {
-  for (RowId row = 0; row < m.slices.ts.size() && m.slices.ts[row] < choice.range.to; ++row) {
-    const RowId parent = m.slices.parent[row];
-    if (parent != none && choice.slices[parent] && m.slice_track(row).kind != SliceKind::kernel &&
-        (choice.covers(m.slices.ts[row]) || reach_of_slice(m, row).to > choice.range.from))
-      choice.slices[row] = true;
-  }
-}
-
-/// Interrupts are part of scheduling, and neither side of a binder call can be told without the other.
-void add_kernel_slices(const Selector& selector, Choice& choice) {
+void add_related_slices(const Selector& selector, Choice& choice) {
   const Model& m = selector.model();
   for (RowId row = 0; row < m.slices.ts.size() && m.slices.ts[row] < choice.range.to; ++row) {
-    const std::uint32_t cpu = m.slice_track(row).cpu;
-    if (cpu == none || !selector.cpu_passes(cpu)) continue;
-    if (choice.covers(m.slices.ts[row]) || reach_of_slice(m, row).to > choice.range.from)
-      choice.slices[row] = true;
+    if (!choice.covers(m.slices.ts[row]) && reach_of_slice(m, row).to <= choice.range.from) continue;
+    const SliceTrack& track = m.slice_track(row);
+    const RowId parent = m.slices.parent[row];
+    // Without its children, a slice would seem to have spent their time itself.
+    if (parent != none && choice.slices[parent] && track.kind != SliceKind::kernel) choice.slices[row] = true;
+    // Interrupts are part of scheduling.
+    if (track.cpu != none && selector.cpu_passes(track.cpu)) choice.slices[row] = true;
   }
+  // Neither side of a binder call can be told without the other.
   for (const Flow& flow : m.flows) {
     if (m.slice_track(flow.from).kind != SliceKind::kernel) continue;
     choice.slices[flow.from] = choice.slices[flow.to] = choice.slices[flow.from] || choice.slices[flow.to];
@@ -192,8 +185,7 @@ Choice choose(Selector& selector, bool whole_slices) {
   // Starts come first, since each brings its first frame.
   keep_startups(selector, choice);
   keep_frames(m, choice);
-  add_children(m, choice);
-  add_kernel_slices(selector, choice);
+  add_related_slices(selector, choice);
   for (RowId row = 0; row < m.slices.ts.size() && m.slices.ts[row] < choice.range.from; ++row) {
     if (choice.slices[row]) choice.clipped.push_back(row);
   }

@@ -33,13 +33,6 @@ Table placed_findings(Explainer& explainer, std::vector<Subject>& stretches) {
   return std::move(table).finish();
 }
 
-Table slowest_slices(Explainer& explainer, const std::vector<Subject>& subjects) {
-  TableBuilder table({{"slice_id"}, {"cause"}});
-  for (const Subject& subject : subjects)
-    table.add_row({subject.slice, main_cause(explainer, {&subject, 1}).cause});
-  return std::move(table).finish();
-}
-
 }  // namespace
 
 Page answers_of(const Model& m, const std::vector<std::string>& notes) {
@@ -47,6 +40,8 @@ Page answers_of(const Model& m, const std::vector<std::string>& notes) {
   const Summary summary = summarise(m, {});
   Explainer explainer(m);
   const std::vector<Subject> slowest = subjects_of(m, {}).list;
+  TableBuilder causes({{"slice_id"}, {"cause"}});
+  for (const Subject& one : slowest) causes.add_row({one.slice, main_cause(explainer, {&one, 1}).cause});
   std::vector<Subject> stretches;
   const auto json = [&](const Table& table) { return json_of_table(table, m.first_ts()); };
   const std::string tables = json_object({{"overview", json(summary.overview)},
@@ -56,7 +51,7 @@ Page answers_of(const Model& m, const std::vector<std::string>& notes) {
                                           {"hints", json(summary.hints)},
                                           {"metadata", json(summary.metadata)},
                                           {"findings", json(placed_findings(explainer, stretches))},
-                                          {"slowest", json(slowest_slices(explainer, slowest))},
+                                          {"slowest", json(std::move(causes).finish())},
                                           {"frames", json(frames_table(explainer, {}))},
                                           {"startups", json(startups_table(explainer, {}))}});
   Page page;
