@@ -27,8 +27,9 @@ std::span<const Analysis> analyses() {
        {.subject = "slice_id step cause", .verdicts = "tid", .unless = "unsure"},
        nullptr,
        [](M m) -> Analysis::Explain {
-         return
-             [explainer = shared_explainer(m)](const Subjects& all) { return chain_table(*explainer, all); };
+         return [explainer = shared_explainer(m)](const Subjects& subjects) {
+           return chain_table(*explainer, subjects);
+         };
        }},
       {typical_schema(),
        {.subject = "slice_id cause", .amounts = "dur"},
