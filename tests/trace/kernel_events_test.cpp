@@ -49,6 +49,9 @@ TEST(KernelEvents, ArgReadsANumberByItsType) {
   };
   constexpr Case cases[] = {
       {"a declared unit", "rss_stat: mm_id=1 curr=1 member=0 size=90038272B", "size", "90038272,integer"},
+      {"a member by its number", "rss_stat: mm_id=1 curr=1 member=2 size=8B", "member", "2,integer"},
+      {"and by its name", "rss_stat: mm_id=1 curr=1 type=MM_SWAPENTS size=8B", "member", "2,integer"},
+      {"which stays", "rss_stat: mm_id=1 curr=1 type=MM_SWAPENTS size=8B", "type", "MM_SWAPENTS,text"},
       {"a driver's unit", "gpu_frequency: gpu_freq=680000Khz gpu_id=0", "gpu_freq", "680000,integer"},
       {"a unit in brackets", "sched_stat_runtime: comm=a pid=5 runtime=4479833 [ns] vruntime=1 [ns]",
        "runtime", "4479833,integer"},

@@ -221,13 +221,18 @@ Cell event_argument(std::string_view event_name, std::string_view payload, std::
   const EventType& type = type_named(event_name);
   const std::size_t index = type.find(key);
   const EventField* field = index < type.fields.size() ? &type.fields[index] : nullptr;
+  thread_local Values values;
   Value value;
   if (field != nullptr && type.is_scheduling() && type.read_text != nullptr && field->key == key) {
-    thread_local Values values;
     type.read_text(type, payload, values);
     value = values[index];
   }
   if (!value.number && !value.text) value.text = find_field(payload, key);
+  // Another kernel may print the field under another key, and by name.
+  for (const EventType* form = type.namesake; form != nullptr && !value.text; form = form->namesake) {
+    if (field != nullptr && form->find(key) < form->fields.size() && match_text(*form, payload, values))
+      value = values[form->find(key)];
+  }
   if (field != nullptr && field->is_integer()) {
     if (!value.number && value.text) value = value_in(*field, *value.text);
     // What only 64 unsigned bits can hold stays text.

@@ -37,8 +37,8 @@ std::span<const Declaration> memory_events() {
   static constexpr Declaration events[] = {
       rss_event(313, "kmem/rss_stat", "mm_id={4:uint?} curr={3:uint?} member={1:int} size={2:int}B"),
       rss_event(313, "kmem/rss_stat",
-                "mm_id={4:uint} curr={3:uint} type={1:MM_FILEPAGES,MM_ANONPAGES,MM_SWAPENTS,MM_SHMEMPAGES} "
-                "size={2:int}B"),
+                "mm_id={4:uint} curr={3:uint} "
+                "type={member=1:MM_FILEPAGES,MM_ANONPAGES,MM_SWAPENTS,MM_SHMEMPAGES} size={2:int}B"),
       rss_event(359, "synthetic/rss_stat_throttled",
                 "mm_id={3:uint} curr={1:uint} member={2:int} size={4:int}"),
       {326, "oom/oom_score_adj_update", "pid={3:int} comm={1:str} oom_score_adj={2:int}",
