@@ -74,6 +74,13 @@ TEST(KernelEvents, ArgReadsANumberByItsType) {
   }
 }
 
+TEST(KernelEvents, PayloadsThatDifferInOneNumberEachKeepTheirOwn) {
+  Script s;
+  for (const std::string size : {"4096B", "8192B", "-4096B", "0B", "0x10B", "1234567890123456789B", "12"})
+    s.log(5, "rss_stat: mm_id=1 curr=1 member=1 size=" + size, 5);
+  EXPECT_EQ(ask(s, "select value from counter"), "4096; 8192; 0; 267; 1234567890123456789; 12");
+}
+
 TEST(KernelEvents, ACounterHasTheUnitOfItsEvent) {
   Script s;
   s.log(5, "rss_stat: member=2 size=4096B", 5)

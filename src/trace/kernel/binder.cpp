@@ -25,12 +25,12 @@ std::span<const Declaration> binder_events() {
        .format = "transaction={debug_id=1:int} dest_node={target_node=2:int} dest_proc={to_proc=3:int} "
                  "dest_thread={to_thread=4:int} reply={5:int} flags=0x{7:hex} code=0x{6:hex}",
        .meaning = means<binder_transaction>,
-       .recurs = false},
+       .recurs = Recurs::but_for_first_field},
       {.number = 51,
        .name = "binder/binder_transaction_received",
        .format = "transaction={debug_id=1:int}",
        .meaning = means<binder_transaction_received>,
-       .recurs = false},
+       .recurs = Recurs::but_for_first_field},
   };
   return events;
 }

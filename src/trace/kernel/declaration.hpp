@@ -24,6 +24,16 @@ enum class Role : std::uint8_t {
   printk,
 };
 
+/// How much of a payload comes again and again, so that readers remember what it meant.
+enum class Recurs : std::uint8_t {
+  wholly,
+  // That field is an id or a running total. Unless it is negative, the meaning must only hand it on as the
+  // `id` or `value` of its detail, where readers then put each event's own.
+  but_for_first_field,
+  but_for_last_field,
+  never,
+};
+
 /// All that zonetrace knows of one kind of kernel event. Every reader and writer works from this.
 struct Declaration {
   /// Of its field in Perfetto's FtraceEvent, or 0 if that has none.
@@ -43,8 +53,7 @@ struct Declaration {
   /// The names of the counters that it gives, with `|` between them and `*` for any text; and their unit.
   std::string_view counters = {};
   std::string_view unit = {};
-  /// Its payloads recur, so readers remember what each meant. False where they hold an id or a running total.
-  bool recurs = true;
+  Recurs recurs = Recurs::wholly;
   Role role = Role::other;
   /// Stands in for read_declared_text(), where other kernels and tools spell the event in other ways.
   void (*read_text)(const EventType&, std::string_view payload, Values&) = nullptr;

@@ -144,5 +144,14 @@ inline std::optional<std::int64_t> value_of(const Detail& detail) {
       detail);
 }
 
+inline void set_id_or_value(Detail& detail, std::int64_t number) {
+  std::visit(
+      [number](auto& one) {
+        if constexpr (requires { one.id; }) one.id = number;
+        if constexpr (requires { one.value; }) one.value = number;
+      },
+      detail);
+}
+
 }  // namespace event
 }  // namespace zonetrace::trace

@@ -158,7 +158,7 @@ std::span<const Declaration> marker_events() {
        .name = "ftrace/funcgraph_exit",
        .format = "depth={2:int} func={3:symbol} calltime={1:uint} rettime={5:uint} overrun={4:uint}",
        .meaning = means<function_exit>,
-       .recurs = false,
+       .recurs = Recurs::never,
        .role = Role::function_call,
        .read_text = read_function_call},
   };

@@ -28,7 +28,7 @@ constexpr Declaration rss_event(std::uint32_t number, std::string_view name, std
           .meaning = means<rss_stat>,
           .counters = "mem.rss.file|mem.rss.anon|mem.rss.shmem|mem.swap",
           .unit = "bytes",
-          .recurs = false};
+          .recurs = Recurs::but_for_last_field};
 }
 
 }  // namespace

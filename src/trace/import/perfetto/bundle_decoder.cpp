@@ -202,6 +202,24 @@ bool BundleDecoder::decode_generic(std::string_view message, Event& event) {
   return payloads_.decode_unpadded(*type, text_, event);
 }
 
+// It leaves a 0 of the same length in `bytes_`, so that the message equals others that were decoded before.
+std::optional<std::int64_t> BundleDecoder::take_varying_field(const kernel::EventType& type,
+                                                              std::string_view message) {
+  const bool is_first = type.recurs == kernel::Recurs::but_for_first_field;
+  const std::uint32_t number = (is_first ? type.fields.front() : type.fields.back()).numbers[0];
+  Fields parts(message);
+  for (const char* tag = message.data(); ++parts, parts != Fields::End(); tag = parts.position()) {
+    if ((*parts).number != number) continue;
+    const bool is_varint_with_short_tag = (*tag & 0x87) == 0;
+    if (!is_varint_with_short_tag || (*parts).int64() < 0) break;
+    char* byte = bytes_.data() + (tag + 1 - bytes_.data());
+    while (byte + 1 != parts.position()) *byte++ = '\x80';
+    *byte = 0;
+    return (*parts).int64();
+  }
+  return std::nullopt;
+}
+
 [[gnu::always_inline]] inline bool BundleDecoder::decode_message(const Field& message,
                                                                  std::string_view with_tag, Event& event) {
   const Kind kind = kind_of(message.number);
@@ -217,10 +235,14 @@ bool BundleDecoder::decode_generic(std::string_view message, Event& event) {
   if (type.meaning == nullptr)
     return message.number != field::ftrace_event::generic || decode_generic(message.bytes, event);
   const auto decode = [&](std::string_view) { return decode_fields(type, message.bytes); };
-  if (!type.recurs) return set_detail(event, decode({}).meaning);
+  if (type.recurs == kernel::Recurs::never) return set_detail(event, decode({}).meaning);
+  const auto number =
+      type.recurs == kernel::Recurs::wholly ? std::nullopt : take_varying_field(type, message.bytes);
   const Decoded& decoded = decoded_.get(with_tag, decode);
   if (decoded.context != Context::unknown) event.context = decoded.context;
-  return set_detail(event, decoded.meaning);
+  const bool is_whole = set_detail(event, decoded.meaning);
+  if (number) set_id_or_value(event.detail, *number);
+  return is_whole;
 }
 
 inline void BundleDecoder::add_plain(std::string_view bytes) {

@@ -54,6 +54,7 @@ class BundleDecoder {
 
   void add_plain(std::string_view bytes);
   bool decode_message(const Field& message, std::string_view with_tag, Event& event);
+  std::optional<std::int64_t> take_varying_field(const kernel::EventType& type, std::string_view message);
   bool decode_generic(std::string_view message, Event& event);
   Decoded decode_fields(const kernel::EventType& type, std::string_view message);
   Event& add(std::uint64_t time, std::int32_t tid, Context context = Context::unknown);

@@ -8,6 +8,31 @@
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
+namespace {
+
+/// Takes digits off the end of `text`, as many as cannot overflow.
+[[gnu::always_inline]] inline std::optional<std::int64_t> take_last_digits(std::string_view& text) {
+  constexpr std::int64_t unit_limit = 1'000'000'000'000'000'000;
+  std::int64_t number = 0;
+  std::int64_t unit = 1;
+  for (; !text.empty() && is_digit(text.back()) && unit < unit_limit; text.remove_suffix(1), unit *= 10)
+    number += (text.back() - '0') * unit;
+  return unit > 1 ? std::optional(number) : std::nullopt;
+}
+
+/// Leaves the part of the payload that recurs. Empty if it is spelt in another way than the declared one.
+std::optional<std::int64_t> take_varying_field(const kernel::EventType& type, std::string_view& payload) {
+  if (type.recurs == kernel::Recurs::but_for_last_field) {
+    const auto number = skip_suffix(payload, type.tail) ? take_last_digits(payload) : std::nullopt;
+    return payload.ends_with(type.fields.back().label) ? number : std::nullopt;
+  }
+  if (type.recurs == kernel::Recurs::never || !skip_prefix(payload, type.fields[0].label))
+    return std::nullopt;
+  const auto number = take_integer<std::uint32_t>(payload);
+  return payload.empty() || payload.front() == ' ' ? number : std::nullopt;
+}
+
+}  // namespace
 
 PayloadDecoder::PayloadDecoder(StringPool& strings)
     : names_(strings), unrecorded_(names_(unrecorded_task)), meanings_(kernel::types_with_meaning().size()) {}
@@ -58,21 +83,17 @@ bool PayloadDecoder::decode_wake(std::string_view payload, bool at_waker, Event&
 }
 
 bool PayloadDecoder::decode_counter_marker(std::string_view payload, Event& event) {
-  std::size_t digits = payload.size();
-  while (is_digit(payload[digits - 1])) --digits;
-  constexpr std::size_t safe_digits = 18;
-  if (payload[digits - 1] != '|' || digits == payload.size() || payload.size() - digits >= safe_digits)
-    return false;
-  std::int64_t value = 0;
-  for (const char digit : payload.substr(digits)) value = value * 10 + (digit - '0');
+  std::string_view head = payload;
+  const auto value = take_last_digits(head);
+  if (!value || !head.ends_with('|')) return false;
   // What stands before the value repeats. OpenHarmony's last field is not always the value.
-  const MarkerName& counter = counter_names_.get(payload.substr(0, digits), [&](std::string_view) {
+  const MarkerName& counter = counter_names_.get(head, [&](std::string_view) {
     const auto marker = kernel::read_marker(payload);
     const bool plain = marker && !marker->follows_chain && !marker->name.starts_with("H:");
     return plain ? MarkerName{marker->pid, names_(marker->name)} : MarkerName{};
   });
   if (counter.name == none) return false;
-  event.detail = event::Counter{counter.pid, none, counter.name, false, value};
+  event.detail = event::Counter{counter.pid, none, counter.name, false, *value};
   return true;
 }
 
@@ -106,9 +127,15 @@ bool PayloadDecoder::decode_marker(std::string_view payload, bool from_driver, E
 }
 
 bool PayloadDecoder::decode_declared(const kernel::EventType& type, std::string_view payload, Event& event) {
-  const auto read = [&](std::string_view text) { return meaning_of_text(type, text, names_, values_); };
-  return type.recurs ? set_detail(event, meanings_[type.index].get(payload, read))
-                     : set_detail(event, read(payload));
+  const auto read = [&](std::string_view) { return meaning_of_text(type, payload, names_, values_); };
+  if (type.recurs == kernel::Recurs::wholly)
+    return set_detail(event, meanings_[type.index].get(payload, read));
+  std::string_view rest = payload;
+  const auto number = take_varying_field(type, rest);
+  if (!number) return set_detail(event, read(payload));
+  if (!set_detail(event, meanings_[type.index].get(rest, read))) return false;
+  set_id_or_value(event.detail, *number);
+  return true;
 }
 
 bool PayloadDecoder::decode(const kernel::EventType& type, std::string_view payload, Event& event) {
