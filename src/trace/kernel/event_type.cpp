@@ -28,12 +28,21 @@ EventField parse_field(std::string_view label, std::string_view braced) {
   return field;
 }
 
+/// A counter's name, or with a wildcard what stands around it.
+struct CounterPattern {
+  const EventType* type;
+  bool has_wildcard;
+  std::string_view start;
+  std::string_view end;
+};
+
 struct Registry {
   const EventType undeclared{Declaration{}};
   std::deque<EventType> types;
   FlatMap<std::string_view> by_name;
   FlatMap<std::uint32_t> by_number;
   std::vector<const EventType*> with_meaning{&undeclared};
+  std::vector<CounterPattern> counters;
 
   Registry() {
     for (const auto subject : {binder_events, irq_events, marker_events, memory_events, power_events,
@@ -49,6 +58,10 @@ struct Registry {
       if (!type.has_meaning()) continue;
       type.index = with_meaning.size();
       with_meaning.push_back(&type);
+      for (std::string_view list = type.counters; !list.empty();) {
+        std::string_view rest = take_until(list, '|');
+        counters.push_back({&type, contains(rest, "*"), take_until(rest, '*'), rest});
+      }
     }
   }
 };
@@ -104,31 +117,12 @@ const EventType& undeclared() { return registry().undeclared; }
 
 std::span<const EventType* const> types_with_meaning() { return registry().with_meaning; }
 
-// It is asked for each row of `counter.unit`, so the patterns are taken apart once.
 const EventType& giver_of_counter(std::string_view name, bool of_process) {
-  struct Pattern {
-    const EventType* type;
-    bool has_wildcard;
-    std::string_view start;
-    std::string_view end;
-  };
-  static const std::vector<Pattern> all = [] {
-    std::vector<Pattern> patterns;
-    for (const EventType* type : types_with_meaning()) {
-      for (std::string_view list = type->counters; !list.empty();) {
-        std::string_view rest = take_until(list, '|');
-        patterns.push_back({type, contains(rest, "*"), take_until(rest, '*'), rest});
-      }
-    }
-    return patterns;
-  }();
-  const auto found = std::ranges::find_if(all, [&](const Pattern& pattern) {
-    // A program may call its own counter anything.
-    if (of_process && pattern.has_wildcard) return false;
-    return pattern.has_wildcard ? name.starts_with(pattern.start) && name.ends_with(pattern.end)
-                                : name == pattern.start;
-  });
-  return found == all.end() ? undeclared() : *found->type;
+  for (const auto& [type, has_wildcard, start, end] : registry().counters) {
+    if (has_wildcard ? !of_process && name.starts_with(start) && name.ends_with(end) : name == start)
+      return *type;
+  }
+  return undeclared();
 }
 
 }  // namespace zonetrace::trace::kernel

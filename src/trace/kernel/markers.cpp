@@ -39,15 +39,13 @@ bool read_name_and_number(std::string_view text, Marker& marker) {
   auto last = take_after_last(text, "|");
   if (!last) return false;
   marker.name = text;
-  if (marker.phase == 'C' ? read_value(*last, marker) : to_integer<std::int64_t>(*last).has_value()) {
-    if (marker.phase != 'C') marker.number = cookie_of(*last);
+  if (marker.phase != 'C') marker.number = cookie_of(*last);
+  if (marker.phase == 'C' ? read_value(*last, marker) : to_integer<std::int64_t>(*last).has_value())
     return true;
-  }
   if (const auto before = take_after_last(text, "|"); before && read_value(*before, marker)) {
     marker.name = text;
     return true;
   }
-  marker.number = cookie_of(*last);
   return marker.phase != 'C';
 }
 
@@ -79,18 +77,13 @@ bool read_fields(std::string_view text, Marker& marker) {
   } else if (text.starts_with("H:")) {
     return read_hitrace_fields(text, marker);
   }
-  switch (marker.phase) {
-    case 'B':
-    case 'I':
-    case 'N':
-      marker.name = text;
-      return true;
-    case 'H':
-      marker.number = cookie_of(take_after_last(text, "|").value_or(text));
-      return true;
-    default:
-      return read_name_and_number(text, marker);
+  if (marker.phase == 'H') {
+    marker.number = cookie_of(take_after_last(text, "|").value_or(text));
+    return true;
   }
+  marker.name = text;
+  return marker.phase == 'B' || marker.phase == 'I' || marker.phase == 'N' ||
+         read_name_and_number(text, marker);
 }
 
 Meaning driver_marker(Names& names, std::string_view phase, std::int32_t pid, std::string_view name,

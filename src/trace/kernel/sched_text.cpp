@@ -127,30 +127,11 @@ EndState read_end_state(const TaskFields& outgoing) {
   const std::string_view letters = outgoing.state;
   if (const auto bits = to_integer<std::uint64_t>(letters)) return state_of_bits(*bits);
   for (const char letter : letters) {
-    switch (letter) {
-      case 'R':
-        return {contains(letters, "+") ? State::preempted : State::runnable};
-      case 'S':
-        return {State::sleeping};
-      case 'D':
-        return {contains(letters, "N") ? State::idle : State::uninterruptible};
-      case 'I':
-        return {State::idle};
-      case 'T':
-        return {State::stopped};
-      case 't':
-        return {State::traced};
-      case 'P':
-        return {State::parked};
-      case 'x':
-        return {State::dead, outgoing.short_form};
-      case 'X':
-        return {State::dead};
-      case 'Z':
-        return {State::zombie};
-      default:
-        break;
-    }
+    if (letter == 'R') return {contains(letters, "+") ? State::preempted : State::runnable};
+    if (letter == 'D' && contains(letters, "N")) return {State::idle};
+    if (letter == 'x') return {State::dead, outgoing.short_form};
+    const auto* name = std::ranges::find(state_names, std::string_view(&letter, 1));
+    if (name != std::end(state_names)) return {static_cast<State>(name - state_names)};
   }
   // An older trace-cmd spells a new kernel's bits with an old one's letters (write_state in libtraceevent's
   // plugin_sched_switch.c).

@@ -1,4 +1,5 @@
 #include "runtime/cpu/core_facts_text.hpp"
+#include "runtime/cpu/words.hpp"
 #include "trace/import/builder/builder.hpp"
 #include "trace/model/words.hpp"
 
@@ -12,30 +13,27 @@ bool take_label(std::string_view& text, std::string_view lower) {
   return true;
 }
 
-std::string in_lower_case(std::string_view text) {
-  std::string lower(text);
-  std::transform(lower.begin(), lower.end(), lower.begin(), to_lower);
-  return lower;
-}
-
 /// `NAME=VALUE`
 void read_fact(std::string_view text, Model& model) {
-  const std::string name = in_lower_case(trim(take_until(text, '=')));
+  const std::string name = cpu::lower_case(trim(take_until(text, '=')));
   if (std::ranges::count(recording_facts, name) == 0) return;
   const bool is_keyword = name == "scope" || name == "clock" || name == "time_unit";
-  model.add_fact(name, is_keyword ? in_lower_case(trim(text)) : std::string(trim(text)));
+  model.add_fact(name, is_keyword ? cpu::lower_case(trim(text)) : std::string(trim(text)));
 }
 
-/// `PID TID NAME`, where `-` is no id.
+/// `-` is no id.
+std::int32_t take_task_id(std::string_view& text) {
+  return to_integer<std::int32_t>(take_word(text)).value_or(no_id);
+}
+
+/// `PID TID NAME`
 ListedTask read_listed_task(std::string_view text, StringPool& strings) {
-  const std::int32_t pid = to_integer<std::int32_t>(take_word(text)).value_or(no_id);
-  const std::int32_t tid = to_integer<std::int32_t>(take_word(text)).value_or(no_id);
-  return {pid, tid, text.empty() ? none : strings.intern(text)};
+  return {take_task_id(text), take_task_id(text), text.empty() ? none : strings.intern(text)};
 }
 
 /// `NAME COUNT DETAIL`, and after a tab any advice.
 Diagnostic read_carried_diagnostic(std::string_view text, Harm harm) {
-  Diagnostic diagnostic{.name = in_lower_case(take_word(text)), .harm = harm};
+  Diagnostic diagnostic{.name = cpu::lower_case(take_word(text)), .harm = harm};
   diagnostic.count = to_integer<std::int64_t>(take_word(text)).value_or(0);
   diagnostic.detail = take_until(text, '\t');
   diagnostic.advice = text;
@@ -78,12 +76,11 @@ void follow_recording(std::string_view word, std::vector<Diagnostic>& diagnostic
 
 /// `TS TID STATE WAKER_KIND WAKER_TID LOST_CPU`
 void Builder::read_state_annotation(std::string_view text) {
-  const auto take_tid = [&] { return to_integer<std::int32_t>(take_word(text)).value_or(no_id); };
   const StatedState stated{take_time(text),
-                           take_tid(),
+                           take_task_id(text),
                            take_enum(text, State::parked),
                            take_enum(text, WakerKind::unsure),
-                           take_tid(),
+                           take_task_id(text),
                            to_integer<std::uint32_t>(take_word(text)).value_or(none)};
   if (stated.ts != no_time && stated.tid > 0 && stated.state > State::running && model_.events.ts.empty())
     annotations_.states.push_back(stated);
@@ -116,7 +113,7 @@ void Builder::read_frame_annotation(std::string_view text) {
   };
   const auto take_number = [&] { return to_integer<std::int64_t>(take_word(text)).value_or(0); };
   TimelineFrame frame{take_time(text), take_dur(), take_time(text), take_dur()};
-  const std::int32_t pid = to_integer<std::int32_t>(take_word(text)).value_or(no_id);
+  const std::int32_t pid = take_task_id(text);
   frame.token = take_number();
   frame.display_token = take_number();
   frame.present_type = static_cast<std::uint32_t>(take_number());

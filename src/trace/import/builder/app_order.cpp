@@ -4,6 +4,8 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <unordered_map>
+
 #include "trace/import/builder/time_order.hpp"
 
 namespace zonetrace::trace {
@@ -15,10 +17,6 @@ struct Keyed {
   std::int64_t key;
   RowId row;
 };
-
-std::uint64_t thread_key(const AppEvent& event) {
-  return std::uint64_t{static_cast<std::uint32_t>(event.pid)} << 32 | static_cast<std::uint32_t>(event.tid);
-}
 
 app::Slice* thread_slice(AppEvent& event) {
   auto* slice = std::get_if<app::Slice>(&event.detail);
@@ -83,12 +81,10 @@ class TieBreaker {
   };
 
   Thread& thread_of(const AppEvent& event) {
-    std::uint32_t index = indexes_.find(thread_key(event));
-    if (index == none) {
-      indexes_.put(thread_key(event), index = static_cast<std::uint32_t>(threads_.size()));
-      threads_.emplace_back();
-    }
-    return threads_[index];
+    const std::uint64_t key = thread_key(event.pid, event.tid);
+    if (const std::uint32_t index = indexes_.find(key); index != none) return threads_[index];
+    indexes_.put(key, static_cast<std::uint32_t>(threads_.size()));
+    return threads_.emplace_back();
   }
 
   void rank_by_length(Thread& thread) { thread.ranks_by_length = has_work_ = true; }
@@ -161,13 +157,12 @@ class AsyncMatcher {
 
   void add(RowId row, app::Slice& slice) {
     const std::uint64_t id = std::exchange(slice.track_key, mix(slice.track_key, hash_of(events_[row].pid)));
-    std::uint32_t list = lists_.find(id);
-    if (slice.phase == app::Phase::begin && list == none) lists_.put(id, list = new_list());
-    if (list == none) return;
-    std::vector<RowId>& open = open_[list];
+    const auto found = slice.phase == app::Phase::begin ? open_.try_emplace(id).first : open_.find(id);
+    if (found == open_.end()) return;
+    std::vector<RowId>& open = found->second;
     if (slice.phase == app::Phase::end) {
       end(events_[row], slice, open);
-      if (open.empty()) spare_.push_back(lists_.take(id));
+      if (open.empty()) open_.erase(found);
       return;
     }
     if (!open.empty() && events_[open.back()].pid == events_[row].pid)
@@ -177,16 +172,6 @@ class AsyncMatcher {
 
  private:
   app::Slice& slice_at(RowId row) { return std::get<app::Slice>(events_[row].detail); }
-
-  std::uint32_t new_list() {
-    if (spare_.empty()) {
-      open_.emplace_back();
-      return static_cast<std::uint32_t>(open_.size() - 1);
-    }
-    const std::uint32_t list = spare_.back();
-    spare_.pop_back();
-    return list;
-  }
 
   void end(const AppEvent& event, app::Slice& slice, std::vector<RowId>& open) {
     constexpr std::size_t most_tried = 64;
@@ -210,9 +195,7 @@ class AsyncMatcher {
 
   AppEventArray& events_;
   const StringId no_name_;
-  FlatMap<std::uint64_t> lists_;
-  std::vector<std::vector<RowId>> open_;
-  std::vector<std::uint32_t> spare_;
+  std::unordered_map<std::uint64_t, std::vector<RowId>> open_;
 };
 
 }  // namespace

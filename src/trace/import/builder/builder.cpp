@@ -23,15 +23,6 @@ template <class Visitor, class... Kinds>
 
 }  // namespace
 
-Builder::Builder(Model& model)
-    : model_(model),
-      identity_(model),
-      sched_(model.sched, model.states),
-      slices_(model),
-      kernel_slices_(model, slices_),
-      counters_(model),
-      apps_(model, identity_, slices_, counters_) {}
-
 void Builder::add(std::span<const Event> events) {
   // An event makes at most two rows of a table, and row numbers have 32 bits.
   constexpr std::size_t event_limit = 2'000'000'000;
@@ -54,6 +45,25 @@ void Builder::add(std::span<const Event> events) {
 RowId Builder::add_and_find_slice(const Event& event) {
   track({&event, 1});
   return slices_.take_last_changed();
+}
+
+template <class Detail>
+void Builder::apply(const Event& event, Utid emitter, const Detail& detail) {
+  if constexpr (std::same_as<Detail, event::Rename>) {
+    identity_.rename(detail.task, event.cpu, event.ts);
+  } else if constexpr (std::same_as<Detail, event::Exit>) {
+    identity_.named(detail.task, event.cpu, event.ts);
+  } else if constexpr (std::same_as<Detail, event::Free>) {
+    identity_.release(detail.task, event.cpu, event.ts);
+  } else if constexpr (std::same_as<Detail, event::KernelWork>) {
+    kernel_slices_.work(event.ts, event.cpu, emitter, detail);
+  } else if constexpr (std::same_as<Detail, event::BinderSend>) {
+    kernel_slices_.send(event.ts, emitter, detail);
+  } else if constexpr (std::same_as<Detail, event::BinderReceive>) {
+    identity_.suggest_process(emitter, kernel_slices_.receive(event.ts, emitter, detail), event.ts);
+  } else {
+    static_assert(std::is_empty_v<Detail>, "a new kind of detail needs its apply()");
+  }
 }
 
 std::size_t Builder::track(std::span<const Event> events) {
@@ -121,16 +131,14 @@ void Builder::add(const AppEvent& event) {
 void Builder::add_without_emitter(const Event& event) {
   cpus_[event.cpu].exists = true;
   if (const auto* wake = std::get_if<event::Wake>(&event.detail); wake != nullptr && wake->task.tid != 0) {
-    const Utid woken = identity_.named(wake->task, event.cpu, event.ts);
-    target_ = woken;
+    target_ = identity_.named(wake->task, event.cpu, event.ts);
     const WakerKind kind = event.context == Context::interrupt ? WakerKind::interrupt : WakerKind::absent;
-    sched_.wake(event.ts, woken, {none, kind}, wake->at_waker);
+    sched_.wake(event.ts, target_, {none, kind}, wake->at_waker);
   } else if (const auto* change = std::get_if<event::Switch>(&event.detail)) {
-    const Utid next = identity_.named(change->next, event.cpu, event.ts);
-    target_ = next;
+    target_ = identity_.named(change->next, event.cpu, event.ts);
     if (!cpus_[event.cpu].has_events) start_cpu(event);
     sched_.lose_track(event.ts, event.cpu);
-    sched_.begin_slice(event.ts, event.cpu, next, *change);
+    sched_.begin_slice(event.ts, event.cpu, target_, *change);
   }
 }
 
@@ -171,28 +179,24 @@ void Builder::apply(const Event& event, Utid, const event::Switch& change) {
     return add_unreadable_switch(event);
   }
   const Utid prev = identity_.named(change.prev, event.cpu, event.ts);
-  const Utid next = identity_.named(change.next, event.cpu, event.ts);
-  target_ = next;
-  sched_.switch_threads(event.ts, event.cpu, prev, next, change);
+  target_ = identity_.named(change.next, event.cpu, event.ts);
+  sched_.switch_threads(event.ts, event.cpu, prev, target_, change);
   if (kernel_slices_.in_interrupt(event.cpu)) kernel_slices_.abandon_interrupts(event.ts, event.cpu);
   if (change.prev_state == State::dead || change.prev_state == State::zombie) {
     identity_.die(prev);
   }
 }
 
-SchedTracker::Waker Builder::waker_of(const Event& event, Utid emitter, Utid woken) {
-  if (event.context == Context::interrupt || identity_.is_idle(emitter) || identity_.is_irq_thread(emitter) ||
-      identity_.is_irq_thread(woken) || kernel_slices_.in_interrupt(event.cpu)) {
-    return {none, WakerKind::interrupt};
-  }
-  return {emitter, event.context == Context::unknown ? WakerKind::unsure : WakerKind::thread};
-}
-
 void Builder::apply(const Event& event, Utid emitter, const event::Wake& wake) {
   if (wake.task.tid == 0) return;
-  const Utid woken = identity_.named(wake.task, event.cpu, event.ts);
-  target_ = woken;
-  sched_.wake(event.ts, woken, waker_of(event, emitter, woken), wake.at_waker);
+  target_ = identity_.named(wake.task, event.cpu, event.ts);
+  SchedTracker::Waker waker{emitter,
+                            event.context == Context::unknown ? WakerKind::unsure : WakerKind::thread};
+  if (event.context == Context::interrupt || identity_.is_idle(emitter) || identity_.is_irq_thread(emitter) ||
+      identity_.is_irq_thread(target_) || kernel_slices_.in_interrupt(event.cpu)) {
+    waker = {none, WakerKind::interrupt};
+  }
+  sched_.wake(event.ts, target_, waker, wake.at_waker);
 }
 
 void Builder::apply(const Event&, Utid, const event::BlockedReason& reason) {
@@ -201,22 +205,8 @@ void Builder::apply(const Event&, Utid, const event::BlockedReason& reason) {
 }
 
 void Builder::apply(const Event& event, Utid emitter, const event::NewTask& task) {
-  const Utid born = identity_.create(task, emitter, event.ts);
-  if (born == none) return;
-  target_ = born;
-  sched_.wake(event.ts, born, {emitter, WakerKind::thread}, true);
-}
-
-void Builder::apply(const Event& event, Utid, const event::Rename& rename) {
-  identity_.rename(rename.task, event.cpu, event.ts);
-}
-
-void Builder::apply(const Event& event, Utid, const event::Exit& exit) {
-  identity_.named(exit.task, event.cpu, event.ts);
-}
-
-void Builder::apply(const Event& event, Utid, const event::Free& freed) {
-  identity_.release(freed.task, event.cpu, event.ts);
+  target_ = identity_.create(task, emitter, event.ts);
+  if (target_ != none) sched_.wake(event.ts, target_, {emitter, WakerKind::thread}, true);
 }
 
 void Builder::apply(const Event& event, Utid emitter, const event::Begin& begin) {
@@ -266,18 +256,6 @@ void Builder::apply(const Event& event, Utid emitter, const event::MemoryCounter
   const Utid utid = counters_.owner_of(counter, emitter, identity_);
   if (utid != none && !identity_.is_idle(utid))
     counters_.sample_process_of(event.ts, utid, counter.name, counter.value);
-}
-
-void Builder::apply(const Event& event, Utid emitter, const event::KernelWork& work) {
-  kernel_slices_.work(event.ts, event.cpu, emitter, work);
-}
-
-void Builder::apply(const Event& event, Utid emitter, const event::BinderSend& send) {
-  kernel_slices_.send(event.ts, emitter, send);
-}
-
-void Builder::apply(const Event& event, Utid emitter, const event::BinderReceive& receive) {
-  identity_.suggest_process(emitter, kernel_slices_.receive(event.ts, emitter, receive), event.ts);
 }
 
 void Builder::add_known_gaps() {

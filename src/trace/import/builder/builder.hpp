@@ -19,7 +19,7 @@ namespace zonetrace::trace {
 /// Hands each event to the trackers that it concerns, so that every format gives the same tables.
 class Builder {
  public:
-  explicit Builder(Model& model);
+  explicit Builder(Model& model) : model_(model) {}
 
   /// Events come in time order.
   void add(std::span<const Event> events);
@@ -106,16 +106,14 @@ class Builder {
   std::size_t track(std::span<const Event> events);
   void store(std::span<const Event> events);
   void add_without_emitter(const Event& event);
-  SchedTracker::Waker waker_of(const Event& event, Utid emitter, Utid woken);
 
-  void apply(const Event&, Utid, std::monostate) {}
+  /// For the details that only go to one tracker.
+  template <class Detail>
+  void apply(const Event& event, Utid emitter, const Detail& detail);
   void apply(const Event& event, Utid emitter, const event::Switch& change);
   void apply(const Event& event, Utid emitter, const event::Wake& wake);
   void apply(const Event& event, Utid emitter, const event::BlockedReason& reason);
   void apply(const Event& event, Utid emitter, const event::NewTask& task);
-  void apply(const Event& event, Utid emitter, const event::Rename& rename);
-  void apply(const Event& event, Utid emitter, const event::Exit& exit);
-  void apply(const Event& event, Utid emitter, const event::Free& freed);
   void apply(const Event& event, Utid emitter, const event::Begin& begin);
   void apply(const Event& event, Utid emitter, const event::End& end);
   void apply(const Event& event, Utid emitter, const event::Async& async);
@@ -123,18 +121,14 @@ class Builder {
   void apply(const Event& event, Utid emitter, const event::Counter& counter);
   void apply(const Event& event, Utid emitter, const event::ProcessCounter& counter);
   void apply(const Event& event, Utid emitter, const event::MemoryCounter& counter);
-  void apply(const Event& event, Utid emitter, const event::KernelWork& work);
-  void apply(const Event& event, Utid emitter, const event::BinderSend& send);
-  void apply(const Event& event, Utid emitter, const event::BinderReceive& receive);
-  void apply(const Event&, Utid, const event::Gap&) {}
 
   Model& model_;
-  IdentityTracker identity_;
-  SchedTracker sched_;
-  SliceTracker slices_;
-  KernelSliceTracker kernel_slices_;
-  CounterTracker counters_;
-  AppTracker apps_;
+  IdentityTracker identity_{model_};
+  SchedTracker sched_{model_.sched, model_.states};
+  SliceTracker slices_{model_};
+  KernelSliceTracker kernel_slices_{model_, slices_};
+  CounterTracker counters_{model_};
+  AppTracker apps_{model_, identity_, slices_, counters_};
   std::vector<AppEvent> app_events_;
   std::size_t app_events_done_ = 0;
   Ties ties_ = Ties::kernel_first;

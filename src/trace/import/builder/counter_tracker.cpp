@@ -7,7 +7,7 @@ namespace zonetrace::trace {
 Utid CounterTracker::owner_of(const event::MemoryCounter& counter, Utid emitter,
                               const IdentityTracker& identity) {
   if (counter.is_own) {
-    if (const auto old = std::exchange(threads_[emitter].mm_id, counter.mm_id);
+    if (const auto old = std::exchange(mm_ids_[emitter], counter.mm_id);
         old && old != counter.mm_id && mm_owners_.find(*old) == emitter)
       mm_owners_.take(*old);
     mm_owners_.put(counter.mm_id, emitter);
@@ -29,18 +29,17 @@ void CounterTracker::sample_process_of(Timestamp ts, Utid utid, StringId name, s
     id = static_cast<std::uint32_t>(model_.counter_tracks.size());
     model_.counter_tracks.push_back({name});
     thread_track_ids_.put(key, id);
-    track_threads_.put(id, utid);
-    has_thread_tracks_ = true;
+    track_threads_[id] = utid;
   }
   add(ts, id, value);
 }
 
 void CounterTracker::finish() {
-  if (!has_thread_tracks_) return;
+  if (track_threads_.size() == 0) return;
   std::vector<std::uint32_t> new_ids;
   track_ids_ = {};
   for (CounterTrack track : std::exchange(model_.counter_tracks, {})) {
-    const Utid utid = track_threads_.find(static_cast<std::uint32_t>(new_ids.size()));
+    const Utid utid = track_threads_[new_ids.size()];
     if (utid != none) track.upid = model_.threads[utid].upid;
     // Threads whose processes are unknown need not share one.
     if (utid != none && track.upid == none) track_ids_.take(track);

@@ -22,10 +22,6 @@ class CounterTracker {
   void finish();
 
  private:
-  struct ThreadState {
-    std::optional<std::uint32_t> mm_id;
-  };
-
   [[gnu::always_inline]] std::uint32_t id_of(const CounterTrack& track) {
     std::uint32_t id = track_ids_.find(track);
     if (id == none) [[unlikely]] {
@@ -46,10 +42,10 @@ class CounterTracker {
   FlatMap<CounterTrack> track_ids_;
   /// By utid and name, and for each of those tracks its utid.
   FlatMap<std::uint64_t> thread_track_ids_;
-  FlatMap<std::uint32_t> track_threads_;
-  bool has_thread_tracks_ = false;
+  PerId<Utid> track_threads_{none};
+  /// For each memory its thread, and for each thread its memory.
   FlatMap<std::uint32_t> mm_owners_;
-  PerId<ThreadState> threads_;
+  PerId<std::optional<std::uint32_t>> mm_ids_;
 };
 
 }  // namespace zonetrace::trace

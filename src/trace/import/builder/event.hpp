@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "trace/kernel/meaning.hpp"
+#include "trace/model/failure.hpp"
 
 // What every format reader hands to the builder. An event holds no pointer into its file.
 namespace zonetrace::trace {
@@ -34,6 +35,18 @@ inline bool set_detail(Event& event, const kernel::Meaning& meaning) {
     return event.task.tid >= 0;
   }
   return true;
+}
+
+/// What Event::kind is for this name. Safe from any thread. Throws Failure past the limit.
+inline std::uint16_t event_kind(Model& model, std::string_view name) {
+  const StringId id = model.event_names.intern(name);
+  if (id > std::numeric_limits<std::uint16_t>::max())
+    throw Failure("it has more than 65,536 different event names, which is the limit");
+  return static_cast<std::uint16_t>(id);
+}
+
+inline std::uint64_t thread_key(std::int32_t pid, std::int32_t tid) {
+  return std::uint64_t{static_cast<std::uint32_t>(pid)} << 32 | static_cast<std::uint32_t>(tid);
 }
 
 /// A process or thread as `ps` listed it. A process has no tid.

@@ -10,16 +10,9 @@ bool EventSorter::ascend(std::span<const Event> events) {
 }
 
 void EventSorter::count_steps_back(std::span<Event> events) {
-  Timestamp previous = previous_ts_;
   for (Event& event : events) {
-    if (event.ts >= previous) [[likely]] {
-      previous = event.ts;
-    } else if (std::holds_alternative<event::Gap>(event.detail)) {
-      event.ts = previous;
-    } else {
-      previous = event.ts;
-      ++steps_back_;
-    }
+    if (event.ts < previous_ts_ && std::holds_alternative<event::Gap>(event.detail)) event.ts = previous_ts_;
+    if (event.ts < std::exchange(previous_ts_, event.ts)) ++steps_back_;
   }
 }
 

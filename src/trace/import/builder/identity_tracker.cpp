@@ -12,10 +12,6 @@ void widen_life(Process& process, Timestamp first, Timestamp last) {
   process.last_ts = std::max(process.last_ts, last);
 }
 
-std::uint64_t app_key(std::int32_t pid, std::int32_t tid) {
-  return std::uint64_t{static_cast<std::uint32_t>(pid)} << 32 | static_cast<std::uint32_t>(tid);
-}
-
 }  // namespace
 
 Utid IdentityTracker::add(std::int32_t tid, Timestamp ts) {
@@ -37,9 +33,14 @@ Utid IdentityTracker::add(std::int32_t tid, Timestamp ts) {
 }
 
 Utid IdentityTracker::look_up_living(Task task, CpuId cpu, Timestamp ts) {
-  const Utid utid = task.tid == 0 ? idle_[cpu].utid : utids_.find(task.tid);
+  const Utid utid = task.tid == 0 ? idle_[cpu] : utids_.find(task.tid);
   if (utid != none && !known_[utid].ended) return utid;
-  return task.tid == 0 ? add_idle(cpu, ts) : revive_or_add(utid, task, ts);
+  if (task.tid == 0) return add_idle(cpu, ts);
+  // A thread that sleeps while it exits is already shown as dead, and some kernels' "parked" reads the same.
+  if (utid == none || known_[utid].freed || task.name == none || task.name != known_[utid].payload_name)
+    return add(task.tid, ts);
+  known_[utid].ended = false;
+  return utid;
 }
 
 void IdentityTracker::list(const ListedTask& task) {
@@ -64,15 +65,6 @@ void IdentityTracker::apply_listed(Utid utid, const ListedTask& task) {
   }
 }
 
-// A thread that sleeps while it exits is already shown as dead, and some kernels' "parked" reads the same.
-Utid IdentityTracker::revive_or_add(Utid ended, Task task, Timestamp ts) {
-  if (ended == none || known_[ended].freed || task.name == none || task.name != known_[ended].payload_name) {
-    return add(task.tid, ts);
-  }
-  known_[ended].ended = false;
-  return ended;
-}
-
 Utid IdentityTracker::add_idle(CpuId cpu, Timestamp ts) {
   known_.push_back({.first_ts = ts,
                     .last_ts = ts,
@@ -80,7 +72,7 @@ Utid IdentityTracker::add_idle(CpuId cpu, Timestamp ts) {
                     .payload_name = model_.strings.intern("swapper/" + std::to_string(cpu)),
                     .evidence = Evidence::creation,
                     .idle = true});
-  return idle_[cpu].utid = static_cast<Utid>(known_.size() - 1);
+  return idle_[cpu] = static_cast<Utid>(known_.size() - 1);
 }
 
 Utid IdentityTracker::reconsider_emitter(const Event& event, Utid utid) {
@@ -108,10 +100,6 @@ void IdentityTracker::set_payload_name(Utid utid, StringId name) {
   known_[utid].irq_thread = model_.strings.read_locked(name).starts_with("irq/");
 }
 
-Upid IdentityTracker::process(std::int32_t pid, Timestamp ts) {
-  return pid <= 0 ? none : app_process(pid, ts);
-}
-
 Upid IdentityTracker::app_process(std::int32_t pid, Timestamp ts) {
   if (pid == no_id) return none;
   Upid upid = upids_.find(pid);
@@ -127,7 +115,7 @@ Upid IdentityTracker::app_process(std::int32_t pid, Timestamp ts) {
 }
 
 Utid IdentityTracker::app_thread(std::int32_t pid, std::int32_t tid, Timestamp ts) {
-  Utid utid = app_utids_.find(app_key(pid, tid));
+  Utid utid = app_utids_.find(thread_key(pid, tid));
   if (utid == none || known_[utid].ended) {
     utid = tid > 0 ? utids_.find(tid) : none;
     const bool alive = utid != none && !known_[utid].ended;
@@ -140,7 +128,7 @@ Utid IdentityTracker::app_thread(std::int32_t pid, std::int32_t tid, Timestamp t
       utid = add(tid, ts);
     }
     bind(utid, app_process(pid, ts), Evidence::creation);
-    app_utids_.put(app_key(pid, tid), utid);
+    app_utids_.put(thread_key(pid, tid), utid);
   }
   known_[utid].last_ts = ts;
   return utid;
@@ -192,10 +180,6 @@ Utid IdentityTracker::named_as_process(Task task, CpuId cpu, Timestamp ts) {
   return utid;
 }
 
-void IdentityTracker::rename(Task task, CpuId cpu, Timestamp ts) {
-  known_[named(task, cpu, ts)].renamed = true;
-}
-
 void IdentityTracker::release(Task task, CpuId cpu, Timestamp ts) {
   if (task.tid <= 0) return;
   Utid utid = utids_.find(task.tid);
@@ -241,7 +225,7 @@ void IdentityTracker::apply_stated_names() {
       if (const Upid upid = upids_.find(task.pid); upid != none) model_.processes[upid].name = task.name;
       continue;
     }
-    Utid utid = app_utids_.find(app_key(task.pid, task.tid));
+    Utid utid = app_utids_.find(thread_key(task.pid, task.tid));
     if (utid == none && (utid = utids_.find(task.tid)) != none) {
       const Upid upid = known_[utid].upid;
       if (upid != none && model_.processes[upid].pid != task.pid) continue;

@@ -38,7 +38,7 @@ class IdentityTracker {
   /// The last thread to have had this id, or `none`.
   Utid find(std::int32_t tid) const { return utids_.find(tid); }
   /// The living process with this id; `none` for an id that no process has.
-  Upid process(std::int32_t pid, Timestamp ts);
+  Upid process(std::int32_t pid, Timestamp ts) { return pid <= 0 ? none : app_process(pid, ts); }
 
   /// As a program's own events name them: 0 is an id like any other, and two processes may use one tid.
   Utid app_thread(std::int32_t pid, std::int32_t tid, Timestamp ts);
@@ -55,7 +55,7 @@ class IdentityTracker {
 
   /// Gives `none` if this only repeats the event before it.
   Utid create(const event::NewTask& task, Utid parent, Timestamp ts);
-  void rename(Task task, CpuId cpu, Timestamp ts);
+  void rename(Task task, CpuId cpu, Timestamp ts) { known_[named(task, cpu, ts)].renamed = true; }
   /// The thread left its CPU as dead, so under another name its id now means a new thread.
   void die(Utid utid) { known_[utid].ended = !known_[utid].idle; }
   void release(Task task, CpuId cpu, Timestamp ts);
@@ -113,10 +113,6 @@ class IdentityTracker {
     Timestamp app_last_ts = 0;
   };
 
-  struct IdleThread {
-    Utid utid = none;
-  };
-
   struct Recent {
     std::int32_t key = 0;
     Utid utid = none;
@@ -141,7 +137,6 @@ class IdentityTracker {
   Utid look_up_living(Task task, CpuId cpu, Timestamp ts);
   Utid add(std::int32_t tid, Timestamp ts);
   static bool is_ahead_of_its_creation(const Known& known, Timestamp ts);
-  Utid revive_or_add(Utid ended, Task task, Timestamp ts);
   Utid add_idle(CpuId cpu, Timestamp ts);
   Utid reconsider_emitter(const Event& event, Utid utid);
   void set_payload_name(Utid utid, StringId name);
@@ -158,7 +153,7 @@ class IdentityTracker {
   std::array<Recent, 4096> recent_;
   FlatMap<std::int32_t> upids_;
   FlatMap<std::uint64_t> app_utids_;
-  PerId<IdleThread> idle_;
+  PerId<Utid> idle_{none};
   std::vector<ListedTask> stated_;
   /// Listed tasks that have not been seen yet. One that has been since has no pid.
   std::vector<ListedTask> awaited_;

@@ -2,14 +2,6 @@
 
 namespace zonetrace::trace {
 
-KernelSliceTracker::KernelSliceTracker(Model& model, SliceTracker& slices)
-    : model_(model),
-      slices_(slices),
-      call_name_(model.strings.intern("binder transaction")),
-      handling_name_(model.strings.intern("binder reply")),
-      one_way_name_(model.strings.intern("binder transaction async")),
-      one_way_receipt_name_(model.strings.intern("binder async rcv")) {}
-
 TrackId KernelSliceTracker::track(TrackId& cached, Utid utid, std::uint32_t cpu, std::string_view name) {
   if (cached == none) {
     cached = slices_.track(
@@ -47,7 +39,7 @@ void KernelSliceTracker::send(Timestamp ts, Utid utid, const event::BinderSend& 
   using Kind = event::BinderSend::Kind;
   const TrackId where = binder_track(utid);
   // A caller is blocked until its reply. If it sends again, that call failed, and failures log no reply.
-  if (innermost_is(where, call_name_)) slices_.abandon_innermost(ts, where);
+  if (innermost_is(where, call_name_)) slices_.abandon_innermost(ts, SliceTracker::stack_of(where));
 
   RowId slice = none;
   if (send.kind == Kind::call) slice = slices_.begin(ts, where, call_name_);
@@ -77,7 +69,7 @@ std::int32_t KernelSliceTracker::receive(Timestamp ts, Utid utid, const event::B
 
   const TrackId where = binder_track(utid);
   // A thread that still owes a reply takes no new work, so that reply was lost.
-  if (innermost_is(where, handling_name_)) slices_.abandon_innermost(ts, where);
+  if (innermost_is(where, handling_name_)) slices_.abandon_innermost(ts, SliceTracker::stack_of(where));
   if (sent.kind == Kind::reply) {
     end_if_innermost(ts, where, call_name_);
   } else {

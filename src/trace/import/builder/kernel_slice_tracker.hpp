@@ -9,7 +9,7 @@ namespace zonetrace::trace {
 /// Turns interrupts, work items and binder transactions into slices, and binder's hand-overs into flows.
 class KernelSliceTracker {
  public:
-  KernelSliceTracker(Model& model, SliceTracker& slices);
+  KernelSliceTracker(Model& model, SliceTracker& slices) : model_(model), slices_(slices) {}
 
   void work(Timestamp ts, CpuId cpu, Utid utid, const event::KernelWork& work);
   void send(Timestamp ts, Utid utid, const event::BinderSend& send);
@@ -48,10 +48,10 @@ class KernelSliceTracker {
 
   Model& model_;
   SliceTracker& slices_;
-  const StringId call_name_;
-  const StringId handling_name_;
-  const StringId one_way_name_;
-  const StringId one_way_receipt_name_;
+  const StringId call_name_ = model_.strings.intern("binder transaction");
+  const StringId handling_name_ = model_.strings.intern("binder reply");
+  const StringId one_way_name_ = model_.strings.intern("binder transaction async");
+  const StringId one_way_receipt_name_ = model_.strings.intern("binder async rcv");
   PerId<CpuTracks> cpu_tracks_;
   PerId<ThreadTracks> thread_tracks_;
   FlatMap<std::int64_t> in_flight_ids_;

@@ -10,9 +10,12 @@ namespace zonetrace::trace {
 template <class T>
 class PerId {
  public:
+  PerId() = default;
+  explicit PerId(T blank) : blank_(blank) {}
+
   T& operator[](std::size_t id) {
     if (id >= size_) [[unlikely]] {
-      items_.resize(size_ = id * 2 + 16);
+      items_.resize(size_ = id * 2 + 16, blank_);
     }
     return items_[id];
   }
@@ -21,6 +24,7 @@ class PerId {
   std::size_t size() const { return size_; }
 
  private:
+  T blank_{};
   std::vector<T> items_;
   std::size_t size_ = 0;
 };

@@ -66,14 +66,14 @@ void SchedTracker::switch_in(Timestamp ts, CpuId cpu, Utid utid) {
       raced_sleeps_.push_back({thread.row, early});
     }
   }
-  cpus_[cpu].running = enter_state(ts, utid, State::running, cpu_of(utid) == none, cpu);
+  const bool is_on_no_cpu = thread.row == none || states_.cpu(thread.row) == none;
+  cpus_[cpu].running = enter_state(ts, utid, State::running, is_on_no_cpu, cpu);
 }
 
 // Only the missing later wake-up shows that the early one counted, and by then other rows follow. So each
 // such row is doubled at the end: a sleep of no length, as the kernel logged it, and then the wait for a CPU.
 void SchedTracker::split_raced_sleeps() {
-  std::sort(raced_sleeps_.begin(), raced_sleeps_.end(),
-            [](const auto& a, const auto& b) { return a.row < b.row; });
+  std::ranges::sort(raced_sleeps_, {}, &RacedSleep::row);
   const auto double_rows = [this](auto& column) {
     std::size_t end = column.size();
     for (std::size_t i = 0; i < raced_sleeps_.size(); ++i) column.push_back(column[0]);

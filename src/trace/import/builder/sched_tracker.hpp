@@ -29,11 +29,6 @@ class SchedTracker {
   void restate(Timestamp ts, Utid utid, State state, Waker waker);
 
   bool knows_thread_on(CpuId cpu) { return cpus_[cpu].utid != none; }
-  /// The CPU that the thread is thought to be on, or `none`.
-  std::uint32_t cpu_of(Utid utid) {
-    const RowId row = threads_[utid].row;
-    return row == none ? none : states_.cpu(row);
-  }
 
   /// Adds CPU times to the model's threads and processes, and reports broken chains of switches.
   void finish(Model& model);

@@ -45,7 +45,7 @@ RowId SliceTracker::add(Timestamp ts, Duration dur, TrackId track, StringId name
 }
 
 RowId& SliceTracker::top_at(Timestamp ts, Stack stack) {
-  RowId& top = open_[stack.id].id;
+  RowId& top = open_[stack.id];
   if (has_complete_) [[unlikely]] {
     while (is_complete(top) && end_of(top) <= ts) top = slices_.parent[top];
   }
@@ -57,35 +57,23 @@ RowId SliceTracker::begin(Timestamp ts, TrackId track, Stack stack, StringId nam
   return top = add(ts, Duration::open(), track, name, top);
 }
 
-void SliceTracker::close(Timestamp ts, RowId slice) {
-  last_changed_ = slice;
-  if (!slices_.dur[slice].is_open()) return;
-  const std::int64_t length = ts - slices_.ts[slice];
-  slices_.dur[slice] = Duration::exactly(length);
-  if (const RowId parent = slices_.parent[slice]; parent != none) slices_.child_dur[parent] += length;
-}
-
 RowId SliceTracker::end(Timestamp ts, Stack stack) {
-  RowId& top = top_at(ts, stack);
-  if (top == none || (has_complete_ && is_complete(top))) [[unlikely]] {
-    return end_beneath_complete(ts, top);
-  }
-  const RowId slice = std::exchange(top, slices_.parent[top]);
-  close(ts, slice);
-  return slice;
-}
-
-RowId SliceTracker::end_beneath_complete(Timestamp ts, RowId& top) {
   constexpr int most_passed = 256;
+  RowId& top = top_at(ts, stack);
   RowId slice = top;
+  // A complete slice needs no end, so this one is of a slice beneath it.
   for (int passed = 0; is_complete(slice) && passed < most_passed; ++passed) slice = slices_.parent[slice];
-  if (slice == none || is_complete(slice)) {
+  if (slice == none || is_complete(slice)) [[unlikely]] {
     count_unmatched_end();
     return none;
   }
-  close(ts, slice);
   top = slices_.parent[slice];
-  return slice;
+  if (slices_.dur[slice].is_open()) {
+    const std::int64_t length = ts - slices_.ts[slice];
+    slices_.dur[slice] = Duration::exactly(length);
+    if (top != none) slices_.child_dur[top] += length;
+  }
+  return last_changed_ = slice;
 }
 
 RowId SliceTracker::complete(Timestamp ts, std::int64_t dur, TrackId track, Stack stack, StringId name) {
@@ -127,13 +115,13 @@ RowId SliceTracker::async(Timestamp ts, Upid upid, const event::Async& marker) {
 }
 
 void SliceTracker::abandon_innermost(Timestamp ts, Stack stack) {
-  RowId& top = open_[stack.id].id;
+  RowId& top = open_[stack.id];
   if (slices_.dur[top].is_open()) slices_.dur[top] = Duration::at_most(ts - slices_.ts[top]);
   top = slices_.parent[top];
 }
 
 void SliceTracker::abandon_all(Timestamp ts, Stack stack) {
-  while (open_[stack.id].id != none) abandon_innermost(ts, stack);
+  while (open_[stack.id] != none) abandon_innermost(ts, stack);
 }
 
 void SliceTracker::finish(Model& model, std::vector<Outline> unknown_lengths) const {

@@ -28,11 +28,11 @@ class SliceTracker {
 
   TrackId track(const SliceTrack& track);
   TrackId thread_track(Utid utid) {
-    TrackId& id = thread_tracks_[utid].id;
+    TrackId& id = thread_tracks_[utid];
     return id != none ? id : id = track({.kind = SliceKind::thread, .utid = utid});
   }
   /// The innermost open slice, or `none`.
-  RowId innermost(TrackId track) { return open_[stack_of(track).id].id; }
+  RowId innermost(TrackId track) { return open_[stack_of(track).id]; }
   /// Likewise where there are complete slices; one that ends at `ts` still counts.
   RowId innermost_at(Timestamp ts, TrackId track) { return top_at(ts - 1, stack_of(track)); }
 
@@ -52,7 +52,6 @@ class SliceTracker {
 
   /// The innermost slice's end was lost.
   void abandon_innermost(Timestamp ts, Stack stack);
-  void abandon_innermost(Timestamp ts, TrackId track) { abandon_innermost(ts, stack_of(track)); }
   void abandon_all(Timestamp ts, Stack stack);
   void abandon_all(Timestamp ts, TrackId track) { abandon_all(ts, stack_of(track)); }
 
@@ -62,10 +61,6 @@ class SliceTracker {
   void finish(Model& model, std::vector<Outline> unknown_lengths) const;
 
  private:
-  struct Id {
-    std::uint32_t id = none;
-  };
-
   struct AsyncKey {
     std::int64_t cookie;
     std::int32_t pid;
@@ -84,14 +79,12 @@ class SliceTracker {
   RowId& top_at(Timestamp ts, Stack stack);
   bool is_complete(RowId slice) const { return slice != none && slices_.dur[slice].is_known(); }
   Timestamp end_of(RowId slice) const { return slices_.ts[slice] + slices_.dur[slice].extent(); }
-  RowId end_beneath_complete(Timestamp ts, RowId& top);
-  void close(Timestamp ts, RowId slice);
 
   std::vector<SliceTrack>& tracks_;
   SliceColumns& slices_;
   FlatMap<SliceTrack> track_ids_;
-  PerId<Id> thread_tracks_;
-  PerId<Id> open_;
+  PerId<TrackId> thread_tracks_{none};
+  PerId<RowId> open_{none};
   FlatMap<AsyncKey> open_async_;
   /// For an async slice, the one that was already open under its key.
   FlatMap<RowId> shadowed_;

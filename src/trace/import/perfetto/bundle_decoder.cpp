@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "trace/import/builder/event_kind.hpp"
 #include "trace/import/builder/time_order.hpp"
 #include "trace/import/perfetto/fields.hpp"
 #include "trace/model/prefetch.hpp"
@@ -75,9 +74,6 @@ struct PlainEvent {
 };
 
 }  // namespace
-
-BundleDecoder::BundleDecoder(Model& model, KernelStore& store)
-    : model_(model), store_(store), payloads_(model.strings), names_(model.strings) {}
 
 [[gnu::always_inline]] inline BundleDecoder::Kind BundleDecoder::kind_of(std::uint32_t number) {
   return number < kinds_.size() && kinds_[number].type != nullptr ? kinds_[number] : new_kind(number);

@@ -13,7 +13,7 @@ namespace zonetrace::trace::perfetto {
 /// Turns bundles into the builder's events.
 class BundleDecoder {
  public:
-  BundleDecoder(Model& model, KernelStore& store);
+  BundleDecoder(Model& model, KernelStore& store) : model_(model), store_(store) {}
 
   /// Appends the events in time order. A compact one does not say who was running, so its tid is `no_id`.
   void decode(const Bundle& bundle, std::vector<Event>& events);
@@ -65,10 +65,10 @@ class BundleDecoder {
 
   Model& model_;
   KernelStore& store_;
-  PayloadDecoder payloads_;
+  PayloadDecoder payloads_{model_.strings};
   std::vector<Kind> kinds_;
   Memo<Kind, 64> generic_kinds_;
-  kernel::Names names_;
+  kernel::Names names_{model_.strings};
   kernel::Values values_;
   const kernel::EventType& switch_type_ = kernel::type_named("sched_switch");
   const kernel::EventType& waking_type_ = kernel::type_named("sched_waking");

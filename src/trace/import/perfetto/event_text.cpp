@@ -89,10 +89,6 @@ kernel::EndState EventText::end_state(std::uint64_t bits) const {
                                                        : kernel::state_of_bits(bits);
 }
 
-void EventText::add_symbol(std::uint32_t generation, std::uint64_t iid, std::string_view message) {
-  symbols_.add({generation, 0, iid}, message);
-}
-
 void EventText::describe(std::string_view generic_descriptor) {
   namespace f = field::descriptor;
   constexpr std::uint64_t string_type = 9;

@@ -18,7 +18,9 @@ namespace zonetrace::trace::perfetto {
 class EventText {
  public:
   void set_kernel_release(std::string_view release);
-  void add_symbol(std::uint32_t generation, std::uint64_t iid, std::string_view message);
+  void add_symbol(std::uint32_t generation, std::uint64_t iid, std::string_view message) {
+    symbols_.add({generation, 0, iid}, message);
+  }
   /// A kind that the recorder had no message for, and describes in the trace.
   void describe(std::string_view generic_descriptor);
 

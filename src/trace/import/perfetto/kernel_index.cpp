@@ -32,10 +32,6 @@ void KernelIndex::add_bundle(const Sequence& sequence, Packet& packet) {
   data_.bundles.push_back(bundle);
 }
 
-void KernelIndex::add_listing(Reading time, std::vector<ListedTask> tasks) {
-  listings_.emplace_back(time, std::move(tasks));
-}
-
 KernelData KernelIndex::finish() && {
   for (Bundle& bundle : data_.bundles) bundle.first_ts = clocks_.to_trace(bundle.start);
   std::erase_if(data_.bundles, [](const Bundle& bundle) { return bundle.first_ts == no_time; });

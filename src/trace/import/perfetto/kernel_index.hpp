@@ -18,7 +18,9 @@ class KernelIndex {
   /// Of a packet that has an outline. Throws Damage.
   void add_bundle(const Sequence& sequence, Packet& packet);
   /// A clock of `none` stands for the start.
-  void add_listing(Reading time, std::vector<ListedTask> tasks);
+  void add_listing(Reading time, std::vector<ListedTask> tasks) {
+    listings_.emplace_back(time, std::move(tasks));
+  }
 
   /// After the clocks are resolved.
   KernelData finish() &&;

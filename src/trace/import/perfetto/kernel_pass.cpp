@@ -109,7 +109,9 @@ class KernelPass {
       merge_before(std::min(bundle_at, listed_at), piece);
       if (piece.count == piece.events.size()) return true;
       if (!unlisted_.empty() && (listed_at <= bundle_at || bundles.empty())) {
-        piece.listed = take_listing();
+        const auto later = std::ranges::upper_bound(unlisted_, unlisted_[0].ts, {}, &TimedTask::ts);
+        piece.listed = {unlisted_.begin(), later};
+        unlisted_ = {later, unlisted_.end()};
         return true;
       }
       if (bundles.empty()) return piece.count > 0;
@@ -145,14 +147,6 @@ class KernelPass {
       }
     }
     piece.count = count;
-  }
-
-  std::span<const TimedTask> take_listing() {
-    const auto later = std::find_if(unlisted_.begin(), unlisted_.end(),
-                                    [this](const TimedTask& task) { return task.ts != unlisted_[0].ts; });
-    const std::span listed(unlisted_.begin(), later);
-    unlisted_ = unlisted_.subspan(listed.size());
-    return listed;
   }
 
   void build(Piece& piece) {

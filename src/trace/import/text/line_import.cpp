@@ -38,14 +38,10 @@ std::optional<std::string_view> LineImport::next_line() {
 }
 
 void LineImport::set_aside(SideLine::Kind kind) {
-  constexpr std::size_t longest_kept = 1024;
-  const std::string_view kept = line_.substr(0, longest_kept);
   if (!whole_ && (kind == SideLine::Kind::other || kind == SideLine::Kind::malformed))
     kind = SideLine::Kind::cut_off;
-  batch_.side_lines.push_back({kind, batch_.lines - 1, has_records_ ? 1U : 0U,
-                               static_cast<std::uint32_t>(batch_.side_text.size()),
-                               static_cast<std::uint32_t>(kept.size())});
-  batch_.side_text += kept;
+  batch_.set_aside(kind, line_, batch_.lines - 1);
+  batch_.side_lines.back().events_before = has_records_ ? 1 : 0;
 }
 
 void LineImport::describe(Event& event, std::string_view name, std::string_view payload) {

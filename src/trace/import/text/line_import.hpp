@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/import/builder/event_kind.hpp"
 #include "trace/import/common/format.hpp"
 #include "trace/import/text/payload_decoder.hpp"
 #include "trace/import/text/side_lines.hpp"

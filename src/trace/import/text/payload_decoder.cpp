@@ -110,8 +110,7 @@ bool PayloadDecoder::decode_marker(std::string_view payload, bool from_driver, E
       return marker ? MarkerName{marker->pid, std::get<event::Begin>(meaning_of(*marker, names_)).name}
                     : MarkerName{};
     };
-    const MarkerName& begin =
-        payload.size() <= 64 ? short_begins_.get(payload, read) : long_begins_.get(payload, read);
+    const MarkerName& begin = begins_.get(payload, read);
     if (begin.name != none) event.detail = event::Begin{begin.pid, begin.name};
     return begin.name != none;
   }

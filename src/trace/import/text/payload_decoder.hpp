@@ -14,17 +14,17 @@ namespace zonetrace::trace {
 inline constexpr std::string_view unrecorded_task = "<unrecorded>";
 
 /// Remembers what the payloads of one type of event meant.
-template <class Value>
+template <class Value, std::size_t usual = 32, std::size_t longest = 80>
 class PayloadMemo {
  public:
   template <class Decode>
   [[gnu::always_inline]] const Value& get(std::string_view payload, Decode decode) {
-    return payload.size() <= 32 ? short_.get(payload, decode) : long_.get(payload, decode);
+    return payload.size() <= usual ? short_.get(payload, decode) : long_.get(payload, decode);
   }
 
  private:
-  Memo<Value, 32> short_;
-  Memo<Value, 80> long_;
+  Memo<Value, usual> short_;
+  Memo<Value, longest> long_;
 };
 
 /// Turns payloads into the builder's details: by their declarations, or for the events that make up most of a
@@ -67,8 +67,7 @@ class PayloadDecoder {
   Memo<Side, 80> outgoing_;
   Memo<Side, 64> incoming_;
   Memo<Task, 64> woken_;
-  Memo<MarkerName, 64> short_begins_;
-  Memo<MarkerName, 128> long_begins_;
+  PayloadMemo<MarkerName, 64, 128> begins_;
   Memo<MarkerName, 64> counter_names_;
   /// By EventType::index.
   std::vector<PayloadMemo<kernel::Meaning>> meanings_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "runtime/cpu/core_facts_text.hpp"
+#include "runtime/cpu/words.hpp"
 #include "runtime/text/quantities.hpp"
 #include "trace/import/common/format.hpp"
 #include "trace/model/words.hpp"
@@ -73,11 +74,9 @@ std::string SideLineReader::Tally::first() const {
 void SideLineReader::read(const Batch& batch) {
   std::span<const Event> unseen = batch.events;
   for (const SideLine& side : batch.side_lines) {
-    const std::string_view line = std::string_view(batch.side_text).substr(side.text_start, side.text_size);
-    read_line(side, line);
-    if (!starts_with_any_case(trim_front(line), "# tracer:")) continue;
-    const std::size_t later =
-        batch.events.size() - std::min<std::size_t>(side.events_before, batch.events.size());
+    read_line(side);
+    if (!starts_with_any_case(trim_front(side.text), "# tracer:")) continue;
+    const std::size_t later = batch.events.size() - std::min(side.events_before, batch.events.size());
     find_holes(unseen.first(unseen.size() - later));
     unseen = unseen.last(later);
     after_header_ = true;
@@ -99,9 +98,9 @@ void SideLineReader::find_holes(std::span<const Event> events) {
   last_ts_ = std::find_if(events.rbegin(), events.rend(), is_timed)->ts;
 }
 
-void SideLineReader::read_line(const SideLine& side, std::string_view text) {
+void SideLineReader::read_line(const SideLine& side) {
   const std::int64_t number = lines_ + side.line + 1;
-  const std::string_view line = trim(text);
+  const std::string_view line = trim(side.text);
   if (side.kind == SideLine::Kind::too_long) {
     throw Failure(
         fmt::format("line {} is longer than 1 MiB, which is the limit; no trace has such lines", number));
@@ -165,8 +164,7 @@ bool SideLineReader::read_header(std::string_view line) {
 }
 
 bool SideLineReader::read_comment(std::string_view comment) {
-  std::string lower(comment);
-  std::transform(lower.begin(), lower.end(), lower.begin(), to_lower);
+  const std::string lower = cpu::lower_case(comment);
   std::string_view rest = lower;
   if (rest == "trace:") {
     format_ = "bytrace";
@@ -270,12 +268,9 @@ void SideLineReader::report_unread_lines(const ContainerReport& containers) {
 }
 
 void SideLineReader::finish(const ContainerReport& containers) {
-  const auto in_page = std::count(containers.layers.begin(), containers.layers.end(), "systrace HTML");
-  const auto in_atrace = std::count(containers.layers.begin(), containers.layers.end(), "atrace -z");
-  model_.metadata.emplace(model_.metadata.begin(), "format",
-                          in_page != 0     ? "systrace"
-                          : in_atrace != 0 ? "atrace"
-                                           : format_);
+  if (std::ranges::count(containers.layers, "atrace -z") != 0) format_ = "atrace";
+  if (std::ranges::count(containers.layers, "systrace HTML") != 0) format_ = "systrace";
+  model_.metadata.emplace(model_.metadata.begin(), "format", format_);
   constexpr std::int64_t longest_title = 20;
   if (title_.count > longest_title) {
     title_.count += unparsed_.count;

@@ -42,7 +42,7 @@ class SideLineReader {
   enum class Dump { absent, announced, open, closed };
 
   void find_holes(std::span<const Event> events);
-  void read_line(const SideLine& side, std::string_view text);
+  void read_line(const SideLine& side);
   bool follow_dump(std::string_view message);
   bool read_header(std::string_view line);
   bool read_comment(std::string_view comment);

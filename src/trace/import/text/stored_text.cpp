@@ -7,12 +7,6 @@
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::trace {
-namespace {
-
-constexpr std::size_t file_block_size = 16 << 10;
-constexpr std::size_t packed_block_size = 64 << 10;
-
-}  // namespace
 
 const StoredText::Block& StoredText::block_at(std::uint64_t offset) const {
   for (std::size_t tried = 0; tried < cache_.size(); ++tried) {
@@ -48,6 +42,7 @@ Result<void> StoredText::status() const {
 }
 
 void FileText::load_block(std::uint64_t offset, Block& block) const {
+  constexpr std::size_t file_block_size = 16 << 10;
   file_->check_unchanged();
   block.start = offset - offset % file_block_size;
   block.text.resize(std::min<std::uint64_t>(file_block_size, size() - block.start));
@@ -55,6 +50,7 @@ void FileText::load_block(std::uint64_t offset, Block& block) const {
 }
 
 std::vector<PackedText::Piece> PackedText::pack(std::string_view text, std::uint64_t offset) {
+  constexpr std::size_t packed_block_size = 64 << 10;
   std::vector<Piece> pieces;
   std::array<char, LZ4_COMPRESSBOUND(packed_block_size)> packed;
   for (std::size_t at = 0; at < text.size(); at += packed_block_size) {
@@ -71,8 +67,7 @@ void PackedText::append(std::vector<Piece> pieces) {
 }
 
 void PackedText::load_block(std::uint64_t offset, Block& block) const {
-  const Piece& piece = *std::prev(std::upper_bound(
-      pieces_.begin(), pieces_.end(), offset, [](std::uint64_t at, const Piece& p) { return at < p.start; }));
+  const Piece& piece = *std::prev(std::ranges::upper_bound(pieces_, offset, {}, &Piece::start));
   block.start = piece.start;
   block.text.resize(piece.size);
   LZ4_decompress_safe(piece.packed.data(), block.text.data(), static_cast<int>(piece.packed.size()),

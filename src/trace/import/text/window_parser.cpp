@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "trace/import/builder/event_kind.hpp"
 #include "trace/kernel/markers.hpp"
 #include "trace/model/prefetch.hpp"
 #include "trace/model/words.hpp"
@@ -106,17 +105,16 @@ bool WindowParser::find_anchors(std::string_view line) {
                          fraction::stands_at(line.data() + point_, fraction_size_);
   if (!as_before && !find_anchors(line)) return false;
 
-  const KnownStamp& stamp =
-      stamps_.get({line.data() + bracket_, point_ - bracket_}, [](std::string_view seconds) {
-        // With the largest fraction, so that the check for overflow covers every line of this second.
-        constexpr std::string_view largest = ".999999999:";
-        std::array<char, scan::block + largest.size()> buffer;
-        const std::size_t size = seconds.copy(buffer.data(), scan::block);
-        std::string_view text(buffer.data(), size + largest.copy(buffer.data() + size, largest.size()));
-        const auto whole = take_stamp(text);
-        return whole && text.empty() ? KnownStamp{whole->ts - 999'999'999, whole->cpu, whole->context}
-                                     : KnownStamp{};
-      });
+  const Stamp& stamp = stamps_.get({line.data() + bracket_, point_ - bracket_}, [](std::string_view seconds) {
+    // With the largest fraction, so that the check for overflow covers every line of this second.
+    constexpr std::string_view largest = ".999999999:";
+    std::array<char, scan::block + largest.size()> buffer;
+    const std::size_t size = seconds.copy(buffer.data(), scan::block);
+    std::string_view text(buffer.data(), size + largest.copy(buffer.data() + size, largest.size()));
+    const auto whole = take_stamp(text);
+    return whole && text.empty() ? Stamp{whole->ts - 999'999'999, whole->cpu, whole->context}
+                                 : Stamp{no_time};
+  });
   const KnownTask& task = tasks_.get({line.data(), bracket_}, [this](std::string_view text) {
     const auto column = read_task_column(text);
     return column && !read_line_head(text) ? known_task(*column) : KnownTask{};
@@ -205,29 +203,20 @@ WindowParser::Outcome WindowParser::read_unusual_body(std::string_view body, Eve
   return Outcome::no_event;
 }
 
-void WindowParser::set_aside(SideLine::Kind kind, std::string_view line, std::uint32_t number) {
-  constexpr std::size_t longest_kept = 1024;
-  line = line.substr(0, longest_kept);
-  batch_->side_lines.push_back({kind, number, static_cast<std::uint32_t>(batch_->events.size()),
-                                static_cast<std::uint32_t>(batch_->side_text.size()),
-                                static_cast<std::uint32_t>(line.size())});
-  batch_->side_text += line;
-}
-
 void WindowParser::read_other_line(std::string_view line, std::uint32_t number) {
   if (trim_front(without_kernel_log_prefix(line)).starts_with("=> ")) {
     ++batch_->stack_lines;
   } else if (const auto loss = read_loss_notice(line)) {
-    set_aside(SideLine::Kind::gap, line, number);
+    batch_->set_aside(SideLine::Kind::gap, line, number);
     batch_->events.push_back({.ts = no_time, .cpu = loss->cpu, .detail = event::Gap{}});
   } else {
-    set_aside(number < whole_lines_ ? SideLine::Kind::other : SideLine::Kind::cut_off, line, number);
+    batch_->set_aside(number < whole_lines_ ? SideLine::Kind::other : SideLine::Kind::cut_off, line, number);
   }
 }
 
 [[gnu::always_inline]] inline void WindowParser::parse_line(std::string_view line) {
   if (line.size() > line_size_limit) [[unlikely]] {
-    return set_aside(SideLine::Kind::too_long, line, batch_->lines);
+    return batch_->set_aside(SideLine::Kind::too_long, line, batch_->lines);
   }
   line = without_line_end(line);
   Event& event = batch_->events.emplace_back();
@@ -244,14 +233,11 @@ void WindowParser::read_other_line(std::string_view line, std::uint32_t number) 
   if (outcome != Outcome::skipped) read_other_line(line, batch_->lines);
 }
 
-std::string_view WindowParser::line_numbered(std::uint32_t number) const {
-  const std::size_t start = number == 0 ? 0 : line_ends_[number - 1] + 1;
-  return window_->text.substr(start, number < whole_lines_ ? line_ends_[number] - start : npos);
-}
-
 void WindowParser::reject_payload(std::uint32_t number) {
-  const std::string_view line = without_line_end(line_numbered(number));
-  if (number < whole_lines_) return set_aside(SideLine::Kind::malformed, line, number);
+  const std::size_t start = number == 0 ? 0 : line_ends_[number - 1] + 1;
+  std::string_view rest = window_->text.substr(start);
+  const std::string_view line = without_line_end(take_until(rest, '\n'));
+  if (number < whole_lines_) return batch_->set_aside(SideLine::Kind::malformed, line, number);
   batch_->events.pop_back();
   read_other_line(line, number);
 }
@@ -272,9 +258,7 @@ void WindowParser::decode_payloads() {
     }
     undecoded_[group].clear();
   }
-  if (batch_->side_lines.size() == in_order) return;
-  std::sort(batch_->side_lines.begin(), batch_->side_lines.end(),
-            [](const SideLine& a, const SideLine& b) { return a.line < b.line; });
+  if (batch_->side_lines.size() != in_order) std::ranges::sort(batch_->side_lines, {}, &SideLine::line);
 }
 
 void WindowParser::parse(const Window& window, Batch& batch) {
@@ -282,7 +266,6 @@ void WindowParser::parse(const Window& window, Batch& batch) {
   batch_ = &batch;
   batch.events.clear();
   batch.side_lines.clear();
-  batch.side_text.clear();
   batch.lines = batch.stack_lines = batch.function_lines = 0;
   batch.has_ticks = false;
 

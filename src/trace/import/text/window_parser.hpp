@@ -29,21 +29,23 @@ struct SideLine {
   Kind kind;
   /// Both count from the window's start.
   std::uint32_t line;
-  std::uint32_t events_before;
-  /// In Batch::side_text.
-  std::uint32_t text_start;
-  std::uint32_t text_size;
+  std::size_t events_before;
+  std::string text;
 };
 
-/// What one window holds. Reused, so parsing allocates nothing once it has grown.
+/// What one window holds. Reused, so events need no new memory once it has grown.
 struct Batch {
   std::vector<Event> events;
   std::vector<SideLine> side_lines;
-  std::string side_text;
   std::uint32_t lines = 0;
   std::uint32_t stack_lines = 0;
   std::uint32_t function_lines = 0;
   bool has_ticks = false;
+
+  void set_aside(SideLine::Kind kind, std::string_view line, std::uint32_t number) {
+    constexpr std::size_t longest_kept = 1024;
+    side_lines.push_back({kind, number, events.size(), std::string(line.substr(0, longest_kept))});
+  }
 };
 
 /// A line such as `CPU:2 [LOST 60 EVENTS]`.
@@ -65,13 +67,6 @@ class WindowParser {
   struct KnownTask {
     Task task{no_id, none};
     std::int32_t tgid = no_id;
-  };
-
-  struct KnownStamp {
-    /// The whole seconds, or `no_time` if the text is no stamp.
-    Timestamp ts = no_time;
-    CpuId cpu = 0;
-    Context context = Context::unknown;
   };
 
   struct EventKind {
@@ -100,8 +95,6 @@ class WindowParser {
   void read_other_line(std::string_view line, std::uint32_t number);
   void decode_payloads();
   void reject_payload(std::uint32_t number);
-  std::string_view line_numbered(std::uint32_t number) const;
-  void set_aside(SideLine::Kind kind, std::string_view line, std::uint32_t number);
   KnownTask known_task(const TaskColumn& column);
   EventKind kind_named(std::string_view name);
 
@@ -109,7 +102,8 @@ class WindowParser {
   const bool keep_functions_;
   PayloadDecoder decoder_;
   Memo<KnownTask, 48> tasks_;
-  Memo<KnownStamp, 32> stamps_;
+  /// With whole seconds, or `no_time` if the text is no stamp.
+  Memo<Stamp, 32> stamps_;
   Memo<EventKind, 32> kinds_;
   Memo<StringId, 16> task_names_;
   std::vector<std::uint32_t> line_ends_;

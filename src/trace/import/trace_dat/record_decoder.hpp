@@ -5,7 +5,6 @@
 
 #include "runtime/text/quantities.hpp"
 #include "trace/import/builder/builder.hpp"
-#include "trace/import/builder/event_kind.hpp"
 #include "trace/import/text/payload_decoder.hpp"
 #include "trace/import/text/stored_text.hpp"
 #include "trace/import/trace_dat/event_formats.hpp"
