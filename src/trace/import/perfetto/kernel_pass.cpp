@@ -1,5 +1,3 @@
-#include "trace/import/perfetto/kernel_pass.hpp"
-
 #include <algorithm>
 #include <array>
 #include <span>
@@ -8,6 +6,7 @@
 #include "trace/import/builder/time_order.hpp"
 #include "trace/import/common/relay.hpp"
 #include "trace/import/perfetto/bundle_decoder.hpp"
+#include "trace/import/perfetto/kernel_index.hpp"
 #include "trace/model/prefetch.hpp"
 
 namespace zonetrace::trace::perfetto {

@@ -63,12 +63,8 @@ void SideLineReader::Tally::add(std::int64_t line, std::string_view text) {
   if (count++ != 0) return;
   constexpr std::size_t longest_quote = 120;
   first_line = line;
-  first_text = text.substr(0, longest_quote);
-  if (text.size() > longest_quote) first_text += "...";
-}
-
-std::string SideLineReader::Tally::first() const {
-  return fmt::format("line {}: \"{}\"", first_line, first_text);
+  first = fmt::format("line {}: \"{}{}\"", line, text.substr(0, longest_quote),
+                      text.size() > longest_quote ? "..." : "");
 }
 
 void SideLineReader::read(const Batch& batch) {
@@ -196,16 +192,15 @@ void SideLineReader::refuse(const ContainerReport& containers) const {
         "no events, only lines of the function tracer; put '# tracer: function' above them to read those");
   }
   for (const Tally* damaged : {&unparsed_, &cut_line_}) {
-    if (damaged->count > 0) throw Failure("no events could be read; the first try was " + damaged->first());
+    if (damaged->count > 0) throw Failure("no events could be read; the first try was " + damaged->first);
   }
-  const std::string quote = title_.count > 0 ? "; " + title_.first() : "";
+  const std::string quote = title_.count > 0 ? "; " + title_.first : "";
   if (has_header_) {
     throw Failure(
         "no events: the recording has a header and caught nothing; enable some, as in 'atrace sched gfx'" +
         quote);
   }
-  if (title_.count == 0 && prompts_.count > 0)
-    throw NoTrace("this is text, but no trace; " + prompts_.first());
+  if (title_.count == 0 && prompts_.count > 0) throw NoTrace("this is text, but no trace; " + prompts_.first);
   if (title_.count == 0)
     throw Failure(lines_ == 0 ? "the file is empty" : "no events, only blank lines or comments");
   throw NoTrace("this is text, but no trace" + quote);
@@ -243,18 +238,18 @@ void SideLineReader::report_losses() {
 
 void SideLineReader::report_unread_lines(const ContainerReport& containers) {
   std::string cut = containers.cut;
-  if (cut.empty() && cut_line_.count > 0) cut = "the file stops in the middle of " + cut_line_.first();
+  if (cut.empty() && cut_line_.count > 0) cut = "the file stops in the middle of " + cut_line_.first;
   report_cut(model_, cut);
-  model_.add_diagnostic({"unparsed_lines", unparsed_.count, Harm::answers_may_be_wrong,
-                         fmt::format("{} could not be read, first {}", format_count(unparsed_.count, "line"),
-                                     unparsed_.first()),
-                         "Other output may be mixed into the trace; record to a file of its own."});
+  model_.add_diagnostic(
+      {"unparsed_lines", unparsed_.count, Harm::answers_may_be_wrong,
+       fmt::format("{} could not be read, first {}", format_count(unparsed_.count, "line"), unparsed_.first),
+       "Other output may be mixed into the trace; record to a file of its own."});
   model_.add_diagnostic({"malformed_events", malformed_.count, Harm::answers_may_be_wrong,
                          fmt::format("{} with fields missing, kept only in the event table, first {}",
-                                     format_count(malformed_.count, "event"), malformed_.first())});
+                                     format_count(malformed_.count, "event"), malformed_.first)});
   model_.add_diagnostic({"malformed_cpu_facts", bad_cpu_facts_.count, Harm::answers_may_be_wrong,
                          fmt::format("{} about a CPU could not be read, first {}",
-                                     format_count(bad_cpu_facts_.count, "comment"), bad_cpu_facts_.first()),
+                                     format_count(bad_cpu_facts_.count, "comment"), bad_cpu_facts_.first),
                          "Core classes may be off; 'zonetrace cpu --trace-header' writes these comments."});
   model_.add_diagnostic(
       {"log_lines", log_lines_, Harm::harmless,

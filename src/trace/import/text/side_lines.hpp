@@ -32,10 +32,10 @@ class SideLineReader {
   struct Tally {
     std::int64_t count = 0;
     std::int64_t first_line = 0;
-    std::string first_text;
+    /// Its number and its start, for a message.
+    std::string first;
 
     void add(std::int64_t line, std::string_view text);
-    std::string first() const;
   };
 
   /// How far the kernel's log has got with printing the trace buffer.

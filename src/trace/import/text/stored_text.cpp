@@ -62,10 +62,6 @@ std::vector<PackedText::Piece> PackedText::pack(std::string_view text, std::uint
   return pieces;
 }
 
-void PackedText::append(std::vector<Piece> pieces) {
-  std::move(pieces.begin(), pieces.end(), std::back_inserter(pieces_));
-}
-
 void PackedText::load_block(std::uint64_t offset, Block& block) const {
   const Piece& piece = *std::prev(std::ranges::upper_bound(pieces_, offset, {}, &Piece::start));
   block.start = piece.start;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -70,7 +71,7 @@ class PackedText final : public StoredText {
   /// Safe from any thread.
   static std::vector<Piece> pack(std::string_view text, std::uint64_t offset);
   /// In order.
-  void append(std::vector<Piece> pieces);
+  void append(std::vector<Piece> pieces) { std::ranges::move(pieces, std::back_inserter(pieces_)); }
 
   std::uint64_t size() const override {
     return pieces_.empty() ? 0 : pieces_.back().start + pieces_.back().size;

@@ -1,7 +1,5 @@
 #include "trace/import/text/text_reader.hpp"
 
-#include <optional>
-
 #include "runtime/text/quantities.hpp"
 #include "trace/import/common/pipeline.hpp"
 #include "trace/import/text/side_lines.hpp"
@@ -58,7 +56,7 @@ class FtraceText::Pass {
   // Apart in memory, or threads would slow each other by sharing a cache line.
   struct alignas(128) Worker {
     WindowBuffer buffer;
-    std::optional<WindowParser> parser;
+    WindowParser parser;
   };
 
   struct alignas(128) Slot {
@@ -73,8 +71,8 @@ class FtraceText::Pass {
   void prepare(std::size_t worker, std::size_t slot) {
     auto& [buffer, parser] = workers_[worker];
     source_->fill(buffer);
-    if (!parser) parser.emplace(*model_, text_.keep_functions_);
-    parser->parse(buffer.window, slots_[slot].batch);
+    if (!parser) parser = window_parser(*model_, text_.keep_functions_);
+    parser(buffer.window, slots_[slot].batch);
     slots_[slot].ascending = EventSorter::ascend(slots_[slot].batch.events);
     slots_[slot].text_end = buffer.window.offset + buffer.window.text.size();
     if (keep_in_) slots_[slot].packed = PackedText::pack(buffer.window.text, buffer.window.offset);

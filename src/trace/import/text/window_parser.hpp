@@ -1,16 +1,11 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "trace/import/builder/event.hpp"
-#include "trace/import/text/fraction.hpp"
 #include "trace/import/text/line_layout.hpp"
-#include "trace/import/text/memo.hpp"
-#include "trace/import/text/payload_decoder.hpp"
 
 namespace zonetrace::trace {
 
@@ -56,65 +51,8 @@ struct LossNotice {
 std::optional<LossNotice> read_loss_notice(std::string_view line);
 
 /// Splits windows into lines and decodes them. One for each thread; windows are independent of each other.
-class WindowParser {
- public:
-  /// Lines of the function tracer have no event name. With `keep_functions` they become `function` events.
-  WindowParser(Model& model, bool keep_functions);
-
-  void parse(const Window& window, Batch& batch);
-
- private:
-  struct KnownTask {
-    Task task{no_id, none};
-    std::int32_t tgid = no_id;
-  };
-
-  struct EventKind {
-    std::uint16_t id = 0;
-    /// Its EventType::index.
-    std::uint16_t type = 0;
-    bool plain = false;
-  };
-
-  enum class Outcome { event, skipped, no_event };
-
-  struct Undecoded {
-    std::uint32_t event;
-    std::uint32_t line;
-  };
-  /// By a payload's first letter, which tells the kinds of marker apart.
-  static constexpr std::size_t groups_per_type = 8;
-
-  void parse_line(std::string_view line);
-  bool find_anchors(std::string_view line);
-  bool take_usual_head(std::string_view& line, Event& event);
-  bool take_any_head(std::string_view& line, Event& event);
-  Outcome read_body(std::string_view body, Event& event);
-  Outcome read_unusual_body(std::string_view body, Event& event);
-  Outcome finish_event(const EventKind& kind, std::string_view payload, Event& event);
-  void read_other_line(std::string_view line, std::uint32_t number);
-  void decode_payloads();
-  void reject_payload(std::uint32_t number);
-  KnownTask known_task(const TaskColumn& column);
-  EventKind kind_named(std::string_view name);
-
-  Model& model_;
-  const bool keep_functions_;
-  PayloadDecoder decoder_;
-  Memo<KnownTask, 48> tasks_;
-  /// With whole seconds, or `no_time` if the text is no stamp.
-  Memo<Stamp, 32> stamps_;
-  Memo<EventKind, 32> kinds_;
-  Memo<StringId, 16> task_names_;
-  std::vector<std::uint32_t> line_ends_;
-  std::size_t whole_lines_ = 0;
-  std::vector<std::vector<Undecoded>> undecoded_{kernel::types_with_meaning().size() * groups_per_type};
-  /// Where the last line had the `[` of its CPU and the `.` of its time.
-  std::size_t bracket_ = 0;
-  std::size_t point_ = 0;
-  std::size_t fraction_size_ = fraction::micro_size;
-  const Window* window_ = nullptr;
-  Batch* batch_ = nullptr;
-};
+using WindowParser = std::function<void(const Window& window, Batch& batch)>;
+/// Lines of the function tracer have no event name. With `keep_functions` they become `function` events.
+WindowParser window_parser(Model& model, bool keep_functions);
 
 }  // namespace zonetrace::trace

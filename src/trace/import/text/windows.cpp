@@ -81,8 +81,6 @@ class StreamWindows final : public WindowSource {
     return end != 0;
   }
 
-  void fill(WindowBuffer&) const override {}
-
  private:
   std::size_t read_more(std::string& bytes, std::size_t filled, std::size_t wanted) {
     make_room(bytes, wanted);

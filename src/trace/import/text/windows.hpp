@@ -23,7 +23,7 @@ class WindowSource {
   /// Takes the next window for this buffer; false at the end. Calls never overlap.
   virtual bool claim(WindowBuffer& buffer) = 0;
   /// Does the rest of the reading, which threads can do at the same time.
-  virtual void fill(WindowBuffer& buffer) const = 0;
+  virtual void fill(WindowBuffer&) const {}
 };
 
 /// Each window gets the lines that start in its share of the text.
