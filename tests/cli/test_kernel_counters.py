@@ -51,6 +51,13 @@ def test_memory_is_counted_for_the_process_that_owns_it(tmp_path):
             ["mem.rss.file", 444, 9],
         ]
         assert query(form, "select max(arg(id, 'size')), count(*) from event") == [[90038272, 8]]
+        assert query(form, "select arg(id, 'member') from event limit 3") == [[1], [3], [2]]
+
+
+def test_messages_that_differ_in_one_number_each_keep_their_own():
+    sizes = [0, 5, 6, 4096, 8192, 2**64 - 4096, 2**62]
+    events = [event(1 + i, 8, f313=message(f1=1, f2=size, f3=1, f4=77)) for i, size in enumerate(sizes)]
+    assert query(bundle(0, *events), "select value from counter") == [[n] for n in sizes if n < 2**63]
 
 
 def test_memory_finds_a_process_that_is_listed_later_and_guesses_none():
