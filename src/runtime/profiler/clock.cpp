@@ -1,7 +1,6 @@
 #include "runtime/profiler/clock.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "runtime/profiler/system.hpp"

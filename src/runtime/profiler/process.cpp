@@ -1,7 +1,6 @@
 #include "runtime/profiler/process.hpp"
 
 #include <cstdlib>
-#include <utility>
 
 namespace zonetrace::zones {
 

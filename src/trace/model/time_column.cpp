@@ -1,7 +1,5 @@
 #include "trace/model/time_column.hpp"
 
-#include <algorithm>
-
 namespace zonetrace::trace {
 
 void TimeColumn::prepare_block(Timestamp ts) {

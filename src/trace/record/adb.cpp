@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <map>
 
-#include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 #include "trace/record/process.hpp"
 #include "trace/record/process_tree.hpp"

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "runtime/cpu/words.hpp"
-
 namespace zonetrace::counters::gpu {
 namespace {
 

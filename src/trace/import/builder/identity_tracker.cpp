@@ -1,7 +1,5 @@
 #include "trace/import/builder/identity_tracker.hpp"
 
-#include <algorithm>
-
 #include "trace/model/names.hpp"
 
 namespace zonetrace::trace {

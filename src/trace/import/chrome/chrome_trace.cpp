@@ -2,13 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include "runtime/text/quantities.hpp"
 #include "trace/import/builder/app_order.hpp"
 #include "trace/import/chrome/json.hpp"
 #include "trace/model/failure.hpp"
-#include "trace/model/words.hpp"
 
 namespace zonetrace::trace::chrome {
 namespace {

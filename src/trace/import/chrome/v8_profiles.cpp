@@ -7,7 +7,6 @@
 #include <tuple>
 
 #include "trace/import/chrome/chrome_trace.hpp"
-#include "trace/import/chrome/json.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::chrome {
