@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <future>
-#include <thread>
 #include <utility>
 
 #include "table/table_stream.hpp"
+#include "table/thread_count.hpp"
 
 namespace zonetrace {
 namespace table {
@@ -11,14 +11,13 @@ namespace table {
 void write_rows(std::size_t count, const RowFormatter& format, OutputBuffer& out) {
   constexpr std::size_t block = 4096;
   // One thread writes it all out, and keeps up with about this many.
-  constexpr unsigned most_useful = 8;
+  constexpr std::size_t most_useful = 8;
   const auto format_block = [&](std::size_t first, std::string text) {
     std::string scratch;
     for (std::size_t row = first; row < std::min(first + block, count); ++row) format(row, text, scratch);
     return text;
   };
-  std::vector<std::string> spares(
-      count <= block ? 0 : std::clamp(std::thread::hardware_concurrency(), 1U, most_useful) - 1);
+  std::vector<std::string> spares(count <= block ? 0 : std::min(thread_count(), most_useful) - 1);
   for (std::size_t first = 0; first < count && out.end_row(); first += (1 + spares.size()) * block) {
     std::vector<std::future<std::string>> later;
     later.reserve(spares.size());

@@ -5,7 +5,7 @@ import struct
 
 import pytest
 from perfetto_traces import bundle, message, packet, switch, varint
-from running import SHARED, query, run
+from running import EXAMPLE, SHARED, query, run
 
 MS = 1_000_000
 # The real-time clock is this far ahead of the boot clock.
@@ -83,6 +83,11 @@ def test_a_trace_of_nothing_but_a_log_opens():
 
 def test_a_cut_may_lie_wholly_outside_the_other_events():
     assert query(run("view", "-", "-o", "-", "--to", "0.05", stdin=TRACE)[0].encode(), ROWS) == EXPECTED[:1]
+
+
+def test_the_prompt_says_what_its_columns_hold():
+    assert "tag,TEXT,its source" in run("query", EXAMPLE, "--format", "csv", stdin=b".schema LOG\n")[0]
+    assert "no table 'logs'" in run("query", EXAMPLE, stdin=b".schema logs\n", status=1)[1]
 
 
 def test_a_script_may_still_have_a_table_of_that_name():

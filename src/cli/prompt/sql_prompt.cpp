@@ -119,9 +119,11 @@ class Prompt {
       print_query(database_, list_tables(), whole, false);
     } else if (command == ".schema") {
       checked(trace::without_throwing<Exit>([&] {
-        return output_.print(
+        const Table columns =
             database_.query("select name, type, help(?1, name) as help from pragma_table_info(?1)",
-                            std::vector<Value>{argument}));
+                            std::vector<Value>{argument});
+        if (columns.empty()) throw trace::Failure("there is no table '" + argument + "'; .tables lists them");
+        return output_.print(columns);
       }));
     } else if (command == ".read") {
       print_query(database_, checked(trace::read_text_file(argument)), output_, false);

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "table/thread_count.hpp"
 #include "trace/batch/stream_each.hpp"
 #include "trace/import/load.hpp"
 #include "trace/model/failure.hpp"
@@ -103,7 +104,7 @@ using Ask =
 Result<void> run_batch(const std::vector<std::string>& paths, const Ask& ask, const LoadOptions& options,
                        std::uint64_t limit, const std::function<Result<void>(AnswerPiece)>& take) {
   if (paths.empty()) return {};
-  const std::size_t cores = trace::thread_count(options.threads);
+  const std::size_t cores = table::thread_count(options.threads);
 
   const auto answer = [&](ThreadPool& pool, std::size_t file) -> BatchAnswer {
     const std::string& path = paths[file];

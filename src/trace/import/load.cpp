@@ -3,16 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <thread>
 
 #include "runtime/text/quantities.hpp"
+#include "table/thread_count.hpp"
 #include "trace/import/containers/containers.hpp"
 #include "trace/import/gaps/gaps.hpp"
 #include "trace/import/text/line_layout.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
-#include "zonetrace/cpu.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -104,15 +102,6 @@ void report_containers(const ContainerReport& containers, Model& model) {
 
 }  // namespace
 
-std::size_t thread_count(unsigned asked) {
-  constexpr std::size_t most_allowed = 256;
-  if (asked != 0) return std::min<std::size_t>(asked, most_allowed);
-  const cpu::Limits limits = cpu::limits();
-  std::size_t cores = limits.allowed ? limits.allowed->size() : std::thread::hardware_concurrency();
-  if (limits.quota) cores = std::min(cores, static_cast<std::size_t>(std::ceil(*limits.quota)));
-  return std::clamp<std::size_t>(cores, 1, most_allowed);
-}
-
 Input unwrap(Input input, ContainerReport& report) {
   constexpr std::size_t nesting_limit = 8;
   constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
@@ -181,7 +170,7 @@ std::unique_ptr<Model> read_model(Input input, ContainerReport& containers,
     if (!file) return options.progress(bytes, std::nullopt);
     options.progress(std::max(in_place ? bytes : 0, file->position()), file->size());
   };
-  const std::size_t threads = thread_count(options.threads);
+  const std::size_t threads = table::thread_count(options.threads);
   const std::size_t workers = options.threads != 0 ? threads : std::min(threads, most_useful_workers);
   const ReadSettings settings{workers, window_size, containers.size_limit, progress};
   std::unique_ptr<Model> model =

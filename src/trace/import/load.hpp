@@ -12,10 +12,6 @@ namespace zonetrace::trace {
 /// One thread builds the tables, and keeps up with about this many parsers.
 inline constexpr std::size_t most_useful_workers = 8;
 
-/// As many as were asked for or, for 0, the cores that this process may use. In a container those are far
-/// fewer than the machine has.
-std::size_t thread_count(unsigned asked);
-
 /// Reads a trace from its bytes. `file` is where they come from, if they come from one. Throws Failure.
 /// Tests pass a small `window_size`, to cut a trace in many places.
 std::unique_ptr<Model> load_model(Input input, const std::shared_ptr<const InputFile>& file,

@@ -1,8 +1,8 @@
 #include <array>
 #include <atomic>
 #include <future>
-#include <thread>
 
+#include "table/thread_count.hpp"
 #include "trace/analysis/results.hpp"
 #include "trace/analysis/why/why.hpp"
 
@@ -38,8 +38,7 @@ CauseRows explain_all(const std::shared_ptr<Explainer>& explainer, const std::ve
     }
     return all;
   }
-  const std::size_t workers =
-      std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, list.size() / worth_a_worker);
+  const std::size_t workers = std::min(table::thread_count(), list.size() / worth_a_worker);
   const Model& m = explainer->model();
   // In time order, each search lands near the last one, in memory that is still in the cache.
   const RowsByKey by_slice(list.size(), m.slices.ts.size() + 1,

@@ -8,6 +8,7 @@
 #include "trace/export/view/contents.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/trace_access.hpp"
+#include "trace/tables/tables.hpp"
 
 namespace zonetrace::trace {
 namespace page {
@@ -54,6 +55,12 @@ Page page_of(const LoadedProfile& loaded, const Filter& filter, std::optional<Me
       loaded.model, filter, {.keep_names = options.keep_names, .keep_arguments = options.keep_arguments},
       notes);
   check_size(*model, options.max_events);
+  for (const TableSchema& table : model_tables()) {
+    if (!table.holds_records() || table.row_count(*model) == 0) continue;
+    notes.push_back(
+        fmt::format("this page also holds the table {}, with {} for 'zonetrace query'", table.name(),
+                    text::format_count(static_cast<std::int64_t>(table.row_count(*model)), "row")));
+  }
   auto answers = std::async([&] { return answers_of(*model, notes); });
   add_model(page, *model);
   // The whole trace's profile may hold what the cut hides.
