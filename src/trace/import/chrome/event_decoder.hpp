@@ -67,7 +67,7 @@ class EventDecoder {
     bool flow_in = false;
     bool flow_out = false;
 
-    void take(const JsonField& field) {
+    [[gnu::always_inline]] void take(const JsonField& field) {
       if (field.is_null()) return;
       const std::string_view value = field.value;
       // clang-format off

@@ -73,8 +73,10 @@ void append_strict_json(std::string& out, std::string_view object);
 inline constexpr std::int64_t time_limit = std::int64_t{1} << 61;
 
 inline std::string_view take_digits(std::string_view& text) {
-  const std::string_view digits(text.begin(), std::find_if_not(text.begin(), text.end(), is_digit));
-  text.remove_prefix(digits.size());
+  std::size_t size = 0;
+  while (size < text.size() && is_digit(text[size])) ++size;
+  const std::string_view digits(text.data(), size);
+  text.remove_prefix(size);
   return digits;
 }
 
