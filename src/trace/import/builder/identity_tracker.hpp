@@ -27,7 +27,7 @@ class IdentityTracker {
   }
 
   /// A living thread that a payload names.
-  Utid named(Task task, CpuId cpu, Timestamp ts) {
+  [[gnu::always_inline]] Utid named(Task task, CpuId cpu, Timestamp ts) {
     const Utid utid = living(task, cpu, ts);
     if (task.name != known_[utid].payload_name) [[unlikely]] {
       set_payload_name(utid, task.name);

@@ -10,6 +10,13 @@
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
+
+/// Were it local to this file, GCC would inline its vector's growth into push_back(), and that into nothing.
+struct UndecodedEvent {
+  std::uint32_t event;
+  std::uint32_t line;
+};
+
 namespace {
 
 /// Sets `ends` to the offset of every line feed, and says how many there are.
@@ -99,10 +106,6 @@ class LineParser {
 
   enum class Outcome { event, skipped, no_event };
 
-  struct Undecoded {
-    std::uint32_t event;
-    std::uint32_t line;
-  };
   /// By a payload's first letter, which tells the kinds of marker apart.
   static constexpr std::size_t groups_per_type = 8;
 
@@ -300,7 +303,7 @@ class LineParser {
   kernel::Names task_names_{model_.strings};
   std::vector<std::uint32_t> line_ends_;
   std::size_t whole_lines_ = 0;
-  std::vector<std::vector<Undecoded>> undecoded_{kernel::types_with_meaning().size() * groups_per_type};
+  std::vector<std::vector<UndecodedEvent>> undecoded_{kernel::types_with_meaning().size() * groups_per_type};
   /// Where the last line had the `[` of its CPU and the `.` of its time.
   std::size_t bracket_ = 0;
   std::size_t point_ = 0;
