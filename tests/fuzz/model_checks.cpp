@@ -3,7 +3,7 @@
 #include <map>
 
 #include "fuzz/target.hpp"
-#include "trace/import/page/schema.hpp"
+#include "trace/tables/tables.hpp"
 
 namespace zonetrace::fuzz {
 namespace {
@@ -11,71 +11,20 @@ namespace {
 using trace::Duration;
 using trace::Model;
 using trace::none;
-using trace::page::Meaning;
 
-/// Walks the list of columns that a page holds, since that says what each number means.
-class ColumnChecker {
- public:
-  explicit ColumnChecker(const Model& model) : model_(model) {}
+bool fits(const Model& model, const trace::Meaning& meaning, std::int64_t number, std::size_t row) {
+  if (number < meaning.least || number > meaning.most) return meaning.nullable && number < meaning.least;
+  if (meaning.role == trace::Role::parent) return number < static_cast<std::int64_t>(row);
+  if (meaning.refers_to.empty()) return true;
+  if (meaning.refers_to == "cpu") return std::ranges::count(model.cpus, number, &trace::Cpu::id) == 1;
+  const trace::StringPool* pool = pool_of(model, meaning);
+  return static_cast<std::size_t>(number) <
+         (pool != nullptr ? pool->size() : trace::find_model_table(meaning.refers_to)->row_count(model));
+}
 
-  static bool has(const std::string& /*name*/) { return true; }
-  template <class Array>
-  void operator()(const std::string& name, const Array& array, const Meaning& meaning) {
-    check_length(name, array.size());
-    for (std::size_t row = 0; row < array.size(); ++row) {
-      check_cell(name, array[row], row, meaning);
-      require(meaning.kind != Meaning::ordered_time || row == 0 || array[row - 1] <= array[row],
-              "times ascend", name);
-    }
-  }
-  template <class Durations>
-  void operator()(const std::string& name, const Durations& durations) {
-    check_length(name, durations.size());
-  }
-  template <class Rows, class Row, class T>
-  void operator()(const std::string& name, const Rows& rows, T Row::*member, const Meaning& meaning) {
-    for (trace::RowId row = 0; row < rows.size(); ++row) check_cell(name, rows[row].*member, row, meaning);
-  }
-  template <class Rows, class Row, class T>
-  void operator()(const std::string& /*name*/, const Rows& /*rows*/, T Row::* /*text_or_duration*/) {}
-
-  void check_length(const std::string& name, std::size_t rows) {
-    require(rows_.try_emplace(name.substr(0, name.find('.')), rows).first->second == rows,
-            "a table's columns are equally long", name);
-  }
-
-  template <class T>
-  void check_cell(const std::string& name, T cell, std::size_t row, const Meaning& meaning) const {
-    if constexpr (std::is_scalar_v<T>) {
-      const auto number = static_cast<std::int64_t>(cell);
-      const bool is_none = std::is_same_v<T, std::uint32_t> && number == none;
-      require(fits(is_none ? -1 : number, row, meaning), "a number is in its range", name);
-    }
-  }
-
- private:
-  bool fits(std::int64_t number, std::size_t row, const Meaning& meaning) const {
-    if (number < meaning.least || number > meaning.most) return false;
-    if (number == -1) return true;
-    switch (meaning.kind) {
-      case Meaning::time:
-      case Meaning::ordered_time:
-        return number >= 0;
-      case Meaning::string:
-        return number < std::ssize(model_.strings);
-      case Meaning::cpu:
-        return std::any_of(model_.cpus.begin(), model_.cpus.end(),
-                           [&](const trace::Cpu& cpu) { return cpu.id == number; });
-      case Meaning::earlier_row:
-        return number < static_cast<std::int64_t>(row);
-      default:
-        return true;
-    }
-  }
-
-  const Model& model_;
-  std::map<std::string, std::size_t> rows_;
-};
+void check_lengths(std::string_view table, const auto& first, const auto&... others) {
+  require(((others.size() == first.size()) && ...), "a table's columns are equally long", table);
+}
 
 template <class Columns>
 void check_within_span(const Model& model, const Columns& columns, std::string_view table) {
@@ -92,18 +41,31 @@ void check_within_span(const Model& model, const Columns& columns, std::string_v
 }  // namespace
 
 void check_columns(const Model& model) {
-  namespace means = trace::page::means;
-  ColumnChecker check(model);
-  trace::page::for_each_column(model, check);
-  check("event.name", model.events.kind, means::row_of(model.event_names.size()));
-  check("stack.caller", model.stacks, &trace::StackFrame::caller, means::earlier_row);
-  check("stack.function", model.stacks, &trace::StackFrame::function, means::string_or_none);
-  check.check_length("event.args", model.events.payload.size());
-  check.check_length("slice_detail.args", model.app_slices.args.size());
-  check.check_length("state.detail", model.states.detail.size());
-  for (std::size_t row = 0; row < model.states.detail.size(); ++row)
-    check.check_cell("state.detail", model.states.detail[row], row,
-                     trace::page::meaning_of_detail(model, row));
+  const auto& [events, sched, states] = std::tie(model.events, model.sched, model.states);
+  const auto& [slices, details, samples] = std::tie(model.slices, model.app_slices, model.samples);
+  check_lengths("event", events.ts, events.cpu, events.utid, events.target, events.kind, events.payload,
+                events.context);
+  check_lengths("sched", sched.ts, sched.dur, sched.cpu, sched.utid, sched.end_state, sched.priority);
+  check_lengths("thread_state", states.ts, states.dur, states.utid, states.state, states.detail,
+                states.detail_kind);
+  check_lengths("slice", slices.ts, slices.dur, slices.child_dur, slices.name, slices.track, slices.parent,
+                slices.depth);
+  check_lengths("slice_detail", details.slice, details.category, details.args);
+  check_lengths("counter", model.counters.ts, model.counters.value, model.counters.track);
+  check_lengths("sample", samples.ts, samples.utid, samples.cpu, samples.stack, samples.event,
+                samples.period);
+  for (const trace::TableSchema& table : trace::model_tables()) {
+    for (const trace::ColumnSchema& column : table.columns()) {
+      if (!column.is_stored() || !column.number) continue;
+      const std::string name = std::string(table.name()) + "." + column.name;
+      for (std::size_t row = 0; row < table.row_count(model); ++row) {
+        const std::int64_t number = column.number(model, row);
+        require(fits(model, column.meaning, number, row), "a number is in its range", name);
+        require(!column.meaning.ascends || row == 0 || column.number(model, row - 1) <= number,
+                "rows are in order", name);
+      }
+    }
+  }
 }
 
 void check_structure(const Model& model) {
