@@ -95,7 +95,6 @@ void use_trace(const Trace& trace, std::string_view input) {
 }
 
 void use_profile(const trace::LoadedProfile& profile, std::string_view input) {
-  using trace::ProfileFormat;
   const Profile shown(profile.data);
   for (const PathStats& path : shown.paths())
     require(path.self.count() >= 0 && path.self <= path.total, "self time is a part of the total");

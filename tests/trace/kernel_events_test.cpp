@@ -68,9 +68,8 @@ TEST(KernelEvents, ArgReadsANumberByItsType) {
        "18446744073709551615,text"},
   };
   for (const auto& c : cases) {
-    const std::string value = "arg(0, '" + std::string(c.key) + "')";
-    EXPECT_EQ(ask(Script().log(5, c.event), "select " + value + ", typeof(" + value + ")"), c.expected)
-        << c.why;
+    const Trace trace = load(Script().log(5, c.event));
+    EXPECT_EQ(rows_of(trace.query("select arg(0, ?1), typeof(arg(0, ?1))", {c.key})), c.expected) << c.why;
   }
 }
 

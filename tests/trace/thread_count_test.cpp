@@ -1,11 +1,12 @@
 #include <gtest/gtest.h>
 #include <sched.h>
 
-#include "trace/import/load.hpp"
-#include "zonetrace/cpu.hpp"
+#include "table/thread_count.hpp"
 
 namespace zonetrace::trace {
 namespace {
+
+using table::thread_count;
 
 #ifdef __linux__
 TEST(ThreadCount, IsThatOfTheCoresThatTheProcessMayUse) {

@@ -52,6 +52,7 @@ struct ThreadCounts {
 
 /// The open zones and the paths of one thread or ZoneStack. Only the thread that runs it, its owner,
 /// changes them. The mutex keeps readers out while the owner frees something, after a reset.
+// NOLINTNEXTLINE(*.Padding): what every zone touches comes first
 class ThreadState {
  public:
   ThreadState(SharedState& shared, const ProfilerOptions& options, profiles::Thread identity);

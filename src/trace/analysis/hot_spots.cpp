@@ -25,8 +25,8 @@ struct PathColumns {
   Table table{tree->paths.path_count() + 1};
 
   template <class Read>
-  void add(Column column, Read read) {
-    table.add_column(std::move(column), [kept = tree, read](std::size_t row, std::string& scratch) -> Cell {
+  void add(const Column& column, Read read) {
+    table.add_column(column, [kept = tree, read](std::size_t row, std::string& scratch) -> Cell {
       return read(*kept, static_cast<CallTree::Id>(row), scratch);
     });
   }

@@ -35,6 +35,7 @@ enum class Recurs : std::uint8_t {
 };
 
 /// All that zonetrace knows of one kind of kernel event. Every reader and writer works from this.
+// NOLINTNEXTLINE(*.Padding): the order is that in which declarations give them
 struct Declaration {
   /// Of its field in Perfetto's FtraceEvent, or 0 if that has none.
   std::uint32_t number = 0;

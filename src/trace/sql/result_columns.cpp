@@ -82,8 +82,8 @@ std::string without_aggregates(std::string_view sql) {
 // SQLite says which column a result shows, but not which one an expression was made of. So it is asked about
 // the same query without those functions, which is compiled and never run.
 std::vector<Column> result_columns(sqlite3_stmt* statement) {
-  std::vector<Column> columns;
-  for (int i = 0; i < sqlite3_column_count(statement); ++i) columns.push_back(result_column(statement, i));
+  std::vector<Column> columns(static_cast<std::size_t>(sqlite3_column_count(statement)));
+  for (int i = 0; Column & column : columns) column = result_column(statement, i++);
   const std::string plain = columns.empty() ? "" : without_aggregates(sqlite3_sql(statement));
   if (plain.empty() || plain == sqlite3_sql(statement)) return columns;
   sqlite3_stmt* prepared = nullptr;

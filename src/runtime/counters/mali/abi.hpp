@@ -13,7 +13,7 @@ constexpr std::uint32_t kbase = 0x80;
 
 struct Version {
   std::uint16_t major = 0, minor = 0;
-  auto operator<=>(const Version&) const = default;
+  auto operator<=>(const Version&) const = default;  // NOLINT(modernize-use-nullptr): Clang 14 misreads it
 };
 constexpr std::uint32_t check_jm_version = request_number<Version>(Direction::both, kbase, 0);
 constexpr std::uint32_t check_csf_version = request_number<Version>(Direction::both, kbase, 52);

@@ -50,9 +50,10 @@ class EventMessages {
       if (i > 0 && field.numbers == type.fields[i - 1].numbers && field.numbers[0] != 0) {
         // The text only names the number before it.
         if (number != values[i - 1].number) return std::nullopt;
-      } else if (field.numbers[0] == 0 || field.type == kernel::FieldType::hex_list) {
-        return std::nullopt;
-      } else if (text && field.type == kernel::FieldType::str) {
+        continue;
+      }
+      if (field.numbers[0] == 0 || field.type == kernel::FieldType::hex_list) return std::nullopt;
+      if (text && field.type == kernel::FieldType::str) {
         Proto(message_).text(field.numbers[0], *text);
       } else if (text && field.type == kernel::FieldType::symbol) {
         Proto(message_).number(field.numbers[0], symbol_id(*text));

@@ -225,8 +225,9 @@ bool is_page(std::string_view head) {
 }
 
 std::unique_ptr<Model> read_page(TraceBytes bytes) {
-  const std::string html = bytes.stream->read_all(
-      bytes.plain_file ? SIZE_MAX : bytes.settings.size_limit.most_bytes(), "the page");
+  const std::string html =
+      std::exchange(bytes.stream, {})
+          ->read_all(bytes.plain_file ? SIZE_MAX : bytes.settings.size_limit.most_bytes(), "the page");
   const auto version = to_integer<int>(meta_content(html, "zonetrace-version"));
   if (!version)
     throw Failure("this page does not state its version, so it is cut off or was edited; copy it again");

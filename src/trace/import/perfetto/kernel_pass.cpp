@@ -59,6 +59,7 @@ class RunningThreads {
 
 /// One thread decodes and merges while another builds the tables. Building takes as long and cannot be
 /// shared, so more threads would gain nothing.
+// NOLINTNEXTLINE(*.Padding): it keeps the two threads apart
 class KernelPass {
  public:
   KernelPass(KernelData& data, KernelStore& store, Model& model, Builder& builder,
