@@ -67,7 +67,8 @@ def answer_files(job: Job, paths: list[str], progress: Progress | None = None) -
         if held and isinstance(rows := ask(held.pop(), file), _core.Table):
             rows = _core.stack([rows], [note.encode() for note in rows.notes()])  # lets the trace go
         if isinstance(rows, bytes | str):
-            failure = _core.printable(os.fsdecode(rows).removeprefix(f"{os.fsdecode(file)}: "))
+            lines = os.fsdecode(rows).removeprefix(f"{os.fsdecode(file)}: ").split("\n")
+            failure = "\n".join(map(_core.printable, lines))
             answers.append(Answer(None, warnings, failure, tracebacks.get(file, "")))
         else:
             answers.append(Answer(Table._of(rows), warnings))

@@ -194,3 +194,10 @@ def test_a_link_to_an_open_file_with_no_name_is_written_through(tmp_path):
             [ZONETRACE, "query", EXAMPLE, "select 1 n", "--format", "csv", "-o", link], stdout=out, check=True
         )
         assert (link.is_symlink(), out.read()) == (True, "n\n1\n")
+
+
+@pytest.mark.parametrize("typed", ["0-9999", "1 , 0", "0 - 1"])
+def test_a_list_of_cpus_may_be_wide_or_spaced(typed):
+    assert (
+        run("query", EXAMPLE, "select count(*) from cpu where cpu < 2", "--cpu", typed)[0].split()[-1] == "2"
+    )

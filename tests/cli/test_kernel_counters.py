@@ -99,6 +99,12 @@ def test_an_oom_score_is_of_the_process_that_it_names(tmp_path):
     assert query(unsigned, "select value, pid, process_name from counter") == [[-800, 20, "app"]]
 
 
+def test_an_apps_counter_stays_its_own_under_the_name_of_a_cpus(tmp_path):
+    trace = text((7, 7, "tracing_mark_write: C|7|cpufreq|5"))
+    assert query(trace, "select name, unit from counter") == [["cpufreq", None]]
+    assert '"ph":"C"' in converted(trace, tmp_path, form="chrome").read_text()
+
+
 def test_each_thermal_zone_has_a_temperature(tmp_path):
     trace = text((3, 3, "thermal_temperature: thermal_zone=big cpu id=0 temp_prev=62357 temp=-5000"))
     fields = [message(f1="temp", f4=-5000), message(f1="thermal_zone", f3="big cpu")]

@@ -28,6 +28,7 @@ stat(0 "^ts,name\n([0-9]+,wall.time\n)+\\|" --interval 50ms --duration 200ms -e 
 if(NOT PROBE MATCHES "exe$")
   stat(0 "^name\nwall.time\n" --duration 300ms -e wall.time ${csv} --columns name
        -- sh -c "trap '' TERM && exec sleep 200")
+  stat(0 "^value\n[0-9]+\n" --duration 300ms -e cpu.context_switches --user-only ${csv} --columns value -- sleep 200)
 endif()
 stat(4 "^NAME.*a \"b\\\\\" c.*stopped in run 1.*exited with status 2"
      -r 3 -- ${self} "a \"b\\\" c")

@@ -48,6 +48,12 @@ bool open_in_browser(const std::string& path) {
 
 /// The page stays in a folder that only this user can read, because the browser opens it later.
 Result<Exit> show_page(const std::filesystem::path& name, const Producer& page) {
+  // A load that is interrupted must leave no folder behind.
+  std::string html;
+  checked(page([&](std::string_view piece) {
+    html += piece;
+    return Result<void>();
+  }));
   std::error_code ignored;
   std::string folder =
       std::filesystem::absolute(std::filesystem::temp_directory_path(ignored) / "zonetrace-XXXXXX", ignored);
@@ -56,7 +62,7 @@ Result<Exit> show_page(const std::filesystem::path& name, const Producer& page) 
                  "; name a file with -o"};
   const std::string file =
       std::filesystem::path(folder) / std::filesystem::path(name).replace_extension("html");
-  if (auto written = Output{.path = file}.write(page); !written) {
+  if (auto written = Output{.path = file}.write([&](const TextSink& sink) { return sink(html); }); !written) {
     std::filesystem::remove(folder, ignored);
     return written;
   }

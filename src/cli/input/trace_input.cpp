@@ -5,7 +5,7 @@
 
 #include "cli/output/progress_bar.hpp"
 #include "cli/shell/terminal.hpp"
-#include "zonetrace/cpu.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::cli {
 
@@ -29,14 +29,16 @@ void TraceInput::declare(Arguments& arguments, const std::string& named) {
 Filter TraceInput::filter() const {
   Filter filter = filter_;
   for (const std::string& typed : cpu_lists_) {
-    std::string list = typed;
-    for (const char* spaced : {" -", "- "}) {
-      for (std::size_t at = 0; (at = list.find(spaced)) != std::string::npos;) list.replace(at, 2, "-");
+    std::string list = typed + ",";
+    std::erase(list, ' ');
+    for (std::string_view rest = list; !rest.empty();) {
+      std::string_view range = trace::take_until(rest, ',');
+      const auto first = trace::take_integer<std::uint16_t>(range);
+      const auto last = trace::skip_prefix(range, "-") ? trace::take_integer<std::uint16_t>(range) : first;
+      if (!first || last < first || !range.empty())
+        throw misuse("--cpu '" + typed + "' is not a list of CPUs, such as 4 or 0-3,6");
+      for (std::uint32_t cpu = *first; cpu <= *last; ++cpu) filter.cpus.push_back(cpu);
     }
-    const auto cpus = cpu::parse_cpu_list(list);
-    if (!cpus || cpus->empty())
-      throw misuse("--cpu '" + typed + "' is not a list of CPUs, such as 4 or 0-3,6");
-    filter.cpus.insert(filter.cpus.end(), cpus->begin(), cpus->end());
   }
   return filter;
 }

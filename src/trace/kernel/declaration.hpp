@@ -56,6 +56,8 @@ struct Declaration {
   std::string_view unit = {};
   Recurs recurs = Recurs::wholly;
   Role role = Role::other;
+  /// Its counters belong to a process, and not to a CPU or a device.
+  bool counts_for_process = false;
   /// Stands in for read_declared_text(), where other kernels and tools spell the event in other ways.
   void (*read_text)(const EventType&, std::string_view payload, Values&) = nullptr;
 };

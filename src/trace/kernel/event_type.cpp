@@ -119,8 +119,8 @@ std::span<const EventType* const> types_with_meaning() { return registry().with_
 
 const EventType& giver_of_counter(std::string_view name, bool of_process) {
   for (const auto& [type, has_wildcard, start, end] : registry().counters) {
-    if (has_wildcard ? !of_process && name.starts_with(start) && name.ends_with(end) : name == start)
-      return *type;
+    if (of_process && !type->counts_for_process) continue;
+    if (has_wildcard ? name.starts_with(start) && name.ends_with(end) : name == start) return *type;
   }
   return undeclared();
 }

@@ -28,7 +28,8 @@ constexpr Declaration rss_event(std::uint32_t number, std::string_view name, std
           .meaning = means<rss_stat>,
           .counters = "mem.rss.file|mem.rss.anon|mem.rss.shmem|mem.swap",
           .unit = "bytes",
-          .recurs = Recurs::but_for_last_field};
+          .recurs = Recurs::but_for_last_field,
+          .counts_for_process = true};
 }
 
 }  // namespace
@@ -41,8 +42,12 @@ std::span<const Declaration> memory_events() {
                 "type={member=1:MM_FILEPAGES,MM_ANONPAGES,MM_SWAPENTS,MM_SHMEMPAGES} size={2:int}B"),
       rss_event(359, "synthetic/rss_stat_throttled",
                 "mm_id={3:uint} curr={1:uint} member={2:int} size={4:int}"),
-      {326, "oom/oom_score_adj_update", "pid={3:int} comm={1:str} oom_score_adj={2:int}",
-       means<oom_score_adj>, "oom_score_adj"},
+      {.number = 326,
+       .name = "oom/oom_score_adj_update",
+       .format = "pid={3:int} comm={1:str} oom_score_adj={2:int}",
+       .meaning = means<oom_score_adj>,
+       .counters = "oom_score_adj",
+       .counts_for_process = true},
   };
   return events;
 }

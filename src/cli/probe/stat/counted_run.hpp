@@ -87,9 +87,10 @@ class CountedRun {
         next_collection = now + 1s;
       }
     }
-    const std::string ending = child_ && !cut_short && !stop_requested() ? child_->failure() : "";
+    // This reaps it, and only then does the system add its usage to that of the children.
+    const std::string ending = child_ ? child_->failure() : "";
     checked(reported ? sample() : reported);
-    return ending.empty() ? "" : "'" + plan_.command.front() + "' " + ending;
+    return ending.empty() || cut_short || stop_requested() ? "" : "'" + plan_.command.front() + "' " + ending;
   }
 
   counters::CounterSet& set() { return set_; }
