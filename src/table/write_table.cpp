@@ -17,7 +17,12 @@ void write_rows(std::size_t count, const RowFormatter& format, OutputBuffer& out
     for (std::size_t row = first; row < std::min(first + block, count); ++row) format(row, text, scratch);
     return text;
   };
-  std::vector<std::string> spares(count <= block ? 0 : std::min(thread_count(), most_useful) - 1);
+  // A query's rows come in hundreds of pieces, and the count reads the cgroup's files.
+  const auto threads = [] {
+    static const std::size_t allowed = thread_count();
+    return allowed;
+  };
+  std::vector<std::string> spares(count <= block ? 0 : std::min(threads(), most_useful) - 1);
   for (std::size_t first = 0; first < count && out.end_row(); first += (1 + spares.size()) * block) {
     std::vector<std::future<std::string>> later;
     later.reserve(spares.size());

@@ -32,7 +32,7 @@ std::optional<TraceFormat> trace_format_of_path(std::string_view path) {
       {"sqlite3", sqlite},    {"db", sqlite}};
   const std::string_view ending = trace::take_after_last(path, ".").value_or("");
   for (const auto& [known, format] : endings) {
-    if (ending.size() == known.size() && trace::starts_with_any_case(ending, known)) return format;
+    if (trace::equals_any_case(ending, known)) return format;
   }
   return std::nullopt;
 }

@@ -35,6 +35,10 @@ inline bool starts_with_any_case(std::string_view text, std::string_view lower) 
                                                    [](char a, char b) { return a == to_lower(b); });
 }
 
+inline bool equals_any_case(std::string_view text, std::string_view lower) {
+  return text.size() == lower.size() && starts_with_any_case(text, lower);
+}
+
 inline std::size_t find_any_case(std::string_view text, std::string_view lower, std::size_t from = 0) {
   const auto* found = std::search(text.begin() + std::min(from, text.size()), text.end(), lower.begin(),
                                   lower.end(), [](char a, char b) { return to_lower(a) == b; });

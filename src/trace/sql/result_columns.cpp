@@ -25,9 +25,7 @@ std::string_view take_token(std::string_view& sql) {
 }
 
 bool is_one_of(std::string_view token, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [token](std::string_view word) {
-    return token.size() == word.size() && starts_with_any_case(token, word);
-  });
+  return std::ranges::any_of(words, [token](std::string_view word) { return equals_any_case(token, word); });
 }
 
 /// Takes the next token if it is one of these.

@@ -9,11 +9,6 @@ namespace zonetrace::trace {
 namespace {
 
 /// For a trace without kernel events.
-class NoPayloads final : public Payloads {
-  std::optional<std::string_view> read(PayloadRef, std::string&) const override { return ""; }
-  Result<void> status() const override { return {}; }
-};
-
 /// As a switch. With this many alternatives, std::visit calls through a table, and nothing is inlined.
 template <class Visitor, class... Kinds>
 [[gnu::always_inline]] inline void visit_inline(const std::variant<Kinds...>& detail,
@@ -281,7 +276,7 @@ void Builder::add_known_gaps() {
 void Builder::finish(std::span<const ListedTask> listing) {
   add_app_events_before(never);
   apps_.finish();
-  if (!model_.payloads) model_.payloads = std::make_shared<NoPayloads>();
+  if (!model_.payloads) model_.hold_payload("");
   model_.span = {first_app_ts_, apps_.last_ts()};
   if (const auto& times = model_.events.ts; !times.empty()) {
     model_.span = {std::min(first_app_ts_, times[0]), std::max(apps_.last_ts(), times[times.size() - 1])};

@@ -21,7 +21,7 @@ bool is_not_finite(std::string_view word) {
   if (word.starts_with("1.#")) return true;
   word = word.substr(0, word.find('('));
   for (const std::string_view spelling : {"inf", "infinity", "nan"}) {
-    if (word.size() == spelling.size() && starts_with_any_case(word, spelling)) return true;
+    if (equals_any_case(word, spelling)) return true;
   }
   return false;
 }

@@ -49,7 +49,7 @@ class ProcessListing {
     const auto column = [this](std::initializer_list<std::string_view> titles) -> std::optional<std::size_t> {
       for (std::size_t i = 0; i < words_.size(); ++i) {
         for (const std::string_view title : titles) {
-          if (words_[i].size() == title.size() && starts_with_any_case(words_[i], title)) return i;
+          if (equals_any_case(words_[i], title)) return i;
         }
       }
       return std::nullopt;
