@@ -1,4 +1,5 @@
 // A program with zones that knows nothing of saving them.
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
 
@@ -22,6 +23,10 @@ int main([[maybe_unused]] int argc, char** /*argv*/) {
   for (int i = 0; i < 3; ++i) {
     ZT_ZONE("step");
     std::filesystem::current_path(i % 2 == 0 ? "elsewhere" : "..");
+    // Folded stacks may count whole milliseconds, and leave out a path that took none.
+    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
+    while (std::chrono::steady_clock::now() < end) {
+    }
   }
 #ifndef _WIN32
   if (argc > 1 && fork() == 0) {
