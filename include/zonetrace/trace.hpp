@@ -60,8 +60,11 @@ struct Summary {
   /// missing, advice: what this recording cannot answer.
   Table hints;
   Table metadata;
-  /// kind, cost, detail, command; costliest first.
+  /// kind, cost, detail, command, ts, pid, tid, diagnosis, advice; the most important first.
   Table findings;
+  /// topic, detail, pid, process_name, count, dropped, fps, dur: what the user saw, a sentence to a row. The
+  /// topics are `app`, `start`, `frames` and `input`, as far as the trace shows them, and last `verdict`.
+  Table headline;
 };
 
 /// What to explain: the listed slices; else the slices that the filter names; else, given a thread and a
