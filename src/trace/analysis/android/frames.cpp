@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "trace/analysis/android/display.hpp"
 #include "trace/analysis/results.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/analysis/why/why.hpp"
@@ -118,15 +119,15 @@ void apply_timeline(const Model& m, std::vector<Frame>& frames, FramesById& by_i
     Frame& frame = frames[entry->second];
     // The compositor writes a frame's two ends together, so one with no end is damaged, and is no hang.
     const Timestamp end = surface.ts + (surface.dur.is_known() ? surface.dur.extent() : 0);
-    if (frame.surfaces.empty() && !surface.is_placeholder()) {
+    if (frame.timeline_rows.empty() && !surface.is_placeholder()) {
       frame.span = {surface.ts, end};
       frame.ended = true;
       frame.clipped = false;
-    } else if (frame.surfaces.empty()) {
+    } else if (frame.timeline_rows.empty()) {
       // Only its markers say when it began.
       frame.ended = !frame.slices.empty() && !frame.clipped;
     }
-    frame.surfaces.push_back(row);
+    frame.timeline_rows.push_back(row);
     frame.span.to = std::max(frame.span.to, end);
     frame.ended = frame.ended && surface.dur.is_known();
     frame.jank_type |= jank_of(surface);
@@ -247,6 +248,38 @@ bool frame_passes(const Selector& selector, const Frame& frame) {
                                : std::ranges::any_of(frame.slices, on_passing_thread)) &&
          selector.span_passes(frame.span.from, Duration::exactly(frame.span.length()));
 }
+
+Display::Display(Explainer& explainer, const FrameChoice& choice) : explainer_(explainer) {
+  const Model& m = explainer.model();
+  Selector by_name(m, {.names = choice.names});
+  frames_ = choice.names.empty() ? find_android_frames(m) : named_frames(by_name);
+  refresh_ = refresh_periods(m, frames_, {no_time, INT64_MAX});
+  for (Frame& frame : frames_) {
+    frame.budget = choice.budget    ? *choice.budget
+                   : frame.deadline ? Interval{frame.span.from, *frame.deadline}.length()
+                                    : refresh_period(frame.span.from);
+    const bool is_over = frame.span.length() > frame.budget;
+    if (frame.ended || (is_over && !frame.clipped)) frame.missed = is_over;
+  }
+}
+
+std::int64_t Display::refresh_period(Timestamp ts) const {
+  return period_at(refresh_, ts).value_or(period_at_60_hertz);
+}
+
+Work Display::work_of(const Frame& frame) const { return {parts_of(model(), frame)}; }
+
+std::optional<Verdict> Display::verdict(const Frame& frame) {
+  if (!frame.needs_diagnosis()) return std::nullopt;
+  const MainCause main = cause_of(explainer_, frame);
+  return Verdict{.evidence = main.detail.is_null() ? "" : main.detail.text()};
+}
+
+Bound Display::bound_of(const Surface&) { return {}; }
+
+Value Display::process_name(Upid upid) const { return process_name_of(model(), upid); }
+
+std::vector<std::string> Display::notes(const Selector&) const { return {}; }
 
 TableSchema frame_schema() {
   TableSchema t("frame", "a frame of an Android app, or with `--name` a slice of that name");

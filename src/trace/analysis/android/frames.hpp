@@ -11,13 +11,24 @@ namespace zonetrace::trace {
 
 inline constexpr std::int64_t period_at_60_hertz = 16'666'667;
 
+/// One picture on its way from a program to the screen.
 struct Frame {
-  /// The UI thread's slice, then the render thread's draws. Empty if only the frame timeline has it.
+  enum class Kind : std::uint8_t {
+    /// Android's views: a Choreographer callback with its draws, or a frame that only the timeline has.
+    view,
+    /// A buffer that a game, Flutter, a video or a wallpaper queued by itself.
+    buffer,
+    /// A program's own zone.
+    zone,
+  };
+  Kind kind = Kind::view;
+  /// The UI thread's slice, then the render thread's draws; for a buffer, the slice that queued it. Empty if
+  /// only the compositor tells of it.
   std::vector<RowId> slices;
   /// The markers within its first slice that it is found or joined by.
   std::vector<RowId> inner_markers;
   /// Its rows of the frame timeline, which then give `span` and the rest.
-  std::vector<RowId> surfaces;
+  std::vector<RowId> timeline_rows;
   /// All of it if it has `ended`, else the time for which it certainly lasted.
   Interval span;
   bool ended = true;
@@ -26,6 +37,30 @@ struct Frame {
   Upid upid = none;
   std::optional<Timestamp> deadline;
   std::uint32_t jank_type = 0;
+
+  // The rest is filled in by Display. What the trace cannot tell is empty, `none` or `no_time`.
+  std::int64_t budget = 0;
+  /// It took longer than its budget, whether or not the user saw that.
+  std::optional<bool> missed;
+  /// The refreshes that showed no new picture because of it.
+  std::optional<std::int64_t> dropped;
+  std::optional<bool> drew;
+  /// Its place in Display::surfaces().
+  std::uint32_t surface = none;
+  /// The thread that queued its buffer.
+  Utid producer = none;
+  /// When its buffer was queued, taken by the compositor, and shown. A discarded one was never taken.
+  Timestamp queue_ts = no_time;
+  Timestamp latch_ts = no_time;
+  Timestamp present_ts = no_time;
+  bool discarded = false;
+  /// It was shown later than planned, or never. That alone is latency, and no drop.
+  bool is_late = false;
+
+  /// A callback that drew nothing is in no statistic.
+  bool counts() const { return drew != false && missed.has_value(); }
+  bool has_drops() const { return dropped > 0; }
+  bool needs_diagnosis() const { return has_drops() || (drew != false && (missed == true || is_late)); }
 };
 
 /// In time order.

@@ -86,13 +86,13 @@ void keep_frames(const Model& m, Choice& choice) {
   choice.refresh = refresh_periods(m, frames, {std::max(choice.range.from, m.first_ts()), choice.range.to});
   const auto is_kept = [&](RowId row) { return choice.surfaces[row]; };
   for (const Frame& frame : frames) {
-    const bool has_surfaces = std::ranges::any_of(frame.surfaces, is_kept);
+    const bool has_surfaces = std::ranges::any_of(frame.timeline_rows, is_kept);
     if (!has_any(choice, frame.slices) && !has_any(choice, frame.inner_markers) && !has_surfaces) continue;
     const bool has_slices = add_slices(m, choice, frame.slices);
     add_slices(m, choice, frame.inner_markers);
-    const bool has_all_surfaces = std::ranges::all_of(frame.surfaces, is_kept);
+    const bool has_all_surfaces = std::ranges::all_of(frame.timeline_rows, is_kept);
     if (!has_all_surfaces) {
-      for (const RowId row : frame.surfaces) choice.surfaces[row] = false;
+      for (const RowId row : frame.timeline_rows) choice.surfaces[row] = false;
     }
     if (frame.slices.empty() || (has_all_surfaces && has_slices)) continue;
     if (choice.slices[frame.slices.front()]) choice.clipped.push_back(frame.slices.front());
