@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "trace/model/contention_marker.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
@@ -20,6 +21,17 @@ bool is_id(std::string_view word, char before) {
   return (before == '@' || before == '{') && word.size() >= 5 && std::ranges::all_of(word, is_hex);
 }
 
+constexpr std::string_view monitor_wait_in = "monitor contention in ";
+
+/// Who held the lock differs from wait to wait. The place that waited does not, and its line is no id.
+std::string_view base_name_of_wait(std::string_view name, const ContentionMarker& wait,
+                                   std::string& scratch) {
+  if (wait.owner_id_is_tid) return name.substr(0, name.rfind(" (owner tid"));
+  if (wait.lock != monitor_lock) return name;
+  if (wait.blocked.method.empty()) return "monitor contention";
+  return scratch.assign(monitor_wait_in).append(wait.blocked.in_words());
+}
+
 }  // namespace
 
 bool is_cut_from(std::string_view kept, std::string_view full) {
@@ -28,7 +40,8 @@ bool is_cut_from(std::string_view kept, std::string_view full) {
 }
 
 std::string_view base_name(std::string_view name, std::string& scratch) {
-  if (std::none_of(name.begin(), name.end(), is_digit)) return name;
+  if (const auto wait = parse_contention_marker(name)) return base_name_of_wait(name, *wait, scratch);
+  if (std::none_of(name.begin(), name.end(), is_digit) || name.starts_with(monitor_wait_in)) return name;
   scratch.clear();
   bool has_word = false;
   std::size_t id_end = npos;
