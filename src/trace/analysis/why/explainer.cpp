@@ -1,23 +1,15 @@
 #include "trace/analysis/why/explainer.hpp"
 
 #include "trace/analysis/why/state_reasons.hpp"
+#include "trace/model/contention_marker.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
 namespace {
 
-/// From Android's `Lock contention on ... (owner tid: 77)` or `monitor contention with owner NAME (77) at
-/// ...` (art/runtime/monitor.cc, Monitor::PrettyContentionInfo).
 std::uint32_t owner_tid_in(std::string_view name) {
-  if (name.starts_with("Lock contention on ")) {
-    name = take_after_last(name, "(owner tid: ").value_or("");
-  } else if (name.starts_with("monitor contention with owner ")) {
-    name = name.substr(0, std::min(name.find(") at "), name.find(") waiters=")));
-    name = take_after_last(name, "(").value_or("");
-  } else {
-    return 0;
-  }
-  return static_cast<std::uint32_t>(std::max(take_integer<std::int32_t>(name).value_or(0), 0));
+  const auto marker = parse_contention_marker(name);
+  return marker ? static_cast<std::uint32_t>(marker->owner_id) : 0;
 }
 
 struct InnermostSlice {
