@@ -1,5 +1,6 @@
 #include "trace/analysis/analyses.hpp"
 
+#include "trace/analysis/android/call_tables.hpp"
 #include "trace/analysis/android/frames.hpp"
 #include "trace/analysis/android/startups.hpp"
 #include "trace/analysis/choose_subjects.hpp"
@@ -56,6 +57,20 @@ std::span<const Analysis> analyses() {
         .amounts = "cost",
         .unabridged = [](M m) { return findings_table(*shared_explainer(m), {}, SIZE_MAX); }},
        [](M m, F f) { return findings_table(*shared_explainer(m), f); }},
+      {binder_call_schema(),
+       {.subject = "slice_id", .verdicts = "dur oneway server_tid server_dur code"},
+       [](M m, F f) { return binder_calls_table(*m, f); }},
+      {binder_stats_schema(),
+       {.subject = "tid", .amounts = "calls total_dur"},
+       [](M m, F f) { return binder_stats_table(*m, f); }},
+      {lock_wait_schema(),
+       {.subject = "slice_id",
+        .verdicts = "dur lock owner_tid owner_method blocked_method waiters",
+        .if_known = "dur"},
+       [](M m, F f) { return lock_waits_table(*m, f); }},
+      {lock_stats_schema(),
+       {.subject = "tid", .amounts = "waits total_dur"},
+       [](M m, F f) { return lock_stats_table(*m, f); }},
       {sched_latency_schema(),
        {.subject = "tid", .amounts = "waits total_dur max_dur"},
        [](M m, F f) { return sched_latency_table(*m, f); }},
