@@ -16,12 +16,13 @@ from phone.plants import PLANTS
 from phone.score import DROPS, FIRST_FINDING, QUIET, Score, score_run
 
 TARGET = 0.95
+MISTAKES_SHOWN = 4
 DIAGNOSES = [*PLANTS, "previous_frame"]
 CHECKS = [DROPS, FIRST_FINDING, QUIET]
 
 
 def score_case(zonetrace: str, case: Case, keep: Path | None = None) -> Score:
-    """With `keep`, a run with mistakes is stored there, and they are printed."""
+    """With `keep`, a run with mistakes is stored there, and the first few are printed."""
     run = simulate(case)
     is_text = case.form.startswith("text")
     trace = ftrace_text(run) if is_text else perfetto(run)
@@ -32,7 +33,7 @@ def score_case(zonetrace: str, case: Case, keep: Path | None = None) -> Score:
         path.write_bytes(trace)
         setup = run.phone.setup
         traits = [*run.planted, f"{setup.buffers} buffers", *["discards"] * setup.discards]
-        print(f"{path} ({', '.join(traits)})", *score.mistakes, sep="\n  ", flush=True)
+        print(f"{path} ({', '.join(traits)})", *score.mistakes[:MISTAKES_SHOWN], sep="\n  ", flush=True)
     return score
 
 

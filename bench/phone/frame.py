@@ -50,6 +50,8 @@ class Frame:
     costs: Costs = field(default_factory=lambda: defaultdict(float))
     vsync: int = 0
     due: int = 0
+    # A game that paces itself asks that it is shown no earlier than this refresh.
+    not_before: int = 0
     began: int = 0
     queued: int = 0
     rendered: int = 0

@@ -49,6 +49,8 @@ class Game:
             if self.pacing == "sleep" and vsyncs.latest < start + self.interval:
                 yield from kernel.sleep_until(vsyncs.time_of(start + self.interval))
             start, frame.began, thread.costs = vsyncs.latest, kernel.now, frame.costs
+            if self.pacing != "queue":
+                frame.not_before = start + self.interval
             # As a game does when a level begins, by a hint to the power service.
             if number == 12:
                 self.phone.governor.boost(True)

@@ -96,7 +96,9 @@ class Layer:
 
     def latch(self, vsync: int) -> Generator[Step, None, list[Frame]]:
         kernel = self.kernel
-        ready = [frame for frame in self.waiting if frame.rendered <= kernel.now]
+        ready = [
+            frame for frame in self.waiting if frame.rendered <= kernel.now and frame.not_before <= vsync
+        ]
         if not ready or vsync < self._last_latch + self.interval:
             return []
         self._last_latch = vsync
