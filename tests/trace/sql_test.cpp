@@ -21,7 +21,7 @@ TEST(Sql, TheExampleFillsEveryTableWithThePromisedColumns) {
       {"slice", "id ts dur name base_name kind utid cpu track depth parent_id self_dur" + of_thread},
       {"flow", "from_slice_id to_slice_id"},
       {"counter", "ts name value upid pid process_name cpu unit"},
-      {"cpu", "cpu cluster class max_khz"},
+      {"cpu", "cpu cluster class max_khz capacity"},
       {"metadata", "name value"},
       {"diagnostic", "name count detail"},
   };

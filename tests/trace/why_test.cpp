@@ -206,7 +206,7 @@ TEST(Chain, FollowsABinderCallIntoTheOtherProcess) {
       8,
       "binder_transaction: transaction=2 dest_node=0 dest_proc=5 dest_thread=5 reply=1 flags=0x0 code=0x0");
   s.wake(8, 5).switch_to(8, "S", 5).log(5, "binder_transaction_received: transaction=2").mark(5, "E");
-  EXPECT_EQ(causes_of(s, {"detail"}), "binder call to t8 (8) of t8");
+  EXPECT_EQ(causes_of(s, {"detail"}), "binder call to t8 (8)");
   EXPECT_EQ(chain_of(s), "5,sleeping,30,binder,0; 8,blocked,29,NULL,0");
 }
 

@@ -11,6 +11,16 @@ namespace zonetrace::trace {
 
 inline constexpr std::int32_t no_id = -1;
 
+/// From the `common_flags` of an event's record (trace_flag_type in include/linux/trace_events.h).
+inline constexpr std::uint8_t hard_irq_flag = 0x08;
+inline constexpr std::uint8_t soft_irq_flag = 0x10;
+inline Context context_of_bits(std::uint64_t common_flags) {
+  constexpr std::uint8_t nmi_flag = 0x40;
+  return (common_flags & (hard_irq_flag | nmi_flag)) != 0 ? Context::hard_irq
+         : (common_flags & soft_irq_flag) != 0            ? Context::soft_irq
+                                                          : Context::task;
+}
+
 struct Task {
   std::int32_t tid;
   StringId name;
@@ -93,6 +103,14 @@ struct Counter {
   std::int64_t value;
 };
 
+/// The range in which a CPU, and those that share its clock, may run: two counters, in kHz.
+struct ClockLimits {
+  std::uint32_t cpu;
+  std::int64_t floor;
+  /// The ceiling.
+  std::int64_t value;
+};
+
 /// Of the process that has this thread, or with the tid `no_id` the one that logged it.
 struct ProcessCounter {
   Task task;
@@ -110,7 +128,7 @@ struct MemoryCounter {
 };
 
 struct KernelWork {
-  enum class Kind : std::uint8_t { irq, softirq, workqueue };
+  enum class Kind : std::uint8_t { irq, softirq, hrtimer, workqueue, reclaim };
   Kind kind;
   bool begins;
   StringId name;
@@ -130,11 +148,11 @@ struct BinderReceive {
 /// Events of this CPU are missing here. It has no task, and is no row of `event`.
 struct Gap {};
 
-using Detail =
-    std::variant<std::monostate, Switch, Wake, BlockedReason, NewTask, Rename, Exit, Free, Begin, End, Async,
-                 Instant, Counter, ProcessCounter, MemoryCounter, KernelWork, BinderSend, BinderReceive, Gap>;
+using Detail = std::variant<std::monostate, Switch, Wake, BlockedReason, NewTask, Rename, Exit, Free, Begin,
+                            End, Async, Instant, Counter, ClockLimits, ProcessCounter, MemoryCounter,
+                            KernelWork, BinderSend, BinderReceive, Gap>;
 
-/// That of a counter's sample.
+/// That of the first counter sample that it gives.
 inline std::optional<std::int64_t> value_of(const Detail& detail) {
   return std::visit(
       [](const auto& one) -> std::optional<std::int64_t> {

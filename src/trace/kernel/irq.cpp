@@ -20,6 +20,17 @@ Meaning work_start(Names& names, Unused, const Symbol& function) {
   return event::KernelWork{Work::workqueue, true, names(function.name)};
 }
 
+// x86 handles its own timer apart from the interrupts that irq_handler_entry tells of.
+Meaning local_timer_entry(Names& names) { return event::KernelWork{Work::irq, true, names("local_timer")}; }
+
+Meaning hrtimer_entry(Names& names, Unused, const std::optional<Symbol>& function) {
+  // trace-cmd adds an offset, and a bare address names nothing.
+  const std::string_view symbol = function ? std::string_view(function->name) : "";
+  const std::string_view name = symbol.substr(0, symbol.find_first_of("/+"));
+  return event::KernelWork{Work::hrtimer, true,
+                           names(name.empty() || name.starts_with("0x") ? "hrtimer" : name)};
+}
+
 template <Work kind>
 Meaning end_of_work(Names&) {
   return event::KernelWork{kind, false, none};
@@ -36,6 +47,14 @@ std::span<const Declaration> irq_events() {
       {24, "irq/softirq_entry", softirq, means<softirq_entry>},
       {25, "irq/softirq_exit", softirq, means<end_of_work<Work::softirq>>},
       {26, "irq/softirq_raise", softirq},
+      {559, "irq_vectors/local_timer_entry", "vector={1:int}", means<local_timer_entry>},
+      {560, "irq_vectors/local_timer_exit", "vector={1:int}", means<end_of_work<Work::irq>>},
+      {.number = 553,
+       .name = "timer/hrtimer_expire_entry",
+       .format = "hrtimer={1:hex} function={3:symbol} now={2:int}",
+       .meaning = means<hrtimer_entry>,
+       .recurs = Recurs::but_for_last_field},
+      {554, "timer/hrtimer_expire_exit", "hrtimer={1:hex}", means<end_of_work<Work::hrtimer>>},
       {58, "workqueue/workqueue_execute_start", "work struct 0x{work=1:hex}: function {function=2:symbol}",
        means<work_start>},
       {57, "workqueue/workqueue_execute_end", "work struct 0x{work=1:hex}: function {function=2:symbol?}",

@@ -21,6 +21,21 @@ Meaning oom_score_adj(Names& names, Tid tid, std::string_view comm, std::int64_t
       {tid.id, names.of_thread(comm)}, names("oom_score_adj"), static_cast<std::int16_t>(score)};
 }
 
+// The names are Perfetto's, which are those of the events.
+Meaning direct_reclaim(Names& names) {
+  return event::KernelWork{event::KernelWork::Kind::reclaim, true, names("mm_vmscan_direct_reclaim")};
+}
+
+Meaning memcg_reclaim(Names& names) {
+  return event::KernelWork{event::KernelWork::Kind::reclaim, true, names("mm_vmscan_memcg_reclaim")};
+}
+
+Meaning compaction(Names& names) {
+  return event::KernelWork{event::KernelWork::Kind::reclaim, true, names("mm_compaction")};
+}
+
+Meaning end_of_reclaim(Names&) { return event::KernelWork{event::KernelWork::Kind::reclaim, false, none}; }
+
 constexpr Declaration rss_event(std::uint32_t number, std::string_view name, std::string_view format) {
   return {.number = number,
           .name = name,
@@ -42,6 +57,19 @@ std::span<const Declaration> memory_events() {
                 "type={member=1:MM_FILEPAGES,MM_ANONPAGES,MM_SWAPENTS,MM_SHMEMPAGES} size={2:int}B"),
       rss_event(359, "synthetic/rss_stat_throttled",
                 "mm_id={3:uint} curr={1:uint} member={2:int} size={4:int}"),
+      {46, "vmscan/mm_vmscan_direct_reclaim_begin",
+       "order={1:int} may_writepage={2:int?} gfp_flags=0x{3:hex}", means<direct_reclaim>},
+      {47, "vmscan/mm_vmscan_direct_reclaim_end", "nr_reclaimed={1:uint}", means<end_of_reclaim>},
+      {607, "vmscan/mm_vmscan_memcg_reclaim_begin", "order={1:int} may_writepage={2:int?} gfp_flags={3:uint}",
+       means<memcg_reclaim>},
+      {608, "vmscan/mm_vmscan_memcg_reclaim_end", "nr_reclaimed={1:uint}", means<end_of_reclaim>},
+      {99, "compaction/mm_compaction_begin",
+       "zone_start={1:uint} migrate_pfn={2:uint} free_pfn={3:uint} zone_end={4:uint} sync={5:uint}",
+       means<compaction>},
+      {103, "compaction/mm_compaction_end",
+       "zone_start={1:uint} migrate_pfn={2:uint} free_pfn={3:uint} zone_end={4:uint} sync={5:uint} "
+       "status={6:int}",
+       means<end_of_reclaim>},
       {.number = 326,
        .name = "oom/oom_score_adj_update",
        .format = "pid={3:int} comm={1:str} oom_score_adj={2:int}",

@@ -18,8 +18,9 @@ Meaning cpu_frequency(Names& names, std::int64_t khz, std::uint32_t cpu) {
   return cpu_counter(names("cpufreq"), cpu, khz);
 }
 
-Meaning cpu_frequency_limits(Names& names, Unused, std::int64_t max_khz, std::uint32_t cpu) {
-  return cpu_counter(names("cpu_max_frequency_limit"), cpu, max_khz);
+Meaning cpu_frequency_limits(Names&, std::int64_t min_khz, std::int64_t max_khz, std::uint32_t cpu) {
+  if (cpu >= cpu_limit) return std::nullopt;
+  return event::ClockLimits{cpu, min_khz, max_khz};
 }
 
 Meaning cpu_idle(Names& names, std::int64_t state, std::uint32_t cpu) {
@@ -48,7 +49,7 @@ std::span<const Declaration> power_events() {
   static constexpr Declaration events[] = {
       {11, "power/cpu_frequency", "state={1:uint} cpu_id={2:uint}", means<cpu_frequency>, "cpufreq", "kHz"},
       {12, "power/cpu_frequency_limits", "min={min_freq=1:uint} max={max_freq=2:uint} cpu_id={3:uint}",
-       means<cpu_frequency_limits>, "cpu_max_frequency_limit", "kHz"},
+       means<cpu_frequency_limits>, "cpu_max_frequency_limit|cpu_min_frequency_limit", "kHz"},
       {13, "power/cpu_idle", "state={1:uint} cpu_id={2:uint}", means<cpu_idle>, "cpuidle"},
       // No unit: recordings from Qualcomm's phones have hertz, and those from a Pixel 6a kilohertz.
       {16, "power/clock_set_rate", "{name=1:str} state={2:uint} cpu_id={3:uint}", means<clock_set_rate>,

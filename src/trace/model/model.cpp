@@ -15,6 +15,12 @@ struct HeldPayloads final : Payloads {
   std::string bytes;
 };
 
+void Model::count_threads_of_processes() {
+  for (const Thread& thread : threads) {
+    if (thread.upid != none) ++processes[thread.upid].thread_count;
+  }
+}
+
 PayloadRef Model::hold_payload(std::string_view text) {
   if (!held_payloads_) payloads = held_payloads_ = std::make_shared<HeldPayloads>();
   held_payloads_->bytes += text;

@@ -69,7 +69,9 @@ enum class State : std::uint8_t {
 };
 inline bool waits_for_cpu(State state) { return state == State::runnable || state == State::preempted; }
 
-enum class Context : std::uint8_t { unknown, task, interrupt };
+/// What the kernel's flags say that an event was logged in.
+enum class Context : std::uint8_t { unknown, task, hard_irq, soft_irq };
+inline bool is_interrupt(Context context) { return context >= Context::hard_irq; }
 enum class WakerKind : std::uint8_t { absent, thread, interrupt, unsure };
 enum class IoWait : std::uint8_t { unknown, no, yes };
 enum class SliceKind : std::uint32_t { thread, async, instant, kernel };
@@ -90,6 +92,8 @@ struct Process {
   Timestamp first_ts = no_time;
   Timestamp last_ts = no_time;
   std::int64_t cpu_dur = 0;
+  /// As far as the trace shows them. A kernel thread is a process of one.
+  std::uint32_t thread_count = 0;
 };
 
 struct Thread {
@@ -274,10 +278,13 @@ struct StatedRefresh {
 
 struct Cpu {
   CpuId id = 0;
+  /// The kernel logs `cpu_max_frequency_limit` and `cpu_min_frequency_limit` for only one CPU of each.
   std::optional<std::uint32_t> cluster;
   std::optional<std::string> core_class;
   std::optional<std::int64_t> max_khz;
-  /// What the recording says of it, as a `# zonetrace cpu:` line; or nothing.
+  /// Its speed at its highest clock, where the fastest core has 1024. Only if the trace states it.
+  std::optional<std::int64_t> capacity;
+  /// What its class rests on, as a `# zonetrace cpu:` line; or nothing.
   std::string stated_facts;
 };
 
@@ -303,8 +310,8 @@ inline std::string_view without_quote(std::string_view detail) {
 
 /// The facts that tell of the recording and not of its file, and so are written with it and read back.
 inline constexpr std::string_view recording_facts[] = {
-    "scope",        "command", "kernel", "clock", "time_unit", "device",  "build",
-    "architecture", "chip",    "sdk",    "cut",   "cpu_waits", "cpu_time"};
+    "scope",        "command", "kernel", "clock", "time_unit", "device",   "build",
+    "architecture", "chip",    "sdk",    "cut",   "cpu_waits", "cpu_time", "core_classes_by"};
 
 class BaseNames;
 struct HeldPayloads;
@@ -372,6 +379,8 @@ struct Model {
   bool has_diagnostic(std::string_view name) const;
   bool has_event(std::string_view name) const { return event_names.find(name) != none; }
 
+  /// Once it has its threads.
+  void count_threads_of_processes();
   /// For a model whose payloads are all given this way. The size is below 1 << PayloadRef::size_bits.
   PayloadRef hold_payload(std::string_view text);
   /// For a finished model. They are worked out on first use, by any thread.

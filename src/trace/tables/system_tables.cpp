@@ -12,6 +12,8 @@ TableSchema cpu_table() {
   t.add("class", as::text, "`prime`, `performance` or `efficiency`, if the trace has the facts to tell",
         of(&Cpu::core_class));
   t.add("max_khz", as::count.or_null(), "the highest frequency that is known or was seen", of(&Cpu::max_khz));
+  t.add("capacity", as::count.or_null(), "its speed, where the fastest core has 1024, if the trace states it",
+        of(&Cpu::capacity));
   t.add_hidden("stated_facts", as::text, of(&Cpu::stated_facts));
   return t;
 }

@@ -65,7 +65,7 @@ TableSchema thread_table() {
 }
 
 TableSchema event_table() {
-  static constexpr std::string_view contexts[] = {"", "task", "interrupt"};
+  static constexpr std::string_view contexts[] = {"", "task", "interrupt", "softirq"};
   TableSchema t("event", "a kernel event of any kind", [](const Model& m) { return m.events.ts.size(); });
   const auto of = [](auto column) { return stored(&Model::events, column); };
   t.add("id", as::key, "its number, which `arg()` takes");

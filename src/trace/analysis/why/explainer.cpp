@@ -120,8 +120,7 @@ std::span<const Segment> Explainer::segments(Utid utid) {
         current.reason.cause == Cause::sleeping ? index_->lock_owner(changes[change].slice) : none;
     if (owner != none) {
       Reason on_lock = current.reason;
-      on_lock.link = Link::lock;
-      on_lock.peer = owner;
+      on_lock.wait_for(Link::lock, owner);
       segments.back().reason = intern(on_lock);
     }
 
@@ -132,7 +131,8 @@ std::span<const Segment> Explainer::segments(Utid utid) {
 }
 
 std::vector<std::pair<Segment, Interval>> Explainer::split_by_holder(const Segment& wait, Interval part) {
-  const std::vector<Stretch> holders = index_->state_reasons.holders_of(wait.contended_cpu, part);
+  std::vector<Stretch> holders = index_->state_reasons.holders_of(wait.contended_cpu, part);
+  for (Stretch& holder : holders) holder.reason.in_reclaim = reason(wait.reason).in_reclaim;
   std::vector<std::pair<Segment, Interval>> parts;
   for (std::size_t i = 0; i < holders.size(); ++i) {
     const Interval held = part.within({holders[i].ts, i + 1 < holders.size() ? holders[i + 1].ts : part.to});

@@ -51,6 +51,17 @@ enum class Link : std::uint8_t { waker, lock, binder };
 inline constexpr std::string_view link_names[] = {"waker", "lock", "binder"};
 inline std::string_view name_of(Link link) { return link_names[static_cast<std::size_t>(link)]; }
 
+/// Whether a sleep ended because its time was up.
+enum class Timer : std::uint8_t {
+  /// Or nothing says so.
+  no,
+  /// The trace does not name the interrupt, or does not say whether there was one. But the sleep ended on the
+  /// CPU
+  /// where it began, as a timer does, and just after a round number of milliseconds.
+  likely,
+  yes,
+};
+
 /// Why a thread spent a stretch of time as it did.
 struct Reason {
   const Circumstance* circumstance = &circumstances::no_switches;
@@ -58,6 +69,16 @@ struct Reason {
   Link link = Link::waker;
   /// The trace does not prove that `other` is the one.
   bool unsure = false;
+  /// `other` woke it, and belongs to another process.
+  bool waker_is_foreign = false;
+  /// It is freeing or compacting memory so that it can have some, whether it runs or waits meanwhile.
+  bool in_reclaim = false;
+  Timer timer = Timer::no;
+  /// Of an interrupt that woke it: `hard_irq`, `soft_irq` or `unknown`.
+  Context irq_context = Context::unknown;
+  /// That interrupt's name, if the trace has it: the innermost irq, softirq or hrtimer slice, or the thread
+  /// `irq/N-NAME`.
+  StringId waking_irq = none;
   /// Stands for all CPUs of its class and cluster.
   std::uint32_t cpu = none;
   /// Who held the CPU, or the waker.
@@ -72,12 +93,23 @@ struct Reason {
 
   bool operator==(const Reason&) const = default;
 
+  /// A wake-up by the very thread that it waits for is no coincidence.
+  void wait_for(Link how, Utid whom) {
+    link = how;
+    peer = whom;
+    if (other != peer) return;
+    unsure = false;
+    timer = Timer::no;
+  }
+
   bool is_asleep() const { return cause == Cause::sleeping || cause == Cause::io || cause == Cause::blocked; }
   /// The time may have gone to any cause. Before its birth and after its death, it went to none.
   bool is_doubt() const {
     return cause == Cause::unknown && circumstance != &circumstances::not_yet_created &&
            circumstance != &circumstances::exited;
   }
+  /// Its waker may really have been an interrupt that came while `other` ran; see unsure_waker_note().
+  bool doubts_waker() const { return unsure && circumstance == &circumstances::woken_by_thread; }
   /// The thread whose work this one was waiting for, or `none`.
   Utid awaited() const {
     return !is_asleep() || circumstance == &circumstances::awaiting_work ? none
@@ -90,7 +122,8 @@ inline std::uint64_t hash_of(const Reason& r) {
   return mix(std::uint64_t{r.other} << 32 | r.peer,
              (std::uint64_t{r.function} << 32 | r.cpu << 8) +
                  reinterpret_cast<std::uintptr_t>(r.circumstance) +
-                 static_cast<std::uint64_t>(r.priority.value_or(0)) * 7919);
+                 static_cast<std::uint64_t>(r.priority.value_or(0)) * 7919 +
+                 std::uint64_t{r.waking_irq} * 104729 + std::uint64_t{r.interrupt} * 1299709);
 }
 
 /// Lasts until the next one starts.
@@ -104,8 +137,19 @@ struct Stretch {
   std::uint32_t contended_cpu = none;
 };
 
-/// "RenderThread (4121)".
+/// "little", "big" or "prime"; empty if its class is unknown.
+std::string_view core_word(const Cpu& cpu);
+/// "surfaceflinger" for /system/bin/surfaceflinger; empty if it has no name.
+std::string_view short_process_name(const Model& model, Upid upid);
+/// "com.example.app (4100)", or "process 4100".
+std::string describe_process(const Model& model, Upid upid);
+/// "RenderThread (4121)" or "the main thread of com.example.app (4100)". A kernel thread or a program of one
+/// thread is just "kswapd0 (98)".
 std::string describe_thread(const Model& model, Utid utid);
+/// Likewise, where the reader does not know its process: "RenderThread (4121) of com.example.app".
+std::string describe_thread_and_process(const Model& model, Utid utid);
+/// To be said once under a table or page that shows any reason with doubts_waker().
+std::string_view unsure_waker_note();
 /// "held by mediascanner (2290) at priority 100".
 std::string describe(const Model& model, const Reason& reason);
 

@@ -6,6 +6,7 @@
 
 #include "trace/analysis/rows_by_key.hpp"
 #include "trace/analysis/why/reason.hpp"
+#include "trace/analysis/why/wake_ups.hpp"
 
 namespace zonetrace::trace {
 
@@ -31,9 +32,14 @@ class StateReasons {
                                      [&, name = model.strings.find("workqueue")](RowId row) {
                                        return model.slice_track(row).name == name;
                                      })),
+        reclaims_(slices_by_thread(model, SliceKind::kernel,
+                                   [&, name = model.strings.find("reclaim")](RowId row) {
+                                     return name != none && model.slice_track(row).name == name;
+                                   })),
         interrupts_(
             model.slices.ts.size(), cpu_slots(model),
             [&](RowId row) { return model.slices.dur[row].is_known() ? model.slice_track(row).cpu : none; }),
+        wake_ups_(model, interrupts_),
         alike_(cpu_slots(model)),
         logs_reasons_(model.has_event("sched_blocked_reason")) {
     for (const Flow& flow : model.flows) {
@@ -73,12 +79,13 @@ class StateReasons {
       } else if (next == none && (state == State::dead || state == State::zombie)) {
         out.push_back({span.from, Reason{&circumstances::exited}});
       } else {
-        out.push_back({span.from, sleep_reason(row, next)});
+        out.push_back({span.from, sleep_reason(i > 0 ? rows[i - 1] : none, row, next)});
       }
       if (is_lost)
         add_unseen({std::min(span.to, start_of(i + 1)), start_of(i + 1)}, utid,
                    Reason{&circumstances::events_lost}, out);
     }
+    if (!reclaims_[utid].empty()) out = with_reclaim(out, reclaims_[utid]);
   }
 
   /// For a part of a stretch with a `contended_cpu`. The first may start before it.
@@ -106,6 +113,28 @@ class StateReasons {
         return static_cast<RowId>(row);
     }
     return none;
+  }
+
+  /// Splits the stretches at the ends of these slices, and marks the parts within them.
+  std::vector<Stretch> with_reclaim(const std::vector<Stretch>& stretches, Rows slices) const {
+    std::vector<Timestamp> edges;
+    for (const RowId slice : slices) {
+      if (model_.slices.dur[slice].is_lost()) continue;
+      const Interval span = reach_of_slice(model_, slice);
+      edges.insert(edges.end(), {span.from, span.to});
+    }
+    std::vector<Stretch> split;
+    std::size_t passed = 0;
+    for (std::size_t i = 0; i < stretches.size(); ++i) {
+      const Timestamp end = i + 1 < stretches.size() ? stretches[i + 1].ts : model_.last_ts();
+      for (Stretch part = stretches[i];; part.ts = edges[passed]) {
+        while (passed < edges.size() && edges[passed] <= part.ts) ++passed;
+        part.reason.in_reclaim = passed % 2 == 1 && part.reason.cause != Cause::unknown;
+        split.push_back(part);
+        if (passed == edges.size() || edges[passed] >= end) break;
+      }
+    }
+    return split;
   }
 
   /// The one of these slices that is open at that time, or `none`. They do not overlap.
@@ -277,18 +306,21 @@ class StateReasons {
             (model_.strings[name].starts_with("kworker/") || model_.strings[name].starts_with("ksoftirqd/")));
   }
 
-  // Android's kernels log why a thread was blocked just after they wake it (kernel/sched/core.c,
-  // try_to_wake_up).
+  // Android's kernels log why a thread was blocked just after they wake it (try_to_wake_up in
+  // kernel/sched/core.c), and from 6.12 just after they switch it out (__schedule).
   bool has_lost_its_reason(RowId row) const {
     constexpr std::int64_t longest_delay = 50'000;
+    if (!logs_reasons_ || model_.states.io_wait(row) != IoWait::unknown) return false;
+    const Timestamp start = model_.states.ts[row];
+    if (model_.gap_index.first_in({start, start + longest_delay})) return true;
     const Duration dur = model_.states.dur[row];
-    if (!logs_reasons_ || dur.is_open() || model_.states.io_wait(row) != IoWait::unknown) return false;
-    const Timestamp end = model_.states.ts[row] + dur.extent();
+    if (dur.is_open()) return false;
+    const Timestamp end = start + dur.extent();
     const bool ends_the_cut = model_.last_ts() - end < longest_delay && !model_.fact("cut").empty();
     return dur.is_lost() || ends_the_cut || model_.gap_index.first_in({end, end + longest_delay});
   }
 
-  Reason sleep_reason(RowId row, RowId next) const {
+  Reason sleep_reason(RowId earlier, RowId row, RowId next) const {
     const StateColumns& states = model_.states;
     Reason reason{&circumstances::waker_unknown, Cause::sleeping};
     if (states.state[row] == State::uninterruptible) {
@@ -302,22 +334,18 @@ class StateReasons {
       reason.circumstance = &circumstances::woken_in_gap;
     } else if (next == none) {
       reason.circumstance = &circumstances::never_woken;
-    } else if (const WakerKind kind = states.waker_kind(next); kind != WakerKind::absent) {
-      reason.circumstance =
-          kind == WakerKind::interrupt ? &circumstances::woken_by_interrupt : &circumstances::woken_by_thread;
-      reason.other = states.waker(next);
-      reason.unsure = kind == WakerKind::unsure;
+    } else if (states.waker_kind(next) != WakerKind::absent && !awaits_work(row)) {
+      wake_ups_.explain(earlier == none ? none : states.cpu(earlier), row, next, reason);
     }
     if (awaits_work(row)) {
       reason.circumstance = &circumstances::awaiting_work;
-      reason.unsure = false;
+      if (next != none && !states.dur[row].is_lost()) reason.other = states.waker(next);
     }
 
     const RowId call = slice_open_at(binder_calls_[states.utid[row]], states.ts[row]);
     if (call == none || reason.cause != Cause::sleeping) return reason;
     if (const RowId handling = handlers_.find(call); handling != none) {
-      reason.link = Link::binder;
-      reason.peer = model_.slice_track(handling).utid;
+      reason.wait_for(Link::binder, model_.slice_track(handling).utid);
     }
     return reason;
   }
@@ -337,7 +365,9 @@ class StateReasons {
   RowsByKey frequencies_;
   RowsByKey binder_calls_;
   RowsByKey work_items_;
+  RowsByKey reclaims_;
   RowsByKey interrupts_;
+  WakeUps wake_ups_;
   /// For a binder call, the slice that handles it.
   FlatMap<RowId> handlers_;
   /// By thread and start, the CPU and the end of a run that was under way where a gap ended.

@@ -157,8 +157,9 @@ class FtraceWriter {
     wakeups_ += wake->at_waker ? 0 : 1;
     const std::int32_t priority = number_after(event.payload, " prio=", 0);
     const std::int32_t target_cpu = number_after(event.payload, " target_cpu=", event.cpu);
-    constexpr std::int64_t hard_irq = 0x08;
-    const std::int64_t flags = event.context == Context::interrupt ? hard_irq : 0;
+    const std::int64_t flags = event.context == Context::hard_irq   ? hard_irq_flag
+                               : event.context == Context::soft_irq ? soft_irq_flag
+                                                                    : 0;
     const bool has_flags = event.context != Context::unknown;
     if (bundle.columns[field::compact::waking_timestamp].empty()) bundle.has_flags = has_flags;
     if (may_be_compact && bundle.has_flags == has_flags) {

@@ -74,7 +74,8 @@ void FtraceLines::add(std::string& out, const KernelEvent& event) {
   out += '[';
   append_padded(out, event.cpu, 3, '0');
   // Only a wake-up is read differently where the flags are unknown.
-  out += event.context == Context::interrupt                        ? "] d.h. "
+  out += event.context == Context::hard_irq                         ? "] d.h. "
+         : event.context == Context::soft_irq                       ? "] ..s. "
          : event.context == Context::unknown && event.type->wakes() ? "] X... "
                                                                     : "] .... ";
   append_padded(out, event.ts / second, 5, ' ');

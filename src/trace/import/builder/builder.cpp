@@ -127,7 +127,7 @@ void Builder::add_without_emitter(const Event& event) {
   cpus_[event.cpu].exists = true;
   if (const auto* wake = std::get_if<event::Wake>(&event.detail); wake != nullptr && wake->task.tid != 0) {
     target_ = identity_.named(wake->task, event.cpu, event.ts);
-    const WakerKind kind = event.context == Context::interrupt ? WakerKind::interrupt : WakerKind::absent;
+    const WakerKind kind = is_interrupt(event.context) ? WakerKind::interrupt : WakerKind::absent;
     sched_.wake(event.ts, target_, {none, kind}, wake->at_waker);
   } else if (const auto* change = std::get_if<event::Switch>(&event.detail)) {
     target_ = identity_.named(change->next, event.cpu, event.ts);
@@ -187,7 +187,7 @@ void Builder::apply(const Event& event, Utid emitter, const event::Wake& wake) {
   target_ = identity_.named(wake.task, event.cpu, event.ts);
   SchedTracker::Waker waker{emitter,
                             event.context == Context::unknown ? WakerKind::unsure : WakerKind::thread};
-  if (event.context == Context::interrupt || identity_.is_idle(emitter) || identity_.is_irq_thread(emitter) ||
+  if (is_interrupt(event.context) || identity_.is_idle(emitter) || identity_.is_irq_thread(emitter) ||
       identity_.is_irq_thread(target_) || kernel_slices_.in_interrupt(event.cpu)) {
     waker = {none, WakerKind::interrupt};
   }
@@ -241,6 +241,14 @@ void Builder::apply(const Event& event, Utid, const event::Counter& counter) {
   counters_.sample(event.ts, {counter.name, upid, counter.cpu, counter.real}, counter.value);
 }
 
+void Builder::apply(const Event& event, Utid, const event::ClockLimits& limits) {
+  cpus_[limits.cpu].exists = true;
+  counters_.sample(event.ts, {model_.strings.intern("cpu_max_frequency_limit"), none, limits.cpu},
+                   limits.value);
+  counters_.sample(event.ts, {model_.strings.intern("cpu_min_frequency_limit"), none, limits.cpu},
+                   limits.floor);
+}
+
 void Builder::apply(const Event& event, Utid emitter, const event::ProcessCounter& counter) {
   const Utid utid =
       counter.task.tid == no_id ? emitter : identity_.named_as_process(counter.task, event.cpu, event.ts);
@@ -288,6 +296,7 @@ void Builder::finish(std::span<const ListedTask> listing) {
   add_stated_times();
   annotations_.tasks.insert(annotations_.tasks.begin(), listing.begin(), listing.end());
   identity_.finish(annotations_.tasks);
+  model_.count_threads_of_processes();
   counters_.finish();
   complete_package_names(model_);
   for (std::uint32_t cpu = 0; cpu < cpus_.size(); ++cpu) {

@@ -119,6 +119,7 @@ class Builder {
   void apply(const Event& event, Utid emitter, const event::Async& async);
   void apply(const Event& event, Utid emitter, const event::Instant& instant);
   void apply(const Event& event, Utid emitter, const event::Counter& counter);
+  void apply(const Event& event, Utid emitter, const event::ClockLimits& limits);
   void apply(const Event& event, Utid emitter, const event::ProcessCounter& counter);
   void apply(const Event& event, Utid emitter, const event::MemoryCounter& counter);
 

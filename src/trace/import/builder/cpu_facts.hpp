@@ -11,7 +11,7 @@ namespace zonetrace::trace {
 using StatedCpuFacts = std::map<int, cpu::CoreFacts>;
 
 /// Gives the model's CPUs their classes, clusters and clock limits. Those that are stated come before those
-/// that the changes of frequency show.
+/// that its events show.
 void apply_cpu_facts(Model& model, const StatedCpuFacts& stated);
 
 }  // namespace zonetrace::trace

@@ -6,20 +6,19 @@
 
 namespace zonetrace::trace {
 
-/// Turns interrupts, work items and binder transactions into slices, and binder's hand-overs into flows.
+/// Turns interrupts, work items, reclaim and binder transactions into slices, and binder's hand-overs into
+/// flows.
 class KernelSliceTracker {
  public:
   KernelSliceTracker(Model& model, SliceTracker& slices) : model_(model), slices_(slices) {}
 
   void work(Timestamp ts, CpuId cpu, Utid utid, const event::KernelWork& work) {
     using Kind = event::KernelWork::Kind;
-    const TrackId where = work.kind == Kind::irq ? track(cpu_tracks_[cpu].irq, none, cpu, "irq")
-                          : work.kind == Kind::softirq
-                              ? track(cpu_tracks_[cpu].softirq, none, cpu, "softirq")
-                              : track(thread_tracks_[utid].workqueue, utid, none, "workqueue");
+    const TrackId where = track_of(work.kind, cpu, utid);
     if (!work.begins) return slices_.end(ts, where);
-    // Only hard interrupts nest, when one controller is chained to another.
-    if (work.kind != Kind::irq) slices_.abandon_all(ts, where);
+    // Hard interrupts nest when one controller is chained to another, and a hard timer may interrupt a soft
+    // one.
+    if (work.kind != Kind::irq && work.kind != Kind::hrtimer) slices_.abandon_all(ts, where);
     slices_.begin(ts, where, work.name);
   }
 
@@ -71,12 +70,12 @@ class KernelSliceTracker {
 
   bool in_interrupt(CpuId cpu) {
     const CpuTracks& tracks = cpu_tracks_[cpu];
-    return is_open(tracks.irq) || is_open(tracks.softirq);
+    return is_open(tracks.irq) || is_open(tracks.softirq) || is_open(tracks.hrtimer);
   }
 
   /// No interrupt outlasts a context switch or a gap, so one that is still open lost its end.
   void abandon_interrupts(Timestamp ts, CpuId cpu) {
-    for (const TrackId where : {cpu_tracks_[cpu].irq, cpu_tracks_[cpu].softirq}) {
+    for (const TrackId where : {cpu_tracks_[cpu].irq, cpu_tracks_[cpu].softirq, cpu_tracks_[cpu].hrtimer}) {
       if (where != none) slices_.abandon_all(ts, where);
     }
   }
@@ -85,11 +84,13 @@ class KernelSliceTracker {
   struct CpuTracks {
     TrackId irq = none;
     TrackId softirq = none;
+    TrackId hrtimer = none;
   };
 
   struct ThreadTracks {
     TrackId workqueue = none;
     TrackId binder = none;
+    TrackId reclaim = none;
   };
 
   struct InFlight {
@@ -111,6 +112,15 @@ class KernelSliceTracker {
           {.kind = SliceKind::kernel, .utid = utid, .cpu = cpu, .name = model_.strings.intern(name)});
     }
     return cached;
+  }
+
+  TrackId track_of(event::KernelWork::Kind kind, CpuId cpu, Utid utid) {
+    using Kind = event::KernelWork::Kind;
+    if (kind == Kind::irq) return track(cpu_tracks_[cpu].irq, none, cpu, "irq");
+    if (kind == Kind::softirq) return track(cpu_tracks_[cpu].softirq, none, cpu, "softirq");
+    if (kind == Kind::hrtimer) return track(cpu_tracks_[cpu].hrtimer, none, cpu, "hrtimer");
+    if (kind == Kind::reclaim) return track(thread_tracks_[utid].reclaim, utid, none, "reclaim");
+    return track(thread_tracks_[utid].workqueue, utid, none, "workqueue");
   }
 
   TrackId binder_track(Utid utid) { return track(thread_tracks_[utid].binder, utid, none, "binder"); }

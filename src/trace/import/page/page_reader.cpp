@@ -49,6 +49,7 @@ class ModelReader {
     check_nesting();
     check_states();
     check_frames();
+    model_.count_threads_of_processes();
   }
 
  private:

@@ -15,11 +15,6 @@
 
 namespace zonetrace::trace::perfetto {
 
-inline Context context_of(std::uint64_t common_flags) {
-  constexpr std::uint64_t hard_soft_or_nmi = 0x58;
-  return (common_flags & hard_soft_or_nmi) != 0 ? Context::interrupt : Context::task;
-}
-
 inline std::int32_t tid_of(std::uint64_t value) {
   if (value > std::numeric_limits<std::int32_t>::max()) throw Damage();
   return static_cast<std::int32_t>(value);
@@ -71,7 +66,7 @@ struct PlainEvent {
       } else if (part.number == f::pid) {
         event.tid = part.value;
       } else if (part.number == f::common_flags) {
-        event.context = context_of(part.value);
+        event.context = context_of_bits(part.value);
       }
     }
     return event;
@@ -194,7 +189,8 @@ class BundleDecoder {
   void add_waking() {
     const Side woken = take_side(wakings_);
     const auto target_cpu = static_cast<std::uint32_t>(wakings_.details.take());
-    const Context context = wakings_.flags.empty() ? Context::unknown : context_of(wakings_.flags.take());
+    const Context context =
+        wakings_.flags.empty() ? Context::unknown : context_of_bits(wakings_.flags.take());
     Event& event = add(wakings_.time, no_id, context);
     event.kind = kind_of(waking_type_.number).id;
     event.payload = KernelStore::waking(side_id(woken), target_cpu);
@@ -299,7 +295,7 @@ class BundleDecoder {
   Decoded decode_fields(const kernel::EventType& type, std::string_view message) {
     store_.text().read(type, message, generation_, values_);
     const Field flags = type.wakes() ? field_of(message, field::sched_wakeup::own_flags) : Field();
-    return {type.meaning(names_, values_), flags ? context_of(flags.value) : Context::unknown};
+    return {type.meaning(names_, values_), flags ? context_of_bits(flags.value) : Context::unknown};
   }
 
   Event& add(std::uint64_t time, std::int32_t tid, Context context = Context::unknown) {

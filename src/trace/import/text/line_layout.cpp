@@ -123,7 +123,10 @@ std::string_view without_kernel_log_prefix(std::string_view line) {
 Context context_of_flags(std::string_view flags) {
   // The kernel's sign for flags that it cannot tell.
   if (flags == "X...") return Context::unknown;
-  return flags.find_first_of("hHsSzZ", 2) != npos ? Context::interrupt : Context::task;
+  const std::size_t letter = flags.find_first_of("hHsSzZ", 2);
+  return letter == npos                   ? Context::task
+         : to_lower(flags[letter]) == 's' ? Context::soft_irq
+                                          : Context::hard_irq;
 }
 
 std::int64_t take_fraction(std::string_view& text, std::int64_t unit) {

@@ -100,11 +100,9 @@ class RecordDecoder {
  private:
   static Context context_of(char flags) {
     constexpr int unsupported = 0x02;
-    constexpr int hard_irq_soft_irq_or_nmi = 0x08 | 0x10 | 0x40;
-    if ((flags & hard_irq_soft_irq_or_nmi) != 0) return Context::interrupt;
     // Newer kernels use that bit for a lazy reschedule (trace_events.h, trace_flag_type), and all that set it
     // for its old meaning set no other.
-    return flags == unsupported ? Context::unknown : Context::task;
+    return flags == unsupported ? Context::unknown : context_of_bits(static_cast<std::uint8_t>(flags));
   }
 
   struct Kind {
