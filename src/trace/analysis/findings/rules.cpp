@@ -112,7 +112,7 @@ Findings main_threads_in_io(Explainer&, Selector& selector) {
   for (const auto& [utid, seen] : threads) {
     findings.push_back(
         thread_finding(m, utid, seen,
-                       fmt::format("the main thread {} {} {}", describe_thread(m, utid),
+                       fmt::format("{} {} {}", describe_thread(m, utid),
                                    has_reasons ? "waited for I/O" : "was blocked, perhaps in I/O,",
                                    text::format_count(seen.count, "time"))));
   }

@@ -32,6 +32,10 @@ class EventRows {
     if (std::holds_alternative<std::monostate>(event.detail)) return std::nullopt;
     if (const auto value = event::value_of(event.detail)) {
       const RowId sample = next_sample(event.ts, *value);
+      if (const auto* limits = std::get_if<event::ClockLimits>(&event.detail)) {
+        const RowId floor = next_sample(event.ts, limits->floor);
+        if (floor != none && choice_.counters[floor]) return true;
+      }
       if (!std::holds_alternative<event::MemoryCounter>(event.detail))
         return sample != none && choice_.counters[sample];
       if (sample == none) return std::nullopt;
