@@ -2,6 +2,7 @@
 
 #include "trace/analysis/android/call_tables.hpp"
 #include "trace/analysis/android/frames.hpp"
+#include "trace/analysis/android/input/input_events.hpp"
 #include "trace/analysis/android/startups.hpp"
 #include "trace/analysis/choose_subjects.hpp"
 #include "trace/analysis/findings/findings.hpp"
@@ -71,6 +72,11 @@ std::span<const Analysis> analyses() {
       {lock_stats_schema(),
        {.subject = "tid", .amounts = "waits total_dur"},
        [](M m, F f) { return lock_stats_table(*m, f); }},
+      {input_event_schema(),
+       {.subject = "ts",
+        .verdicts = "dur pid dispatch_dur handle_dur frame_dur compositor_dur",
+        .if_known = "dur"},
+       [](M m, F f) { return input_events_table(Display(*shared_explainer(m)), f); }},
       {sched_latency_schema(),
        {.subject = "tid", .amounts = "waits total_dur max_dur"},
        [](M m, F f) { return sched_latency_table(*m, f); }},
