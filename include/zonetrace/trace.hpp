@@ -82,6 +82,8 @@ struct Explanation {
   Table causes;
   Table chain;
   Table typical;
+  /// slice_id, diagnosis, cost, detail, advice.
+  Table diagnoses;
 };
 
 /// The value of each `:name` in a query, under the name without its colon.
@@ -132,7 +134,7 @@ class Trace {
   Result<Table> why_chain(const WhyRequest& request = {}) const;
   /// How each subject differs from the slice of the same base name that has the median duration.
   Result<Table> why_typical(const WhyRequest& request = {}) const;
-  /// All three, for the first `most` subjects.
+  /// All three and the diagnosis, for the first `most` subjects.
   Result<Explanation> explain(const WhyRequest& request, std::size_t most) const;
 
   /// Android's frames, or with names in the filter, the slices of those names. The budget is in nanoseconds;

@@ -59,7 +59,7 @@ py::tuple explanation_of(const Trace& loaded, const Filter& filter, const std::v
                          std::size_t most) {
   const Explanation all = ask([=] { return loaded.explain({filter, slices}, most); });
   return py::make_tuple(str_of(checked(to_string(all))),
-                        std::vector{all.subjects, all.causes, all.chain, all.typical});
+                        std::vector{all.subjects, all.causes, all.chain, all.typical, all.diagnoses});
 }
 
 template <Result<Table> (Trace::*Question)(const WhyRequest&) const>

@@ -38,6 +38,7 @@ class Explanation(_Parts):
     causes: Table
     chain: Table
     typical: Table
+    diagnoses: Table
 
     def __repr__(self) -> str:
         notes = [_core.printable(f"note: {note}") for note in self.subjects.notes]

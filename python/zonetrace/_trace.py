@@ -176,7 +176,7 @@ class Trace(Loaded):
         return Table._of(question(native_filter(filters), _slice_ids(slice)), self._inputs)
 
     def explain(self, slice: SliceIds = None, *, limit: int = 6, **filters: Unpack[Filters]) -> Explanation:
-        """All three answers of `why` for the first `limit` slices. It prints as `zonetrace why` does."""
+        """All the answers of `why` for the first `limit` slices. It prints as `zonetrace why` does."""
         ids = _slice_ids(slice)
         text, tables = self._native.explain(
             native_filter(filters), ids, max(count_of("limit", limit), len(ids))

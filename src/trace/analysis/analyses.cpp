@@ -24,7 +24,7 @@ std::span<const Analysis> analyses() {
       {causes_schema(),
        {.subject = "slice_id cause", .amounts = "dur", .particulars = "other_tid", .is_local = true},
        nullptr,
-       [](M m) -> Analysis::Explain { return std::bind_front(causes_table, m, shared_explainer(m)); }},
+       [](M m) -> Analysis::Explain { return std::bind_front(causes_table, m, shared_diagnoses(shared_explainer(m))); }},
       {chain_schema(),
        {.subject = "slice_id step cause", .verdicts = "tid", .unless = "unsure"},
        nullptr,
@@ -37,6 +37,14 @@ std::span<const Analysis> analyses() {
        {.subject = "slice_id cause", .amounts = "dur"},
        nullptr,
        [](M m) { return typical_comparer(shared_explainer(m)); }},
+      {diagnosis_schema(),
+       {.subject = "slice_id"},
+       nullptr,
+       [](M m) -> Analysis::Explain {
+         return [diagnoses = shared_diagnoses(shared_explainer(m))](const Subjects& subjects) {
+           return diagnosis_table(*diagnoses, subjects);
+         };
+       }},
       {frame_schema(),
        {.subject = "ts pid",
         .verdicts = "dur missed cause jank",

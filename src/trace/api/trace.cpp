@@ -49,7 +49,7 @@ Result<Table> Trace::table(std::string_view name, const Filter& filter) const {
 
 Result<Table> Trace::why(const WhyRequest& request) const {
   return without_throwing<Table>(
-      [&] { return causes_table(model_, shared_explainer(model_), subjects_of(*model_, request)); });
+      [&] { return causes_table(model_, shared_diagnoses(shared_explainer(model_)), subjects_of(*model_, request)); });
 }
 
 Result<Table> Trace::why_chain(const WhyRequest& request) const {
@@ -66,8 +66,9 @@ Result<Explanation> Trace::explain(const WhyRequest& request, std::size_t most) 
   return without_throwing<Explanation>([&] {
     const trace::Subjects subjects = subjects_of(*model_, request, most);
     const auto explainer = shared_explainer(model_);
-    return Explanation{subjects_table(*model_, subjects), causes_table(model_, explainer, subjects),
-                       chain_table(*explainer, subjects), typical_comparer(explainer)(subjects)};
+    const auto diagnoses = shared_diagnoses(explainer);
+    return Explanation{subjects_table(*model_, subjects), causes_table(model_, diagnoses, subjects),
+                       chain_table(*explainer, subjects), typical_comparer(explainer)(subjects), diagnosis_table(*diagnoses, subjects)};
   });
 }
 

@@ -36,8 +36,7 @@ std::size_t edit_distance(std::string_view typed, std::string_view name) {
 NamePattern::NamePattern(std::string text)
     : text_(std::move(text)), is_id_(all_digits(text_)), id_(to_integer<std::int32_t>(text_)) {}
 
-bool NamePattern::matches(std::string_view name) const {
-  std::string_view parts = text_;
+bool matches_wildcards(std::string_view parts, std::string_view name) {
   if (!contains(parts, "*")) return name == parts;
   if (!skip_prefix(name, take_until(parts, '*'))) return false;
   while (contains(parts, "*")) {
@@ -48,6 +47,8 @@ bool NamePattern::matches(std::string_view name) const {
   }
   return name.ends_with(parts);
 }
+
+bool NamePattern::matches(std::string_view name) const { return matches_wildcards(text_, name); }
 
 bool NamePattern::matches_task(std::int32_t id, std::optional<std::string_view> name) const {
   if (is_id_) return id == id_;

@@ -8,13 +8,15 @@
 
 namespace zonetrace::trace {
 
+/// The whole name, with `*` as a wildcard.
+bool matches_wildcards(std::string_view parts, std::string_view name);
+
 /// What a user typed to pick things by name or id.
 class NamePattern {
  public:
   explicit NamePattern(std::string text);
 
   const std::string& text() const { return text_; }
-  /// The whole name, with `*` as a wildcard.
   bool matches(std::string_view name) const;
   /// For a thread or process: digits alone are its id, and a long name matches what the kernel kept of it.
   bool matches_task(std::int32_t id, std::optional<std::string_view> name) const;

@@ -105,6 +105,15 @@ void add_comparison(TextPage& page, const Table& differences, std::int64_t dur) 
   page.paragraph(text + ".");
 }
 
+void add_diagnosis(TextPage& page, const Table& diagnosis) {
+  constexpr std::size_t margin = 7;
+  if (diagnosis.empty() || diagnosis.at(0, "cost") == Value(0)) return;
+  page.paragraph(
+      fmt::format("{}: {}.", diagnosis.at(0, "diagnosis").text(), diagnosis.at(0, "detail").text()), margin,
+      "Why");
+  page.paragraph(diagnosis.at(0, "advice").text(), margin, "Fix");
+}
+
 }  // namespace
 
 std::string_view in_words(const Value& cause) {
@@ -127,6 +136,7 @@ Result<std::string> to_string(const Explanation& explanation, const WriteOptions
   const Table& subjects = explanation.subjects;
   const RowsByValue causes_of(explanation.causes, "slice_id");
   const RowsByValue chain_of(explanation.chain, "slice_id");
+  const RowsByValue diagnosis_of(explanation.diagnoses, "slice_id");
   const RowsByValue differences_of(explanation.typical, "slice_id");
   for (std::size_t row = 0; row < subjects.row_count(); ++row) {
     const Value id = subjects.at(row, "slice_id");
@@ -134,6 +144,7 @@ Result<std::string> to_string(const Explanation& explanation, const WriteOptions
     const Table causes = causes_of[id];
     if (row > 0) page.blank_line();
     page.paragraph(headline(subjects, row, causes));
+    add_diagnosis(page, diagnosis_of[id]);
     page.blank_line();
     page.table(breakdown(causes, dur, every_cause));
     add_chain(page, chain_of[id]);

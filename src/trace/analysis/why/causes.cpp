@@ -13,33 +13,42 @@ struct CauseRow {
   Share share;
   RowId subject;
   /// Which of the explainers knows its reason.
-  std::uint32_t worker;
+  std::uint16_t worker;
+  Diagnosis diagnosis;
 };
 
 /// A million rows are asked for at once, so each is only a Share, and its text is made when it is read.
 struct CauseRows {
-  std::vector<std::shared_ptr<Explainer>> explainers;
+  /// Each has its explainer.
+  std::vector<std::shared_ptr<SliceDiagnoses>> workers;
   std::vector<CauseRow> rows;
 
   const Share& share(std::size_t row) const { return rows[row].share; }
   RowId subject(std::size_t row) const { return rows[row].subject; }
-  const Explainer& explainer(std::size_t row) const { return *explainers[rows[row].worker]; }
+  const Explainer& explainer(std::size_t row) const { return workers[rows[row].worker]->explainer(); }
   const Reason& reason(std::size_t row) const { return explainer(row).reason(share(row).reason); }
 };
 
+void add_cause_rows(SliceDiagnoses& diagnoses, const Subject& subject, std::size_t worker, std::vector<CauseRow>& rows) {
+  thread_local std::vector<Diagnosis> each;
+  each.clear();
+  const std::vector<Share>& shares = diagnoses.explainer().explain(subject);
+  diagnoses.of_shares(subject, shares, each);
+  for (std::size_t i = 0; i < shares.size(); ++i)
+    rows.push_back({shares[i], subject.slice, static_cast<std::uint16_t>(worker), each[i]});
+}
+
 /// Many subjects are shared among the cores. Each worker has an explainer of its own, and takes all the
 /// subjects of one thread at a time, so that no thread's segments are made twice.
-CauseRows explain_all(const std::shared_ptr<Explainer>& explainer, const std::vector<Subject>& list) {
+CauseRows explain_all(const std::shared_ptr<SliceDiagnoses>& diagnoses, const std::vector<Subject>& list) {
   constexpr std::size_t worth_a_worker = 2048;
-  CauseRows all{{explainer}};
+  CauseRows all{{diagnoses}};
   if (list.size() < 2 * worth_a_worker) {
-    for (const Subject& subject : list) {
-      for (const Share& share : explainer->explain(subject)) all.rows.push_back({share, subject.slice, 0});
-    }
+    for (const Subject& subject : list) add_cause_rows(*diagnoses, subject, 0, all.rows);
     return all;
   }
   const std::size_t workers = std::min(table::thread_count(), list.size() / worth_a_worker);
-  const Model& m = explainer->model();
+  const Model& m = diagnoses->explainer().model();
   // In time order, each search lands near the last one, in memory that is still in the cache.
   const RowsByKey by_slice(list.size(), m.slices.ts.size() + 1,
                            [&](RowId i) { return list[i].slice == none ? 0 : list[i].slice; });
@@ -57,31 +66,29 @@ CauseRows explain_all(const std::shared_ptr<Explainer>& explainer, const std::ve
   };
   std::vector<Range> ranges(list.size());
   std::atomic<std::size_t> taken = 0;
-  while (all.explainers.size() < workers) all.explainers.push_back(std::make_shared<Explainer>(*explainer));
+  while (all.workers.size() < workers)
+    all.workers.push_back(shared_diagnoses(std::make_shared<Explainer>(diagnoses->explainer()), diagnoses.get()));
   const auto work = [&](std::uint32_t worker) {
-    std::vector<Share> shares;
-    shares.reserve(4 * list.size() / workers);
+    std::vector<CauseRow> rows;
+    rows.reserve(4 * list.size() / workers);
     for (std::size_t next = taken++; next < threads.size(); next = taken++) {
       for (const RowId at : by_thread[threads[next]]) {
-        const auto first = static_cast<RowId>(shares.size());
-        for (const Share& share : all.explainers[worker]->explain(list[in_time_order[at]]))
-          shares.push_back(share);
-        ranges[in_time_order[at]] = {worker, first, static_cast<RowId>(shares.size())};
+        const auto first = static_cast<RowId>(rows.size());
+        add_cause_rows(*all.workers[worker], list[in_time_order[at]], worker, rows);
+        ranges[in_time_order[at]] = {worker, first, static_cast<RowId>(rows.size())};
       }
     }
-    return shares;
+    return rows;
   };
-  std::vector<std::future<std::vector<Share>>> others;
+  std::vector<std::future<std::vector<CauseRow>>> others;
   for (std::uint32_t worker = 1; worker < workers; ++worker) others.push_back(std::async(work, worker));
-  std::vector<std::vector<Share>> shares;
-  std::size_t count = shares.emplace_back(work(0)).size();
-  for (auto& other : others) count += shares.emplace_back(other.get()).size();
+  std::vector<std::vector<CauseRow>> rows;
+  std::size_t count = rows.emplace_back(work(0)).size();
+  for (auto& other : others) count += rows.emplace_back(other.get()).size();
 
   all.rows.reserve(count);
-  for (std::size_t i = 0; i < list.size(); ++i) {
-    const auto [worker, first, end] = ranges[i];
-    for (RowId at = first; at < end; ++at) all.rows.push_back({shares[worker][at], list[i].slice, worker});
-  }
+  for (const auto [worker, first, end] : ranges)
+    all.rows.insert(all.rows.end(), rows[worker].begin() + first, rows[worker].begin() + end);
   return all;
 }
 
@@ -121,6 +128,8 @@ TableSchema declare_causes(const std::shared_ptr<const CauseRows>& rows) {
                  return all.reason(r).link == Link::lock ? all.reason(r).peer : none;
                }));
   t.look_up_thread("owner_utid", "owner_tid", "owner_name", "the thread that held the lock");
+  t.add("diagnosis", as::label, "what an engineer would call that time, such as `little_core` or `timed_sleep`",
+        each([](R all, std::size_t r) { return name_of(all.rows[r].diagnosis); }));
   return t;
 }
 
@@ -132,10 +141,14 @@ std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& 
 
 TableSchema causes_schema() { return declare_causes(nullptr); }
 
-Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
+Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<SliceDiagnoses>& diagnoses,
                    const Subjects& subjects) {
-  const auto rows = std::make_shared<const CauseRows>(explain_all(explainer, subjects.list));
-  return with_notes(declare_causes(rows).view(model), subjects.notes);
+  const auto rows = std::make_shared<const CauseRows>(explain_all(diagnoses, subjects.list));
+  Table table = with_notes(declare_causes(rows).view(model), subjects.notes);
+  for (std::size_t row = 0; row < rows->rows.size(); ++row) {
+    if (rows->reason(row).doubts_waker()) return with_notes(table, {std::string(unsure_waker_note())});
+  }
+  return table;
 }
 
 Table subjects_table(const Model& m, const Subjects& subjects) {

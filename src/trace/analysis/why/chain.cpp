@@ -41,7 +41,8 @@ std::vector<Interval> largest_step(Explainer& explainer, Utid utid, const std::v
   return std::move(std::ranges::max_element(steps, {}, length)->second.second);
 }
 
-/// A chain goes over each segment of its subject, so slices that all overlap take the square of their number.
+}  // namespace
+
 void refuse_too_much_overlap(Explainer& explainer, const Subjects& subjects) {
   constexpr std::size_t always_allowed = 20'000'000;
   constexpr std::size_t most_passes = 100;
@@ -52,12 +53,10 @@ void refuse_too_much_overlap(Explainer& explainer, const Subjects& subjects) {
   }
   if (segments <= always_allowed + most_passes * (2 * m.slices.ts.size() + m.states.ts.size())) return;
   throw Failure(
-      fmt::format("these {} slices overlap more than {} deep on average, which is too much to follow all "
-                  "their chains; pick fewer",
+      fmt::format("these {} slices overlap more than {} deep on average, which is too much to follow "
+                  "them all; pick fewer",
                   subjects.list.size(), most_passes));
 }
-
-}  // namespace
 
 // Each step looks only at the time for which the step before it was waiting, so it ends at the work that
 // held everything up.

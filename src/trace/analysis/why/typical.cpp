@@ -1,13 +1,10 @@
 #include <map>
-#include <tuple>
 
 #include "trace/analysis/results.hpp"
 #include "trace/analysis/why/why.hpp"
 
 namespace zonetrace::trace {
 namespace {
-
-constexpr std::size_t fewest_instances = 3;
 
 struct Difference {
   std::uint32_t base_name;
@@ -36,47 +33,45 @@ std::vector<Difference> differences(const Explainer& explainer, const std::vecto
   return sorted;
 }
 
-/// Instances are alike if they have one base name and one process or, where that is unknown, one thread.
-using FamilyKey = std::tuple<std::uint32_t, Upid, Utid>;
-struct Family {
-  std::vector<RowId> instances;
-  /// The instance of median duration and its shares, which are worked out on first use.
-  RowId typical = none;
+/// The instance of median duration in a family, and its shares.
+struct Median {
+  RowId slice;
+  std::size_t instances;
   std::vector<Share> shares;
 };
-using Families = std::map<FamilyKey, Family>;
 
-FamilyKey family_key(const Explainer& explainer, RowId slice) {
-  const SliceTrack& track = explainer.model().slice_track(slice);
-  const Upid upid = explainer.model().process_of(track);
-  return {explainer.base_names().id_of(slice), upid, upid == none ? track.utid : none};
-}
+class Medians {
+ public:
+  explicit Medians(Explainer& explainer) : explainer_(explainer), families_(explainer.model()) {}
 
-/// Null if it has too few of its kind.
-const Family* family_of(Explainer& explainer, Families& families, RowId slice) {
-  const Model& m = explainer.model();
-  if (slice == none || m.slice_track(slice).kind != SliceKind::thread) return nullptr;
-  Family& family = families[family_key(explainer, slice)];
-  auto& [instances, typical, shares] = family;
-  if (instances.size() < fewest_instances) return nullptr;
-  if (typical != none) return &family;
+  /// Null if it has too few of its kind.
+  const Median* like(RowId slice) {
+    const std::uint32_t family = families_.family_of(slice);
+    if (family == none) return nullptr;
+    if (!known_.contains(family)) {
+      const Model& m = explainer_.model();
+      const std::vector<RowId> instances = families_.instances(family);
+      const RowId middle = instances[(instances.size() - 1) / 2];
+      known_[family] = {middle, instances.size(),
+                        explainer_.explain({middle, m.slice_track(middle).utid, reach_of_slice(m, middle)})};
+    }
+    return &known_[family];
+  }
 
-  const auto middle = instances.begin() + static_cast<std::ptrdiff_t>((instances.size() - 1) / 2);
-  std::ranges::nth_element(instances, middle, {},
-                           [&](RowId one) { return std::pair(m.slices.dur[one].extent(), one); });
-  typical = *middle;
-  shares = explainer.explain({typical, m.slice_track(typical).utid, reach_of_slice(m, typical)});
-  return &family;
-}
+ private:
+  Explainer& explainer_;
+  Families families_;
+  std::map<std::uint32_t, Median> known_;
+};
 
-Table typical_table(Explainer& explainer, Families& families, const Subjects& subjects) {
+Table typical_table(Explainer& explainer, Medians& medians, const Subjects& subjects) {
   static const std::vector<Column> columns = typical_schema().result_columns();
   TableBuilder rows(columns);
   for (const Subject& subject : subjects.list) {
-    const Family* family = family_of(explainer, families, subject.slice);
-    if (family == nullptr) continue;
-    for (const Difference& d : differences(explainer, explainer.explain(subject), family->shares)) {
-      rows.add_row({subject.slice, family->typical, family->instances.size(),
+    const Median* median = medians.like(subject.slice);
+    if (median == nullptr) continue;
+    for (const Difference& d : differences(explainer, explainer.explain(subject), median->shares)) {
+      rows.add_row({subject.slice, median->slice, median->instances,
                     explainer.base_names()[d.base_name], name_of(d.cause), d.dur, d.typical_dur,
                     d.dur - d.typical_dur});
     }
@@ -106,13 +101,9 @@ TableSchema typical_schema() {
 }
 
 std::function<Table(const Subjects&)> typical_comparer(const std::shared_ptr<Explainer>& explainer) {
-  const Model& m = explainer->model();
-  const auto families = std::make_shared<Families>();
-  for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
-    if (m.slice_track(slice).kind == SliceKind::thread && m.slices.dur[slice].is_known())
-      (*families)[family_key(*explainer, slice)].instances.push_back(slice);
-  }
-  return [=](const Subjects& subjects) { return typical_table(*explainer, *families, subjects); };
+  return [explainer, medians = std::make_shared<Medians>(*explainer)](const Subjects& subjects) {
+    return typical_table(*explainer, *medians, subjects);
+  };
 }
 
 }  // namespace zonetrace::trace

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "trace/analysis/why/explainer.hpp"
+#include "trace/analysis/why/slice_diagnoses.hpp"
 #include "trace/tables/schema.hpp"
 
 // The answers of `why`, each for a list of subjects.
@@ -17,6 +17,13 @@ struct Subjects {
 
 /// An Explainer that keeps its model alive, for tables that make their text on demand.
 std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& model);
+
+/// Keeps its explainer alive, and shares what it can with `other`.
+std::shared_ptr<SliceDiagnoses> shared_diagnoses(const std::shared_ptr<Explainer>& explainer,
+                                                 const SliceDiagnoses* other = nullptr);
+
+/// For an answer that goes over each segment of its subject, slices that all overlap take the square of their number.
+void refuse_too_much_overlap(Explainer& explainer, const Subjects& subjects);
 
 /// The time of one thread that went to one cause and one other thread.
 struct ChainStep {
@@ -35,8 +42,10 @@ std::vector<ChainStep> chain_of(Explainer& explainer, const Subject& subject);
 TableSchema causes_schema();
 TableSchema chain_schema();
 TableSchema typical_schema();
-Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<Explainer>& explainer,
+TableSchema diagnosis_schema();
+Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<SliceDiagnoses>& diagnoses,
                    const Subjects& subjects);
+Table diagnosis_table(SliceDiagnoses& diagnoses, const Subjects& subjects);
 Table chain_table(Explainer& explainer, const Subjects& subjects);
 Table subjects_table(const Model& model, const Subjects& subjects);
 /// Gives a function that compares slices with the typical instance of their name, and remembers those.

@@ -24,9 +24,14 @@ struct Baseline;
 /// Null if there is nothing to compare with.
 using Typical = std::shared_ptr<const Baseline>;
 
+/// Which of so many instances, in the order of their durations, stand for the typical one: a few of the middle half.
+std::vector<std::size_t> typical_ranks(std::size_t instances);
+
 /// Says why work took longer than it usually does. It is cheap to make, and remembers what it looks up.
 class Diagnostician {
  public:
+  struct Tools;
+
   explicit Diagnostician(Explainer& explainer) : explainer_(explainer) {}
 
   Explainer& explainer() const { return explainer_; }
@@ -35,15 +40,23 @@ class Diagnostician {
   /// From all the instances that went well, such as a layer's frames that were on time. It looks at only a few
   /// of them, around the median duration.
   Typical typical_of(std::span<const Work> instances);
+  /// From those few.
+  Typical mean_of(std::span<const Work> sample);
   /// One for each diagnosis that added time, costliest first. Without a typical instance, all the time counts.
   /// The budget, if there is one, tells slow cores from work that no core would have finished in time.
   std::vector<Verdict> verdicts(const Work& work, const Typical& typical = {},
                                 std::optional<std::int64_t> budget = {});
   /// The first of those, or `unknown` if time that the trace does not show could have made it another.
   Verdict verdict(const Work& work, const Typical& typical = {}, std::optional<std::int64_t> budget = {});
+  /// The diagnosis of each of a subject's shares, appended to `out`.
+  void of_shares(const Subject& subject, std::span<const Share> shares, const Typical& typical,
+                 std::vector<Diagnosis>& out);
 
  private:
+  Tools& tools();
+
   Explainer& explainer_;
+  std::shared_ptr<Tools> tools_;
 };
 
 }  // namespace zonetrace::trace

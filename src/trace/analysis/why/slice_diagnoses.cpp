@@ -1,0 +1,57 @@
+#include "trace/analysis/why/slice_diagnoses.hpp"
+
+#include "trace/analysis/results.hpp"
+#include "trace/analysis/why/why.hpp"
+
+namespace zonetrace::trace {
+
+const Typical& SliceDiagnoses::typical_for(const Subject& subject) {
+  static const Typical nothing;
+  const std::uint32_t family = families_->family_of(subject.slice);
+  if (family == none) return nothing;
+  if (typical_[family]) return *typical_[family];
+  const Model& m = diagnostician_.model();
+  const std::vector<RowId> instances = families_->instances(family);
+  std::vector<Work> sample;
+  for (const std::size_t rank : typical_ranks(instances.size())) {
+    const RowId slice = instances[rank];
+    sample.push_back({{{slice, m.slice_track(slice).utid, reach_of_slice(m, slice)}}});
+  }
+  return typical_[family].emplace(diagnostician_.mean_of(sample));
+}
+
+Verdict SliceDiagnoses::verdict(const Subject& subject) {
+  return diagnostician_.verdict({{subject}}, typical_for(subject));
+}
+
+void SliceDiagnoses::of_shares(const Subject& subject, std::span<const Share> shares, std::vector<Diagnosis>& out) {
+  diagnostician_.of_shares(subject, shares, typical_for(subject), out);
+}
+
+TableSchema diagnosis_schema() {
+  TableSchema t("why_diagnosis", "a slice, with what made it slower than the typical one of its base name");
+  t.add("slice_id", as::slice, "the slice");
+  t.add("diagnosis", as::label, "such as `little_core` or `timed_sleep`");
+  t.add("cost", as::duration, "the time that this added; all its time, if the slice is no slower than usual");
+  t.add("detail", as::text, "the evidence, in words");
+  t.add("advice", as::text, "what to do");
+  return t;
+}
+
+Table diagnosis_table(SliceDiagnoses& diagnoses, const Subjects& subjects) {
+  refuse_too_much_overlap(diagnoses.explainer(), subjects);
+  static const std::vector<Column> columns = diagnosis_schema().result_columns();
+  TableBuilder rows(columns);
+  for (const Subject& subject : subjects.list) {
+    const Verdict verdict = diagnoses.verdict(subject);
+    rows.add_row({id_or_null(subject.slice), name_of(verdict.diagnosis), verdict.cost, verdict.evidence,
+                  advice_for(verdict.diagnosis)});
+  }
+  return with_notes(std::move(rows).finish(), subjects.notes);
+}
+
+std::shared_ptr<SliceDiagnoses> shared_diagnoses(const std::shared_ptr<Explainer>& explainer, const SliceDiagnoses* other) {
+  return {new SliceDiagnoses(*explainer, other), [explainer](const SliceDiagnoses* diagnoses) { delete diagnoses; }};
+}
+
+}  // namespace zonetrace::trace
