@@ -1,4 +1,4 @@
-"""How often `why` names the cause that was planted in a real recording. Needs tracefs, so usually root.
+"""How often zonetrace names the cause that was planted in a real recording. Needs tracefs, so usually root.
 
 cmake --build --preset release --target zonetrace planted_causes && sudo python3 bench/causes.py
 """
@@ -7,6 +7,8 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections import Counter
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -21,15 +23,36 @@ PLANTED: dict[str, tuple[set[str], str | None]] = {
     "chain": ({"sleeping"}, "middle"),
     "synced_write": ({"io", "blocked"}, None),
 }
+# Each is planted in one of a run of zones called `frame`.
+DIAGNOSES = ["own_work", "timed_sleep", "cpu_contention", "other_thread", "lock", "disk"]
+SLOW_FRAME = 9
 
 
-def why(zonetrace: str, trace: Path, zone: str, *flags: str) -> list[dict[str, Any]]:
-    command = [zonetrace, "why", str(trace), "--name", zone, "--format", "json", *flags]
-    rows: list[dict[str, Any]] = json.loads(subprocess.check_output(command))
+def ask(zonetrace: str, command: str, trace: Path, *flags: str) -> list[dict[str, Any]]:
+    output = subprocess.check_output([zonetrace, command, str(trace), "--format", "json", *flags])
+    rows: list[dict[str, Any]] = json.loads(output)
     return rows
 
 
-def mistake(zonetrace: str, trace: Path, zone: str) -> str | None:
+def why(zonetrace: str, trace: Path, zone: str, *flags: str) -> list[dict[str, Any]]:
+    return ask(zonetrace, "why", trace, "--name", zone, *flags)
+
+
+def wrong_diagnosis(zonetrace: str, trace: Path, planted: str) -> str | None:
+    """What `frames` said of the slow frame, or what `why` has most more of in it than in the median one."""
+    frames = sorted(ask(zonetrace, "frames", trace), key=itemgetter("ts"))
+    slow, median = frames[SLOW_FRAME], sorted(frames, key=itemgetter("dur"))[len(frames) // 2]
+    if slow["diagnosis"] != planted:
+        return f"frames: {slow['diagnosis']}"
+    growth: Counter[str] = Counter()
+    for frame, sign in (slow, 1), (median, -1):
+        for row in ask(zonetrace, "why", trace, "--slice", str(frame["slice_id"])):
+            growth[row["diagnosis"]] += sign * row["dur"]
+    ((most, _),) = growth.most_common(1)
+    return None if most == planted else f"why: {most}"
+
+
+def wrong_cause(zonetrace: str, trace: Path, zone: str) -> str | None:
     """What `why` said, if that is not what was planted."""
     causes, thread = PLANTED[zone]
     first = why(zonetrace, trace, zone)[0]
@@ -55,7 +78,8 @@ def main() -> int:
     # Beside the program, as /tmp may be in memory, where a synced write does not wait.
     with tempfile.TemporaryDirectory(dir=program.parent) as folder:
         trace = Path(folder) / "planted.trace"
-        for zone in PLANTED:
+        for zone in [*PLANTED, *DIAGNOSES]:
+            mistake = wrong_cause if zone in PLANTED else wrong_diagnosis
             mistakes = []
             for _ in range(options.runs):
                 record = [zonetrace, "record", "-o", str(trace), "--", str(program), zone]
@@ -64,7 +88,7 @@ def main() -> int:
                     sys.exit(done.stderr)
                 if wrong := mistake(zonetrace, trace, zone):
                     mistakes.append(wrong)
-            print(f"{zone:13} {options.runs - len(mistakes)} of {options.runs} right", *mistakes, sep="; ")
+            print(f"{zone:14} {options.runs - len(mistakes)} of {options.runs} right", *mistakes, sep="; ")
             missed |= len(mistakes) > 0.05 * options.runs
     return int(missed)
 
