@@ -11,6 +11,7 @@ from .game import PACINGS, Game
 from .kernel import MS, Body
 from .plants import PLANTS, Site
 from .system import Phone
+from .video import play_video
 
 RATES = (60, 90, 120)
 # The version of Android that each form of trace comes from.
@@ -18,6 +19,7 @@ FORMS = {"text11": 11, "text13": 13, "perfetto14": 14}
 HEALTHY = ("steady", "spare_buffer", "pauses", "half_rate", "empty_callbacks", "busy_little_cores")
 HEALTHY_GAMES = ("game_30", "game_full_rate")
 IN_GAMES = ("own_work", "little_core", "throttled", "cpu_contention", "disk", "gpu", "compositor")
+REPEATED = ("own_work", "little_core", "timed_sleep", "lock", "binder", "shader_compile", "gpu")
 BETWEEN_FRAMES = ("own_work", "timed_sleep", "lock", "binder", "disk")
 # These take what the hardware makes of the frame, or hit a later one, so none is the smaller of a pair.
 UNSIZED = ("little_core", "low_clock", "throttled", "buffer_wait", "compositor")
@@ -26,7 +28,7 @@ WARM_UP = 8
 
 @dataclass(frozen=True)
 class Case:
-    # alone, apart, together, between, game or healthy
+    # alone, apart, together, repeated, between, game or healthy
     group: str
     # The diagnoses to plant, the larger first; or the kind of healthy run.
     subjects: tuple[str, ...]
@@ -67,7 +69,7 @@ def all_cases(seed: int) -> Iterator[Case]:
         for hz, form in at_each_rate() if diagnosis not in ("buffer_wait", "compositor") else ():
             smaller = chance.choice([other for other in others if other not in UNSIZED])
             yield Case("together", (diagnosis, smaller), hz, form, seed)
-    for group, diagnoses in ("between", BETWEEN_FRAMES), ("game", IN_GAMES):
+    for group, diagnoses in ("repeated", REPEATED), ("between", BETWEEN_FRAMES), ("game", IN_GAMES):
         for diagnosis in diagnoses:
             for hz, form in at_each_rate():
                 yield Case(group, (diagnosis,), hz, form, seed)
@@ -81,15 +83,19 @@ def simulate(case: Case) -> Run:
     is_game = case.group == "game" or kind in HEALTHY_GAMES
     needs_spare = is_game or kind == "spare_buffer"
     buffers = 3 if needs_spare else chance.choice((2, 3, 3, 3))
+    has_video = not is_game and chance.random() < 0.25
     setup = Setup(
         hz=case.hz,
         android=FORMS[case.form],
         buffers=buffers,
         compositor_phase=chance.choice((0, 0.06, 0.25) if buffers == 3 else (0, 0.06)),
         discards=not needs_spare and chance.random() < 0.2,
+        latches_unsignaled=not has_video and chance.random() < 0.25,
         traces_irqs=chance.random() < 0.5,
     )
     phone = Phone(setup, case.name, "com.example.racer" if is_game else "com.example.gallery")
+    if has_video:
+        play_video(phone)
     app: App | Game
     if is_game:
         at_30 = kind == "game_30" or (kind != "game_full_rate" and chance.random() < 0.5)
@@ -117,11 +123,12 @@ def simulate(case: Case) -> Run:
 
 def plant(run: Run, frame: Frame, diagnosis: str, form: str, amount: float) -> None:
     PLANTS[diagnosis][form](Site(run.phone, run.app.layer, frame, amount))
-    run.planted.append(form)
+    if form not in run.planted:
+        run.planted.append(form)
 
 
 def arrange_plants(run: Run, gestures: list[list[Frame]], chance: random.Random) -> None:
-    """One frame of each gesture gets a plant. The pause between them empties the queue."""
+    """Each gesture gets its own plant. The pause between them empties the queue."""
     case, setup = run.case, run.phone.setup
     frame_time = run.app.layer.interval * setup.period
     turn = chance.randrange(6)
@@ -131,6 +138,11 @@ def arrange_plants(run: Run, gestures: list[list[Frame]], chance: random.Random)
         forms = list(PLANTS[diagnosis])
         if case.group == "between" and diagnosis == "own_work":
             forms.remove("uploads_texture")
+        if case.group == "repeated":
+            for frame in gesture[-15:-5]:
+                amount = chance.uniform(0.6, 1.4) * frame_time
+                plant(run, frame, diagnosis, forms[(turn + number) % len(forms)], amount)
+            continue
         # A game's queue may be full, and a message has the rest of a refresh before it delays a frame.
         slack = setup.compositor_phase + {"game": 1.5, "between": 0.8}.get(case.group, 0)
         amount = (chance.uniform(0.7, 2.4) + slack) * frame_time

@@ -26,6 +26,7 @@ class Source(Protocol):
 class Composition:
     vsync: int
     began: int
+    ended: int
     refresh: int
 
 
@@ -119,9 +120,9 @@ class Compositor:
                 with kernel.slice("postFramebuffer"):
                     yield from self.hal.call(5, kernel.work("HWCSession::PresentDisplay::", 0.04 * period))
             refresh = vsync
-            while self.refresh_time(refresh) < kernel.now:
+            while self.refresh_time(refresh) < max(kernel.now, *(frame.rendered for frame in latched)):
                 refresh += 1
-            self.compositions.append(Composition(vsync, began, refresh))
+            self.compositions.append(Composition(vsync, began, kernel.now, refresh))
             with kernel.slice("postComposition"):
                 yield kernel.about(0.01 * period)
                 for layer in self.layers:

@@ -19,6 +19,8 @@ class Setup:
     compositor_phase: float
     # Whether a newer buffer that is ready replaces an older one that was never shown.
     discards: bool
+    # Whether a buffer is latched while the GPU still draws it; the screen then waits for it.
+    latches_unsignaled: bool
     traces_irqs: bool
 
     @property

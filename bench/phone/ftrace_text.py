@@ -1,7 +1,7 @@
 """Writes a run as atrace does."""
 
 from .cases import Run
-from .kernel import BOOT
+from .kernel import BOOT, Thread
 
 FORMATS = {
     "tracing_mark_write": "{}",
@@ -33,6 +33,11 @@ HEADER = """\
 """
 
 
+def task_name(thread: Thread | None) -> str:
+    """The kernel remembers only so many names for this column."""
+    return "<idle>" if not thread else "<...>" if thread.tid % 3 == 0 else thread.name
+
+
 def ftrace_text(run: Run) -> bytes:
     # The older phones have only this event for a wake-up.
     names = {} if run.phone.setup.has_blast else {"sched_waking": "sched_wakeup"}
@@ -40,11 +45,8 @@ def ftrace_text(run: Run) -> bytes:
     for ts, cpu, thread, in_irq, name, fields in run.phone.kernel.events:
         if ts < run.start:
             continue
-        task = (
-            f"{thread.name:>16}-{thread.tid:<5} ({thread.pid:5})"
-            if thread
-            else f"{'<idle>':>16}-0     (-----)"
-        )
+        name_and_tid = f"{task_name(thread):>16}-{thread.tid if thread else 0:<5}"
+        task = f"{name_and_tid} ({thread.pid if thread else '-----':5})"
         flags = "d.h3" if in_irq else "d..2" if name.startswith("sched") else "...."
         seconds, micros = divmod((BOOT + ts) // 1000, 1_000_000)
         payload = FORMATS[name].format(*fields)

@@ -1,5 +1,6 @@
 """A layer's buffer queue and fences. The queue is in SurfaceFlinger, or from Android 12 in the app."""
 
+import math
 from collections.abc import Generator
 from typing import NamedTuple
 
@@ -96,9 +97,8 @@ class Layer:
 
     def latch(self, vsync: int) -> Generator[Step, None, list[Frame]]:
         kernel = self.kernel
-        ready = [
-            frame for frame in self.waiting if frame.rendered <= kernel.now and frame.not_before <= vsync
-        ]
+        drawn_by = math.inf if self.setup.latches_unsignaled else kernel.now
+        ready = [frame for frame in self.waiting if frame.rendered <= drawn_by and frame.not_before <= vsync]
         if not ready or vsync < self._last_latch + self.interval:
             return []
         self._last_latch = vsync

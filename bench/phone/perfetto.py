@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from .cases import Run
+from .compositor import Composition
 from .frame import vsync_id
 from .kernel import BOOT, Event
 
@@ -28,14 +29,8 @@ EVENTS = {
 STATES: dict[int | str, int] = {"R": 0, "S": 1, "D": 2, "R+": 0x100}
 HARD_IRQ = 0x08
 ON_TIME, LATE, DROPPED = 1, 2, 4
-NO_JANK, COMPOSITOR_SCHEDULING, COMPOSITOR_DEADLINE, APP_DEADLINE, STUFFING, DISCARDED = (
-    1,
-    2,
-    16,
-    64,
-    128,
-    1024,
-)
+NO_JANK, COMPOSITOR_SCHEDULING, DISPLAY_HAL, COMPOSITOR_DEADLINE = 1, 2, 8, 16
+APP_DEADLINE, STUFFING, DISCARDED = 64, 128, 1024
 
 
 def varint(number: int) -> bytes:
@@ -94,13 +89,18 @@ def frame_timeline(run: Run) -> Iterator[bytes]:
             yield packet(f8=BOOT + start, f76=field(kind, message(f1=cookie, **fields)))
             yield packet(f8=BOOT + end, f76=field(5, message(f1=cookie)))
 
+    def jank_of(one: Composition) -> int:
+        if one.refresh == one.vsync:
+            return 0
+        return COMPOSITOR_DEADLINE if one.ended > compositor.refresh_time(one.vsync) else DISPLAY_HAL
+
     for one in compositor.compositions:
-        token, is_late = vsync_id(one.vsync, of_compositor=True), one.refresh > one.vsync
+        token, jank = vsync_id(one.vsync, of_compositor=True), jank_of(one)
         ids = {"f2": token, "f3": compositor.pid}
         yield from span(1, compositor.vsync.time_of(one.vsync), compositor.refresh_time(one.vsync), **ids)
-        present, jank = (LATE, COMPOSITOR_DEADLINE) if is_late else (ON_TIME, NO_JANK)
+        present, in_time = LATE if jank else ON_TIME, jank != COMPOSITOR_DEADLINE
         end = compositor.refresh_time(one.refresh)
-        yield from span(2, one.began, end, **ids, f4=present, f5=int(not is_late), f7=jank, f8=1)
+        yield from span(2, one.began, end, **ids, f4=present, f5=int(in_time), f7=jank or NO_JANK, f8=1)
 
     compositions = {one.refresh: one for one in compositor.compositions}
     last_latch = 0
@@ -116,7 +116,7 @@ def frame_timeline(run: Run) -> Iterator[bytes]:
             present, jank = LATE, 0
             if deadline <= last_latch:
                 jank, in_time = STUFFING, end < last_latch + period
-            jank |= (0 if in_time else APP_DEADLINE) | (COMPOSITOR_DEADLINE if one.refresh > one.vsync else 0)
+            jank |= (0 if in_time else APP_DEADLINE) | jank_of(one)
             jank = jank or COMPOSITOR_SCHEDULING
         if not frame.discarded:
             last_latch = frame.latched

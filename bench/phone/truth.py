@@ -31,6 +31,14 @@ def drops(run: Run) -> Iterator[int]:
         last_shown = frame.shown or last_shown
 
 
+def causes_of(frame: Frame, frame_time: int) -> set[str]:
+    """The costliest, and any that come close. A frame that is slow by itself did not only queue."""
+    own = {cause: cost for cause, cost in frame.costs.items() if cause not in (BEHIND, FULL_QUEUE)}
+    costs = own if sum(own.values()) > 0.5 * frame_time else frame.costs
+    largest = max([0.1 * frame_time, *costs.values()])
+    return {cause for cause, cost in costs.items() if cost * CLEARLY > largest}
+
+
 def truths(run: Run) -> list[Truth]:
     """One for each frame of the run, with those before the recording."""
     setup = run.phone.setup
@@ -40,10 +48,7 @@ def truths(run: Run) -> list[Truth]:
     queueing = {"previous_frame", "buffer_wait", *downstream}
     result: list[Truth] = []
     for frame, dropped in zip(run.frames, drops(run), strict=True):
-        largest = max(frame.costs.values(), default=0)
-        causes = {
-            cause for cause, cost in frame.costs.items() if cost * CLEARLY > max(largest, 0.1 * frame_time)
-        }
+        causes = causes_of(frame, frame_time)
         is_slow = (
             frame.queued - frame.began > (1.1 + setup.compositor_phase) * frame_time and not run.app.is_game
         )
