@@ -41,7 +41,7 @@ class Explanation(_Parts):
     diagnoses: Table
 
     def __repr__(self) -> str:
-        notes = [_core.printable(f"note: {note}") for note in self.subjects.notes]
+        notes = [_core.printable(f"note: {note}") for note in self.causes.notes]
         return "\n".join([self.text.rstrip("\n"), *notes]).lstrip("\n")
 
 

@@ -15,7 +15,8 @@ class Repeats {
  public:
   explicit Repeats(bool states_classes = true) {
     if (states_classes) {
-      s_.line("# zonetrace cpu: cpu=0 cluster=0 capacity=380").line("# zonetrace cpu: cpu=4 cluster=1 capacity=1024");
+      s_.line("# zonetrace cpu: cpu=0 cluster=0 capacity=380")
+          .line("# zonetrace cpu: cpu=4 cluster=1 capacity=1024");
     }
     s_.at(now_);
     for (int tid = 5; tid <= 9; ++tid) s_.log(tid, "tracing_mark_write: C|5|alive|1", 5);
@@ -64,9 +65,11 @@ class Repeats {
   Script& here() { return s_.at(now_, cpu_); }
 
   /// Of the last `work`. Thread 6 may be given a name.
-  std::string ask_of_last(const std::string& columns, const std::string& table, const std::string& name = "t6") const {
+  std::string ask_of_last(const std::string& columns, const std::string& table,
+                          const std::string& name = "t6") const {
     std::string text = s_;
-    for (std::size_t at = 0; (at = text.find("t6", at)) != std::string::npos; at += name.size()) text.replace(at, 2, name);
+    for (std::size_t at = 0; (at = text.find("t6", at)) != std::string::npos; at += name.size())
+      text.replace(at, 2, name);
     return ask(text, "select " + columns + " from " + table +
                          " where slice_id = (select max(id) from slice where name = 'work') limit 1");
   }
@@ -89,7 +92,8 @@ TEST(Diagnosis, NamesWhatWasAddedToTheTypicalInstance) {
     return [=](Repeats& r) { r.inside(name, body); };
   };
   const auto runs = [](Repeats& r) { r.run(9); };
-  const auto waits = [](const std::string& state, int waker, const std::string& reason = "", const std::string& flags = "") {
+  const auto waits = [](const std::string& state, int waker, const std::string& reason = "",
+                        const std::string& flags = "") {
     return [=](Repeats& r) { r.wait(state, 9, waker, reason, flags); };
   };
   const Case cases[] = {
@@ -104,7 +108,8 @@ TEST(Diagnosis, NamesWhatWasAddedToTheTypicalInstance) {
       {"I/O", "disk", waits("D", 0, "iowait=1 caller=wait_on_page_bit+0x1")},
       {"the journal sets no iowait", "disk", waits("D", 20, "iowait=0 caller=jbd2_log_wait_commit+0x1")},
       {"a driver is no disk", "unknown", waits("D", 0, "iowait=0 caller=geni_i2c_xfer+0x1")},
-      {"swap is I/O for want of memory", "memory_pressure", waits("D", 0, "iowait=1 caller=do_swap_page+0x1")},
+      {"swap is I/O for want of memory", "memory_pressure",
+       waits("D", 0, "iowait=1 caller=do_swap_page+0x1")},
       {"behind the reclaimer", "memory_pressure", waits("R", 6), "kswapd0"},
       {"stalled by the collector", "gc", in("GC: Wait For Completion Alloc", waits("S", 6))},
       {"collecting by itself", "gc", in("Alloc concurrent copying GC", runs)},
@@ -112,7 +117,8 @@ TEST(Diagnosis, NamesWhatWasAddedToTheTypicalInstance) {
       {"the compiler's lock", "jit", in("Lock contention on Jit code cache (owner tid: 6)", waits("S", 6))},
       {"verifying", "class_loading", in("VerifyClass com.example.Row", runs)},
       {"defining", "class_loading", in("Lcom/example/Row;", runs)},
-      {"a read while a class loads", "disk", in("Lcom/example/Row;", waits("D", 0, "iowait=1 caller=filemap_fault+0x1"))},
+      {"a read while a class loads", "disk",
+       in("Lcom/example/Row;", waits("D", 0, "iowait=1 caller=filemap_fault+0x1"))},
       {"a shader", "shader_compile", in("shader_compile", in("driver_link_program", runs))},
       {"an interrupt in a swap is a fence", "gpu", in("eglSwapBuffers", waits("S", 0))},
       {"no free buffer", "buffer_wait", in("dequeueBuffer", waits("S", 20))},
@@ -160,7 +166,10 @@ TEST(Diagnosis, TellsCoreAndClockFromWork) {
 
 TEST(Diagnosis, SaysWhenABoostEnded) {
   Repeats r;
-  r.limits(big_cpu, 1056, 2400).run(5).limits(big_cpu, 710, 2400).work([](Repeats& w) { w.run(11); }, little_cpu);
+  r.limits(big_cpu, 1056, 2400)
+      .run(5)
+      .limits(big_cpu, 710, 2400)
+      .work([](Repeats& w) { w.run(11); }, little_cpu);
   EXPECT_NE(r.evidence().find("a boost had ended at 1.075000"), std::string::npos) << r.evidence();
 }
 
@@ -177,7 +186,8 @@ TEST(Diagnosis, SaysWhatTheAwaitedThreadDid) {
     w.run(4).here().switch_to(5, "S", 6).mark(6, "B|5|decode");
     w.run(9).here().mark(6, "E").wake(6, 5).switch_to(6, "S", 5);
   });
-  EXPECT_NE(r.evidence().find("for t6 (6), which ran for 9.00 ms on big cores at 2.40 GHz in decode"), std::string::npos)
+  EXPECT_NE(r.evidence().find("for t6 (6); that thread ran for 9.00 ms on big cores at 2.40 GHz in decode"),
+            std::string::npos)
       << r.evidence();
 }
 

@@ -31,7 +31,7 @@ Result<Exit> run_why(Arguments& arguments) {
   const auto explanation =
       checked(asked.trace.explain(request, output.limit.value_or(std::max(slices_on_a_page, slices.size()))));
   return output.write_text(checked(to_string(explanation, output.write_options(), output.wide)),
-                           explanation.subjects.notes());
+                           explanation.causes.notes());
 }
 
 const Registration why_command({"why",

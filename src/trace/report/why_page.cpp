@@ -22,7 +22,10 @@ double percent_of(std::int64_t part, std::int64_t whole) {
 }
 
 std::string thread_in(const Table& table, std::size_t row) {
-  const Value name = table.at(row, "thread_name");
+  // The kernel keeps only 15 bytes of a main thread's name.
+  const bool is_main =
+      table.at(row, "tid") == table.at(row, "pid") && !table.at(row, "process_name").is_null();
+  const Value name = table.at(row, is_main ? "process_name" : "thread_name");
   return fmt::format("{} ({})", name.is_null() ? "thread" : name.text(), table.at(row, "tid").integer());
 }
 

@@ -29,7 +29,8 @@ struct CauseRows {
   const Reason& reason(std::size_t row) const { return explainer(row).reason(share(row).reason); }
 };
 
-void add_cause_rows(SliceDiagnoses& diagnoses, const Subject& subject, std::size_t worker, std::vector<CauseRow>& rows) {
+void add_cause_rows(SliceDiagnoses& diagnoses, const Subject& subject, std::size_t worker,
+                    std::vector<CauseRow>& rows) {
   thread_local std::vector<Diagnosis> each;
   each.clear();
   const std::vector<Share>& shares = diagnoses.explainer().explain(subject);
@@ -67,7 +68,8 @@ CauseRows explain_all(const std::shared_ptr<SliceDiagnoses>& diagnoses, const st
   std::vector<Range> ranges(list.size());
   std::atomic<std::size_t> taken = 0;
   while (all.workers.size() < workers)
-    all.workers.push_back(shared_diagnoses(std::make_shared<Explainer>(diagnoses->explainer()), diagnoses.get()));
+    all.workers.push_back(
+        shared_diagnoses(std::make_shared<Explainer>(diagnoses->explainer()), diagnoses.get()));
   const auto work = [&](std::uint32_t worker) {
     std::vector<CauseRow> rows;
     rows.reserve(4 * list.size() / workers);
@@ -128,7 +130,8 @@ TableSchema declare_causes(const std::shared_ptr<const CauseRows>& rows) {
                  return all.reason(r).link == Link::lock ? all.reason(r).peer : none;
                }));
   t.look_up_thread("owner_utid", "owner_tid", "owner_name", "the thread that held the lock");
-  t.add("diagnosis", as::label, "what an engineer would call that time, such as `little_core` or `timed_sleep`",
+  t.add("diagnosis", as::label,
+        "what an engineer would call that time, such as `little_core` or `timed_sleep`",
         each([](R all, std::size_t r) { return name_of(all.rows[r].diagnosis); }));
   return t;
 }
@@ -141,8 +144,8 @@ std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& 
 
 TableSchema causes_schema() { return declare_causes(nullptr); }
 
-Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<SliceDiagnoses>& diagnoses,
-                   const Subjects& subjects) {
+Table causes_table(const std::shared_ptr<const Model>& model,
+                   const std::shared_ptr<SliceDiagnoses>& diagnoses, const Subjects& subjects) {
   const auto rows = std::make_shared<const CauseRows>(explain_all(diagnoses, subjects.list));
   Table table = with_notes(declare_causes(rows).view(model), subjects.notes);
   for (std::size_t row = 0; row < rows->rows.size(); ++row) {
@@ -159,11 +162,14 @@ Table subjects_table(const Model& m, const Subjects& subjects) {
                       {"dur", Unit::duration, integer},
                       {"ended", {}, integer},
                       {"tid", {}, integer},
-                      {"thread_name", {}, text}});
+                      {"thread_name", {}, text},
+                      {"pid", {}, integer},
+                      {"process_name", {}, text}});
   for (const auto& [slice, utid, span] : subjects.list) {
     table.add_row({id_or_null(slice), slice == none ? Value() : m.strings[m.slices.name[slice]], span.from,
                    span.length(), slice == none || m.slices.dur[slice].is_known(), tid_of(m, utid),
-                   thread_name_of(m, utid)});
+                   thread_name_of(m, utid), pid_of(m, m.process_of(utid)),
+                   process_name_of(m, m.process_of(utid))});
   }
   return with_notes(std::move(table).finish(), subjects.notes);
 }

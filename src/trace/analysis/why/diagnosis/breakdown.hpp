@@ -3,13 +3,15 @@
 #include <map>
 #include <span>
 
+#include "trace/analysis/calls/binder_calls.hpp"
 #include "trace/analysis/why/diagnosis/classifier.hpp"
 #include "trace/analysis/why/diagnosis/core_speed.hpp"
 #include "trace/analysis/why/diagnosis/diagnostician.hpp"
 
 namespace zonetrace::trace {
 
-/// Where the time of some work went. A wait for a thread that takes part in the work counts as what that thread did.
+/// Where the time of some work went. A wait for a thread that takes part in the work counts as what that
+/// thread did.
 struct Breakdown {
   struct Key {
     Diagnosis diagnosis;
@@ -51,6 +53,8 @@ struct Diagnostician::Tools {
   Explainer& explainer;
   Classifier classify;
   CoreSpeeds speeds;
+  /// Once a call has had to be named.
+  std::optional<BinderCalls> calls;
 };
 
 }  // namespace zonetrace::trace

@@ -9,16 +9,29 @@
 namespace zonetrace::trace {
 namespace {
 
-/// Of a phone's little core against its big one, where the trace states no capacities. Kernels rate it at 0.3 to
-/// 0.5, and work that misses its small caches, as drawing does, comes out at the low end.
+/// Of a phone's little core against its big one, where the trace states no capacities. Kernels rate it at 0.3
+/// to 0.5, and work that misses its small caches, as drawing does, comes out at the low end.
 constexpr double usual_little_speed = 1.0 / 3;
 /// A clock this near its ceiling is held down by it.
 constexpr double near_ceiling = 0.9;
 
-double ratio_of(double part, double whole, double otherwise = 0) { return whole > 0 ? part / whole : otherwise; }
+double ratio_of(double part, double whole, double otherwise = 0) {
+  return whole > 0 ? part / whole : otherwise;
+}
 double clock_share(const Running& r) { return ratio_of(r.by_clock_share, r.clocked, 1); }
 /// The logarithm of how much larger `a` is, or 0.
 double log_above(double a, double b) { return a > b && b > 0 ? std::log(a / b) : 0; }
+
+/// As a logarithm.
+double clock_slowdown(const Running& own, const Running& usual, bool has_moved) {
+  if (own.clocked == 0 || usual.clocked == 0) return 0;
+  // Whatever that core is, its clock was far from its highest.
+  if (has_moved && clock_share(own) < 2.0 / 3)
+    return log_above(usual.by_khz / usual.clocked, own.by_khz / own.clocked);
+  // A low clock on a faster core than usual is not what made it slow.
+  const double faster_core = log_above(own.by_core / own.dur, usual.by_core / usual.dur);
+  return std::max(log_above(clock_share(usual), clock_share(own)) - faster_core, 0.0);
+}
 
 }  // namespace
 
@@ -46,7 +59,8 @@ CoreSpeeds::CoreSpeeds(const Model& m)
     core.top_khz = static_cast<double>(cpu.max_khz.value_or(0));
     // The kernel logs a limit for one CPU of each cluster (drivers/cpufreq/cpufreq.c, cpufreq_set_policy).
     for (const Cpu& logger : m.cpus) {
-      if (ceilings_[logger.id].empty() || (logger.id != cpu.id && (!cpu.cluster || logger.cluster != cpu.cluster)))
+      if (ceilings_[logger.id].empty() ||
+          (logger.id != cpu.id && (!cpu.cluster || logger.cluster != cpu.cluster)))
         continue;
       core.limits_of = logger.id;
       for (const RowId row : ceilings_[logger.id])
@@ -78,26 +92,23 @@ Running CoreSpeeds::at_full_speed(const Running& own, double at_most) {
   return {.dur = dur, .by_core = dur, .clocked = dur, .by_clock_share = dur};
 }
 
-// Work, core and clock multiply, so the excess is divided by their logarithms. A clock that is higher than usual
-// takes nothing from the core's part: the governor has raised it because the core is slow, and drawing on a little
-// core at 1.8 GHz has been seen to take 2.6 times as long as on a big one at 1.06 GHz.
+// Work, core and clock multiply, so the excess is divided by their logarithms. A clock that is higher than
+// usual takes nothing from the core's part: the governor has raised it because the core is slow, and drawing
+// on a little core at 1.8 GHz has been seen to take 2.6 times as long as on a big one at 1.06 GHz.
 std::vector<RunningExcess> CoreSpeeds::excess(const Running& own, const Running& usual) const {
   if (own.dur <= usual.dur) return {};
   const double extra = own.dur - usual.dur;
   const double all = log_above(own.dur, usual.dur);
   if (all == 0) return {{Diagnosis::own_work, extra}};
   const double core = log_above(usual.by_core / usual.dur, own.by_core / own.dur);
-  // A low clock on a faster core than usual is not what made it slow.
-  const double clock = own.clocked == 0 || usual.clocked == 0
-                           ? 0
-                           : std::max(log_above(clock_share(usual), clock_share(own)) -
-                                          log_above(own.by_core / own.dur, usual.by_core / usual.dur), 0.0);
+  // The clocks seen prove no class, so the move to a slower cluster may explain it or not.
+  const bool has_moved =
+      !has_classes_ && own.by_top_khz / own.dur < near_ceiling * usual.by_top_khz / usual.dur;
+  const double clock = clock_slowdown(own, usual, has_moved);
   const double work = std::max(all - core - clock, 0.0);
 
   const bool is_capped = own.capped / own.dur > 0.5 && own.capped / own.dur > usual.capped / usual.dur;
-  // The clocks seen prove no class, so the move to a slower cluster may explain it or not.
-  const bool may_be_core = !has_classes_ && own.by_top_khz / own.dur < near_ceiling * usual.by_top_khz / usual.dur &&
-                           work < -std::log(usual_little_speed);
+  const bool may_be_core = has_moved && work < -std::log(usual_little_speed);
   std::vector<RunningExcess> parts{{Diagnosis::little_core, core},
                                    {is_capped ? Diagnosis::throttled : Diagnosis::low_clock, clock},
                                    {may_be_core ? Diagnosis::unknown : Diagnosis::own_work, work}};
@@ -109,7 +120,8 @@ std::vector<RunningExcess> CoreSpeeds::excess(const Running& own, const Running&
 
 bool CoreSpeeds::shows(Diagnosis diagnosis, const Running& part, const Running& usual) {
   if (diagnosis == Diagnosis::little_core) return part.on_little > 0;
-  return diagnosis == Diagnosis::own_work || diagnosis == Diagnosis::unknown || clock_share(part) < clock_share(usual);
+  return diagnosis == Diagnosis::own_work || diagnosis == Diagnosis::unknown ||
+         clock_share(part) < clock_share(usual);
 }
 
 std::string CoreSpeeds::describe(const Running& r) const {
@@ -132,7 +144,8 @@ std::optional<Timestamp> CoreSpeeds::boost_end_before(Timestamp ts) const {
   std::pair<Timestamp, bool> last_change{no_time, false};
   for (const Cpu& cpu : model_.cpus) {
     const Rows floors = floors_[cpu.id];
-    for (std::size_t i = started_by(floors, counters.ts, ts); i-- > 1 && ts - counters.ts[floors[i]] < longest_ago;) {
+    for (std::size_t i = started_by(floors, counters.ts, ts);
+         i-- > 1 && ts - counters.ts[floors[i]] < longest_ago;) {
       const std::int64_t change = counters.value[floors[i]] - counters.value[floors[i - 1]];
       if (change == 0) continue;
       last_change = std::max(last_change, {counters.ts[floors[i]], change < 0});

@@ -24,14 +24,16 @@ struct Excess {
   double largest_cost = 0;
 
   void offer(const BreakdownEntry& entry, double its_cost) {
-    if (largest == nullptr || its_cost > largest_cost) std::tie(largest, largest_cost) = std::pair(&entry, its_cost);
+    if (largest == nullptr || its_cost > largest_cost)
+      std::tie(largest, largest_cost) = std::pair(&entry, its_cost);
   }
 };
 
 /// One instance against the typical one, or against nothing.
 class Comparison {
  public:
-  Comparison(Diagnostician::Tools& tools, const Work& work, const Baseline* typical, std::optional<std::int64_t> budget)
+  Comparison(Diagnostician::Tools& tools, const Work& work, const Baseline* typical,
+             std::optional<std::int64_t> budget)
       : tools_(tools), own_(tools.break_down(work)), typical_(typical), budget_(budget) {
     if (typical_ == nullptr || budget_ || is_slower(own_.dur, *typical_)) compare();
     if (!excesses_.empty()) return;
@@ -56,9 +58,14 @@ class Comparison {
 
   Verdict verdict_of(const Excess& excess) const {
     const auto& [key, entry] = *excess.largest;
-    const std::string what = key.diagnosis == Diagnosis::own_work ? describe_running(excess) : describe_wait(excess);
-    return {excess.diagnosis, std::llround(excess.cost), describe_thread(model(), entry.utid) + " " + what,
-            entry.utid,       entry.slice,               entry.longest,
+    const std::string what =
+        key.diagnosis == Diagnosis::own_work ? describe_running(excess) : describe_wait(excess);
+    return {excess.diagnosis,
+            std::llround(excess.cost),
+            describe_thread(model(), entry.utid) + " " + what,
+            entry.utid,
+            entry.slice,
+            entry.longest,
             key.other};
   }
 
@@ -70,7 +77,8 @@ class Comparison {
     if (typical_ == nullptr) return 0;
     double sum = 0;
     key.other = 0;
-    for (auto at = typical_->entries.lower_bound(key); at != typical_->entries.end() && is_alike(at->first, key); ++at)
+    for (auto at = typical_->entries.lower_bound(key);
+         at != typical_->entries.end() && is_alike(at->first, key); ++at)
       sum += at->second.dur;
     return sum;
   }
@@ -89,7 +97,8 @@ class Comparison {
     double all = 0;
     for (const auto& [any, running] : own_.running) all += running.dur;
     const Running& own = own_.running.at(role);
-    return CoreSpeeds::at_full_speed(own, budget_ ? 0.75 * static_cast<double>(*budget_) * own.dur / all : own.dur);
+    return CoreSpeeds::at_full_speed(
+        own, budget_ ? 0.75 * static_cast<double>(*budget_) * own.dur / all : own.dur);
   }
 
   void compare() {
@@ -129,8 +138,14 @@ class Comparison {
 
   Evidence evidence_of(const BreakdownEntry& of, std::string time) const {
     const Breakdown::Entry& entry = of.second;
-    return {clue_for(model(), entry.utid, tools_.explainer.reason(entry.reason), entry.slice, entry.longest.length()),
-            entry.utid, entry.longest, std::move(time)};
+    Evidence evidence{clue_for(model(), entry.utid, tools_.explainer.reason(entry.reason), entry.slice,
+                               entry.longest.length()),
+                      std::move(time)};
+    if (of.first.diagnosis != Diagnosis::binder) return evidence;
+    if (!tools_.calls) tools_.calls.emplace(model());
+    if (const BinderCall* call = tools_.calls->call_at(entry.utid, entry.longest.from))
+      evidence.call_name = tools_.calls->name_of(*call);
+    return evidence;
   }
 
   std::string describe_running(const Excess& excess) const {
@@ -161,28 +176,31 @@ class Comparison {
     const double told = key.diagnosis == Diagnosis::cpu_contention ? all : entry.dur;
     const Evidence evidence = evidence_of(*excess.largest, rounded_duration(told));
     std::string words = rule_for(key.diagnosis).describe(evidence);
-    if (evidence.clue.reason.is_asleep() && key.other != none) words += what_held_up(key.diagnosis, entry, key.other);
-    if (all > 1.25 * told) words += fmt::format("; such time came to {} in all", rounded_duration(all));
-    return words;
+    if (all > 1.25 * told) words += fmt::format(", and lost {} that way in all", rounded_duration(all));
+    return evidence.clue.reason.is_asleep() && key.other != none
+               ? words + what_held_up(key.diagnosis, entry, key.other)
+               : words;
   }
 
-  /// ", which was running in decode".
+  /// "; that thread ran for 9 ms in decode".
   std::string what_held_up(Diagnosis diagnosis, const Breakdown::Entry& wait, Utid other) const {
-    if (diagnosis != Diagnosis::lock && diagnosis != Diagnosis::binder && diagnosis != Diagnosis::other_thread)
+    if (diagnosis != Diagnosis::lock && diagnosis != Diagnosis::binder &&
+        diagnosis != Diagnosis::other_thread)
       return "";
     const Work work{{{none, other, wait.longest}}};
     const Breakdown meanwhile = tools_.break_down(work);
     if (meanwhile.entries.empty()) return "";
     std::map<Diagnosis, double> sums;
     for (const auto& [key, entry] : meanwhile.entries) sums[key.diagnosis] += entry.dur;
-    const BreakdownEntry& most = *std::ranges::max_element(meanwhile.entries, {}, [&](const BreakdownEntry& entry) {
-      return std::pair(sums[entry.first.diagnosis], entry.second.dur);
-    });
+    const BreakdownEntry& most =
+        *std::ranges::max_element(meanwhile.entries, {}, [&](const BreakdownEntry& entry) {
+          return std::pair(sums[entry.first.diagnosis], entry.second.dur);
+        });
     const Diagnosis its = most.first.diagnosis;
     if (its == Diagnosis::unknown || most.second.utid != other) return "";
     const Evidence evidence = evidence_of(most, rounded_duration(sums[its]));
-    if (its != Diagnosis::own_work) return ", which " + rule_for(its).describe(evidence);
-    return ", which ran for " + tools_.speeds.describe(meanwhile.running.at(none)) + evidence.place();
+    if (its != Diagnosis::own_work) return "; that thread " + rule_for(its).describe(evidence);
+    return "; that thread ran for " + tools_.speeds.describe(meanwhile.running.at(none)) + evidence.place();
   }
 
   Diagnostician::Tools& tools_;
@@ -235,7 +253,8 @@ std::vector<std::size_t> typical_ranks(std::size_t instances) {
   if (instances < 2) return ranks;
   const std::size_t first = (instances + 1) / 4;
   const std::size_t among = std::max<std::size_t>(instances / 2, 1);
-  for (std::size_t i = 0; i < std::min(among, most); ++i) ranks.push_back(first + i * among / std::min(among, most));
+  for (std::size_t i = 0; i < std::min(among, most); ++i)
+    ranks.push_back(first + i * among / std::min(among, most));
   return ranks;
 }
 
@@ -281,7 +300,8 @@ void Diagnostician::of_shares(const Subject& subject, std::span<const Share> sha
   const std::vector<RunningExcess> parts = tools().speeds.excess(own, usual);
   if (parts.empty() || (!typical && parts.front().dur < usual.dur)) return;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (all[i] == Diagnosis::own_work && CoreSpeeds::shows(parts.front().diagnosis, running_in(shares[i]), usual))
+    if (all[i] == Diagnosis::own_work &&
+        CoreSpeeds::shows(parts.front().diagnosis, running_in(shares[i]), usual))
       all[i] = parts.front().diagnosis;
   }
 }

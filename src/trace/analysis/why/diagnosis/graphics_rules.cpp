@@ -43,13 +43,13 @@ const Rule shader_compile{
 
 const Rule gpu{
     Diagnosis::gpu, waits_for_gpu,
-    [](const Evidence& e) { return fmt::format("waited {}{} for the GPU", e.time, e.place()); },
+    [](const Evidence& e) { return fmt::format("waited {} for the GPU{}", e.time, e.place()); },
     "Give the GPU less to do: a lower resolution, less overdraw, or cheaper shaders and effects."};
 
 const Rule buffer_wait{
     Diagnosis::buffer_wait,
     [](const Clue& clue) { return clue.may_be_asleep() && clue.is_inside(buffer_markers); },
-    [](const Evidence& e) { return fmt::format("waited {}{} for a free buffer", e.time, e.place()); },
+    [](const Evidence& e) { return fmt::format("waited {} for a free buffer{}", e.time, e.place()); },
     "Pace the frames to the display, and check whether the GPU or the compositor is behind, since they hold the "
     "buffers."};
 
@@ -59,7 +59,7 @@ const Rule compositor{
       return clue.reason.is_asleep() && !clue.reason.unsure && !clue.other_is_in_process &&
              clue.other_is({"surfaceflinger"});
     },
-    [](const Evidence& e) { return fmt::format("waited {}{} for SurfaceFlinger", e.time, e.place()); },
+    [](const Evidence& e) { return fmt::format("waited {} for SurfaceFlinger{}", e.time, e.place()); },
     "The delay is the compositor's and not the app's: see what held SurfaceFlinger up, and give it fewer layers and "
     "blurs."};
 

@@ -30,8 +30,8 @@ const Rule disk{
       return clue.reason.cause == Cause::io || clue.is_blocked_in(storage_functions) || is_woken_by_storage(clue);
     },
     [](const Evidence& e) {
-      return fmt::format("waited {}{} {}for storage{}", e.time, e.place(),
-                         is_woken_by_storage(e.clue) ? "in the kernel, most likely " : "", e.kernel_function());
+      return fmt::format("waited {} {}for storage{}{}", e.time,
+                         is_woken_by_storage(e.clue) ? "in the kernel, most likely " : "", e.place(), e.kernel_function());
     },
     "Read and write on a background thread, or load the data before it is needed."};
 

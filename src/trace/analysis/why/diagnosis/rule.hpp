@@ -47,16 +47,16 @@ struct Clue {
 /// The largest part of the time that a diagnosis took, for its rule to put into words.
 struct Evidence {
   Clue clue;
-  /// The part's thread, and its longest unbroken stretch.
-  Utid utid;
-  Interval longest;
-  /// "14.2 ms", or "14.2 ms over 3 waits".
+
+  /// "14.2 ms".
   std::string time;
+  /// For a binder call: `IWindowSession::relayout` or the like, if the trace has it.
+  std::string call_name;
 
   std::string other_thread() const;
-  /// " in obtainView, inside layout", or nothing. It passes over slices that the sentence already tells of.
+  /// " in obtainView (inside layout)", or nothing. It passes over slices that the sentence already tells of.
   std::string place(Patterns but = {}) const;
-  /// " (at wait_on_page_bit)", or nothing.
+  /// ", at wait_on_page_bit", or nothing.
   std::string kernel_function() const;
 };
 

@@ -3,18 +3,34 @@
 #include "trace/analysis/why/diagnosis/rule.hpp"
 #include "trace/model/base_names.hpp"
 #include "trace/model/name_pattern.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
 namespace {
 
-/// The more particular comes first: a wait for the collector's lock is `gc`, and a read while a class loads is
-/// `disk`.
+/// The more particular comes first: a wait for the collector's lock is `gc`, and a read while a class loads
+/// is `disk`.
 constexpr const Rule* rules_in_order[] = {
-    &rules::memory_pressure, &rules::gc,         &rules::jit,          &rules::disk,
-    &rules::buffer_wait,     &rules::shader_compile, &rules::gpu,      &rules::lock,
-    &rules::binder,          &rules::class_loading,  &rules::timed_sleep, &rules::compositor,
-    &rules::cpu_contention,  &rules::other_thread,   &rules::own_work,  &rules::little_core,
-    &rules::low_clock,       &rules::throttled,      &rules::previous_frame, &rules::unknown,
+    &rules::memory_pressure,
+    &rules::gc,
+    &rules::jit,
+    &rules::disk,
+    &rules::buffer_wait,
+    &rules::shader_compile,
+    &rules::gpu,
+    &rules::lock,
+    &rules::binder,
+    &rules::class_loading,
+    &rules::timed_sleep,
+    &rules::compositor,
+    &rules::cpu_contention,
+    &rules::other_thread,
+    &rules::own_work,
+    &rules::little_core,
+    &rules::low_clock,
+    &rules::throttled,
+    &rules::previous_frame,
+    &rules::unknown,
 };
 static_assert(std::size(rules_in_order) == std::size(diagnosis_names));
 
@@ -22,6 +38,20 @@ bool is_among(const Model& m, StringId name, Patterns patterns) {
   return name != none && std::ranges::any_of(patterns, [&](std::string_view pattern) {
            return matches_wildcards(pattern, m.strings[name]);
          });
+}
+
+/// `performResume:MainActivity` for `performResume:com.example.app.MainActivity`.
+std::string without_packages(std::string_view name) {
+  std::string shorter;
+  while (!name.empty()) {
+    std::string_view word = name.substr(0, std::max<std::size_t>(name.find_first_of(" :/#({"), 1));
+    name.remove_prefix(word.size());
+    const std::size_t last_dot = word.rfind('.');
+    const bool is_class = std::ranges::count(word, '.') >= 2 && last_dot + 1 < word.size() &&
+                          word[last_dot + 1] != to_lower(word[last_dot + 1]);
+    shorter += is_class ? word.substr(last_dot + 1) : word;
+  }
+  return shorter;
 }
 
 }  // namespace
@@ -57,20 +87,21 @@ std::string Evidence::other_thread() const {
 std::string Evidence::place(Patterns but) const {
   const Model& m = clue.model;
   RowId slice = clue.slice;
-  for (int level = 0; slice != none && level < Clue::most_slices && is_among(m, m.slices.name[slice], but); ++level)
+  for (int level = 0; slice != none && level < Clue::most_slices && is_among(m, m.slices.name[slice], but);
+       ++level)
     slice = m.slices.parent[slice];
   if (slice == none) return "";
-  std::string words = " in " + std::string(m.base_names().of(slice));
+  std::string words = " in " + without_packages(m.base_names().of(slice));
   // A short name such as `draw` says little by itself.
   constexpr std::size_t telling_size = 24;
   if (const RowId parent = m.slices.parent[slice]; parent != none && words.size() < telling_size)
-    words.append(", inside ").append(m.base_names().of(parent));
+    words += " (inside " + without_packages(m.base_names().of(parent)) + ")";
   return words;
 }
 
 std::string Evidence::kernel_function() const {
   const StringId function = clue.reason.function;
-  return function == none ? "" : " (at " + std::string(clue.model.strings[function]) + ")";
+  return function == none ? "" : ", at " + std::string(clue.model.strings[function]);
 }
 
 const Rule& rule_for(Diagnosis diagnosis) {
