@@ -7,6 +7,9 @@
 namespace zonetrace::trace {
 namespace {
 
+constexpr std::string_view system_report = "ActivityManager:ReportingFullyDrawn ";
+constexpr std::string_view same_process = ":completed-same-process:";
+
 /// Reads the launch markers of every Android version, in time order.
 class LaunchReader {
  public:
@@ -122,8 +125,11 @@ void find_apps(const Model& m, std::vector<Startup>& startups) {
         alike.pop_back();
       alike.push_back(*next);
     }
-    auto named = by_name.find(startup->package);
-    if (named == by_name.end()) named = by_name.find(startup->package.substr(0, kernel_name_size));
+    const std::string_view package = startup->package;
+    const std::size_t kept = std::min(package.size(), kernel_name_size);
+    auto named = by_name.find(package);
+    if (named == by_name.end()) named = by_name.find(package.substr(package.size() - kept));
+    if (named == by_name.end()) named = by_name.find(package.substr(0, kept));
     if (named == by_name.end()) continue;
     const auto ended = std::ranges::partition_point(
         named->second, [&](Upid upid) { return m.processes[upid].last_ts >= startup->span.from; });
@@ -177,12 +183,51 @@ std::vector<Startup> find_startups(const Model& m) {
   return startups;
 }
 
+// As Android logs it under "Fully drawn" (ActivityMetricsLogger.notifyFullyDrawn): up to the report, or up to
+// the first picture if the report came before that. A report belongs to the app's latest launch.
+void find_full_durs(const Model& m, std::vector<Startup>& startups) {
+  if (startups.empty()) return;
+  std::vector<bool> is_report(m.strings.size());
+  std::vector<bool> is_relaunch(m.strings.size());
+  for (StringId name = 0; name < is_report.size(); ++name) {
+    const std::string_view text = m.strings[name];
+    is_report[name] = text.starts_with("reportFullyDrawn") || text.starts_with(system_report);
+    is_relaunch[name] = text.starts_with("launchingActivity#") && contains(text, same_process);
+  }
+  std::map<Upid, Startup*> latest_of_process;
+  std::map<std::string_view, Startup*> latest_of_package;
+  auto next = startups.begin();
+  for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
+    const StringId name = m.slices.name[slice];
+    if (!is_report[name] && !is_relaunch[name]) continue;
+    const Timestamp ts = m.slices.ts[slice];
+    for (; next != startups.end() && next->span.from <= ts; ++next)
+      latest_of_process[next->upid] = latest_of_package[next->package] = &*next;
+
+    std::string_view text = m.strings[name];
+    if (is_relaunch[name]) {
+      Startup* const replaced = std::exchange(latest_of_package[*take_after_last(text, same_process)], nullptr);
+      if (replaced != nullptr) latest_of_process[replaced->upid] = nullptr;
+      continue;
+    }
+    Startup* const startup = skip_prefix(text, system_report) ? latest_of_package[text]
+                                                              : latest_of_process[m.process_of(m.slice_track(slice))];
+    if (startup == nullptr || !startup->ended || startup->full_dur ||
+        m.gap_index.first_hiding_all({startup->span.from, ts}))
+      continue;
+    startup->full_dur = std::max(ts, startup->span.to) - startup->span.from;
+  }
+}
+
 bool startup_passes(const Selector& selector, const Startup& startup) {
   const auto names_package = [&](const std::string& typed) {
     return NamePattern(typed).matches(startup.package);
   };
+  const auto names_app = [&](const std::string& typed) {
+    return names_package(typed) || is_cut_from(typed, startup.package);
+  };
   const Filter& filter = selector.filter();
-  const bool by_package = filter.threads.empty() && std::ranges::any_of(filter.processes, names_package);
+  const bool by_package = filter.threads.empty() && std::ranges::any_of(filter.processes, names_app);
   return (by_package || selector.thread_passes(startup.main_thread)) &&
          (filter.names.empty() || std::ranges::any_of(filter.names, names_package)) &&
          selector.ran_on_cpus(startup.main_thread, startup.span) &&

@@ -59,10 +59,9 @@ MainCause cause_in(Explainer& explainer, const Startup& startup, Interval span, 
 
 /// Calls `add_rows(rows, id, startup)` for each start that passes.
 template <class AddRows>
-Table table_of_starts(const Model& m, const Filter& filter, const TableSchema& schema, AddRows add_rows) {
+Table table_of_starts(const Model& m, const std::vector<Startup>& startups, const Filter& filter,
+                      const TableSchema& schema, AddRows add_rows) {
   const Selector selector(m, filter);
-  std::vector<Startup> startups = find_startups(m);
-  find_phases(m, startups);
   TableBuilder rows(schema.result_columns());
   for (std::size_t id = 0; id < startups.size(); ++id) {
     if (startup_passes(selector, startups[id])) add_rows(rows, id, startups[id]);
@@ -88,6 +87,13 @@ void find_phases(const Model& m, std::vector<Startup>& startups) {
   for (Startup& startup : startups) startup.phases = phases_of(m, steps, frames, startup);
 }
 
+std::vector<Startup> find_startups_in_full(const Model& m) {
+  std::vector<Startup> startups = find_startups(m);
+  find_phases(m, startups);
+  find_full_durs(m, startups);
+  return startups;
+}
+
 TableSchema startup_schema() {
   TableSchema t("startup", "a start of an Android app");
   t.add("id", as::count, "its number");
@@ -97,19 +103,53 @@ TableSchema startup_schema() {
   t.add("type", as::label, "`cold`, `warm` or `hot`");
   t.add("pid", as::pid, "the app's process");
   t.add("cause", as::label, "the cause that took most of its main thread's time, as in `why`");
-  t.add("detail", as::text, "the same in words");
+  t.add("detail", as::text, "the evidence for `diagnosis`");
   t.add("slice_id", as::slice, "the system's marker of it");
+  t.add("full_dur", as::duration, "the time until the app called `reportFullyDrawn`, and at least `dur`");
+  t.add("diagnosis", as::label, "that of its costliest part in `startup_cost`");
+  t.add("advice", as::text, "what to do about that");
   return t;
 }
 
 Table startups_table(Explainer& explainer, const Filter& filter) {
   const Model& m = explainer.model();
+  const std::vector<Startup> startups = find_startups_in_full(m);
+  StartupCosts costs(explainer, startups);
   return table_of_starts(
-      m, filter, startup_schema(), [&](TableBuilder& rows, std::size_t id, const Startup& startup) {
-        const MainCause main = cause_in(explainer, startup, startup.span, none);
+      m, startups, filter, startup_schema(), [&](TableBuilder& rows, std::size_t id, const Startup& startup) {
+        const StartupCost main = main_cost(costs.of(startup));
         rows.add_row({id, startup.span.from, startup.ended ? Value(startup.span.length()) : Value(),
-                      startup.package, type_of(startup), pid_of(m, startup.upid), main.cause, main.detail,
-                      startup.markers.front()});
+                      startup.package, type_of(startup), pid_of(m, startup.upid),
+                      cause_in(explainer, startup, startup.span, none).cause, main.verdict.evidence,
+                      startup.markers.front(), startup.full_dur, name_of(main.verdict.diagnosis), main.advice});
+      });
+}
+
+TableSchema startup_cost_schema() {
+  TableSchema t("startup_cost", "a thing that an app's start took time for, costliest first, or that went on beside it");
+  t.add("startup_id", as::count, "the start");
+  t.add("what", as::label, "the diagnosis, or a closer name such as `inflation`");
+  t.add("diagnosis", as::label, "as in `why`");
+  t.add("dur", as::duration, "how long it took in all");
+  t.add("count", as::count, "how many calls or markers there were, where they are counted");
+  t.add("detail", as::text, "the evidence");
+  t.add("advice", as::text, "what to do");
+  t.add("is_part", as::flag, "1 for the rows that add up to the start; 0 for what went on beside it");
+  t.add("slice_id", as::slice, "a slice that shows it");
+  return t;
+}
+
+Table startup_costs_table(Explainer& explainer, const Filter& filter) {
+  const std::vector<Startup> startups = find_startups_in_full(explainer.model());
+  StartupCosts costs(explainer, startups);
+  return table_of_starts(
+      explainer.model(), startups, filter, startup_cost_schema(),
+      [&](TableBuilder& rows, std::size_t id, const Startup& startup) {
+        for (const StartupCost& cost : costs.of(startup)) {
+          const Verdict& verdict = cost.verdict;
+          rows.add_row({id, cost.what, name_of(verdict.diagnosis), verdict.cost == 0 ? Value() : verdict.cost,
+                        cost.count, verdict.evidence, cost.advice, cost.is_part, id_or_null(verdict.slice)});
+        }
       });
 }
 
@@ -127,7 +167,7 @@ TableSchema startup_phase_schema() {
 
 Table startup_phases_table(Explainer& explainer, const Filter& filter) {
   return table_of_starts(
-      explainer.model(), filter, startup_phase_schema(),
+      explainer.model(), find_startups_in_full(explainer.model()), filter, startup_phase_schema(),
       [&](TableBuilder& rows, std::size_t id, const Startup& startup) {
         // Which frame is the first, and what lies between, is known only of a start that is all there.
         for (const Phase& phase :
