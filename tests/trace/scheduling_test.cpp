@@ -98,7 +98,7 @@ TEST(Cpus, ThoseThatChangeTogetherAreACluster) {
   change(40, 500, {0, 3});
   s.log(1, "cpu_idle: state=4294967295 cpu_id=4");
   const Trace trace = load(s);
-  EXPECT_EQ(ask(trace, "select * from cpu"),
+  EXPECT_EQ(ask(trace, "select cpu, cluster, class, max_khz from cpu"),
             "0,0,NULL,900; 1,1,NULL,800; 2,1,NULL,800; 3,0,NULL,900; 4,NULL,NULL,NULL");
   EXPECT_EQ(ask(trace, "select cpu, value from counter where name = 'cpuidle'"), "4,-1");
 }

@@ -231,7 +231,7 @@ static constexpr Declaration events[] = {
 {417, "dma_fence_wait_start", "driver={2:str} timeline={4:str} context={1:uint} seqno={3:uint}"},
 {418, "dma_fence_wait_end", "driver={2:str} timeline={4:str} context={1:uint} seqno={3:uint}"},
 {419, "f2fs_iostat", "app_bio={1:uint} app_brio={2:uint} app_dio={3:uint} app_drio={4:uint} app_mio={5:uint} app_mrio={6:uint} app_rio={7:uint} app_wio={8:uint} dev={9:dev} fs_cdrio={10:uint} fs_cp_dio={11:uint} fs_cp_mio={12:uint} fs_cp_nio={13:uint} fs_dio={14:uint} fs_discard={15:uint} fs_drio={16:uint} fs_gc_dio={17:uint} fs_gc_nio={18:uint} fs_gdrio={19:uint} fs_mio={20:uint} fs_mrio={21:uint} fs_nio={22:uint} fs_nrio={23:uint}"},
-{420, "f2fs_iostat_latency"}, {421, "sched_cpu_util_cfs"}, {422, "v4l2_qbuf"}, {423, "v4l2_dqbuf"},
+{420, "f2fs_iostat_latency"}, {422, "v4l2_qbuf"}, {423, "v4l2_dqbuf"},
 {424, "vb2_v4l2_buf_queue"}, {425, "vb2_v4l2_buf_done"}, {426, "vb2_v4l2_qbuf"}, {427, "vb2_v4l2_dqbuf"},
 {428, "dsi_cmd_fifo_status"}, {429, "dsi_rx"}, {430, "dsi_tx"},
 {431, "android_fs_dataread_end", "bytes={1:int} ino={2:uint} offset={3:int}"},

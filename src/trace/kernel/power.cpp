@@ -1,7 +1,7 @@
 #include "trace/kernel/declaration.hpp"
 #include "trace/model/words.hpp"
 
-// Clocks, idle states and heat.
+// Clocks, capacities, idle states and heat.
 namespace zonetrace::trace::kernel {
 namespace {
 
@@ -21,6 +21,11 @@ Meaning cpu_frequency(Names& names, std::int64_t khz, std::uint32_t cpu) {
 Meaning cpu_frequency_limits(Names&, std::int64_t min_khz, std::int64_t max_khz, std::uint32_t cpu) {
   if (cpu >= cpu_limit) return std::nullopt;
   return event::ClockLimits{cpu, min_khz, max_khz};
+}
+
+// `capacity` is what interrupts and real-time threads leave of it.
+Meaning cpu_capacity(Names& names, std::uint32_t cpu, std::int64_t capacity_orig) {
+  return cpu_counter(names("cpu_capacity"), cpu, capacity_orig);
 }
 
 Meaning cpu_idle(Names& names, std::int64_t state, std::uint32_t cpu) {
@@ -50,6 +55,15 @@ std::span<const Declaration> power_events() {
       {11, "power/cpu_frequency", "state={1:uint} cpu_id={2:uint}", means<cpu_frequency>, "cpufreq", "kHz"},
       {12, "power/cpu_frequency_limits", "min={min_freq=1:uint} max={max_freq=2:uint} cpu_id={3:uint}",
        means<cpu_frequency_limits>, "cpu_max_frequency_limit|cpu_min_frequency_limit", "kHz"},
+      // Qualcomm's scheduler and Pixel's log these of each CPU that they consider for a thread.
+      {0, "sched_cpu_util", "cpu={1:uint} capacity_orig={2:uint}", means<cpu_capacity>, "cpu_capacity", "",
+       Recurs::never},
+      {421, "sched/sched_cpu_util_cfs",
+       "cpu={4:uint} capacity_orig={3:uint} capacity={2:uint} cpu_util={6:uint} wake_util={15:uint} "
+       "group_capacity={8:uint} wake_group_util={14:uint} spare_cap={12:int} cpu_importance={5:uint} "
+       "nr_running={11:uint} active={1:int} idle_cpu={10:uint} exit_lat={7:uint} task_fits={13:uint} "
+       "grp_overutilized={9:uint}",
+       means<cpu_capacity>, "cpu_capacity", "", Recurs::never},
       {13, "power/cpu_idle", "state={1:uint} cpu_id={2:uint}", means<cpu_idle>, "cpuidle"},
       // No unit: recordings from Qualcomm's phones have hertz, and those from a Pixel 6a kilohertz.
       {16, "power/clock_set_rate", "{name=1:str} state={2:uint} cpu_id={3:uint}", means<clock_set_rate>,

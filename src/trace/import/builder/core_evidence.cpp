@@ -10,34 +10,62 @@ namespace {
 
 using Facts = std::vector<cpu::CoreFacts>;
 
-/// For each CPU, the highest value of a counter on it or on any CPU of its cluster. Empty if there is none.
-std::vector<std::optional<std::int64_t>> highest_in_cluster(const Model& model, std::string_view counter,
-                                                            std::int64_t most) {
+/// For each of the model's CPUs; 0 where there is none.
+using Readings = std::vector<std::int64_t>;
+
+Readings highest_readings(const Model& model, std::string_view counter, std::int64_t most) {
+  Readings highest(model.cpus.size());
   const StringId name = model.strings.find(counter);
-  if (name == none) return {};
-  std::map<std::uint32_t, std::optional<std::int64_t>> of_cpu;
-  for (std::size_t row = 0; row < model.counters.ts.size(); ++row) {
+  for (std::size_t row = 0; name != none && row < model.counters.ts.size(); ++row) {
     const CounterTrack& track = model.counter_track(row);
-    const std::int64_t value = model.counters.value[row];
-    if (track.name == name && track.cpu != none && value > 0 && value <= most)
-      of_cpu[track.cpu] = std::max(of_cpu[track.cpu].value_or(0), value);
+    if (track.name != name || track.cpu == none || model.counters.value[row] > most) continue;
+    std::int64_t& of_cpu = highest[&model.cpu(track.cpu) - model.cpus.data()];
+    of_cpu = std::max(of_cpu, model.counters.value[row]);
   }
-  std::map<std::uint32_t, std::optional<std::int64_t>> of_cluster;
-  for (const Cpu& row : model.cpus) {
-    if (row.cluster) of_cluster[*row.cluster] = std::max(of_cluster[*row.cluster], of_cpu[row.id]);
-  }
-  std::vector<std::optional<std::int64_t>> highest;
-  highest.reserve(model.cpus.size());
-  for (const Cpu& row : model.cpus)
-    highest.push_back(row.cluster ? of_cluster[*row.cluster] : of_cpu[row.id]);
   return highest;
+}
+
+/// Gives each CPU the highest of its group's.
+Readings shared_within(const std::vector<std::uint32_t>& groups, Readings readings) {
+  std::map<std::uint32_t, std::int64_t> highest;
+  for (std::size_t i = 0; i < groups.size(); ++i)
+    highest[groups[i]] = std::max(highest[groups[i]], readings[i]);
+  for (std::size_t i = 0; i < groups.size(); ++i) readings[i] = highest[groups[i]];
+  return readings;
+}
+
+/// A number for each CPU, which is the same for those of a cluster.
+std::vector<std::uint32_t> clusters_of(const Model& model) {
+  std::vector<std::uint32_t> clusters;
+  clusters.reserve(model.cpus.size());
+  for (const Cpu& row : model.cpus) clusters.push_back(row.cluster.value_or(cpu_limit + row.id));
+  return clusters;
+}
+
+// A cluster whose clock never changed shows only by its limits, which its first CPU logs. A longer run of
+// such CPUs may hold a second cluster that logged nothing at all, as the six of a 4+2+2 chip would.
+std::vector<std::uint32_t> policies_of(const Model& model, const Readings& ceilings) {
+  constexpr std::size_t longest_run = 4;
+  std::vector<std::uint32_t> policies = clusters_of(model);
+  for (std::size_t first = 0; first < policies.size(); ++first) {
+    if (ceilings[first] == 0 || model.cpus[first].cluster) continue;
+    std::size_t end = first + 1;
+    while (end < policies.size() && ceilings[end] == 0 && !model.cpus[end].cluster &&
+           model.cpus[end].id == model.cpus[end - 1].id + 1)
+      ++end;
+    if (end - first <= longest_run) std::fill_n(&policies[first], end - first, policies[first]);
+  }
+  return policies;
 }
 
 /// The scheduler's own measure, which it may log for only some CPUs.
 bool add_capacities(const Model& model, Facts& facts) {
-  const auto capacities = highest_in_cluster(model, "cpu_capacity", 1024);
+  const Readings capacities =
+      shared_within(clusters_of(model), highest_readings(model, "cpu_capacity", 1024));
   Facts with = facts;
-  for (std::size_t i = 0; i < capacities.size(); ++i) with[i].capacity = capacities[i];
+  for (std::size_t i = 0; i < capacities.size(); ++i) {
+    if (capacities[i] > 0) with[i].capacity = static_cast<int>(capacities[i]);
+  }
   if (cpu::classify(with).evidence.empty()) return false;
   facts = std::move(with);
   return true;
@@ -48,29 +76,31 @@ bool add_capacities(const Model& model, Facts& facts) {
 // least value. A clock that was seen is such a value too: a cluster that ran above the first one's ceiling is
 // bigger, while one that did not may be a big one that was hot or idle, and stays unknown.
 bool rank_by_ceilings(const Model& model, Facts& facts) {
-  const auto ceilings = highest_in_cluster(model, "cpu_max_frequency_limit", cpu::khz_limit);
+  const Readings logged = highest_readings(model, "cpu_max_frequency_limit", cpu::khz_limit);
+  const std::vector<std::uint32_t> policies = policies_of(model, logged);
+  const Readings ceilings = shared_within(policies, logged);
   // Where each core has a clock of its own, as on x86, a low ceiling is a setting or the luck of the draw.
-  if (ceilings.size() < 3 || !ceilings[0] || model.cpus[0].id != 0 ||
-      model.cpus[0].cluster != model.cpus[1].cluster || !model.cpus[0].cluster)
+  if (ceilings.size() < 2 || ceilings[0] == 0 || model.cpus[0].id != 0 || policies[0] != policies[1])
     return false;
+  const auto least_speed = [&](std::size_t i) {
+    return std::max(ceilings[i], std::min(model.cpus[i].max_khz.value_or(0), cpu::khz_limit));
+  };
   Facts speeds;
-  for (std::size_t i = 0; i < facts.size(); ++i)
-    speeds.push_back({.cpu = facts[i].cpu, .max_khz = std::max(ceilings[i], model.cpus[i].max_khz)});
-  const auto little = speeds[0].max_khz;
-  for (cpu::CoreFacts& core : speeds) {
-    if (core.max_khz < little) core.max_khz.reset();
+  for (std::size_t i = 0; i < facts.size(); ++i) {
+    cpu::CoreFacts& core = speeds.emplace_back(cpu::CoreFacts{.cpu = facts[i].cpu});
+    if (least_speed(i) >= least_speed(0)) core.max_khz = least_speed(i);
   }
   const std::vector<cpu::Verdict> verdicts = cpu::classify(speeds).verdicts;
   Facts ranked = facts;
   bool has_bigger = false;
   for (std::size_t i = 0; i < facts.size(); ++i) {
     const auto core_class = verdicts[i].core_class;
-    const bool is_first = model.cpus[i].cluster == model.cpus[0].cluster;
+    const bool is_first = policies[i] == policies[0];
     if (!core_class || (core_class == cpu::CoreClass::efficiency) != is_first) continue;
     // The fastest core comes last. Any other only seems so because that one was held back.
     const bool is_prime = core_class == cpu::CoreClass::prime && verdicts.back().core_class == core_class;
     ranked[i].rank = is_first ? 0 : is_prime ? 2 : 1;
-    if (ceilings[i]) ranked[i].max_khz = speeds[i].max_khz;
+    if (ceilings[i] > 0) ranked[i].max_khz = speeds[i].max_khz;
     has_bigger = has_bigger || !is_first;
   }
   if (has_bigger) facts = std::move(ranked);
