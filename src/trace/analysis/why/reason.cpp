@@ -94,8 +94,7 @@ std::string describe_thread_and_process(const Model& model, Utid utid) {
 
 std::string_view unsure_waker_note() {
   return "this trace does not say which wake-ups came from interrupts, so a waker may just be the thread "
-         "that one "
-         "interrupted; record with the category irq to tell";
+         "that one interrupted; record with --preset irq to tell";
 }
 
 std::string describe(const Model& model, const Reason& reason) {

@@ -6,6 +6,7 @@
 
 #include "trace/analysis/rows_by_key.hpp"
 #include "trace/analysis/why/reason.hpp"
+#include "trace/analysis/why/reclaim.hpp"
 #include "trace/analysis/why/wake_ups.hpp"
 
 namespace zonetrace::trace {
@@ -32,10 +33,7 @@ class StateReasons {
                                      [&, name = model.strings.find("workqueue")](RowId row) {
                                        return model.slice_track(row).name == name;
                                      })),
-        reclaims_(slices_by_thread(model, SliceKind::kernel,
-                                   [&, name = model.strings.find("reclaim")](RowId row) {
-                                     return name != none && model.slice_track(row).name == name;
-                                   })),
+        reclaims_(reclaims_by_thread(model)),
         interrupts_(
             model.slices.ts.size(), cpu_slots(model),
             [&](RowId row) { return model.slices.dur[row].is_known() ? model.slice_track(row).cpu : none; }),
@@ -85,7 +83,7 @@ class StateReasons {
         add_unseen({std::min(span.to, start_of(i + 1)), start_of(i + 1)}, utid,
                    Reason{&circumstances::events_lost}, out);
     }
-    if (!reclaims_[utid].empty()) out = with_reclaim(out, reclaims_[utid]);
+    if (!reclaims_[utid].empty()) out = with_reclaim(model_, out, reclaims_[utid]);
   }
 
   /// For a part of a stretch with a `contended_cpu`. The first may start before it.
@@ -113,28 +111,6 @@ class StateReasons {
         return static_cast<RowId>(row);
     }
     return none;
-  }
-
-  /// Splits the stretches at the ends of these slices, and marks the parts within them.
-  std::vector<Stretch> with_reclaim(const std::vector<Stretch>& stretches, Rows slices) const {
-    std::vector<Timestamp> edges;
-    for (const RowId slice : slices) {
-      if (model_.slices.dur[slice].is_lost()) continue;
-      const Interval span = reach_of_slice(model_, slice);
-      edges.insert(edges.end(), {span.from, span.to});
-    }
-    std::vector<Stretch> split;
-    std::size_t passed = 0;
-    for (std::size_t i = 0; i < stretches.size(); ++i) {
-      const Timestamp end = i + 1 < stretches.size() ? stretches[i + 1].ts : model_.last_ts();
-      for (Stretch part = stretches[i];; part.ts = edges[passed]) {
-        while (passed < edges.size() && edges[passed] <= part.ts) ++passed;
-        part.reason.in_reclaim = passed % 2 == 1 && part.reason.cause != Cause::unknown;
-        split.push_back(part);
-        if (passed == edges.size() || edges[passed] >= end) break;
-      }
-    }
-    return split;
   }
 
   /// The one of these slices that is open at that time, or `none`. They do not overlap.
@@ -307,15 +283,13 @@ class StateReasons {
   }
 
   // Android's kernels log why a thread was blocked just after they wake it (try_to_wake_up in
-  // kernel/sched/core.c), and from 6.12 just after they switch it out (__schedule).
+  // kernel/sched/core.c), and from 6.12 just after they switch it out (__schedule). A gap that hides the
+  // second kind lies within the wait, whose length is then lost.
   bool has_lost_its_reason(RowId row) const {
     constexpr std::int64_t longest_delay = 50'000;
-    if (!logs_reasons_ || model_.states.io_wait(row) != IoWait::unknown) return false;
-    const Timestamp start = model_.states.ts[row];
-    if (model_.gap_index.first_in({start, start + longest_delay})) return true;
     const Duration dur = model_.states.dur[row];
-    if (dur.is_open()) return false;
-    const Timestamp end = start + dur.extent();
+    if (!logs_reasons_ || dur.is_open() || model_.states.io_wait(row) != IoWait::unknown) return false;
+    const Timestamp end = model_.states.ts[row] + dur.extent();
     const bool ends_the_cut = model_.last_ts() - end < longest_delay && !model_.fact("cut").empty();
     return dur.is_lost() || ends_the_cut || model_.gap_index.first_in({end, end + longest_delay});
   }

@@ -67,6 +67,25 @@ bool comes_back_to_its_cpu(const StateColumns& states, RowId wait) {
          nearest_run(1) == nearest_run(-1);
 }
 
+/// From 6.12, Android's kernels have a thread log why it blocks, just after its switch (__schedule in
+/// kernel/sched/core.c).
+bool logged_own_reason(const Model& m, RowId wait, Timestamp by) {
+  constexpr std::size_t most_searched = 64;
+  const EventColumns& events = m.events;
+  const StringId reason = m.event_names.find("sched_blocked_reason");
+  const StringId change = m.event_names.find("sched_switch");
+  const std::size_t first = events.ts.started_by(m.states.ts[wait] - 1);
+  bool has_left = false;
+  for (std::size_t row = first; row < std::min(first + most_searched, events.ts.size()); ++row) {
+    if (events.ts[row] > by) break;
+    if (events.utid[row] != m.states.utid[wait]) continue;
+    // Before its switch, on an older kernel, it may have logged the reason of a thread that it woke.
+    if (has_left) return events.kind[row] == reason;
+    has_left = events.kind[row] == change;
+  }
+  return false;
+}
+
 /// For each thread, in time order, when it may have done anything.
 using Unseen = std::vector<std::vector<Interval>>;
 
@@ -101,8 +120,9 @@ Unseen invalidate_states(Model& m) {
               : has_exited || (only_grazes(span, *gap) && comes_back_to_its_cpu(states, row)))
         continue;
       states.dur[row] = Duration::at_most(span.length());
-      // The reason that was logged may be that of a later sleep.
-      if (states.is_blocked(row)) std::tie(states.detail[row], states.detail_kind[row]) = std::pair(none, 0);
+      // A reason that was logged at the wake-up may be that of a later sleep.
+      if (states.io_wait(row) != IoWait::unknown && !logged_own_reason(m, row, gap->from))
+        std::tie(states.detail[row], states.detail_kind[row]) = std::pair(none, 0);
     }
     unseen[utid].back().to = std::min(unseen[utid].back().to, span.from);
     unseen[utid].push_back(span);
