@@ -299,6 +299,7 @@ void Builder::finish(std::span<const ListedTask> listing) {
   model_.count_threads_of_processes();
   counters_.finish();
   complete_package_names(model_);
+  name_processes_by_layers(model_);
   for (std::uint32_t cpu = 0; cpu < cpus_.size(); ++cpu) {
     if (cpus_[cpu].exists) model_.cpus.push_back({.id = static_cast<CpuId>(cpu)});
   }
