@@ -15,12 +15,14 @@ inline constexpr Preset basic_preset{
     "basic",
     "sched/sched_switch sched/sched_waking sched/sched_wakeup_new sched/sched_blocked_reason "
     "sched/sched_process_exec sched/sched_process_exit task/task_newtask task/task_rename "
-    "power/cpu_frequency power/cpu_frequency_limits",
-    "sched freq gfx view input am wm dalvik binder_driver"};
+    "power/cpu_frequency power/cpu_frequency_limits vmscan/mm_vmscan_direct_reclaim_begin "
+    "vmscan/mm_vmscan_direct_reclaim_end",
+    "sched freq gfx view input am wm res dalvik bionic binder_driver aidl hal memreclaim"};
 
 inline constexpr Preset extra_presets[] = {
     {"irq",
      "irq/irq_handler_entry irq/irq_handler_exit irq/softirq_entry irq/softirq_exit "
+     "timer/hrtimer_expire_entry timer/hrtimer_expire_exit "
      "workqueue/workqueue_execute_start workqueue/workqueue_execute_end",
      "irq workq"},
     {"io",
@@ -28,9 +30,9 @@ inline constexpr Preset extra_presets[] = {
      "f2fs/f2fs_sync_file_enter f2fs/f2fs_sync_file_exit",
      "disk database"},
     {"memory",
-     "vmscan/mm_vmscan_direct_reclaim_begin vmscan/mm_vmscan_direct_reclaim_end "
+     "vmscan/mm_vmscan_memcg_reclaim_begin vmscan/mm_vmscan_memcg_reclaim_end "
      "compaction/mm_compaction_begin compaction/mm_compaction_end kmem/rss_stat oom/mark_victim",
-     "memory memreclaim"},
+     "memory"},
     {"power", "power/cpu_idle power/suspend_resume thermal/thermal_temperature", "idle power thermal"},
 };
 
