@@ -81,6 +81,7 @@ TEST(WakeUps, ASleepLooksTimedByItsLengthAndItsCpu) {
       {"as a timer does", "X...", 0, 0, 16'070, "an interrupt, likely a timer"},
       {"elsewhere", "X...", 0, 1, 16'070, "an interrupt"},
       {"at an odd time", "X...", 0, 0, 16'600, "an interrupt"},
+      {"as soon as a device might", "X...", 0, 0, 2'070, "an interrupt"},
       {"hrtimers are hard", "d.s2", 0, 0, 16'070, "a soft interrupt"},
       {"under a stranger", "X...", 7, 0, 100'070, "t7 (7), or more likely by a timer"},
       {"not round enough for that", "X...", 7, 0, 16'070, "t7 (7)"},

@@ -38,20 +38,26 @@ std::string describe_circumstance(const Model& model, const Reason& reason) {
   return words;
 }
 
-std::string describe_wait(const Model& model, const Reason& reason) {
-  if (reason.link == Link::waker) return describe_circumstance(model, reason);
-  const std::string text = reason.link == Link::lock
-                               ? "lock held by " + describe_thread(model, reason.peer)
-                               : "binder call to " + describe_thread_and_process(model, reason.peer);
-  return reason.other == reason.peer ? text : text + ", " + describe_circumstance(model, reason);
-}
-
 /// The process whose main thread this is, if that has a name; or `none`.
 Upid named_process_led_by(const Model& model, Utid utid) {
   const Upid upid = model.process_of(utid);
   return upid != none && model.processes[upid].main_thread == utid && !short_process_name(model, upid).empty()
              ? upid
              : none;
+}
+
+/// A service's main thread is just one of those that take calls.
+std::string describe_server(const Model& model, Utid utid) {
+  const Upid upid = named_process_led_by(model, utid);
+  return upid == none ? describe_thread_and_process(model, utid) : describe_process(model, upid);
+}
+
+std::string describe_awaited(const Model& model, const Reason& reason) {
+  if (reason.link == Link::waker) return describe_circumstance(model, reason);
+  const std::string text = reason.link == Link::lock
+                               ? "lock held by " + describe_thread(model, reason.peer)
+                               : "binder call to " + describe_server(model, reason.peer);
+  return reason.other == reason.peer ? text : text + ", " + describe_circumstance(model, reason);
 }
 
 }  // namespace
@@ -99,7 +105,7 @@ std::string_view unsure_waker_note() {
 
 std::string describe(const Model& model, const Reason& reason) {
   std::string text = reason.function == none ? "" : fmt::format("at {}, ", model.strings[reason.function]);
-  text += describe_wait(model, reason);
+  text += describe_awaited(model, reason);
   return reason.in_reclaim ? text + ", while reclaiming memory" : text;
 }
 

@@ -143,10 +143,12 @@ void WakeUps::name_interrupt(RowId event, Reason& reason) const {
 bool WakeUps::looks_timed(std::uint32_t slept_on, RowId sleep, RowId event, std::int64_t unit) const {
   constexpr std::int64_t most_early = 30'000;
   constexpr std::int64_t most_late = 300'000;
+  // Devices often answer within this, and one in three would do so at a round time by chance.
+  constexpr std::int64_t shortest = 2'500'000;
   const Duration dur = model_.states.dur[sleep];
   if (model_.states.state[sleep] != State::sleeping || !dur.is_known() || slept_on == none) return false;
   if (event != none && model_.events.cpu[event] != slept_on) return false;
-  return dur.extent() >= unit - most_early &&
+  return dur.extent() >= std::max(shortest, unit - most_early) &&
          (dur.extent() - unit + most_early) % unit <= most_early + most_late;
 }
 
