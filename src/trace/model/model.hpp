@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -199,6 +200,24 @@ struct AppSliceColumns {
   /// A JSON object in `args_text`, or nothing.
   ColumnArray<PayloadRef> args;
   std::string args_text;
+  /// Its thread's CPU time within it, or so far if it has not ended; negative if unknown. Most traces have
+  /// none, so this column may be shorter than the others.
+  ColumnArray<std::int64_t> cpu_dur;
+
+  /// The row of a slice, or `none`.
+  RowId find(RowId of_slice) const {
+    if (of_slice < slice.size() && slice[of_slice] == of_slice) return of_slice;
+    const RowId* found = std::lower_bound(slice.begin(), slice.end(), of_slice);
+    return found == slice.end() || *found != of_slice ? none : static_cast<RowId>(found - slice.begin());
+  }
+  /// -1 if unknown, also for the row `none`.
+  std::int64_t cpu_dur_of(std::size_t row) const {
+    return row < cpu_dur.size() && cpu_dur[row] >= 0 ? cpu_dur[row] : -1;
+  }
+  void set_cpu_dur(std::size_t row, std::int64_t nanoseconds) {
+    while (cpu_dur.size() <= row) cpu_dur.push_back(-1);
+    cpu_dur[row] = nanoseconds;
+  }
 
   /// The size is below 1 << PayloadRef::size_bits.
   PayloadRef add_args(std::string_view json) {
@@ -309,9 +328,24 @@ inline std::string_view without_quote(std::string_view detail) {
 }
 
 /// The facts that tell of the recording and not of its file, and so are written with it and read back.
-inline constexpr std::string_view recording_facts[] = {
-    "scope",        "command", "kernel", "clock", "time_unit", "device",   "build",
-    "architecture", "chip",    "sdk",    "cut",   "cpu_waits", "cpu_time", "core_classes_by"};
+inline constexpr std::string_view recording_facts[] = {"scope",
+                                                       "command",
+                                                       "kernel",
+                                                       "clock",
+                                                       "time_unit",
+                                                       "device",
+                                                       "build",
+                                                       "architecture",
+                                                       "chip",
+                                                       "sdk",
+                                                       "cut",
+                                                       "cpu_waits",
+                                                       "cpu_time",
+                                                       "core_classes_by",
+                                                       "start_time",
+                                                       "thread_ids",
+                                                       "method_tracing",
+                                                       "heap_dump"};
 
 class BaseNames;
 struct HeldPayloads;
