@@ -64,6 +64,7 @@ enum class Unit {
   timestamp,  ///< Nanoseconds, shown as seconds.
   duration,   ///< Nanoseconds, shown in the unit that fits.
   percent,    ///< 0 to 100.
+  bytes,      ///< Shown in the unit that fits, such as MiB.
 };
 
 /// What the cells of a column hold, apart from NULL.

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Format = Literal["table", "csv", "json", "jsonl"]
 _T = TypeVar("_T", bound="Table")
-_UNITS = ("none", "timestamp", "duration", "percent")
+_UNITS = ("none", "timestamp", "duration", "percent", "bytes")
 _ROWS_AT_A_TIME = 2048
 
 
@@ -42,7 +42,7 @@ class Table:
         notes: Sequence[str] = (),
         types: Mapping[str, str] | None = None,
     ) -> None:
-        """Copies columns of None, ints, floats and strs. A unit is "timestamp", "duration" or "percent".
+        """Copies columns of None, ints, floats and strs. A unit is "timestamp", "duration", "percent" or "bytes".
 
         types: "integer", "real", "number" (both) or "text", for a column whose cells may not tell.
         """

@@ -52,6 +52,8 @@ void show_integer(std::string& out, std::int64_t value, Unit unit, const Layout&
     out += text::format_timestamp(value, layout.nanosecond_digits);
   } else if (unit == Unit::duration) {
     out += text::format_duration(value);
+  } else if (unit == Unit::bytes) {
+    out += text::format_bytes(value);
   } else {
     append_number(out, value);
     if (unit == Unit::percent) out += '%';
@@ -64,6 +66,8 @@ void show_real(std::string& out, double value, Unit unit) {
     out += fmt::format("{:.1f}%", value);
   } else if (unit == Unit::duration && std::abs(value) < largest_integer) {
     out += text::format_duration(std::llround(value));
+  } else if (unit == Unit::bytes && std::abs(value) < largest_integer) {
+    out += text::format_bytes(std::llround(value));
   } else {
     out += fmt::format("{:.15g}", value);
   }

@@ -22,6 +22,21 @@ TEST(Quantities, DurationsKeepThreeDigits) {
   for (const auto& [nanoseconds, expected] : cases) EXPECT_EQ(format_duration(nanoseconds), expected);
 }
 
+TEST(Quantities, SizesHaveTheUnitThatFits) {
+  const std::pair<std::int64_t, std::string_view> cases[] = {
+      {0, "0 B"},
+      {1023, "1023 B"},
+      {48 << 10, "48 KiB"},
+      {1280 << 10, "1.25 MiB"},
+      {-1536, "-1.5 KiB"},
+      {17'423'348, "16.6 MiB"},
+      {1010 << 20, "1010 MiB"},
+      {102'350, "100 KiB"},
+      {INT64_MIN, "-8388608 TiB"},
+  };
+  for (const auto& [bytes, expected] : cases) EXPECT_EQ(format_bytes(bytes), expected);
+}
+
 TEST(Quantities, TimestampsLoseNoDigit) {
   EXPECT_EQ(format_timestamp(14186'690000'000), "14186.690000");
   EXPECT_EQ(format_timestamp(1700000000'999999901), "1700000000.999999901");

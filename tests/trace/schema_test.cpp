@@ -19,6 +19,7 @@ using trace::Role;
 using trace::TableSchema;
 
 std::string type_in_words(const Meaning& meaning) {
+  if (meaning.unit == Unit::bytes) return "bytes";
   if (meaning.unit != Unit::none) return meaning.unit == Unit::timestamp ? "time" : "duration";
   if (meaning.type != ColumnType::integer) return meaning.type == ColumnType::text ? "text" : "number";
   return meaning.most == 1 ? "0 or 1" : "integer";

@@ -1,6 +1,7 @@
 #include "runtime/text/quantities.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "runtime/text/words.hpp"
@@ -46,6 +47,21 @@ std::string format_duration(std::int64_t nanoseconds) {
     }
   }
   return fixed_point(nanoseconds < 0, (size + second / 2) / second, 0) + " s";
+}
+
+std::string format_bytes(std::int64_t bytes) {
+  constexpr std::array units = {" B", " KiB", " MiB", " GiB", " TiB"};
+  const std::uint64_t size = magnitude(bytes);
+  std::size_t unit = 0;
+  while (unit + 1 < units.size() && size >> (10 * unit) >= 1024) ++unit;
+  const std::uint64_t step = std::uint64_t{1} << (10 * unit);
+  const auto in_parts = [&](std::uint64_t parts) {
+    return size / step * parts + (size % step * parts + step / 2) / step;
+  };
+  std::size_t decimals = in_parts(100) < 1000 ? 2 : in_parts(10) < 1000 ? 1 : 0;
+  std::uint64_t rounded = in_parts(decimals == 2 ? 100 : decimals == 1 ? 10 : 1);
+  for (; decimals > 0 && rounded % 10 == 0; rounded /= 10) --decimals;
+  return fixed_point(bytes < 0, rounded, decimals) + units[unit];
 }
 
 std::string format_timestamp(std::int64_t nanoseconds, bool nanosecond_digits) {

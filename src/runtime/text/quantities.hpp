@@ -15,6 +15,9 @@ std::string format_duration(std::int64_t nanoseconds);
 /// Seconds with six decimals, or nine if `nanosecond_digits` is set or they are needed.
 std::string format_timestamp(std::int64_t nanoseconds, bool nanosecond_digits = false);
 
+/// "850 B", "41.2 KiB", "1.5 MiB", "1010 MiB": at most three significant digits, or a whole number.
+std::string format_bytes(std::int64_t bytes);
+
 /// "412,806".
 std::string format_count(std::int64_t count);
 

@@ -27,6 +27,7 @@ struct DeclaredType {
 /// SQLite follows a column's declared type through aliases, views and subqueries, and so its unit too.
 constexpr DeclaredType declared_types[] = {{"TIMESTAMP INTEGER", ColumnType::integer, Unit::timestamp},
                                            {"DURATION INTEGER", ColumnType::integer, Unit::duration},
+                                           {"BYTES INTEGER", ColumnType::integer, Unit::bytes},
                                            {"INTEGER", ColumnType::integer},
                                            {"REAL", ColumnType::real},
                                            {"NUMERIC", ColumnType::number},

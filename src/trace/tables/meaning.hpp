@@ -84,6 +84,7 @@ constexpr Meaning one_of(std::span<const std::string_view> words) {
 inline constexpr Meaning key{.role = Role::key, .ascends = true};
 inline constexpr Meaning integer{.least = std::numeric_limits<std::int64_t>::min() + 1};
 inline constexpr Meaning count;
+inline constexpr Meaning bytes{.unit = Unit::bytes};
 inline constexpr Meaning flag{.most = 1};
 /// Any 64 bits: an integer, or the bits of a double.
 inline constexpr Meaning number{.type = ColumnType::number,

@@ -143,7 +143,7 @@ void add_caches(LabelledLines& lines, const cpu::Info& info) {
     std::string line;
     for (const auto& [bytes, alike] : sizes) {
       line += fmt::format("{}{} x {}", line.empty() ? "" : ", ", alike.count,
-                          bytes ? format_bytes(*bytes) : "unknown size");
+                          bytes ? text::format_bytes(*bytes) : "unknown size");
       if (sizes.size() > 1)
         line += " (" + cpu::name_cpus(cpu::CpuList(alike.cpus.begin(), alike.cpus.end())) + ")";
     }
@@ -180,15 +180,6 @@ Table without_empty_columns(const Table& table, std::string_view kept) {
     if (row < table.row_count() || name == kept) filled.push_back(name);
   }
   return *table.with_columns(filled);
-}
-
-std::string format_bytes(std::int64_t bytes) {
-  auto value = static_cast<double>(bytes);
-  for (const char* unit : {"B", "KiB", "MiB", "GiB"}) {
-    if (value < 1024) return fmt::format("{:.{}g} {}", value, value < 999.5 ? 3 : 4, unit);
-    value /= 1024;
-  }
-  return fmt::format("{:.1f} TiB", value);
 }
 
 std::string cpu_page(const cpu::Info& info, const cpu::Limits& limits, const WriteOptions& options) {

@@ -27,7 +27,4 @@ void add_gap(std::vector<cpu::Gap>& gaps, const cpu::Gap& gap);
 /// The columns in which any row has a value, and the one named `kept`.
 Table without_empty_columns(const Table& table, std::string_view kept = {});
 
-/// "48 KiB", "1.25 MiB".
-std::string format_bytes(std::int64_t bytes);
-
 }  // namespace zonetrace::cli::probe

@@ -146,7 +146,7 @@ Lines summary_lines(const Reading& reading) {
   if (s.context_switches) add(text::format_count(std::llround(*s.context_switches)) + " switches/s");
   if (s.interrupts) add(text::format_count(std::llround(*s.interrupts)) + " interrupts/s");
   if (s.runnable_threads) add(text::format_count(*s.runnable_threads) + " runnable");
-  if (s.available_bytes) add(format_bytes(*s.available_bytes) + " available");
+  if (s.available_bytes) add(text::format_bytes(*s.available_bytes) + " available");
   return {usage, more};
 }
 
@@ -165,8 +165,8 @@ Lines gpu_lines(const Reading& reading, const Screen& screen) {
       fitted(load, screen.width)};
   if (gpu.read_bytes && gpu.written_bytes) {
     lines.push_back(
-        fitted(fmt::format("  reads {}/s, writes {}/s", format_bytes(std::llround(*gpu.read_bytes)),
-                           format_bytes(std::llround(*gpu.written_bytes))),
+        fitted(fmt::format("  reads {}/s, writes {}/s", text::format_bytes(std::llround(*gpu.read_bytes)),
+                           text::format_bytes(std::llround(*gpu.written_bytes))),
                screen.width));
   }
   return lines;

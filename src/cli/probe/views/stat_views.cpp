@@ -181,7 +181,7 @@ std::string format_amount(double value, counters::Unit unit) {
     case counters::Unit::nanoseconds:
       return text::format_duration(whole);
     case counters::Unit::bytes:
-      return format_bytes(whole);
+      return text::format_bytes(whole);
     case counters::Unit::hertz:
       return cpu::format_khz(whole / 1000);
     case counters::Unit::percent:

@@ -50,6 +50,7 @@ inline std::string json_of_table(const Table& table, std::int64_t origin = 0) {
     if (has_value) columns.emplace_back(column.name, cells + "]");
     if (column.unit == Unit::duration) units.emplace_back(column.name, json_of_text("duration"));
     if (column.unit == Unit::percent) units.emplace_back(column.name, json_of_text("percent"));
+    if (column.unit == Unit::bytes) units.emplace_back(column.name, json_of_text("bytes"));
   }
   return json_object({{"columns", json_object(columns)},
                       {"units", json_object(units)},
