@@ -82,7 +82,7 @@ struct Explanation {
   Table causes;
   Table chain;
   Table typical;
-  /// slice_id, diagnosis, cost, detail, advice.
+  /// slice_id, dur, diagnosis, cost, detail, advice.
   Table diagnoses;
 };
 

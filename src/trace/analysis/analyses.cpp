@@ -39,8 +39,9 @@ std::span<const Analysis> analyses() {
        {.subject = "slice_id cause", .amounts = "dur"},
        nullptr,
        [](M m) { return typical_comparer(shared_explainer(m)); }},
+      // The rest rests on which instances are typical, which is an estimate.
       {diagnosis_schema(),
-       {.subject = "slice_id"},
+       {.subject = "slice_id", .verdicts = "dur"},
        nullptr,
        [](M m) -> Analysis::Explain {
          return [diagnoses = shared_diagnoses(shared_explainer(m))](const Subjects& subjects) {

@@ -21,16 +21,24 @@ const Typical& SliceDiagnoses::typical_for(const Subject& subject) {
 }
 
 Verdict SliceDiagnoses::verdict(const Subject& subject) {
-  return diagnostician_.verdict({{subject}}, typical_for(subject));
+  Verdict verdict = diagnostician_.verdict({{subject}}, typical_for(subject));
+  if (subject.slice == none || is_whole_so_far(diagnostician_.model(), subject.slice) ||
+      verdict.diagnosis == Diagnosis::unknown)
+    return verdict;
+  verdict.diagnosis = Diagnosis::unknown;
+  verdict.evidence.insert(0, "the trace holds only a part of it, in which ");
+  return verdict;
 }
 
-void SliceDiagnoses::of_shares(const Subject& subject, std::span<const Share> shares, std::vector<Diagnosis>& out) {
+void SliceDiagnoses::of_shares(const Subject& subject, std::span<const Share> shares,
+                               std::vector<Diagnosis>& out) {
   diagnostician_.of_shares(subject, shares, typical_for(subject), out);
 }
 
 TableSchema diagnosis_schema() {
   TableSchema t("why_diagnosis", "a slice, with what made it slower than the typical one of its base name");
   t.add("slice_id", as::slice, "the slice");
+  t.add("dur", as::duration, "its duration");
   t.add("diagnosis", as::label, "such as `little_core` or `timed_sleep`");
   t.add("cost", as::duration, "the time that this added; all its time, if the slice is no slower than usual");
   t.add("detail", as::text, "the evidence, in words");
@@ -44,14 +52,18 @@ Table diagnosis_table(SliceDiagnoses& diagnoses, const Subjects& subjects) {
   TableBuilder rows(columns);
   for (const Subject& subject : subjects.list) {
     const Verdict verdict = diagnoses.verdict(subject);
-    rows.add_row({id_or_null(subject.slice), name_of(verdict.diagnosis), verdict.cost, verdict.evidence,
-                  advice_for(verdict.diagnosis)});
+    const bool has_ended =
+        subject.slice == none || diagnoses.explainer().model().slices.dur[subject.slice].is_known();
+    rows.add_row({id_or_null(subject.slice), has_ended ? Value(subject.span.length()) : Value(),
+                  name_of(verdict.diagnosis), verdict.cost, verdict.evidence, advice_for(verdict.diagnosis)});
   }
   return with_notes(std::move(rows).finish(), subjects.notes);
 }
 
-std::shared_ptr<SliceDiagnoses> shared_diagnoses(const std::shared_ptr<Explainer>& explainer, const SliceDiagnoses* other) {
-  return {new SliceDiagnoses(*explainer, other), [explainer](const SliceDiagnoses* diagnoses) { delete diagnoses; }};
+std::shared_ptr<SliceDiagnoses> shared_diagnoses(const std::shared_ptr<Explainer>& explainer,
+                                                 const SliceDiagnoses* other) {
+  return {new SliceDiagnoses(*explainer, other),
+          [explainer](const SliceDiagnoses* diagnoses) { delete diagnoses; }};
 }
 
 }  // namespace zonetrace::trace
