@@ -220,7 +220,9 @@ std::vector<std::string> Assertions::broken_by(const Assertions& part, const IsK
       const auto cell = [&](std::string_view name) {
         return table.find_column(name) ? table.at(row, name) : Value();
       };
-      return cell("dur").is_null() || (cell("kind").is_text() && cell("kind") != Value("thread")) ||
+      // A buffer's frame is told from the buffer before it and from its surface's rate.
+      return cell("dur").is_null() || cell("source") == Value("buffer") ||
+             (cell("kind").is_text() && cell("kind") != Value("thread")) ||
              !is_kept({cell("ts").integer(), cell("ts").integer() + cell("dur").integer()}, cell("tid"),
                       cell("pid"));
     });

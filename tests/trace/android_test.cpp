@@ -140,7 +140,8 @@ TEST(Frames, TheSlowestIsExplainedFirstOnBothItsThreads) {
   slice(s, 6, "DrawFrames 4", 210, 222);
   EXPECT_EQ(rows_of(load(s).why(), {"slice_id"}), "4; 3; 0; 1");
   EXPECT_EQ(ask(s, "select frames, missed, p50_dur / 1000000, max_dur / 1000000 from frame_stats"),
-            "4,1,13,22");
+            "1,1,22,22")
+      << "the callbacks that drew nothing are no frames";
 }
 
 TEST(Frames, ALongerPageExplainsMoreOfThem) {

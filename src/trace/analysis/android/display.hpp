@@ -1,34 +1,15 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "trace/analysis/android/frames.hpp"
-#include "trace/analysis/why/diagnosis/diagnostician.hpp"
+#include "trace/analysis/android/display/frame_paths.hpp"
+#include "trace/analysis/android/display/refresh_rate.hpp"
+#include "trace/analysis/android/display/surface.hpp"
 
 namespace zonetrace::trace {
-
-/// A layer that got buffers. What the trace cannot tell is empty or `none`.
-struct Surface {
-  /// Empty if the trace does not name it.
-  std::string layer;
-  Upid upid = none;
-  /// The thread that queued most of its buffers.
-  Utid producer = none;
-  /// A game, Flutter, a video or a wallpaper draws it, and not Android's views.
-  bool draws_itself = false;
-  /// Places in Display::frames(), ascending.
-  std::vector<std::uint32_t> frames;
-  std::int64_t buffers = 0;
-  /// The time from one picture to the next that it keeps when all is well.
-  std::optional<std::int64_t> steady_interval;
-  /// Between the pictures that were shown, without idle stretches; ascending.
-  std::vector<std::int64_t> intervals;
-  std::optional<double> fps;
-  std::optional<std::int64_t> dropped;
-  std::optional<std::int64_t> discarded;
-};
 
 /// What sets a surface's frame rate.
 struct Bound {
@@ -59,7 +40,7 @@ class Display {
   const std::vector<Frame>& frames() const { return frames_; }
   const std::vector<Surface>& surfaces() const { return surfaces_; }
   /// That of 60 Hz where the trace does not tell.
-  std::int64_t refresh_period(Timestamp ts) const;
+  std::int64_t refresh_period(Timestamp ts) const { return refresh_.period(ts); }
   /// A process with no name of its own goes by its layer's.
   Value process_name(Upid upid) const;
   /// What the trace cannot tell of the frames that pass, and what to record.
@@ -71,13 +52,44 @@ class Display {
   Work work_of(const Frame& frame) const;
   /// Empty unless it needs_diagnosis().
   std::optional<Verdict> verdict(const Frame& frame);
-  Bound bound_of(const Surface& surface);
+  Bound bound_of(const Surface& surface, Interval range = {0, INT64_MAX});
 
  private:
+  /// Frames that are compared with each other: those of one kind, process and surface.
+  using Group = std::tuple<Frame::Kind, Upid, std::uint32_t>;
+  /// Those of a group that were on time.
+  struct Usual {
+    Typical typical;
+    std::int64_t length = 0;
+    std::int64_t gpu_time = 0;
+  };
+
+  static Group group_of(const Frame& frame) { return {frame.kind, frame.upid, frame.surface}; }
+  void follow_buffers();
+  void put_in_time_order();
+  void judge_length(Frame& frame, std::optional<std::int64_t> budget) const;
+  const Frame* previous_of(const Frame& frame) const;
+  const Usual& usual_for(const Frame& frame);
+  /// What kept the compositor's thread busy through most of a frame's drops, if anything did.
+  std::optional<Verdict> compositor_stall(const Frame& frame);
+  Verdict verdict_on_threads(const Frame& frame, const FramePath& path, std::int64_t allowed);
+
   Explainer& explainer_;
   std::vector<Frame> frames_;
   std::vector<Surface> surfaces_;
-  std::vector<StatedRefresh> refresh_;
+  RefreshRate refresh_;
+  FramePaths paths_;
+  Diagnostician diagnostician_;
+  Utid compositor_thread_ = none;
+  std::map<Upid, std::string> borrowed_names_;
+  /// Why the names that were asked for match nothing.
+  std::vector<std::string> unmatched_;
+  std::map<Group, std::vector<const Frame*>> on_time_;
+  std::map<Group, Usual> usual_;
 };
+
+/// As frames_table() and surfaces_table(), for one that has a Display already.
+Table frames_table(Display& display, const Filter& filter);
+Table surfaces_table(Display& display, const Filter& filter);
 
 }  // namespace zonetrace::trace

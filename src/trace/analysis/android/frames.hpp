@@ -10,6 +10,8 @@
 namespace zonetrace::trace {
 
 inline constexpr std::int64_t period_at_60_hertz = 16'666'667;
+/// TimelineFrame::present_type of a buffer that was never shown.
+inline constexpr std::uint32_t present_type_dropped = 4;
 
 /// One picture on its way from a program to the screen.
 struct Frame {
@@ -40,6 +42,8 @@ struct Frame {
 
   // The rest is filled in by Display. What the trace cannot tell is empty, `none` or `no_time`.
   std::int64_t budget = 0;
+  /// The trace shows no rate for it, so it is held to 60 Hz.
+  bool is_budget_assumed = false;
   /// It took longer than its budget, whether or not the user saw that.
   std::optional<bool> missed;
   /// The refreshes that showed no new picture because of it.
@@ -49,12 +53,25 @@ struct Frame {
   std::uint32_t surface = none;
   /// The thread that queued its buffer.
   Utid producer = none;
-  /// When its buffer was queued, taken by the compositor, and shown. A discarded one was never taken.
+  /// When its buffer was queued, taken by the compositor, and shown; without the timeline, the latch stands
+  /// for that. A discarded one was never taken.
   Timestamp queue_ts = no_time;
   Timestamp latch_ts = no_time;
   Timestamp present_ts = no_time;
   bool discarded = false;
-  /// It was shown later than planned, or never. That alone is latency, and no drop.
+  /// When it should have begun: earlier than `span` if its thread was busy at the vsync.
+  Timestamp intended_ts = no_time;
+  /// When the display let go of its buffer, if the GPU had to wait for that; and when the GPU was done with
+  /// it.
+  Timestamp free_ts = no_time;
+  Timestamp ready_ts = no_time;
+  /// When the picture before it was replaced: at its own latch or, if it was discarded, at a later one's.
+  Timestamp replaced_ts = no_time;
+  /// For a buffer: its producer had had nothing to draw.
+  bool follows_idle = false;
+  /// The last frame before it that the same threads drew.
+  std::uint32_t previous = none;
+  /// The timeline says that it was held up. That alone is latency, and no drop.
   bool is_late = false;
 
   /// A callback that drew nothing is in no statistic.
@@ -63,19 +80,23 @@ struct Frame {
   bool needs_diagnosis() const { return has_drops() || (drew != false && (missed == true || is_late)); }
 };
 
-/// In time order.
+/// The view frames, in time order.
 std::vector<Frame> find_android_frames(const Model& model);
+std::vector<Frame> frames_of_slices(const Model& model, const std::vector<RowId>& slices);
 /// The display's refresh period and its changes all through `range`: as a cut states them, or from Android's
-/// VSYNC counters, or else from the pace of the frames themselves. Empty if the trace does not tell.
+/// VSYNC counters or frame timeline, or else from the pace of the frames themselves. Empty if the trace does
+/// not tell.
 std::vector<StatedRefresh> refresh_periods(const Model& model, const std::vector<Frame>& frames,
                                            Interval range);
 bool frame_passes(const Selector& selector, const Frame& frame);
 
 TableSchema frame_schema();
 TableSchema frame_stats_schema();
+TableSchema surface_schema();
 /// With names in the filter, the slices of those names are the frames.
 Table frames_table(Explainer& explainer, const Filter& filter, std::optional<std::int64_t> budget = {});
 /// Counts and percentiles for each process of such a table.
 Table frame_statistics(const Table& frames);
+Table surfaces_table(Explainer& explainer, const Filter& filter);
 
 }  // namespace zonetrace::trace

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "trace/analysis/android/frames.hpp"
+#include "trace/analysis/android/display/layers.hpp"
+#include "trace/analysis/android/display/refresh_rate.hpp"
 #include "trace/analysis/android/startups.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/model/failure.hpp"
@@ -45,8 +46,30 @@ void widen_to_slices(const Model& m, const std::vector<RowId>& slices, Interval&
   }
 }
 
+/// By track, the compositor's counters that tell the drops of the processes that are asked for.
+std::vector<bool> counters_of_drops(const Selector& selector, const std::vector<Frame>& frames) {
+  const Model& m = selector.model();
+  const Filter& filter = selector.filter();
+  std::vector<bool> needed(m.counter_tracks.size());
+  if (filter.processes.empty() || !filter.threads.empty() || !filter.names.empty()) return needed;
+  const QueueCalls found = find_queue_calls(m, frames);
+  std::vector<Surface> surfaces = read_layer_counters(m, found);
+  link_producers(m, found, surfaces);
+  bool has_layers = std::ranges::any_of(frames, [&](const Frame& frame) {
+    return !frame.timeline_rows.empty() && selector.process_passes(frame.upid);
+  });
+  for (const Surface& surface : surfaces) {
+    if (surface.counter == none || !selector.process_passes(surface.upid)) continue;
+    needed[surface.counter] = has_layers = true;
+  }
+  for (std::size_t id = 0; id < needed.size() && has_layers; ++id)
+    needed[id] = needed[id] || is_app_vsync(m.strings[m.counter_tracks[id].name]);
+  return needed;
+}
+
 /// Gives whether the filter itself asks for any. The CPUs' clocks are kept whoever is asked for.
-bool choose_counters(const Selector& selector, const std::vector<bool>& named, Choice& choice) {
+bool choose_counters(const Selector& selector, const std::vector<bool>& named,
+                     const std::vector<bool>& needed, Choice& choice) {
   const Model& m = selector.model();
   choice.counters.resize(m.counters.ts.size());
   std::vector<RowId> in_force(m.counter_tracks.size(), none);
@@ -54,7 +77,8 @@ bool choose_counters(const Selector& selector, const std::vector<bool>& named, C
   for (RowId row = 0; row < m.counters.ts.size() && m.counters.ts[row] < choice.range.to; ++row) {
     const CounterTrack& track = m.counter_track(row);
     const bool passes = named[track.name] && selector.process_passes(track.upid);
-    if (track.cpu == none ? !passes : !selector.cpu_passes(track.cpu)) continue;
+    if (track.cpu == none ? !passes && !needed[m.counters.track[row]] : !selector.cpu_passes(track.cpu))
+      continue;
     asked_for = asked_for || passes;
     choice.counters[row] = true;
     if (m.counters.ts[row] > choice.range.from) continue;
@@ -81,8 +105,7 @@ bool add_slices(const Model& m, Choice& choice, const std::vector<RowId>& slices
   return all;
 }
 
-void keep_frames(const Model& m, Choice& choice) {
-  const std::vector<Frame> frames = find_android_frames(m);
+void keep_frames(const Model& m, const std::vector<Frame>& frames, Choice& choice) {
   choice.refresh = refresh_periods(m, frames, {std::max(choice.range.from, m.first_ts()), choice.range.to});
   const auto is_kept = [&](RowId row) { return choice.surfaces[row]; };
   for (const Frame& frame : frames) {
@@ -171,7 +194,8 @@ Choice choose(Selector& selector, bool whole_slices) {
     if (auto rows = select_rows(table, without_notes); !rows.empty())
       choice.records.emplace_back(&table, std::move(rows));
   }
-  const bool has_counters = choose_counters(selector, named, choice);
+  const std::vector<Frame> frames = find_android_frames(m);
+  const bool has_counters = choose_counters(selector, named, counters_of_drops(selector, frames), choice);
   const bool has_cpus = selector.filter().cpus.empty() || !select_cpus(selector).empty();
   if ((!meets_trace && choice.records.empty()) || !has_cpus ||
       (slices.empty() && samples.empty() && choice.records.empty() && !has_counters &&
@@ -184,7 +208,7 @@ Choice choose(Selector& selector, bool whole_slices) {
   // judged wrongly, so a cut holds all of them or, where its time range divides them, marks them as clipped.
   // Starts come first, since each brings its first frame.
   keep_startups(selector, choice);
-  keep_frames(m, choice);
+  keep_frames(m, frames, choice);
   add_related_slices(selector, choice);
   for (RowId row = 0; row < m.slices.ts.size() && m.slices.ts[row] < choice.range.from; ++row) {
     if (choice.slices[row]) choice.clipped.push_back(row);

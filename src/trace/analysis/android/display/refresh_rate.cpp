@@ -1,8 +1,9 @@
+#include "trace/analysis/android/display/refresh_rate.hpp"
+
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
 
-#include "trace/analysis/android/frames.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
@@ -14,8 +15,7 @@ constexpr std::int64_t longest_period = 50'000'000;
 constexpr std::ptrdiff_t ticks_either_side = 12;
 
 bool is_vsync(std::string_view name) {
-  return name == "VSYNC" || name.starts_with("VSYNC-app") || name == "VSYNC-sf" ||
-         (skip_prefix(name, "HW_VSYNC_") && all_digits(name));
+  return is_app_vsync(name) || name == "VSYNC-sf" || (skip_prefix(name, "HW_VSYNC_") && all_digits(name));
 }
 
 /// Adds the time from a track's last tick to this one, if that can be one period.
@@ -38,6 +38,19 @@ std::vector<Interval> vsync_ticks(const Model& m) {
   return ticks;
 }
 
+/// The compositor plans its frames by the vsync, however late they then are.
+std::vector<Interval> timeline_ticks(const Model& m) {
+  std::vector<Timestamp> planned;
+  for (const TimelineFrame& row : m.frame_timeline) {
+    if (row.layer == none && row.expected_ts != no_time) planned.push_back(row.expected_ts);
+  }
+  std::ranges::sort(planned);
+  Timestamp last = no_time;
+  std::vector<Interval> ticks;
+  for (const Timestamp ts : planned) add_tick(m, last, ts, ticks);
+  return ticks;
+}
+
 std::vector<Interval> frame_ticks(const Model& m, const std::vector<Frame>& frames) {
   std::vector<Timestamp> last(m.slice_tracks.size(), no_time);
   std::vector<Interval> ticks;
@@ -46,17 +59,6 @@ std::vector<Interval> frame_ticks(const Model& m, const std::vector<Frame>& fram
       add_tick(m, last[m.slices.track[frame.slices.front()]], frame.span.from, ticks);
   }
   return ticks;
-}
-
-/// The period of the nearest rate that displays have, if it is within 3%.
-std::optional<std::int64_t> common_period_near(std::int64_t measured) {
-  std::optional<std::int64_t> nearest;
-  for (const std::int64_t hertz : {24, 30, 48, 50, 60, 72, 75, 90, 96, 100, 120, 144, 165, 240}) {
-    const std::int64_t period = (1'000'000'000 + hertz / 2) / hertz;
-    if (std::abs(period - measured) < (nearest ? std::abs(*nearest - measured) : period * 3 / 100))
-      nearest = period;
-  }
-  return nearest;
 }
 
 /// 0 if the ticks around that time do not tell.
@@ -80,11 +82,22 @@ std::int64_t period_around(const std::vector<Interval>& ticks, bool from_vsync, 
 
 }  // namespace
 
+std::optional<std::int64_t> common_period_near(std::int64_t measured) {
+  std::optional<std::int64_t> nearest;
+  for (const std::int64_t hertz : {24, 30, 48, 50, 60, 72, 75, 90, 96, 100, 120, 144, 165, 240}) {
+    const std::int64_t period = (1'000'000'000 + hertz / 2) / hertz;
+    if (std::abs(period - measured) < (nearest ? std::abs(*nearest - measured) : period * 3 / 100))
+      nearest = period;
+  }
+  return nearest;
+}
+
 std::vector<StatedRefresh> refresh_periods(const Model& m, const std::vector<Frame>& frames, Interval range) {
   if (!m.stated_refresh.empty()) return m.stated_refresh;
   std::vector<Interval> ticks = vsync_ticks(m);
   const bool from_vsync = !ticks.empty();
-  if (!from_vsync) ticks = frame_ticks(m, frames);
+  if (ticks.empty()) ticks = timeline_ticks(m);
+  if (ticks.empty()) ticks = frame_ticks(m, frames);
   if (ticks.empty()) return {};
   std::vector<StatedRefresh> changes{{range.from, period_around(ticks, from_vsync, range.from)}};
   for (const Interval tick : ticks) {
@@ -93,6 +106,32 @@ std::vector<StatedRefresh> refresh_periods(const Model& m, const std::vector<Fra
     if (period != changes.back().period) changes.push_back({tick.to + 1, period});
   }
   return changes;
+}
+
+RefreshRate::RefreshRate(const Model& m, const std::vector<Frame>& frames)
+    : periods_(refresh_periods(m, frames, {no_time, INT64_MAX})),
+      is_from_display_(!m.stated_refresh.empty() || !m.frame_timeline.empty()) {
+  std::vector<bool> is_wanted;
+  is_wanted.reserve(m.counter_tracks.size());
+  for (const CounterTrack& track : m.counter_tracks) {
+    is_wanted.push_back(is_app_vsync(m.strings[track.name]));
+    is_from_display_ = is_from_display_ || is_vsync(m.strings[track.name]);
+  }
+  for (std::size_t row = 0; row < m.counters.ts.size(); ++row) {
+    if (is_wanted[m.counters.track[row]]) app_vsyncs_.push_back(m.counters.ts[row]);
+  }
+}
+
+std::optional<std::int64_t> RefreshRate::known_period(Timestamp ts) const {
+  if (periods_.empty()) return std::nullopt;
+  const auto later =
+      std::ranges::upper_bound(periods_.begin() + 1, periods_.end(), ts, {}, &StatedRefresh::ts);
+  return later[-1].period > 0 ? std::optional(later[-1].period) : std::nullopt;
+}
+
+std::optional<Timestamp> RefreshRate::last_app_vsync(Timestamp ts) const {
+  const auto later = std::ranges::upper_bound(app_vsyncs_, ts);
+  return later == app_vsyncs_.begin() ? std::nullopt : std::optional(later[-1]);
 }
 
 }  // namespace zonetrace::trace
