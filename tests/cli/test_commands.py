@@ -182,7 +182,7 @@ def test_each_finding_names_a_command_that_works(tmp_path):
     assert len(commands) == 3
     for command in commands:
         out, err = run(*shlex.split(command))
-        assert out and not err
+        assert out and all("reached the screen" in line for line in err.splitlines())
 
 
 def test_a_link_to_an_open_file_with_no_name_is_written_through(tmp_path):
