@@ -42,8 +42,9 @@ class Table:
         notes: Sequence[str] = (),
         types: Mapping[str, str] | None = None,
     ) -> None:
-        """Copies columns of None, ints, floats and strs. A unit is "timestamp", "duration", "percent" or "bytes".
+        """Copies columns of None, ints, floats and strs.
 
+        units: "timestamp", "duration", "percent" or "bytes".
         types: "integer", "real", "number" (both) or "text", for a column whose cells may not tell.
         """
         cells = [
