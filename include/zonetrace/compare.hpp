@@ -19,7 +19,9 @@ struct Run {
   std::string name;
 };
 
-enum class ZoneWeight { time, samples, calls };
+/// `bytes` is all that a heap profile saw allocated, and `live_bytes` what of that was not freed. `cpu` is
+/// the CPU time of slices whose writer measured it, as in a method trace.
+enum class ZoneWeight { time, samples, calls, bytes, live_bytes, cpu };
 enum class ZoneView { top_down, bottom_up, flat };
 
 /// Which zones count, and how.

@@ -17,7 +17,7 @@ from ._table import Table
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-Weight = Literal["time", "samples", "calls"]
+Weight = Literal["time", "samples", "calls", "bytes", "live-bytes", "cpu"]
 Verdict = Literal["passed", "failed", "unknown"]
 _VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 _WEIGHTS = get_args(Weight)

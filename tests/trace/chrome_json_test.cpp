@@ -152,7 +152,7 @@ TEST(ChromeJson, CountersArgsFlowsAndSamplesHaveTables) {
   EXPECT_EQ(ask(trace, "select name, value, pid from counter"),
             "heap used,9007199254740993,3; heap ratio,0.500000,3; heap,7,3");
   EXPECT_EQ(ask(trace, "select * from slice_detail limit 2"),
-            R"(0,task,{"a":[1,{"b":"}"}],"c":2}; 1,NULL,NULL)");
+            R"(0,task,{"a":[1,{"b":"}"}],"c":2},NULL; 1,NULL,NULL,NULL)");
   EXPECT_EQ(ask(trace, "select * from flow"), "0,1; 1,2");
   EXPECT_EQ(
       ask(trace,

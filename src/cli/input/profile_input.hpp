@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
+
 #include "cli/input/trace_input.hpp"
+#include "trace/analysis/weighed_tree.hpp"
 #include "zonetrace/compare.hpp"
 
 namespace zonetrace::cli {
@@ -10,7 +13,7 @@ class ProfileInput : public TraceInput {
  public:
   void declare(Arguments& arguments) {
     arguments.add("--weight", &weight_, "What to measure by (default: the first of these that the file has)",
-                  "W", {"time", "samples", "calls"});
+                  "W", {"time", "samples", "calls", "bytes", "live-bytes", "cpu"});
     arguments.add("--by-thread", &zones_.by_thread, "Put each thread's zones under its name");
     arguments.add("--kind", &zones_.kinds, "These slices of a trace (default: thread)", "K",
                   {"thread", "async", "kernel"});
@@ -23,9 +26,8 @@ class ProfileInput : public TraceInput {
   }
 
   std::optional<ZoneWeight> weight() const {
-    using enum ZoneWeight;
     if (!weight_) return std::nullopt;
-    return weight_ == "time" ? time : weight_ == "samples" ? samples : calls;
+    return *std::ranges::find(trace::every_metric, *weight_, trace::flag_of);
   }
 
   /// For reading this file; see load_options(). Refuses a file that `output` would overwrite.

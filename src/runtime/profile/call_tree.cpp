@@ -52,6 +52,13 @@ void CallTree::settle() {
     own.self_is_unknown = own.lost_calls > 0 || (own.calls > 0 && has_unknown_child[id]);
     if (own.total_is_unknown) has_unknown_child[nodes_[id].parent] = true;
   }
+  for (const Tally& tally : tallies) {
+    std::fill(in_children.begin(), in_children.end(), 0);
+    for (std::size_t id = path_count(); id > 0; --id) {
+      add_to(in_children[id], nodes_[id].measures.*tally.self);
+      add_to(in_children[nodes_[id].parent], nodes_[id].measures.*tally.total = in_children[id]);
+    }
+  }
 }
 
 std::vector<CallTree::Id> CallTree::depth_first(const std::function<bool(Id, Id)>& before) const {

@@ -45,6 +45,9 @@ void put_path(std::string& out, const CallTree::Node& node) {
   if (measures.open_calls > 0 && measures.open_calls < measures.calls)
     put(out, "open_ns", measures.open_time);
   put(out, "waiting_for_cpu_ns", measures.waiting_for_cpu);
+  for (const Tally& tally : tallies) {
+    if (measures.*tally.self > 0) put(out, tally.key, measures.*tally.self);
+  }
   if (measures.estimated) out += ",\"estimated\":true";
   put(out, "min_ns", measures.spread.min());
   put(out, "max_ns", measures.spread.max());

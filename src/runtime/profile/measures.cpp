@@ -140,6 +140,10 @@ void Measures::merge(const Measures& other) {
     add_to(*waiting_for_cpu, *other.waiting_for_cpu);
   }
   add_to(sampled_time, other.sampled_time);
+  for (const Tally& tally : tallies) {
+    add_to(this->*tally.self, other.*tally.self);
+    add_to(this->*tally.total, other.*tally.total);
+  }
 }
 
 }  // namespace zonetrace::profiles

@@ -119,6 +119,11 @@ struct Measures {
   std::optional<std::int64_t> waiting_for_cpu;
   /// The time that `samples` stand for. Only a live profiler has it.
   std::int64_t sampled_time = 0;
+  /// See `tallies`.
+  std::int64_t self_cpu = 0, total_cpu = 0;
+  std::int64_t self_bytes = 0, total_bytes = 0;
+  std::int64_t self_live_bytes = 0, total_live_bytes = 0;
+  std::int64_t self_allocations = 0, total_allocations = 0;
 
   /// Null if it has none of that name.
   const Count* find_count(std::string_view name) const;
@@ -128,5 +133,19 @@ struct Measures {
   void add_count(const Count& count);
   void merge(const Measures& other);
 };
+
+/// A number that each path has of its own. CallTree::settle() adds those within it to its total.
+struct Tally {
+  /// In a saved profile.
+  std::string_view key;
+  std::int64_t Measures::*self;
+  std::int64_t Measures::*total;
+};
+
+inline constexpr Tally tallies[] = {
+    {"self_cpu_ns", &Measures::self_cpu, &Measures::total_cpu},
+    {"self_bytes", &Measures::self_bytes, &Measures::total_bytes},
+    {"self_live_bytes", &Measures::self_live_bytes, &Measures::total_live_bytes},
+    {"self_allocations", &Measures::self_allocations, &Measures::total_allocations}};
 
 }  // namespace zonetrace::profiles

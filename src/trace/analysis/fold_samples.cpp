@@ -6,6 +6,7 @@
 #include "runtime/text/quantities.hpp"
 #include "trace/analysis/fold_trace.hpp"
 #include "trace/analysis/selections.hpp"
+#include "trace/analysis/stack_paths.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 
@@ -13,9 +14,6 @@ namespace zonetrace::trace {
 namespace {
 
 using profiles::CallTree;
-
-/// Each path is printed whole, so output grows with the square of the depth.
-constexpr std::uint32_t deepest_frame = 2048;
 
 struct SampledEvent {
   StringId id = none;
@@ -98,7 +96,7 @@ std::vector<SampledEvent> choose_events(const Model& model, const std::optional<
 class SampleFolder {
  public:
   SampleFolder(const Model& model, profiles::Data& data)
-      : model_(model), data_(data), places_(model.threads.size(), none) {}
+      : model_(model), data_(data), places_(model.threads.size(), none), paths_(model) {}
 
   profiles::Measures& measures_of(RowId sample) {
     const Utid utid = model_.samples.utid[sample];
@@ -107,43 +105,14 @@ class SampleFolder {
       data_.threads.push_back(profile_thread(model_, utid));
     }
     CallTree& tree = data_.threads[places_[utid]].tree;
-    const StackId stack = model_.samples.stack[sample];
-    return tree.measures(stack == none ? tree.child(CallTree::root, "[no stack]")
-                                       : path_of(stack, utid, tree));
+    return tree.measures(paths_.path_of(model_.samples.stack[sample], utid, tree));
   }
 
  private:
-  /// A frame with no symbol goes by its library, as in `[libm.so.6]`.
-  std::string name_of(const StackFrame& frame) const {
-    if (frame.function != none) return std::string(model_.strings[frame.function]);
-    if (frame.module == none) return "[unknown]";
-    std::string_view file = model_.strings[frame.module];
-    file.remove_prefix(file.rfind('/') + 1);
-    return file.starts_with('[') ? std::string(file) : fmt::format("[{}]", file);
-  }
-
-  CallTree::Id path_of(StackId stack, Utid utid, CallTree& tree) {
-    const auto key = [utid](StackId id) { return std::uint64_t{utid} << 32 | id; };
-    std::vector<StackId> unseen;
-    for (; stack != none && paths_.find(key(stack)) == none; stack = model_.stacks[stack].caller) {
-      unseen.push_back(stack);
-    }
-    CallTree::Id path = stack == none ? CallTree::root : paths_.find(key(stack));
-    for (; !unseen.empty(); unseen.pop_back()) {
-      if (tree[path].level < deepest_frame) {
-        path = tree.child(path, name_of(model_.stacks[unseen.back()]));
-      } else if (tree[path].level == deepest_frame) {
-        path = tree.child(path, profiles::overflow_name);
-      }
-      paths_.put(key(unseen.back()), path);
-    }
-    return path;
-  }
-
   const Model& model_;
   profiles::Data& data_;
   std::vector<std::uint32_t> places_;
-  FlatMap<std::uint64_t> paths_;
+  StackPaths paths_;
 };
 
 /// Samples gave each path only the time of its own.

@@ -53,6 +53,17 @@ std::vector<ThreadHistory> thread_histories(const Model& model) {
   return threads;
 }
 
+/// For each slice; empty if none has a CPU time. A child that has none passes on that of its own children.
+std::vector<std::int64_t> cpu_time_in_children(const Model& model) {
+  const AppSliceColumns& details = model.app_slices;
+  std::vector<std::int64_t> sums(details.cpu_dur.empty() ? 0 : model.slices.ts.size());
+  for (auto slice = static_cast<RowId>(sums.size()); slice-- > 0;) {
+    if (const RowId parent = model.slices.parent[slice]; parent != none)
+      profiles::add_to(sums[parent], std::max(details.cpu_dur_of(details.find(slice)), sums[slice]));
+  }
+  return sums;
+}
+
 class SliceFolder {
  public:
   SliceFolder(const Selector& selector, profiles::Data& data)
@@ -61,7 +72,8 @@ class SliceFolder {
         data_(data),
         histories_(thread_histories(model_)),
         thread_of_track_(model_.slice_tracks.size(), none),
-        path_of_slice_(model_.slices.ts.size(), CallTree::root) {}
+        path_of_slice_(model_.slices.ts.size(), CallTree::root),
+        child_cpu_(cpu_time_in_children(model_)) {}
 
   bool has_parent_of(RowId slice) const { return parent_path(slice) != CallTree::root; }
 
@@ -89,8 +101,10 @@ class SliceFolder {
     const Timestamp to = std::max(std::min(end_of(slice), selector_.to()), from);
     add_time(slice, to - from);
     measures.open_calls += dur.is_open() ? 1 : 0;
+    const std::optional<std::int64_t> cpu = add_cpu_time(slice, measures);
     if (within_overflow) return;
     if (dur.is_known()) measures.spread.add_call(dur.extent());
+    if (cpu && dur.is_known()) measures.merge({.usage = profiles::Usage{{1, dur.extent(), *cpu}}});
     measures.merge({.open_time = dur.is_open() ? to - from : 0,
                     .waiting_for_cpu = time_waiting_for_cpu(model_.slice_track(slice).utid, from, to)});
   }
@@ -118,11 +132,24 @@ class SliceFolder {
     return std::max<std::int64_t>(histories_[utid].waited_until(to) - histories_[utid].waited_until(from), 0);
   }
 
+  /// Gives the slice's CPU time if all of that falls within the range. Where it does not, or is unknown, the
+  /// slice has none of its own, and only its children count.
+  std::optional<std::int64_t> add_cpu_time(RowId slice, profiles::Measures& measures) {
+    if (child_cpu_.empty()) return std::nullopt;
+    const std::int64_t used = model_.app_slices.cpu_dur_of(model_.app_slices.find(slice));
+    if (used < 0 || model_.slices.ts[slice] < selector_.from() || end_of(slice) > selector_.to())
+      return std::nullopt;
+    profiles::add_to(measures.self_cpu, std::max<std::int64_t>(used - child_cpu_[slice], 0));
+    return used;
+  }
+
   /// A slice that never ended has lasted until its parent or its thread ended, or else the trace did.
   Timestamp end_of(RowId slice) {
     if (!model_.slices.dur[slice].is_open()) return reach_of_slice(model_, slice).to;
     const Utid utid = model_.slice_track(slice).utid;
     Timestamp end = utid == none ? model_.last_ts() : histories_[utid].death.value_or(model_.last_ts());
+    // A thread's own clock stands still once it is heard from no more.
+    if (utid != none && model_.fact("clock") == "thread_cpu") end = model_.threads[utid].last_ts;
     const RowId parent = model_.slices.parent[slice];
     if (const auto open = open_ends_.find(parent); open != open_ends_.end()) {
       end = open->second;
@@ -171,6 +198,7 @@ class SliceFolder {
   std::vector<ThreadHistory> histories_;
   std::vector<std::uint32_t> thread_of_track_;
   std::vector<CallTree::Id> path_of_slice_;
+  std::vector<std::int64_t> child_cpu_;
   /// The slices whose ends were lost, children first, each with the time of the known slices within it.
   std::map<RowId, std::int64_t, std::greater<>> lost_;
   std::map<RowId, Timestamp> open_ends_;
@@ -244,6 +272,11 @@ LoadedProfile fold_slices(const Model& model, const ProfileFilter& filter) {
   } else {
     for (std::string& note : selector.notes(matches.empty())) loaded.notes.push_back(std::move(note));
   }
+  if (model.fact("clock") == "thread_cpu")
+    loaded.notes.emplace_back("this trace has no wall clock, so all times are CPU time, without the waits");
+  if (model.fact("method_tracing") == "sampled")
+    loaded.notes.emplace_back(
+        "the methods were sampled, so short calls are missing, and calls in a row count as one");
   std::int64_t open = 0;
   for (const profiles::Thread& thread : loaded.data.threads)
     open += thread.tree.sum(&profiles::Measures::open_calls);

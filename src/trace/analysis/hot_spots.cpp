@@ -47,11 +47,10 @@ struct PathColumns {
   /// leave it unknown.
   void add_measure(std::string name, Metric needs, std::int64_t Measures::*number,
                    bool Measures::*is_unknown = nullptr) {
-    add_number(std::move(name), needs == Metric::time ? Unit::duration : Unit::none,
-               [=, known = has_metric(tree->paths, needs)](const Measures& zone) {
-                 return known && !(is_unknown && zone.*is_unknown) ? std::optional(zone.*number)
-                                                                   : std::nullopt;
-               });
+    add_number(
+        std::move(name), unit_of(needs), [=, known = has_metric(tree->paths, needs)](const Measures& zone) {
+          return known && !(is_unknown && zone.*is_unknown) ? std::optional(zone.*number) : std::nullopt;
+        });
   }
 
   void add_share(std::string name, std::vector<std::int64_t> WeighedTree::*weights,
@@ -105,6 +104,19 @@ void add_amounts(PathColumns& columns, bool for_drawing) {
   columns.add_number("max", Unit::duration, [](const Measures& zone) { return zone.spread.max(); });
 }
 
+void add_tallies(PathColumns& columns) {
+  columns.add_measure("total_cpu", Metric::cpu, &Measures::total_cpu);
+  columns.add_measure("self_cpu", Metric::cpu, &Measures::self_cpu);
+  columns.add_measure("total_bytes", Metric::bytes, &Measures::total_bytes);
+  columns.add_measure("self_bytes", Metric::bytes, &Measures::self_bytes);
+  columns.add_measure("total_live_bytes", Metric::live_bytes, &Measures::total_live_bytes);
+  columns.add_measure("self_live_bytes", Metric::live_bytes, &Measures::self_live_bytes);
+  columns.add_number("allocations", {},
+                     [known = has_metric(columns.tree->paths, Metric::bytes)](const Measures& zone) {
+                       return known ? std::optional(zone.total_allocations) : std::nullopt;
+                     });
+}
+
 void add_causes(PathColumns& columns) {
   columns.add_cause("on_cpu", Unit::duration, &Causes::on_cpu);
   columns.add_cause("off_cpu", Unit::duration, &Causes::off_cpu);
@@ -156,8 +168,24 @@ std::vector<std::string> add_counts(PathColumns& columns, const CallTree& paths)
   return others;
 }
 
-std::vector<std::string> main_columns(const Table& table, ZoneView view, std::vector<std::string> counters,
-                                      bool has_losses) {
+/// The shares stand beside the weight that they are of. Then comes what best sets that weight in context.
+std::vector<std::string> first_columns(Metric metric, bool top_down) {
+  const std::string suffix = metric == Metric::bytes        ? "_bytes"
+                             : metric == Metric::live_bytes ? "_live_bytes"
+                             : metric == Metric::cpu        ? "_cpu"
+                                                            : "";
+  std::vector<std::string> names = {"total" + suffix, "total_share", "self" + suffix, "self_share"};
+  if (!top_down) std::rotate(names.begin(), names.begin() + 2, names.end());
+  const std::string beside = metric == Metric::bytes        ? "_live_bytes"
+                             : metric == Metric::live_bytes ? "_bytes"
+                             : metric == Metric::cpu        ? ""
+                                                            : "_cpu";
+  names.push_back((top_down ? "total" : "self") + beside);
+  return names;
+}
+
+std::vector<std::string> main_columns(const Table& table, Metric metric, ZoneView view,
+                                      std::vector<std::string> counters, bool has_losses) {
   const auto has_other_than = [&](std::string_view column, const Value& usual) {
     for (std::size_t row = 0; row < table.row_count(); ++row) {
       if (const Value cell = table.at(row, column); !cell.is_null() && cell != usual) return true;
@@ -165,10 +193,12 @@ std::vector<std::string> main_columns(const Table& table, ZoneView view, std::ve
     return false;
   };
   if (has_other_than("counted_share", 100.0)) counters.emplace_back("counted_share");
-  std::vector<std::string> names = {"total", "total_share", "self", "self_share",   "calls", "samples",
-                                    "p50",   "max",         "ipc",  "cache_misses", "name",  "detail"};
-  names.insert(names.end() - 2, counters.begin(), counters.end());
-  if (view != ZoneView::top_down) std::rotate(names.begin(), names.begin() + 2, names.begin() + 4);
+  std::vector<std::string> names = first_columns(metric, view == ZoneView::top_down);
+  names.insert(names.end(), {"allocations", "calls", "samples", "p50", "max", "ipc", "cache_misses"});
+  names.insert(names.end(), counters.begin(), counters.end());
+  names.emplace_back("name");
+  // A column of CPU time says the same in less room.
+  if (!has_other_than("total_cpu", {})) names.emplace_back("detail");
   if (has_losses) names.insert(names.begin() + 4, {"least_total", "lost_calls"});
   std::erase_if(names, [&](const std::string& name) { return name != "name" && !has_other_than(name, {}); });
   return names;
@@ -202,6 +232,7 @@ HotSpots hot_spots(WeighedTree weighed, const HotSpotOptions& options) {
   columns.add_number("least_total", Unit::duration, [](const Measures& zone) {
     return zone.total_is_unknown ? std::optional(zone.total) : std::nullopt;
   });
+  add_tallies(columns);
   Table table = columns.table.with_rows(std::move(rows));
   if (hidden > 0) {
     table.add_note(
@@ -209,8 +240,8 @@ HotSpots hot_spots(WeighedTree weighed, const HotSpotOptions& options) {
                     text::format_count(static_cast<std::int64_t>(hidden), top_down ? "path" : "zone"),
                     options.min_share));
   }
-  return {table,
-          main_columns(table, options.view, std::move(counters), tree->paths.sum(&Measures::lost_calls) > 0)};
+  return {table, main_columns(table, tree->metric, options.view, std::move(counters),
+                              tree->paths.sum(&Measures::lost_calls) > 0)};
 }
 
 }  // namespace zonetrace::trace

@@ -14,10 +14,23 @@ namespace {
 using profiles::CallTree;
 using profiles::Measures;
 
-std::int64_t Measures::*measure_of(Metric metric) {
-  return metric == Metric::time      ? &Measures::self
-         : metric == Metric::samples ? &Measures::samples
-                                     : &Measures::calls;
+struct MetricFacts {
+  std::string_view flag;
+  std::string_view name;
+  Unit unit;
+  std::int64_t Measures::*self;
+};
+
+const MetricFacts& facts_of(Metric metric) {
+  static constexpr MetricFacts facts[] = {
+      {"time", "time", Unit::duration, &Measures::self},
+      {"samples", "samples", Unit::none, &Measures::samples},
+      {"calls", "calls", Unit::none, &Measures::calls},
+      {"bytes", "bytes", Unit::bytes, &Measures::self_bytes},
+      {"live-bytes", "live bytes", Unit::bytes, &Measures::self_live_bytes},
+      {"cpu", "CPU time", Unit::duration, &Measures::self_cpu}};
+  static_assert(std::size(facts) == std::size(every_metric));
+  return facts[static_cast<std::size_t>(metric)];
 }
 
 /// A path of the zone that is being measured, and the caller that the walk up from it has reached.
@@ -27,24 +40,29 @@ struct CallerWalk {
 
 }  // namespace
 
-std::string_view name_of(Metric metric) {
-  return metric == Metric::time ? "time" : metric == Metric::samples ? "samples" : "calls";
+std::string_view flag_of(Metric metric) { return facts_of(metric).flag; }
+std::string_view name_of(Metric metric) { return facts_of(metric).name; }
+Unit unit_of(Metric metric) { return facts_of(metric).unit; }
+std::int64_t Measures::*measure_of(Metric metric) { return facts_of(metric).self; }
+
+// A heap in which all was freed has live bytes too: 0.
+bool has_metric(const CallTree& tree, Metric metric) {
+  return tree.sum(measure_of(metric == Metric::live_bytes ? Metric::bytes : metric)) > 0;
 }
 
-bool has_metric(const CallTree& tree, Metric metric) { return tree.sum(measure_of(metric)) > 0; }
-
 Result<Metric> choose_metric(const CallTree& tree, std::optional<Metric> asked) {
-  for (const Metric metric : {Metric::time, Metric::samples, Metric::calls}) {
+  for (const Metric metric : every_metric) {
     if (!has_metric(tree, metric)) continue;
     if (!asked || has_metric(tree, *asked)) return asked.value_or(metric);
-    return Error{fmt::format("the input holds no {}; try --weight {}", name_of(*asked), name_of(metric)),
+    return Error{fmt::format("the input holds no {}; try --weight {}", name_of(*asked), flag_of(metric)),
                  ErrorKind::bad_argument};
   }
   return asked.value_or(Metric::time);
 }
 
 std::string format_weight(std::int64_t weight, Metric metric) {
-  if (metric == Metric::time) return text::format_duration(weight);
+  if (unit_of(metric) == Unit::duration) return text::format_duration(weight);
+  if (unit_of(metric) == Unit::bytes) return text::format_bytes(weight);
   return text::format_count(weight, metric == Metric::samples ? "sample" : "call");
 }
 
@@ -101,11 +119,14 @@ WeighedTree invert(const WeighedTree& tree, std::size_t levels, double min_share
           part.total = 0;
           part.usage.reset();
           part.counts.clear();
+          for (const profiles::Tally& tally : profiles::tallies) part.*tally.total = 0;
         }
         sum.merge(part);
         walk.at = tree.paths[walk.at].parent;
       }
       sum.total = std::max(sum.total, sum.self);
+      for (const profiles::Tally& tally : profiles::tallies)
+        sum.*tally.total = std::max(sum.*tally.total, sum.*tally.self);
       if (inverted.paths[id].level < levels) to_expand.emplace_back(id, std::move(walks));
     }
   }

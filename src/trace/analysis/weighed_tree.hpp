@@ -15,11 +15,21 @@ namespace zonetrace::trace {
 /// What orders paths, and what their shares are shares of.
 using Metric = ZoneWeight;
 
+/// In the order of preference, which is also that of their numbers.
+inline constexpr Metric every_metric[] = {Metric::time,  Metric::samples,    Metric::calls,
+                                          Metric::bytes, Metric::live_bytes, Metric::cpu};
+
+/// As --weight spells it.
+std::string_view flag_of(Metric metric);
+/// In words, such as "live bytes".
 std::string_view name_of(Metric metric);
+Unit unit_of(Metric metric);
+/// What a path weighs without what lies within it.
+std::int64_t profiles::Measures::*measure_of(Metric metric);
 bool has_metric(const profiles::CallTree& tree, Metric metric);
-/// The one asked for; else the first of time, samples and calls that the tree has.
+/// The one asked for; else the first that the tree has.
 Result<Metric> choose_metric(const profiles::CallTree& tree, std::optional<Metric> asked);
-/// "41.2 ms" or "1,204 samples".
+/// "41.2 ms", "1,204 samples" or "16.6 MiB".
 std::string format_weight(std::int64_t weight, Metric metric);
 
 /// A tree with the weight of each path in one metric.

@@ -13,7 +13,7 @@ Result<LoadedProfile> zones_of(const Run& run, const ZoneOptions& options) {
                    ErrorKind::bad_argument};
   }
   const ProfileFilter filter{options.filter, options.kinds, options.by_thread};
-  const SampleChoice samples{options.weight == ZoneWeight::samples, options.event};
+  const SampleChoice samples{options.weight, options.event};
   if (const auto* path = std::get_if<std::string>(&run.source)) {
     auto loaded = load_profile(*path, filter, options.load, samples);
     if (loaded || run.name.empty() || !loaded.error().message.starts_with(*path)) return loaded;

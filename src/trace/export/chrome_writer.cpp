@@ -113,6 +113,7 @@ class ChromeEvents {
         lost_ends_ += dur.is_known() ? 0 : 1;
       }
       const SliceDetail detail = detail_of(model_, row);
+      if (detail.cpu_dur >= 0 && dur.is_known() && !instant) microseconds(R"(,"tdur":)", detail.cpu_dur);
       if (detail.category != none) string(R"(,"cat":)", model_.strings[detail.category]);
       close_with_args(detail);
     }

@@ -20,6 +20,9 @@ std::string speedscope_json(const profiles::Data& data, Metric metric, std::stri
     return entry->second;
   };
 
+  const std::string_view unit = unit_of(metric) == Unit::duration ? "nanoseconds"
+                                : unit_of(metric) == Unit::bytes  ? "bytes"
+                                                                  : "none";
   std::string listed;
   const auto add_profile = [&](std::string_view name, const WeighedTree& tree) {
     std::string samples;
@@ -36,8 +39,7 @@ std::string speedscope_json(const profiles::Data& data, Metric metric, std::stri
     listed += listed.empty() ? "\n" : ",\n";
     text::append_json_string(listed += R"({"type":"sampled","name":)", name);
     listed += fmt::format(R"(,"unit":"{}","startValue":0,"endValue":{},"samples":[{}],"weights":[{}]}})",
-                          tree.metric == Metric::time ? "nanoseconds" : "none", tree.whole(), samples,
-                          fmt::join(weights, ","));
+                          unit, tree.whole(), samples, fmt::join(weights, ","));
   };
   const bool several = data.threads.size() > 1;
   add_profile(several ? "all threads" : title, weigh(data.merged(), metric));

@@ -52,10 +52,22 @@ std::vector<bool> app_slices_of(const Model& model) {
 
 SliceDetail detail_of(const Model& model, RowId slice) {
   const AppSliceColumns& rows = model.app_slices;
-  const RowId* found = std::lower_bound(rows.slice.begin(), rows.slice.end(), slice);
-  if (found == rows.slice.end() || *found != slice) return {};
-  const auto row = static_cast<std::size_t>(found - rows.slice.begin());
-  return {rows.category[row], rows.text_of(rows.args[row])};
+  const RowId row = rows.find(slice);
+  if (row == none) return {};
+  return {rows.category[row], rows.text_of(rows.args[row]), rows.cpu_dur_of(row)};
+}
+
+std::int64_t CpuClocks::reading_at(const SliceStep& step) {
+  if (model_.app_slices.cpu_dur.empty()) return -1;
+  const SliceTrack& track = model_.slice_track(step.slice);
+  const std::int64_t used = detail_of(model_, step.slice).cpu_dur;
+  if (track.kind != SliceKind::thread || used < 0 || model_.slices.dur[step.slice].is_lost()) return -1;
+  Clock& clock = clocks_[track.utid];
+  if (!step.ends) return clock.begins.emplace_back(clock.now);
+  if (clock.begins.empty()) return -1;
+  clock.now = clock.begins.back() + std::min(used, INT64_MAX - clock.begins.back());
+  clock.begins.pop_back();
+  return clock.now;
 }
 
 std::string counter_text(const Model& model, RowId sample) {

@@ -38,9 +38,30 @@ struct SliceDetail {
   StringId category = none;
   /// A JSON object, or nothing.
   std::string_view args;
+  /// As in AppSliceColumns.
+  std::int64_t cpu_dur = -1;
 };
 
 SliceDetail detail_of(const Model& model, RowId slice);
+
+/// Makes up a CPU clock for each thread, whose readings at a slice's begin and end are its CPU time apart.
+class CpuClocks {
+ public:
+  explicit CpuClocks(const Model& model) : model_(model), clocks_(model.threads.size()) {}
+
+  /// Takes the steps in their order. -1 for one of a slice that has no CPU time.
+  std::int64_t reading_at(const SliceStep& step);
+
+ private:
+  struct Clock {
+    std::int64_t now = 0;
+    /// Of the open slices that have a CPU time.
+    std::vector<std::int64_t> begins;
+  };
+
+  const Model& model_;
+  std::vector<Clock> clocks_;
+};
 
 inline bool is_instant(const Model& m, RowId slice) {
   return m.slice_track(slice).kind == SliceKind::instant;

@@ -69,7 +69,7 @@ TableSchema slice_track_table() {
 }
 
 TableSchema slice_detail_table() {
-  TableSchema t("slice_detail", "a slice that has a category or arguments",
+  TableSchema t("slice_detail", "a slice that has a category, arguments or a CPU time",
                 [](const Model& m) { return m.app_slices.slice.size(); });
   t.add("slice_id", as::slice.ascending(), "the slice", stored(&Model::app_slices, &AppSliceColumns::slice));
   t.add("category", as::label.or_null(), "its category",
@@ -81,6 +81,15 @@ TableSchema slice_detail_table() {
              [](Model& m, std::size_t, const Cell& text) {
                m.app_slices.args.push_back(m.app_slices.add_args(std::get<std::string_view>(text)));
              }});
+  t.add("cpu_dur", as::duration.or_null(), "its thread's CPU time within it, if its writer measured that",
+        shown_as(stored([](const Model& m, std::size_t row) { return m.app_slices.cpu_dur_of(row); },
+                        [](Model& m, std::size_t row, std::int64_t time) {
+                          if (time >= 0) m.app_slices.set_cpu_dur(row, time);
+                        }),
+                 [](const Model& m, std::size_t row) {
+                   const std::int64_t time = m.app_slices.cpu_dur_of(row);
+                   return time >= 0 && m.slices.dur[m.app_slices.slice[row]].is_known() ? Cell(time) : Cell();
+                 }));
   return t;
 }
 
@@ -161,11 +170,33 @@ TableSchema stack_table() {
   return t;
 }
 
+TableSchema allocation_table() {
+  TableSchema t = TableSchema::of_records("allocation", "a group of allocations and frees from one place");
+  t.add("ts", as::start, "when they were counted; a heap dump counts what happened since the one before");
+  t.add("upid", as::process, "");
+  t.look_up_process();
+  t.add("stack_id", as::row_of("stack").or_null().named("function"), "the innermost frame that allocated");
+  t.add("slice_id", as::row_of("slice").or_null(), "the slice that they were made in");
+  t.add("bytes", as::bytes, "allocated; an estimate where allocations are sampled");
+  t.add("freed_bytes", as::bytes.or_null(), "freed, of all that this place has allocated so far");
+  t.add("count", as::count, "allocations; where they are sampled, those that were");
+  t.add("freed_count", as::count.or_null(), "frees, counted in the same way");
+  t.add("heap", as::label.or_null().named("heap"), "the allocator, such as `libc.malloc`");
+  t.add("function", as::label.or_null(), "that frame's function",
+        computed([stack = t.find("stack_id")->number](const Model& m, std::size_t row) {
+          const std::int64_t id = stack(m, row);
+          return id < 0 ? none : m.stacks[static_cast<StackId>(id)].function;
+        }));
+  t.when_empty =
+      "this trace has no heap profile; add the data source android.heapprofd to Perfetto's configuration";
+  return t;
+}
+
 }  // namespace
 
 void declare_program_tables(std::vector<TableSchema>& tables) {
   for (const auto declare : {slice_table, slice_track_table, slice_detail_table, flow_table, counter_table,
-                             counter_track_table, sample_table, stack_table})
+                             counter_track_table, sample_table, stack_table, allocation_table})
     tables.push_back(declare());
 }
 

@@ -13,8 +13,6 @@ namespace {
 
 using profiles::CallTree;
 
-constexpr Metric every_metric[] = {Metric::time, Metric::samples, Metric::calls};
-
 /// A call that never ended counts for as much of a usual one as it got through.
 double calls_done(const profiles::Measures& zone) {
   const auto finished = static_cast<double>(zone.calls - zone.open_calls);
@@ -87,7 +85,9 @@ Measured measure_run(CallTree& all, const LoadedProfile& profile, std::string_vi
   if (options.rules.per) run.divisor = calls_of(tree, *options.rules.per, name);
   if (options.sets) run.timings = timings_of(profile, tree, options);
   for (const Metric metric : every_metric) {
-    if (options.metric.value_or(metric) != metric || !has_metric(tree, metric)) continue;
+    // Whoever has one of the last two has an earlier one too.
+    if (options.metric.value_or(std::min(metric, Metric::bytes)) != metric || !has_metric(tree, metric))
+      continue;
     WeighedTree weighed = weigh(std::move(tree), metric);
     run.weights[static_cast<std::size_t>(metric)] =
         options.flat ? weights_within(all, invert(weighed, 1, 0)) : weights_within(all, weighed);
@@ -147,6 +147,9 @@ Result<Diff> DiffBuilder::finish() {
     return !any_run(runs_, [one](const Measured& run) { return run.by(one).empty(); });
   });
   if (metric == std::end(every_metric)) {
+    if (any_run(runs_, [](const Measured& run) { return !run.by(Metric::bytes).empty(); }))
+      return Error{
+          "only some of the runs are heap profiles; --weight bytes takes that of a trace that has more"};
     return Error{
         "OLD and NEW have neither times, samples nor calls in common; 'convert --format folded' can give "
         "both one unit"};

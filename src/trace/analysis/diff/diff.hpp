@@ -16,7 +16,7 @@ namespace zonetrace::trace {
 
 struct DiffOptions {
   DiffRules rules;
-  /// By default, the first of time, samples and calls that all runs have.
+  /// By default, the first that all runs have.
   std::optional<Metric> metric;
   /// Compares zones by name, whoever called them.
   bool flat = false;
@@ -49,7 +49,7 @@ using TimingKey = std::pair<std::string_view, std::string>;
 /// All that is kept of one run.
 struct Measured {
   /// For each Metric, by the path's id in Runs::paths; empty if the run lacks the metric.
-  std::array<std::vector<Weights>, 3> weights;
+  std::array<std::vector<Weights>, std::size(every_metric)> weights;
   /// The calls of the `per` zone, or 1.
   double divisor = 1;
   profiles::Run facts;

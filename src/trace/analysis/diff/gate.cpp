@@ -101,7 +101,7 @@ class RowJudge {
   std::string growth_text(Measure measure) const {
     const Trend& t = trend(measure);
     const auto amount = [&](double value) {
-      if (value < 1000 && change_.metric != Metric::time)
+      if (value < 1000 && unit_of(change_.metric) == Unit::none)
         return fmt::format("{:.4g} {}", value, name_of(change_.metric));
       return format_weight(rounded(value), change_.metric);
     };

@@ -15,6 +15,12 @@ const Trend* steady_trend(const Change& change) {
              : nullptr;
 }
 
+std::string_view unit_in_words(Metric metric) {
+  return unit_of(metric) == Unit::duration ? "ns"
+         : unit_of(metric) == Unit::bytes  ? "bytes"
+                                           : name_of(metric);
+}
+
 /// Each cell with its column. `metric` is that of the zones, and times have their unit only if all rows are
 /// times.
 std::vector<std::pair<Column, Value>> diff_row(const Change& change, Metric metric,
@@ -22,13 +28,13 @@ std::vector<std::pair<Column, Value>> diff_row(const Change& change, Metric metr
   using enum ColumnType;
   const auto& [before, after] = change.sides;
   // Nanoseconds and plain counts are integers; counts per call of a zone are not.
-  const auto is_whole = [&](Metric of) { return !options.rules.per || of == Metric::time; };
+  const auto is_whole = [&](Metric of) { return !options.rules.per || unit_of(of) != Unit::none; };
   const ColumnType weight_type = is_whole(metric) ? integer : options.sets ? number : real;
   const auto weight = [&](const char* name, bool known, std::optional<double> amount) {
-    return std::pair(Column{name, metric == Metric::time ? Unit::duration : Unit::none, weight_type},
-                     !known || !amount         ? Value()
-                     : is_whole(change.metric) ? Value(rounded(*amount))
-                                               : Value(*amount));
+    return std::pair(Column{name, unit_of(metric), weight_type}, !known || !amount ? Value()
+                                                                 : is_whole(change.metric)
+                                                                     ? Value(rounded(*amount))
+                                                                     : Value(*amount));
   };
   const auto calls = [](const Amount& side) {
     return side.runs != 0 && side.calls ? Value(rounded(*side.calls)) : Value();
@@ -47,7 +53,7 @@ std::vector<std::pair<Column, Value>> diff_row(const Change& change, Metric metr
       {{"path", {}, text}, change.path},
       {{"name", {}, text}, change.name},
       {{"status", {}, text}, status},
-      {{"unit", {}, text}, change.metric == Metric::time ? "ns" : name_of(change.metric)},
+      {{"unit", {}, text}, unit_in_words(change.metric)},
       weight("old_total", before.runs != 0 && !before.total_is_unknown, before.total),
       weight("new_total", after.runs != 0 && !after.total_is_unknown, after.total),
       weight("total_change", change.is_comparable(), change.total_change()),
@@ -140,8 +146,11 @@ Diff report(const Runs& runs, Metric metric, const DiffOptions& options) {
                     text::format_count(hidden, options.flat ? "zone" : "path"),
                     noise_is_known ? "their noise, or than " : ""));
   }
-  if (!options.metric && metric != Metric::time)
+  if (!options.metric && metric == Metric::bytes) {
+    diff.table.add_note("these are all bytes allocated; --weight live-bytes compares what was not freed");
+  } else if (!options.metric && metric != Metric::time) {
     diff.table.add_note(fmt::format("these are {}, as one side or both hold no times", name_of(metric)));
+  }
   if (rules.per) diff.table.add_note(fmt::format("{} per call of '{}'", name_of(metric), *rules.per));
   if (const auto note = note_on_lengths(changes); note && !rules.per) diff.table.add_note(*note);
   return diff;

@@ -118,6 +118,7 @@ class Replay {
     std::vector<bool> chosen(choice_.slices.size());
     for (const RowId slice : source_.app_slices.slice) chosen[slice] = choice_.slices[slice];
     RowId begun = 0;
+    CpuClocks cpu_clocks(source_);
     for (const SliceStep& step : steps_of(source_, chosen).list) {
       if (step.ts >= choice_.range.to) break;
       const SliceTrack& track = source_.slice_track(step.slice);
@@ -133,6 +134,10 @@ class Replay {
       const Upid upid = source_.process_of(track);
       Utid utid = track.name == none ? track.utid : writer_of(source_, step.slice);
       if (source_.process_of(utid) != upid) utid = none;
+      // How much of its CPU time came before the cut is unknown.
+      if (const std::int64_t cpu_time = cpu_clocks.reading_at(step);
+          cpu_time >= 0 && source_.slices.ts[step.slice] >= choice_.range.from)
+        slice.set_cpu_time(cpu_time);
       events.push_back(
           {step.ts, pid_or(source_, upid, no_id), utid == none ? no_id : source_.threads[utid].tid, slice});
     }

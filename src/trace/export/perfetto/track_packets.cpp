@@ -192,6 +192,8 @@ class TrackWriter {
     write_event(step.ts, tracks_.of_step(step), kind, [&](Proto& event) {
       const auto [first, last] = flow_ends_.equal_range({step.slice, step.ends});
       std::for_each(first, last, [&](const auto& end) { event.fixed(end.second.tag, end.second.id); });
+      if (const std::int64_t cpu_time = cpu_clocks_.reading_at(step); cpu_time >= 0)
+        event.number(field::track_event::thread_time_absolute_us, cpu_time / 1000);
       if (step.ends) return;
       const SliceDetail detail = detail_of(model_, step.slice);
       event.number(field::track_event::name_iid,
@@ -206,6 +208,7 @@ class TrackWriter {
   const Model& model_;
   BufferedWriter& out_;
   Tracks tracks_;
+  CpuClocks cpu_clocks_{model_};
   /// By slice, and whether they stand at its end.
   std::multimap<std::pair<RowId, bool>, FlowEnd> flow_ends_;
   FlatMap<std::uint64_t> iids_;

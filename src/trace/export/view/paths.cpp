@@ -35,17 +35,42 @@ Table picked(const Table& source, std::initializer_list<std::string_view> names)
   return table;
 }
 
-std::string total_column(Metric metric) {
-  return metric == Metric::time ? "total" : fmt::format("total_{}", name_of(metric));
+/// As in `hotspots`, which has no total of samples or calls.
+std::string column_of(std::string_view total_or_self, Metric metric) {
+  if (metric == Metric::time) return std::string(total_or_self);
+  if (total_or_self == "self" && unit_of(metric) == Unit::none) return std::string(name_of(metric));
+  std::string name = fmt::format("{}_{}", total_or_self, flag_of(metric));
+  std::ranges::replace(name, '-', '_');
+  return name;
 }
 
 Table hot_spot_table(const WeighedTree& tree, ZoneView view, double min_share) {
   const Table all = hot_spots(tree, {view, min_share}).table;
-  Table table = picked(all, {"name", "depth", "total", "total_share", "self", "self_share", "samples",
-                             "calls", "p50", "p99", "max", "cycles", "ipc", "detail", "estimated"});
-  if (tree.metric != Metric::time) {
-    table.add_column({total_column(tree.metric)}, [all, whole = static_cast<double>(tree.whole())](
-                                                      std::size_t row, std::string&) {
+  Table table = picked(all, {"name",
+                             "depth",
+                             "total",
+                             "total_share",
+                             "self",
+                             "self_share",
+                             "samples",
+                             "calls",
+                             "p50",
+                             "p99",
+                             "max",
+                             "cycles",
+                             "ipc",
+                             "detail",
+                             "estimated",
+                             "total_cpu",
+                             "self_cpu",
+                             "total_bytes",
+                             "self_bytes",
+                             "total_live_bytes",
+                             "self_live_bytes",
+                             "allocations"});
+  if (unit_of(tree.metric) == Unit::none) {
+    table.add_column({column_of("total", tree.metric)}, [all, whole = static_cast<double>(tree.whole())](
+                                                            std::size_t row, std::string&) {
       return Cell(std::int64_t{std::llround(all.at(row, "total_share").real() * whole / 100)});
     });
   }
@@ -148,8 +173,8 @@ bool add_hot_spots(Page& page, const LoadedProfile& profile, std::optional<Metri
   page.add_json(
       "paths.json",
       json_object(
-          {{"weight", json_of_text(total_column(*chosen))},
-           {"self_weight", json_of_text(*chosen == Metric::time ? "self" : name_of(*chosen))},
+          {{"weight", json_of_text(column_of("total", *chosen))},
+           {"self_weight", json_of_text(column_of("self", *chosen))},
            {"notes", json_of_texts(profile.notes)},
            {"warnings", json_of_texts(profile.warnings)},
            {"top_down", json_of_table(hot_spot_table(tree, ZoneView::top_down, least_share(rows, depth)))},

@@ -26,6 +26,7 @@ struct Slice {
   bool is_loss = false;
   /// Of a complete slice: it had not ended when it was written, and `dur` is its time so far.
   bool unfinished = false;
+  bool has_cpu_time = false;
   StringId name = none;
   StringId category = none;
   /// The track's name, which several keys may share.
@@ -36,6 +37,15 @@ struct Slice {
   std::int64_t dur = 0;
   /// From AppSliceColumns::add_args(). Those of an end join those of its begin, and replace their namesakes.
   PayloadRef args{0, 0};
+
+  /// Only for a thread's own slice. Of a complete one, the CPU time that it took; of a begin or an end, the
+  /// thread's CPU clock then. Such a slice needs no key, so this takes its place, and an event stays 64
+  /// bytes.
+  void set_cpu_time(std::int64_t nanoseconds) {
+    has_cpu_time = nanoseconds >= 0;
+    track_key = static_cast<std::uint64_t>(nanoseconds);
+  }
+  std::int64_t cpu_time() const { return static_cast<std::int64_t>(track_key); }
 };
 
 /// A stop on a flow: a link leads from each stop to the next with the same id.

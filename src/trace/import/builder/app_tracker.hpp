@@ -6,6 +6,7 @@
 #include "runtime/text/quantities.hpp"
 #include "trace/import/builder/app_event.hpp"
 #include "trace/import/builder/counter_tracker.hpp"
+#include "trace/import/builder/cpu_time_tracker.hpp"
 #include "trace/import/builder/flow_tracker.hpp"
 #include "trace/import/builder/identity_tracker.hpp"
 #include "trace/import/builder/json_args.hpp"
@@ -32,6 +33,7 @@ class AppTracker {
     for (Utid utid = 0; utid < stops_at_next_slice_.size(); ++utid)
       flows_.count_stops_without_slice(stops_at_next_slice_[utid].size());
     flows_.finish();
+    cpu_times_.finish();
     model_.add_diagnostic(
         {"oversized_end_args", unjoined_args_, Harm::harmless,
          text::format_count(unjoined_args_, "end") +
@@ -61,6 +63,7 @@ class AppTracker {
       model_.app_slices.args.push_back(slice.args);
     }
     if (last_slice_ == none || utid == none) return;
+    cpu_times_.add(last_slice_, utid, slice);
     if (model_.slice_track(last_slice_).utid == none) model_.async_threads.put(last_slice_, utid);
     if (slice.track != none || slice.phase == app::Phase::end) return;
     for (const app::FlowStop& stop : stops_at_next_slice_[utid]) flows_.stop_at(event.ts, stop, last_slice_);
@@ -146,9 +149,9 @@ class AppTracker {
 
   void join_args(RowId slice, PayloadRef more) {
     AppSliceColumns& rows = model_.app_slices;
-    const RowId* found = std::lower_bound(rows.slice.begin(), rows.slice.end(), slice);
-    if (found == rows.slice.end() || *found != slice) return;
-    PayloadRef& args = rows.args[static_cast<std::size_t>(found - rows.slice.begin())];
+    const RowId row = rows.find(slice);
+    if (row == none) return;
+    PayloadRef& args = rows.args[row];
     if (args.size() == 0) {
       args = more;
     } else if (const std::string joined = merge_json_objects(rows.text_of(args), rows.text_of(more));
@@ -173,6 +176,7 @@ class AppTracker {
   SliceTracker& slices_;
   CounterTracker& counters_;
   FlowTracker flows_;
+  CpuTimeTracker cpu_times_{model_};
   FlatMap<std::uint64_t> track_stacks_;
   /// Each thread's slices that became async, and may not have ended yet.
   PerId<std::vector<RowId>> overlapping_on_;

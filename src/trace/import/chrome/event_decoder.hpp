@@ -63,7 +63,7 @@ class EventDecoder {
   struct Fields {
     char phase = 0;
     std::string_view name, category, ts, dur, pid, tid, args, id, id2, id_scope, bind_id, binding, scope;
-    std::string_view frame, cpu, weight, comm, depth;
+    std::string_view frame, cpu, weight, comm, depth, cpu_ts, cpu_dur;
     bool flow_in = false;
     bool flow_out = false;
 
@@ -76,6 +76,8 @@ class EventDecoder {
         case key_number("name"): name = value; break;
         case key_number("ts"): ts = value; break;
         case key_number("dur"): dur = value; break;
+        case key_number("tts"): cpu_ts = value; break;
+        case key_number("tdur"): cpu_dur = value; break;
         case key_number("pid"): pid = value; break;
         case key_number("tid"): tid = value; break;
         case key_number("cat"): category = value; break;
@@ -148,6 +150,9 @@ class EventDecoder {
     }
     app::Slice slice = slice_of(fields, phase, batch);
     slice.dur = *dur;
+    if (const std::string_view cpu_time = phase == app::Phase::complete ? fields.cpu_dur : fields.cpu_ts;
+        !cpu_time.empty() && phase != app::Phase::instant)
+      slice.set_cpu_time(from_microseconds(cpu_time).value_or(-1));
     // So the profiler's timeline marks a zone that was still open.
     slice.unfinished = phase == app::Phase::complete && slice.category == none &&
                        std::string_view(batch.args_text).substr(slice.args.offset(), slice.args.size()) ==

@@ -13,7 +13,8 @@ namespace zonetrace::trace::perfetto::field {
 namespace trace { enum : std::uint32_t { packet = 1 }; }
 namespace packet { enum : std::uint32_t { ftrace_events = 1, process_tree = 2,
   clock_snapshot = 6, timestamp = 8, sequence_id = 10, track_event = 11, interned_data = 12,
-  sequence_flags = 13, ftrace_stats = 34, trace_stats = 35, sync_marker = 36, android_log = 39,
+  sequence_flags = 13, ftrace_stats = 34, trace_stats = 35, sync_marker = 36, heap_profile = 37,
+  android_log = 39,
   incremental_state_cleared = 41,
   previous_packet_dropped = 42, process_descriptor = 43, thread_descriptor = 44, system_info = 45,
   zlib_packets = 50, streaming_profile = 54, timestamp_clock_id = 58, defaults = 59, track_descriptor = 60,
@@ -25,7 +26,7 @@ inline constexpr std::uint32_t bookkeeping[] = {33, sync_marker, 72, 78, 89, 90,
 /// What a diagnostic calls the packets that no table holds.
 inline constexpr std::pair<std::uint32_t, std::string_view> skipped_kinds[] = {
   {4, "inode_file_map"}, {5, "chrome_events"}, {7, "sys_stats"}, {9, "process_stats"},
-  {track_event, "track_event"}, {37, "heap_profile"}, {38, "battery"},
+  {track_event, "track_event"}, {38, "battery"},
   {40, "power_rails"}, {46, "trigger"}, {47, "packages_list"}, {49, "perfetto_metatrace"},
   {51, "chrome_metadata"}, {52, "gpu_counter_event"}, {53, "gpu_render_stage_event"}, {56, "heap_graph"},
   {57, "graphics_frame_event"}, {62, "vulkan_memory_event"}, {63, "gpu_log"}, {64, "deobfuscation_mapping"},
@@ -100,8 +101,8 @@ namespace arm_identifier { enum : std::uint32_t { implementer = 1, variant = 3, 
 namespace clock_snapshot { enum : std::uint32_t { clock = 1, primary_trace_clock = 2 }; }
 namespace clock { enum : std::uint32_t { id = 1, timestamp = 2, is_incremental = 3, unit_multiplier = 4 }; }
 /// The clocks in the last range belong to one sequence.
-namespace clock_id { enum : std::uint32_t { realtime = 1, monotonic = 3, monotonic_raw = 5, boot = 6,
-  first_of_sequence = 64, last_of_sequence = 127 }; }
+namespace clock_id { enum : std::uint32_t { realtime = 1, monotonic = 3, monotonic_coarse = 4, monotonic_raw = 5,
+  boot = 6, first_of_sequence = 64, last_of_sequence = 127 }; }
 
 // trace_packet_defaults.proto, interned_data/interned_data.proto
 namespace defaults { enum : std::uint32_t { track_event = 11, perf_sample = 12, timestamp_clock_id = 58,
@@ -127,7 +128,7 @@ namespace builtin_counter { enum : std::uint32_t { thread_time = 1, thread_instr
 /// A sequence's defaults have the same numbers.
 namespace track_event { enum : std::uint32_t { timestamp_delta_us = 1, category_iids = 3, annotations = 4,
   legacy_event = 6, type = 9, name_iid = 10, track_uuid = 11, extra_counter_values = 12,
-  timestamp_absolute_us = 16, log_message = 21, source_location = 33, source_location_iid = 34,
+  timestamp_absolute_us = 16, thread_time_absolute_us = 17, log_message = 21, source_location = 33, source_location_iid = 34,
   categories = 22, name = 23, counter_value = 30, extra_counter_tracks = 31,
   old_flow_ids = 36, old_terminating_flow_ids = 42, double_counter_value = 44,
   extra_double_counter_tracks = 45, extra_double_counter_values = 46, flow_ids = 47,
@@ -160,6 +161,18 @@ namespace perf_defaults { enum : std::uint32_t { timebase = 1 }; }
 namespace timebase { enum : std::uint32_t { period = 1, frequency = 2, tracepoint = 3, counter = 4, name = 10 }; }
 namespace tracepoint { enum : std::uint32_t { name = 1 }; }
 namespace streaming_profile { enum : std::uint32_t { callstack_iid = 1, timestamp_delta_us = 2 }; }
+/// `own_only_changes` is zonetrace's own: its dumps leave out the stacks whose counts are as before.
+namespace profile_packet { enum : std::uint32_t { string = 1, frame = 2, callstack = 3, mapping = 4,
+  process_dump = 5, continued = 6, index = 7, own_only_changes = 1000 }; }
+/// ProcessHeapSamples.
+namespace heap_dump { enum : std::uint32_t { pid = 1, sample = 2, rejected_concurrent = 4, stats = 5,
+  buffer_overran = 7, buffer_corrupted = 8, timestamp = 9, hit_guardrail = 10, heap_name = 11,
+  client_error = 14 }; }
+namespace heap_client_error { enum : std::uint32_t { timeout = 1 }; }
+namespace heap_stats { enum : std::uint32_t { unwinding_errors = 1 }; }
+/// There called self_allocated, self_freed, alloc_count, free_count, self_max and self_max_count.
+namespace heap_sample { enum : std::uint32_t { callstack = 1, bytes = 2, freed_bytes = 3, count = 5,
+  freed_count = 6, bytes_at_peak = 8, count_at_peak = 9 }; }
 
 // profiling/stack_sample.proto, profiling/inline_callstack.proto
 namespace stack_sample { enum : std::uint32_t { task = 1, task_iid = 2, execution_context = 3, execution_context_iid = 4, callstack = 5,

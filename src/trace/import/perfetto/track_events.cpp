@@ -54,6 +54,7 @@ class TrackEvents final : public PacketDecoder {
     std::string_view name;
     Field counter_value;
     Field legacy;
+    Field cpu_microseconds;
   };
 
   void read_thread(Sequence& sequence, std::string_view descriptor) {
@@ -125,6 +126,8 @@ class TrackEvents final : public PacketDecoder {
         event.counter_value = part;
       } else if (part.number == f::legacy_event) {
         event.legacy = part;
+      } else if (part.number == f::thread_time_absolute_us) {
+        event.cpu_microseconds = part;
       } else if (part.number == f::timestamp_delta_us) {
         event.time =
             context_.clocks.read(0, field::clock_id::monotonic, (sequence.microseconds += part.value) * 1000);
@@ -253,7 +256,10 @@ class TrackEvents final : public PacketDecoder {
       if (!add_legacy(packet.sequence, event)) return false;
     } else if (event.type >= type::begin && event.type <= type::instant) {
       constexpr app::Phase phases[] = {app::Phase::begin, app::Phase::end, app::Phase::instant};
-      add_on_track(packet.sequence, event, slice_of(event, phases[event.type - type::begin]));
+      app::Slice slice = slice_of(event, phases[event.type - type::begin]);
+      if (event.cpu_microseconds && event.cpu_microseconds.value < time_limit / 1000)
+        slice.set_cpu_time(event.cpu_microseconds.int64() * 1000);
+      add_on_track(packet.sequence, event, slice);
     } else {
       return false;
     }

@@ -94,7 +94,8 @@ class Tracks {
     if (auto* slice = std::get_if<app::Slice>(&event.detail)) {
       if (!track.is_thread) slice->track = track.name;
       if (track.is_thread || track.name != none) event.tid = track.tid;
-      slice->track_key = index;
+      slice->has_cpu_time = slice->has_cpu_time && track.is_thread;
+      if (!slice->has_cpu_time) slice->track_key = index;
     } else if (auto* counter = std::get_if<app::Counter>(&event.detail)) {
       if (track.counter_name == none) {
         // A counter belongs to a process, so only its name can keep those of two threads apart.

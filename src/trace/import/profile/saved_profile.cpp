@@ -72,6 +72,8 @@ profiles::Measures read_measures(Element path) {
   measures.samples = number(path, "samples").value_or(0);
   measures.lost_calls = number(path, "lost_calls").value_or(0);
   measures.waiting_for_cpu = number(path, "waiting_for_cpu_ns");
+  for (const profiles::Tally& tally : profiles::tallies)
+    measures.*tally.self = number(path, tally.key).value_or(0);
   measures.estimated = member<bool>(path, "estimated").value_or(false);
   for (const std::string_view key : {"min_ns", "max_ns"}) {
     if (const auto extreme = number(path, key)) measures.spread.add_extreme(*extreme);
