@@ -16,7 +16,8 @@ bool is_word_character(char c) {
 bool is_id(std::string_view word, char before) {
   const auto is_hex = [](char c) { return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F'); };
   if (word.starts_with("0x")) return word.size() > 2 && std::all_of(word.begin() + 2, word.end(), is_hex);
-  if (all_digits(word)) return true;
+  // Java numbers its anonymous classes and lambdas, as in Outer$1, and each is other code.
+  if (all_digits(word)) return before != '$';
   // Java prints an object as Class@hash, and Android a window or activity as Class{hash ...}.
   return (before == '@' || before == '{') && word.size() >= 5 && std::ranges::all_of(word, is_hex);
 }

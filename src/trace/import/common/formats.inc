@@ -1,6 +1,7 @@
 // Every format, in the order in which a file's first bytes are shown to them. Each line names a
 // `const Format` that its reader defines.
 ZT_FORMAT(trace_dat_format)
+ZT_FORMAT(method_trace_format)
 ZT_FORMAT(perfetto_format)
 ZT_FORMAT(page_format)
 ZT_FORMAT(chrome_json_format)

@@ -22,7 +22,7 @@ LoadedProfile read_any_profile(const std::string& path, const ProfileFilter& fil
   // The lines of other formats can end in a number too.
   const auto is_other_lines = [&] {
     const Format* format = find_format(head);
-    return format != nullptr && format->is_lines;
+    return format != nullptr && (format->is_lines || format == &method_trace_format);
   };
 
   LoadedProfile loaded;
