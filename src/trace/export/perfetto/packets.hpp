@@ -39,7 +39,13 @@ class Proto {
 };
 
 /// Interned ids belong to a sequence. Each kind of sampled event has its own, from the last of these.
-enum Sequence : std::uint32_t { fact_sequence = 1, kernel_sequence, track_sequence, first_sample_sequence };
+enum Sequence : std::uint32_t {
+  fact_sequence = 1,
+  kernel_sequence,
+  track_sequence,
+  heap_sequence,
+  first_sample_sequence
+};
 
 template <class Fill>
 void write_packet(BufferedWriter& out, std::uint32_t sequence, Fill fill) {
@@ -70,5 +76,6 @@ void write_ftrace_packets(const Model& model, StateBits bits, BufferedWriter& ou
 /// The slices, flows and counters that come from no kernel event.
 void write_track_packets(const Model& model, BufferedWriter& out);
 void write_sample_packets(const Model& model, BufferedWriter& out);
+void write_heap_packets(const Model& model, BufferedWriter& out);
 
 }  // namespace zonetrace::trace::exporting

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "trace/import/builder/builder.hpp"
+#include "trace/import/perfetto/call_stacks.hpp"
 #include "trace/import/perfetto/fields.hpp"
 #include "trace/import/perfetto/message.hpp"
 #include "trace/import/perfetto/sequences.hpp"
@@ -16,6 +17,7 @@ struct PacketContext {
   Builder& builder;
   Clocks& clocks;
   InternedMessages interned;
+  CallStacks stacks{model, interned};
   /// In file order, each on its own clock, until the last snapshot has tied that to the trace's.
   ColumnArray<AppEvent> events;
   ColumnArray<std::uint32_t> event_clocks;

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "runtime/text/quantities.hpp"
-#include "trace/import/perfetto/call_stacks.hpp"
 #include "trace/import/perfetto/packet_decoder.hpp"
 
 namespace zonetrace::trace::perfetto {
@@ -161,7 +160,7 @@ class Samples final : public PacketDecoder {
         fields[f::callstack_iid]);
   }
 
-  CallStacks stacks_{model_, context_.interned};
+  CallStacks& stacks_ = context_.stacks;
   std::vector<Unresolved> unresolved_;
   /// The last count of each generation and CPU, as a sample holds the count so far (profile_packet.proto).
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint64_t> counts_;
