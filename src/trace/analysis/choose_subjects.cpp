@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "trace/analysis/android/frames.hpp"
 #include "trace/analysis/android/startups.hpp"
+#include "trace/analysis/default_subjects.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/analysis/why/reason.hpp"
 #include "trace/model/failure.hpp"
@@ -14,8 +14,6 @@
 namespace zonetrace::trace {
 namespace {
 
-constexpr std::size_t slowest_of_a_kind = 3;
-constexpr std::size_t slowest_slices = 5;
 constexpr std::size_t usual_page = 2 * slowest_of_a_kind;
 
 /// An app's start is marked by the system's process, but it is the app's main thread that does the work.
@@ -51,68 +49,6 @@ std::vector<RowId> explainable_slices(Selector& selector) {
   std::vector<RowId> both;
   std::ranges::set_union(slices, passing_markers, std::back_inserter(both));
   return both;
-}
-
-/// A thread's slice with no end counts with its time so far. An async one is often just never ended, and
-/// comes last.
-std::vector<RowId> slowest_first(const Model& m, const std::vector<RowId>& slices,
-                                 std::size_t most = SIZE_MAX) {
-  std::vector<std::pair<std::int64_t, RowId>> order;
-  order.reserve(slices.size());
-  for (const RowId slice : slices) {
-    const bool is_ranked = m.slices.dur[slice].is_known() || m.slice_track(slice).kind == SliceKind::thread;
-    order.emplace_back(is_ranked ? -known_part_of_slice(m, slice).length() : 1, slice);
-  }
-  std::sort(order.begin(), order.end());
-  std::vector<RowId> sorted;
-  for (std::size_t i = 0; i < std::min(most, order.size()); ++i) sorted.push_back(order[i].second);
-  return sorted;
-}
-
-/// A frame is ranked as a whole, and brings the slices of both its threads.
-std::vector<RowId> slowest_frames_and_starts(Selector& selector, std::size_t of_a_kind) {
-  const Model& m = selector.model();
-  using Candidates = std::vector<std::pair<std::int64_t, std::vector<RowId>>>;
-  Candidates starts;
-  for (const Startup& startup : find_startups(m)) {
-    const Interval known{startup.span.from, known_part_of_slice(m, startup.markers.front()).to};
-    if (startup_passes(selector, startup)) starts.push_back({-known.length(), {startup.markers.front()}});
-  }
-  Candidates frames;
-  for (const Frame& frame : find_android_frames(m)) {
-    if (!frame.slices.empty() && frame_passes(selector, frame))
-      frames.emplace_back(-frame.span.length(), slowest_first(m, frame.slices));
-  }
-  Candidates both;
-  for (Candidates* kind : {&starts, &frames}) {
-    std::sort(kind->begin(), kind->end());
-    std::copy_n(kind->begin(), std::min(kind->size(), of_a_kind), std::back_inserter(both));
-  }
-  std::sort(both.begin(), both.end());
-  std::vector<RowId> slices;
-  for (const auto& candidate : both)
-    slices.insert(slices.end(), candidate.second.begin(), candidate.second.end());
-  return slices;
-}
-
-std::vector<RowId> default_slices(Selector& selector, std::size_t at_least) {
-  const Model& m = selector.model();
-  std::vector<RowId> slices = slowest_frames_and_starts(selector, std::max(slowest_of_a_kind, at_least));
-  if (!slices.empty()) return slices;
-  slices = select_slices(selector);
-  const auto is_outermost = [&](RowId slice) {
-    return m.slice_track(slice).kind == SliceKind::thread && m.slices.depth[slice] == 0;
-  };
-  // A zone around the whole run would hide everything else.
-  const auto is_worth_it = [&](RowId slice) {
-    return m.slice_track(slice).kind == SliceKind::thread && m.slices.dur[slice].is_known();
-  };
-  if (std::cmp_greater_equal(std::ranges::count_if(slices, is_outermost), slowest_slices)) {
-    std::erase_if(slices, std::not_fn(is_outermost));
-  } else if (std::ranges::any_of(slices, is_worth_it)) {
-    std::erase_if(slices, std::not_fn(is_worth_it));
-  }
-  return slowest_first(m, slices, std::max(slowest_slices, at_least));
 }
 
 std::vector<std::string> notes_on_subjects(const Selector& selector, bool there_are_none) {
@@ -167,13 +103,33 @@ std::vector<RowId> listed_slices(Selector& selector, const std::vector<std::uint
   return slices;
 }
 
+/// An app's process may still have the zygote's name, or one of its own choosing. Its start says which it is.
+Filter with_pids_of_apps(const Model& m, Filter filter) {
+  if (filter.processes.empty()) return filter;
+  const std::vector<Startup> startups = find_startups(m);
+  std::set<std::string> pids;
+  std::erase_if(filter.processes, [&](const std::string& typed) {
+    const Selector named(m, {.processes = {typed}});
+    bool is_package = false;
+    for (const Startup& startup : startups) {
+      if (startup.upid == none || named.process_passes(startup.upid) || !startup_passes(named, startup)) continue;
+      pids.insert(std::to_string(m.processes[startup.upid].pid));
+      is_package = true;
+    }
+    return is_package && !named.notes(false).empty();
+  });
+  filter.processes.insert(filter.processes.end(), pids.begin(), pids.end());
+  return filter;
+}
+
 Subjects requested_subjects(const Model& m, const WhyRequest& request, std::size_t at_least) {
   const Filter& filter = request.filter;
   Selector selector(m, filter);
   if (!request.slices.empty()) return as_subjects(selector, listed_slices(selector, request.slices));
   if (!filter.names.empty()) return all_subjects(m, filter);
   if (!filter.threads.empty() && (filter.from || filter.to)) return thread_stretch(selector);
-  return as_subjects(selector, default_slices(selector, at_least));
+  Selector of_apps(m, with_pids_of_apps(m, filter));
+  return as_subjects(of_apps, default_slices(of_apps, at_least));
 }
 
 }  // namespace

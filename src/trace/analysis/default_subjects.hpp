@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "trace/analysis/selector.hpp"
+
+// What `why` explains when the user names no slice.
+namespace zonetrace::trace {
+
+inline constexpr std::size_t slowest_of_a_kind = 3;
+
+/// The slowest app starts, then the frames that dropped most or took longest; or else the slowest slices. With
+/// `at_least`, more of each.
+std::vector<RowId> default_slices(Selector& selector, std::size_t at_least);
+
+/// A thread's slice with no end counts with its time so far. An async one is often just never ended, and
+/// comes last.
+std::vector<RowId> slowest_first(const Model& m, const std::vector<RowId>& slices,
+                                 std::size_t most = SIZE_MAX);
+
+}  // namespace zonetrace::trace
