@@ -120,6 +120,14 @@ TEST(StartupCost, WhatGoesOnBesideAStartComesAfterItsParts) {
   EXPECT_EQ(beside("verify"), always + "; not_compiled,NULL,0");
 }
 
+TEST(StartupCost, AGapLeavesTheDiagnosisUnknownButTellsOfTheTimeBeforeIt) {
+  StartScript s;
+  s.wake_at(10, 1).run("inflate", 20).sleep().script().line("CPU:0 [LOST 9 EVENTS]");
+  s.wake_at(60, 1).run("activityResume", 5).run("reportFullyDrawn()", 1).sleep();
+  EXPECT_EQ(ask(s.shown_at(70), "select dur, full_dur, diagnosis, detail from startup"),
+            "NULL,NULL,unknown,the trace holds only a part of it; in 20.0 ms of that, the main thread ran for 20.0 ms to inflate 1 layout");
+}
+
 TEST(StartupFullDur, EndsAtTheAppsReportButNotBeforeItsFirstPicture) {
   const auto full_dur = [](std::int64_t reported, const std::string& meanwhile = "I|1|nothing") {
     StartScript s;

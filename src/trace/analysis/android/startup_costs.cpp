@@ -151,6 +151,14 @@ struct StartupCosts::Sources {
     std::ranges::stable_sort(parts, std::greater(), [](const StartupCost& part) { return part.verdict.cost; });
     return parts;
   }
+
+  std::string describe_known_part(Startup startup) {
+    if (const auto gap = m.gap_index.first_hiding_all(startup.span)) startup.span = before(*gap, startup.span);
+    const std::vector<StartupCost> parts = startup.main_thread == none ? std::vector<StartupCost>() : parts_of(startup);
+    if (parts.empty()) return "the trace holds only a part of it";
+    return fmt::format("the trace holds only a part of it; in {} of that, {}", text::format_duration(startup.span.length()),
+                       parts.front().verdict.evidence);
+  }
 };
 
 StartupCosts::StartupCosts(Explainer& explainer, const std::vector<Startup>& startups)
@@ -161,12 +169,12 @@ std::vector<StartupCost> StartupCosts::of(const Startup& startup) {
   constexpr std::size_t most_overlapping = 16;
   const std::vector<Startup>& all = sources_->startups;
   const std::size_t far_later = static_cast<std::size_t>(&startup - all.data()) + most_overlapping;
-  if (startup.damaged) {
-    return {unknown_start("the trace holds only a part of it",
-                          "Record the whole start in one piece, with a buffer that is large enough to lose no events.")};
-  }
   if (far_later < all.size() && all[far_later].span.from < startup.span.to)
     return {unknown_start("too many other starts overlap it", "Start one app at a time.")};
+  if (startup.damaged) {
+    return {unknown_start(sources_->describe_known_part(startup),
+                          "Record the whole start in one piece, with a buffer that is large enough to lose no events.")};
+  }
   std::vector<StartupCost> costs;
   if (startup.main_thread != none) costs = sources_->parts_of(startup);
   if (costs.empty()) {
