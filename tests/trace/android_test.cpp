@@ -138,7 +138,7 @@ TEST(Frames, TheSlowestIsExplainedFirstOnBothItsThreads) {
   for (int i = 1; i <= 4; ++i)
     slice(s, 5, "Choreographer#doFrame " + std::to_string(i), i * 50, i * 50 + (i == 4 ? 11 : 13));
   slice(s, 6, "DrawFrames 4", 210, 222);
-  EXPECT_EQ(rows_of(load(s).why(), {"slice_id"}), "4; 3; 0; 1");
+  EXPECT_EQ(rows_of(load(s).why(), {"slice_id"}), "4; 3") << "the other callbacks drew nothing";
   EXPECT_EQ(ask(s, "select frames, missed, p50_dur / 1000000, max_dur / 1000000 from frame_stats"),
             "1,1,22,22")
       << "the callbacks that drew nothing are no frames";

@@ -10,9 +10,7 @@ namespace {
 /// A start of org.ex.app, whose main thread is 5, from 10 ms on. Thread 1 is the system's. Times are in ms.
 class StartScript {
  public:
-  StartScript() {
-    s_.log(1, "tick:", 1).at(10 * ms, 1).mark(1, "S|1|launching: org.ex.app|0");
-  }
+  StartScript() { s_.log(1, "tick:", 1).at(10 * ms, 1).mark(1, "S|1|launching: org.ex.app|0"); }
 
   /// The main thread wakes at that time: by an interrupt if the waker is 0.
   StartScript& wake_at(std::int64_t when, int waker) {
@@ -91,47 +89,63 @@ TEST(StartupCost, ASleepWithNoMarkerCountsOnlyIfTheNextStepWasWaitingForIt) {
 TEST(StartupCost, TheRenderThreadsFirstDrawIsTheApps) {
   StartScript s;
   s.wake_at(10, 1).run("activityResume", 5).run("Choreographer#doFrame 1", 5).sleep();
-  EXPECT_EQ(ask(s.beside(6, "DrawFrames 1", 19, 60).shown_at(62), start_costs), "own_work,50,NULL; system,2,NULL");
+  EXPECT_EQ(ask(s.beside(6, "DrawFrames 1", 19, 60).shown_at(62), start_costs),
+            "own_work,50,NULL; system,2,NULL");
 }
 
 TEST(StartupCost, AFirstPictureThatIsHeldBackIsNotBlamedOnTheSystem) {
   StartScript s;
   s.wake_at(10, 1).run("activityResume", 2);
   for (int frame = 1; frame <= 5; ++frame) s.sleep().wake_at(16 * frame, 1).run("Choreographer#doFrame", 1);
-  EXPECT_EQ(ask(s.sleep().shown_at(83), start_costs), "between_frames,60,NULL; own_work,7,NULL; system,6,NULL");
+  EXPECT_EQ(ask(s.sleep().shown_at(83), start_costs),
+            "between_frames,60,NULL; own_work,7,NULL; system,6,NULL");
 }
 
 TEST(StartupCost, WhatGoesOnBesideAStartComesAfterItsParts) {
   const auto beside = [](const std::string& filter) {
     StartScript s;
-    s.wake_at(10, 1).run("location=/data/app/org.ex.app/base.odex status=up-to-date filter=" + filter + " reason=install", 0);
+    s.wake_at(10, 1).run(
+        "location=/data/app/org.ex.app/base.odex status=up-to-date filter=" + filter + " reason=install", 0);
     s.run("activityResume", 100).sleep();
     s.beside(7, "JIT compiling void a.b()", 11, 41).beside(8, "Background concurrent copying GC", 50, 60);
-    s.script().at(20 * ms, 1).mark(1, "S|1|launching: org.other|0").at(40 * ms, 1).mark(1, "F|1|launching: org.other|0");
+    s.script()
+        .at(20 * ms, 1)
+        .mark(1, "S|1|launching: org.other|0")
+        .at(40 * ms, 1)
+        .mark(1, "F|1|launching: org.other|0");
     const std::string head = "dex2oat64-9 (9) [003] d..2 0.0";
-    s.script().line("<idle>-0 (-----) [003] d..2 0.012000: sched_switch: prev_comm=swapper/3 prev_pid=0 prev_prio=120 "
-                    "prev_state=R ==> next_comm=dex2oat64 next_pid=9 next_prio=120");
-    s.script().line(head + "92000: sched_switch: prev_comm=dex2oat64 prev_pid=9 prev_prio=120 prev_state=S ==> "
-                           "next_comm=swapper/3 next_pid=0 next_prio=120");
+    s.script().line(
+        "<idle>-0 (-----) [003] d..2 0.012000: sched_switch: prev_comm=swapper/3 prev_pid=0 prev_prio=120 "
+        "prev_state=R ==> next_comm=dex2oat64 next_pid=9 next_prio=120");
+    s.script().line(head +
+                    "92000: sched_switch: prev_comm=dex2oat64 prev_pid=9 prev_prio=120 prev_state=S ==> "
+                    "next_comm=swapper/3 next_pid=0 next_prio=120");
     return ask(s.shown_at(110), "select what, dur / 1000000, is_part from startup_cost where startup_id = 0");
   };
-  const std::string always = "own_work,100,1; installer,80,0; background_jit,30,0; other_start,20,0; background_gc,10,0";
+  const std::string always =
+      "own_work,100,1; installer,80,0; background_jit,30,0; other_start,20,0; background_gc,10,0";
   EXPECT_EQ(beside("speed-profile"), always);
   EXPECT_EQ(beside("verify"), always + "; not_compiled,NULL,0");
 }
 
 TEST(StartupCost, AGapLeavesTheDiagnosisUnknownButTellsOfTheTimeBeforeIt) {
   StartScript s;
-  s.wake_at(10, 1).run("inflate", 20).sleep().script().line("CPU:0 [LOST 9 EVENTS]");
-  s.wake_at(60, 1).run("activityResume", 5).run("reportFullyDrawn()", 1).sleep();
+  s.wake_at(10, 1).run("inflate", 20).run("activityResume", 0).script().line("CPU:0 [LOST 9 EVENTS]");
+  s.wake_at(60, 1).run("reportFullyDrawn()", 1).sleep();
+  s.script().line("org.ex.app-5 (5) [000] .... 0.800000: tick:");
   EXPECT_EQ(ask(s.shown_at(70), "select dur, full_dur, diagnosis, detail from startup"),
-            "NULL,NULL,unknown,the trace holds only a part of it; in 20.0 ms of that, the main thread ran for 20.0 ms to inflate 1 layout");
+            "NULL,NULL,unknown,the trace holds only a part of it; in 20.0 ms of that, the main thread ran "
+            "for 20.0 ms to inflate 1 layout");
 }
 
 TEST(StartupFullDur, EndsAtTheAppsReportButNotBeforeItsFirstPicture) {
   const auto full_dur = [](std::int64_t reported, const std::string& meanwhile = "I|1|nothing") {
     StartScript s;
-    s.wake_at(10, 1).run("activityResume", 5).sleep().wake_at(reported, 0).run("reportFullyDrawn() for Main", 1);
+    s.wake_at(10, 1)
+        .run("activityResume", 5)
+        .sleep()
+        .wake_at(reported, 0)
+        .run("reportFullyDrawn() for Main", 1);
     s.run("reportFullyDrawn() for Main", 1).sleep().script().at(200 * ms, 1).mark(1, meanwhile);
     return ask(s.shown_at(50), "select full_dur / 1000000 from startup limit 1");
   };
@@ -153,9 +167,11 @@ TEST(StartupCost, ThePixel6aSleepsInOnResumeAndThenWaitsForBinder) {
               "warm,1565,645,timed_sleep,1,1");
     EXPECT_EQ(ask(trace, "select what, (dur + 50000) / 100000, count from startup_cost limit 2"),
               "timed_sleep,1001,NULL; binder,238,14");
-    for (const std::string app : {"androidx.benchmark.integration.macrobenchmark.target", "7663", "enchmark.target"}) {
+    for (const std::string app :
+         {"androidx.benchmark.integration.macrobenchmark.target", "7663", "enchmark.target"}) {
       EXPECT_EQ(rows_of(trace.why({{.processes = {app}}})->head(1), {"slice_id"}),
-                ask(trace, "select slice_id from startup")) << app;
+                ask(trace, "select slice_id from startup"))
+          << app;
     }
   }
 }

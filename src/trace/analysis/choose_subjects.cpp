@@ -112,7 +112,8 @@ Filter with_pids_of_apps(const Model& m, Filter filter) {
     const Selector named(m, {.processes = {typed}});
     bool is_package = false;
     for (const Startup& startup : startups) {
-      if (startup.upid == none || named.process_passes(startup.upid) || !startup_passes(named, startup)) continue;
+      if (startup.upid == none || named.process_passes(startup.upid) || !startup_passes(named, startup))
+        continue;
       pids.insert(std::to_string(m.processes[startup.upid].pid));
       is_package = true;
     }
@@ -129,7 +130,12 @@ Subjects requested_subjects(const Model& m, const WhyRequest& request, std::size
   if (!filter.names.empty()) return all_subjects(m, filter);
   if (!filter.threads.empty() && (filter.from || filter.to)) return thread_stretch(selector);
   Selector of_apps(m, with_pids_of_apps(m, filter));
-  return as_subjects(of_apps, default_slices(of_apps, at_least));
+  const DefaultSubjects chosen = default_subjects(of_apps, at_least);
+  const auto subject_of = subject_maker(m);
+  Subjects subjects{{}, notes_on_subjects(of_apps, chosen.slices.empty())};
+  for (const RowId slice : chosen.slices)
+    subjects.list.push_back(slice == none && chosen.stretch ? *chosen.stretch : subject_of(slice));
+  return subjects;
 }
 
 }  // namespace

@@ -47,27 +47,41 @@ std::vector<RowId> slowest_starts(const Selector& selector, std::size_t most) {
   return markers;
 }
 
-/// A game's frame has only the call that queued its buffer, so the slice in which it lost its time says more.
-std::vector<RowId> slices_to_explain(const Model& m, const Frame& frame, const std::optional<Verdict>& verdict) {
-  const bool is_all_marked = frame.kind != Frame::Kind::buffer && !frame.slices.empty();
-  if (is_all_marked || !verdict || verdict->slice == none) return slowest_first(m, frame.slices);
+/// A game's frame has only the call that queued its buffer, and one of the timeline may have no slice at all.
+/// For those it is the slice in which they lost their time, if there is one.
+std::vector<RowId> slices_to_explain(const Model& m, const Frame& frame,
+                                     const std::optional<Verdict>& verdict) {
+  if (frame.kind != Frame::Kind::buffer && !frame.slices.empty()) return slowest_first(m, frame.slices);
   const auto is_of_frame = [&](RowId slice) {
     return slice != none && reach_of_slice(m, slice).length() <= 2 * frame.span.length();
   };
-  RowId slice = verdict->slice;
-  if (!is_of_frame(slice)) return slowest_first(m, frame.slices);
+  RowId slice = verdict ? verdict->slice : none;
+  if (!is_of_frame(slice)) return {};
   while (is_of_frame(m.slices.parent[slice])) slice = m.slices.parent[slice];
   return {slice};
 }
 
+/// The thread's time on the frame's way; or all of that, if it is a thread that those waited for.
+Subject stretch_of_frame(const Work& work, Utid utid, Interval worst) {
+  const bool takes_part = std::ranges::count(work.parts, utid, &Subject::utid) > 0;
+  Interval span = worst;
+  for (const Subject& part : work.parts) {
+    if (part.utid == utid || !takes_part)
+      span = {std::min(span.from, part.span.from), std::max(span.to, part.span.to)};
+  }
+  return {none, utid, span};
+}
+
 /// A frame is ranked as a whole, and brings the slices of both its threads.
-void add_worst_frames(const Selector& selector, Display& display, const Bystanders& bystanders, std::size_t most,
-                      std::vector<RowId>& slices) {
+void add_worst_frames(const Selector& selector, Display& display, const Bystanders& bystanders,
+                      std::size_t most, DefaultSubjects& chosen) {
   const Model& m = selector.model();
+  std::vector<RowId>& slices = chosen.slices;
   std::vector<const Frame*> frames;
   for (const Frame& frame : display.frames()) {
     // The time from one buffer to the next is no work, unless it was too long.
-    const bool is_work = frame.kind != Frame::Kind::buffer || frame.needs_diagnosis();
+    const bool is_work =
+        (frame.kind != Frame::Kind::buffer && !frame.slices.empty()) || frame.needs_diagnosis();
     if (frame.drew != false && is_work && frame_passes(selector, frame)) frames.push_back(&frame);
   }
   std::ranges::stable_sort(frames, std::greater(), [](const Frame* frame) {
@@ -78,7 +92,12 @@ void add_worst_frames(const Selector& selector, Display& display, const Bystande
     const std::optional<Verdict> verdict = display.verdict(**frame);
     if (verdict && verdict->diagnosis == Diagnosis::previous_frame) continue;
     const std::size_t before = slices.size();
-    for (const RowId slice : slices_to_explain(m, **frame, verdict)) {
+    const std::vector<RowId> own = slices_to_explain(m, **frame, verdict);
+    if (own.empty() && !chosen.stretch && verdict && verdict->utid != none && verdict->worst.length() > 0) {
+      chosen.stretch = stretch_of_frame(display.work_of(**frame), verdict->utid, verdict->worst);
+      slices.push_back(none);
+    }
+    for (const RowId slice : own) {
       if (!is_taken[slice] && !bystanders.own(slice)) slices.push_back(slice);
       is_taken[slice] = true;
     }
@@ -86,8 +105,8 @@ void add_worst_frames(const Selector& selector, Display& display, const Bystande
   }
 }
 
-std::vector<RowId> slowest_other_slices(Selector& selector, const Display& display, const Bystanders& bystanders,
-                                        std::size_t at_least) {
+std::vector<RowId> slowest_other_slices(Selector& selector, const Display& display,
+                                        const Bystanders& bystanders, std::size_t at_least) {
   const Model& m = selector.model();
   std::vector<bool> drew_nothing(m.slices.ts.size());
   for (const Frame& frame : display.frames()) {
@@ -97,9 +116,12 @@ std::vector<RowId> slowest_other_slices(Selector& selector, const Display& displ
     if (m.slices.parent[slice] != none && drew_nothing[m.slices.parent[slice]]) drew_nothing[slice] = true;
   }
   std::vector<RowId> slices = select_slices(selector);
-  const auto left_out = std::erase_if(slices, [&](RowId slice) { return drew_nothing[slice] || bystanders.own(slice); });
+  const auto left_out =
+      std::erase_if(slices, [&](RowId slice) { return drew_nothing[slice] || bystanders.own(slice); });
   if (left_out > 0 && slices.empty()) {
-    selector.note("the only slices are callbacks that drew nothing, or the recorder's or a test harness's; --name explains those");
+    selector.note(
+        "the only slices are callbacks that drew nothing, or the recorder's or a test harness's; --name "
+        "explains those");
   }
   const auto is_outermost = [&](RowId slice) {
     return m.slice_track(slice).kind == SliceKind::thread && m.slices.depth[slice] == 0;
@@ -118,18 +140,18 @@ std::vector<RowId> slowest_other_slices(Selector& selector, const Display& displ
 
 }  // namespace
 
-std::vector<RowId> default_slices(Selector& selector, std::size_t at_least) {
+DefaultSubjects default_subjects(Selector& selector, std::size_t at_least) {
   Explainer explainer(selector.model());
   Display display(explainer);
   const Bystanders bystanders(selector);
   const std::size_t of_a_kind = std::max(slowest_of_a_kind, at_least);
-  std::vector<RowId> slices = slowest_starts(selector, of_a_kind);
-  add_worst_frames(selector, display, bystanders, of_a_kind, slices);
-  return slices.empty() ? slowest_other_slices(selector, display, bystanders, at_least) : slices;
+  DefaultSubjects chosen{slowest_starts(selector, of_a_kind)};
+  add_worst_frames(selector, display, bystanders, of_a_kind, chosen);
+  if (chosen.slices.empty()) chosen.slices = slowest_other_slices(selector, display, bystanders, at_least);
+  return chosen;
 }
 
-std::vector<RowId> slowest_first(const Model& m, const std::vector<RowId>& slices,
-                                 std::size_t most) {
+std::vector<RowId> slowest_first(const Model& m, const std::vector<RowId>& slices, std::size_t most) {
   std::vector<std::pair<std::int64_t, RowId>> order;
   order.reserve(slices.size());
   for (const RowId slice : slices) {

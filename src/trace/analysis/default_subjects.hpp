@@ -1,17 +1,27 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "trace/analysis/selector.hpp"
+#include "trace/analysis/why/explainer.hpp"
 
 // What `why` explains when the user names no slice.
 namespace zonetrace::trace {
 
 inline constexpr std::size_t slowest_of_a_kind = 3;
 
-/// The slowest app starts, then the frames that dropped most or took longest; or else the slowest slices. With
-/// `at_least`, more of each.
-std::vector<RowId> default_slices(Selector& selector, std::size_t at_least);
+struct DefaultSubjects {
+  /// `none` stands for the stretch.
+  std::vector<RowId> slices;
+  /// For the worst frame that has no slice to explain. Rows are told apart by their slice, so there is only
+  /// one.
+  std::optional<Subject> stretch;
+};
+
+/// The slowest app starts, then the frames that dropped most or took longest; or else the slowest slices.
+/// With `at_least`, more of each.
+DefaultSubjects default_subjects(Selector& selector, std::size_t at_least);
 
 /// A thread's slice with no end counts with its time so far. An async one is often just never ended, and
 /// comes last.
