@@ -39,7 +39,8 @@ Page answers_of(const Model& m, const std::vector<std::string>& notes) {
   constexpr std::size_t processes_shown = 8;
   const Summary summary = summarise(m, {});
   Explainer explainer(m);
-  const std::vector<Subject> slowest = subjects_of(m, {}).list;
+  std::vector<Subject> slowest = subjects_of(m, {}).list;
+  std::erase_if(slowest, [](const Subject& one) { return one.slice == none; });
   TableBuilder causes({{"slice_id"}, {"cause"}});
   for (const Subject& one : slowest) causes.add_row({one.slice, main_cause(explainer, {&one, 1}).cause});
   std::vector<Subject> stretches;
