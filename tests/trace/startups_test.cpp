@@ -10,7 +10,7 @@ namespace {
 /// A start of org.ex.app, whose main thread is 5, from 10 ms on. Thread 1 is the system's. Times are in ms.
 class StartScript {
  public:
-  StartScript() { s_.log(1, "tick:", 1).at(10 * ms, 1).mark(1, "S|1|launching: org.ex.app|0"); }
+  explicit StartScript(std::string package = "org.ex.app") : package_(std::move(package)) { s_.log(1, "tick:", 1).at(10 * ms, 1).mark(1, "S|1|launching: " + package_ + "|0"); }
 
   /// The main thread wakes at that time: by an interrupt if the waker is 0.
   StartScript& wake_at(std::int64_t when, int waker) {
@@ -41,12 +41,13 @@ class StartScript {
   Script& script() { return s_; }
 
   Trace shown_at(std::int64_t when) {
-    s_.at(when * ms, 1).mark(1, "F|1|launching: org.ex.app|0");
+    s_.at(when * ms, 1).mark(1, "F|1|launching: " + package_ + "|0");
     for (int cpu = 0; cpu < 3; ++cpu) s_.at(900 * ms, cpu).log(0, "tick:");
     return load(s_);
   }
 
  private:
+  std::string package_;
   Script s_;
   std::int64_t now_ = 0;
 };
@@ -129,10 +130,10 @@ TEST(StartupCost, WhatGoesOnBesideAStartComesAfterItsParts) {
 }
 
 TEST(StartupCost, AGapLeavesTheDiagnosisUnknownButTellsOfTheTimeBeforeIt) {
-  StartScript s;
+  // With events missing, only its name tells which process is the app's.
+  StartScript s("t5");
   s.wake_at(10, 1).run("inflate", 20).run("activityResume", 0).script().line("CPU:0 [LOST 9 EVENTS]");
   s.wake_at(60, 1).run("reportFullyDrawn()", 1).sleep();
-  s.script().line("org.ex.app-5 (5) [000] .... 0.800000: tick:");
   EXPECT_EQ(ask(s.shown_at(70), "select dur, full_dur, diagnosis, detail from startup"),
             "NULL,NULL,unknown,the trace holds only a part of it; in 20.0 ms of that, the main thread ran "
             "for 20.0 ms to inflate 1 layout");
