@@ -213,7 +213,7 @@ TEST(Diagnosis, OfTheSharedRecordings) {
   if (!std::filesystem::exists(folder)) GTEST_SKIP() << "needs the shared traces";
   EXPECT_EQ(ask(Trace::load(folder / "phone/systrace-xiaomi-launcher.html.gz").value(),
                 "select diagnosis, count(*) from slice join why_diagnosis on slice_id = id "
-                "where pid = 3553 and name = 'DrawFrame' and dur > 15e6 group by 1"),
+                "where pid = 3553 and name = 'DrawFrame' and slice.dur > 15e6 group by 1"),
             "little_core,6");
   EXPECT_EQ(ask(Trace::load(folder / "perfetto-pixel6a-startup.pftrace").value(),
                 "select diagnosis, cost / 1000000, detail like '%performResume%' from why_diagnosis "
