@@ -13,12 +13,12 @@ from phone.cases import Case, all_cases, simulate
 from phone.ftrace_text import ftrace_text
 from phone.perfetto import perfetto
 from phone.plants import PLANTS
-from phone.score import DROPS, FIRST_FINDING, QUIET, Score, score_run
+from phone.score import DROPS, FIRST_FINDING, QUIET, SURFACE, Score, score_run
 
 TARGET = 0.95
 MISTAKES_SHOWN = 4
 DIAGNOSES = [*PLANTS, "previous_frame"]
-CHECKS = [DROPS, FIRST_FINDING, QUIET]
+CHECKS = [DROPS, SURFACE, FIRST_FINDING, QUIET]
 
 
 def score_case(zonetrace: str, case: Case, keep: Path | None = None) -> Score:

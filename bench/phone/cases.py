@@ -9,17 +9,28 @@ from .app import App
 from .frame import Frame, Setup
 from .game import PACINGS, Game
 from .kernel import MS, Body
-from .plants import PLANTS, Site
+from .plants import PLANTS, Site, instantly
 from .system import Phone
 from .video import play_video
 
 RATES = (60, 90, 120)
 # The version of Android that each form of trace comes from.
 FORMS = {"text11": 11, "text13": 13, "perfetto14": 14}
-HEALTHY = ("steady", "spare_buffer", "pauses", "half_rate", "empty_callbacks", "busy_little_cores")
-HEALTHY_GAMES = ("game_30", "game_full_rate")
+HEALTHY = (
+    "steady",
+    "spare_buffer",
+    "pauses",
+    "half_rate",
+    "empty_callbacks",
+    "busy_little_cores",
+    "video_24",
+)
+HEALTHY_GAMES = ("game_30", "game_full_rate", "toolkit")
 IN_GAMES = ("own_work", "little_core", "throttled", "cpu_contention", "disk", "gpu", "compositor")
 REPEATED = ("own_work", "little_core", "timed_sleep", "lock", "binder", "shader_compile", "gpu")
+IN_TOOLKITS = ("own_work", "little_core", "low_clock", "gpu")
+FROZEN = ("own_work", "lock", "binder", "disk")
+BOUNDS = ("cpu", "gpu", "heat")
 BETWEEN_FRAMES = ("own_work", "timed_sleep", "lock", "binder", "disk")
 # These take what the hardware makes of the frame, or hit a later one, so none is the smaller of a pair.
 UNSIZED = ("little_core", "low_clock", "throttled", "buffer_wait", "compositor")
@@ -28,9 +39,9 @@ WARM_UP = 8
 
 @dataclass(frozen=True)
 class Case:
-    # alone, apart, together, repeated, between, game or healthy
+    # docs/accuracy.md lists the groups.
     group: str
-    # The diagnoses to plant, the larger first; or the kind of healthy run.
+    # The diagnoses to plant, the larger first; or what bounds a game; or the kind of healthy run.
     subjects: tuple[str, ...]
     hz: int
     form: str
@@ -69,7 +80,15 @@ def all_cases(seed: int) -> Iterator[Case]:
         for hz, form in at_each_rate() if diagnosis not in ("buffer_wait", "compositor") else ():
             smaller = chance.choice([other for other in others if other not in UNSIZED])
             yield Case("together", (diagnosis, smaller), hz, form, seed)
-    for group, diagnoses in ("repeated", REPEATED), ("between", BETWEEN_FRAMES), ("game", IN_GAMES):
+    groups = {
+        "repeated": REPEATED,
+        "between": BETWEEN_FRAMES,
+        "frozen": FROZEN,
+        "game": IN_GAMES,
+        "toolkit": IN_TOOLKITS,
+        "bound": BOUNDS,
+    }
+    for group, diagnoses in groups.items():
         for diagnosis in diagnoses:
             for hz, form in at_each_rate():
                 yield Case(group, (diagnosis,), hz, form, seed)
@@ -80,10 +99,10 @@ def all_cases(seed: int) -> Iterator[Case]:
 
 def simulate(case: Case) -> Run:
     chance, kind = random.Random(case.name), case.subjects[0]
-    is_game = case.group == "game" or kind in HEALTHY_GAMES
+    is_game = case.group in ("game", "toolkit", "bound") or kind in HEALTHY_GAMES
     needs_spare = is_game or kind == "spare_buffer"
     buffers = 3 if needs_spare else chance.choice((2, 3, 3, 3))
-    has_video = not is_game and chance.random() < 0.25
+    has_video = kind == "video_24" or (not is_game and chance.random() < 0.25)
     setup = Setup(
         hz=case.hz,
         android=FORMS[case.form],
@@ -92,13 +111,16 @@ def simulate(case: Case) -> Run:
         discards=not needs_spare and chance.random() < 0.2,
         latches_unsignaled=not has_video and chance.random() < 0.25,
         traces_irqs=chance.random() < 0.5,
+        traces_vsync=FORMS[case.form] < 12 or chance.random() < 0.5,
     )
     phone = Phone(setup, case.name, "com.example.racer" if is_game else "com.example.gallery")
     if has_video:
-        play_video(phone)
+        play_video(phone, 24 if kind == "video_24" else 30)
     app: App | Game
-    if is_game:
-        at_30 = kind == "game_30" or (kind != "game_full_rate" and chance.random() < 0.5)
+    if "toolkit" in (case.group, kind):
+        app = Game(phone, "vsync", 1, rests=True)
+    elif is_game:
+        at_30 = kind == "game_30" or (case.group == "game" and chance.random() < 0.5)
         app = Game(phone, chance.choice(PACINGS[:2] if at_30 else PACINGS), case.hz // 30 if at_30 else 1)
     else:
         app = App(phone)
@@ -109,6 +131,8 @@ def simulate(case: Case) -> Run:
     run = Run(case, phone, app, [frame for gesture in gestures for frame in gesture], [])
     if case.group == "healthy":
         arrange_healthy(run, chance)
+    elif case.group == "bound":
+        arrange_bound(run, chance)
     else:
         arrange_plants(run, gestures, chance)
 
@@ -136,7 +160,7 @@ def arrange_plants(run: Run, gestures: list[list[Frame]], chance: random.Random)
         frame = gesture[chance.randint(-12, -9)]
         diagnosis = case.subjects[number if case.group == "apart" else 0]
         forms = list(PLANTS[diagnosis])
-        if case.group == "between" and diagnosis == "own_work":
+        if case.group in ("between", "frozen") and diagnosis == "own_work":
             forms.remove("uploads_texture")
         if case.group == "repeated":
             for frame in gesture[-15:-5]:
@@ -146,13 +170,32 @@ def arrange_plants(run: Run, gestures: list[list[Frame]], chance: random.Random)
         # A game's queue may be full, and a message has the rest of a refresh before it delays a frame.
         slack = setup.compositor_phase + {"game": 1.5, "between": 0.8}.get(case.group, 0)
         amount = (chance.uniform(0.7, 2.4) + slack) * frame_time
+        if case.group == "frozen":
+            amount = chance.uniform(150 * MS, 800 * MS)
         plant(run, frame, diagnosis, forms[(turn + number) % len(forms)], amount)
         if case.group == "together":
             smaller = case.subjects[1]
             share = 0.15 * frame_time if diagnosis in UNSIZED else chance.uniform(0.2, 0.35) * amount
             plant(run, frame, smaller, chance.choice(list(PLANTS[smaller])), share)
-        if case.group == "between":
+        if case.group == "between" or (case.group == "frozen" and number):
             frame.before, frame.in_main = frame.in_main, []
+
+
+def arrange_bound(run: Run, chance: random.Random) -> None:
+    """No frame of this game is in time, so there is no typical one that went well."""
+    (bound,), period = run.case.subjects, run.phone.setup.period
+    amount = chance.uniform(1.1, 1.7) * period
+    if bound == "heat":
+        governor, steps = run.phone.governor, run.phone.kernel.big.steps
+        run.frames[WARM_UP + 2].at_start.append(instantly(lambda: governor.limit(steps[0])))
+        amount = 0.2 * period
+    for frame in run.frames:
+        plant(
+            run,
+            frame,
+            *(("gpu", "gpu_is_slow") if bound == "gpu" else ("own_work", "computes_unmarked")),
+            amount,
+        )
 
 
 def arrange_healthy(run: Run, chance: random.Random) -> None:

@@ -33,8 +33,9 @@ class Composition:
 class Vsync:
     """It ticks, and its counter toggles, only while someone has asked for it."""
 
-    def __init__(self, kernel: Kernel, pid: int, name: str, period: int, offset: float) -> None:
-        self.kernel, self.name, self.period, self.offset = kernel, name, period, offset
+    def __init__(self, kernel: Kernel, pid: int, name: str, setup: Setup, phase: float) -> None:
+        self.kernel, self.name, self.is_traced = kernel, name, setup.traces_vsync
+        self.period, self.offset = setup.period, phase * setup.period
         self._timer = Worker(kernel, pid, "TimerDispatch", 97, LITTLE)
         self._events = Worker(kernel, pid, name, 97, LITTLE)
         self._listeners: list[Callable[[int], None]] = []
@@ -57,7 +58,8 @@ class Vsync:
         yield from self.kernel.sleep_until(self.time_of(vsync))
         yield self.kernel.about(10 * US)
         self._level ^= 1
-        self.kernel.mark("C", f"VSYNC-{self.name}", self._level)
+        if self.is_traced:
+            self.kernel.mark("C", f"VSYNC-{self.name}", self._level)
         self._events.post(self._deliver(vsync, self._listeners))
         self._listeners = []
 
@@ -73,8 +75,8 @@ class Compositor:
         self.pid = kernel.new_process("/system/bin/surfaceflinger")
         self.main = Worker(kernel, self.pid, None, 97, BIG)
         self.service = Service(kernel, self.pid, setup.android, prio=110)
-        self.app_vsync = Vsync(kernel, self.pid, "app", setup.period, 0)
-        self.vsync = Vsync(kernel, self.pid, "sf", setup.period, setup.compositor_phase * setup.period)
+        self.app_vsync = Vsync(kernel, self.pid, "app", setup, 0)
+        self.vsync = Vsync(kernel, self.pid, "sf", setup, setup.compositor_phase)
         self.layers: list[Source] = []
         self.compositions: list[Composition] = []
         hal = kernel.new_process("/vendor/bin/hw/composer-service")

@@ -22,6 +22,8 @@ class Setup:
     # Whether a buffer is latched while the GPU still draws it; the screen then waits for it.
     latches_unsignaled: bool
     traces_irqs: bool
+    # The Pixel 6a, for one, writes no VSYNC counters.
+    traces_vsync: bool
 
     @property
     def period(self) -> int:

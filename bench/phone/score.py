@@ -4,7 +4,7 @@ import bisect
 import json
 import math
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from .truth import Truth, truths
 
 DROPS = "`frame.dropped` is exact, where it or the truth is above 0"
 FIRST_FINDING = "The first finding has the planted diagnosis"
+SURFACE = "A game's `surface.bound` is right, and its `fps` within 3%"
 QUIET = "A healthy run has no finding"
 
 
@@ -23,11 +24,12 @@ class Answer(NamedTuple):
     dropped: int | None = None
     diagnosis: str | None = None
     detail: str | None = "no row"
+    fps: float | None = None
 
 
 @dataclass
 class Score:
-    """The keys are diagnoses, and the three checks above."""
+    """The keys are diagnoses, and the checks above."""
 
     right: Counter[str] = field(default_factory=Counter)
     missed: Counter[str] = field(default_factory=Counter)
@@ -54,22 +56,23 @@ class Score:
         return self.right[key] / total if total else None
 
 
-def ask(zonetrace: str, trace: bytes, pid: int) -> tuple[list[Answer], list[Answer]]:
-    """The app's frames and the findings, each in its table's order."""
+def ask(zonetrace: str, trace: bytes, pid: int) -> dict[str, list[Answer]]:
+    """The app's frames, its surfaces and the findings, by table and in each table's order."""
     sql = (
-        "select 'frame' as source, ts, dur, dropped, diagnosis, detail from frame"
+        "select 'frame' as source, ts, dur, dropped, diagnosis, detail, null as fps from frame"
         f" where pid = {pid} and drew is not 0"
-        " union all select 'finding', ts, cost, null, diagnosis, kind || ': ' || detail from finding"
+        " union all select 'finding', ts, cost, null, diagnosis, kind || ': ' || detail, null from finding"
+        f" union all select 'surface', 0, null, dropped, bound, detail, fps from surface where pid = {pid}"
     )
     done = subprocess.run(
         [zonetrace, "query", "-", sql, "--format", "json"], input=trace, capture_output=True
     )
     if done.returncode != 0:
         raise RuntimeError(done.stderr.decode())
-    answers: dict[str, list[Answer]] = {"frame": [], "finding": []}
+    answers: dict[str, list[Answer]] = defaultdict(list)
     for row in json.loads(done.stdout):
         answers[row.pop("source")].append(Answer(**row))
-    return answers["frame"], answers["finding"]
+    return answers
 
 
 def pair_up(run: Run, truth: list[Truth], rows: list[Answer]) -> list[tuple[Truth, Answer]]:
@@ -132,10 +135,29 @@ def score_findings(score: Score, truth: list[Truth], findings: list[Answer], is_
             )
 
 
+def score_surface(score: Score, run: Run, bound: str, surfaces: list[Answer]) -> None:
+    answer = surfaces[0] if surfaces else Answer()
+    shown = [frame.shown for frame in run.frames if frame.shown and frame.latched > run.start]
+    fps = run.case.hz * (len(shown) - 1) / (shown[-1] - shown[0])
+    if not score.check(
+        SURFACE, answer.diagnosis == bound and math.isclose(answer.fps or 0, fps, rel_tol=0.03)
+    ):
+        score.mistakes.append(
+            f"surface: {bound}, {fps:.1f} fps; "
+            f"zonetrace says {answer.diagnosis}, {answer.fps} fps: {answer.detail}"
+        )
+
+
 def score_run(zonetrace: str, run: Run, trace: bytes) -> Score:
-    score, truth = Score(), truths(run)
-    frames, findings = ask(zonetrace, trace, run.phone.pid)
-    for one, answer in pair_up(run, truth, frames):
+    score, truth, subject = Score(), truths(run), run.case.subjects[0]
+    answers = ask(zonetrace, trace, run.phone.pid)
+    if run.case.group == "bound":
+        # It has no steady rate that drops could be counted against.
+        score_surface(score, run, subject, answers["surface"])
+        return score
+    if subject in ("game_30", "game_full_rate"):
+        score_surface(score, run, "pacing", answers["surface"])
+    for one, answer in pair_up(run, truth, answers["frame"]):
         score_frame(score, one, answer, run.app.layer.interval)
-    score_findings(score, truth, findings, run.case.group == "healthy")
+    score_findings(score, truth, answers["finding"], run.case.group == "healthy")
     return score

@@ -1,6 +1,6 @@
 """What the user of the simulated phone saw, and which answers about each frame are right."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from .cases import Run
@@ -31,12 +31,18 @@ def drops(run: Run) -> Iterator[int]:
         last_shown = frame.shown or last_shown
 
 
-def causes_of(frame: Frame, frame_time: int) -> set[str]:
-    """The costliest, and any that come close. A frame that is slow by itself did not only queue."""
-    own = {cause: cost for cause, cost in frame.costs.items() if cause not in (BEHIND, FULL_QUEUE)}
-    costs = own if sum(own.values()) > 0.5 * frame_time else frame.costs
-    largest = max([0.1 * frame_time, *costs.values()])
+def costliest(costs: Mapping[str, float], least: float) -> set[str]:
+    """With any that come close."""
+    largest = max([least, *costs.values()])
     return {cause for cause, cost in costs.items() if cost * CLEARLY > largest}
+
+
+def causes_of(frame: Frame, frame_time: int) -> set[str]:
+    """A frame that is slow by itself did not only queue, and one that is nearly so may be called either."""
+    own = {cause: cost for cause, cost in frame.costs.items() if cause not in (BEHIND, FULL_QUEUE)}
+    if sum(own.values()) > 0.5 * frame_time:
+        return costliest(own, 0.1 * frame_time)
+    return costliest(frame.costs, 0.1 * frame_time) | costliest(own, 0.4 * frame_time)
 
 
 def truths(run: Run) -> list[Truth]:
