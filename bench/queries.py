@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Times the everyday queries of docs/tables.md, each as a ratio to the load in the same run."""
+"""Times the everyday queries of docs/tables.md and `summary`, each as a ratio to the load in the same run."""
 
 import re
 import statistics
 import sys
 
-from harness import ROOT, Job, misses, parser_for, report, take_turns
+from harness import ROOT, Job, compare, misses, parser_for, report, take_turns
 
 
 def everyday_queries() -> dict[str, str]:
@@ -25,12 +25,14 @@ def main() -> int:
     # A process for each, so that no query finds an index that another has built.
     load = job("select 1")
     queries = {title: job(sql) for title, sql in everyday_queries().items()}
-    take_turns([load, *queries.values()], options.rounds)
+    summary = Job([options.zonetrace, "summary", options.trace])
+    take_turns([load, summary, *queries.values()], options.rounds)
 
     print(f"the load takes {load.milliseconds}; each query adds this share of it")
     for title, query in queries.items():
         added = statistics.median(a - b for a, b in zip(query.seconds[1:], load.seconds[1:], strict=True))
         report(title, added / load.median, f"{added * 1e3:.0f} ms", most=1)
+    compare("summary, with its load", summary, load, most=3)
     return 1 if misses else 0
 
 

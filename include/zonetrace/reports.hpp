@@ -9,9 +9,9 @@
 namespace zonetrace {
 
 /// For a person to read; of `options`, the width and colour count. The text calls the trace `path`, also in
-/// the commands that it suggests.
+/// the commands that it suggests. Unless `everything`, a page with findings is cut down to about one screen.
 Result<std::string> to_string(const Summary& summary, const std::string& path,
-                              const WriteOptions& options = {});
+                              const WriteOptions& options = {}, bool everything = false);
 
 /// For each subject a sentence, the causes with bars, the chain of wakers and what was not typical. Unless
 /// `every_cause`, the smallest causes share a row.

@@ -39,7 +39,16 @@ def test_a_command_prints_its_table_in_every_format(command):
 
 def test_summary_has_parts():
     parts = json.loads(run("summary", EXAMPLE, "--format", "json")[0])
-    assert list(parts) == ["overview", "cpus", "processes", "diagnostics", "hints", "metadata", "findings"]
+    assert list(parts) == [
+        "overview",
+        "cpus",
+        "processes",
+        "diagnostics",
+        "hints",
+        "metadata",
+        "findings",
+        "headline",
+    ]
     assert parts["overview"][0]["trust"] == "good"
     lines = run("summary", EXAMPLE, "--format", "jsonl")[0].splitlines()
     assert len([json.loads(line)["part"] for line in lines]) == sum(map(len, parts.values()))
@@ -179,7 +188,7 @@ def test_the_docs_show_real_output():
 def test_each_finding_names_a_command_that_works(tmp_path):
     trace = shutil.copy(EXAMPLE, tmp_path / "it's a trace.txt")
     commands = re.findall(r"^ +zonetrace (.*)", run("summary", trace)[0], re.MULTILINE)
-    assert len(commands) == 3
+    assert len(commands) == 2
     for command in commands:
         out, err = run(*shlex.split(command))
         assert out and all("reached the screen" in line for line in err.splitlines())

@@ -120,8 +120,7 @@ def test_the_cost_of_a_finding_stops_at_the_largest_duration():
     mark = b"t-%d (5) [000] %d.0: tracing_mark_write: %s\n"
     begins = b"".join(mark % (tid, 1, b"B|5|Choreographer#doFrame") for tid in range(5, 9))
     ends = b"".join(mark % (tid, 4_000_000_000, b"E|5") for tid in range(5, 9))
-    page, _ = run("summary", "-", stdin=begins + ends)
-    assert "\n9223372037 s t (5) missed 4 frames\n" in page
+    assert query(begins + ends, "select kind, cost from finding") == [["missed_frames", 2**63 - 1]]
 
 
 @costly

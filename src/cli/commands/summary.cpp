@@ -46,18 +46,19 @@ Result<Exit> run_summary(Arguments& arguments) {
   const Summary summary = checked(asked.trace.summary(asked.filter));
   const WriteOptions options = output.write_options();
   if (options.format == Format::table)
-    return output.write_text(checked(to_string(summary, asked.path, options)), summary.processes.notes());
+    return output.write_text(checked(to_string(summary, asked.path, options, output.wide)),
+                             summary.processes.notes());
   const Parts parts = {{"overview", summary.overview},   {"cpus", summary.cpus},
                        {"processes", summary.processes}, {"diagnostics", summary.diagnostics},
                        {"hints", summary.hints},         {"metadata", summary.metadata},
-                       {"findings", summary.findings}};
+                       {"findings", summary.findings},   {"headline", summary.headline}};
   return output.write(std::bind_front(write_parts, parts, options.format), summary.processes.notes());
 }
 
 const Registration summary_command({"summary",
                                     10,
                                     run_summary,
-                                    "What a trace holds, who used the CPUs, and how far to trust it",
+                                    "What the user saw, why, and what to do; and how far to trust the trace",
                                     {"summary trace.html", "summary trace.txt.gz --from +2s --to +3s",
                                      "summary - --format json < trace.txt"}});
 

@@ -77,7 +77,7 @@ std::span<const Analysis> analyses() {
       {finding_schema(),
        {.subject = "kind pid tid",
         .amounts = "cost",
-        .unabridged = [](M m) { return findings_table(*shared_explainer(m), {}, SIZE_MAX); }},
+        .unabridged = [](M m) { return unabridged_findings_table(*shared_explainer(m)); }},
        [](M m, F f) { return findings_table(*shared_explainer(m), f); }},
       {binder_call_schema(),
        {.subject = "slice_id", .verdicts = "dur oneway server_tid server_dur code"},

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "trace/analysis/findings/findings.hpp"
+#include "trace/analysis/findings/headline.hpp"
 #include "trace/analysis/results.hpp"
 #include "trace/analysis/selections.hpp"
 
@@ -208,7 +208,10 @@ Summary summarise(const Model& m, const Filter& filter) {
   for (const auto& [name, value] : m.metadata) metadata.add_row({name, value});
   summary.metadata = std::move(metadata).finish();
   Explainer explainer(m);
-  summary.findings = findings_table(explainer, filter);
+  Inquiry inquiry(explainer, filter);
+  const Findings findings = ranked_findings(inquiry);
+  summary.findings = findings_table(m, findings);
+  summary.headline = headline_table(inquiry, findings);
 
   TableBuilder overview({{"format", {}, ColumnType::text},
                          {"first_ts", Unit::timestamp, ColumnType::integer},

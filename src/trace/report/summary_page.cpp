@@ -13,7 +13,15 @@ namespace report {
 namespace {
 
 constexpr std::size_t label_width = 9;
-constexpr std::size_t processes_shown = 10;
+
+/// How much of each part the page shows.
+struct Extent {
+  std::size_t findings;
+  std::size_t processes;
+  bool harmless_diagnostics;
+};
+constexpr Extent whole_page{SIZE_MAX, 10, true};
+constexpr Extent one_screen{4, 4, false};
 
 std::string describe_cpus(const Summary& summary) {
   struct Group {
@@ -47,7 +55,7 @@ void add_paragraph(TextPage& page, std::string_view label, std::string_view sent
   page.paragraph(sentence, label_width, label);
 }
 
-void add_trust(TextPage& page, const Summary& summary) {
+void add_trust(TextPage& page, const Summary& summary, const Extent& extent) {
   const bool good = summary.overview.at(0, "trust") == Value("good");
   const Table& diagnostics = summary.diagnostics;
   const bool is_harmed = !RowsByValue(diagnostics, "harmful")[1].empty();
@@ -56,6 +64,7 @@ void add_trust(TextPage& page, const Summary& summary) {
                 : is_harmed ? "partial:"
                             : "partial: no sign of lost events, but not all of the file was read");
   for (const std::int64_t harmful : {1, 0}) {
+    if (harmful == 0 && !extent.harmless_diagnostics) break;
     std::string_view label = harmful != 0 ? "" : "Also";
     for (std::size_t row = 0; row < diagnostics.row_count(); ++row) {
       if (diagnostics.at(row, "harmful").integer() != harmful) continue;
@@ -70,7 +79,7 @@ void add_trust(TextPage& page, const Summary& summary) {
   }
 }
 
-Table busiest(const Table& all) {
+Table busiest(const Table& all, std::size_t processes_shown) {
   TableBuilder shown(
       {{"process"}, {"pid"}, {"cpu time", Unit::duration}, {"of one cpu", Unit::percent}, {"events"}});
   const std::size_t listed = all.row_count() <= processes_shown + 1 ? all.row_count() : processes_shown;
@@ -104,28 +113,57 @@ Table busiest(const Table& all) {
   return std::move(shown).finish();
 }
 
-void add_findings(TextPage& page, const Table& findings, const std::string& path) {
-  constexpr std::size_t findings_shown = 8;
+/// The sentences on one process make one paragraph.
+void add_headline(TextPage& page, const Table& headline) {
+  std::string_view label = "Seen";
+  for (std::size_t row = 0; row < headline.row_count();) {
+    const Value pid = headline.at(row, "pid");
+    if (headline.at(row, "topic") == Value("verdict")) label = "Verdict";
+    std::string sentences = headline.at(row, "detail").text();
+    while (++row < headline.row_count() && !pid.is_null() && headline.at(row, "pid") == pid)
+      sentences += ' ' + headline.at(row, "detail").text();
+    add_paragraph(page, std::exchange(label, {}), sentences);
+  }
+}
+
+void add_findings(TextPage& page, const Table& findings, const std::string& path, std::size_t most) {
   constexpr std::string_view placeholder = "FILE";
-  if (findings.empty()) return;
-  page.blank_line();
-  page.paragraph("Findings, by the time that they cost:");
-  for (std::size_t row = 0; row < std::min(findings.row_count(), findings_shown); ++row) {
-    add_paragraph(page, text::format_duration(findings.at(row, "cost").integer()) + ' ',
-                  findings.at(row, "detail").text());
+
+  for (std::size_t row = 0; row < std::min(findings.row_count(), most); ++row) {
+    page.blank_line();
+    add_paragraph(
+        page, fmt::format("{}.", row + 1),
+        fmt::format("{}. [{}]", findings.at(row, "detail").text(), findings.at(row, "diagnosis").text()));
+    const std::string advice = findings.at(row, "advice").text();
+    std::size_t first = 0;
+    while (!findings.at(first, "advice").text().starts_with(advice)) ++first;
+    add_paragraph(page, "  Do", first == row ? advice : fmt::format("As for {}.", first + 1));
     std::string command = findings.at(row, "command").text();
     page.line(command.replace(command.find(placeholder), placeholder.size(), shell_quoted(path)),
               label_width);
   }
+  if (findings.row_count() <= most) return;
+  std::vector<std::string> kinds;
+  for (std::size_t row = most; row < findings.row_count(); ++row) {
+    const std::string kind = findings.at(row, "kind").text();
+    if (std::ranges::count(kinds, kind) == 0) kinds.push_back(kind);
+  }
+  add_paragraph(page, "More",
+                fmt::format("--wide shows {} more: {}", findings.row_count() - most, fmt::join(kinds, ", ")));
 }
 
 }  // namespace
 }  // namespace report
 
-Result<std::string> to_string(const Summary& summary, const std::string& path, const WriteOptions& options) {
+Result<std::string> to_string(const Summary& summary, const std::string& path, const WriteOptions& options,
+                              bool everything) {
   using namespace report;
   const auto number = [&](std::string_view column) { return summary.overview.at(0, column).integer(); };
+  const Extent extent = everything || summary.findings.empty() ? whole_page : one_screen;
   TextPage page(options);
+  add_headline(page, summary.headline);
+  add_findings(page, summary.findings, path, extent.findings);
+  page.blank_line();
   add_paragraph(
       page, "Trace",
       fmt::format("{}: {}, {} ({} to {})", path == "-" ? "standard input" : path,
@@ -139,12 +177,11 @@ Result<std::string> to_string(const Summary& summary, const std::string& path, c
       fmt::format("{}, {} in {} known process{}", rows, text::format_count(number("threads"), "thread"),
                   text::format_count(number("processes")), number("processes") == 1 ? "" : "es"));
   if (!summary.cpus.empty()) add_paragraph(page, "CPUs", describe_cpus(summary));
-  add_trust(page, summary);
+  add_trust(page, summary, extent);
   if (!summary.processes.empty()) {
     page.blank_line();
-    page.table(busiest(summary.processes));
+    page.table(busiest(summary.processes, extent.processes));
   }
-  add_findings(page, summary.findings, path);
   return page.text();
 }
 

@@ -1,45 +1,97 @@
 #include "trace/analysis/findings/findings.hpp"
 
+#include "trace/analysis/findings/rules.hpp"
 #include "trace/analysis/results.hpp"
 
 namespace zonetrace::trace {
+namespace {
 
-Findings ranked_findings(Explainer& explainer, const Filter& filter, std::size_t most_of_a_kind) {
-  Selector selector(explainer.model(), filter);
+struct FindingRule {
+  std::string_view kind;
+  Findings (*find)(Inquiry& inquiry);
+};
+
+/// A cause comes before its symptoms, since a rule passes over the time that an earlier one has explained.
+constexpr FindingRule finding_rules[] = {
+    {"memory_pressure", find_memory_pressure},
+    {"cpu_saturation", find_cpu_saturation},
+    {"slow_start", find_slow_starts},
+    {"low_frame_rate", find_low_frame_rates},
+    {"missed_frames", find_missed_frames},
+    {"unresponsive", find_unresponsive_threads},
+    {"input_lag", find_input_lag},
+    {"blocking_calls", find_blocking_calls},
+    {"lock_contention", find_lock_contention},
+    {"main_thread_io", find_main_thread_io},
+    {"main_thread_sleep", find_main_thread_sleeps},
+    {"priority_inversion", find_priority_inversions},
+    {"long_wait", find_long_waits},
+    {"capped_frequency", find_capped_frequencies},
+    {"interrupt_storm", find_interrupt_storms},
+    {"idle_callbacks", find_idle_callbacks},
+};
+
+bool comes_before(const Finding& a, const Finding& b) {
+  return a.impact != b.impact ? a.impact < b.impact : a.cost > b.cost;
+}
+
+}  // namespace
+
+Findings ranked_findings(Inquiry& inquiry) {
   Findings all;
-  for (const FindingRule& rule : finding_rules()) {
-    Findings found = rule.find(explainer, selector);
-    std::erase_if(found, [](const Finding& finding) { return finding.cost < least_cost; });
-    std::ranges::stable_sort(found, std::greater(), &Finding::cost);
-    found.resize(std::min(found.size(), most_of_a_kind));
-    for (Finding& finding : found) all.emplace_back(std::move(finding)).kind = rule.kind;
+  for (const FindingRule& rule : finding_rules) {
+    Findings found = rule.find(inquiry);
+    std::ranges::stable_sort(found, comes_before);
+    found.resize(std::min(found.size(), inquiry.most_of_a_kind()));
+    for (Finding& finding : found) {
+      finding.kind = rule.kind;
+      if (finding.advice.empty()) finding.advice = advice_for(finding.diagnosis);
+      if (finding.impact <= Impact::felt) inquiry.note_felt(finding.diagnosis);
+      all.push_back(std::move(finding));
+    }
   }
-  std::ranges::stable_sort(all, std::greater(), &Finding::cost);
+  std::ranges::stable_sort(all, comes_before);
   return all;
 }
 
+Findings ranked_findings(Explainer& explainer, const Filter& filter) {
+  Inquiry inquiry(explainer, filter);
+  return ranked_findings(inquiry);
+}
+
 TableSchema finding_schema() {
-  TableSchema t("finding", "something that looks wrong, costliest first");
-  t.add("kind", as::label, "such as `long_wait` or `missed_frames`");
+  TableSchema t("finding",
+                "something that the user felt or that wastes the device, the most important first");
+  t.add("kind", as::label, "such as `missed_frames` or `slow_start`");
   t.add("cost", as::duration, "the time that it took from its victim");
-  t.add("detail", as::text, "the same in words");
-  t.add("command", as::text, "the command that shows more");
+  t.add("detail", as::text, "what happened and why, in words");
+  t.add("command", as::text, "the command that shows the proof");
   t.add("ts", as::time, "when it was worst");
   t.add("pid", as::pid, "the victim's process");
   t.add("tid", as::tid, "the victim's thread");
+  t.add("diagnosis", as::label, "its root cause, such as `little_core`");
+  t.add("advice", as::text, "what to do");
   return t;
 }
 
-Table findings_table(Explainer& explainer, const Filter& filter, std::size_t most_of_a_kind) {
-  const Model& m = explainer.model();
+Table findings_table(const Model& m, const Findings& findings) {
   TableBuilder table(finding_schema().result_columns());
-  for (const auto& [kind, cost, detail, command, worst] :
-       ranked_findings(explainer, filter, most_of_a_kind)) {
-    table.add_row({kind, cost, detail, command, worst.span.from,
-                   worst.pid ? Value(*worst.pid) : pid_of(m, m.process_of(worst.utid)),
-                   tid_of(m, worst.utid)});
+  for (const Finding& finding : findings) {
+    const Place& worst = finding.worst;
+    table.add_row({finding.kind, finding.cost, finding.detail, finding.command, worst.span.from,
+                   worst.pid ? Value(*worst.pid) : pid_of(m, m.process_of(worst.utid)), tid_of(m, worst.utid),
+                   name_of(finding.diagnosis), finding.advice});
   }
   return std::move(table).finish();
+}
+
+Table findings_table(Explainer& explainer, const Filter& filter) {
+  return findings_table(explainer.model(), ranked_findings(explainer, filter));
+}
+
+Table unabridged_findings_table(Explainer& explainer) {
+  Inquiry inquiry(explainer, {}, Coverage::unabridged);
+  return findings_table(explainer.model(), ranked_findings(inquiry));
 }
 
 }  // namespace zonetrace::trace

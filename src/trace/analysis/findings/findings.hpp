@@ -4,14 +4,13 @@
 #include <vector>
 
 #include "trace/analysis/selector.hpp"
+#include "trace/analysis/why/diagnosis/diagnosis.hpp"
 #include "trace/analysis/why/explainer.hpp"
 #include "trace/tables/schema.hpp"
 
 namespace zonetrace::trace {
 
-inline constexpr std::int64_t one_millisecond = 1'000'000;
-/// A quarter of a frame at 60 Hz: less is not worth a person's time.
-inline constexpr std::int64_t least_cost = 4 * one_millisecond;
+class Inquiry;
 
 /// When a problem was worst, and the thread, the CPU or the frame that had it.
 struct Place {
@@ -19,32 +18,43 @@ struct Place {
   Utid utid = none;
   std::uint32_t cpu = none;
   RowId frame = none;
-  /// Of a frame.
+  /// Where no one thread is the victim.
   std::optional<std::int32_t> pid;
+};
+
+/// The most important comes first.
+enum class Impact : std::uint8_t {
+  felt_in_foreground,
+  felt,
+  /// It held up a program, and the trace does not show that the user noticed.
+  delay,
+  /// It only used up the device.
+  waste,
 };
 
 struct Finding {
   /// Filled in from its rule.
   std::string_view kind;
-  std::int64_t cost;
+  std::int64_t cost = 0;
   std::string detail;
+  /// It says FILE for the trace.
   std::string command;
   Place worst;
+  Diagnosis diagnosis = Diagnosis::unknown;
+  /// If a rule leaves it empty, it becomes the diagnosis's.
+  std::string advice;
+  Impact impact = Impact::delay;
 };
 using Findings = std::vector<Finding>;
 
-struct FindingRule {
-  std::string_view kind;
-  /// In any order, and however little they cost.
-  Findings (*find)(Explainer& explainer, Selector& selector);
-};
-std::span<const FindingRule> finding_rules();
-
-/// What looks wrong in a trace, costliest first. A command says FILE for the trace.
-Findings ranked_findings(Explainer& explainer, const Filter& filter, std::size_t most_of_a_kind = 3);
+/// What is wrong in a trace: by impact, and then costliest first. An inquiry can be asked only once.
+Findings ranked_findings(Inquiry& inquiry);
+Findings ranked_findings(Explainer& explainer, const Filter& filter);
 
 TableSchema finding_schema();
-/// The same as a table.
-Table findings_table(Explainer& explainer, const Filter& filter, std::size_t most_of_a_kind = 3);
+Table findings_table(const Model& model, const Findings& findings);
+Table findings_table(Explainer& explainer, const Filter& filter);
+/// With Coverage::unabridged.
+Table unabridged_findings_table(Explainer& explainer);
 
 }  // namespace zonetrace::trace

@@ -23,7 +23,8 @@ Table placed_findings(Explainer& explainer, std::vector<Subject>& stretches) {
                       {"cpu"},
                       {"frame"},
                       {"subject"}});
-  for (const auto& [kind, cost, detail, command, worst] : ranked_findings(explainer, {})) {
+  for (const auto& [kind, cost, detail, command, worst, diagnosis, advice, impact] :
+       ranked_findings(explainer, {})) {
     const RowId subject =
         worst.utid == none ? none : static_cast<RowId>(explainer.model().slices.ts.size() + stretches.size());
     if (worst.utid != none) stretches.push_back({none, worst.utid, worst.span});

@@ -1,0 +1,151 @@
+// The kernel or Android had to free memory: kswapd, direct reclaim and kills.
+#include <fmt/format.h>
+
+#include "trace/analysis/findings/device_effects.hpp"
+#include "trace/analysis/findings/rules.hpp"
+
+namespace zonetrace::trace {
+namespace {
+
+/// kswapd sleeps between its rounds.
+constexpr std::int64_t longest_pause_of_reclaim = 250 * one_millisecond;
+constexpr std::int64_t least_reclaim = 50 * one_millisecond;
+
+struct Reclaim {
+  /// Each stretch with the time that kswapd ran in it.
+  Occurrences background;
+  Utid kswapd = none;
+  Occurrences direct;
+  Occurrences kills;
+  StretchSet stretches;
+};
+
+void add_kswapd(const Inquiry& inquiry, Reclaim& reclaim) {
+  const Model& m = inquiry.model;
+  std::vector<bool> is_kswapd(m.threads.size());
+  for (Utid utid = 0; utid < m.threads.size(); ++utid) {
+    const Thread& thread = m.threads[utid];
+    is_kswapd[utid] =
+        thread.name != none && is_measured(thread) && m.strings[thread.name].starts_with("kswapd");
+  }
+  if (std::ranges::count(is_kswapd, true) == 0) return;
+  Interval span;
+  std::int64_t ran = 0;
+  Utid last = none;
+  const auto end_stretch = [&] {
+    // A little reclaim now and then is how Linux keeps memory in use.
+    if (inquiry.is_unabridged() ? ran > 0 : ran >= least_reclaim && ran >= span.length() / 10) {
+      if (reclaim.background.add(span, ran)) reclaim.kswapd = last;
+      reclaim.stretches.add(span);
+    }
+    ran = 0;
+  };
+  for (RowId row = 0; row < m.sched.ts.size(); ++row) {
+    if (!is_kswapd[m.sched.utid[row]]) continue;
+    const Interval stay = known_part_of_sched(m, row).within(inquiry.range());
+    if (stay.length() == 0) continue;
+    if (stay.from - span.to > longest_pause_of_reclaim) end_stretch();
+    span = {ran == 0 ? stay.from : span.from, std::max(span.to, stay.to)};
+    ran += stay.length();
+    last = m.sched.utid[row];
+  }
+  end_stretch();
+}
+
+void add_reclaim_events(const Inquiry& inquiry, Reclaim& reclaim) {
+  const Model& m = inquiry.model;
+  const StringId begin = m.event_names.find("mm_vmscan_direct_reclaim_begin");
+  const StringId end = m.event_names.find("mm_vmscan_direct_reclaim_end");
+  const StringId old_kill = m.event_names.find("lowmemory_kill");
+  const StringId oom_kill = m.event_names.find("mark_victim");
+  if (begin == none && old_kill == none && oom_kill == none) return;
+  std::vector<Timestamp> begun(m.threads.size(), no_time);
+  for (std::size_t row = 0; row < m.events.ts.size(); ++row) {
+    const StringId kind = m.events.kind[row];
+    if (kind != begin && kind != end && kind != old_kill && kind != oom_kill) continue;
+    const Timestamp ts = m.events.ts[row];
+    const Utid utid = m.events.utid[row];
+    if (utid == none || !inquiry.selector.time_passes(ts)) continue;
+    if (kind == begin) {
+      begun[utid] = ts;
+    } else if (kind != end) {
+      reclaim.kills.add({ts, ts + 1}, 0);
+    } else if (const Interval span{std::exchange(begun[utid], no_time), ts};
+               span.from != no_time && !m.gap_index.first_hiding_all(span)) {
+      reclaim.direct.add(span);
+      reclaim.stretches.add(span);
+    }
+  }
+}
+
+/// lmkd marks a kill with a slice or an instant `lmk,PID,...`, and earlier with the counter
+/// `kill_one_process`, which it sets to the pid and back to 0 (Perfetto's android/memory/lmk.sql).
+void add_lmkd_kills(const Inquiry& inquiry, Reclaim& reclaim) {
+  const Model& m = inquiry.model;
+  Occurrences by_slice;
+  Occurrences by_counter;
+  const auto add = [&](Occurrences& kills, Timestamp ts) {
+    if (inquiry.selector.time_passes(ts)) kills.add({ts, ts + 1}, 0);
+  };
+  std::vector<bool> is_kill(m.strings.size());
+  for (StringId name = 0; name < m.strings.size(); ++name)
+    is_kill[name] = m.strings[name].starts_with("lmk,");
+  for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
+    if (is_kill[m.slices.name[slice]]) add(by_slice, m.slices.ts[slice]);
+  }
+  const StringId counter = m.strings.find("kill_one_process");
+  for (std::size_t row = 0; counter != none && row < m.counters.ts.size(); ++row) {
+    if (m.counter_track(row).name == counter && m.counters.value[row] > 0)
+      add(by_counter, m.counters.ts[row]);
+  }
+  // A kill may be logged in several of these ways.
+  for (const Occurrences& kills : {by_slice, by_counter}) {
+    if (kills.count > reclaim.kills.count) reclaim.kills = kills;
+  }
+}
+
+}  // namespace
+
+/// The cost is the time that went to reclaim.
+Findings find_memory_pressure(Inquiry& inquiry) {
+  Reclaim reclaim;
+  add_kswapd(inquiry, reclaim);
+  add_reclaim_events(inquiry, reclaim);
+  add_lmkd_kills(inquiry, reclaim);
+  const auto& [background, kswapd, direct, kills, stretches] = reclaim;
+  if (background.count == 0 && kills.count == 0 &&
+      direct.cost < (inquiry.is_unabridged() ? 1 : period_at_60_hertz))
+    return {};
+
+  Finding finding{.cost = background.cost, .diagnosis = Diagnosis::memory_pressure};
+  profiles::add_to(finding.cost, direct.cost);
+  std::vector<std::string> signs;
+  if (kills.count > 0) {
+    signs.push_back(text::format_count(kills.count, "low-memory kill"));
+    finding.worst = {kills.worst};
+    finding.command = "zonetrace events FILE " + range_flags({kills.worst.from, kills.worst.from + 1000});
+  }
+  if (direct.count > 0) {
+    signs.push_back("threads had to free memory themselves for " + direct.in_words("stall"));
+    finding.worst = {direct.worst};
+    finding.command = "zonetrace events FILE --name 'mm_vmscan_direct_*' " +
+                      range_flags({direct.worst.from, direct.worst.to + 1000});
+  }
+  if (background.count > 0) {
+    signs.push_back(fmt::format("{} ran for {} from {} to {}", describe_thread(inquiry.model, kswapd),
+                                text::format_duration(background.worst_cost),
+                                text::format_timestamp(background.worst.from),
+                                text::format_timestamp(background.worst.to)));
+    if (background.count > 1)
+      signs.back() += fmt::format(", and {} in all", text::format_duration(background.cost));
+    finding.worst = {background.worst};
+    finding.command = fmt::format("zonetrace sched FILE --thread {} {}", inquiry.model.threads[kswapd].tid,
+                                  range_flags(background.worst));
+  }
+  finding.detail = fmt::format("memory was short: {}", fmt::join(signs, "; "));
+  StretchSet all_along;
+  all_along.add(inquiry.range());
+  return with_lost_frames(inquiry, finding, all_along, {Diagnosis::memory_pressure});
+}
+
+}  // namespace zonetrace::trace
