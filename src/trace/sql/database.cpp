@@ -164,7 +164,9 @@ void Database::check(int status, std::string_view sql) const {
       if (find_any_case(sql, table.name()) == npos) continue;
       for (const Column& column : table.columns()) names.emplace_back(column.name);
     }
-    message += suggest_names(missing.substr(missing.rfind('.') + 1), std::move(names));
+    const std::string_view column = missing.substr(missing.rfind('.') + 1);
+    message += std::ranges::count(names, column) > 0 ? "; another table of the query has one of that name"
+                                                     : suggest_names(column, std::move(names));
   }
   throw Failure("SQL: " + message);
 }
