@@ -149,6 +149,7 @@ TEST(Diagnosis, TellsCoreAndClockFromWork) {
   const Case cases[] = {
       {"as slow as a little core makes it", "little_core", little_cpu, 1800, 1800, 11},
       {"far slower than that", "own_work", little_cpu, 1800, 1800, 80},
+      {"core and clock together outweigh the work", "low_clock", little_cpu, 450, 1800, 300},
       {"a third of the clock", "low_clock", big_cpu, 800, 2400, 12},
       {"at a lowered ceiling", "throttled", big_cpu, 800, 800, 12},
       {"well under a lowered ceiling", "low_clock", big_cpu, 800, 1800, 12},

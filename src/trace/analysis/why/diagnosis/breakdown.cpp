@@ -9,8 +9,11 @@ constexpr std::size_t most_threads_followed = 4;
 bool takes_part(const Model& m, const Work& work, Utid waiter, Utid other) {
   if (std::ranges::count(work.parts, other, &Subject::utid) > 0) return true;
   if (m.process_of(other) == none || m.process_of(other) != m.process_of(waiter)) return false;
-  const StringId name = m.threads[other].name;
-  return work.is_pipeline || (name != none && m.strings[name] == "RenderThread");
+  const auto is_render_thread = [&](Utid utid) {
+    return m.threads[utid].name != none && m.strings[m.threads[utid].name] == "RenderThread";
+  };
+  return work.is_pipeline || is_render_thread(other) ||
+         (is_render_thread(waiter) && other == m.processes[m.process_of(other)].main_thread);
 }
 
 /// A call that is slow while its server works or waits for a CPU is no wait for the GPU.
@@ -46,13 +49,15 @@ struct BreakdownWalk {
     if (diagnosis == Diagnosis::other_thread && waiters.size() < most_threads_followed &&
         std::ranges::count(waiters, other) == 0 && takes_part(m, work, utid, other))
       return add_thread(other, part);
-    if (diagnosis == Diagnosis::gpu && reason.link == Link::binder && !sleeps_through(tools.explainer, other, part))
+    if (diagnosis == Diagnosis::gpu && reason.link == Link::binder &&
+        !sleeps_through(tools.explainer, other, part))
       diagnosis = Diagnosis::binder;
 
     const Utid role = utid == work.parts.front().utid ? none : utid;
     const auto dur = static_cast<double>(part.length());
     sums.dur += dur;
-    if (diagnosis == Diagnosis::own_work) sums.running[role].add(tools.speeds.measure(reason.cpu, segment.khz, part));
+    if (diagnosis == Diagnosis::own_work)
+      sums.running[role].add(tools.speeds.measure(reason.cpu, segment.khz, part));
     if (diagnosis == Diagnosis::unknown && reason.is_doubt()) sums.doubt += dur;
     const std::uint32_t place =
         diagnosis == Diagnosis::cpu_contention ? none : tools.explainer.base_names().id_of(segment.slice);

@@ -13,7 +13,8 @@ class Classifier {
   Diagnosis operator()(Utid utid, ReasonId reason, RowId slice, std::int64_t dur) {
     const Model& m = explainer_.model();
     const Clue clue = clue_for(m, utid, explainer_.reason(reason), slice, dur);
-    std::uint64_t key = mix(reason, (clue.other_is_in_process ? 2U : 0U) + (clue.is_long ? 1U : 0U));
+    std::uint64_t key = mix(reason, (clue.serves_calls ? 4U : 0U) + (clue.other_is_in_process ? 2U : 0U) +
+                                        (clue.is_long ? 1U : 0U));
     for (int level = 0; slice != none && level < Clue::most_slices; ++level, slice = m.slices.parent[slice])
       key = mix(key, explainer_.base_names().id_of(slice));
     std::uint32_t known = known_.find(key);

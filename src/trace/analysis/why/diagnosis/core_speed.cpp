@@ -109,8 +109,11 @@ std::vector<RunningExcess> CoreSpeeds::excess(const Running& own, const Running&
 
   const bool is_capped = own.capped / own.dur > 0.5 && own.capped / own.dur > usual.capped / usual.dur;
   const bool may_be_core = has_moved && work < -std::log(usual_little_speed);
-  std::vector<RunningExcess> parts{{Diagnosis::little_core, core},
-                                   {is_capped ? Diagnosis::throttled : Diagnosis::low_clock, clock},
+  // A slow core at a low clock is one problem, and is weighed against the work as one.
+  const Diagnosis slowness = core >= clock ? Diagnosis::little_core
+                             : is_capped   ? Diagnosis::throttled
+                                           : Diagnosis::low_clock;
+  std::vector<RunningExcess> parts{{slowness, core + clock},
                                    {may_be_core ? Diagnosis::unknown : Diagnosis::own_work, work}};
   std::erase_if(parts, [](const RunningExcess& part) { return part.dur == 0; });
   for (RunningExcess& part : parts) part.dur *= extra / (core + clock + work);

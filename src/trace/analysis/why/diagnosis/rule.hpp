@@ -14,6 +14,8 @@ namespace zonetrace::trace {
 /// Whole names, with `*` as a wildcard.
 using Patterns = std::initializer_list<std::string_view>;
 
+extern const Patterns binder_threads;
+
 /// What the trace says of one piece of a thread's time. A rule's answer is remembered, so it may depend on
 /// nothing else, and on slices only by their base names.
 struct Clue {
@@ -28,6 +30,8 @@ struct Clue {
   Utid other;
   bool other_is_in_process;
   bool is_long;
+  /// The thread is one of a pool that serves binder calls.
+  bool serves_calls;
 
   /// Also where the trace has no scheduler events, since a marker then says all that is known.
   bool may_be_asleep() const { return reason.is_asleep() || lacks_states(); }

@@ -56,6 +56,8 @@ std::string without_packages(std::string_view name) {
 
 }  // namespace
 
+const Patterns binder_threads = {"Binder:*", "binder:*", "Binder_*", "HwBinder:*"};
+
 bool Clue::was_woken_by_interrupt() const {
   return reason.circumstance == &circumstances::woken_by_interrupt;
 }
@@ -120,7 +122,14 @@ Diagnosis diagnosis_of(const Clue& clue) {
 Clue clue_for(const Model& m, Utid utid, const Reason& reason, RowId slice, std::int64_t dur) {
   const Utid other = reason.is_asleep() ? reason.awaited() : reason.other;
   const bool is_in_process = other != none && m.process_of(other) == m.process_of(utid);
-  return {m, reason, slice, other, is_in_process, dur >= Clue::long_dur};
+  return {m,
+          reason,
+          slice,
+          other,
+          is_in_process,
+          dur >= Clue::long_dur,
+          other != none && !is_in_process && reason.is_asleep() &&
+              is_among(m, m.threads[utid].name, binder_threads)};
 }
 
 }  // namespace zonetrace::trace

@@ -22,6 +22,14 @@ bool is_likely_timer(const Clue& clue) {
           clue.reason.waking_irq == none && clue.reason.irq_context != Context::soft_irq);
 }
 
+/// Without the driver's events, a reply shows only as a wake-up from another process's pool. A thread that
+/// serves calls is also woken like that to be given one.
+bool is_likely_reply(const Clue& clue) {
+  return clue.reason.cause == Cause::sleeping && !clue.other_is_in_process && clue.other_is(binder_threads) &&
+         clue.reason.timer == Timer::no && (clue.slice != none || !clue.serves_calls) &&
+         !clue.model.has_event("binder_transaction");
+}
+
 }  // namespace
 
 const Rule timed_sleep{
@@ -61,26 +69,26 @@ const Rule lock{
       return fmt::format(
           "waited {}{} for a lock{}{}{}", e.time, blocked.empty() ? e.place(contention_markers) : blocked,
           e.clue.reason.cause == Cause::blocked ? " in the kernel" : "", e.kernel_function(),
-          e.clue.other == none ? "" : (e.clue.reason.function == none ? " held by " : ", held by ") + e.other_thread() + in_code(&ContentionMarker::owner));
+          e.clue.other == none ? ""
+                               : (e.clue.reason.function == none ? " held by " : ", held by ") +
+                                     e.other_thread() + in_code(&ContentionMarker::owner));
     },
     "Have the owner hold the lock for less time, and not while it waits for anything, or do without the lock "
     "on this "
     "thread."};
 
-const Rule binder{
-    Diagnosis::binder,
-    [](const Clue& clue) {
-      return clue.reason.link == Link::binder || clue.is_blocked_in({"binder_*"}) ||
-             (clue.may_be_asleep() && clue.is_inside({"AIDL::*lient", "HIDL::*::client"})) ||
-             // Without the driver's events, a reply shows only as a wake-up from another process's pool.
-             (clue.slice != none && clue.reason.is_asleep() && !clue.other_is_in_process &&
-              !clue.reason.unsure && clue.other_is({"Binder:*", "binder:*", "Binder_*", "HwBinder:*"}));
-    },
-    [](const Evidence& e) {
-      return fmt::format("waited {}{} for a binder call{} to {}", e.time, e.place({"AIDL::*", "HIDL::*"}),
-                         e.call_name.empty() ? "" : " (" + e.call_name + ")", e.other_thread());
-    },
-    "Make the call from a background thread, or make it once and keep the answer."};
+const Rule binder{Diagnosis::binder,
+                  [](const Clue& clue) {
+                    return clue.reason.link == Link::binder || clue.is_blocked_in({"binder_*"}) ||
+                           (clue.may_be_asleep() && clue.is_inside({"AIDL::*lient", "HIDL::*::client"})) ||
+                           is_likely_reply(clue);
+                  },
+                  [](const Evidence& e) {
+                    return fmt::format("waited {}{} for a binder call{} to {}", e.time,
+                                       e.place({"AIDL::*", "HIDL::*"}),
+                                       e.call_name.empty() ? "" : " (" + e.call_name + ")", e.other_thread());
+                  },
+                  "Make the call from a background thread, or make it once and keep the answer."};
 
 const Rule other_thread{
     Diagnosis::other_thread,
