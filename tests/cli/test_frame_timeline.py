@@ -2,7 +2,7 @@
 
 import json
 
-from perfetto_traces import bundle, mark, message, packet, surface_frame, switch
+from perfetto_traces import bundle, field, mark, message, packet, surface_frame, switch
 from running import query, run
 
 MS = 1_000_000
@@ -93,3 +93,50 @@ def test_a_cut_through_a_frame_of_the_timeline_does_not_judge_it_by_its_markers(
     trace = RUNNING + frame(1, 12, 14, 16) + surface_frame(7, 1, in_ms(10, 18), in_ms(10, 30), jank=64)
     run("convert", "-", "--from", f"{11 * MS}ns", "-o", tmp_path / "cut.pftrace", stdin=trace)
     assert query(tmp_path / "cut.pftrace", "select dur, missed from frame") == [[None, None]]
+
+
+def shown(token, start, ready, present, jank=1, layer="TX - org.ex.app/org.ex.app.Main#7"):
+    """A frame that is due 10 ms after its start, and the compositor's frame that takes 5 ms to show it."""
+    out = b""
+    times = {
+        1: (present - 5, present),
+        2: (present - 5, present),
+        3: (start, start + 10),
+        4: (start, ready),
+    }
+    for number, (begin, end) in times.items():
+        cookie = token * 8 + number
+        if number < 3:
+            fields = message(f1=cookie, f2=token + 1000, f3=9)
+        else:
+            fields = message(f1=cookie, f2=token, f3=token + 1000, f4=7, f5=layer, f9=jank)
+        out += packet(begin * MS, f76=field(number, fields))
+        out += packet(end * MS, f76=message(f5=message(f1=cookie)))
+    return out
+
+
+def on_time(first, end, stuffed=False):
+    late, jank = (25, 128) if stuffed else (15, 1)
+    return b"".join(shown(n, n * 10, n * 10 + 4, n * 10 + late, jank) for n in range(first, end))
+
+
+def test_the_timeline_tells_drops_and_stuffing_alone_is_none():
+    trace = on_time(1, 20) + shown(20, 200, 212, 225, jank=64) + on_time(21, 30, stuffed=True)
+    assert query(
+        trace, f"select ts / {MS}, dropped, present_ts / {MS} from frame where diagnosis not null"
+    ) == [[200, 1, 225]]
+    assert query(trace, "select layer, process_name, buffers, dropped from surface") == [
+        ["org.ex.app/org.ex.app.Main#7", "org.ex.app", 29, 1]
+    ]
+
+
+def test_a_frame_that_was_ready_and_shown_late_is_the_compositors():
+    trace = on_time(1, 20) + shown(20, 200, 204, 225, jank=16) + on_time(21, 30, stuffed=True)
+    assert query(trace, "select missed, dropped, diagnosis from frame where diagnosis not null") == [
+        [0, 1, "compositor"]
+    ]
+
+
+def test_a_frame_that_begins_after_its_deadline_still_has_a_budget():
+    trace = surface_frame(7, 1, in_ms(10, 18), in_ms(30, 60), jank=64)
+    assert query(trace, "select budget > 0, missed from frame") == [[1, 1]]

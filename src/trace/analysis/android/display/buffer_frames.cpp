@@ -16,6 +16,8 @@ struct SteadyRate {
   std::int64_t interval = 0;
   /// Most of its intervals are near that.
   bool is_kept = false;
+ /// It takes several of them to make up that rate.
+ bool is_cadence = false;
 };
 
 /// The median interval or, for a cadence such as 3:2, the mean over the shortest cycle that repeats.
@@ -30,13 +32,25 @@ SteadyRate steady_rate(const std::vector<std::int64_t>& intervals, std::int64_t 
     const std::int64_t median = at_percentile(sorted, 50);
     const auto near =
         std::ranges::count_if(sums, [&](auto sum) { return std::abs(sum - median) <= period / 3; });
-    const SteadyRate found{median / static_cast<std::int64_t>(cycle), 10 * near >= 6 * std::ssize(sums)};
+    const SteadyRate found{median / static_cast<std::int64_t>(cycle), 10 * near >= 6 * std::ssize(sums), cycle > 1};
     if (100 * near >= 85 * std::ssize(sums)) return found;
     if (cycle == 1) rate = found;
     sums.pop_back();
     for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += intervals[i + cycle];
   }
   return rate;
+}
+
+std::vector<std::int64_t> latch_intervals(const Surface& surface) {
+  std::vector<std::int64_t> intervals;
+  Timestamp last = no_time;
+  for (const Buffer& buffer : surface.queue) {
+    if (buffer.discarded) continue;
+    if (last != no_time && buffer.latch_ts != no_time && !buffer.follows_gap)
+      intervals.push_back(buffer.latch_ts - last);
+    last = buffer.latch_ts;
+  }
+  return intervals;
 }
 
 /// No picture stays for less than a refresh, and most rates are the display's divided by a whole number.
@@ -130,6 +144,13 @@ void add_buffer_frames(Explainer& explainer, const RefreshRate& refresh, std::sp
   SteadyRate rate{period};
   if (intervals.size() >= fewest_intervals) rate = steady_rate(intervals, period);
   const bool is_on_demand = draws_on_demand(thread_name(m, surface.producer));
+  surface.queues_ahead = rate.is_cadence && !is_on_demand && 2 * *std::ranges::min_element(intervals) < period;
+  const bool shows_no_rate = !rate.is_kept || rate.interval < period / 2;
+  if (const auto shown = latch_intervals(surface); shows_no_rate && !is_on_demand && shown.size() >= fewest_intervals) {
+    const SteadyRate on_screen = steady_rate(shown, period);
+    surface.queues_ahead = on_screen.is_kept;
+    if (on_screen.is_kept) rate = on_screen;
+  }
   // Between pictures that come now and then, there is no rate to keep.
   if (rate.interval > long_pause || (is_on_demand && !rate.is_kept)) rate = {period};
   if (intervals.size() >= fewest_intervals)

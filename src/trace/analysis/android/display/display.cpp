@@ -56,11 +56,14 @@ void find_who_drew(const Model& m, const QueueCalls& found, std::vector<Frame>& 
 }
 
 bool is_drawn_by_views(const Model& m, const QueueCalls& found, const Surface& surface) {
-  return std::ranges::any_of(surface.queue, [](const Buffer& buffer) { return buffer.frame != none; }) ||
-         found.view_threads.contains(surface.producer) ||
-         // What a cut left out would pass for a producer that was never traced.
-         (!m.fact("cut").empty() &&
-          (surface.producer == none || thread_name(m, surface.producer) == "RenderThread"));
+  if (std::ranges::any_of(surface.queue, [](const Buffer& buffer) { return buffer.frame != none; }))
+    return true;
+  // What a cut left out would pass for a producer that was never traced.
+  if (!m.fact("cut").empty())
+    return surface.producer == none || thread_name(m, surface.producer) == "RenderThread";
+  // A wallpaper or a game may draw on a hardware canvas, with the render thread but no callbacks.
+  constexpr std::size_t more_than_a_ripple = 30;
+  return found.view_threads.contains(surface.producer) && surface.queue.size() < more_than_a_ripple;
 }
 
 /// A frame of several layers takes the one that fared worst, or may have.
@@ -176,7 +179,9 @@ void Display::judge_length(Frame& frame, std::optional<std::int64_t> budget) con
   std::int64_t allowed = frame.budget;
   if (frame.kind == Frame::Kind::buffer && !frame.has_drops())
     allowed = std::max(allowed, (allowed - period / 10) / period * period + period) + period / 2;
-  const bool is_over = frame.span.length() > allowed;
+  const bool is_ahead =
+      frame.kind == Frame::Kind::buffer && surfaces_[frame.surface].queues_ahead && !frame.has_drops();
+  const bool is_over = frame.span.length() > allowed && !is_ahead;
   // A gap may hide that a callback drew nothing, and so is no frame at all.
   const bool may_be_empty = frame.kind == Frame::Kind::view && !frame.drew &&
                             model().gap_index.first_hiding_all({frame.span.from, frame.span.to + 1});

@@ -178,7 +178,7 @@ std::optional<Verdict> Display::verdict(const Frame& frame) {
   const bool fits_by_itself = path.length() + (gpu_counts ? gpu_time : 0) <=
                               std::max(allowed, usual.length + usual.gpu_time + period / 8);
   if (previous != nullptr && fits_by_itself && behind > std::max(thread_excess + gpu_excess, period / 16))
-    return queued_behind(model(), *previous, behind, path.busy_thread);
+    return compositor_stall(frame).value_or(queued_behind(model(), *previous, behind, path.busy_thread));
 
   const Verdict on_threads = verdict_on_threads(frame, path, allowed);
   const bool only_waited =

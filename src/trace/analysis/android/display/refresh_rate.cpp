@@ -80,6 +80,37 @@ std::int64_t period_around(const std::vector<Interval>& ticks, bool from_vsync, 
   return common <= period_at_60_hertz ? common.value_or(0) : 0;
 }
 
+bool is_multiple(std::int64_t period, std::int64_t of) {
+  return of > 0 && period > of + of / 2 && std::abs(period - refreshes_in(period, of) * of) < of / 25;
+}
+
+/// Vsync ticks only when it is asked for, so a slow app, or a game at 30 fps, makes the display look slower.
+void allow_for_skipped_ticks(std::vector<StatedRefresh>& changes, Timestamp end) {
+  constexpr std::int64_t shortest_stay = 1'000'000'000;
+  constexpr std::int64_t period_at_48_hertz = 20'833'333;
+  std::int64_t shortest = period_at_60_hertz;
+  for (const StatedRefresh change : changes) {
+    if (change.period > 0) shortest = std::min(shortest, change.period);
+  }
+  for (std::size_t at = 1; at < changes.size(); ++at) {
+    // A display that slows down stays so for a while.
+    const std::int64_t before = changes[at - 1].period;
+    std::size_t back = at;
+    while (back < changes.size() && changes[back].ts - changes[at].ts < shortest_stay &&
+           is_multiple(changes[back].period, before))
+      ++back;
+    const bool is_brief = back < changes.size() ? changes[back].period == before &&
+                                                      changes[back].ts - changes[at].ts < shortest_stay
+                                                : end - changes[at].ts < shortest_stay / 3;
+    for (std::size_t i = at; is_brief && i < back; ++i) changes[i].period = before;
+  }
+  for (StatedRefresh& change : changes) {
+    for (const std::int64_t period : {shortest, period_at_60_hertz, std::int64_t{11'111'111}}) {
+      if (change.period > period_at_48_hertz && is_multiple(change.period, period)) change.period = period;
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<std::int64_t> common_period_near(std::int64_t measured) {
@@ -99,13 +130,21 @@ std::vector<StatedRefresh> refresh_periods(const Model& m, const std::vector<Fra
   if (ticks.empty()) ticks = timeline_ticks(m);
   if (ticks.empty()) ticks = frame_ticks(m, frames);
   if (ticks.empty()) return {};
-  std::vector<StatedRefresh> changes{{range.from, period_around(ticks, from_vsync, range.from)}};
+  std::vector<StatedRefresh> changes{{no_time, period_around(ticks, from_vsync, no_time)}};
   for (const Interval tick : ticks) {
-    if (tick.to < range.from || tick.to >= range.to) continue;
     const std::int64_t period = period_around(ticks, from_vsync, tick.to + 1);
     if (period != changes.back().period) changes.push_back({tick.to + 1, period});
   }
-  return changes;
+  allow_for_skipped_ticks(changes, ticks.back().to);
+  std::vector<StatedRefresh> in_range;
+  for (const StatedRefresh change : changes) {
+    if (change.ts <= range.from || in_range.empty()) {
+      in_range = {{range.from, change.period}};
+    } else if (change.ts < range.to && change.period != in_range.back().period) {
+      in_range.push_back(change);
+    }
+  }
+  return in_range;
 }
 
 RefreshRate::RefreshRate(const Model& m, const std::vector<Frame>& frames)

@@ -58,6 +58,8 @@ struct Surface : SurfaceStatistics {
   Utid producer = none;
   /// A game, Flutter, a video or a wallpaper draws it, and not Android's views.
   bool draws_itself = false;
+  /// It queues its buffers in bursts, with the times at which to show them, as a video player does.
+  bool queues_ahead = false;
   /// The timeline also has layers that are only moved or faded. Their `buffers` is 0.
   bool gets_buffers = true;
   /// The track of the counter that its queue is read from.

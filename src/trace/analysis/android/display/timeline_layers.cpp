@@ -35,16 +35,17 @@ void read_frame_timeline(const Model& m, const std::vector<Frame>& frames, std::
   for (const TimelineFrame& row : m.frame_timeline) {
     if (row.layer == none) displays[row.token] = &row;
   }
+  const auto is_compositors = [&](const Surface& surface) {
+    return surface.counter != none &&
+           !m.strings[m.counter_tracks[surface.counter].name].starts_with(app_counter_prefix);
+  };
   // What the timeline tells of a producer's frames needs no surface of its own beside it.
   std::multimap<std::uint32_t, Buffer> unfollowed;
   std::erase_if(surfaces, [&](const Surface& surface) {
     const auto is_in_timeline = [&](const Buffer& buffer) {
       return buffer.frame != none && !frames[buffer.frame].timeline_rows.empty();
     };
-    const bool is_compositors =
-        surface.counter != none &&
-        !m.strings[m.counter_tracks[surface.counter].name].starts_with(app_counter_prefix);
-    if (is_compositors || std::ranges::none_of(surface.queue, is_in_timeline)) return false;
+    if (is_compositors(surface) || std::ranges::none_of(surface.queue, is_in_timeline)) return false;
     for (const Buffer& buffer : surface.queue)
       unfollowed.emplace(
           buffer.frame, Buffer{buffer.slice, buffer.frame, buffer.queue_ts, buffer.ready_ts, buffer.free_ts});
@@ -58,6 +59,7 @@ void read_frame_timeline(const Model& m, const std::vector<Frame>& frames, std::
     for (std::size_t at = 0; at < surfaces[id].queue.size(); ++at)
       places[{id, surfaces[id].queue[at].frame}] = at;
   }
+  const bool counts_transactions = std::ranges::any_of(surfaces, is_compositors);
   // Buffers that only the timeline has, by surface.
   std::map<std::size_t, std::vector<Buffer>> added;
   for (std::uint32_t id = 0; id < frames.size(); ++id) {
@@ -66,7 +68,9 @@ void read_frame_timeline(const Model& m, const std::vector<Frame>& frames, std::
       std::string_view name = m.strings[row.layer];
       skip_prefix(name, "TX - ");
       const auto [entry, is_new] = by_name.try_emplace(std::string(name), surfaces.size());
-      if (is_new) surfaces.push_back({.layer = entry->first, .gets_buffers = !is_container_layer(name)});
+      if (is_new)
+        surfaces.push_back(
+            {.layer = entry->first, .gets_buffers = !counts_transactions && !is_container_layer(name)});
       Surface& surface = surfaces[entry->second];
       if (surface.upid == none) surface.upid = row.upid;
       const auto display = displays.find(row.display_token);
@@ -84,8 +88,11 @@ void read_frame_timeline(const Model& m, const std::vector<Frame>& frames, std::
 
   for (auto& [id, buffers] : added) {
     std::vector<Buffer>& queue = surfaces[id].queue;
-    // Where the counter's buffers belong to no frame, they are these same ones.
-    if (std::ranges::all_of(queue, [](const Buffer& buffer) { return buffer.frame == none; })) {
+    // Where the counter's buffers belong to no frame, they are these same ones. But a SurfaceView's buffers
+    // are not in the timeline, which only has the few frames that moved it.
+    if (2 * buffers.size() + 2 >= queue.size() &&
+        (!contains(surfaces[id].layer, "SurfaceView") || surfaces[id].producer == none) &&
+        std::ranges::all_of(queue, [](const Buffer& buffer) { return buffer.frame == none; })) {
       queue = std::move(buffers);
       queue.front().follows_gap = true;
     }

@@ -12,9 +12,16 @@ namespace zonetrace::trace {
 namespace {
 
 /// Work that was timed elsewhere comes on a track of its own, or on a made-up thread.
-bool is_off_the_cpu(const Model& m, RowId slice) {
+bool is_gpu_span(const Model& m, RowId slice) {
   const SliceTrack& track = m.slice_track(slice);
   return track.kind != SliceKind::thread || starts_with_any_case(thread_name(m, track.utid), "gpu");
+}
+
+/// The profiler shows its tracks, whatever their names, and its fibers as threads with ids that Linux never
+/// gives.
+bool is_off_the_cpu(const Model& m, RowId slice) {
+  constexpr std::int32_t first_invented_tid = 1'000'000'000;
+  return is_gpu_span(m, slice) || m.threads[m.slice_track(slice).utid].tid >= first_invented_tid;
 }
 
 /// The rate that the frames keep, if it is one that a program may aim at.
@@ -87,7 +94,7 @@ std::vector<Frame> own_frames(const Model& m, const RefreshRate& refresh, const 
   }
   std::vector<RowId> zones;
   for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
-    if (is_named[m.slices.name[slice]] && !is_off_the_cpu(m, slice) &&
+    if (is_named[m.slices.name[slice]] && !is_gpu_span(m, slice) &&
         !has_frames.contains(m.process_of(m.slice_track(slice))))
       zones.push_back(slice);
   }
