@@ -211,6 +211,19 @@ TEST(Drops, SurviveACutToTheProcess) {
   EXPECT_EQ(ask(cut(whole, {.threads = {"6"}}).value(), "select dropped from frame where id = 10"), "NULL");
 }
 
+TEST(Drops, AreTheWholeTracesOrUnknownAfterACutInTime) {
+  const Trace whole = load(with_slow_frame(Phone()).text());
+  int told = 0;
+  for (std::int64_t from = 1100; from < 1220; from += 7) {
+    const Trace part = cut(whole, {.from = std::to_string(from * ms) + "ns"}).value();
+    const std::string drops = ask(part, "select ts / 1000000, dropped from frame where dropped");
+    EXPECT_TRUE(drops.empty() || drops == "1166,1") << from << ": " << drops;
+    EXPECT_EQ(ask(part, "select count(*) from frame where ts / 1000000 = 1166 and dropped = 0"), "0") << from;
+    told += !drops.empty();
+  }
+  EXPECT_GT(told, 5);
+}
+
 Phone game_at(double stride, int hertz = 60) {
   Phone phone(hertz, Phone::Queue::layer_counter, "SurfaceView - " + std::string(window));
   for (int i = 0; i < 60; ++i) phone.buffer(0.45 + i * stride);

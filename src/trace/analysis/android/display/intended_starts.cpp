@@ -76,6 +76,7 @@ void find_intended_starts(Explainer& explainer, const RefreshRate& refresh, std:
         frame.slices.empty() ? m.processes[frame.upid].main_thread : worker_of(m, frame.slices.front());
     const Frame* previous = utid == none ? nullptr : std::exchange(last[utid], &frame);
     if (previous != nullptr) frame.intended_ts = intended_start(explainer, refresh, utid, frame, *previous);
+    if (frame.clipped) frame.intended_ts = no_time;
     if (frame.timeline_rows.empty() || frame.intended_ts == no_time) continue;
     // The timeline knows the vsync, but a frame that is very late takes a later one.
     const Timestamp planned = m.frame_timeline[frame.timeline_rows.front()].expected_ts;

@@ -121,7 +121,7 @@ class QueueCallFinder {
     switch (marker) {
       case GraphicsMarker::queue:
         // From Android 12 the queue's own queueBuffer is inside the surface's.
-        if (open.queue != none) break;
+        if (open.queue != none && model_.slices.dur[found_.calls[open.queue].slice].is_known()) break;
         open.queue = add_call(QueueCall::Kind::queue, slice, open);
         if (!open.release.empty())
           awaiting_release_.emplace_back(open.queue, std::exchange(open.release, {}));

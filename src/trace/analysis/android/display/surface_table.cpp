@@ -33,8 +33,9 @@ TableSchema surface_schema() {
   t.add("bound_tid", as::tid, "for `cpu` and `heat`, the busiest thread");
   t.add("bound_thread", as::label, "that thread's name");
   t.add("detail", as::text, "the evidence for `bound`");
-  t.add("slow_session", as::flag,
-        "whether over a quarter of its intervals miss 20 fps, as Google Play counts");
+  t.add(
+      "slow_session", as::flag,
+      "whether over a quarter of its intervals miss 20 fps, as Google Play counts; NULL for Android's views");
   return t;
 }
 
@@ -63,13 +64,14 @@ Table surfaces_table(Display& display, const Filter& filter) {
       return sums.intervals.empty() ? Value() : at_percentile(sums.intervals, percent);
     };
     const Bound bound = display.bound_of(surface, range);
-    rows.add_row({surface.layer.empty() ? Value() : surface.layer, pid_of(m, surface.upid),
-                  display.process_name(surface.upid), tid_of(m, surface.producer), sums.buffers,
-                  sums.fps ? Value(std::round(*sums.fps * 100) / 100) : Value(), sums.dropped, sums.discarded,
-                  interval(50), interval(99), interval(100), bound.label.empty() ? Value() : bound.label,
-                  tid_of(m, bound.utid), thread_name_of(m, bound.utid),
-                  bound.detail.empty() ? Value() : bound.detail,
-                  sums.intervals.empty() ? Value() : is_slow_session(sums.intervals)});
+    rows.add_row(
+        {surface.layer.empty() ? Value() : surface.layer, pid_of(m, surface.upid),
+         display.process_name(surface.upid), tid_of(m, surface.producer), sums.buffers,
+         sums.fps ? Value(std::round(*sums.fps * 100) / 100) : Value(), sums.dropped, sums.discarded,
+         interval(50), interval(99), interval(100), bound.label.empty() ? Value() : bound.label,
+         tid_of(m, bound.utid), thread_name_of(m, bound.utid), bound.detail.empty() ? Value() : bound.detail,
+         surface.draws_itself && surface.steady_interval && sums.fps ? Value(is_slow_session(sums.intervals))
+                                                                     : Value()});
   }
   Table table = std::move(rows).finish();
   if (!display.surfaces().empty()) return with_notes(table, selector.notes(table.empty()));
