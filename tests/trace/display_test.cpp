@@ -129,6 +129,12 @@ TEST(Drops, AreReadFromEveryAndroidsCountersAtAnyRate) {
   }
 }
 
+TEST(Drops, AreFoundWhateverAMakerDoesToTheNames) {
+  Phone phone = with_slow_frame(Phone(60, Phone::Queue::layer_counter, "org.ex.app/org.ex.ap"));
+  phone.slice(render, "boost level: 3", 11.595, 11.596);
+  EXPECT_EQ(phone.drops(), "10,1");
+}
+
 TEST(Drops, AreUnknownWithoutTheQueueAndANoteSaysWhatToRecord) {
   const Trace trace = load(with_slow_frame(Phone(60, Phone::Queue::nothing)).text());
   EXPECT_EQ(ask(trace, "select frames, missed, dropped from frame_stats"), "20,2,NULL");
@@ -267,6 +273,20 @@ TEST(Surfaces, AreFoundFromTheCompositorsMarkersAlone) {
   phone.hides_app = true;
   for (int i = 0; i < 30; ++i) phone.buffer(0.5 + i + (i >= 20));
   EXPECT_EQ(ask(phone.text(), "select tid, buffers, dropped from surface"), "NULL,30,1");
+  Phone views;
+  views.hides_app = true;
+  for (int i = 0; i < 30; ++i) views.buffer(0.5 + i + (i >= 20));
+  EXPECT_EQ(ask(views.text(), "select buffers, dropped from surface"), "30,NULL") << "a window may have paused";
+}
+
+TEST(Surfaces, AreNotQueuesThatEndInsideTheApp) {
+  const auto surfaces = [](const std::string& queue) {
+    Phone phone(60, Phone::Queue::nothing);
+    for (int i = 0; i < 9; ++i) phone.buffer(i + 0.5).slice(render, queue + ": 1", i + 0.495, i + 0.496);
+    return ask(phone.text(), "select layer, cast(round(fps) as int), dropped from surface");
+  };
+  EXPECT_EQ(surfaces("SurfaceView[Main]#1(BLAST Consumer)1"), "SurfaceView[Main]#1,60,NULL");
+  EXPECT_EQ(surfaces("SurfaceTexture-0-5-1"), "");
 }
 
 TEST(Surfaces, AreBoundByWhatHasNoTimeToSpare) {

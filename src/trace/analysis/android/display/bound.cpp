@@ -90,7 +90,7 @@ Bound Display::bound_of(const Surface& surface, Interval range) {
                ? Bound{"cpu", busiest, thread}
                : Bound{"gpu", none, fmt::format("the GPU needs {} of each {}", each(on_gpu), each(total))};
   }
-  return {"pacing", none, "it sets its own pace; " + thread};
+  return {"pacing", none, "no stage is short of time; " + thread};
 }
 
 }  // namespace zonetrace::trace

@@ -205,7 +205,7 @@ std::vector<std::string> Display::notes(const Selector& selector) const {
     if (frame.drew == false || !frame_passes(selector, frame)) continue;
     is_assumed = is_assumed || frame.is_budget_assumed;
     is_of_android = is_of_android || frame.kind != Frame::Kind::zone;
-    tells_drops = tells_drops || frame.dropped || frame.latch_ts != no_time;
+    tells_drops = tells_drops || frame.dropped || (frame.latch_ts != no_time && !frame.slices.empty());
   }
   if (is_assumed)
     notes.emplace_back(

@@ -93,16 +93,12 @@ class DropCounter {
 
   Judgement judge_by_rate(const PictureChange& change, const Frame& frame) const {
     const std::int64_t period = change.period;
-    if (frame.follows_idle) {
-      // Without the producer's threads, a window's pause and its slow frame look alike.
-      const bool is_short = change.before != nullptr && change.refreshes() * period <= long_pause;
-      return frame.slices.empty() && is_short ? Judgement() : Judgement{0};
-    }
+    if (frame.follows_idle) return {0};
     if (change.before == nullptr || !surface_.steady_interval) return {};
     // At a rate that does not divide the display's, some pictures stay a refresh longer than others.
     const std::int64_t usual = (frame.budget - period / 10) / period + 1;
     const std::int64_t late = std::max<std::int64_t>(change.refreshes() - usual, 0);
-    if (late > 0 && frame.slices.empty() && !contains(surface_.layer, "SurfaceView")) return {};
+    
     // A producer that keeps its pace by a clock of its own drifts past the latch now and then. One picture
     // then stays a refresh longer, and the next a refresh less.
     const Timestamp ready = std::max(change.awaited.queue_ts, change.awaited.ready_ts);
@@ -201,6 +197,10 @@ void count_drops(const Model& m, const RefreshRate& refresh, const std::vector<F
     } else if (judgement.dropped > 0) {
       shown.interval = (*judgement.dropped + 1) * period;
     }
+  }
+  // Without the threads that draw it, a window's pause and its slow frame look alike.
+  if (surface.draws_itself && surface.producer == none && !contains(surface.layer, "SurfaceView")) {
+    for (Buffer& buffer : queue) buffer.dropped.reset();
   }
 }
 

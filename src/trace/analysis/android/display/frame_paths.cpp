@@ -99,7 +99,7 @@ FramePath FramePaths::by_markers(const Frame& frame, const Frame* previous) cons
     const Interval until_draw{builder.reached, std::min(on_render.from, on_ui.to)};
     const Timestamp busy_until = std::min(end_on_thread(m, previous, render), on_render.from);
     constexpr std::int64_t back_to_back = 500'000;
-    if (m.states.ts.empty() && on_render.from - busy_until < back_to_back)
+    if (m.sched.ts.empty() && on_render.from - busy_until < back_to_back)
       builder.wait_until(busy_until, render);
     if (until_draw.length() > 0) builder.work_until(asleep_since(explainer_, ui, until_draw), ui, callback);
     builder.wait_until(busy_until, render);

@@ -8,8 +8,9 @@ namespace {
 constexpr std::int64_t most_queued = 64;
 
 /// Up to Android 11, SurfaceFlinger has a counter of each layer's name among its others.
-bool names_a_layer(std::string_view name, const QueueCalls& found) {
+bool names_a_layer(std::string_view name, const QueueCalls& found, bool has_blast) {
   if (found.compositor_queues.contains(name)) return true;
+  if (has_blast) return false;
   // This one counts transactions, and the others are input queues.
   if (name.starts_with("TX - ") || name.starts_with("oq:") || name.starts_with("wq:")) return false;
   // Makers add counters such as `LAYER#0 fps`.
@@ -115,7 +116,8 @@ std::vector<Surface> read_layer_counters(const Model& m, const QueueCalls& found
       if (has_compositors_side) continue;
       take_after_last(name, "BLAST#");
     } else if (!skip_prefix(name, transaction_counter_prefix) &&
-               !(found.compositors.contains(track.upid) && names_a_layer(name, found))) {
+               !(found.compositors.contains(track.upid) &&
+                 names_a_layer(name, found, has_compositors_side))) {
       continue;
     }
     replay_of[id] = static_cast<std::uint32_t>(replays.size());

@@ -1,5 +1,6 @@
 #include "trace/analysis/android/display/queue_calls.hpp"
 
+#include <array>
 #include <map>
 
 #include "trace/model/words.hpp"
@@ -40,7 +41,8 @@ GraphicsMarker graphics_marker(std::string_view name) {
   if (name == "traversal") return traversal;
   // Makers add words after these.
   const std::string_view word = take_word(name);
-  if (word == "queueBuffer") return queue;
+  if (word == "queueBuffer" || word.starts_with("queueBuffer:") || word.starts_with("queueBuffer("))
+    return queue;
   if (word.starts_with("eglSwapBuffers") || word.ends_with("QueuePresentKHR")) return swap;
   if (word == "DrawFrame" || word == "DrawFrames") return draw;
   return word == "latchBuffer" || word == "latchBuffers" || word == "handlePageFlip" ? latch : other;
@@ -52,6 +54,13 @@ std::string_view queue_named_in(std::string_view name) {
     if (at + 2 < name.size() && is_digit(name[at + 2])) return name.substr(0, at);
   }
   return {};
+}
+
+/// The consumers that a process may have of its own. Any other name there is a maker's marker, and no queue.
+bool is_in_an_app(std::string_view queue) {
+  return std::ranges::any_of(
+      std::array{"(BLAST Consumer)", "SurfaceTexture", "ImageReader", "GraphicBufferSource", "unnamed-"},
+      [&](const char* kind) { return contains(queue, kind); });
 }
 
 class QueueCallFinder {
@@ -163,10 +172,12 @@ class QueueCallFinder {
         found_.compositor_thread = model_.slice_track(slice).utid;
         break;
       case GraphicsMarker::other:
-        if (open.queue != none && found_.calls[open.queue].queue.empty() &&
+        if (open.queue != none && !is_in_an_app(found_.calls[open.queue].queue) &&
             model_.slices.parent[slice] != none &&
-            markers_[model_.slices.name[model_.slices.parent[slice]]] == GraphicsMarker::queue)
-          found_.calls[open.queue].queue = queue_named_in(name);
+            markers_[model_.slices.name[model_.slices.parent[slice]]] == GraphicsMarker::queue) {
+          if (const std::string_view queue = queue_named_in(name); !queue.empty())
+            found_.calls[open.queue].queue = queue;
+        }
         break;
     }
   }
@@ -185,12 +196,13 @@ class QueueCallFinder {
 
   void keep_producers() {
     std::map<Upid, QueueCall::Kind> most_exact;
-    for (const QueueCall& call : found_.calls) {
+    for (QueueCall& call : found_.calls) {
       QueueCall::Kind& kind = most_exact.try_emplace(call.upid, call.kind).first->second;
       kind = std::min(kind, call.kind);
       // What the compositor queues by a swap is its own picture, for the display.
       if (found_.compositors.contains(call.upid) && !call.is_swap && call.queue != "FramebufferSurface")
         found_.compositor_queues.insert(call.queue);
+      if (!is_in_an_app(call.queue)) call.queue = {};
     }
     std::erase_if(found_.calls, [&](const QueueCall& call) {
       return found_.compositors.contains(call.upid) || call.kind != most_exact[call.upid];
