@@ -42,7 +42,8 @@ def causes_of(frame: Frame, frame_time: int) -> set[str]:
     own = {cause: cost for cause, cost in frame.costs.items() if cause not in (BEHIND, FULL_QUEUE)}
     if sum(own.values()) > 0.5 * frame_time:
         return costliest(own, 0.1 * frame_time)
-    return costliest(frame.costs, 0.1 * frame_time) | costliest(own, 0.4 * frame_time)
+    sizable = {cause for cause, cost in frame.costs.items() if cost > 0.25 * frame_time}
+    return costliest(frame.costs, 0.1 * frame_time) | sizable
 
 
 def truths(run: Run) -> list[Truth]:
