@@ -138,7 +138,9 @@ class Kernel:
 
     def spawn(self, pid: int, name: str | None, prio: int, cpus: tuple[int, ...], body: Body) -> Thread:
         """Without a name it is the main thread, which Android names after the end of the process's name."""
-        tid, comm = (next(self._ids), name[:15]) if name else (pid, self.processes[pid].split("/")[-1][-15:])
+        process = self.processes[pid]
+        program = process.rsplit("/")[-1] if process.startswith("/") else process
+        tid, comm = (next(self._ids), name[:15]) if name else (pid, program[-15:])
         thread = Thread(tid, pid, comm, prio, cpus, body, prio, self.random.choice(cpus))
         self.threads.append(thread)
         self._enqueue(thread)
