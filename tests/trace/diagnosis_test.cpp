@@ -73,6 +73,10 @@ class Repeats {
     return ask(text, "select " + columns + " from " + table +
                          " where slice_id = (select max(id) from slice where name = 'work') limit 1");
   }
+  std::string of_last_frame(std::int64_t budget) const {
+    const Table frames = load(s_).frames({.names = {"work"}}, budget).value();
+    return frames.at(frames.row_count() - 1, "diagnosis").text();
+  }
   std::string diagnosis() const { return ask_of_last("diagnosis", "why_diagnosis"); }
   std::string evidence() const { return ask_of_last("detail", "why_diagnosis"); }
 
@@ -165,6 +169,13 @@ TEST(Diagnosis, TellsCoreAndClockFromWork) {
   }
 }
 
+TEST(Diagnosis, BlamesNoWorkThatHadAmpleTimeAtTheUsualClock) {
+  Repeats r;
+  r.clock(big_cpu, 1090).work([](Repeats& w) { w.run(21); });
+  EXPECT_EQ(r.of_last_frame(20 * ms), "low_clock");
+  EXPECT_EQ(r.of_last_frame(10 * ms), "own_work");
+}
+
 TEST(Diagnosis, SaysWhenABoostEnded) {
   Repeats r;
   r.limits(big_cpu, 1056, 2400)
@@ -216,6 +227,9 @@ TEST(Diagnosis, OfTheSharedRecordings) {
                 "select diagnosis, count(*) from slice join why_diagnosis on slice_id = id "
                 "where pid = 3553 and name = 'DrawFrame' and slice.dur > 15e6 group by 1"),
             "little_core,6");
+  EXPECT_EQ(ask(Trace::load(folder / "phone/systrace-flutter.html.gz").value(),
+                "select diagnosis, detail like '1.ui (1307) ran %' from frame where dropped > 0 limit 1"),
+            "low_clock,1");
   EXPECT_EQ(ask(Trace::load(folder / "perfetto-pixel6a-startup.pftrace").value(),
                 "select diagnosis, cost / 1000000, detail like '%performResume%' from why_diagnosis "
                 "where slice_id = (select slice_id from startup)"),

@@ -95,7 +95,8 @@ Running CoreSpeeds::at_full_speed(const Running& own, double at_most) {
 // Work, core and clock multiply, so the excess is divided by their logarithms. A clock that is higher than
 // usual takes nothing from the core's part: the governor has raised it because the core is slow, and drawing
 // on a little core at 1.8 GHz has been seen to take 2.6 times as long as on a big one at 1.06 GHz.
-std::vector<RunningExcess> CoreSpeeds::excess(const Running& own, const Running& usual) const {
+std::vector<RunningExcess> CoreSpeeds::excess(const Running& own, const Running& usual,
+                                              double harmless_dur) const {
   if (own.dur <= usual.dur) return {};
   const double extra = own.dur - usual.dur;
   const double all = log_above(own.dur, usual.dur);
@@ -117,6 +118,12 @@ std::vector<RunningExcess> CoreSpeeds::excess(const Running& own, const Running&
                                    {may_be_core ? Diagnosis::unknown : Diagnosis::own_work, work}};
   std::erase_if(parts, [](const RunningExcess& part) { return part.dur == 0; });
   for (RunningExcess& part : parts) part.dur *= extra / (core + clock + work);
+  // More work than usual is no fault if there was ample time for it at the usual speed.
+  if (const double at_usual_speed = usual.dur * std::exp(work);
+      parts.size() == 2 && at_usual_speed < harmless_dur) {
+    parts[0].dur = own.dur - at_usual_speed;
+    parts[1].dur = at_usual_speed - usual.dur;
+  }
   std::ranges::stable_sort(parts, std::greater(), &RunningExcess::dur);
   return parts;
 }

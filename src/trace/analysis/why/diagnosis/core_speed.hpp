@@ -43,7 +43,7 @@ class CoreSpeeds {
   /// With nothing to compare with: that work on a big core at its highest clock, or less if it is `at_most`.
   static Running at_full_speed(const Running& own, double at_most);
   /// Largest first, and empty if it ran no longer than `usual`.
-  std::vector<RunningExcess> excess(const Running& own, const Running& usual) const;
+  std::vector<RunningExcess> excess(const Running& own, const Running& usual, double harmless_dur = 0) const;
   /// Whether such time has that diagnosis, where the running as a whole has it.
   static bool shows(Diagnosis diagnosis, const Running& part, const Running& usual);
   /// "ran for 15.5 ms on little cores at 1.80 GHz".

@@ -123,7 +123,8 @@ class Comparison {
     }
     for (const auto& [role, running] : own_.running) {
       const Running usual = usual_running(role);
-      std::vector<RunningExcess> parts = tools_.speeds.excess(running, usual);
+      std::vector<RunningExcess> parts =
+          tools_.speeds.excess(running, usual, static_cast<double>(budget_.value_or(0)) / 2);
       if (typical_ == nullptr && !budget_) parts.push_back({Diagnosis::own_work, usual.dur});
       for (const auto& [diagnosis, dur] : parts) {
         sum_for(diagnosis).cost += dur;
