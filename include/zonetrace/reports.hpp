@@ -18,6 +18,11 @@ Result<std::string> to_string(const Summary& summary, const std::string& path,
 Result<std::string> to_string(const Explanation& explanation, const WriteOptions& options = {},
                               bool every_cause = false);
 
+/// Rows of the trace's table `log`, as logcat prints them and safe for a terminal. Of `options`, the colour
+/// counts.
+Result<void> write_log(const Trace& trace, const Table& rows, const WriteOptions& options,
+                       const TextSink& sink);
+
 /// Each table's notes say why cells of it are NULL.
 struct CpuTables {
   Table cpus;

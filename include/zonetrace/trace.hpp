@@ -47,6 +47,14 @@ struct Filter {
   std::optional<std::string> to;
 };
 
+/// Which lines of a log to keep, beyond a Filter.
+struct LogSearch {
+  /// The lowest priority: V, D, I, W, E or F, or its name.
+  std::string priority = "V";
+  /// A line passes if its tag or its message holds any of these, in any letter case.
+  std::vector<std::string> texts;
+};
+
 /// What a trace holds, and how far to trust it.
 struct Summary {
   /// One row: format, first_ts, last_ts, dur, events, cpus, processes, threads, slices, busy, trust, samples.
@@ -127,6 +135,8 @@ class Trace {
   Result<Table> states(const Filter& filter = {}) const { return table("thread_state", filter); }
   Result<Table> slices(const Filter& filter = {}) const { return table("slice", filter); }
   Result<Table> counters(const Filter& filter = {}) const { return table("counter", filter); }
+  /// The filter's names are tags.
+  Result<Table> logs(const Filter& filter = {}, const LogSearch& search = {}) const;
 
   /// The causes of each subject, largest first. They add up to its duration exactly.
   Result<Table> why(const WhyRequest& request = {}) const;

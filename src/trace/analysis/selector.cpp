@@ -7,6 +7,7 @@
 #include "runtime/text/quantities.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/names.hpp"
+#include "trace/model/wall_clock.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
@@ -14,6 +15,12 @@ namespace {
 
 Timestamp read_time(const Model& model, std::string_view flag, std::string_view typed) {
   std::string_view text = trim(typed);
+  if (const auto clock = WallClock::of(model); clock && contains(text, ":")) {
+    if (const auto ts = clock->parse(text)) return *ts;
+    throw Failure(fmt::format("{} '{}' is not a time; write it as '{}', with or without the date", flag,
+                              typed, clock->format(model.first_ts())),
+                  ErrorKind::bad_argument);
+  }
   const Timestamp origin = skip_prefix(text, "+") ? model.first_ts() : 0;
   const bool in_ticks = all_digits(text) && model.fact("time_unit") == "ticks";
   const auto length = in_ticks ? to_integer<Timestamp>(text) : text::parse_duration(text);

@@ -6,6 +6,7 @@
 #include "trace/analysis/analyses.hpp"
 #include "trace/analysis/android/frames.hpp"
 #include "trace/analysis/choose_subjects.hpp"
+#include "trace/analysis/logs/log_search.hpp"
 #include "trace/analysis/selections.hpp"
 #include "trace/analysis/summary.hpp"
 #include "trace/analysis/why/why.hpp"
@@ -47,9 +48,14 @@ Result<Table> Trace::table(std::string_view name, const Filter& filter) const {
                ErrorKind::bad_argument};
 }
 
+Result<Table> Trace::logs(const Filter& filter, const LogSearch& search) const {
+  return without_throwing<Table>([&] { return searched_log(model_, filter, search); });
+}
+
 Result<Table> Trace::why(const WhyRequest& request) const {
-  return without_throwing<Table>(
-      [&] { return causes_table(model_, shared_diagnoses(shared_explainer(model_)), subjects_of(*model_, request)); });
+  return without_throwing<Table>([&] {
+    return causes_table(model_, shared_diagnoses(shared_explainer(model_)), subjects_of(*model_, request));
+  });
 }
 
 Result<Table> Trace::why_chain(const WhyRequest& request) const {
@@ -68,7 +74,8 @@ Result<Explanation> Trace::explain(const WhyRequest& request, std::size_t most) 
     const auto explainer = shared_explainer(model_);
     const auto diagnoses = shared_diagnoses(explainer);
     return Explanation{subjects_table(*model_, subjects), causes_table(model_, diagnoses, subjects),
-                       chain_table(*explainer, subjects), typical_comparer(explainer)(subjects), diagnosis_table(*diagnoses, subjects)};
+                       chain_table(*explainer, subjects), typical_comparer(explainer)(subjects),
+                       diagnosis_table(*diagnoses, subjects)};
   });
 }
 

@@ -59,7 +59,8 @@ Result<Conversion> convert(const Trace& trace, TraceFormat format, const TextSin
     if (format == TraceFormat::systrace) write_systrace(*model, out);
     if (format == TraceFormat::sqlite) write_sqlite(model, out);
     for (const trace::TableSchema& table : trace::model_tables()) {
-      if (format == TraceFormat::perfetto && table.name() == "allocation") continue;
+      if (format == TraceFormat::perfetto && (table.name() == "allocation" || table.name() == "log"))
+        continue;
       if (table.holds_records() && format != TraceFormat::sqlite)
         out.note(table.row_count(*model), "row",
                  fmt::format("the table {} is left out; sqlite and 'view' keep it", table.name()));

@@ -8,6 +8,7 @@
 #include "table/thread_count.hpp"
 #include "trace/import/containers/containers.hpp"
 #include "trace/import/gaps/gaps.hpp"
+#include "trace/import/logcat/logcat_lines.hpp"
 #include "trace/import/text/line_layout.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
@@ -15,12 +16,19 @@
 namespace zonetrace::trace {
 namespace {
 
-bool may_hold_a_trace(std::string_view head) {
-  if (is_gzip(head) || is_utf16(head) || is_archive(head) || find_atrace_z(head)) return true;
+MemberKind kind_of_member(std::string_view name, std::string_view head) {
+  // A bugreport holds the vendor's dumps and copies of the phone's files, some of them packed.
+  const bool is_a_dump =
+      name.starts_with("dumpstate_board") || (name.starts_with("FS/") && !contains(name, "trace"));
+  if (is_gzip(head) || is_utf16(head) || is_archive(head) || find_atrace_z(head))
+    return is_a_dump ? MemberKind::other : MemberKind::trace;
   const Format* format = find_format(head);
+  if (format == &logcat_format) return MemberKind::log;
+  if (format == &bugreport_format) return MemberKind::bugreport;
   // Any JSON goes to Chrome's reader, to be refused by name, but an archive may hold a trace after it.
-  if (format == &chrome_json_format) return contains(head, "raceEvents\"") || contains(head, "\"ph\"");
-  return format != nullptr;
+  if (format == &chrome_json_format && !contains(head, "raceEvents\"") && !contains(head, "\"ph\""))
+    return MemberKind::other;
+  return format != nullptr ? MemberKind::trace : MemberKind::other;
 }
 
 bool ends_lines_with_returns(std::string_view head) {
@@ -35,7 +43,9 @@ bool is_decorated(std::string_view head) {
   while (!head.empty()) {
     const std::string_view line = take_until(head, '\n');
     if (contains(line, "m\x1b[K") || trim_front(line).starts_with("\xc2\xa0")) return true;
-    if ((contains(line, "\x1b[") || contains(line, "\xc2\xa0")) && !read_line_head(line)) return true;
+    if ((contains(line, "\x1b[") || contains(line, "\xc2\xa0")) && !read_line_head(line) &&
+        !logcat::read_line(line))
+      return true;
   }
   return false;
 }
@@ -92,6 +102,9 @@ void report_containers(const ContainerReport& containers, Model& model) {
                         fmt::format("the archive holds {}; this is {}, and --member picks another: {}",
                                     text::format_count(traces + 1, "trace"), containers.member,
                                     list_members(containers.other_traces))});
+  model.add_diagnostic(
+      {"skipped_logs", std::ssize(containers.skipped_logs), Harm::harmless,
+       "the archive also holds a log, which --member picks: " + list_members(containers.skipped_logs)});
   std::vector<std::string> skipped = containers.skipped_members;
   skipped.insert(skipped.end(), containers.other_traces.begin(), containers.other_traces.end());
   model.add_diagnostic(
@@ -119,7 +132,7 @@ Input unwrap(Input input, ContainerReport& report) {
       report.layers.emplace_back(is_gzip(head) ? "gzip" : "zlib");
       input = held_to_limit(inflated(std::move(input), report));
     } else if (is_archive(head)) {
-      input = held_to_limit(unpacked(std::move(input), may_hold_a_trace, report));
+      input = held_to_limit(unpacked(std::move(input), kind_of_member, report));
     } else if (is_utf16(head)) {
       report.resaved = true;
       input = from_utf16(std::move(input), report);

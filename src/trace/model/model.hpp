@@ -13,6 +13,7 @@
 #include "trace/model/column_array.hpp"
 #include "trace/model/flat_map.hpp"
 #include "trace/model/gaps.hpp"
+#include "trace/model/log.hpp"
 #include "trace/model/narrow_column.hpp"
 #include "trace/model/payloads.hpp"
 #include "trace/model/stacks.hpp"
@@ -345,7 +346,12 @@ inline constexpr std::string_view recording_facts[] = {"scope",
                                                        "start_time",
                                                        "thread_ids",
                                                        "method_tracing",
-                                                       "heap_dump"};
+                                                       "heap_dump",
+                                                       "assumed_year",
+                                                       "utc_offset",
+                                                       "time_zone",
+                                                       "boot_offset",
+                                                       "realtime_offset"};
 
 class BaseNames;
 struct HeldPayloads;
@@ -374,6 +380,7 @@ struct Model {
   CounterColumns counters;
   Stacks stacks;
   SampleColumns samples;
+  LogColumns log;
   std::vector<TimelineFrame> frame_timeline;
   std::vector<StatedRefresh> stated_refresh;
   std::vector<Cpu> cpus;

@@ -28,7 +28,9 @@ void append_staged_row(Model& model, RowId staged, Timestamp ts, Utid utid, Upid
   const std::size_t row = table.row_count(model);
   for (const ColumnSchema& column : table.columns()) {
     const Role role = column.meaning.role;
-    if (is_staged(column)) {
+    if (is_staged(column) && column.meaning.is_free_text()) {
+      column.put(model, row, model.strings.read_locked(static_cast<StringId>(model.staged_cells[++staged])));
+    } else if (is_staged(column)) {
       column.put(model, row, model.staged_cells[++staged]);
     } else if (column.is_stored()) {
       column.put(model, row, role == Role::start ? ts : number_of(role == Role::thread ? utid : upid));

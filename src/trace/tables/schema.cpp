@@ -33,8 +33,8 @@ Table::Reader reader_of(const std::shared_ptr<const Model>& model, const ColumnS
 
 }  // namespace
 
-TableSchema TableSchema::of_records(std::string_view name, std::string_view help) {
-  TableSchema table(name, help);
+TableSchema TableSchema::of_records(std::string_view name, std::string_view help, Count count) {
+  TableSchema table(name, help, std::move(count));
   table.holds_records_ = true;
   return table;
 }
@@ -112,8 +112,8 @@ Table TableSchema::view(const std::shared_ptr<const Model>& model) const {
     Table::Reader reader = reader_of(model, *find(column.name));
     table.add_column(std::move(column), std::move(reader));
   }
-  // An event's payload is read from the file on demand.
-  if (name_ == "event") table.set_status([model] { return model->payloads->status(); });
+  // An event's payload and a log's message are read from the file on demand.
+  if (name_ == "event" || name_ == "log") table.set_status([model] { return model->payloads->status(); });
   return table;
 }
 

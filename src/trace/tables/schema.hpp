@@ -32,7 +32,8 @@ class TableSchema {
       : name_(name), help_(help), count_(std::move(count)) {}
   /// For a table that the model holds with no code of its own: its columns need no Source, and a reader fills
   /// it with app::record(). Its first column is its start, and its text is labels.
-  static TableSchema of_records(std::string_view name, std::string_view help);
+  /// One that is large brings a Source for each column and its `count`, and may then have free text too.
+  static TableSchema of_records(std::string_view name, std::string_view help, Count count = {});
 
   /// New columns go last. One that is stored is a flag or may be NULL, since older pages lack it.
   void add(std::string name, const Meaning& meaning, std::string_view help, Source source = {});

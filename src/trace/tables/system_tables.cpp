@@ -52,13 +52,31 @@ TableSchema gap_table() {
 }
 
 TableSchema log_table() {
-  TableSchema t = TableSchema::of_records("log", "a message in the system's log");
-  t.add("ts", as::start, "when it was written");
-  t.add("utid", as::thread.or_null(), "the thread that wrote it");
-  t.add("priority", as::label, "`V`, `D`, `I`, `W`, `E` or `F`, from verbose to fatal");
-  t.add("tag", as::label.named("tag"), "its source");
-  t.add("message", as::label, "its text; for a binary event, its values as `name=value`");
-  t.add("buffer", as::label.or_null(), "such as `main`, `system`, `crash` or `events`");
+  TableSchema t = TableSchema::of_records("log", "a message in the system's log",
+                                          [](const Model& m) { return m.log.size(); });
+  // A row that is put has an origin of its own.
+  const auto of = [](std::uint32_t LogOrigin::*member) {
+    return stored([=](const Model& m, std::size_t row) { return m.log.origin_of(row).*member; },
+                  [=](Model& m, std::size_t row, std::int64_t id) {
+                    if (m.log.origin.size() == row) {
+                      m.log.origin.push_back(static_cast<std::uint32_t>(m.log.origins.size()));
+                      m.log.origins.emplace_back();
+                    }
+                    m.log.origins[m.log.origin[row]].*member = static_cast<std::uint32_t>(id);
+                  });
+  };
+  t.add("ts", as::start, "when it was written", stored(&Model::log, &LogColumns::ts));
+  t.add("utid", as::thread.or_null(), "the thread that wrote it", of(&LogOrigin::utid));
+  t.add("priority", as::label, "`V`, `D`, `I`, `W`, `E` or `F`, from verbose to fatal",
+        of(&LogOrigin::priority));
+  t.add("tag", as::label.named("tag"), "its source", of(&LogOrigin::tag));
+  t.add("message", as::text, "its text; for a binary event, its values as `name=value`",
+        {.cell = [](const Model& m, std::size_t row,
+                    std::string& scratch) { return Cell(m.log.message_of(row, scratch)); },
+         .put = [](Model& m, std::size_t,
+                   const Cell& text) { m.log.hold_message(std::get<std::string_view>(text)); }});
+  t.add("buffer", as::label.or_null(), "such as `main`, `system`, `crash` or `events`",
+        of(&LogOrigin::buffer));
   t.look_up_thread_and_process();
   t.when_empty = "this trace has no log; add the data source android.log to Perfetto's configuration";
   return t;

@@ -179,6 +179,13 @@ class Replay {
       for (const ColumnSchema& column : table.columns()) {
         if (!column.is_stored()) continue;
         const Meaning& meaning = column.meaning;
+        if (meaning.is_free_text()) {
+          std::string scratch;
+          const Cell text = column.cell(source_, row, scratch);
+          cells.push_back(
+              number_of(model_->strings.intern(disguise_.text(std::get<std::string_view>(text)))));
+          continue;
+        }
         const std::int64_t number = column.number(source_, row);
         const auto id = static_cast<std::uint32_t>(number);
         if (meaning.role == Role::start) {

@@ -77,5 +77,6 @@ void write_ftrace_packets(const Model& model, StateBits bits, BufferedWriter& ou
 void write_track_packets(const Model& model, BufferedWriter& out);
 void write_sample_packets(const Model& model, BufferedWriter& out);
 void write_heap_packets(const Model& model, BufferedWriter& out);
+void write_log_packets(const Model& model, BufferedWriter& out);
 
 }  // namespace zonetrace::trace::exporting

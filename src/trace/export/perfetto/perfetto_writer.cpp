@@ -123,6 +123,7 @@ void write_perfetto(const Model& model, BufferedWriter& out) {
   write_track_packets(model, out);
   write_sample_packets(model, out);
   write_heap_packets(model, out);
+  write_log_packets(model, out);
   std::uint64_t cookie = 0;
   for (const TimelineFrame& frame : model.frame_timeline) {
     write_timeline_frame(model, frame, false, ++cookie, out);

@@ -47,7 +47,7 @@ class ModelWriter {
         }
       }
     }
-    if (const auto read = model_.payloads->status(); !read && !model_.events.ts.empty())
+    if (const auto read = model_.payloads->status(); !read && (!model_.events.ts.empty() || model_.log.text))
       throw Failure(read.error().message);
     page_.add_numbers("span.ts", std::vector{model_.first_ts(), model_.last_ts()}, Coding::plain, "integer");
     write_pool("event_name.text", event_names_.texts);
@@ -61,8 +61,15 @@ class ModelWriter {
     const std::string name = fmt::format("{}.{}", table.name(), column.name);
     written_.intern(name);
     const Meaning& meaning = column.meaning;
+    std::string scratch;
+    if (meaning.is_free_text() && table.holds_records()) {
+      // The text of records repeats, so a page pools it.
+      std::vector<std::int64_t> ids(table.row_count(model_));
+      for (std::size_t row = 0; row < ids.size(); ++row)
+        ids[row] = strings_.texts.intern(std::get<std::string_view>(column.cell(model_, row, scratch)));
+      return page_.add_numbers(name, ids, Coding::plain, description_of(as::label));
+    }
     if (meaning.is_free_text()) {
-      std::string scratch;
       return write_texts(name, table.row_count(model_), [&](std::size_t row) {
         const Cell cell = column.cell(model_, row, scratch);
         return cell == Cell() ? "" : std::get<std::string_view>(cell);

@@ -34,6 +34,8 @@ class Builder {
   void state_name(const ListedTask& task) { identity_.state_name(task); }
   /// What the recorder found in /proc at this point among the events.
   void list(const ListedTask& task) { identity_.list(task); }
+  /// For a reader of a log, whose lines are too many to be events.
+  IdentityTracker& identity() { return identity_; }
   bool has_events() const {
     return !model_.events.ts.empty() || !app_events_.empty() || first_app_ts_ != never;
   }

@@ -58,6 +58,8 @@ class IdentityTracker {
   void rename(Task task, CpuId cpu, Timestamp ts) { known_[named(task, cpu, ts)].renamed = true; }
   /// The thread left its CPU as dead, so under another name its id now means a new thread.
   void die(Utid utid) { known_[utid].ended = !known_[utid].idle; }
+  /// The id now means a new process.
+  void end_process(std::int32_t pid) { upids_.take(pid); }
   void release(Task task, CpuId cpu, Timestamp ts);
   /// A marker or binder call hints at the thread's process; the TGID column overrules it.
   void suggest_process(Utid utid, std::int32_t pid, Timestamp ts) {

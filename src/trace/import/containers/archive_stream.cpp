@@ -52,10 +52,10 @@ const ArchiveKind* find_archive_kind(std::string_view head) {
 
 class ArchiveStream {
  public:
-  ArchiveStream(Input input, const ArchiveKind& kind, MemberTest is_trace, ContainerReport& report)
+  ArchiveStream(Input input, const ArchiveKind& kind, MemberTest kind_of, ContainerReport& report)
       : input_(std::move(input)),
         kind_(kind),
-        is_trace_(is_trace),
+        kind_of_(kind_of),
         report_(report),
         pattern_(report.found_wanted_member ? "" : report.wanted_member),
         outer_name_(report.member.empty() ? "" : report.member + '/') {
@@ -64,12 +64,19 @@ class ArchiveStream {
 
   bool produce(std::string& out) {
     if (!std::exchange(opened_, true)) return open_wanted_member(out);
+    if (ended_) return false;
     if (read_piece(out)) return true;
-    for (std::string head; next_member(head);) pass_over(head);
+    for (std::string head; next_member(head);) pass_over(describe(head));
     return false;
   }
 
  private:
+  struct Member {
+    std::string name;
+    MemberKind kind = MemberKind::other;
+    bool is_wanted = false;
+  };
+
   bool open_wanted_member(std::string& out) {
     archive* const reader = archive_.get();
     for (const auto support :
@@ -83,17 +90,34 @@ class ArchiveStream {
       report_.layers.emplace_back(kind_.name);
 
     std::vector<std::string> passed;
+    // A log is read only if no trace follows it, and the archive passes by once, so the best is held.
+    Member held;
+    std::string held_text;
+    std::vector<Member> others;
     while (next_member(out)) {
       if (archive_format(reader) == ARCHIVE_FORMAT_RAW) return true;
-      if (is_wanted(out)) {
-        report_.member = member_;
-        report_.found_wanted_member = report_.found_wanted_member || name_matches();
-        return true;
+      Member member = describe(out);
+      if (member.is_wanted && member.kind > held.kind) {
+        std::swap(member, held);
+        const bool is_final = held.kind == MemberKind::trace;
+        while (!is_final && read_piece(out)) report_.size_limit.check(out.size());
+        held_text.swap(out);
       }
-      pass_over(out);
-      passed.push_back(member_);
+      if (!member.name.empty()) others.push_back(std::move(member));
+      if (held.kind == MemberKind::trace) break;
     }
-    out.clear();
+    chosen_kind_ = held.kind;
+    for (const Member& member : others) {
+      pass_over(member);
+      passed.push_back(member.name);
+    }
+    out = std::move(held_text);
+    if (held.is_wanted) {
+      report_.member = held.name;
+      report_.found_wanted_member = report_.found_wanted_member || name_matches(held.name);
+      ended_ = held.kind != MemberKind::trace;
+      return true;
+    }
     if (!report_.cut.empty() || passed.empty()) return false;
     if (pattern_.text().empty()) throw NoTrace("the archive holds no trace, only " + list_members(passed));
     throw Failure(fmt::format("no trace in the archive matches --member '{}'; it holds {}", pattern_.text(),
@@ -102,23 +126,32 @@ class ArchiveStream {
   }
 
   /// By its whole name, or by the name without its folders.
-  bool name_matches() const {
-    return pattern_.matches(member_) || pattern_.matches(member_.substr(member_.rfind('/') + 1));
+  bool name_matches(const std::string& name) const {
+    return pattern_.matches(name) || pattern_.matches(name.substr(name.rfind('/') + 1));
   }
 
-  bool is_wanted(std::string_view head) const {
+  /// The member that is being read.
+  Member describe(std::string_view head) const {
+    const MemberKind kind = kind_of_(std::string_view(member_).substr(outer_name_.size()), head);
     const std::string& typed = pattern_.text();
-    if (typed.empty() || typed.starts_with(member_ + '/')) return is_trace_(head);
+    if (typed.empty()) return {member_, kind, kind != MemberKind::other};
+    if (typed.starts_with(member_ + '/'))
+      return {member_, MemberKind::trace, kind != MemberKind::other || is_archive(head)};
+    if (!name_matches(member_)) return {member_, kind, false};
     // A member that is named in full is read whatever it holds: a saved profile, or damage to be named.
-    return name_matches() && (typed.find('*') == std::string::npos || is_trace_(head));
+    if (typed.find('*') == std::string::npos) return {member_, MemberKind::trace, true};
+    return {member_, kind, kind != MemberKind::other};
   }
 
-  void pass_over(std::string_view head) {
-    if (!is_trace_(head)) {
-      report_.skipped_members.push_back(member_);
-    } else if (is_wanted(head)) {
-      report_.other_traces.push_back(member_);
+  void pass_over(const Member& member) {
+    if (member.kind != MemberKind::other && member.kind >= chosen_kind_) {
+      if (member.is_wanted) report_.other_traces.push_back(member.name);
+      return;
     }
+    report_.skipped_members.push_back(member.name);
+    if (member.kind == MemberKind::other || chosen_kind_ != MemberKind::trace) return;
+    std::vector<std::string>& logs = report_.skipped_logs;
+    logs.insert(member.kind == MemberKind::bugreport ? logs.begin() : logs.end(), member.name);
   }
 
   /// Goes on to the next file, and sets `head` to its first bytes.
@@ -183,14 +216,16 @@ class ArchiveStream {
 
   Input input_;
   const ArchiveKind& kind_;
-  MemberTest is_trace_;
+  MemberTest kind_of_;
   ContainerReport& report_;
   const NamePattern pattern_;
   const std::string outer_name_;
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
   std::exception_ptr input_failure_;
   std::string member_;
+  MemberKind chosen_kind_ = MemberKind::trace;
   bool opened_ = false;
+  bool ended_ = false;
   bool failed_ = false;
 };
 
@@ -198,11 +233,11 @@ class ArchiveStream {
 
 bool is_archive(std::string_view head) { return find_archive_kind(head) != nullptr; }
 
-Input unpacked(Input input, MemberTest is_trace, ContainerReport& report) {
+Input unpacked(Input input, MemberTest kind_of, ContainerReport& report) {
   const ArchiveKind& kind = *find_archive_kind(input->peek(head_size));
   report.layers.emplace_back(kind.name);
   if (kind.packs_tightly) report.size_limit.expect_tight_packing();
-  const auto members = std::make_shared<ArchiveStream>(std::move(input), kind, is_trace, report);
+  const auto members = std::make_shared<ArchiveStream>(std::move(input), kind, kind_of, report);
   return stream_of_pieces(std::bind_front(&ArchiveStream::produce, members));
 }
 

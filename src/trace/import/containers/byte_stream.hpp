@@ -30,6 +30,8 @@ struct ContainerReport {
   /// Why the data stops early; empty if it does not.
   std::string cut;
   std::vector<std::string> skipped_members;
+  /// Those of them that are logs beside a trace, a bugreport's main text first.
+  std::vector<std::string> skipped_logs;
 };
 
 /// The input is of another kind altogether, and not a trace that is empty or damaged.

@@ -8,8 +8,10 @@
 // by their content, never by a file's name, and know nothing of formats. The report must outlive the result.
 namespace zonetrace::trace {
 
-/// Says from its first bytes whether a member of an archive may be a trace.
-using MemberTest = bool (*)(std::string_view head);
+/// What a member of an archive may be. A later kind is preferred to an earlier one.
+enum class MemberKind { other, log, bugreport, trace };
+/// Says that from its name and its first bytes.
+using MemberTest = MemberKind (*)(std::string_view name, std::string_view head);
 
 inline bool is_gzip(std::string_view head) { return head.starts_with("\x1f\x8b"); }
 bool is_zlib(std::string_view head);
@@ -31,8 +33,9 @@ Input inflated(Input input, ContainerReport& report);
 /// zip, tar, xz, zstd, bzip2 or lz4.
 bool is_archive(std::string_view head);
 
-/// Of an archive's members, it gives the first trace that `report.wanted_member` allows.
-Input unpacked(Input input, MemberTest is_trace, ContainerReport& report);
+/// Of an archive's members, it gives the first trace that `report.wanted_member` allows, or failing that, a
+/// log.
+Input unpacked(Input input, MemberTest kind_of, ContainerReport& report);
 
 inline bool is_utf16(std::string_view head) {
   return head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff");

@@ -49,7 +49,7 @@ std::string without_compression(std::string bytes) {
   const bool gzip = is_gzip(bytes);
   if (!gzip && !is_archive(bytes)) throw Failure("the compressed data is damaged");
   const Input packed = std::make_shared<PeekStream>(std::move(bytes));
-  const auto any_member = [](std::string_view) { return true; };
+  const auto any_member = [](std::string_view, std::string_view) { return MemberKind::trace; };
   const Input input = gzip ? inflated(packed, report) : unpacked(packed, any_member, report);
   // Only the size is limited: the files of many like CPUs pack far tighter than a trace.
   std::string content = input->read_all(cpu::file_size_limit, "its content");

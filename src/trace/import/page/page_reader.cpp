@@ -63,7 +63,9 @@ class ModelReader {
       if (!column.is_stored()) continue;
       if (is_there(column) || !rows || (!meaning.nullable && meaning.most != as::flag.most)) {
         const std::string name = full_name(table, column);
-        rows = meaning.is_free_text() ? read_texts(name, column) : read_numbers(name, column);
+        rows = !meaning.is_free_text() ? read_numbers(name, column)
+               : table.holds_records() ? read_pooled_texts(name, column)
+                                       : read_texts(name, column);
       } else {
         for (std::size_t row = 0; row < *rows; ++row)
           column.put(model_, row, meaning.nullable ? meaning.null() : 0);
@@ -80,6 +82,17 @@ class ModelReader {
       column.put(model_, row, texts[row]);
     }
     return texts.size();
+  }
+
+  std::size_t read_pooled_texts(const std::string& name, const ColumnSchema& column) {
+    const std::vector<std::int64_t> ids = stored_.numbers(name);
+    for (std::size_t row = 0; row < ids.size(); ++row) {
+      if (static_cast<std::size_t>(ids[row]) >= model_.strings.size()) reject_cell(name, row, ids[row]);
+      const std::string_view text = model_.strings[static_cast<StringId>(ids[row])];
+      stored_.count_unpacked(text.size());
+      column.put(model_, row, text);
+    }
+    return ids.size();
   }
 
   std::size_t read_numbers(const std::string& name, const ColumnSchema& column) {

@@ -22,6 +22,8 @@ class StoredColumns {
   std::vector<std::string_view> texts(const std::string& name, std::string& bytes);
   /// Fails unless it has it.
   void require(const std::string& name) const;
+  /// So many more bytes were made of a column.
+  void count_unpacked(std::uint64_t bytes) { settings_.check_unpacked_size(unpacked_ += bytes); }
 
   // For migrations.
   void rename(std::string_view old_start, std::string_view new_start);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "trace/import/perfetto/packet_decoder.hpp"
+#include "trace/model/log_messages.hpp"
 #include "trace/model/words.hpp"
 #include "trace/tables/tables.hpp"
 
@@ -34,28 +35,38 @@ class AndroidLog final : public PacketDecoder {
     return true;
   }
 
+  void finish() override {
+    if (!last_time_) return;
+    const std::uint64_t ahead = last_time_->nanoseconds - context_.clocks.convert(*last_time_);
+    if (ahead != 0 && ahead < time_limit) model_.add_fact("realtime_offset", std::to_string(ahead));
+  }
+
  private:
   void read_event(std::string_view bytes) {
     namespace f = field::log_event;
     // As in common/android_log_constants.proto. A binary event has no priority, and logcat shows it as I.
     constexpr std::string_view priorities = "IIVDIWEF";
-    constexpr std::string_view buffers[] = {"main",  "radio", "events",   "system",
-                                            "crash", "stats", "security", "kernel"};
     const Record<f::message> event(bytes);
     const std::uint64_t priority = event[f::priority].value;
     const std::uint64_t buffer = event[f::buffer].value;
     const std::string arguments = arguments_of_log_event(bytes);
-    const app::Row row =
-        app::record(model_, table_,
-                    {priorities.substr(priority < priorities.size() ? priority : 0, 1), event[f::tag].bytes,
-                     event[f::message] ? trim_back(event[f::message].bytes) : arguments,
-                     buffer < std::size(buffers) ? Cell(buffers[buffer]) : Cell()});
+    const std::string_view message = event[f::message] ? trim_back(event[f::message].bytes) : arguments;
+    const app::Row row = app::record(
+        model_, table_,
+        {priorities.substr(priority < priorities.size() ? priority : 0, 1), event[f::tag].bytes, message,
+         event[f::buffer] && buffer < std::size(log_buffers) ? Cell(log_buffers[buffer]) : Cell()});
     // The kernel's own lines have the ids 0, which are nobody's.
-    const auto id = [&](std::uint32_t number) { return event[number].id() > 0 ? event[number].id() : no_id; };
-    context_.add(context_.clocks.read(0, field::clock_id::realtime, event[f::timestamp].value),
-                 {.pid = id(f::pid), .tid = id(f::tid), .detail = row});
+    const std::int32_t pid = event[f::pid].id() > 0 ? event[f::pid].id() : no_id;
+    const std::int32_t tid = event[f::tid].id() > 0 ? event[f::tid].id()
+                             : pid != no_id         ? unstated_tid
+                                                    : no_id;
+    last_time_ = context_.clocks.read(0, field::clock_id::realtime, event[f::timestamp].value);
+    context_.add(*last_time_, {.pid = pid, .tid = tid, .detail = row});
+    if (const auto notice = read_process_notice(event[f::tag].bytes, message))
+      context_.builder.list({notice->pid, no_id, model_.strings.intern(notice->name)});
   }
 
+  std::optional<Reading> last_time_;
   const TableSchema& table_ = *find_model_table("log");
 };
 

@@ -98,6 +98,15 @@ class Clocks {
     return no_time;
   }
 
+  /// The same, unchecked. A clock that is tied to no other is taken as written.
+  std::uint64_t convert(Reading reading) const {
+    const auto& points = clocks_[reading.clock].points;
+    if (points.empty()) return reading.nanoseconds;
+    const auto point = std::prev(std::partition_point(
+        points.begin() + 1, points.end(), [&](const auto& one) { return one.first <= reading.nanoseconds; }));
+    return reading.nanoseconds - point->first + point->second;
+  }
+
   void report(Model& model) const {
     constexpr std::string_view names[] = {"", "realtime", "realtime", "mono", "mono", "mono_raw", "boot"};
     if (linked_ > 0 && trace_clock_id_ <= field::clock_id::boot)
@@ -132,14 +141,6 @@ class Clocks {
       clocks_.emplace_back();
     }
     return index;
-  }
-
-  std::uint64_t convert(Reading reading) const {
-    const auto& points = clocks_[reading.clock].points;
-    if (points.empty()) return reading.nanoseconds;
-    const auto point = std::prev(std::partition_point(
-        points.begin() + 1, points.end(), [&](const auto& one) { return one.first <= reading.nanoseconds; }));
-    return reading.nanoseconds - point->first + point->second;
   }
 
   FlatMap<std::uint64_t> indexes_;

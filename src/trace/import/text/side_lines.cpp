@@ -18,20 +18,6 @@ bool may_be_trace_data(std::string_view line) {
   return looks_like_an_event(line) || (contains(line, "CPU:") && contains(line, " EVENTS"));
 }
 
-/// What a terminal or a bug report leaves around a paste: a prompt, Ctrl-C, a code fence.
-bool is_paste_debris(std::string_view line) {
-  if (may_be_trace_data(line)) return false;
-  if (line.starts_with("```") || line.starts_with("^C") || line.starts_with("PS ") || line == "\x1a")
-    return true;
-  const std::size_t sign = line.find_first_of("$#%>");
-  if (sign == npos) return false;
-  const std::string_view place = line.substr(0, sign);
-  if (place.size() > 2 && place.substr(1).starts_with(":\\")) return true;
-  if (contains(place, "=") || (sign + 1 < line.size() && line[sign + 1] != ' ')) return false;
-  const bool one_word = !contains(trim(place), " ") && (line[sign] == '$' || line[sign] == '#');
-  return place.empty() || one_word || place.find_first_of("@~") != npos || contains(place, ":/");
-}
-
 /// What atrace, adb, hitrace and the kernel print around the events.
 bool is_recorder_chatter(std::string_view line) {
   for (const std::string_view start :
@@ -58,6 +44,19 @@ std::string cpu_list(const std::set<CpuId>& cpus) {
 }
 
 }  // namespace
+
+bool is_paste_debris(std::string_view line) {
+  if (may_be_trace_data(line)) return false;
+  if (line.starts_with("```") || line.starts_with("^C") || line.starts_with("PS ") || line == "\x1a")
+    return true;
+  const std::size_t sign = line.find_first_of("$#%>");
+  if (sign == npos) return false;
+  const std::string_view place = line.substr(0, sign);
+  if (place.size() > 2 && place.substr(1).starts_with(":\\")) return true;
+  if (contains(place, "=") || (sign + 1 < line.size() && line[sign + 1] != ' ')) return false;
+  const bool one_word = !contains(trim(place), " ") && (line[sign] == '$' || line[sign] == '#');
+  return place.empty() || one_word || place.find_first_of("@~") != npos || contains(place, ":/");
+}
 
 void SideLineReader::Tally::add(std::int64_t line, std::string_view text) {
   if (count++ != 0) return;

@@ -12,6 +12,9 @@
 
 namespace zonetrace::trace {
 
+/// What a terminal or a bug report leaves around a paste: a prompt, Ctrl-C, a code fence.
+bool is_paste_debris(std::string_view line);
+
 /// Accounts for every line that is no ordinary event: headers, loss notices, listings, prompts and damage.
 class SideLineReader {
  public:
