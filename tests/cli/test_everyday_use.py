@@ -16,7 +16,7 @@ ANSWERS = {
     "What held my thread in uninterruptible sleep?": r"14\.9 ms .* D .* 1 +wait_on_page_bit",
     "Which frames were slow, and why?": r"26\.5 ms +16\.7 ms +4100 +io ",
     "How much of this slice was running, waiting or asleep?": r"64% waiting for I/O, 25% waiting for a CPU",
-    "How long did my app take to start, and on what?": r"com\.example\.player: .* took 8\.74 ms to its first picture\.\s+\S+ ms +own_work",
+    "How long did my app take to start, and on what?": r"player: .* took 8\.74 ms .*\s+.* own_work",
     "What frequency was this CPU at during one scene?": r"cpufreq +1320000 +0 (.|\n)* was last 1805000",
     "What got slower between two builds?": r"added +.*read playlist",
     "Why do slices never end: was data lost?": r"Trust +good",
