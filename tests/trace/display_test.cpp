@@ -190,6 +190,10 @@ TEST(Drops, IncludeWhatKeptTheMainThreadFromItsCallback) {
                 "select id, dropped from frame where dropped"),
             "10,2")
       << "a sleep that outlasts the vsync was not the looper's";
+  const auto polls = [](Phone& phone) {
+    phone.runs(app, 9.59, 9.6).runs(app, 10.52, 10.53).runs(app, 11.45, 11.46).runs(app, 12.39, 12.6);
+  };
+  EXPECT_EQ(ask(phone_with(polls), "select id, dropped from frame where dropped"), "10,2");
   EXPECT_EQ(ask(phone_with([](Phone& phone) { phone.runs(app, 11.9, 12.6); }), sql), "")
       << "it was idle until then";
 }
@@ -276,7 +280,8 @@ TEST(Surfaces, AreFoundFromTheCompositorsMarkersAlone) {
   Phone views;
   views.hides_app = true;
   for (int i = 0; i < 30; ++i) views.buffer(0.5 + i + (i >= 20));
-  EXPECT_EQ(ask(views.text(), "select buffers, dropped from surface"), "30,NULL") << "a window may have paused";
+  EXPECT_EQ(ask(views.text(), "select buffers, dropped from surface"), "30,NULL")
+      << "a window may have paused";
 }
 
 TEST(Surfaces, AreNotQueuesThatEndInsideTheApp) {

@@ -13,26 +13,32 @@ namespace {
 /// those.
 std::vector<const Frame*> frames_that_set_the_rate(const Display& display, const Surface& surface,
                                                    Interval range) {
-  std::vector<const Frame*> all;
-  std::vector<std::int64_t> lengths;
+  // Intervals are whole refreshes, so only a run of them shows the rate.
+  constexpr std::size_t run_size = 6;
+  constexpr std::size_t most_runs = 10;
+  struct Run {
+    std::vector<const Frame*> frames;
+    std::int64_t dur = 0;
+
+    std::int64_t mean() const { return dur / std::ssize(frames); }
+  };
+  std::vector<Run> runs;
   for (const std::uint32_t id : surface.frames) {
     const Frame& frame = display.frames()[id];
     if (!frame.ended || frame.follows_idle || frame.slices.empty() || !frame.span.overlaps(range)) continue;
-    all.push_back(&frame);
-    lengths.push_back(frame.span.length());
+    if (runs.empty() || runs.back().frames.size() == run_size) runs.emplace_back();
+    runs.back().frames.push_back(&frame);
+    runs.back().dur += frame.span.length();
   }
-  if (all.empty()) return all;
-  std::ranges::sort(lengths);
+  if (runs.empty()) return {};
+  std::ranges::stable_sort(runs, {}, &Run::mean);
   const std::int64_t brisk =
-      std::max(at_percentile(lengths, 25), display.refresh_period(all.front()->span.to));
-  std::vector<const Frame*> slow;
-  std::ranges::copy_if(all, std::back_inserter(slow),
-                       [&](auto* frame) { return frame->span.length() > brisk + brisk / 6; });
-  if (4 * slow.size() >= all.size()) all = std::move(slow);
-  constexpr std::size_t most = 64;
+      std::max(at_percentile(runs, 25).mean(), display.refresh_period(runs.front().frames.front()->span.to));
+  const auto slow = std::ranges::upper_bound(runs, brisk + brisk / 6, {}, &Run::mean);
+  if (4 * (runs.end() - slow) >= std::ssize(runs)) runs.erase(runs.begin(), slow);
   std::vector<const Frame*> sample;
-  for (std::size_t i = 0, count = std::min(all.size(), most); i < count; ++i)
-    sample.push_back(all[i * all.size() / count]);
+  for (std::size_t i = 0, count = std::min(runs.size(), most_runs); i < count; ++i)
+    std::ranges::copy(runs[(2 * i + 1) * runs.size() / (2 * count)].frames, std::back_inserter(sample));
   return sample;
 }
 
@@ -54,8 +60,7 @@ Bound Display::bound_of(const Surface& surface, Interval range) {
     for (const auto& [utid, load] :
          pipeline_load(explainer_, surface.producer, frame->span, paths_.logic_threads(surface.upid)))
       on_cpu[utid] += load.on_cpu;
-    for (const Verdict& verdict :
-         diagnostician_.verdicts(work_of(*frame), {}, refresh_period(frame->span.to)))
+    for (const Verdict& verdict : diagnostician_.verdicts(work_of(*frame)))
       costs[verdict.diagnosis] += verdict.cost;
   }
   const auto [busiest, busy] =

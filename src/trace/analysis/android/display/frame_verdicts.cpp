@@ -185,7 +185,7 @@ std::optional<Verdict> Display::verdict(const Frame& frame) {
       on_threads.diagnosis == Diagnosis::buffer_wait || on_threads.diagnosis == Diagnosis::gpu;
   if (only_waited ? gpu_excess > allowed / 2 : gpu_excess > std::max(thread_excess, period / 8))
     return gpu_verdict(frame, gpu_time, usual.gpu_time);
-  const bool is_as_usual = usual.typical && on_threads.cost < period / 4;
+  const bool is_as_usual = usual.typical && thread_excess < period / 4;
   if (on_threads.diagnosis == Diagnosis::buffer_wait || is_as_usual) {
     if (auto stall = compositor_stall(frame)) return stall;
   }
@@ -193,11 +193,12 @@ std::optional<Verdict> Display::verdict(const Frame& frame) {
   const Frame* slow = previous == nullptr || previous->has_drops() ? previous : previous_of(*previous);
   // A game that paces itself then waits for its next turn.
   const bool may_be_pacing =
-      frame.kind == Frame::Kind::buffer && on_threads.cost <= period &&
+      frame.kind == Frame::Kind::buffer && on_threads.cost <= frame.budget &&
       (on_threads.diagnosis == Diagnosis::timed_sleep || on_threads.diagnosis == Diagnosis::other_thread);
   if ((only_waited || may_be_pacing) && slow != nullptr && slow->has_drops() && !frame.has_drops())
     return queued_behind(model(), *slow, on_threads.cost, none);
-  if (usual.typical && frame.missed == false && on_threads.cost < period / 50)
+  if (usual.typical && frame.missed == false && thread_excess < period / 50 && !only_waited &&
+      frame.kind == Frame::Kind::view)
     return Verdict{.evidence = "it took no longer than usual, and the trace does not show why it came late"};
   return on_threads;
 }

@@ -22,19 +22,32 @@ Timestamp tick_after(Timestamp ts, Timestamp origin, std::int64_t period) {
 std::optional<Timestamp> busy_since(Explainer& explainer, Utid utid, Interval span, Timestamp vsync,
                                     std::int64_t period) {
   const Model& m = explainer.model();
-  Timestamp since = span.from;
+  struct Rest {
+    Interval span;
+    bool outlasts_vsync;
+  };
+  std::vector<Rest> rests;
   explainer.for_each_segment(utid, span, [&](const Segment& segment, Interval part) {
     const Reason& reason = explainer.reason(segment.reason);
     if (segment.slice != none || is_at_work(reason)) return;
     // A sleep outside all slices may be the looper's or a Thread.sleep(). The looper's would have ended at
     // the vsync. Without scheduler events, only a short stretch can be taken for one sleep.
-    const bool outlasts_vsync =
-        reason.cause == Cause::unknown
-            ? part.to > vsync + period / 3 && part.length() <= 4 * period
-            : part.to > vsync + vsync_delivery && !delivers_vsync(thread_name(m, reason.other));
-    const bool is_brief = part.to - segment.ts < vsync_delivery && part.to < vsync;
-    if (!outlasts_vsync && !is_brief) since = std::max(since, part.to);
+    rests.push_back(
+        {{segment.ts, part.to},
+         reason.cause == Cause::unknown
+             ? part.to > vsync + period / 3 && part.length() <= 4 * period
+             : part.to > vsync + vsync_delivery && !delivers_vsync(thread_name(m, reason.other))});
   });
+  std::int64_t poll = 0;
+  for (; !rests.empty(); rests.pop_back()) {
+    const auto [rest, outlasts_vsync] = rests.back();
+    const bool is_brief = rest.length() < vsync_delivery && rest.to < vsync;
+    // Equal sleeps before such a one are the same loop's.
+    const bool is_poll = std::abs(rest.length() - poll) < poll / 8;
+    if (!outlasts_vsync && !is_brief && !is_poll) break;
+    if (outlasts_vsync) poll = rest.length();
+  }
+  const Timestamp since = rests.empty() ? span.from : rests.back().span.to;
   return m.gap_index.first_in({since - 1, span.to}) ? std::nullopt : std::optional(since);
 }
 

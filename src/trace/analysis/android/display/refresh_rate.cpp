@@ -75,6 +75,13 @@ std::int64_t period_around(const std::vector<Interval>& ticks, bool from_vsync, 
   std::erase_if(near, [median](std::int64_t length) { return std::abs(length - median) > median / 8; });
   const std::int64_t mean = std::reduce(near.begin(), near.end()) / std::ssize(near);
   const auto common = common_period_near(mean);
+  // While a game runs at about half the rate, the vsync is asked for twice in a row only now and then.
+  const auto is_half = [&](Interval tick) { return std::abs(2 * tick.length() - mean) < mean / 50; };
+  const auto half = common_period_near(mean / 2);
+  if (from_vsync && half &&
+      std::any_of(here - std::min(here - ticks.begin(), 2 * ticks_either_side), here, is_half) &&
+      std::any_of(here, here + std::min(ticks.end() - here, 2 * ticks_either_side), is_half))
+    return *half;
   if (from_vsync) return common.value_or(mean);
   // Frames that are steadily slow have a pace too, and must not set their own budget by it.
   return common <= period_at_60_hertz ? common.value_or(0) : 0;
