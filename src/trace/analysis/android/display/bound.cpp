@@ -1,6 +1,8 @@
 // What sets a surface's rate is the stage that has no time to spare. If none is that busy, it paces itself.
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "runtime/text/quantities.hpp"
 #include "trace/analysis/android/display.hpp"
 #include "trace/analysis/android/display/thread_activity.hpp"
@@ -70,8 +72,7 @@ Bound Display::bound_of(const Surface& surface, Interval range) {
   const std::string thread =
       fmt::format("{} is busy for {} of each {}", describe_thread(model(), busiest), each(busy), each(total));
   const std::int64_t period = refresh_period(sample.front()->span.to);
-  const bool keeps_up = total / std::ssize(sample) <= period + period / 20 ||
-                        surface.fps > 0.97e9 / static_cast<double>(period);
+  const bool keeps_up = surface.fps && std::abs(*surface.fps * static_cast<double>(period) / 1e9 - 1) < 0.03;
 
   if (!keeps_up && is_saturated(on_gpu) && on_gpu >= busy)
     return {"gpu", none, fmt::format("the GPU needs {} of each {}", each(on_gpu), each(total))};
