@@ -214,6 +214,18 @@ TEST(Drops, AreTheGpusIfItsFenceCameLate) {
   EXPECT_EQ(ask(phone.text(), "select id, dropped, diagnosis from frame where dropped"), "5,1,gpu");
 }
 
+TEST(Drops, AreTheGpusEvenIfItsBufferWasLatchedUnfinished) {
+  const auto drops = [](int stall) {
+    Phone phone;
+    phone.stall = stall;
+    phone.frames(0, 10).slice(render, "Trace GPU completion fence 7", 5.502, 5.504);
+    phone.slice(7, "waiting for GPU completion 7", 5.51, 7.2);
+    return ask(phone.text(), "select id, dropped, diagnosis from frame where dropped");
+  };
+  EXPECT_EQ(drops(7), "5,1,gpu");
+  EXPECT_EQ(drops(-1), "") << "no latch was held back, so only the report of the fence was late";
+}
+
 TEST(Drops, SurviveACutToTheProcess) {
   const Trace whole = load(with_slow_frame(Phone()).text());
   EXPECT_EQ(ask(cut(whole, {.processes = {"5"}}).value(), "select id, dropped from frame where dropped"),

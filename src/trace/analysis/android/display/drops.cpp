@@ -98,7 +98,7 @@ class DropCounter {
     // At a rate that does not divide the display's, some pictures stay a refresh longer than others.
     const std::int64_t usual = (frame.budget - period / 10) / period + 1;
     const std::int64_t late = std::max<std::int64_t>(change.refreshes() - usual, 0);
-    
+
     // A producer that keeps its pace by a clock of its own drifts past the latch now and then. One picture
     // then stays a refresh longer, and the next a refresh less.
     const Timestamp ready = std::max(change.awaited.queue_ts, change.awaited.ready_ts);
@@ -135,7 +135,11 @@ void find_fence_delays(const RefreshRate& refresh, std::vector<Buffer>& queue) {
     const bool held_next_back =
         next != nullptr && refreshes_in(next->latch_ts - skipped, period) >= 1 &&
         (queue[at + 1].queue_ts < skipped - period / 8 || buffer.ready_ts > skipped - period / 3);
-    buffer.fence_delay = (least + held_next_back) * period;
+    // The thread that watches the fences may itself have been kept waiting, and then the next latch is on
+    // time.
+    const std::int64_t most =
+        next == nullptr ? least : refreshes_in(next->latch_ts - buffer.latch_ts - period, period);
+    buffer.fence_delay = std::min(least + held_next_back, most) * period;
   }
 }
 

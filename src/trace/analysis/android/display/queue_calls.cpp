@@ -23,7 +23,7 @@ enum class GraphicsMarker : std::uint8_t {
   traversal
 };
 
-// The fences are traced by libs/gui/Surface.cpp (FenceMonitor), from Android 10.
+// The fences are traced by FenceMonitor in libs/gui.
 constexpr std::string_view fence_prefix = "Trace GPU completion fence ";
 constexpr std::string_view fence_wait_prefix = "waiting for GPU completion ";
 
