@@ -21,7 +21,8 @@ struct Extent {
   bool harmless_diagnostics;
 };
 constexpr Extent whole_page{SIZE_MAX, 10, true};
-constexpr Extent one_screen{4, 4, false};
+constexpr Extent shorter_pages[] = {{5, 4, false}, {4, 4, false}, {4, 2, false},
+                                    {3, 4, false}, {3, 2, false}, {2, 2, false}};
 
 std::string describe_cpus(const Summary& summary) {
   struct Group {
@@ -152,14 +153,9 @@ void add_findings(TextPage& page, const Table& findings, const std::string& path
                 fmt::format("--wide shows {} more: {}", findings.row_count() - most, fmt::join(kinds, ", ")));
 }
 
-}  // namespace
-}  // namespace report
-
-Result<std::string> to_string(const Summary& summary, const std::string& path, const WriteOptions& options,
-                              bool everything) {
-  using namespace report;
+Result<std::string> summary_page(const Summary& summary, const std::string& path, const WriteOptions& options,
+                                 const Extent& extent) {
   const auto number = [&](std::string_view column) { return summary.overview.at(0, column).integer(); };
-  const Extent extent = everything || summary.findings.empty() ? whole_page : one_screen;
   TextPage page(options);
   add_headline(page, summary.headline);
   add_findings(page, summary.findings, path, extent.findings);
@@ -183,6 +179,27 @@ Result<std::string> to_string(const Summary& summary, const std::string& path, c
     page.table(busiest(summary.processes, extent.processes));
   }
   return page.text();
+}
+
+/// The fullest that fits a screen, or else the briefest. It is the same at any width and for any path.
+Extent extent_for_one_screen(const Summary& summary) {
+  constexpr std::size_t screen_columns = 100;
+  constexpr std::ptrdiff_t screen_lines = 40;
+  for (const Extent& extent : shorter_pages) {
+    const auto page = summary_page(summary, "trace.pftrace", {.width = screen_columns}, extent);
+    if (page && std::ranges::count(*page, '\n') <= screen_lines) return extent;
+  }
+  return shorter_pages[std::size(shorter_pages) - 1];
+}
+
+}  // namespace
+}  // namespace report
+
+Result<std::string> to_string(const Summary& summary, const std::string& path, const WriteOptions& options,
+                              bool everything) {
+  using namespace report;
+  return summary_page(summary, path, options,
+                      everything || summary.findings.empty() ? whole_page : extent_for_one_screen(summary));
 }
 
 }  // namespace zonetrace
