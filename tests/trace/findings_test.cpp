@@ -156,6 +156,15 @@ TEST(Victims, OnAPhoneOnlyTheForegroundAppsWaitsCount) {
       << "unless it is asked for";
 }
 
+TEST(Victims, ThatAreShortOfTheSameCpusShareAFinding) {
+  Device host;
+  host.task(5, 5, "server").task(6, 5, "worker").task(9, 9, "hog").run(9, 0, 30);
+  host.run(5, 30, 31, 0, 29).slice(5, 30.1, 30.9, "reply").run(6, 31, 32, 0, 10);
+  EXPECT_EQ(
+      ask(host, "select kind, tid, detail like '%behind hog (9). 1 other thread lost 10.0 ms%' from finding"),
+      "long_wait,5,1");
+}
+
 TEST(MissedFrames, OfOneCauseAreOneFindingThatSaysWhatToRecord) {
   Device phone = phone_with_app();
   for (const double at : {200, 300, 400})

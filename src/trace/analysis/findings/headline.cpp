@@ -32,11 +32,18 @@ std::string subject_for(const Inquiry& inquiry, const HeadlineRows& rows, Upid u
 
 void add_app(const Inquiry& inquiry, HeadlineRows& rows) {
   const Upid upid = chief_process(inquiry);
-  const bool is_command = inquiry.model.fact("scope") == "command";
-  if (upid == none || (!inquiry.roles.is_android() && !is_command)) return;
-  rows.push_back(
-      {"app", inquiry.describe_process(upid) + (is_command ? " was recorded." : " was in the foreground."),
-       upid});
+  if (upid == none) return;
+  if (inquiry.model.fact("scope") == "command") {
+    rows.push_back(
+        {"app",
+         inquiry.describe_process(upid) +
+             (inquiry.foreground.size() == 1 ? " was recorded."
+                                             : fmt::format(" leads the {} processes of the recorded command.",
+                                                           inquiry.foreground.size())),
+         upid});
+  } else if (inquiry.roles.is_android()) {
+    rows.push_back({"app", inquiry.describe_process(upid) + " was in the foreground.", upid});
+  }
 }
 
 void add_slowest_start(Inquiry& inquiry, HeadlineRows& rows) {
@@ -72,6 +79,19 @@ struct FramesSeen {
   const Surface* surface = nullptr;
 };
 
+/// Nothing if it keeps up with the screen.
+std::string what_sets_the_rate(Inquiry& inquiry, const Surface& surface) {
+  if (!surface.draws_itself || surface.frames.empty()) return "";
+  const std::int64_t refresh =
+      inquiry.display.refresh_period(inquiry.display.frames()[surface.frames.front()].span.from);
+  if (surface.steady_interval < refresh + refresh / 10) return "";
+  const Bound bound = inquiry.display.bound_of(surface);
+  if (bound.label == "pacing") return "; it keeps to that rate by itself";
+  if (bound.label == "gpu") return "; the GPU limits that rate";
+  if (bound.label == "heat") return "; a capped clock limits that rate";
+  return bound.utid == none ? "" : "; " + describe_thread(inquiry.model, bound.utid) + " limits that rate";
+}
+
 std::string frames_in_words(Inquiry& inquiry, const FramesSeen& seen, std::optional<double> fps) {
   std::string words = (seen.are_zones ? "ran " : "drew ") + text::format_count(seen.drawn, "frame");
   if (fps) words += fmt::format(" at {:.1f} fps", *fps);
@@ -90,11 +110,7 @@ std::string frames_in_words(Inquiry& inquiry, const FramesSeen& seen, std::optio
   } else if (seen.followed == 0) {
     words += ", none over budget";
   }
-  if (seen.surface != nullptr && seen.surface->draws_itself && fps &&
-      seen.surface->steady_interval > period_at_60_hertz * 6 / 5) {
-    const std::string_view bound = inquiry.display.bound_of(*seen.surface).label;
-    if (bound == "pacing") words += "; it keeps to that rate by itself";
-  }
+  if (seen.surface != nullptr && fps) words += what_sets_the_rate(inquiry, *seen.surface);
   return words + ".";
 }
 

@@ -50,6 +50,18 @@ Findings find_long_waits(Inquiry& inquiry) {
     const auto verdict = inquiry.verdict_on(utid, seen.worst, Diagnosis::cpu_contention);
     if (verdict && verdict->culprit != none) detail += ", behind " + describe_thread(m, verdict->culprit);
     findings.push_back(inquiry.thread_finding(utid, seen, Diagnosis::cpu_contention, detail));
+    if (inquiry.is_unabridged()) continue;
+    // All of them are short of the same CPUs, so the worst off speaks for the rest.
+    Occurrences others;
+    for (const auto& [other, waits] : threads) {
+      if (other != utid && inquiry.matters(waits, period_at_60_hertz)) others.add(waits.worst, waits.cost);
+    }
+    if (others.count > 0) {
+      findings.back().detail +=
+          fmt::format(". {} lost {} that way too", text::format_count(others.count, "other thread"),
+                      text::format_duration(others.cost));
+    }
+    break;
   }
   return findings;
 }

@@ -8,27 +8,27 @@ namespace zonetrace::trace {
 /// The cost is the time for which the screen showed no new picture.
 Findings find_low_frame_rates(Inquiry& inquiry) {
   constexpr std::size_t fewest_intervals = 20;
-  // Few games aim higher, whatever the screen can do.
-  constexpr std::int64_t shortest_aim = period_at_60_hertz;
+
   Findings findings;
   for (const Surface& surface : inquiry.display.surfaces()) {
     if (!surface.draws_itself || !surface.fps || surface.upid == none || surface.frames.empty()) continue;
     const std::vector<Frame>& frames = inquiry.display.frames();
     const Interval span{frames[surface.frames.front()].span.from, frames[surface.frames.back()].span.to};
-    const std::int64_t aim = std::max(shortest_aim, inquiry.display.refresh_period(span.from));
+    const std::int64_t refresh = inquiry.display.refresh_period(span.from);
     const std::int32_t pid = inquiry.model.processes[surface.upid].pid;
     if (inquiry.is_unabridged()) {
       findings.push_back({.cost = inquiry.range().length(), .worst = {.span = span, .pid = pid}});
       continue;
     }
     if (!inquiry.is_in_focus(surface.upid) || !span.overlaps(inquiry.range()) ||
-        surface.intervals.size() < fewest_intervals || surface.steady_interval < aim + aim / 5)
+        surface.intervals.size() < fewest_intervals || surface.steady_interval < refresh + refresh / 10)
       continue;
-    const Bound bound = inquiry.display.bound_of(surface);
-    if (bound.label.empty() || bound.label == "pacing") continue;
+    const Bound bound = inquiry.display.bound_of(surface, inquiry.range());
+    // Few games aim at more than 60 fps, whatever the screen can do, but none means to be held back by heat.
+    const std::int64_t aim = bound.label == "heat" ? refresh : std::max(period_at_60_hertz, refresh);
+    if (bound.label.empty() || bound.label == "pacing" || surface.steady_interval < aim + aim / 10) continue;
     std::int64_t stood_still = 0;
-    for (const std::int64_t interval : surface.intervals)
-      stood_still += std::max<std::int64_t>(interval - aim, 0);
+    for (const std::int64_t interval : surface.intervals) stood_still += interval - aim;
     const Diagnosis diagnosis = bound.label == "gpu"    ? Diagnosis::gpu
                                 : bound.label == "heat" ? Diagnosis::throttled
                                                         : Diagnosis::own_work;
@@ -37,7 +37,7 @@ Findings find_low_frame_rates(Inquiry& inquiry) {
         slow.is_taken = true;
     }
     findings.push_back(
-        {.cost = std::min(stood_still, inquiry.range().length()),
+        {.cost = std::clamp<std::int64_t>(stood_still, 0, inquiry.range().length()),
          .detail = fmt::format("{} ran at {:.1f} fps, and not by choice: {}",
                                inquiry.describe_process(surface.upid), *surface.fps, bound.detail),
          .command = fmt::format("zonetrace frames FILE --process {}", pid),
