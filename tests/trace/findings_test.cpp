@@ -123,6 +123,8 @@ TEST(Roles, TellProgramsFromTheKernelTheRecorderAndHarnesses) {
 
 TEST(Headline, SaysThatNothingIsWrongOnlyWhereTheTraceCanTell) {
   EXPECT_EQ(verdict_of(phone_with_app()), "Nothing is wrong.");
+  for (const Filter& filter : {Filter{.processes = {"nobody"}}, Filter{.from = "+9s"}})
+    EXPECT_EQ(verdict_of(phone_with_app(), filter), "Nothing in the trace passes the filter.");
   EXPECT_NE(
       verdict_of(Device().task(50, 50, "surfaceflinger").run(50, 0, 1)).find("cannot tell what the user saw"),
       std::string::npos);

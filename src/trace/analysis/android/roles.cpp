@@ -42,7 +42,7 @@ constexpr std::string_view render_thread_names[] = {
     "RenderThread*", "GLThread*", "*.raster", "UnityMain", "UnityGfx*", "GameThread", "RHIThread", "CrGpuMain",
     "VizCompositorTh*"};
 constexpr std::string_view android_service_names[] = {
-    "surfaceflinger", "system_server", "adbd", "logd*", "RenderThread", "ActivityManager", "InputDispatcher"};
+    "surfaceflinger", "system_server", "adbd", "logd*",  "ActivityManager", "InputDispatcher"};
 // clang-format on
 
 bool fits_name(std::string_view name, std::string_view pattern) {

@@ -32,7 +32,7 @@ std::string subject_for(const Inquiry& inquiry, const HeadlineRows& rows, Upid u
 
 void add_app(const Inquiry& inquiry, HeadlineRows& rows) {
   const Upid upid = chief_process(inquiry);
-  if (upid == none) return;
+  if (upid == none || inquiry.range().length() == 0) return;
   if (inquiry.model.fact("scope") == "command") {
     rows.push_back(
         {"app",
@@ -172,7 +172,17 @@ void add_input(const Inquiry& inquiry, HeadlineRows& rows) {
                   .dur = median});
 }
 
+bool passes_nothing(const Inquiry& inquiry) {
+  if (inquiry.selector.passes_everything()) return false;
+  if (inquiry.range().length() == 0) return true;
+  for (Utid utid = 0; utid < inquiry.model.threads.size(); ++utid) {
+    if (inquiry.selector.thread_passes(utid)) return false;
+  }
+  return true;
+}
+
 std::string verdict_in_words(const Inquiry& inquiry, const Findings& findings) {
+  if (findings.empty() && passes_nothing(inquiry)) return "Nothing in the trace passes the filter.";
   const auto felt =
       std::ranges::count_if(findings, [](const Finding& one) { return one.impact <= Impact::felt; });
   const std::int64_t others = std::ssize(findings) - felt;
