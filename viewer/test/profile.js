@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { duration } from "../src/base/format.js";
+import { bytes, duration } from "../src/base/format.js";
 import { root, settled } from "../tools/browser.js";
 import { answer, cellsOf, coloursIn, colourOf, linkOf, phone, saved, visit, written } from "./support.js";
 
@@ -87,4 +87,48 @@ test("a diff is coloured by change, and has the command's rows", async (t) => {
   await page.getByRole("tab", { name: "Bottom-up" }).click();
   await page.getByLabel("Open or close alloc").click();
   assert.deepEqual((await columnsOf(page, "Name", "Self change")).slice(0, 3), ["alloc +50", "draw +60", "load -10"]);
+});
+
+for (const [name, other, columns, format] of [
+  [
+    "perfetto/heap.pftrace",
+    "Live bytes",
+    { "Total allocated": "total_bytes", "Total live": "total_live_bytes" },
+    bytes,
+  ],
+  ["method_trace/buffered.trace", "CPU time", { Total: "total", "Total CPU": "total_cpu" }, duration],
+]) {
+  test(`the flame graph of ${name} switches to ${other}`, async (t) => {
+    const file = join(root, "tests/fuzz/inputs", name);
+    const page = await visit(t, `${written("view", file)}#tab=hotspots`);
+    await page.locator(".tree-table td").first().waitFor();
+    const [top] = answer("hotspots", file);
+    const [shown] = await columnsOf(page, ...Object.keys(columns));
+    assert.equal(
+      shown,
+      Object.values(columns)
+        .map((column) => format(top[column]))
+        .join(" "),
+    );
+
+    const canvas = page.locator(".flame-graph canvas");
+    const shareOfTop = async () => {
+      await settled(page);
+      await canvas.hover({ position: { x: 5, y: 28 } });
+      return (await page.locator(".tooltip").textContent()).match(/(\d+)% of the whole/)[1];
+    };
+    assert.equal(await shareOfTop(), top.total_share.toFixed(0));
+    await page.getByRole("tab", { name: other }).click();
+    const [topByOther] = answer("hotspots", file, "--weight", other === "CPU time" ? "cpu" : "live-bytes");
+    assert.equal(await shareOfTop(), topByOther.total_share.toFixed(0));
+  });
+}
+
+test("a method's details have its CPU time", async (t) => {
+  const page = await visit(
+    t,
+    `${written("view", join(root, "tests/fuzz/inputs/method_trace/buffered.trace"))}#select=slice:1`,
+  );
+  await page.getByText("CPU time", { exact: true }).waitFor();
+  assert.equal(await page.getByText("25.0 µs", { exact: true }).count(), 1);
 });

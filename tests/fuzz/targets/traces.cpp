@@ -66,6 +66,7 @@ const Registration perfetto("perfetto", {read_trace_in<trace::perfetto_format>})
 const Registration chrome("chrome", {read_trace_in<trace::chrome_json_format>});
 const Registration trace_dat("trace_dat", {read_trace_in<trace::trace_dat_format>});
 const Registration logcat("logcat", {read_trace_in<trace::logcat_format, trace::bugreport_format>});
+const Registration method_trace("method_trace", {read_trace_in<trace::method_trace_format>});
 const Registration call_stacks("call_stacks",
                                {read_trace_in<trace::perf_script_format, trace::function_graph_format>});
 

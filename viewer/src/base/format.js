@@ -17,6 +17,19 @@ export function duration(nanoseconds) {
 }
 
 /**
+ * As the command line prints them.
+ * @param {number} size
+ * @returns {string}
+ */
+export function bytes(size) {
+  if (size < 0) return `-${bytes(-size)}`;
+  const units = ["B", "KiB", "MiB", "GiB", "TiB"];
+  let unit = 0;
+  for (; size >= 1024 && unit + 1 < units.length; size /= 1024) unit++;
+  return `${size >= 100 || unit === 0 ? Math.round(size) : Number(size.toPrecision(3))} ${units[unit]}`;
+}
+
+/**
  * A time since the trace's start, with the digits that tell apart two that are `step` apart.
  * @param {number} nanoseconds
  * @param {number} step

@@ -1,4 +1,4 @@
-import { count, duration, percent } from "../base/format.js";
+import { bytes, count, duration, percent } from "../base/format.js";
 import { rowsByKey } from "./ordered.js";
 /** @import { Table } from "./columns.js" */
 
@@ -7,11 +7,18 @@ const headings = {
   total: "Total",
   total_samples: "Total samples",
   total_calls: "Total calls",
+  total_cpu: "Total CPU",
+  total_bytes: "Total allocated",
+  total_live_bytes: "Total live",
   total_share: "Total share",
   self: "Self",
+  self_cpu: "Self CPU",
+  self_bytes: "Self allocated",
+  self_live_bytes: "Self live",
   samples: "Self samples",
   self_share: "Self share",
   calls: "Calls",
+  allocations: "Allocations",
   p50: "Median",
   p99: "99th percentile",
   max: "Longest",
@@ -30,6 +37,9 @@ const headings = {
   new_calls: "New calls",
   status: "Status",
 };
+
+/** @type {Record<string, (value: number) => string>} By a column's unit. */
+const formats = { duration, percent, bytes };
 
 /** A table whose rows are paths. A parent comes before its children, and -1 stands for the whole. */
 export class Tree {
@@ -96,9 +106,8 @@ export class Tree {
    */
   format(column, value) {
     if (typeof value !== "number") return String(value ?? "");
-    const unit = this.table.units[column];
     const sign = value > 0 && /change|growth/.test(column) ? "+" : "";
-    return sign + (unit === "duration" ? duration(value) : unit === "percent" ? percent(value) : count(value));
+    return sign + (formats[this.table.units[column]] ?? count)(value);
   }
 }
 

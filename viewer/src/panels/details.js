@@ -6,7 +6,7 @@ import { facts, linkTo, section } from "../base/widgets.js";
 import { numbers, texts } from "../data/columns.js";
 import { lazy } from "../data/ordered.js";
 import { stackOf } from "../data/range.js";
-import { describeThread, State } from "../data/trace.js";
+import { describeThread, Ending, State } from "../data/trace.js";
 import { lengthOf, nameOfState } from "../timeline/items.js";
 import { rangeSections } from "./range_panel.js";
 import { findingName } from "./summary.js";
@@ -27,7 +27,12 @@ import { findingName } from "./summary.js";
  */
 
 const sliceDetails = lazy(() =>
-  Promise.all([numbers("slice_detail.slice_id"), numbers("slice_detail.category"), texts("slice_detail.args")]),
+  Promise.all([
+    numbers("slice_detail.slice_id"),
+    numbers("slice_detail.category"),
+    texts("slice_detail.args"),
+    numbers("slice_detail.cpu_dur"),
+  ]),
 );
 
 /** @type {Record<string, (trace: Trace, id: number) => Fact[] | Promise<Fact[]>>} What a tooltip leaves out. */
@@ -46,8 +51,9 @@ const moreFacts = {
       if (from === id) pairs.push(["Leads to", link(flow.to_slice_id[row])]);
       if (flow.to_slice_id[row] === id) pairs.push(["Comes from", link(from)]);
     });
-    const [slices, categories, args] = await sliceDetails();
+    const [slices, categories, args, cpuTimes] = await sliceDetails();
     const row = slices.indexOf(id);
+    if (cpuTimes[row] >= 0 && slice.ending[id] === Ending.known) pairs.unshift(["CPU time", duration(cpuTimes[row])]);
     if (row >= 0) pairs.push(["Category", text(categories[row])], ["Arguments", args(row) && h("code", {}, args(row))]);
     return pairs;
   },

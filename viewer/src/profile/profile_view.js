@@ -29,12 +29,42 @@ export const flameKeys = {
   ],
 };
 
+/** @type {Record<string, string>} What the whole is, by its column. */
+const afterWhole = {
+  total_samples: " samples",
+  total_calls: " calls",
+  total_cpu: " of CPU time",
+  total_bytes: " allocated",
+  total_live_bytes: " live",
+};
+
+/** The columns that a flame graph can take its widths from. */
+const widthNames = {
+  new_total: "New widths",
+  old_total: "Old widths",
+  total: "Wall time",
+  total_cpu: "CPU time",
+  total_bytes: "All bytes",
+  total_live_bytes: "Live bytes",
+};
+
+/**
+ * The page's own weight first. Empty if it has no rival.
+ * @param {Paths} paths
+ */
+function widthChoices({ top_down, weight }) {
+  const choices = Object.entries(widthNames).filter(([column]) => column in top_down.columns);
+  choices.sort(([a], [b]) => Number(b === weight) - Number(a === weight));
+  return choices.length > 1 && choices[0][0] === weight ? choices : [];
+}
+
 /** @param {Paths} paths */
 function headline({ totals, top_down, weight }) {
   if (!totals) {
     const tree = new Tree(top_down, weight);
-    const unit = weight === "total" ? "" : ` ${weight.replace("total_", "")}`;
-    return [figure(tree.format(weight, tree.whole) + unit, `in ${count(tree.names.length, "path")}`)];
+    return [
+      figure(tree.format(weight, tree.whole) + (afterWhole[weight] ?? ""), `in ${count(tree.names.length, "path")}`),
+    ];
   }
   const tree = new Tree(totals, "new_total", []);
   return rowsOf(totals).map((row, i) => {
@@ -42,7 +72,7 @@ function headline({ totals, top_down, weight }) {
     const [before, after] = ["old_total", "new_total"].map((column) => tree.format(column, row[column] ?? "none"));
     return figure(
       tree.format("growth", row.growth ?? row.status),
-      `${i === 0 ? "in all" : row.path}: ${before} to ${after}${row.unit === "ns" ? "" : ` ${row.unit}`}${row.stands_out === 0 ? ", within the noise" : ""}`,
+      `${i === 0 ? "in all" : row.path}: ${before} to ${after}${row.unit === "ns" || row.unit === "bytes" ? "" : ` ${row.unit}`}${row.stands_out === 0 ? ", within the noise" : ""}`,
       direction,
     );
   });
@@ -94,8 +124,11 @@ export function profileView(paths) {
     highlight(field.input.value);
     remember("table", key === "top-down" ? "" : key);
   });
-  const widths = tabs({ new_total: "New widths", old_total: "Old widths" }, (column) => {
+  const figures = h("div", { class: "figures" }, headline(paths));
+  const choices = widthChoices(paths);
+  const widths = tabs(Object.fromEntries(choices), (column) => {
     flame.tree = column === paths.weight ? topDown : new Tree(paths.top_down, column);
+    if (!isDiff) fill(figures, headline({ ...paths, weight: column }));
     highlight(field.input.value);
     remember("widths", column === paths.weight ? "" : column);
   });
@@ -109,9 +142,9 @@ export function profileView(paths) {
     h(
       "div",
       { class: "bar row" },
-      h("div", { class: "figures" }, headline(paths)),
+      figures,
       isDiff && h("div", { class: "scale row faint" }, "shrank", h("i"), "grew"),
-      isDiff && widths.element,
+      choices.length > 0 && widths.element,
       field.element,
     ),
     h(
@@ -129,7 +162,7 @@ export function profileView(paths) {
   followLinks(() => {
     const path = Number(remembered("zoom") ?? -1);
     search((field.input.value = remembered("zone") ?? ""));
-    if (isDiff) widths.choose(remembered("widths"));
+    if (choices.length > 0) widths.choose(remembered("widths"));
     tableTabs.choose(remembered("table"));
     zoom(path in topDown.names ? path : -1);
   });
