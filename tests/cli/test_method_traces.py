@@ -4,7 +4,7 @@ import gzip
 import json
 
 import pytest
-from method_traces import ENTER, EXIT, METHODS, START_US, UNWIND, buffered, compact, streamed
+from method_traces import ENTER, EXIT, METHODS, START_US, UNWIND, buffered, compact, streamed, text_part
 from running import SHARED, query, run
 
 RECORDS = [
@@ -56,6 +56,10 @@ LAYOUTS = {
     "5 with blocks that carry on": (compact(RECORDS, most_in_block=1), EXPECTED),
     "5 in ticks": (compact(RECORDS, hertz=25_000_000), WALL_ONLY),
     "4 in ticks": (compact(RECORDS, "wall", hertz=25_000_000), WALL_ONLY),
+    "Android 7's two files joined": (
+        text_part(3, "dual") + streamed(RECORDS)[: -len(text_part(3, "dual")) - 7],
+        EXPECTED,
+    ),
     "gzip": (gzip.compress(TRACE), EXPECTED),
     "CR LF in the text": (TRACE.replace(b"\n", b"\r\n", TRACE.split(b"SLOW")[0].count(b"\n")), EXPECTED),
     "through an old adb shell": (TRACE.replace(b"\n", b"\r\n"), EXPECTED),
@@ -179,7 +183,11 @@ def test_a_file_that_is_cut_off_says_so(write):
     whole = write(RECORDS)
     for size in range(len(whole) - 2, len(whole) - 105, -14):
         assert diagnostics(whole[:size])["truncated"] == 1
+
+
+def test_missing_records_and_bytes_after_the_end_are_noticed():
     assert diagnostics(buffered(RECORDS)[:-14]) == {"truncated": 1}
+    assert diagnostics(streamed(RECORDS) * 2) == {"truncated": 1}
 
 
 @pytest.mark.parametrize(

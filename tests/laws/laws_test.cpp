@@ -116,9 +116,11 @@ class LawTrial {
 
   /// Starts at an event, so that it falls where something happens; long and short ones are equally likely.
   std::pair<std::uint32_t, Interval> any_cpu_and_time() {
-    const std::size_t row = random_() % model_.events.ts.size();
+    const bool has_events = !model_.events.ts.empty();
+    const trace::TimeColumn& times = has_events ? model_.events.ts : model_.slices.ts;
+    const std::size_t row = random_() % times.size();
     const std::int64_t length = (model_.last_ts() - model_.first_ts()) >> random_() % 10;
-    return {model_.events.cpu[row], {model_.events.ts[row], model_.events.ts[row] + length + 1}};
+    return {has_events ? model_.events.cpu[row] : 0, {times[row], times[row] + length + 1}};
   }
 
   /// With a mark of loss where the kernel would put it: before that CPU's next event.
@@ -173,8 +175,10 @@ void try_the_laws(const Trace& whole, std::uint32_t seed, std::uint32_t times) {
     trial.convert_it(format);
   trial.convert_it(std::nullopt);
   for (std::uint32_t round = 0; round < times; ++round) {
-    trial.punch_a_gap();
-    trial.stop_a_cpu();
+    if (!trace::model_of(whole)->events.ts.empty()) {
+      trial.punch_a_gap();
+      trial.stop_a_cpu();
+    }
     trial.cut_it();
     trial.cut_it();
   }
@@ -231,7 +235,8 @@ INSTANTIATE_TEST_SUITE_P(
                       "perfetto-galaxy-s20-sched.pftrace", "systrace-2012-linuxperfdata.html",
                       "tracedat-v7-zstd-x86.dat", "phone/perfetto-emulator-logs.pftrace",
                       "phone/perfetto-pixel2-traceur.pftrace", "phone/studio-chunks.ctrace",
-                      "phone/systrace-flutter.html.gz", "phone/systrace-xiaomi-launcher.html.gz"),
+                      "phone/systrace-flutter.html.gz", "phone/systrace-xiaomi-launcher.html.gz",
+                      "phone/art-streaming.trace"),
     [](const auto& test) { return std::to_string(test.index); });
 
 }  // namespace

@@ -28,7 +28,7 @@ class FixedRecords {
 
   void read() {
     read_header();
-    while (bytes_.has(1) && file_.cut.empty() && !(file_.is_streamed && file_.summary.is_there)) read_next();
+    while (bytes_.has(1) && file_.cut.empty()) read_next();
     if (const auto stated = file_.summary.records; file_.cut.empty() && stated > count_) {
       file_.cut = fmt::format("the file stops after {} of its {}", text::format_count(count_),
                               text::format_count(*stated, "record"));
@@ -93,6 +93,7 @@ class FixedRecords {
       if (text = bytes_.counted<2>(); text) named.name = *text;
     } else if (kind == summary) {
       if (text = bytes_.counted<4>(); text) read_text_part(*text, file_);
+      if (text && bytes_.has(1)) file_.cut = damage_at(bytes_.position(), "more follows the closing summary");
     } else if (bytes_.has(3)) {
       file_.cut = damage_at(position, "a record is of no known kind");
       return;

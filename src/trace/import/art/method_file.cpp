@@ -124,9 +124,8 @@ MethodFile read_method_file(std::string_view whole) {
     bytes.take(*size);
     if (!bytes.has(1)) {
       throw Failure(
-          "this is only the text part of a method trace, as in the .sec file of Android 7; give the file "
-          "that "
-          "holds its records");
+          "this is only the text part of a method trace, as in the .sec file of Android 7; join it and the "
+          "records with 'cat NAME.sec NAME'");
     }
   }
   if (!bytes.has(header_size) || bytes.take(4) != "SLOW")

@@ -246,11 +246,20 @@ class MethodTraceReader {
   std::int64_t unwinds_ = 0;
 };
 
-std::unique_ptr<Model> read_method_trace(TraceBytes bytes) {
+std::string whole_file(const TraceBytes& bytes) {
   // The largest buffer that the runtime takes is half of this, and slices are numbered in 32 bits.
   constexpr std::uint64_t largest_file = std::uint64_t{4} << 30;
-  std::string whole = bytes.stream->read_all(largest_file, "the method trace");
-  if (!bytes.plain_file) bytes.settings.check_unpacked_size(whole.size());
+  if (!bytes.plain_file || bytes.plain_file->size() > largest_file) {
+    return bytes.stream->read_all(std::min(largest_file, bytes.settings.size_limit.most_bytes()),
+                                  "the method trace");
+  }
+  std::string whole(bytes.plain_file->size().value_or(0), '\0');
+  bytes.plain_file->read_at(0, whole.data(), whole.size());
+  return whole;
+}
+
+std::unique_ptr<Model> read_method_trace(TraceBytes bytes) {
+  std::string whole = whole_file(bytes);
   undo_added_returns(whole);
   MethodFile file = read_method_file(whole);
   if (!bytes.containers.cut.empty()) file.cut = bytes.containers.cut;
