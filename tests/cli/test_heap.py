@@ -177,14 +177,23 @@ def test_missing_packets_and_stacks_are_told():
 
 def test_diff_and_its_gate_compare_bytes(tmp_path):
     old, new, saved = tmp_path / "old", tmp_path / "new", tmp_path / "old.profile.json"
-    old.write_bytes(TRACE)
-    new.write_bytes(profile(heap(10, sample(LOAD, 3000), sample(DRAW, 9000, 8900))))
+    old.write_bytes(profile(heap(10, sample(LOAD, 300_000, 100_000), sample(DRAW, 900_000, 900_000))))
+    new.write_bytes(profile(heap(10, sample(LOAD, 300_000), sample(DRAW, 900_000, 900_000))))
     run("convert", old, "-o", saved)
     for baseline in old, saved:
         run("diff", baseline, new, "--fail-above", "10%")
         _, err = run("diff", baseline, new, "--fail-above", "10%", "--weight", "live-bytes", status=3)
-        assert "main;load() grew by 50.0%, from 1.95 KiB to 2.93 KiB" in err
+        assert "main;load() grew by 50.0%, from 195 KiB to 293 KiB" in err
     assert "only some of the runs are heap profiles" in run("diff", old, EXAMPLE, status=1)[1]
+
+
+def test_the_gate_does_not_judge_by_a_few_samples(tmp_path):
+    for name, size in ("old", 2000), ("new", 3000):
+        (tmp_path / name).write_bytes(profile(heap(10, sample(LOAD, size))))
+    assert (
+        "too few samples"
+        in run("diff", tmp_path / "old", tmp_path / "new", "--fail-above", "10%", status=5)[1]
+    )
 
 
 def test_flame_graphs_are_in_bytes():

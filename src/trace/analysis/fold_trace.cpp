@@ -80,7 +80,8 @@ LoadedProfile fold_trace(const Model& model, const ProfileFilter& filter, const 
 
   const bool chosen = heap || samples.weight == ZoneWeight::samples || samples.event || !filter.kinds.empty();
   if (!samples.weight && heap)
-    loaded.notes.emplace_back("these are all bytes allocated; --weight live-bytes shows what was not freed");
+    loaded.notes.emplace_back(
+        "this ranks by all bytes allocated; --weight live-bytes ranks by what was not freed");
   if (!samples.weight && !heap && Allocations(model).size() > 0)
     loaded.notes.emplace_back("the trace also has a heap profile, which --weight bytes shows");
   if (!samples.weight && !heap && !sampled && !model.app_slices.cpu_dur.empty() &&

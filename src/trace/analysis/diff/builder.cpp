@@ -69,6 +69,16 @@ std::vector<ZoneTimes> times_within(CallTree& all, const profiles::Data& data, c
   return sums;
 }
 
+double least_bytes_per_allocation(const CallTree& tree) {
+  std::optional<std::int64_t> least;
+  for (CallTree::Id id = 1; id <= tree.path_count(); ++id) {
+    const profiles::Measures& path = tree[id].measures;
+    if (path.self_allocations > 0)
+      least = std::min(least.value_or(INT64_MAX), path.self_bytes / path.self_allocations);
+  }
+  return static_cast<double>(least.value_or(0));
+}
+
 Measured measure_run(CallTree& all, const LoadedProfile& profile, std::string_view name,
                      const DiffOptions& options) {
   CallTree tree = profile.data.merged();
@@ -83,7 +93,9 @@ Measured measure_run(CallTree& all, const LoadedProfile& profile, std::string_vi
     profiles::add_to(estimated_time, tree[id].measures.estimated ? tree[id].measures.self : 0);
   run.is_estimated = estimated_time > tree.sum(&profiles::Measures::self) / 2;
   if (options.rules.per) run.divisor = calls_of(tree, *options.rules.per, name);
-  if (options.sets) run.timings = timings_of(profile, tree, options);
+  run.bytes_per_sample = least_bytes_per_allocation(tree);
+  // Times cannot stand in a column of sizes.
+  if (options.sets && !has_metric(tree, Metric::bytes)) run.timings = timings_of(profile, tree, options);
   for (const Metric metric : every_metric) {
     // Whoever has one of the last two has an earlier one too.
     if (options.metric.value_or(std::min(metric, Metric::bytes)) != metric || !has_metric(tree, metric))

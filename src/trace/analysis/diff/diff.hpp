@@ -60,6 +60,9 @@ struct Measured {
   bool is_folded = false;
   /// Its times come from samples.
   bool is_estimated = false;
+  /// Of a heap profile: the least that one of its allocations stands for, which is about its sampling
+  /// interval.
+  double bytes_per_sample = 0;
 
   ZoneTimes zone(profiles::CallTree::Id id) const { return id < zones.size() ? zones[id] : ZoneTimes(); }
   Weights weight(Metric metric, profiles::CallTree::Id id) const {

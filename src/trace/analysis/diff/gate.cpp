@@ -233,6 +233,7 @@ class RowJudge {
       const double weight = change_.sides[side].total;
       if (run.is_sampled(change_.metric) && samples > 0)
         variance += weight * weight / static_cast<double>(samples);
+      if (unit_of(change_.metric) == Unit::bytes) variance += weight * run.bytes_per_sample;
     }
     Trend t = trend(total);
     t.noise = 3 * std::sqrt(variance);
