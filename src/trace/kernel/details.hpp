@@ -128,7 +128,7 @@ struct MemoryCounter {
 };
 
 struct KernelWork {
-  enum class Kind : std::uint8_t { irq, softirq, hrtimer, workqueue, reclaim };
+  enum class Kind : std::uint8_t { irq, softirq, hrtimer, workqueue, reclaim, background_reclaim };
   Kind kind;
   bool begins;
   StringId name;

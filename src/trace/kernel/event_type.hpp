@@ -80,9 +80,5 @@ std::span<const EventType* const> types_with_meaning();
 /// The event that gives counters of this name, or undeclared(). The name of a CPU's or a device's counter is
 /// not taken for the kernel's in a process, since an app may call its own "Battery Temperature".
 const EventType& giver_of_counter(std::string_view counter_name, bool of_process);
-/// Such as "kHz" or "bytes". Empty if no kernel event gives the counter, or its unit is unknown.
-inline std::string_view unit_of_counter(std::string_view counter_name, bool of_process = false) {
-  return giver_of_counter(counter_name, of_process).unit;
-}
 
 }  // namespace zonetrace::trace::kernel

@@ -243,6 +243,12 @@ struct CounterTrack {
   bool real = false;
   /// Its samples come from no row of `event`.
   bool from_app = false;
+  /// The recorder read it now and then, so it may have had other values in between.
+  bool polled = false;
+  /// Such as "bytes" or "kHz".
+  StringId unit = none;
+  /// What the recorder says that it measures.
+  StringId description = none;
 
   bool operator==(const CounterTrack&) const = default;
 };
@@ -306,6 +312,14 @@ struct Cpu {
   std::optional<std::int64_t> capacity;
   /// What its class rests on, as a `# zonetrace cpu:` line; or nothing.
   std::string stated_facts;
+};
+
+/// An app that is installed on the phone.
+struct Package {
+  StringId name = none;
+  std::uint32_t uid = none;
+  std::int64_t version = -1;
+  bool debuggable = false;
 };
 
 /// How much a diagnostic bears on the answers.
@@ -384,6 +398,7 @@ struct Model {
   std::vector<TimelineFrame> frame_timeline;
   std::vector<StatedRefresh> stated_refresh;
   std::vector<Cpu> cpus;
+  std::vector<Package> packages;
   std::vector<std::pair<std::string, std::string>> metadata;
   std::vector<Diagnostic> diagnostics;
   /// The columns of the tables that are declared with TableSchema::of_records().

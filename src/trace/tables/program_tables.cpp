@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "trace/kernel/event_type.hpp"
+#include "trace/kernel/counter_units.hpp"
 #include "trace/model/base_names.hpp"
 #include "trace/tables/tables.hpp"
 
@@ -117,8 +117,7 @@ TableSchema counter_table() {
   t.add("cpu", as::cpu.or_null(), "the CPU that it belongs to", of_track(&CounterTrack::cpu));
   t.add("unit", as::label.or_null(), "of its value, such as `kHz` or `bytes`, where that is known",
         computed([](const Model& m, std::size_t row) {
-          const CounterTrack& track = m.counter_track(row);
-          return text_or_null(kernel::unit_of_counter(m.strings[track.name], track.upid != none));
+          return text_or_null(kernel::unit_of(m, m.counter_track(row)));
         }));
   t.add_hidden("track_id", as::row_of("counter_track"), of(&CounterColumns::track));
   t.when_empty = "this trace has no counters; record with 'atrace freq idle'";
@@ -133,6 +132,9 @@ TableSchema counter_track_table() {
   t.add_hidden("cpu", as::seen_cpu.or_null(), of(&CounterTrack::cpu));
   t.add_hidden("real", as::flag, of(&CounterTrack::real));
   t.add_hidden("from_app", as::flag, of(&CounterTrack::from_app));
+  t.add_hidden("polled", as::flag, of(&CounterTrack::polled));
+  t.add_hidden("unit", as::label.or_null(), of(&CounterTrack::unit));
+  t.add_hidden("description", as::label.or_null(), of(&CounterTrack::description));
   return t;
 }
 

@@ -82,6 +82,12 @@ bool choose_counters(const Selector& selector, const std::vector<bool>& named,
     asked_for = asked_for || passes;
     choice.counters[row] = true;
     if (m.counters.ts[row] > choice.range.from) continue;
+    // The next poll has all of the system's counters, and a running total must not move in time. Of a process
+    // it has only those that changed (process_stats.proto).
+    if (track.polled && track.upid == none) {
+      choice.counters[row] = m.counters.ts[row] == choice.range.from;
+      continue;
+    }
     // After a gap, it may have had any value.
     if (m.gap_index.first_hiding_all({m.counters.ts[row], choice.range.from})) choice.counters[row] = false;
     const RowId earlier = std::exchange(in_force[m.counters.track[row]], row);

@@ -148,7 +148,8 @@ class Replay {
       const CounterTrack& track = source_.counter_track(row);
       if (!choice_.counters[row] || !track.from_app) continue;
       events.push_back({source_.counters.ts[row], pid_or(source_, track.upid, no_id), no_id,
-                        app::Counter{own(track.name), track.cpu, track.real, source_.counters.value[row]}});
+                        app::Counter{own(track.name), track.cpu, track.real, source_.counters.value[row],
+                                     own(track.unit), own(track.description), track.polled}});
     }
     const SampleColumns& samples = source_.samples;
     for (RowId row = 0; row < choice_.samples.size(); ++row) {

@@ -24,7 +24,8 @@ class Tracks {
   TrackUuid of_counter(const CounterTrack& track) {
     return describe_once(&track, of_process(track.upid), [&](Proto& descriptor) {
       namespace f = field::track_descriptor;
-      descriptor.text(f::name, counter_name(model_, track)).text(f::counter, "");
+      descriptor.text(f::name, counter_name(model_, track)).text(f::counter, describe_unit(track.unit));
+      if (track.description != none) descriptor.text(f::description, model_.strings[track.description]);
     });
   }
 
@@ -51,6 +52,19 @@ class Tracks {
   }
 
  private:
+  std::string describe_unit(StringId unit) const {
+    namespace f = field::counter_descriptor;
+    std::string bytes;
+    if (unit == none) return bytes;
+    const auto* known = std::ranges::find(f::units, model_.strings[unit]);
+    if (known == std::end(f::units)) {
+      Proto(bytes).text(f::unit_name, model_.strings[unit]);
+    } else {
+      Proto(bytes).number(f::unit, known - f::units);
+    }
+    return bytes;
+  }
+
   template <class Fill>
   TrackUuid describe(TrackUuid parent, Fill fill) {
     write_packet(out_, track_sequence, [&](Proto& packet) {

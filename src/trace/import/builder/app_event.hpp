@@ -67,6 +67,10 @@ struct Counter {
   /// `value` holds the bits of a double.
   bool real = false;
   std::int64_t value = 0;
+  /// As in CounterTrack. Without a unit, it gets that of the kernel's counter of that name.
+  StringId unit = none;
+  StringId description = none;
+  bool polled = false;
 };
 
 /// A whole number becomes an integer.
@@ -141,6 +145,11 @@ struct AppEvent {
 inline bool is_record(const AppEvent& event) {
   const auto* row = std::get_if<app::Row>(&event.detail);
   return row != nullptr && row->set_owner == append_staged_row;
+}
+
+inline bool is_polled(const AppEvent& event) {
+  const auto* counter = std::get_if<app::Counter>(&event.detail);
+  return counter != nullptr && counter->polled;
 }
 
 }  // namespace zonetrace::trace

@@ -21,7 +21,7 @@ class AppTracker {
       : model_(model), identity_(identity), slices_(slices), counters_(counters), flows_(model) {}
 
   void add(const AppEvent& event) {
-    if (!is_record(event)) last_ts_ = std::max(last_ts_, event.ts);
+    if (!is_record(event) && !is_polled(event)) last_ts_ = std::max(last_ts_, event.ts);
     std::visit([&](const auto& detail) { apply(event, detail); }, event.detail);
   }
 
@@ -86,8 +86,10 @@ class AppTracker {
   }
 
   void apply(const AppEvent& event, const app::Counter& counter) {
-    const CounterTrack track{counter.name, identity_.app_process(event.pid, event.ts), counter.cpu,
-                             counter.real, true};
+    const CounterTrack track{counter.name, identity_.app_process(event.pid, event.ts),
+                             counter.cpu,  counter.real,
+                             true,         counter.polled,
+                             counter.unit, counter.description};
     counters_.sample(event.ts, track, counter.value);
   }
 

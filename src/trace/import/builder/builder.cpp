@@ -2,6 +2,7 @@
 
 #include "runtime/text/quantities.hpp"
 #include "trace/import/builder/package_names.hpp"
+#include "trace/kernel/counter_units.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/prefetch.hpp"
 
@@ -115,7 +116,11 @@ void Builder::add_app_events_before(Timestamp ts) {
 }
 
 void Builder::add(const AppEvent& event) {
-  if (!is_record(event)) first_app_ts_ = std::min(first_app_ts_, event.ts);
+  if (is_polled(event)) {
+    polled_ = {std::min(polled_.from, event.ts), event.ts};
+  } else if (!is_record(event)) {
+    first_app_ts_ = std::min(first_app_ts_, event.ts);
+  }
   std::uint32_t cpu = none;
   if (const auto* sample = std::get_if<app::Sample>(&event.detail)) cpu = sample->cpu;
   if (const auto* counter = std::get_if<app::Counter>(&event.detail)) cpu = counter->cpu;
@@ -289,6 +294,9 @@ void Builder::finish(std::span<const ListedTask> listing) {
   if (const auto& times = model_.events.ts; !times.empty()) {
     model_.span = {std::min(first_app_ts_, times[0]), std::max(apps_.last_ts(), times[times.size() - 1])};
   }
+  // Polled counters often have a buffer of their own, which reaches much further back than the scheduler's.
+  if (polled_.from != never && model_.sched.ts.empty())
+    model_.span = {std::min(model_.span.first, polled_.from), std::max(model_.span.second, polled_.to)};
   // It has nothing but records.
   if (model_.span.first == never && !app_events_.empty())
     model_.span = {app_events_.front().ts, app_events_.back().ts};
@@ -300,6 +308,10 @@ void Builder::finish(std::span<const ListedTask> listing) {
   identity_.finish(annotations_.tasks);
   model_.count_threads_of_processes();
   counters_.finish();
+  for (CounterTrack& track : model_.counter_tracks) {
+    if (const std::string_view unit = kernel::unit_of(model_, track); !unit.empty())
+      track.unit = model_.strings.intern(unit);
+  }
   complete_package_names(model_);
   name_processes_by_layers(model_);
   for (std::uint32_t cpu = 0; cpu < cpus_.size(); ++cpu) {

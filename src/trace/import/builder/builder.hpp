@@ -37,7 +37,8 @@ class Builder {
   /// For a reader of a log, whose lines are too many to be events.
   IdentityTracker& identity() { return identity_; }
   bool has_events() const {
-    return !model_.events.ts.empty() || !app_events_.empty() || first_app_ts_ != never;
+    return !model_.events.ts.empty() || !app_events_.empty() || first_app_ts_ != never ||
+           polled_.from != never;
   }
 
   /// The recording says that this CPU exists, even if it logged nothing.
@@ -138,6 +139,7 @@ class Builder {
   /// The next app event goes before any kernel event that is later than this.
   Timestamp next_app_ts_ = never;
   Timestamp first_app_ts_ = never;
+  Interval polled_{never, never};
   /// The thread that the current event woke or switched to.
   Utid target_ = none;
   /// Of the events that are tracked and not yet stored: few enough for those to stay in the nearest cache.

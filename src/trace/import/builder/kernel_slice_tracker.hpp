@@ -15,6 +15,8 @@ class KernelSliceTracker {
   void work(Timestamp ts, CpuId cpu, Utid utid, const event::KernelWork& work) {
     using Kind = event::KernelWork::Kind;
     const TrackId where = track_of(work.kind, cpu, utid);
+    // kswapd logs a wake for each round, and a sleep only when it has rested a while (mm/vmscan.c).
+    if (work.kind == Kind::background_reclaim && work.begins == is_open(where)) return;
     if (!work.begins) return slices_.end(ts, where);
     // Hard interrupts nest when one controller is chained to another, and a hard timer may interrupt a soft
     // one.
@@ -91,6 +93,7 @@ class KernelSliceTracker {
     TrackId workqueue = none;
     TrackId binder = none;
     TrackId reclaim = none;
+    TrackId background_reclaim = none;
   };
 
   struct InFlight {
@@ -120,6 +123,8 @@ class KernelSliceTracker {
     if (kind == Kind::softirq) return track(cpu_tracks_[cpu].softirq, none, cpu, "softirq");
     if (kind == Kind::hrtimer) return track(cpu_tracks_[cpu].hrtimer, none, cpu, "hrtimer");
     if (kind == Kind::reclaim) return track(thread_tracks_[utid].reclaim, utid, none, "reclaim");
+    if (kind == Kind::background_reclaim)
+      return track(thread_tracks_[utid].background_reclaim, utid, none, "background reclaim");
     return track(thread_tracks_[utid].workqueue, utid, none, "workqueue");
   }
 

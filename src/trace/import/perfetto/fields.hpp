@@ -116,12 +116,14 @@ namespace interned { enum : std::uint32_t { iid = 1, text = 2 }; }
 
 // track_event/: track_descriptor.proto, and the process's, thread's and counter's
 namespace track_descriptor { enum : std::uint32_t { uuid = 1, name = 2, process = 3, thread = 4,
-  parent_uuid = 5, counter = 8, static_name = 10, atrace_name = 13 }; }
+  parent_uuid = 5, counter = 8, static_name = 10, atrace_name = 13, description = 14 }; }
 namespace process_descriptor { enum : std::uint32_t { pid = 1, cmdline = 2, name = 6 }; }
 namespace thread_descriptor { enum : std::uint32_t { pid = 1, tid = 2, name = 5,
   reference_timestamp_us = 6 }; }
-namespace counter_descriptor { enum : std::uint32_t { builtin_type = 1, unit_multiplier = 4,
-  is_incremental = 5 }; }
+namespace counter_descriptor { enum : std::uint32_t { builtin_type = 1, unit = 3, unit_multiplier = 4,
+  is_incremental = 5, unit_name = 6 };
+  /// By the values of `unit`.
+  inline constexpr std::string_view units[] = {"", "ns", "count", "bytes"}; }
 namespace builtin_counter { enum : std::uint32_t { thread_time = 1, thread_instruction_count = 2 }; }
 
 // track_event/: track_event.proto, log_message.proto, source_location.proto

@@ -22,10 +22,10 @@ class Losses {
  public:
   /// A payload that no table holds: the statistics of the kernel or of the recorder, or else one to count.
   /// Throws Damage.
-  void read(const Field& payload) {
+  void read(const Field& payload, std::size_t packet_size) {
     if (payload.number == field::packet::ftrace_stats) return read_ftrace_stats(payload.bytes);
     if (payload.number == field::packet::trace_stats) return read_trace_stats(payload.bytes);
-    count_skipped(payload.number);
+    count_skipped(payload.number, packet_size);
   }
 
   void count_gap(CpuId cpu) {
@@ -39,8 +39,10 @@ class Losses {
   void count_orphan() { ++orphans_; }
 
   /// By the number of its payload's field. Packets that only keep the recorder's books do not count.
-  void count_skipped(std::uint32_t payload) {
-    if (std::ranges::count(field::packet::bookkeeping, payload) == 0) ++skipped_[payload];
+  void count_skipped(std::uint32_t payload, std::size_t packet_size) {
+    if (std::ranges::count(field::packet::bookkeeping, payload) != 0) return;
+    ++skipped_[payload].packets;
+    skipped_[payload].bytes += static_cast<std::int64_t>(packet_size);
   }
 
   bool overwrote_its_start() const { return chunks_overwritten_ > 0; }
@@ -54,6 +56,11 @@ class Losses {
   }
 
  private:
+  struct Skipped {
+    std::int64_t packets = 0;
+    std::int64_t bytes = 0;
+  };
+
   /// The kernel's running count of a CPU's lost events.
   struct Tally {
     std::optional<std::int64_t> at_start;
@@ -136,14 +143,16 @@ class Losses {
 
   void report_skipped(Model& model) const {
     constexpr std::size_t most_named = 12;
-    std::vector<std::pair<std::uint32_t, std::int64_t>> kinds(skipped_.begin(), skipped_.end());
+    std::vector<std::pair<std::uint32_t, Skipped>> kinds(skipped_.begin(), skipped_.end());
     std::stable_sort(kinds.begin(), kinds.end(),
-                     [](const auto& a, const auto& b) { return a.second > b.second; });
+                     [](const auto& a, const auto& b) { return a.second.bytes > b.second.bytes; });
     std::int64_t total = 0;
     std::vector<std::string> named;
-    for (const auto& [number, count] : kinds) {
-      total += count;
-      if (named.size() < most_named) named.push_back(text::format_count(count) + " " + packet_kind(number));
+    for (const auto& [number, skipped] : kinds) {
+      total += skipped.packets;
+      if (named.size() == most_named) continue;
+      named.push_back(fmt::format("{} {} ({})", text::format_count(skipped.packets), packet_kind(number),
+                                  text::format_bytes(skipped.bytes)));
     }
     if (kinds.size() > most_named) named.emplace_back("...");
     model.add_diagnostic({"skipped_packets", total, Harm::harmless,
@@ -159,7 +168,7 @@ class Losses {
   std::int64_t chunks_overwritten_ = 0;
   std::int64_t chunks_discarded_ = 0;
   std::string atrace_errors_;
-  std::map<std::uint32_t, std::int64_t> skipped_;
+  std::map<std::uint32_t, Skipped> skipped_;
 };
 
 }  // namespace zonetrace::trace::perfetto

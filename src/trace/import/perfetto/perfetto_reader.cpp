@@ -150,7 +150,8 @@ class PerfettoReader {
 
   void take(Packet& packet) {
     const PacketParts parts(packet.bytes);
-    if (is_from_other_machine(parts)) return losses_.count_skipped(field::packet::machine_id);
+    if (is_from_other_machine(parts))
+      return losses_.count_skipped(field::packet::machine_id, packet.bytes.size());
     Sequence& sequence = follow_sequence(parts);
     if (parts.has_interned_data) read_interned_data(sequence.generation, packet.bytes);
     if (packet.outline) return kernel_.add_bundle(sequence, packet);
@@ -167,7 +168,7 @@ class PerfettoReader {
     if (parts.payload.number == field::packet::process_tree) {
       kernel_.add_listing(envelope.time, read_process_tree(parts.payload.bytes, model_->strings));
     } else if (parts.payload && !std::ranges::any_of(decoders_, reads)) {
-      losses_.read(parts.payload);
+      losses_.read(parts.payload, packet.bytes.size());
     }
     // Arguments that are interned once may be spelt out many times.
     bytes_.settings.check_unpacked_size(model_->app_slices.args_text.size());

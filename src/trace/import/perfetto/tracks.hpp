@@ -24,7 +24,7 @@ class Tracks {
 
   void describe(std::string_view descriptor) {
     namespace f = field::track_descriptor;
-    const Record<f::atrace_name> fields(descriptor);
+    const Record<f::description> fields(descriptor);
     const std::uint32_t parent =
         fields[f::parent_uuid].value != 0 ? index_of(fields[f::parent_uuid].value) : none;
     const std::uint32_t index = index_of(fields[f::uuid].value);
@@ -33,6 +33,8 @@ class Tracks {
     for (const std::uint32_t number : {f::atrace_name, f::static_name, f::name}) {
       if (!fields[number].bytes.empty()) track.name = strings_.intern(fields[number].bytes);
     }
+    if (!fields[f::description].bytes.empty())
+      track.description = strings_.intern(fields[f::description].bytes);
     if (fields[f::counter]) describe_counter(track, fields[f::counter].bytes);
     if (fields[f::process]) track.pid = describe_process(fields[f::process].bytes);
     if (fields[f::thread]) {
@@ -104,6 +106,8 @@ class Tracks {
         track.counter_name = strings_.intern(name);
       }
       counter->name = track.counter_name;
+      counter->unit = track.unit_name;
+      counter->description = track.description;
     }
   }
 
@@ -116,6 +120,8 @@ class Tracks {
     /// It is that thread's own, and no child of it.
     bool is_thread = false;
     StringId counter_name = none;
+    StringId unit_name = none;
+    StringId description = none;
 
     std::int64_t unit = 1;
     bool incremental = false;
@@ -126,9 +132,13 @@ class Tracks {
 
   void describe_counter(Track& track, std::string_view descriptor) {
     namespace f = field::counter_descriptor;
-    const Record<f::is_incremental> counter(descriptor);
+    const Record<f::unit_name> counter(descriptor);
     track.unit = std::max<std::int64_t>(counter[f::unit_multiplier].int64(), 1);
     track.incremental = counter[f::is_incremental].value != 0;
+    const std::uint64_t unit = counter[f::unit].value;
+    const std::string_view unit_name =
+        unit > 0 && unit < std::size(f::units) ? f::units[unit] : counter[f::unit_name].bytes;
+    if (!unit_name.empty()) track.unit_name = strings_.intern(unit_name);
     if (track.name != none) return;
     const std::uint64_t type = counter[f::builtin_type].value;
     if (type == field::builtin_counter::thread_time) track.name = strings_.intern("thread_time");
