@@ -73,6 +73,9 @@ struct Summary {
   /// topic, detail, pid, process_name, count, dropped, fps, dur: what the user saw, a sentence to a row. The
   /// topics are `app`, `start`, `frames` and `input`, as far as the trace shows them, and last `verdict`.
   Table headline;
+  /// subject, detail, command: what the trace holds of memory, power and the like, a sentence to a row. A
+  /// subject's first sentence is its gist.
+  Table sections;
 };
 
 /// What to explain: the listed slices; else the slices that the filter names; else, given a thread and a

@@ -48,10 +48,10 @@ Result<Exit> run_summary(Arguments& arguments) {
   if (options.format == Format::table)
     return output.write_text(checked(to_string(summary, asked.path, options, output.wide)),
                              summary.processes.notes());
-  const Parts parts = {{"overview", summary.overview},   {"cpus", summary.cpus},
-                       {"processes", summary.processes}, {"diagnostics", summary.diagnostics},
-                       {"hints", summary.hints},         {"metadata", summary.metadata},
-                       {"findings", summary.findings},   {"headline", summary.headline}};
+  const Parts parts = {
+      {"overview", summary.overview},       {"cpus", summary.cpus},         {"processes", summary.processes},
+      {"diagnostics", summary.diagnostics}, {"hints", summary.hints},       {"metadata", summary.metadata},
+      {"findings", summary.findings},       {"headline", summary.headline}, {"sections", summary.sections}};
   return output.write(std::bind_front(write_parts, parts, options.format), summary.processes.notes());
 }
 

@@ -6,6 +6,7 @@
 
 #include "trace/analysis/findings/headline.hpp"
 #include "trace/analysis/results.hpp"
+#include "trace/analysis/sections/sections.hpp"
 #include "trace/analysis/selections.hpp"
 
 namespace zonetrace::trace {
@@ -154,9 +155,11 @@ Table recording_hints(const Model& m) {
   const std::size_t without_process = std::ranges::count(m.threads, none, &Thread::upid);
   TableBuilder hints({{"missing", {}, ColumnType::text}, {"advice", {}, ColumnType::text}});
   if (m.events.ts.empty()) {
-    hints.add_row({"sched_switch",
-                   "There are no kernel events, so 'why' cannot tell running from waiting. 'hotspots' shows "
-                   "where the time went."});
+    if (!m.slices.ts.empty() || !m.samples.ts.empty())
+      hints.add_row(
+          {"sched_switch",
+           "There are no kernel events, so 'why' cannot tell running from waiting. 'hotspots' shows "
+           "where the time went."});
   } else if (m.sched.ts.empty()) {
     if (!m.has_diagnostic("unreadable_switches"))
       hints.add_row({"sched_switch", "There are no CPU times or thread states. " + for_switches});
@@ -212,6 +215,7 @@ Summary summarise(const Model& m, const Filter& filter) {
   const Findings findings = ranked_findings(inquiry);
   summary.findings = findings_table(m, findings);
   summary.headline = headline_table(inquiry, findings);
+  summary.sections = sections_table(inquiry);
 
   TableBuilder overview({{"format", {}, ColumnType::text},
                          {"first_ts", Unit::timestamp, ColumnType::integer},

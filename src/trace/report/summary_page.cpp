@@ -127,9 +127,29 @@ void add_headline(TextPage& page, const Table& headline) {
   }
 }
 
-void add_findings(TextPage& page, const Table& findings, const std::string& path, std::size_t most) {
+void add_command(TextPage& page, std::string command, const std::string& path) {
   constexpr std::string_view placeholder = "FILE";
+  page.line(command.replace(command.find(placeholder), placeholder.size(), shell_quoted(path)), label_width);
+}
 
+void add_sections(TextPage& page, const Table& sections, const std::string& path, bool in_full) {
+  for (std::size_t row = 0; row < sections.row_count();) {
+    const Value subject = sections.at(row, "subject");
+    const Value command = sections.at(row, "command");
+    add_paragraph(page, subject.text(), sections.at(row, "detail").text());
+    while (++row < sections.row_count() && sections.at(row, "subject") == subject) {
+      if (in_full) add_paragraph(page, "", sections.at(row, "detail").text());
+    }
+    if (in_full && !command.is_null()) add_command(page, command.text(), path);
+  }
+}
+
+/// Frames, starts or findings.
+bool has_more_urgent_news(const Summary& summary) {
+  return summary.headline.row_count() > 1 || !summary.findings.empty();
+}
+
+void add_findings(TextPage& page, const Table& findings, const std::string& path, std::size_t most) {
   for (std::size_t row = 0; row < std::min(findings.row_count(), most); ++row) {
     page.blank_line();
     add_paragraph(
@@ -139,9 +159,7 @@ void add_findings(TextPage& page, const Table& findings, const std::string& path
     std::size_t first = 0;
     while (!findings.at(first, "advice").text().starts_with(advice)) ++first;
     add_paragraph(page, "  Do", first == row ? advice : fmt::format("As for {}.", first + 1));
-    std::string command = findings.at(row, "command").text();
-    page.line(command.replace(command.find(placeholder), placeholder.size(), shell_quoted(path)),
-              label_width);
+    add_command(page, findings.at(row, "command").text(), path);
   }
   if (findings.row_count() <= most) return;
   std::vector<std::string> kinds;
@@ -157,6 +175,8 @@ Result<std::string> summary_page(const Summary& summary, const std::string& path
                                  const Extent& extent) {
   const auto number = [&](std::string_view column) { return summary.overview.at(0, column).integer(); };
   TextPage page(options);
+  const bool sections_lead = !has_more_urgent_news(summary);
+  if (sections_lead) add_sections(page, summary.sections, path, true);
   add_headline(page, summary.headline);
   add_findings(page, summary.findings, path, extent.findings);
   page.blank_line();
@@ -173,6 +193,7 @@ Result<std::string> summary_page(const Summary& summary, const std::string& path
       fmt::format("{}, {} in {} known process{}", rows, text::format_count(number("threads"), "thread"),
                   text::format_count(number("processes")), number("processes") == 1 ? "" : "es"));
   if (!summary.cpus.empty()) add_paragraph(page, "CPUs", describe_cpus(summary));
+  if (!sections_lead) add_sections(page, summary.sections, path, everything);
   add_trust(page, summary, extent);
   if (!summary.processes.empty()) {
     page.blank_line();
