@@ -75,10 +75,24 @@ RowsByKey slices_by_thread(const Model& m, SliceKind kind, auto is_wanted) {
           }};
 }
 
+/// A clock changes many times between polls. So a polled value counts only where changes are logged, and only
+/// until the CPU's first.
 inline RowsByKey samples_by_cpu(const Model& m, std::string_view counter) {
   const StringId name = m.strings.find(counter);
-  return {m.counters.ts.size(), cpu_slots(m),
-          [&](RowId row) { return m.counter_track(row).name == name ? m.counter_track(row).cpu : none; }};
+  const auto is_polled = [&](const CounterTrack& track) { return track.name == name && track.polled; };
+  std::vector<RowId> first_change(cpu_slots(m), 0);
+  if (m.has_event("cpu_frequency") && std::ranges::any_of(m.counter_tracks, is_polled)) {
+    std::ranges::fill(first_change, none);
+    for (auto row = static_cast<RowId>(m.counters.ts.size()); row-- > 0;) {
+      const CounterTrack& track = m.counter_track(row);
+      if (track.name == name && track.cpu != none && !track.polled) first_change[track.cpu] = row;
+    }
+  }
+  return {m.counters.ts.size(), cpu_slots(m), [&](RowId row) {
+            const CounterTrack& track = m.counter_track(row);
+            if (track.name != name || track.cpu == none) return none;
+            return !track.polled || row < first_change[track.cpu] ? track.cpu : none;
+          }};
 }
 
 }  // namespace zonetrace::trace

@@ -213,7 +213,8 @@ void note_values_at_start(Selector& selector) {
 bool is_filtered(const TableSchema& table) {
   return std::ranges::any_of(table.columns(), [](const ColumnSchema& column) {
     const Role role = column.meaning.role;
-    return role != Role::plain && role != Role::key && role != Role::parent;
+    return (role != Role::plain && role != Role::key && role != Role::parent) ||
+           !column.meaning.named_as.empty();
   });
 }
 

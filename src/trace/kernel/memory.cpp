@@ -36,6 +36,19 @@ Meaning compaction(Names& names) {
 
 Meaning end_of_reclaim(Names&) { return event::KernelWork{event::KernelWork::Kind::reclaim, false, none}; }
 
+Meaning kswapd_wake(Names& names) {
+  return event::KernelWork{event::KernelWork::Kind::background_reclaim, true, names("mm_vmscan_kswapd")};
+}
+
+Meaning kcompactd_wake(Names& names) {
+  return event::KernelWork{event::KernelWork::Kind::background_reclaim, true,
+                           names("mm_compaction_kcompactd")};
+}
+
+Meaning end_of_background_reclaim(Names&) {
+  return event::KernelWork{event::KernelWork::Kind::background_reclaim, false, none};
+}
+
 constexpr Declaration rss_event(std::uint32_t number, std::string_view name, std::string_view format) {
   return {.number = number,
           .name = name,
@@ -70,6 +83,11 @@ std::span<const Declaration> memory_events() {
        "zone_start={1:uint} migrate_pfn={2:uint} free_pfn={3:uint} zone_end={4:uint} sync={5:uint} "
        "status={6:int}",
        means<end_of_reclaim>},
+      {48, "vmscan/mm_vmscan_kswapd_wake", "nid={1:int} zid={3:int?} order={2:int}", means<kswapd_wake>},
+      {49, "vmscan/mm_vmscan_kswapd_sleep", "nid={1:int}", means<end_of_background_reclaim>},
+      {108, "compaction/mm_compaction_kcompactd_wake",
+       "nid={1:int} order={2:int} classzone_idx={3:uint} highest_zoneidx={4:uint}", means<kcompactd_wake>},
+      {107, "compaction/mm_compaction_kcompactd_sleep", "nid={1:int}", means<end_of_background_reclaim>},
       {.number = 326,
        .name = "oom/oom_score_adj_update",
        .format = "pid={3:int} comm={1:str} oom_score_adj={2:int}",

@@ -1,7 +1,8 @@
 #include "trace/kernel/declaration.hpp"
+#include "trace/model/device_counters.hpp"
 #include "trace/model/words.hpp"
 
-// Clocks, capacities, idle states and heat.
+// Clocks, capacities, idle states, heat and suspend.
 namespace zonetrace::trace::kernel {
 namespace {
 
@@ -48,6 +49,18 @@ Meaning thermal_temperature(Names& names, std::string_view zone, Unused, Unused,
   return device_counter(names(std::string(zone) + " Temperature"), millidegrees);
 }
 
+Meaning cooling_device(Names& names, std::string_view type, std::int64_t state) {
+  return device_counter(names(std::string(type).append(cooling_counters.suffix)), state);
+}
+
+// The steps of a suspend overlap and move between threads, so each pairs by its name, which is Perfetto's.
+Meaning suspend_step(Names& names, std::string_view action, std::int64_t value, std::int64_t begins) {
+  // That value is a CPU's number, and another CPU may be the first to wake (kernel/time/tick-common.c).
+  if (action == "timekeeping_freeze") value = 0;
+  const StringId name = names(std::string(action) + "(" + std::to_string(value) + ")");
+  return event::Async{no_id, name, names(suspend_track), begins != 0, name};
+}
+
 }  // namespace
 
 std::span<const Declaration> power_events() {
@@ -74,6 +87,8 @@ std::span<const Declaration> power_events() {
        "gpufreq|gpufreq *", "kHz"},
       {341, "thermal/thermal_temperature", "thermal_zone={4:str} id={1:int} temp_prev={3:int} temp={2:int}",
        means<thermal_temperature>, "* Temperature", "m°C"},
+      {342, "thermal/cdev_update", "type={2:str} target={1:uint}", means<cooling_device>, "* Cooling Device"},
+      {113, "power/suspend_resume", "{action=1:str}[{val=2:int}] {start=3:end,begin}", means<suspend_step>},
   };
   return events;
 }

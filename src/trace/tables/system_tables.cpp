@@ -82,6 +82,20 @@ TableSchema log_table() {
   return t;
 }
 
+TableSchema package_table() {
+  TableSchema t("package", "an app that is installed", [](const Model& m) { return m.packages.size(); });
+  const auto of = [](auto member) { return stored(&Model::packages, member); };
+  t.add("name", as::label.named("package"), "such as `com.example.game`", of(&Package::name));
+  t.add("uid", as::tid, "the user id that its processes run under", of(&Package::uid));
+  t.add("version", as::count.or_null(), "its version code", of(&Package::version));
+  t.add("debuggable", as::flag, "1 for a debug build, which is slower than a release",
+        of(&Package::debuggable));
+  t.when_empty =
+      "this trace has no list of packages; add the data source android.packages_list to Perfetto's "
+      "configuration. A cut keeps none";
+  return t;
+}
+
 TableSchema loss_mark_table() {
   TableSchema t("loss_mark", "", [](const Model& m) { return m.loss_marks.size(); });
   const auto of = [](auto member) { return stored(&Model::loss_marks, member); };
@@ -120,7 +134,7 @@ TableSchema frame_timeline_table() {
 }  // namespace
 
 void declare_system_tables(std::vector<TableSchema>& tables) {
-  for (const auto declare : {cpu_table, metadata_table, diagnostic_table, gap_table, log_table,
+  for (const auto declare : {cpu_table, metadata_table, diagnostic_table, gap_table, log_table, package_table,
                              loss_mark_table, refresh_table, frame_timeline_table})
     tables.push_back(declare());
 }

@@ -27,6 +27,7 @@ class Proto {
     return *this;
   }
   void real(std::uint32_t tag, double value) { writer_.add_double(tag, value); }
+  void single(std::uint32_t tag, float value) { writer_.add_float(tag, value); }
   void fixed(std::uint32_t tag, std::uint64_t value) { writer_.add_fixed64(tag, value); }
   /// This message takes no field while the inner one lives, and must outlive it. One that stays empty is left
   /// out.

@@ -4,6 +4,7 @@
 #include "trace/export/annotations.hpp"
 #include "trace/export/kernel_events.hpp"
 #include "trace/export/perfetto/packets.hpp"
+#include "trace/export/perfetto/polled_packets.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::exporting {
@@ -119,6 +120,7 @@ void write_perfetto(const Model& model, BufferedWriter& out) {
   write_annotations(recording_annotations(model) + loss_annotations(model) + task_annotations(model), out);
   const StateBits bits = write_system_info(model, out);
   write_process_trees(model, out);
+  write_package_list(model, out);
   write_ftrace_packets(model, bits, out);
   write_track_packets(model, out);
   write_sample_packets(model, out);

@@ -5,6 +5,7 @@
 
 #include "trace/export/kernel_events.hpp"
 #include "trace/export/perfetto/packets.hpp"
+#include "trace/export/perfetto/polled_packets.hpp"
 #include "trace/export/steps.hpp"
 #include "trace/import/chrome/json.hpp"
 #include "trace/model/words.hpp"
@@ -133,9 +134,14 @@ class TrackWriter {
   void write_counters() {
     namespace f = field::track_event;
     const CounterColumns& rows = model_.counters;
+    PolledWriter polled(model_, out_);
     for (RowId row = 0; row < rows.ts.size(); ++row) {
       const CounterTrack& track = model_.counter_track(row);
       if (!track.from_app) continue;
+      if (const RowId after = polled.write_from(row); after != row) {
+        row = after - 1;
+        continue;
+      }
       write_event(rows.ts[row], tracks_.of_counter(track), field::track_event_type::counter,
                   [&](Proto& event) {
                     if (track.real)

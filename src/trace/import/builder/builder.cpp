@@ -302,6 +302,8 @@ void Builder::finish(std::span<const ListedTask> listing) {
     model_.span = {app_events_.front().ts, app_events_.back().ts};
   if (model_.span.first == never && model_.log.size() != 0)
     model_.span = {model_.log.ts[0], model_.log.ts[model_.log.size() - 1]};
+  // A list of packages has no time.
+  if (model_.span.first == never) model_.span = {};
   if (!model_.states.ts.empty()) model_.span.first = std::min(model_.span.first, model_.states.ts[0]);
   add_stated_times();
   annotations_.tasks.insert(annotations_.tasks.begin(), listing.begin(), listing.end());

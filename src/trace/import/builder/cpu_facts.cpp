@@ -49,19 +49,21 @@ void find_cpu_clusters(Model& model) {
     if (track.name != cpufreq || track.cpu == none) continue;
     const std::int64_t khz = model.counters.value[row];
     highest[track.cpu] = std::max(highest[track.cpu], khz);
-    if (changes[track.cpu].size() < changes_compared)
+    // Idle clusters read the same in a poll, so only changes tell them apart.
+    if (!track.polled && changes[track.cpu].size() < changes_compared)
       changes[track.cpu].push_back({model.counters.ts[row], khz});
   }
 
   std::vector<CpuId> leaders;
   for (Cpu& cpu : model.cpus) {
+    if (changes[cpu.id].empty() && highest[cpu.id] == 0) continue;
+    cpu.max_khz = highest[cpu.id];
     if (changes[cpu.id].empty()) continue;
     const auto leader = std::find_if(leaders.begin(), leaders.end(), [&](CpuId other) {
       return change_together(changes[other], changes[cpu.id]);
     });
     cpu.cluster = static_cast<std::uint32_t>(leader - leaders.begin());
     if (leader == leaders.end()) leaders.push_back(cpu.id);
-    cpu.max_khz = highest[cpu.id];
   }
 }
 

@@ -15,6 +15,7 @@ namespace packet { enum : std::uint32_t { ftrace_events = 1, process_tree = 2,
   clock_snapshot = 6, timestamp = 8, sequence_id = 10, track_event = 11, interned_data = 12,
   sequence_flags = 13, ftrace_stats = 34, trace_stats = 35, sync_marker = 36, heap_profile = 37,
   android_log = 39,
+  sys_stats = 7, process_stats = 9, battery = 38, power_rails = 40, packages_list = 47,
   incremental_state_cleared = 41,
   previous_packet_dropped = 42, process_descriptor = 43, thread_descriptor = 44, system_info = 45,
   zlib_packets = 50, streaming_profile = 54, timestamp_clock_id = 58, defaults = 59, track_descriptor = 60,
@@ -25,9 +26,9 @@ namespace packet { enum : std::uint32_t { ftrace_events = 1, process_tree = 2,
 inline constexpr std::uint32_t bookkeeping[] = {33, sync_marker, 72, 78, 89, 90, 124};
 /// What a diagnostic calls the packets that no table holds.
 inline constexpr std::pair<std::uint32_t, std::string_view> skipped_kinds[] = {
-  {4, "inode_file_map"}, {5, "chrome_events"}, {7, "sys_stats"}, {9, "process_stats"},
-  {track_event, "track_event"}, {38, "battery"},
-  {40, "power_rails"}, {46, "trigger"}, {47, "packages_list"}, {49, "perfetto_metatrace"},
+  {4, "inode_file_map"}, {5, "chrome_events"}, {sys_stats, "sys_stats"}, {process_stats, "process_stats"},
+  {track_event, "track_event"}, {battery, "battery"},
+  {power_rails, "power_rails"}, {46, "trigger"}, {packages_list, "packages_list"}, {49, "perfetto_metatrace"},
   {51, "chrome_metadata"}, {52, "gpu_counter_event"}, {53, "gpu_render_stage_event"}, {56, "heap_graph"},
   {57, "graphics_frame_event"}, {62, "vulkan_memory_event"}, {63, "gpu_log"}, {64, "deobfuscation_mapping"},
   {65, "vulkan_api_event"}, {68, "smaps_packet"}, {70, "initial_display_state"}, {71, "gpu_mem_total_event"},
@@ -70,8 +71,27 @@ namespace descriptor { enum : std::uint32_t { name = 1, field = 2, field_number 
 
 // ps/process_tree.proto
 namespace process_tree { enum : std::uint32_t { process = 1, thread = 2 }; }
-namespace listed_process { enum : std::uint32_t { pid = 1, cmdline = 3 }; }
+namespace listed_process { enum : std::uint32_t { pid = 1, cmdline = 3, uid = 5 }; }
 namespace listed_thread { enum : std::uint32_t { tid = 1, name = 2, tgid = 3 }; }
+
+// ps/process_stats.proto, sys_stats/sys_stats.proto; polled_counters.hpp has the counters' own numbers
+/// The first field is a pid, a CPU or a key.
+namespace polled_entry { enum : std::uint32_t { id = 1, value = 2 }; }
+namespace sys_stats { enum : std::uint32_t { collection_end = 9 };
+  /// What a diagnostic calls the parts that no table holds.
+  inline constexpr std::pair<std::uint32_t, std::string_view> skipped_kinds[] = {{1, "meminfo"}, {2, "vmstat"},
+    {6, "num_irq"}, {8, "num_softirq"}, {12, "buddy_info"}, {13, "disk_stat"}, {14, "psi"},
+    {16, "cpuidle_state"}, {18, "slab_info"}}; }
+
+// power/: battery_counters.proto, power_rails.proto
+namespace battery { enum : std::uint32_t { percent = 2, name = 5 }; }
+namespace power_rails { enum : std::uint32_t { descriptor = 1, energy = 2, session_uuid = 3 }; }
+namespace rail { enum : std::uint32_t { index = 1, name = 2, subsystem = 3 }; }
+namespace rail_energy { enum : std::uint32_t { index = 1, timestamp_ms = 2, microwatt_seconds = 3 }; }
+
+// android/packages_list.proto
+namespace packages_list { enum : std::uint32_t { package = 1 }; }
+namespace package { enum : std::uint32_t { name = 1, uid = 2, debuggable = 3, version = 5 }; }
 
 // ftrace/ftrace_stats.proto
 namespace ftrace_stats { enum : std::uint32_t { phase = 1, cpu_stats = 2, atrace_errors = 5 }; }

@@ -3,6 +3,7 @@
 
 #include "runtime/text/quantities.hpp"
 #include "trace/import/builder/app_order.hpp"
+#include "trace/import/builder/listed_packages.hpp"
 #include "trace/import/perfetto/kernel_index.hpp"
 #include "trace/import/perfetto/packet_decoder.hpp"
 
@@ -55,7 +56,7 @@ struct PacketParts {
   Field payload;
 };
 
-std::vector<ListedTask> read_process_tree(std::string_view message, StringPool& strings) {
+std::vector<ListedTask> read_process_tree(std::string_view message, StringPool& strings, ProcessUids& uids) {
   const auto name = [&](const Field& text) { return text.bytes.empty() ? none : strings.intern(text.bytes); };
   std::vector<ListedTask> tasks;
   for (const Field& entry : Fields(message)) {
@@ -63,6 +64,7 @@ std::vector<ListedTask> read_process_tree(std::string_view message, StringPool& 
       namespace f = field::listed_process;
       const std::int32_t pid = field_of(entry.bytes, f::pid).id();
       if (pid > 0) tasks.push_back({pid, no_id, name(field_of(entry.bytes, f::cmdline))});
+      if (const Field uid = field_of(entry.bytes, f::uid)) uids[pid] = uid.uint32();
     } else if (entry.number == field::process_tree::thread) {
       namespace f = field::listed_thread;
       const Record<f::tgid> thread(entry.bytes);
@@ -96,9 +98,10 @@ class PerfettoReader {
     builder_.lost_edges() = {.start = losses_.overwrote_its_start(),
                              .end = losses_.refused_its_end() || !cut.empty()};
     clocks_.report(*model_);
-    if (!builder_.has_events()) refuse(cut);
+    if (!builder_.has_events() && model_->packages.empty()) refuse(cut);
     model_->payloads = store_;
     builder_.finish({});
+    name_processes_by_packages(*model_, std::move(uids_));
     return std::move(model_);
   }
 
@@ -166,7 +169,7 @@ class PerfettoReader {
     }
     const auto reads = [&](const auto& decoder) { return decoder->read(envelope, parts.payload); };
     if (parts.payload.number == field::packet::process_tree) {
-      kernel_.add_listing(envelope.time, read_process_tree(parts.payload.bytes, model_->strings));
+      kernel_.add_listing(envelope.time, read_process_tree(parts.payload.bytes, model_->strings, uids_));
     } else if (parts.payload && !std::ranges::any_of(decoders_, reads)) {
       losses_.read(parts.payload, packet.bytes.size());
     }
@@ -223,6 +226,7 @@ class PerfettoReader {
   /// Until the last packet is decoded.
   std::unique_ptr<PacketContext> context_{new PacketContext{*model_, builder_, clocks_}};
   Losses losses_;
+  ProcessUids uids_;
   std::map<std::uint32_t, Sequence> sequences_;
   std::uint32_t generations_ = 0;
   std::optional<std::uint32_t> machine_id_;
