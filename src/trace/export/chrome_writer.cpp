@@ -9,6 +9,7 @@
 #include "trace/export/annotations.hpp"
 #include "trace/export/steps.hpp"
 #include "trace/export/text/ftrace_lines.hpp"
+#include "trace/model/device_counters.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::exporting {
@@ -121,11 +122,16 @@ class ChromeEvents {
 
   /// Async events pair by category and id, so a slice has those of its outermost one.
   void write_process_slices() {
+    const StringId suspends = model_.strings.find(suspend_track);
+    const std::vector<bool> from_app = app_slices_of(model_);
     std::vector<bool> chosen(model_.slices.ts.size());
     for (RowId row = 0; row < chosen.size(); ++row) {
       const SliceTrack& track = model_.slice_track(row);
       chosen[row] =
           track.kind == SliceKind::async || (track.kind == SliceKind::instant && track.name != none);
+      // The kernel's text has the steps of a suspend.
+      if (track.upid == none && track.name == suspends && suspends != none && !from_app[row])
+        chosen[row] = false;
     }
     for (const SliceStep& step : steps_of(model_, chosen).list) {
       const Upid upid = model_.slice_track(step.slice).upid;
@@ -176,6 +182,7 @@ class ChromeEvents {
     for (RowId row = 0; row < model_.counters.ts.size(); ++row) {
       const CounterTrack& track = model_.counter_track(row);
       if (!track.from_app && (track.upid == none || is_kernel_counter(model_.strings[track.name]))) continue;
+      if (lies_outside(model_, row)) continue;
       if (track.real && !std::isfinite(std::bit_cast<double>(model_.counters.value[row]))) {
         ++not_finite_;
         continue;

@@ -65,8 +65,13 @@ Result<Conversion> convert(const Trace& trace, TraceFormat format, const TextSin
         out.note(table.row_count(*model), "row",
                  fmt::format("the table {} is left out; sqlite and 'view' keep it", table.name()));
     }
-    if (format == TraceFormat::chrome || format == TraceFormat::systrace)
+    if (format == TraceFormat::chrome || format == TraceFormat::systrace) {
       out.note(model->packages.size(), "row", "the table package is left out; the other formats keep it");
+      const trace::TimeColumn& samples = model->counters.ts;
+      out.note(
+          samples.started_by(model->first_ts() - 1) + samples.size() - samples.started_by(model->last_ts()),
+          "counter sample", "left out, because it was polled before the trace's start or after its end");
+    }
     out.flush();
     return Conversion{std::move(out.notes())};
   });

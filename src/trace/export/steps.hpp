@@ -72,6 +72,12 @@ inline Utid writer_of(const Model& m, RowId slice) {
   return m.slice_track(slice).utid != none ? m.slice_track(slice).utid : m.async_threads.find(slice);
 }
 
+/// A poll from before the trace's start or after its end. In a format that knows no polls, it would lengthen
+/// it.
+inline bool lies_outside(const Model& m, RowId sample) {
+  return m.counters.ts[sample] < m.first_ts() || m.counters.ts[sample] > m.last_ts();
+}
+
 /// A sample's value as the shortest decimal that reads back the same.
 std::string counter_text(const Model& model, RowId sample);
 /// With its CPU, for formats in which only the kernel's counters have one.

@@ -6,6 +6,7 @@
 #include "trace/analysis/android/display/refresh_rate.hpp"
 #include "trace/analysis/android/startups.hpp"
 #include "trace/analysis/selections.hpp"
+#include "trace/model/device_counters.hpp"
 #include "trace/model/failure.hpp"
 
 namespace zonetrace::trace::exporting {
@@ -67,12 +68,17 @@ std::vector<bool> counters_of_drops(const Selector& selector, const std::vector<
   return needed;
 }
 
-/// Gives whether the filter itself asks for any. The CPUs' clocks are kept whoever is asked for.
-bool choose_counters(const Selector& selector, const std::vector<bool>& named,
-                     const std::vector<bool>& needed, Choice& choice) {
+/// Gives whether the filter itself asks for any. The CPUs' clocks, and the cooling devices that cap them,
+/// are kept whoever is asked for.
+bool choose_counters(const Selector& selector, const std::vector<bool>& named, std::vector<bool> needed,
+                     Choice& choice) {
   const Model& m = selector.model();
   choice.counters.resize(m.counters.ts.size());
   std::vector<RowId> in_force(m.counter_tracks.size(), none);
+  for (std::size_t id = 0; id < needed.size(); ++id) {
+    const CounterTrack& track = m.counter_tracks[id];
+    needed[id] = needed[id] || (track.upid == none && cooling_counters.part_in(m.strings[track.name]));
+  }
   bool asked_for = false;
   for (RowId row = 0; row < m.counters.ts.size() && m.counters.ts[row] < choice.range.to; ++row) {
     const CounterTrack& track = m.counter_track(row);

@@ -86,7 +86,7 @@ class MarkerWriter {
 
   void write_sample(RowId row) {
     const CounterTrack& track = model_.counter_track(row);
-    if (!track.from_app) return;
+    if (!track.from_app || lies_outside(model_, row)) return;
     if (track.real && !std::isfinite(std::bit_cast<double>(model_.counters.value[row]))) {
       ++not_finite_;
       return;
