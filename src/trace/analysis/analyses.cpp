@@ -5,6 +5,8 @@
 #include "trace/analysis/android/input/input_events.hpp"
 #include "trace/analysis/android/startups.hpp"
 #include "trace/analysis/choose_subjects.hpp"
+#include "trace/analysis/device/power_rails.hpp"
+#include "trace/analysis/device/process_memory.hpp"
 #include "trace/analysis/findings/findings.hpp"
 #include "trace/analysis/selections.hpp"
 
@@ -99,6 +101,12 @@ std::span<const Analysis> analyses() {
         .verdicts = "dur pid dispatch_dur handle_dur frame_dur compositor_dur",
         .if_known = "dur"},
        [](M m, F f) { return input_events_table(Display(*shared_explainer(m)), f); }},
+      {process_memory_schema(),
+       {.subject = "pid", .amounts = "peak_rss peak_swap peak_java_heap lifetime_peak_rss"},
+       [](M m, F f) { return process_memory_table(*m, f); }},
+      {power_rail_schema(),
+       {.subject = "name", .amounts = "dur energy_uws readings"},
+       [](M m, F f) { return power_rail_table(*m, f); }},
       {sched_latency_schema(),
        {.subject = "tid", .amounts = "waits total_dur max_dur"},
        [](M m, F f) { return sched_latency_table(*m, f); }},

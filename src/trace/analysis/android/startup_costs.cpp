@@ -3,6 +3,7 @@
 #include <map>
 
 #include "runtime/text/quantities.hpp"
+#include "trace/analysis/android/packages.hpp"
 #include "trace/analysis/android/startup_background.hpp"
 #include "trace/analysis/android/startup_time.hpp"
 
@@ -209,6 +210,12 @@ std::vector<StartupCost> StartupCosts::of(const Startup& startup) {
         "Record again with the scheduler's events and the app's markers (sched am view dalvik)."));
   }
   sources_->background.add_costs(startup, costs);
+  if (is_debuggable(sources_->m, startup.package)) {
+    costs.push_back({.what = debuggable_cost,
+                     .verdict = {.evidence = "the app is a debug build"},
+                     .advice = advice_for_debuggable,
+                     .is_part = false});
+  }
   return costs;
 }
 

@@ -1,4 +1,5 @@
 #include "trace/analysis/android/startups.hpp"
+#include "trace/analysis/android/packages.hpp"
 
 #include "trace/analysis/results.hpp"
 #include "trace/analysis/why/why.hpp"
@@ -118,15 +119,18 @@ Table startups_table(Explainer& explainer, const Filter& filter) {
   return table_of_starts(
       m, startups, filter, startup_schema(), [&](TableBuilder& rows, std::size_t id, const Startup& startup) {
         const StartupCost main = main_cost(costs.of(startup));
+        std::string advice(main.advice);
+        if (is_debuggable(m, startup.package)) advice = std::string(advice_for_debuggable) + " " + advice;
         rows.add_row({id, startup.span.from, startup.ended ? Value(startup.span.length()) : Value(),
                       startup.package, type_of(startup), pid_of(m, startup.upid),
                       cause_in(explainer, startup, startup.span, none).cause, main.verdict.evidence,
-                      startup.markers.front(), startup.full_dur, name_of(main.verdict.diagnosis), main.advice});
+                      startup.markers.front(), startup.full_dur, name_of(main.verdict.diagnosis), advice});
       });
 }
 
 TableSchema startup_cost_schema() {
-  TableSchema t("startup_cost", "a thing that an app's start took time for, costliest first, or that went on beside it");
+  TableSchema t("startup_cost",
+                "a thing that an app's start took time for, costliest first, or that went on beside it");
   t.add("startup_id", as::count, "the start");
   t.add("what", as::label, "the diagnosis, or a closer name such as `inflation`");
   t.add("diagnosis", as::label, "as in `why`");

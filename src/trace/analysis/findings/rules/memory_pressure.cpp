@@ -1,6 +1,7 @@
-// The kernel or Android had to free memory: kswapd, direct reclaim and kills.
+// The kernel or Android had to free memory: kswapd, direct reclaim, stalls and kills.
 #include <fmt/format.h>
 
+#include "trace/analysis/device/system_memory.hpp"
 #include "trace/analysis/findings/device_effects.hpp"
 #include "trace/analysis/findings/rules.hpp"
 
@@ -104,22 +105,44 @@ void add_lmkd_kills(const Inquiry& inquiry, Reclaim& reclaim) {
   }
 }
 
+/// lmkd acts once threads have been stalled for 70 ms of a second (lmkd.cpp, DEF_PARTIAL_STALL).
+Occurrences pressure_stalls(const Inquiry& inquiry, const SystemMemory& system) {
+  constexpr std::int64_t least_stall = 70 * one_millisecond;
+  constexpr std::int64_t least_percent = 7;
+  Occurrences stalls;
+  const Interval range = inquiry.range();
+  for (const auto& [span, dur] : system.stalls_in({range.from, range.to + 1})) {
+    if (inquiry.is_unabridged() || percent_of(dur, span.length()) >= least_percent) stalls.add(span, dur);
+  }
+  return inquiry.is_unabridged() || stalls.cost >= least_stall ? stalls : Occurrences();
+}
+
 }  // namespace
 
-/// The cost is the time that went to reclaim.
+/// The cost is the time that went to reclaim, or for which threads were stalled if that is longer.
 Findings find_memory_pressure(Inquiry& inquiry) {
   Reclaim reclaim;
   add_kswapd(inquiry, reclaim);
   add_reclaim_events(inquiry, reclaim);
   add_lmkd_kills(inquiry, reclaim);
   const auto& [background, kswapd, direct, kills, stretches] = reclaim;
-  if (background.count == 0 && kills.count == 0 &&
+  const SystemMemory system(inquiry.model);
+  const Occurrences stalls = pressure_stalls(inquiry, system);
+  if (stalls.count == 0 && background.count == 0 && kills.count == 0 &&
       direct.cost < (inquiry.is_unabridged() ? 1 : period_at_60_hertz))
     return {};
 
   Finding finding{.cost = background.cost, .diagnosis = Diagnosis::memory_pressure};
   profiles::add_to(finding.cost, direct.cost);
+  finding.cost = std::max(finding.cost, stalls.cost);
   std::vector<std::string> signs;
+  if (stalls.count > 0) {
+    signs.push_back(fmt::format("threads were stalled for it for {}, at worst {}% of the time",
+                                text::format_duration(stalls.cost),
+                                percent_of(stalls.worst_cost, stalls.worst.length())));
+    finding.worst = {stalls.worst};
+    finding.command = "zonetrace query FILE 'select * from process_memory' " + range_flags(stalls.worst);
+  }
   if (kills.count > 0) {
     signs.push_back(text::format_count(kills.count, "low-memory kill"));
     finding.worst = {kills.worst};
@@ -142,6 +165,9 @@ Findings find_memory_pressure(Inquiry& inquiry) {
     finding.command = fmt::format("zonetrace sched FILE --thread {} {}", inquiry.model.threads[kswapd].tid,
                                   range_flags(background.worst));
   }
+  const Interval range{inquiry.range().from, inquiry.range().to + 1};
+  signs.insert(signs.end(), {system.describe_available(range), system.describe_swapping(range)});
+  std::erase(signs, "");
   finding.detail = fmt::format("memory was short: {}", fmt::join(signs, "; "));
   StretchSet all_along;
   all_along.add(inquiry.range());

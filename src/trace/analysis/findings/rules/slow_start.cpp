@@ -1,6 +1,7 @@
 // What an app's start lost time to. Each such cost is a finding, over all the starts of the app.
 #include <fmt/format.h>
 
+#include "trace/analysis/android/packages.hpp"
 #include "trace/analysis/findings/rules.hpp"
 
 namespace zonetrace::trace {
@@ -92,7 +93,8 @@ Findings find_slow_starts(Inquiry& inquiry) {
         continue;
       recurring = {recurring.seen, &start, cost};
       for (const StartupCost& other : all) {
-        if (is_largest && !other.is_part && is_slow_start(start))
+        // The summary has a line of its own for a debug build.
+        if (is_largest && !other.is_part && other.what != debuggable_cost && is_slow_start(start))
           recurring.beside += ". Also, " + other.verdict.evidence;
       }
     }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "trace/analysis/calls/binder_calls.hpp"
+#include "trace/analysis/device/system_memory.hpp"
 #include "trace/analysis/why/diagnosis/classifier.hpp"
 #include "trace/analysis/why/diagnosis/core_speed.hpp"
 #include "trace/analysis/why/diagnosis/diagnostician.hpp"
@@ -55,6 +56,8 @@ struct Diagnostician::Tools {
   CoreSpeeds speeds;
   /// Once a call has had to be named.
   std::optional<BinderCalls> calls;
+  /// Once memory has been to blame.
+  std::optional<SystemMemory> memory;
 };
 
 }  // namespace zonetrace::trace

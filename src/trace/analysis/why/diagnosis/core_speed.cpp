@@ -45,7 +45,8 @@ CoreSpeeds::CoreSpeeds(const Model& m)
     : model_(m),
       cores_(cpu_slots(m)),
       ceilings_(samples_by_cpu(m, "cpu_max_frequency_limit")),
-      floors_(samples_by_cpu(m, "cpu_min_frequency_limit")) {
+      floors_(samples_by_cpu(m, "cpu_min_frequency_limit")),
+      heat_(m) {
   const auto big = std::ranges::find(m.cpus, "performance", &Cpu::core_class);
   for (const Cpu& cpu : m.cpus) {
     Core& core = cores_[cpu.id];
@@ -78,12 +79,16 @@ Running CoreSpeeds::measure(std::uint32_t cpu, std::uint32_t khz, Interval span)
   r.clocked = dur;
   r.by_khz = dur * khz;
   r.by_clock_share = dur * std::min(khz / core.top_khz, 1.0);
-  if (core.limits_of == none) return r;
-  for_each_value(model_, ceilings_[core.limits_of], span, [&](std::int64_t limit, Interval part) {
+  const auto add_capped = [&](std::int64_t limit, Interval part) {
     const auto ceiling = static_cast<double>(limit);
     if (ceiling < near_ceiling * core.top_khz && khz >= near_ceiling * ceiling)
       r.capped += static_cast<double>(part.length());
-  });
+  };
+  if (core.limits_of != none) for_each_value(model_, ceilings_[core.limits_of], span, add_capped);
+  if (r.capped > 0 || !heat_.has_caps()) return r;
+  for (const Heat::Cap& cap : heat_.caps_in(cpu, span)) {
+    if (cap.khz > 0) add_capped(cap.khz, cap.span.within(span));
+  }
   return r;
 }
 
@@ -146,6 +151,14 @@ std::string CoreSpeeds::describe(const Running& r) const {
   if (r.clocked > r.dur / 2) words += fmt::format(" at {:.2f} GHz", r.by_khz / r.clocked / 1e6);
   if (words.ends_with(',')) words.pop_back();
   return words;
+}
+
+std::string CoreSpeeds::describe_cap(Interval span) const {
+  std::string cause = "; the clock's ceiling had been lowered";
+  for (const Cpu& cpu : model_.cpus) {
+    if (!heat_.caps_in(cpu.id, span).empty()) cause = "; a cooling device had lowered the clock's ceiling";
+  }
+  return cause + heat_.describe_hottest(span);
 }
 
 std::optional<Timestamp> CoreSpeeds::boost_end_before(Timestamp ts) const {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "trace/analysis/device/heat.hpp"
 #include "trace/analysis/rows_by_key.hpp"
 #include "trace/analysis/why/diagnosis/diagnosis.hpp"
 
@@ -48,6 +49,8 @@ class CoreSpeeds {
   static bool shows(Diagnosis diagnosis, const Running& part, const Running& usual);
   /// "ran for 15.5 ms on little cores at 1.80 GHz".
   std::string describe(const Running& running) const;
+  /// Of running that was throttled: "; the clock's ceiling had been lowered; BIG reached 87 °C".
+  std::string describe_cap(Interval span) const;
   /// When the floor of a clock last fell, if that was shortly before `ts` and none has been raised since.
   std::optional<Timestamp> boost_end_before(Timestamp ts) const;
 
@@ -65,6 +68,7 @@ class CoreSpeeds {
   bool has_classes_ = false;
   RowsByKey ceilings_;
   RowsByKey floors_;
+  Heat heat_;
 };
 
 }  // namespace zonetrace::trace

@@ -156,7 +156,7 @@ class Comparison {
       words += ", against the usual " + tools_.speeds.describe(usual);
     if (excess.diagnosis == Diagnosis::unknown)
       return words + "; those were other cores, and the trace does not say which are little";
-    if (excess.diagnosis == Diagnosis::throttled) return words + "; the clock's ceiling had been lowered";
+    if (excess.diagnosis == Diagnosis::throttled) return words + tools_.speeds.describe_cap(entry.longest);
     if (excess.diagnosis != Diagnosis::own_work) {
       const auto end = tools_.speeds.boost_end_before(entry.longest.from);
       return end ? fmt::format("{}; a boost had ended at {}", words, text::format_timestamp(*end)) : words;
@@ -178,6 +178,11 @@ class Comparison {
     const Evidence evidence = evidence_of(*excess.largest, rounded_duration(told));
     std::string words = rule_for(key.diagnosis).describe(evidence);
     if (all > 1.25 * told) words += fmt::format(", and lost {} that way in all", rounded_duration(all));
+    if (key.diagnosis == Diagnosis::memory_pressure) {
+      if (!tools_.memory) tools_.memory.emplace(model());
+      if (const std::string left = tools_.memory->describe_available(entry.longest); !left.empty())
+        words += "; " + left;
+    }
     return evidence.clue.reason.is_asleep() && key.other != none
                ? words + what_held_up(key.diagnosis, entry, key.other)
                : words;
