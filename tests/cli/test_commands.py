@@ -48,6 +48,7 @@ def test_summary_has_parts():
         "metadata",
         "findings",
         "headline",
+        "sections",
     ]
     assert parts["overview"][0]["trust"] == "good"
     lines = run("summary", EXAMPLE, "--format", "jsonl")[0].splitlines()

@@ -30,6 +30,10 @@ template <class Columns>
 void check_within_span(const Model& model, const Columns& columns, std::string_view table) {
   for (std::size_t row = 0; row < columns.ts.size(); ++row) {
     const trace::Timestamp ts = columns.ts[row];
+    if constexpr (std::same_as<Columns, trace::CounterColumns>) {
+      // Polls do not lengthen a trace of the scheduler.
+      if (model.counter_track(row).polled && !model.sched.ts.empty()) continue;
+    }
     require(ts >= model.first_ts() && ts <= model.last_ts(), "a row starts within the trace", table);
     if constexpr (requires { columns.dur; }) {
       const Duration dur = columns.dur[row];
