@@ -257,7 +257,7 @@ def test_a_full_buffer_and_skipped_kinds_are_reported():
     assert found["skipped_packets"] == (
         4,
         "4 packets of kinds that no table holds: "
-        "1 another machine's (19 B), 2 inode_file_map (8 B), 1 field 777 (5 B)",
+        "1 another machine's (21 B), 2 inode_file_map (8 B), 1 field 777 (5 B)",
     )
     assert "no kernel event, track event or stack sample; 2 packets" in error_of(
         packet(sequence=0, f4=b"") * 2

@@ -19,6 +19,8 @@ struct Extent {
   std::size_t findings;
   std::size_t processes;
   bool harmless_diagnostics;
+  /// Or only the first sentence of each.
+  bool whole_sections = false;
 };
 constexpr Extent whole_page{SIZE_MAX, 10, true};
 constexpr Extent shorter_pages[] = {{5, 4, false}, {4, 4, false}, {4, 2, false},
@@ -193,7 +195,7 @@ Result<std::string> summary_page(const Summary& summary, const std::string& path
       fmt::format("{}, {} in {} known process{}", rows, text::format_count(number("threads"), "thread"),
                   text::format_count(number("processes")), number("processes") == 1 ? "" : "es"));
   if (!summary.cpus.empty()) add_paragraph(page, "CPUs", describe_cpus(summary));
-  if (!sections_lead) add_sections(page, summary.sections, path, everything);
+  if (!sections_lead) add_sections(page, summary.sections, path, extent.whole_sections);
   add_trust(page, summary, extent);
   if (!summary.processes.empty()) {
     page.blank_line();
@@ -219,8 +221,9 @@ Extent extent_for_one_screen(const Summary& summary) {
 Result<std::string> to_string(const Summary& summary, const std::string& path, const WriteOptions& options,
                               bool everything) {
   using namespace report;
-  return summary_page(summary, path, options,
-                      everything || summary.findings.empty() ? whole_page : extent_for_one_screen(summary));
+  Extent extent = everything || summary.findings.empty() ? whole_page : extent_for_one_screen(summary);
+  extent.whole_sections = everything;
+  return summary_page(summary, path, options, extent);
 }
 
 }  // namespace zonetrace
