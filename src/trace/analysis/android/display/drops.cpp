@@ -138,7 +138,7 @@ void find_fence_delays(const RefreshRate& refresh, std::vector<Buffer>& queue) {
     // The thread that watches the fences may itself have been kept waiting, and then the next latch is on
     // time.
     const std::int64_t most =
-        next == nullptr ? least : refreshes_in(next->latch_ts - buffer.latch_ts - period, period);
+        next == nullptr ? least : refreshes_in(next->taken_ts() - buffer.latch_ts - period, period);
     buffer.fence_delay = std::min(least + held_next_back, most) * period;
   }
 }
