@@ -48,7 +48,7 @@ def test_the_surfaces_of_one_vsync_are_one_frame_even_without_markers():
         [15 * MS, 7, 1, "app_deadline_missed", None]
     ]
     assert "1 of 1 frame missed" in run("frames", "-", "--process", "7", stdin=trace)[0]
-    assert "missed" in run("summary", "-", stdin=trace)[0]
+    assert "over budget" in run("summary", "-", stdin=trace)[0]
 
 
 def test_a_late_frame_is_joined_by_the_id_that_it_resynced_to():
