@@ -131,7 +131,11 @@ def test_a_trace_reads_back_with_the_same_rows(convert, source):
     before = rows(source)
     has_only_samples = source.name == "perf-script-stacks.txt"
     for to in ["perfetto"] if has_only_samples else ["perfetto", "systrace"]:
-        assert first_difference(before, rows(convert(source, to))) is None, to
+        after = rows(convert(source, to))
+        if to == "systrace":
+            # A marker has no field for a counter's CPU, so that goes into its name.
+            after = [re.sub(r' \(CPU (\d+)\)"",(\d+),null', r'"",\2,\1', row) for row in after]
+        assert first_difference(before, after) is None, to
 
 
 def test_samples_alone_keep_their_unknown_process_in_perfetto_and_are_no_systrace(convert):
