@@ -34,7 +34,7 @@ def write_trace(path: Path, records: int) -> None:
 
 
 def measure(options: argparse.Namespace, scratch: Path) -> None:
-    path = options.keep or scratch / "methods.trace"
+    path: Path = options.keep or scratch / "methods.trace"
     write_trace(path, options.records)
     job = load(options.zonetrace, path)
     take_turns([job], options.rounds)
