@@ -233,3 +233,14 @@ def test_a_real_profile_gives_its_figures(tmp_path):
     assert query(path, "select name from diagnostic") == [["heap_unwinding_errors"]]
     run("convert", path, "-o", tmp_path / "t.pftrace")
     assert query(tmp_path / "t.pftrace", "select " + sums) == [[12815, 17_423_348, 17_303_499]]
+
+
+def test_summary_speaks_of_the_heap():
+    sections = json.loads(
+        run("summary", "-", "--format", "json", stdin=process_tree(1, [(7, "game")]) + TRACE)[0]
+    )
+    assert [row["detail"] for row in sections["sections"]] == [
+        "game (7) allocated 11.7 KiB, and freed all but 2.05 KiB.",
+        "The most was allocated by draw (8.79 KiB) and load (2.93 KiB).",
+        "The most is still held by load (1.95 KiB) and draw (100 B).",
+    ]

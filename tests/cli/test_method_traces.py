@@ -228,3 +228,13 @@ def test_a_real_trace_gives_a_slice_for_each_entry(name, entries, clock, tracing
     stated = facts(path)
     assert (stated["clock"], stated.get("method_tracing")) == (clock, tracing)
     assert set(diagnostics(path)) <= {"unmatched_ends", "no_wall_clock"}
+
+
+def test_summary_says_where_the_cpu_time_went():
+    sections = json.loads(run("summary", "-", "--format", "json", stdin=TRACE)[0])["sections"]
+    assert [row["detail"] for row in sections] == [
+        "5 calls took 58.0 us of CPU time.",
+        "The most was on the threads main (45.0 us) and worker (13.0 us).",
+        "Apart from what they called, the most went to a.Game.draw (25.0 us), "
+        "a.Game.run (10.0 us) and a.Game.draw (10.0 us).",
+    ]
