@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from perfetto_traces import COUNTER, bundle, event, message, process_tree, switch, track, track_event
+from perfetto_traces import COUNTER, bundle, event, mark, message, process_tree, switch, track, track_event
 from polled_traces import (
     MEM_AVAILABLE,
     MEM_TOTAL,
@@ -94,9 +94,12 @@ def test_an_impossible_poll_is_damage(damaged):
     ]
 
 
-def test_polls_do_not_lengthen_a_trace_of_the_scheduler():
+def test_polls_do_not_lengthen_a_trace_of_the_scheduler(tmp_path):
     trace = process_stats(1, 7, rss=1) + bundle(0, switch(90 * MS, 0, 0, 7), switch(95 * MS, 7, 1, 0))
     assert json.loads(run("summary", "-", "--format", "json", stdin=trace)[0])["overview"][0]["dur"] == 5 * MS
+    for form in kept_whole(trace, tmp_path):
+        assert query(form, "select ts from counter") == [[MS]]
+    assert query(converted(trace, tmp_path), "select ts from counter") == []
 
 
 def test_a_polled_clock_counts_only_until_the_first_change():
@@ -186,6 +189,30 @@ def test_stalls_and_reclaim_are_one_finding():
     assert cost == 300 * MS
     assert "stalled for it for 300 ms" in detail
     assert "free memory themselves for 50" in detail
+
+
+def test_time_lost_to_reclaim_comes_with_what_was_available():
+    events = [
+        switch(1100 * MS, 0, 0, 7),
+        mark(1100 * MS, 7, "B|7|load"),
+        event(1101 * MS, 7, f46=message(f1=0, f2=1, f3=0)),
+    ]
+    events += [event(1150 * MS, 7, f47=message(f1=9)), mark(1151 * MS, 7, "E|7"), switch(1152 * MS, 7, 1, 0)]
+    ((diagnosis, detail),) = query(
+        stalled(0) + bundle(0, *events), "select diagnosis, detail from why_diagnosis where slice_id = 0"
+    )
+    assert diagnosis == "memory_pressure"
+    assert detail.endswith("; 128 MiB of 4 GiB was available")
+
+
+def test_parts_from_the_two_sides_of_a_gap_are_not_added_up():
+    def part(ms, member, size):
+        return event(ms * MS, 7, f313=message(f1=member, f2=size, f3=1, f4=1))
+
+    before = process_tree(0, [(7, "game")]) + bundle(0, switch(MS, 0, 0, 7), part(2, 0, 10), part(3, 1, 900))
+    after = [part(8, 0, 800), switch(9 * MS, 7, 1, 0)]
+    assert query(before + bundle(0, *after), "select peak_rss from process_memory") == [[1700]]
+    assert query(before + bundle(0, *after, lost=1), "select peak_rss from process_memory") == [[910]]
 
 
 @pytest.mark.skipif(not MEMORY.exists(), reason="needs the shared traces")

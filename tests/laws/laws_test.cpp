@@ -117,7 +117,9 @@ class LawTrial {
   /// Starts at an event, so that it falls where something happens; long and short ones are equally likely.
   std::pair<std::uint32_t, Interval> any_cpu_and_time() {
     const bool has_events = !model_.events.ts.empty();
-    const trace::TimeColumn& times = has_events ? model_.events.ts : model_.slices.ts;
+    const trace::TimeColumn& times = has_events                  ? model_.events.ts
+                                     : !model_.slices.ts.empty() ? model_.slices.ts
+                                                                 : model_.counters.ts;
     const std::size_t row = random_() % times.size();
     const std::int64_t length = (model_.last_ts() - model_.first_ts()) >> random_() % 10;
     return {has_events ? model_.events.cpu[row] : 0, {times[row], times[row] + length + 1}};
@@ -236,7 +238,8 @@ INSTANTIATE_TEST_SUITE_P(
                       "tracedat-v7-zstd-x86.dat", "phone/perfetto-emulator-logs.pftrace",
                       "phone/perfetto-pixel2-traceur.pftrace", "phone/studio-chunks.ctrace",
                       "phone/systrace-flutter.html.gz", "phone/systrace-xiaomi-launcher.html.gz",
-                      "phone/art-streaming.trace"),
+                      "phone/art-streaming.trace", "phone/perfetto-memory.pftrace",
+                      "phone/perfetto-power-rails.pftrace"),
     [](const auto& test) { return std::to_string(test.index); });
 
 }  // namespace

@@ -44,7 +44,7 @@ class ModelReader {
     check_times("sched", model_.sched);
     check_times("thread_state", model_.states);
     check_times("slice", model_.slices);
-    check_times("counter", model_.counters);
+    check_counter_times();
     check_times("sample", model_.samples);
     check_nesting();
     check_states();
@@ -172,6 +172,15 @@ class ModelReader {
     for (const LossMark& mark : model_.loss_marks) {
       if (mark.before > model_.events.ts.size())
         StoredColumns::reject("loss_mark.before", "there is no such event");
+    }
+  }
+
+  /// Polls do not lengthen a trace of the scheduler, so they may lie outside it.
+  void check_counter_times() const {
+    const TimeColumn& times = model_.counters.ts;
+    for (std::size_t row = 0; row < times.size(); ++row) {
+      if ((times[row] < model_.first_ts() || times[row] > model_.last_ts()) && !model_.counter_track(row).polled)
+        StoredColumns::reject("counter.ts", "it lies outside the trace");
     }
   }
 
