@@ -155,6 +155,8 @@ class Trace {
   Result<Table> frames(const Filter& filter = {}, std::optional<std::int64_t> budget = {}) const;
   /// Counts and percentiles of the same frames, for each process.
   Result<Table> frame_stats(const Filter& filter = {}, std::optional<std::int64_t> budget = {}) const;
+  Result<Table> surfaces(const Filter& filter = {}) const { return table("surface", filter); }
+  Result<Table> input_events(const Filter& filter = {}) const { return table("input_event", filter); }
   Result<Table> startups(const Filter& filter = {}) const { return table("startup", filter); }
 
   /// The filter narrows the CPU times and the findings.

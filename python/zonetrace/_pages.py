@@ -17,7 +17,7 @@ class _Parts:
 
 
 class Summary(_Parts):
-    """What a trace holds, who used the CPUs, and how far to trust it."""
+    """What the user saw and why, what the trace holds, who used the CPUs, and how far to trust it."""
 
     overview: Table
     cpus: Table
@@ -26,6 +26,7 @@ class Summary(_Parts):
     hints: Table
     metadata: Table
     findings: Table
+    headline: Table
 
     def __repr__(self) -> str:
         return self.text.rstrip("\n")

@@ -120,7 +120,7 @@ class Trace(Loaded):
         return self.table("gap", **filters)
 
     def findings(self, **filters: Unpack[Filters]) -> Table:
-        """What cost the most, with a command that shows each."""
+        """What a user felt or what wasted the device, each with a diagnosis, advice and a command."""
         return self.table("finding", **filters)
 
     def sched_latency(self, **filters: Unpack[Filters]) -> Table:
@@ -186,13 +186,29 @@ class Trace(Loaded):
     def frames(
         self, *, budget: Duration | None = None, stats: bool = False, **filters: Unpack[Filters]
     ) -> Table:
-        """Android's frames, or with `name` the slices of that name, and the main cause of each.
+        """Each frame, with what the user saw of it and a diagnosis; with `name`, the slices of that name.
 
         budget: what a frame may take, as a timedelta or text such as "11.1ms"; by default the refresh period.
         stats: gives each process's counts and percentiles instead.
         """
         allowed = None if budget is None else nanoseconds("budget", budget)
         return Table._of(self._native.frames(native_filter(filters), allowed, stats), self._inputs)
+
+    def surfaces(self, **filters: Unpack[Filters]) -> Table:
+        """Each layer that got buffers, with its frame rate, its drops and what it is bound by."""
+        return self.table("surface", **filters)
+
+    def input_events(self, **filters: Unpack[Filters]) -> Table:
+        """Each touch or key, and the time from it to the latch of the frame that followed."""
+        return self.table("input_event", **filters)
+
+    def binder_calls(self, *, stats: bool = False, **filters: Unpack[Filters]) -> Table:
+        """Each binder transaction, with its server; with `stats`, what they cost each thread."""
+        return self.table("binder_stats" if stats else "binder_call", **filters)
+
+    def lock_waits(self, *, stats: bool = False, **filters: Unpack[Filters]) -> Table:
+        """Each wait for a lock, with its owner; with `stats`, what they cost each thread."""
+        return self.table("lock_stats" if stats else "lock_wait", **filters)
 
     def startups(self, *, phases: bool = False, **filters: Unpack[Filters]) -> Table:
         """App starts, and the main cause of each; with `phases`, the phases of each start."""

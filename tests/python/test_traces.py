@@ -80,6 +80,8 @@ def test_a_tables_own_method_gives_its_columns(trace):
         "why_chain": lambda: trace.why(chain=True),
         "why_typical": lambda: trace.why(typical=True),
         "frame_stats": lambda: trace.frames(stats=True),
+        "binder_stats": lambda: trace.binder_calls(stats=True),
+        "lock_stats": lambda: trace.lock_waits(stats=True),
         "startup_phase": lambda: trace.startups(phases=True),
     }
     for name in trace.table_names():
@@ -90,6 +92,7 @@ def test_a_tables_own_method_gives_its_columns(trace):
 def test_pages_print_as_on_the_command_line(trace):
     assert f"{trace.summary()}\n" == run("summary", EXAMPLE)[0]
     assert dicts(trace.summary().findings) == printed("summary", EXAMPLE)["findings"]
+    assert dicts(trace.summary().headline) == printed("summary", EXAMPLE)["headline"]
     assert f"{trace.explain(name='layout')}\n" == run("why", EXAMPLE, "--name", "layout")[0]
 
 
