@@ -14,7 +14,7 @@ ANSWERS = {
     "How much CPU time did each process use?": r"CPU_DUR\n.* [\d.]+ ms\n",
     "Which thread woke mine?": r"RenderThread +R +- +binder:612_2 +thread",
     "What held my thread in uninterruptible sleep?": r"14\.9 ms .* D .* 1 +wait_on_page_bit",
-    "Which frames were slow, and why?": r"26\.5 ms +16\.7 ms +4100 +io ",
+    "Which frames were slow, and why?": r"disk: 1 slow\.\n.* took 26\.5 ms of 16\.7 ms",
     "How much of this slice was running, waiting or asleep?": r"64% waiting for I/O, 25% waiting for a CPU",
     "How long did my app take to start, and on what?": r"player: .* took 8\.74 ms .*\s+.* own_work",
     "What frequency was this CPU at during one scene?": r"cpufreq +1320000 +0 (.|\n)* was last 1805000",

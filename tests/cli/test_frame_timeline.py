@@ -47,7 +47,7 @@ def test_the_surfaces_of_one_vsync_are_one_frame_even_without_markers():
     assert query(trace, "select dur, pid, missed, jank, slice_id from frame") == [
         [15 * MS, 7, 1, "app_deadline_missed", None]
     ]
-    assert "1 of 1 frame missed" in run("frames", "-", "--process", "7", stdin=trace)[0]
+    assert ": 1 frame, 1 slow" in run("frames", "-", "--process", "7", stdin=trace)[0]
     assert "over budget" in run("summary", "-", stdin=trace)[0]
 
 
