@@ -5,7 +5,7 @@ import { commandLine, splitter } from "./base/widgets.js";
 import { rowsOf } from "./data/columns.js";
 import { explanationOf } from "./data/explanations.js";
 import { findingDetails, itemDetails, rangeDetails } from "./panels/details.js";
-import { chainSection, whySection } from "./panels/why.js";
+import { chainSection, diagnosisSection, whySection } from "./panels/why.js";
 /** @import { Interval } from "./data/range.js" */
 /** @import { Item, Kind } from "./timeline/items.js" */
 
@@ -36,7 +36,7 @@ export function selectionOn(timeline) {
     const finding = name === "finding" && rowsOf(trace.answers.tables.findings)[id];
     if (finding) {
       const { utid, cpu, frame, from, to } = finding;
-      const track = utid === undefined ? `cpu:${cpu}` : `thread:${utid}`;
+      const track = utid !== undefined ? `thread:${utid}` : cpu !== undefined ? `cpu:${cpu}` : "";
       return { ...resolve(frame === undefined ? `range:${from},${to}` : `frame:${frame}`), finding, track };
     }
     const kind = /** @type {Kind} */ (name);
@@ -56,8 +56,9 @@ export function selectionOn(timeline) {
 
     const plain = item ? await itemDetails(trace, item, presenters[item.kind]) : range && rangeDetails(trace, range);
     if (!plain) return;
-    const { title, length, command, sections, subject, part } = finding ? findingDetails(finding, plain) : plain;
-    const { shares, chain = [] } = subject === undefined ? {} : await explanationOf(subject);
+    const shown = finding ? findingDetails(finding, plain) : plain;
+    const { title, length, command, sections, subject, part } = shown;
+    const { shares, chain = [], verdict } = subject === undefined ? {} : await explanationOf(subject);
     if (latest.target !== target) return;
     const header = h(
       "header",
@@ -68,7 +69,11 @@ export function selectionOn(timeline) {
       iconButton("zoom", "Zoom to the selection (F)", zoom),
       iconButton("close", "Close the selection (Esc)", () => select("")),
     );
-    const explained = [shares && whySection(shares, part), chain.length > 0 && chainSection(trace, chain)];
+    const explained = [
+      diagnosisSection(shown.verdict ?? verdict),
+      shares && whySection(shares, part),
+      chain.length > 0 && chainSection(trace, chain),
+    ];
     fill(panel, header, h("div", { class: "sections fill" }, explained, sections));
     timeline.chain = chain;
     timeline.redraw();

@@ -41,7 +41,9 @@ const timelineKeys = {
     [swatch("io"), "It waits for I/O"],
     [swatch("blocked"), "It is blocked in the kernel"],
     [swatch("asleep"), "It sleeps"],
-    [swatch("missed"), "▲ A missed frame"],
+    [swatch("missed"), "▲ A frame that the user saw drop"],
+    [swatch("slow"), "▲ A slow frame; the trace cannot tell if it dropped"],
+    [swatch("unseen"), "A slow frame that the user never saw"],
     [swatch("hatching"), "Not recorded, as when events were lost"],
   ],
 };

@@ -2,5 +2,6 @@
 import "./timeline.js";
 import "./answers.js";
 import "./profile.js";
+import "./frames.js";
 import "./names.js";
 import "./spans.js";

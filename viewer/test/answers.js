@@ -39,7 +39,7 @@ for (const [trace, options] of [[phone, {}], sharedTrace("android-benchmark.txt.
   test(`${name}: it opens on the summary, and each finding leads to its place`, options, async (t) => {
     const url = written("view", trace);
     const page = await visit(t, url);
-    const { overview, findings, processes } = answer("summary", trace);
+    const { overview, findings, processes, headline } = answer("summary", trace);
     assert.match(await page.locator(".trust").textContent(), new RegExp(`^Trust: ${overview[0].trust}`));
     assert.equal(await page.locator(".figure b").nth(1).textContent(), overview[0].events.toLocaleString("en-US"));
     assert.equal(await page.locator(".summary .user .name").first().textContent(), processes[0].name);
@@ -51,19 +51,27 @@ for (const [trace, options] of [[phone, {}], sharedTrace("android-benchmark.txt.
     const cards = page.locator('[aria-label="Findings"] .card');
     const said = await cards.allTextContents();
     assert.equal(said.length, findings.length);
-    findings.forEach(({ cost, detail }, i) => assert.ok(said[i].endsWith(duration(cost) + detail), said[i]));
-
-    const index = findings.findIndex(({ command }) => command.startsWith("zonetrace why"));
-    await cards.nth(index).click();
-    assert.deepEqual(
-      await whyRows(page),
-      (await offeredAnswer(page, url)).map(({ dur, detail }) => [dur, detail]),
+    findings.forEach(({ cost, detail, advice }, i) =>
+      assert.ok(said[i].includes(duration(cost)) && said[i].endsWith(detail + (advice ?? "")), said[i]),
     );
-    const [from, to] = findings[index].command
-      .match(/\d+\.\d+/g)
-      .map((seconds) => seconds * 1e9 - overview[0].first_ts);
-    const view = await viewOf(page);
-    assert.ok(view.from <= from && to <= view.to && view.length < 3 * (to - from));
+    assert.deepEqual(
+      await page.locator(".headline p").allTextContents(),
+      headline.map(({ detail }) => detail),
+    );
+
+    assert.notEqual(findings.length, 0);
+    for (const [index, { ts, detail, command }] of findings.entries()) {
+      await cards.nth(index).click();
+      await page.locator(".details .evidence", { hasText: detail }).waitFor();
+      const view = await viewOf(page);
+      const at = ts - overview[0].first_ts;
+      assert.ok(view.from <= at && at <= view.to, detail);
+      if (!command.startsWith("zonetrace why")) continue;
+      assert.deepEqual(
+        await whyRows(page),
+        (await offeredAnswer(page, url)).map(({ dur, detail }) => [dur, detail]),
+      );
+    }
   });
 
   test(`${name}: a click on a slice gives its causes, and draws its chain`, options, async (t) => {
@@ -140,12 +148,12 @@ test("the finding on missed frames selects the slowest of them", async (t) => {
   const colours = await page.locator(".summary .meter i").evaluateAll((all) => all.map((bar) => bar.style.background));
   assert.equal(new Set(colours).size, colours.length, "the busiest processes differ in colour");
   const [worst] = answer("frames", phone).sort((a, b) => b.dur - a.dur);
-  await page.locator(".card", { hasText: "Missed frames" }).click();
+  await page.locator(".card", { hasText: "Missed frames" }).first().click();
   assert.deepEqual(
     await whyRows(page),
     answer("why", phone, "--slice", worst.slice_id).map(({ dur, detail }) => [dur, detail]),
   );
-  assert.ok((await coloursIn(page.locator(".tracks")))[await colourOf(page, "missed")] > 3000);
+  assert.ok((await coloursIn(page.locator(".tracks")))[await colourOf(page, "slow")] > 3000);
 });
 
 test("durations are written as the command line writes them", () => {

@@ -1,3 +1,4 @@
+import { capitalised } from "../base/format.js";
 import { columns, texts } from "./columns.js";
 import { lazy } from "./ordered.js";
 
@@ -11,6 +12,15 @@ export const causeNames = {
   unknown: "Unknown",
 };
 
+/** @type {Record<string, string>} Those that are not spelt as they are in the tables. */
+const diagnosisNames = { cpu_contention: "CPU contention", gc: "Garbage collection", jit: "JIT", gpu: "GPU" };
+
+/** @param {string} diagnosis */
+export function diagnosisName(diagnosis) {
+  return diagnosisNames[diagnosis] ?? capitalised(diagnosis.replaceAll("_", " "));
+}
+
+/** @typedef {{diagnosis?: string, detail?: string, advice?: string}} Verdict As in a row of `frame` or `finding`. */
 /** @typedef {Awaited<ReturnType<typeof explanationOf>>} Explanation */
 /** @typedef {Explanation["shares"][0]} Share A row of `why`. */
 /** @typedef {Explanation["chain"][0]} Step A row of `why --chain`. `from` and `to` are of the one wait that is drawn. */
@@ -23,22 +33,29 @@ function rowsBySubject(counts) {
 }
 
 const tables = lazy(async () => {
-  const [phrase, subject, share, step] = await Promise.all([
+  const [phrase, subject, share, step, verdict] = await Promise.all([
     texts("phrase.text"),
     columns("subject"),
     columns("share"),
     columns("step"),
+    columns("verdict"),
   ]);
-  return { phrase, share, step, sharesOf: rowsBySubject(subject.shares), stepsOf: rowsBySubject(subject.steps) };
+  const [sharesOf, stepsOf] = [subject.shares, subject.steps].map(rowsBySubject);
+  return { phrase, share, step, verdict, sharesOf, stepsOf };
 });
 
 /**
- * What zonetrace said of a subject. The subjects are the slices, and after them the intervals that findings point to.
+ * What zonetrace said of a subject. The subjects are the slices, and after them the intervals of findings and frames.
  * @param {number} id
  */
 export async function explanationOf(id) {
-  const { phrase, share, step, sharesOf, stepsOf } = await tables();
+  const { phrase, share, step, verdict, sharesOf, stepsOf } = await tables();
+  const at = verdict.subject.indexOf(id);
+  const [diagnosis, detail, advice] = [verdict.diagnosis, verdict.detail, verdict.advice].map((column) =>
+    at < 0 ? undefined : phrase(column[at]),
+  );
   return {
+    verdict: { diagnosis, detail, advice },
     shares: sharesOf(id).map((row) => ({
       cause: phrase(share.cause[row]),
       detail: phrase(share.detail[row]),

@@ -54,6 +54,19 @@ function timed(table, sliceEnds) {
 }
 
 /**
+ * How a frame went: the user saw it drop, it was slow and the user may have seen that, it was slow and the user did
+ * not, or it was on time. A callback that drew nothing is `idle`.
+ * @param {Record<string, any>} frame
+ */
+export function outcomeOf({ dropped, missed, drew }) {
+  if (dropped > 0) return "dropped";
+  if (drew === 0) return "idle";
+  if (missed === undefined) return "unknown";
+  if (!missed) return "good";
+  return dropped === undefined ? "slow" : "unseen";
+}
+
+/**
  * The place of each process among those who used the CPUs, the busiest at 0. A thread has that of its process, or
  * one of its own if that is unknown.
  * @param {Float64Array} processTimes

@@ -3,7 +3,7 @@
 import { h } from "../base/dom.js";
 import { duration, offset, timestamp } from "../base/format.js";
 import { facts, linkTo, section } from "../base/widgets.js";
-import { numbers, texts } from "../data/columns.js";
+import { numbers, rowsOf, texts } from "../data/columns.js";
 import { lazy } from "../data/ordered.js";
 import { stackOf } from "../data/range.js";
 import { describeThread, Ending, State } from "../data/trace.js";
@@ -12,6 +12,7 @@ import { rangeSections } from "./range_panel.js";
 import { findingName } from "./summary.js";
 /** @import { Child } from "../base/dom.js" */
 /** @import { Fact } from "../base/widgets.js" */
+/** @import { Verdict } from "../data/explanations.js" */
 /** @import { Interval } from "../data/range.js" */
 /** @import { Trace } from "../data/trace.js" */
 /** @import { Item, Presenter } from "../timeline/items.js" */
@@ -23,6 +24,7 @@ import { findingName } from "./summary.js";
  * @property {Child[]} sections
  * @property {string} [command]
  * @property {number} [subject] Whose explanation goes before the sections.
+ * @property {Verdict} [verdict] In place of the subject's own.
  * @property {Child} [part] What the subject is, if not the selection itself.
  */
 
@@ -87,24 +89,29 @@ const moreFacts = {
  */
 export async function itemDetails(trace, { kind, id }, presenter) {
   const table = trace[kind];
-  /** @type {number | undefined} Of a frame or an app's start. */
-  const itsSlice = kind === "frame" || kind === "startup" ? trace[kind].rows[id].slice_id : undefined;
+  const row = kind === "frame" || kind === "startup" ? trace[kind].rows[id] : undefined;
+  /** @type {number | undefined} */
+  const itsSlice = row?.slice_id;
   const subject = kind === "slice" ? id : itsSlice;
   const link = itsSlice !== undefined && linkTo(`slice:${itsSlice}`, trace.text(trace.slice.name[itsSlice]));
   const stack = kind === "sample" && stackOf(trace, id).map((name) => h("div", {}, name));
   const list = facts([
     ["Start", `+${offset(table.ts[id], 1000)}`],
     ["Clock", timestamp(trace.origin, table.ts[id])],
-    ...presenter.facts(id),
+    ...presenter.facts(id).filter(([name]) => name !== "Diagnosis"),
     ...((await moreFacts[kind]?.(trace, id)) ?? []),
   ]);
+  const stretch = kind === "frame" && rowsOf(trace.answers.tables.frame_stretches).find(({ frame }) => frame === id);
+  const thread = stretch && linkTo(`track:thread:${stretch.utid}`, describeThread(trace, stretch.utid));
   return {
     title: presenter.title(id),
     length: lengthOf(trace, kind, id),
     sections: [stack && section("Stack", stack), section("Details", list)],
     command: subject === undefined ? undefined : `zonetrace why FILE --slice ${subject}`,
     subject,
+    verdict: row,
     part: link && h("span", {}, "Of its slice ", link, `, ${lengthOf(trace, "slice", itsSlice)}`),
+    ...(stretch && { command: stretch.command, subject: stretch.subject, part: h("span", {}, "Of ", thread) }),
   };
 }
 
@@ -128,9 +135,10 @@ export function rangeDetails(trace, range) {
  * A finding that points to an interval of a thread has the worst such interval explained.
  * @param {Record<string, any>} finding
  * @param {Details} shown What its target shows by itself.
+ * @returns {Details}
  */
-export function findingDetails({ kind, detail, command, subject }, shown) {
-  const common = { ...shown, length: `worst: ${shown.length}`, command };
-  if (subject === undefined) return { ...common, title: `${findingName(kind)}: ${detail}` };
-  return { ...common, title: findingName(kind), sections: [], subject, part: detail };
+export function findingDetails(finding, shown) {
+  const { kind, command, subject } = finding;
+  const common = { ...shown, title: findingName(kind), length: `worst: ${shown.length}`, command, verdict: finding };
+  return subject === undefined ? common : { ...common, sections: [], subject, part: undefined };
 }

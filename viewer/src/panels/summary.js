@@ -3,6 +3,7 @@ import { capitalised, count, duration, percent, timestamp } from "../base/format
 import { hueOfRank } from "../base/theme.js";
 import { facts, figure, fittedName, hint, meter, section } from "../base/widgets.js";
 import { rowsOf } from "../data/columns.js";
+import { diagnosisName } from "../data/explanations.js";
 import { describeThread } from "../data/trace.js";
 import { causeLabel } from "./why.js";
 /** @import { Child } from "../base/dom.js" */
@@ -13,15 +14,19 @@ import { causeLabel } from "./why.js";
  * @param {string} target What it selects, as in a link.
  * @param {string} amount
  * @param {string} heading
- * @param {Child} words
+ * @param {...Child} words
  */
-function card(target, amount, heading, words) {
+function card(target, amount, heading, ...words) {
   const top = h("span", { class: "card-top row" }, fittedName(heading), h("b", {}, amount));
-  return h("button", { class: "card faint", "data-target": target }, top, words);
+  return h("button", { class: "card faint", "data-target": target }, top, ...words);
 }
 
 /** @type {Record<string, string>} */
-const findingNames = { long_wait: "Long wait for a CPU", main_thread_io: "Main thread blocked" };
+const findingNames = {
+  long_wait: "Long wait for a CPU",
+  main_thread_io: "Main thread blocked",
+  cpu_saturation: "CPUs saturated",
+};
 
 /** @param {string} kind */
 export function findingName(kind) {
@@ -78,8 +83,16 @@ export function summaryPanel(trace) {
       ? "None of the known problems cost much here."
       : "None. Most findings need the scheduler's events, which this trace lacks.";
   const findings = rowsOf(tables.findings).map((row, id) =>
-    card(`finding:${id}`, duration(row.cost), findingName(row.kind), row.detail),
+    card(
+      `finding:${id}`,
+      duration(row.cost),
+      findingName(row.kind),
+      row.diagnosis && h("span", { class: "diagnosis" }, diagnosisName(row.diagnosis)),
+      h("span", { class: "evidence" }, row.detail),
+      row.advice && h("span", { class: "advice" }, row.advice),
+    ),
   );
+  const headline = rowsOf(tables.headline).map(({ topic, detail }) => h("p", { "data-topic": topic }, detail));
   const starts = trace.startup.rows.slice(0, 5).map((row, id) => {
     const length = row.dur === undefined ? "length unknown" : duration(row.dur);
     return card(`startup:${id}`, length, `${capitalised(row.type ?? "app")} start`, row.package);
@@ -125,8 +138,10 @@ export function summaryPanel(trace) {
     "aside",
     { class: "summary column", "aria-label": "Summary" },
     h("div", { class: "figures" }, figures),
-    trust(trace),
+    headline.length > 0 && section("What the user saw", h("div", { class: "headline" }, headline)),
+    overview.trust !== "good" && trust(trace),
     section("Findings", findings, findings.length === 0 && hint(noFindings)),
+    overview.trust === "good" && trust(trace),
     starts.length > 0 && section("App starts", starts),
     slowest.length > 0 && section("Slowest", slowest),
     processes.length > 0 && section("Busiest processes", processes),

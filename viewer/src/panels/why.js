@@ -1,11 +1,11 @@
 import { h } from "../base/dom.js";
-import { count, duration, percent } from "../base/format.js";
+import { capitalised, count, duration, percent } from "../base/format.js";
 import { hint, linkTo, section } from "../base/widgets.js";
-import { causeNames } from "../data/explanations.js";
+import { causeNames, diagnosisName } from "../data/explanations.js";
 import { grouped } from "../data/ordered.js";
 import { describeThread } from "../data/trace.js";
 /** @import { Child } from "../base/dom.js" */
-/** @import { Share, Step } from "../data/explanations.js" */
+/** @import { Share, Step, Verdict } from "../data/explanations.js" */
 /** @import { Trace } from "../data/trace.js" */
 
 const mostRows = 500;
@@ -23,6 +23,17 @@ export function causeLabel(cause, more = "") {
     h("i", { class: "swatch", style: `background:var(--${cause})` }),
     causeNames[cause],
     more,
+  );
+}
+
+/** @param {Verdict | undefined} verdict */
+export function diagnosisSection({ diagnosis, detail, advice } = {}) {
+  if (!diagnosis && !advice) return undefined;
+  return section(
+    "Diagnosis",
+    diagnosis && h("p", { class: "diagnosis" }, diagnosisName(diagnosis)),
+    detail && h("p", { class: "evidence" }, detail),
+    advice && h("p", { class: "advice" }, capitalised(advice)),
   );
 }
 

@@ -2,9 +2,9 @@
 
 import { count, duration, frequency } from "../base/format.js";
 import { hueOf, hueOfRank, stateRoles, theme } from "../base/theme.js";
-import { causeNames } from "../data/explanations.js";
+import { causeNames, diagnosisName } from "../data/explanations.js";
 import { stackOf } from "../data/range.js";
-import { describeProcess, describeThread, Ending, State, stateNames } from "../data/trace.js";
+import { describeProcess, describeThread, Ending, outcomeOf, State, stateNames } from "../data/trace.js";
 /** @import { Trace } from "../data/trace.js" */
 
 /** @typedef {"slice" | "sched" | "state" | "counter" | "sample" | "frame" | "startup"} Kind */
@@ -18,6 +18,28 @@ import { describeProcess, describeThread, Ending, State, stateNames } from "../d
  * @property {(id: number) => string} [label] What is written on it, if there is room.
  * @property {(id: number) => Fact[]} facts
  */
+
+const frameLooks = {
+  dropped: { colour: "missed", title: "Dropped frame" },
+  slow: { colour: "slow", title: "Slow frame" },
+  unseen: { colour: "unseen", title: "Slow frame" },
+  good: { colour: "good", title: "Frame" },
+  unknown: { colour: "dimmed", title: "Frame" },
+  idle: { colour: "dimmed", title: "Callback" },
+};
+
+/** @param {Record<string, any>} frame Whether it gets a triangle: the user saw it drop, or may have. */
+export const isFlagged = (frame) => ["dropped", "slow"].includes(outcomeOf(frame));
+
+/** @param {Record<string, any>} frame */
+function whatWasSeen(frame) {
+  const outcome = outcomeOf(frame);
+  if (outcome === "dropped")
+    return `No new picture for ${count(frame.dropped)} ${frame.dropped === 1 ? "refresh" : "refreshes"}`;
+  if (outcome === "unseen") return "Nothing was dropped";
+  if (outcome === "idle") return "It drew nothing";
+  return outcome === "slow" && "The trace cannot tell";
+}
 
 /**
  * @param {Trace} trace
@@ -82,7 +104,10 @@ export function presentersOf(trace, search) {
     ["CPU", cpu >= 0 && String(cpu)],
   ];
   /** @type {(row: Record<string, any>) => Fact} */
-  const mainCause = ({ cause, detail }) => ["Mostly", cause && `${causeNames[cause]}: ${detail}`];
+  const mainCause = ({ cause, detail, diagnosis }) =>
+    diagnosis ? ["Diagnosis", diagnosisName(diagnosis)] : ["Mostly", cause && `${causeNames[cause]}: ${detail}`];
+  /** @param {number} id */
+  const lookOfFrame = (id) => frameLooks[outcomeOf(frame.rows[id])];
   /** @param {number} id */
   const wakerOf = (id) => {
     const waker = describeThread(trace, state.waker_utid[id]);
@@ -136,15 +161,14 @@ export function presentersOf(trace, search) {
       facts: (id) => place(trace.sample.utid[id]),
     },
     frame: {
-      pixel: (id) =>
-        frame.rows[id].missed === undefined
-          ? theme.pixel.dimmed
-          : theme.pixel[frame.rows[id].missed ? "missed" : "good"],
-      title: (id) => `${frame.rows[id].missed ? "Missed frame" : "Frame"} ${frame.rows[id].id}`,
-      label: (id) => (frame.rows[id].missed ? "▲ " : "") + lengthOf(trace, "frame", id),
+      pixel: (id) => theme.pixel[lookOfFrame(id).colour],
+      title: (id) => `${lookOfFrame(id).title} ${frame.rows[id].id}`,
+      label: (id) => (isFlagged(frame.rows[id]) ? "▲ " : "") + lengthOf(trace, "frame", id),
       facts: (id) => [
+        ["On screen", whatWasSeen(frame.rows[id])],
         ["Budget", duration(frame.rows[id].budget)],
         ["Process", frame.rows[id].process_name],
+        ["Layer", frame.rows[id].layer],
         ["Jank", frame.rows[id].jank],
         mainCause(frame.rows[id]),
       ],

@@ -2,6 +2,7 @@
 
 import { grouped, lazy } from "../data/ordered.js";
 import { Ending, SliceKind, State } from "../data/trace.js";
+import { isFlagged } from "./items.js";
 import { Series } from "./series.js";
 import { Spans, stacked } from "./spans.js";
 /** @import { Trace } from "../data/trace.js" */
@@ -129,12 +130,12 @@ export function sampleRow({ sample }, ids) {
  */
 export function frameRows(trace, kind, ids) {
   const table = trace[kind];
+  /** @param {Record<string, any>} row Where many frames share a pixel, the worst is on top. */
+  const layerOf = (row) => (isFlagged(row) ? 2 : (row.missed ?? 0));
   return stacked(ids, table).map((row) => ({
     kind,
     height: sliceHeight + 1,
-    layers: lazy(() =>
-      [false, true].map((slow) => new Spans(row, table, (id) => Boolean(table.rows[id].missed) === slow)),
-    ),
+    layers: lazy(() => [0, 1, 2].map((layer) => new Spans(row, table, (id) => layerOf(table.rows[id]) === layer))),
     lost: lazy(() => new Spans(row, table, (id) => table.rows[id].dur === undefined)),
     flagged: true,
   }));

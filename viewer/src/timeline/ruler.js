@@ -4,6 +4,7 @@ import { duration, offset } from "../base/format.js";
 import { theme } from "../base/theme.js";
 import { lazy } from "../data/ordered.js";
 import { SliceKind } from "../data/trace.js";
+import { isFlagged } from "./items.js";
 import { Painter } from "./painter.js";
 import { Series } from "./series.js";
 import { Spans } from "./spans.js";
@@ -37,7 +38,7 @@ export function rulerOf(trace) {
   const { frame, slice, sliceTrack, sample, sched, dur } = trace;
   const canvas = h("canvas", { class: "ruler" });
   const painter = new Painter(canvas);
-  const missed = new Spans([...frame.rows.keys()], frame, (id) => frame.rows[id].missed);
+  const flagged = new Spans([...frame.rows.keys()], frame, (id) => isFlagged(frame.rows[id]));
   const load = lazy(() => {
     if (sched.ts.length > 0) return Series.ofOverlap(trace.work(), sched, trace.cpus.length);
     const ids = (slice.ts.length > 0 ? slice.track_id : sample.utid).map((_, id) => id);
@@ -59,7 +60,7 @@ export function rulerOf(trace) {
     fillBox(context, css.surface, [0, 0, width, overviewHeight + rulerHeight]);
     painter.begin({ from: 0, to: dur });
     painter.chart(load(), 3, overviewHeight - 4, pixel.chart, false);
-    painter.marks(missed, 2, 7, () => pixel.missed, Infinity);
+    painter.marks(flagged, 2, 7, (id) => (frame.rows[id].dropped ? pixel.missed : pixel.slow), Infinity);
     if (matches) painter.spans([matches], 0, 4, { pixel: () => pixel.match });
     painter.finish();
     if (matches) {

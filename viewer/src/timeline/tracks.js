@@ -1,8 +1,9 @@
 // Which tracks a trace has, and in what groups and order.
 
-import { capitalised, count, duration, frequency, percent } from "../base/format.js";
+import { capitalised, duration, frequency, percent } from "../base/format.js";
 import { grouped, lazy, rowsByKey } from "../data/ordered.js";
-import { counterRow, frameRows, sampleRow, sliceRows, stateRow, schedRow } from "./rows.js";
+import { frameTracks } from "./frame_tracks.js";
+import { counterRow, sampleRow, sliceRows, stateRow, schedRow } from "./rows.js";
 import { Series } from "./series.js";
 /** @import { Trace } from "../data/trace.js" */
 /** @import { Item } from "./items.js" */
@@ -168,6 +169,7 @@ export function tracksOf(trace) {
       rank: upid < 0 ? undefined : trace.rank.process[upid],
     }));
 
+  const frames = frameTracks(trace);
   /** @type {(item: Item) => string} */
   const trackKeyOf = ({ kind, id }) => {
     if (kind === "sched") return `cpu:${sched.cpu[id]}`;
@@ -176,14 +178,14 @@ export function tracksOf(trace) {
       const its = trace.counter.track_id[id];
       return isClock(its) ? `cpu:${counterTrack.cpu[its]}` : `counter:${its}`;
     }
-    if (kind !== "slice") return kind === "startup" ? "startups" : `frames:${trace.frame.rows[id].pid ?? ""}`;
+    if (kind !== "slice") return frames.keyOf({ kind, id });
     const owner = ownerOfTrack(slice.track_id[id]);
     return owner.startsWith("process:") ? asyncKey(id) : owner;
   };
 
   /** @type {Group[]} */
   const groups = [
-    framesGroup(trace, trackKeyOf),
+    frames.group,
     ...cpuGroups,
     {
       key: "system",
@@ -195,26 +197,4 @@ export function tracksOf(trace) {
     ...processGroups,
   ].filter((group) => group.tracks.length > 0);
   return { groups, trackKeyOf };
-}
-
-/**
- * @param {Trace} trace
- * @param {(item: Item) => string} trackKeyOf
- */
-function framesGroup(trace, trackKeyOf) {
-  /** @param {Record<string, any>} row */
-  const ownerOf = ({ process_name, pid }) => process_name ?? (pid === undefined ? "unknown process" : `process ${pid}`);
-  /** @param {"frame" | "startup"} kind */
-  const tracks = (kind) =>
-    [...grouped(indices(trace[kind].ts), (id) => trackKeyOf({ kind, id }))]
-      .map(([key, ids]) => ({ key, ids, missed: ids.filter((id) => trace[kind].rows[id].missed).length }))
-      .sort((a, b) => b.missed - a.missed || b.ids.length - a.ids.length)
-      .map(({ key, ids, missed }) => ({
-        key,
-        name: kind === "startup" ? "App starts" : ownerOf(trace[kind].rows[ids[0]]),
-        note: missed > 0 ? `${count(missed)} missed` : "",
-        rows: lazy(() => frameRows(trace, kind, ids)),
-      }));
-  const all = [...tracks("startup"), ...firstFew(tracks("frame"), 3)];
-  return { key: "frames", name: "Frames", note: "", tracks: all, open: true };
 }

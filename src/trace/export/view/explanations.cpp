@@ -42,7 +42,7 @@ Interval run_around(const std::vector<Interval>& spans, Timestamp time) {
 
 class ExplanationWriter {
  public:
-  explicit ExplanationWriter(Explainer& explainer) : explainer_(explainer) {}
+  explicit ExplanationWriter(Explainer& explainer) : explainer_(explainer), diagnoses_(explainer) {}
 
   void add(const Subject& subject, bool wanted) {
     const std::span<const Share> shares = wanted ? explainer_.explain(subject) : std::span<const Share>();
@@ -61,6 +61,7 @@ class ExplanationWriter {
     // A chain of one step says no more than the shares do.
     step_counts_.push_back(chain.size() > 1 ? std::ssize(chain) : 0);
     if (chain.size() > 1) add_chain(subject, chain);
+    if (wanted && subject.slice != none && subject.span.length() >= shortest_diagnosed) add_verdict(subject);
   }
 
   void write(Page& page) const {
@@ -81,10 +82,25 @@ class ExplanationWriter {
     page.add_numbers("step.length", step_.length);
     page.add_numbers("step.link", step_.link);
     page.add_numbers("step.unsure", step_.unsure);
+    page.add_numbers("verdict.subject", verdict_.subject, Coding::delta);
+    page.add_numbers("verdict.diagnosis", verdict_.diagnosis);
+    page.add_numbers("verdict.detail", verdict_.detail);
+    page.add_numbers("verdict.advice", verdict_.advice);
   }
 
  private:
   using Numbers = std::vector<std::int64_t>;
+
+  /// Most slices are shorter, and the evidence of each would be a sentence of its own in the page.
+  static constexpr std::int64_t shortest_diagnosed = 1'000'000;
+
+  void add_verdict(const Subject& subject) {
+    const Verdict verdict = diagnoses_.verdict(subject);
+    verdict_.subject.push_back(subject.slice);
+    verdict_.diagnosis.push_back(phrases_.intern(name_of(verdict.diagnosis)));
+    verdict_.detail.push_back(phrases_.intern(verdict.evidence));
+    verdict_.advice.push_back(phrases_.intern(advice_for(verdict.diagnosis)));
+  }
 
   /// A step may be many waits. The page draws one of each: those around the last step's longest piece.
   void add_chain(const Subject& subject, const std::vector<ChainStep>& chain) {
@@ -104,6 +120,7 @@ class ExplanationWriter {
   }
 
   Explainer& explainer_;
+  SliceDiagnoses diagnoses_;
   StringPool phrases_;
   Numbers share_counts_, step_counts_;
   struct {
@@ -112,6 +129,9 @@ class ExplanationWriter {
   struct {
     Numbers utid, cause, detail, dur, from, length, link, unsure;
   } step_;
+  struct {
+    Numbers subject, diagnosis, detail, advice;
+  } verdict_;
   std::string scratch_;
 };
 
