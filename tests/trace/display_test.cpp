@@ -343,6 +343,13 @@ TEST(RefreshPeriod, IsNotSetByASlowAppThatSkipsVsyncs) {
   EXPECT_EQ(ask(s, "select distinct budget from frame"), "8333333");
 }
 
+TEST(RefreshPeriod, FromTheFramesAloneOutlastsASlowStretch) {
+  Script s;
+  for (int vsync = 0; vsync < 150; vsync += vsync < 50 ? 1 : 2)
+    s.at(vsync * 11'111'111LL).mark(5, "B|5|Choreographer#doFrame").mark(5, "E");
+  EXPECT_EQ(ask(s, "select distinct budget from frame"), "11111111");
+}
+
 TEST(OwnFrames, AreFoundByNameWithOneBudgetAndWithoutGpuSpans) {
   Script s;
   std::int64_t now = 0;

@@ -102,6 +102,8 @@ void allow_for_skipped_ticks(std::vector<StatedRefresh>& changes, Timestamp end)
   for (std::size_t at = 1; at < changes.size(); ++at) {
     // A display that slows down stays so for a while.
     const std::int64_t before = changes[at - 1].period;
+    // Frames that are too slow to show a rate are still on the same display.
+    if (changes[at].period == 0) changes[at].period = before;
     std::size_t back = at;
     while (back < changes.size() && changes[back].ts - changes[at].ts < shortest_stay &&
            is_multiple(changes[back].period, before))
