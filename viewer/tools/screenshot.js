@@ -16,7 +16,7 @@ zonetrace("view", trace, "--title", "scroll.txt (a simulated phone)", "-o", html
 const browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: 1440, height: 940 }, deviceScaleFactor: 1.5 });
 await page.goto(pathToFileURL(html).href);
-await page.locator(".card", { hasText: "Missed frames" }).click();
+await page.locator(".card", { hasText: "Missed frames" }).first().click();
 await page.getByText("Pin these threads").click();
 await page.getByText("Pin these threads").blur();
 await page.mouse.move(0, 0);
