@@ -14,7 +14,7 @@ SECONDS_SIZE = len("12-13 10:32:20")
 
 def repeat(log: Path, large: Path) -> None:
     """Each copy starts when the one before has ended."""
-    lines = [line for line in log.read_bytes().splitlines(keepends=True) if line[:2].isdigit()]
+    lines = [line + b"\n" for line in log.read_bytes().split(b"\n") if line[:2].isdigit()]
     starts = {line[:SECONDS_SIZE] for line in lines}
     seconds = {start: datetime.strptime("2001-" + start.decode(), "%Y-" + SECONDS) for start in starts}
     length = max(seconds.values()) - min(seconds.values()) + timedelta(seconds=1)

@@ -26,37 +26,37 @@ void LogAssembler::find_origin(std::uint32_t writer, BufferTracker::Claim claim,
   last = {claim, origin, stated.has_zone ? clock_.shift_for_zone(stated.zone) : 0};
 }
 
-inline void LogAssembler::begin_message(const ParsedLine& line) {
+[[gnu::always_inline]] inline void LogAssembler::begin_message(const ParsedLine& line) {
   const BufferTracker::Claim claim = buffers_.take_claim();
   LastOrigin& last = last_origins_[line.writer];
   if (last.origin == none || last.claim != claim) [[unlikely]] {
     find_origin(line.writer, claim, last);
   }
-  message_ = {clock_.place(line.ts) + last.zone_shift, line.text, last.origin};
+  message_ts_ = clock_.place(line.ts) + last.zone_shift;
+  message_origin_ = last.origin;
   has_messages_ = true;
 }
 
-inline void LogAssembler::add_row(PayloadRef message) {
-  if (message_) rows_.push_back({message_->ts, message, message_->origin});
+[[gnu::always_inline]] inline void LogAssembler::add_row(PayloadRef message) {
+  rows_[row_count_++] = {message_ts_, message, message_origin_};
 }
 
 /// A heading with nothing below it is an empty message.
 void LogAssembler::end_message() {
   if (std::exchange(awaits_text_, false)) add_row({0, 0});
-  message_.reset();
+  message_origin_ = none;
 }
 
 void LogAssembler::note_process(std::string_view message) {
-  if (!message_) return;
-  const Writer& writer = origins_[message_->origin].writer;
+  const Writer& writer = origins_[message_origin_].writer;
   if (!writer.may_name_a_process) return;
   const auto notice = read_process_notice(model_.strings.read_locked(writer.tag), message);
   if (!notice) return;
   // The zygote's child logs before the system hears of its pid.
-  const Timestamp from = message_->ts - (notice->starts ? one_second : 0);
+  const Timestamp from = message_ts_ - (notice->starts ? one_second : 0);
   names_.push_back({from, {0, notice->pid, model_.strings.intern(notice->name), notice->starts}});
   if (notice->from_system_server && writer.pid > 0)
-    names_.push_back({message_->ts, {0, writer.pid, model_.strings.intern("system_server"), false}});
+    names_.push_back({message_ts_, {0, writer.pid, model_.strings.intern("system_server"), false}});
 }
 
 void LogAssembler::add_unusual(const ParsedLine& line, std::string_view text, bool is_whole) {
@@ -67,7 +67,7 @@ void LogAssembler::add_unusual(const ParsedLine& line, std::string_view text, bo
   if (line.kind == Kind::blank) return;
   const bool is_prompt =
       layout_.has_headings && follows_blank && (is_paste_debris(text) || is_logcat_chatter(text));
-  if (line.kind == Kind::continuation && message_ && !is_prompt) {
+  if (line.kind == Kind::continuation && message_origin_ != none && !is_prompt) {
     awaits_text_ = false;
     add_row(line.text);
     return note_process(text);
@@ -89,6 +89,8 @@ void LogAssembler::add_unusual(const ParsedLine& line, std::string_view text, bo
 
 void LogAssembler::add(const ParsedWindow& window) {
   std::string_view kept = window.kept;
+  // A line makes at most one row, and a heading from the window before may make another.
+  rows_.resize(std::max(rows_.size(), window.lines.size() + 1));
   for (const ParsedLine& line : window.lines) {
     std::string_view text;
     if (line.is_kept) {
@@ -106,10 +108,9 @@ void LogAssembler::add(const ParsedWindow& window) {
   }
   batch_.lines = static_cast<std::uint32_t>(window.lines.size());
   side_lines_.read(std::exchange(batch_, {}));
-  if (model_.log.size() + rows_.size() > 2'000'000'000)
+  if (model_.log.size() + row_count_ > 2'000'000'000)
     throw Failure("more than 2,000,000,000 lines, which is the limit; split the file");
-  sorted_.add(rows_);
-  rows_.clear();
+  sorted_.add({rows_.data(), std::exchange(row_count_, 0)});
 }
 
 std::vector<StatedName> LogAssembler::names_by_row() {
@@ -127,7 +128,7 @@ std::vector<StatedName> LogAssembler::names_by_row() {
 
 void LogAssembler::finish(std::string_view format, const ContainerReport& containers) {
   end_message();
-  sorted_.add(rows_);
+  sorted_.add({rows_.data(), row_count_});
   sorted_.finish();
   if (model_.log.size() == 0) {
     if (!containers.cut.empty()) side_lines_.refuse(containers);

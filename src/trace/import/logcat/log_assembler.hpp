@@ -56,13 +56,15 @@ class LogAssembler {
   SortedLog sorted_{model_.log};
   Batch batch_;
   std::vector<LogRow> rows_;
+  std::size_t row_count_ = 0;
   PerId<LastOrigin> last_origins_;
   std::vector<StatedOrigin> origins_;
   /// By the writer and the claim.
   FlatMap<std::uint64_t> origin_ids_;
   std::vector<TimedName> names_;
   /// The time and the origin of the message that further lines would continue.
-  std::optional<LogRow> message_;
+  Timestamp message_ts_ = 0;
+  std::uint32_t message_origin_ = none;
   std::int64_t blanks_ = 0;
   bool awaits_text_ = false;
   bool has_messages_ = false;

@@ -56,11 +56,12 @@ Parser::KnownFields Parser::decode_fields(std::string_view text) {
 }
 
 // The second and the fields of a line repeat, so each is read with care only once.
-inline bool Parser::parse_usual_line(std::string_view& line, ParsedLine& out) {
+[[gnu::always_inline]] inline bool Parser::parse_usual_line(std::string_view& line, ParsedLine& out) {
   const char* at = line.data();
   const char* const end = at + line.size();
   if (layout_.form != TimeForm::absent) {
     std::uint64_t difference = second_size_ == 0 ? 1 : 0;
+#pragma GCC unroll 3
     for (std::size_t i = 0; i < second_text_.size(); ++i)
       difference |= (load_word(at + 8 * i) & second_mask_[i]) ^ second_text_[i];
     if (difference != 0 && !read_second(line)) return false;
