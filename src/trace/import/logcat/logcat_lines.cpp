@@ -192,12 +192,14 @@ std::optional<Line> read_line(std::string_view line) {
 }
 
 std::optional<Layout> find_layout(std::string_view head) {
-  if (contains(head.substr(0, 256), std::string_view("\0", 1))) return std::nullopt;
   std::optional<Layout> layout;
   bool has_divider = false;
   int lines = 0, others = 0;
   while (!head.empty()) {
-    const std::string_view text = trim_back(take_until(head, '\n'));
+    const std::string_view whole = take_until(head, '\n');
+    // A binary file may hold lines of a log.
+    if (!layout && !has_divider && whole.find('\0') != npos) return std::nullopt;
+    const std::string_view text = trim_back(whole);
     if (const auto line = read_line(text)) {
       // A sentence such as "I/O error: disk full" reads like the layout `tag`.
       if (!line->fields.pid && contains(line->fields.tag, " ")) continue;
