@@ -95,6 +95,8 @@ struct Explanation {
   Table typical;
   /// slice_id, dur, diagnosis, cost, detail, advice.
   Table diagnoses;
+  /// slice_id, ts, pid, tid, priority, tag, message: what the subject's process logged meanwhile.
+  Table log;
 };
 
 /// The value of each `:name` in a query, under the name without its colon.

@@ -249,7 +249,10 @@ TEST(MemoryPressure, ShowsInKswapdInDirectReclaimAndInKills) {
                     .run(9, 499, 502)
                     .mark(9, 500, "C|9|kill_one_process|77")
                     .slice(9, 500, 501, "lmk,77,1,900,0,0"),
-                "select detail from finding"),
+                found),
+            "")
+      << "Android keeps cached apps in order to kill them";
+  EXPECT_EQ(ask(Device(phone).run(9, 499, 502).mark(9, 500, "C|9|kill_one_process|77"), "select detail from finding"),
             "memory was short: 1 low-memory kill");
 }
 

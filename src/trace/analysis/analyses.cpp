@@ -8,6 +8,7 @@
 #include "trace/analysis/device/power_rails.hpp"
 #include "trace/analysis/device/process_memory.hpp"
 #include "trace/analysis/findings/findings.hpp"
+#include "trace/analysis/incidents/incidents.hpp"
 #include "trace/analysis/selections.hpp"
 
 namespace zonetrace::trace {
@@ -107,6 +108,7 @@ std::span<const Analysis> analyses() {
       {power_rail_schema(),
        {.subject = "name", .amounts = "dur energy_uws readings"},
        [](M m, F f) { return power_rail_table(*m, f); }},
+      {incident_schema(), {.subject = "kind pid"}, [](M m, F f) { return incidents_table(*m, f); }},
       {sched_latency_schema(),
        {.subject = "tid", .amounts = "waits total_dur max_dur"},
        [](M m, F f) { return sched_latency_table(*m, f); }},

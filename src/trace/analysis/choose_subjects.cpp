@@ -133,6 +133,7 @@ Subjects requested_subjects(const Model& m, const WhyRequest& request, std::size
   const DefaultSubjects chosen = default_subjects(of_apps, at_least);
   const auto subject_of = subject_maker(m);
   Subjects subjects{{}, notes_on_subjects(of_apps, chosen.slices.empty())};
+  if (!chosen.note.empty()) subjects.notes.push_back(chosen.note);
   for (const RowId slice : chosen.slices)
     subjects.list.push_back(slice == none && chosen.stretch ? *chosen.stretch : subject_of(slice));
   return subjects;

@@ -1,10 +1,13 @@
 #include "trace/analysis/default_subjects.hpp"
 
+#include <fmt/core.h>
+
 #include <functional>
 
 #include "trace/analysis/android/display.hpp"
 #include "trace/analysis/android/roles.hpp"
 #include "trace/analysis/android/startups.hpp"
+#include "trace/analysis/incidents/incidents.hpp"
 #include "trace/analysis/selections.hpp"
 
 namespace zonetrace::trace {
@@ -33,6 +36,22 @@ class Bystanders {
   Roles roles_;
   bool are_asked_for_;
 };
+
+void add_first_anr(const Selector& selector, DefaultSubjects& chosen) {
+  for (const Incident& anr : find_incidents(selector.model())) {
+    if (anr.kind != IncidentKind::anr || !incident_passes(selector, anr)) continue;
+    const auto stretch = stretch_of_anr(selector.model(), anr);
+    if (!stretch || !selector.thread_passes(stretch->utid)) continue;
+    if (chosen.stretch) {
+      chosen.note += "; the table incident has more, which --from and --to pick";
+      return;
+    }
+    chosen.stretch = {none, stretch->utid, stretch->span};
+    chosen.slices.insert(chosen.slices.begin(), none);
+    chosen.note = fmt::format("the first is the main thread of {} during its ANR{}{}", describe_victim(anr),
+                              anr.detail.empty() ? "" : ": ", anr.detail);
+  }
+}
 
 std::vector<RowId> slowest_starts(const Selector& selector, std::size_t most) {
   const Model& m = selector.model();
@@ -146,6 +165,7 @@ DefaultSubjects default_subjects(Selector& selector, std::size_t at_least) {
   const Bystanders bystanders(selector);
   const std::size_t of_a_kind = std::max(slowest_of_a_kind, at_least);
   DefaultSubjects chosen{slowest_starts(selector, of_a_kind)};
+  add_first_anr(selector, chosen);
   add_worst_frames(selector, display, bystanders, of_a_kind, chosen);
   if (chosen.slices.empty()) chosen.slices = slowest_other_slices(selector, display, bystanders, at_least);
   return chosen;

@@ -14,13 +14,15 @@ inline constexpr std::size_t slowest_of_a_kind = 3;
 struct DefaultSubjects {
   /// `none` stands for the stretch.
   std::vector<RowId> slices;
-  /// For the worst frame that has no slice to explain. Rows are told apart by their slice, so there is only
-  /// one.
+  /// For an ANR, or the worst frame that has no slice to explain. Rows are told apart by their slice, so
+  /// there is only one.
   std::optional<Subject> stretch;
+  /// What the stretch is, if it is that of an ANR.
+  std::string note;
 };
 
-/// The slowest app starts, then the frames that dropped most or took longest; or else the slowest slices.
-/// With `at_least`, more of each.
+/// An ANR, the slowest app starts, then the frames that dropped most or took longest; or else the slowest
+/// slices. With `at_least`, more of each.
 DefaultSubjects default_subjects(Selector& selector, std::size_t at_least);
 
 /// A thread's slice with no end counts with its time so far. An async one is often just never ended, and

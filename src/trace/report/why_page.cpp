@@ -5,6 +5,8 @@
 #include <map>
 
 #include "runtime/text/quantities.hpp"
+#include "runtime/text/words.hpp"
+#include "trace/report/log_lines.hpp"
 #include "trace/report/text_page.hpp"
 #include "zonetrace/reports.hpp"
 
@@ -117,6 +119,39 @@ void add_diagnosis(TextPage& page, const Table& diagnosis) {
   page.paragraph(diagnosis.at(0, "advice").text(), margin, "Fix");
 }
 
+/// Of many lines, those of the highest priorities.
+void add_log(TextPage& page, const Table& lines, bool every_line) {
+  constexpr std::size_t lines_shown = 6;
+  if (lines.empty()) return;
+  std::vector<std::pair<std::size_t, std::size_t>> ranked;
+  for (std::size_t row = 0; row < lines.row_count(); ++row)
+    ranked.emplace_back(
+        trace::log_priorities.size() - trace::log_priorities.find(lines.at(row, "priority").text()), row);
+  std::ranges::sort(ranked);
+  if (!every_line) ranked.resize(std::min(ranked.size(), lines_shown));
+  std::ranges::sort(ranked, {}, [](const auto& line) { return line.second; });
+  page.blank_line();
+  page.paragraph(
+      ranked.size() == lines.row_count()
+          ? "Its process logged meanwhile:"
+          : fmt::format("Its process logged {} lines meanwhile, which --wide shows. The most urgent:",
+                        lines.row_count()));
+  const LogLines log(lines, false);
+  for (const auto& line : ranked) {
+    constexpr std::size_t longest_line = 200;
+    std::string text;
+    log.append(text, line.second);
+    std::ranges::replace(text, '\t', ' ');
+    std::string_view rest = text;
+    do {
+      const std::string_view whole = text::take_until(rest, '\n');
+      std::size_t size = every_line ? whole.size() : std::min(whole.size(), longest_line);
+      while (size < whole.size() && (static_cast<unsigned char>(whole[size]) & 0xc0) == 0x80) ++size;
+      page.line(fmt::format("{}{}", whole.substr(0, size), size < whole.size() ? "..." : ""), 2);
+    } while (every_line && !rest.empty());
+  }
+}
+
 }  // namespace
 
 std::string_view in_words(const Value& cause) {
@@ -141,6 +176,7 @@ Result<std::string> to_string(const Explanation& explanation, const WriteOptions
   const RowsByValue chain_of(explanation.chain, "slice_id");
   const RowsByValue diagnosis_of(explanation.diagnoses, "slice_id");
   const RowsByValue differences_of(explanation.typical, "slice_id");
+  const RowsByValue log_of(explanation.log, "slice_id");
   for (std::size_t row = 0; row < subjects.row_count(); ++row) {
     const Value id = subjects.at(row, "slice_id");
     const std::int64_t dur = subjects.at(row, "dur").integer();
@@ -152,6 +188,7 @@ Result<std::string> to_string(const Explanation& explanation, const WriteOptions
     page.table(breakdown(causes, dur, every_cause));
     add_chain(page, chain_of[id]);
     add_comparison(page, differences_of[id], dur);
+    add_log(page, log_of[id], every_cause);
   }
   return page.text();
 }

@@ -13,12 +13,16 @@ struct FindingRule {
 
 /// A cause comes before its symptoms, since a rule passes over the time that an earlier one has explained.
 constexpr FindingRule finding_rules[] = {
+    {"anr", find_anrs},
+    {"crash", find_crashes},
+    {"low_memory_kill", find_low_memory_kills},
     {"memory_pressure", find_memory_pressure},
     {"cpu_saturation", find_cpu_saturation},
     {"slow_start", find_slow_starts},
     {"low_frame_rate", find_low_frame_rates},
     {"missed_frames", find_missed_frames},
     {"unresponsive", find_unresponsive_threads},
+    {"gc_pause", find_gc_pauses},
     {"input_lag", find_input_lag},
     {"blocking_calls", find_blocking_calls},
     {"lock_contention", find_lock_contention},

@@ -24,6 +24,8 @@ struct Place {
 
 /// The most important comes first.
 enum class Impact : std::uint8_t {
+  /// The user lost an app, or it hung.
+  fatal,
   felt_in_foreground,
   felt,
   /// It held up a program, and the trace does not show that the user noticed.

@@ -204,6 +204,9 @@ std::string verdict_in_words(const Inquiry& inquiry, const Findings& findings) {
                ? "Nothing is wrong."
                : "Nothing is wrong in the part that was recorded.";
   }
+  if (m.sched.ts.empty() && m.log.size() != 0)
+    return "The log tells of no crash or ANR, and of no kill of an app in use. What was slow takes a trace "
+           "to explain.";
   if (m.sched.ts.empty())
     return "The trace cannot tell whether anything is wrong: it has neither frames nor scheduler events.";
   if (inquiry.roles.is_android() && m.fact("scope") != "command") {

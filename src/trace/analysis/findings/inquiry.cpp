@@ -16,6 +16,7 @@ Inquiry::Inquiry(Explainer& of, const Filter& filter, Coverage coverage)
       starts(find_startups_in_full(model)),
       inputs(find_input_events(display)),
       foreground(find_foreground(display, roles, starts, inputs)),
+      incidents(find_incidents(model)),
       slow_frames(find_slow_frames(display, roles, selector)),
       coverage_(coverage),
       in_focus_(as_flags(foreground, model.processes.size())),

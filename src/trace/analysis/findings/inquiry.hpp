@@ -12,6 +12,7 @@
 #include "trace/analysis/findings/slow_frames.hpp"
 #include "trace/analysis/findings/stalls.hpp"
 #include "trace/analysis/findings/stretch_set.hpp"
+#include "trace/analysis/incidents/incidents.hpp"
 
 namespace zonetrace::trace {
 
@@ -40,6 +41,7 @@ class Inquiry {
   const std::vector<InputEvent> inputs;
   /// The chief one first.
   const std::vector<Upid> foreground;
+  const std::vector<Incident> incidents;
   std::vector<SlowFrame> slow_frames;
 
   bool is_unabridged() const { return coverage_ == Coverage::unabridged; }

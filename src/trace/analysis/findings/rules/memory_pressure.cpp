@@ -57,20 +57,16 @@ void add_reclaim_events(const Inquiry& inquiry, Reclaim& reclaim) {
   const Model& m = inquiry.model;
   const StringId begin = m.event_names.find("mm_vmscan_direct_reclaim_begin");
   const StringId end = m.event_names.find("mm_vmscan_direct_reclaim_end");
-  const StringId old_kill = m.event_names.find("lowmemory_kill");
-  const StringId oom_kill = m.event_names.find("mark_victim");
-  if (begin == none && old_kill == none && oom_kill == none) return;
+  if (begin == none) return;
   std::vector<Timestamp> begun(m.threads.size(), no_time);
   for (std::size_t row = 0; row < m.events.ts.size(); ++row) {
     const StringId kind = m.events.kind[row];
-    if (kind != begin && kind != end && kind != old_kill && kind != oom_kill) continue;
+    if (kind != begin && kind != end) continue;
     const Timestamp ts = m.events.ts[row];
     const Utid utid = m.events.utid[row];
     if (utid == none || !inquiry.selector.time_passes(ts)) continue;
     if (kind == begin) {
       begun[utid] = ts;
-    } else if (kind != end) {
-      reclaim.kills.add({ts, ts + 1}, 0);
     } else if (const Interval span{std::exchange(begun[utid], no_time), ts};
                span.from != no_time && !m.gap_index.first_hiding_all(span)) {
       reclaim.direct.add(span);
@@ -79,30 +75,16 @@ void add_reclaim_events(const Inquiry& inquiry, Reclaim& reclaim) {
   }
 }
 
-/// lmkd marks a kill with a slice or an instant `lmk,PID,...`, and earlier with the counter
-/// `kill_one_process`, which it sets to the pid and back to 0 (Perfetto's android/memory/lmk.sql).
-void add_lmkd_kills(const Inquiry& inquiry, Reclaim& reclaim) {
-  const Model& m = inquiry.model;
-  Occurrences by_slice;
-  Occurrences by_counter;
-  const auto add = [&](Occurrences& kills, Timestamp ts) {
-    if (inquiry.selector.time_passes(ts)) kills.add({ts, ts + 1}, 0);
-  };
-  std::vector<bool> is_kill(m.strings.size());
-  for (StringId name = 0; name < m.strings.size(); ++name)
-    is_kill[name] = m.strings[name].starts_with("lmk,");
-  for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
-    if (is_kill[m.slices.name[slice]]) add(by_slice, m.slices.ts[slice]);
+/// False for the odd kill of a cached app, which is how Android works, and for one that is a finding itself.
+bool add_kills(const Inquiry& inquiry, Reclaim& reclaim) {
+  constexpr std::int64_t most_routine_kills = 4;
+  bool has_unknown_victim = false;
+  for (const Incident& kill : inquiry.incidents) {
+    if (kill.kind != IncidentKind::low_memory_kill || !inquiry.selector.time_passes(kill.ts)) continue;
+    reclaim.kills.add({kill.ts, kill.ts + 1}, 0);
+    has_unknown_victim = has_unknown_victim || (!kill.oom_score && !inquiry.is_in_focus(kill.upid));
   }
-  const StringId counter = m.strings.find("kill_one_process");
-  for (std::size_t row = 0; counter != none && row < m.counters.ts.size(); ++row) {
-    if (m.counter_track(row).name == counter && m.counters.value[row] > 0)
-      add(by_counter, m.counters.ts[row]);
-  }
-  // A kill may be logged in several of these ways.
-  for (const Occurrences& kills : {by_slice, by_counter}) {
-    if (kills.count > reclaim.kills.count) reclaim.kills = kills;
-  }
+  return has_unknown_victim || reclaim.kills.count > (inquiry.is_unabridged() ? 0 : most_routine_kills);
 }
 
 /// lmkd acts once threads have been stalled for 70 ms of a second (lmkd.cpp, DEF_PARTIAL_STALL).
@@ -124,11 +106,11 @@ Findings find_memory_pressure(Inquiry& inquiry) {
   Reclaim reclaim;
   add_kswapd(inquiry, reclaim);
   add_reclaim_events(inquiry, reclaim);
-  add_lmkd_kills(inquiry, reclaim);
+  const bool kills_matter = add_kills(inquiry, reclaim);
   const auto& [background, kswapd, direct, kills, stretches] = reclaim;
   const SystemMemory system(inquiry.model);
   const Occurrences stalls = pressure_stalls(inquiry, system);
-  if (stalls.count == 0 && background.count == 0 && kills.count == 0 &&
+  if (stalls.count == 0 && background.count == 0 && !kills_matter &&
       direct.cost < (inquiry.is_unabridged() ? 1 : period_at_60_hertz))
     return {};
 
@@ -146,7 +128,7 @@ Findings find_memory_pressure(Inquiry& inquiry) {
   if (kills.count > 0) {
     signs.push_back(text::format_count(kills.count, "low-memory kill"));
     finding.worst = {kills.worst};
-    finding.command = "zonetrace events FILE " + range_flags({kills.worst.from, kills.worst.from + 1000});
+    finding.command = "zonetrace query FILE \"select * from incident\"";
   }
   if (direct.count > 0) {
     signs.push_back("threads had to free memory themselves for " + direct.in_words("stall"));
