@@ -58,8 +58,8 @@ py::tuple summary_of(const Trace& loaded, const Filter& filter, const std::strin
 py::tuple explanation_of(const Trace& loaded, const Filter& filter, const std::vector<std::uint64_t>& slices,
                          std::size_t most) {
   const Explanation all = ask([=] { return loaded.explain({filter, slices}, most); });
-  return py::make_tuple(str_of(checked(to_string(all))),
-                        std::vector{all.subjects, all.causes, all.chain, all.typical, all.diagnoses});
+  return py::make_tuple(str_of(checked(to_string(all))), std::vector{all.subjects, all.causes, all.chain,
+                                                                     all.typical, all.diagnoses, all.log});
 }
 
 template <Result<Table> (Trace::*Question)(const WhyRequest&) const>
@@ -83,6 +83,10 @@ void bind_traces(py::module_& module) {
            [](const Trace& self, const Filter& filter, std::optional<std::int64_t> budget, bool stats) {
              return ask(
                  [=] { return stats ? self.frame_stats(filter, budget) : self.frames(filter, budget); });
+           })
+      .def("logs",
+           [](const Trace& self, const Filter& filter, const std::string& priority, const Names& texts) {
+             return ask([=] { return self.logs(filter, {priority, texts}); });
            })
       .def("why", ask_why<&Trace::why>)
       .def("why_chain", ask_why<&Trace::why_chain>)

@@ -40,6 +40,7 @@ class Explanation(_Parts):
     chain: Table
     typical: Table
     diagnoses: Table
+    log: Table
 
     def __repr__(self) -> str:
         notes = [_core.printable(f"note: {note}") for note in self.causes.notes]

@@ -87,6 +87,21 @@ class Trace(Loaded):
         """Samples of counters, CPU frequency and idle state."""
         return self.table("counter", **filters)
 
+    def logs(
+        self, *, priority: str = "V", grep: str | Iterable[str] | None = None, **filters: Unpack[Filters]
+    ) -> Table:
+        """Lines of Android's log; `name` is the tag.
+
+        priority: the lowest to keep, of V, D, I, W, E and F.
+        grep: text that the tag or the message holds, in any letter case; of several, any.
+        """
+        found = self._native.logs(native_filter(filters), priority, words_of("grep", grep))
+        return Table._of(found, self._inputs)
+
+    def incidents(self, **filters: Unpack[Filters]) -> Table:
+        """ANRs, kills for memory, crashes and pauses of the garbage collector; `name` is the kind."""
+        return self.table("incident", **filters)
+
     def slice_details(self, **filters: Unpack[Filters]) -> Table:
         """The category and arguments of the slices that a program recorded itself."""
         return self.table("slice_detail", **filters)

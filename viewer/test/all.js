@@ -4,4 +4,5 @@ import "./answers.js";
 import "./profile.js";
 import "./frames.js";
 import "./names.js";
+import "./log.js";
 import "./spans.js";

@@ -8,6 +8,7 @@ import { lazy } from "../data/ordered.js";
 import { stackOf } from "../data/range.js";
 import { describeThread, Ending, State } from "../data/trace.js";
 import { lengthOf, nameOfState } from "../timeline/items.js";
+import { logSection } from "./log.js";
 import { rangeSections } from "./range_panel.js";
 import { findingName } from "./summary.js";
 /** @import { Child } from "../base/dom.js" */
@@ -106,7 +107,7 @@ export async function itemDetails(trace, { kind, id }, presenter) {
   return {
     title: presenter.title(id),
     length: lengthOf(trace, kind, id),
-    sections: [stack && section("Stack", stack), section("Details", list)],
+    sections: [stack && section("Stack", stack), section("Details", list), await logSection(trace, subject)],
     command: subject === undefined ? undefined : `zonetrace why FILE --slice ${subject}`,
     subject,
     verdict: row,
