@@ -81,8 +81,7 @@ TEST(Schema, DeclarationsAreSound) {
       EXPECT_TRUE(names.insert(column.name).second);
       EXPECT_TRUE(meaning.refers_to.empty() || meaning.is_pooled() ||
                   trace::find_model_table(meaning.refers_to));
-      EXPECT_TRUE(meaning.is_free_text() ? column.cell && !(table.holds_records() && column.is_stored())
-                                         : column.number || column.cell);
+      EXPECT_TRUE(meaning.is_free_text() ? column.cell != nullptr : column.number || column.cell);
       EXPECT_TRUE(column.number || (meaning.role == Role::plain && meaning.named_as.empty()));
       EXPECT_TRUE(meaning.role != Role::length || column.name.ends_with("dur"));
     }

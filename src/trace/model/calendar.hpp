@@ -22,7 +22,6 @@ struct DateTime {
   /// From the start of the year, counted as if it were a leap year.
   Timestamp in_year = 0;
 
-  bool is_leap_day() const { return in_year / one_day == 59; }
   Timestamp in(int that_year) const;
 };
 

@@ -17,7 +17,7 @@ struct Repeats {
   std::int64_t count = 0;
 };
 
-struct Weight {
+struct IncidentWeight {
   Impact impact;
   std::int64_t cost = 0;
 };
@@ -28,7 +28,8 @@ std::vector<Repeats> repeats_of(const Inquiry& inquiry, IncidentKind kind, Weigh
   std::map<std::string, Repeats> by_program;
   for (const Incident& incident : inquiry.incidents) {
     if (incident.kind != kind || !incident_passes(inquiry.selector, incident)) continue;
-    const std::optional<Weight> weight = inquiry.is_unabridged() ? Weight{Impact::delay} : weigh(incident);
+    const std::optional<IncidentWeight> weight =
+        inquiry.is_unabridged() ? IncidentWeight{Impact::delay} : weigh(incident);
     if (!weight) continue;
     const bool by_name = !incident.process_name.empty() && !inquiry.is_unabridged();
     Repeats& seen = by_program[by_name ? incident.process_name : describe_victim(incident)];
@@ -95,7 +96,8 @@ Findings find_anrs(Inquiry& inquiry) {
   const auto weigh = [&](const Incident& anr) {
     const auto stretch = stretch_of_anr(m, anr);
     if (stretch) inquiry.explain(stretch->utid, stretch->span);
-    return Weight{impact_of_failure(inquiry, anr), anr.dur.value_or(stretch ? stretch->span.length() : 0)};
+    return IncidentWeight{impact_of_failure(inquiry, anr),
+                          anr.dur.value_or(stretch ? stretch->span.length() : 0)};
   };
   Findings findings;
   for (const Repeats& seen : repeats_of(inquiry, IncidentKind::anr, weigh)) {
@@ -123,7 +125,7 @@ Findings find_anrs(Inquiry& inquiry) {
 }
 
 Findings find_crashes(Inquiry& inquiry) {
-  const auto weigh = [&](const Incident& crash) { return Weight{impact_of_failure(inquiry, crash)}; };
+  const auto weigh = [&](const Incident& crash) { return IncidentWeight{impact_of_failure(inquiry, crash)}; };
   Findings findings;
   for (const Repeats& seen : repeats_of(inquiry, IncidentKind::crash, weigh)) {
     findings.push_back(incident_finding(inquiry.model, seen, "crashed", "--priority W"));
@@ -136,10 +138,10 @@ Findings find_low_memory_kills(Inquiry& inquiry) {
   // ProcessList.java's VISIBLE_APP_ADJ and PERCEPTIBLE_APP_ADJ. Android keeps the apps above those in order
   // to kill them.
   constexpr int visible = 100, perceptible = 200;
-  const auto weigh = [&](const Incident& kill) -> std::optional<Weight> {
+  const auto weigh = [&](const Incident& kill) -> std::optional<IncidentWeight> {
     if (kill.oom_score > perceptible) return std::nullopt;
-    if (kill.oom_score) return Weight{*kill.oom_score <= visible ? Impact::fatal : Impact::felt};
-    return inquiry.is_in_focus(kill.upid) ? std::optional(Weight{Impact::fatal}) : std::nullopt;
+    if (kill.oom_score) return IncidentWeight{*kill.oom_score <= visible ? Impact::fatal : Impact::felt};
+    return inquiry.is_in_focus(kill.upid) ? std::optional(IncidentWeight{Impact::fatal}) : std::nullopt;
   };
   Findings findings;
   for (const Repeats& seen : repeats_of(inquiry, IncidentKind::low_memory_kill, weigh)) {
@@ -151,7 +153,7 @@ Findings find_low_memory_kills(Inquiry& inquiry) {
 }
 
 Findings find_gc_pauses(Inquiry& inquiry) {
-  const auto weigh = [&](const Incident& pause) -> std::optional<Weight> {
+  const auto weigh = [&](const Incident& pause) -> std::optional<IncidentWeight> {
     const bool is_in_focus = inquiry.is_in_focus(pause.upid);
     if (pause.main_thread_stall < (is_in_focus ? noticeable_lag / 2 : noticeable_lag)) return std::nullopt;
     // The zygote collects before it forks, and has no user.
@@ -160,7 +162,7 @@ Findings find_gc_pauses(Inquiry& inquiry) {
     const Utid main_thread = pause.upid == none ? none : inquiry.model.processes[pause.upid].main_thread;
     if (main_thread != none && inquiry.explained(main_thread).overlaps({pause.ts, pause.end() + 1}))
       return std::nullopt;
-    return Weight{is_in_focus ? Impact::felt_in_foreground : Impact::delay, pause.main_thread_stall};
+    return IncidentWeight{is_in_focus ? Impact::felt_in_foreground : Impact::delay, pause.main_thread_stall};
   };
   Findings findings;
   for (const Repeats& seen : repeats_of(inquiry, IncidentKind::gc_pause, weigh)) {
