@@ -52,7 +52,7 @@ py::tuple summary_of(const Trace& loaded, const Filter& filter, const std::strin
   const Summary all = ask([=] { return loaded.summary(filter); });
   return py::make_tuple(str_of(checked(to_string(all, name))),
                         std::vector{all.overview, all.cpus, all.processes, all.diagnostics, all.hints,
-                                    all.metadata, all.findings, all.headline});
+                                    all.metadata, all.findings, all.headline, all.sections});
 }
 
 py::tuple explanation_of(const Trace& loaded, const Filter& filter, const std::vector<std::uint64_t>& slices,

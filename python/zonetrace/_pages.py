@@ -27,6 +27,7 @@ class Summary(_Parts):
     metadata: Table
     findings: Table
     headline: Table
+    sections: Table
 
     def __repr__(self) -> str:
         return self.text.rstrip("\n")

@@ -150,6 +150,18 @@ class Trace(Loaded):
         """The time at each CPU frequency."""
         return self.table("frequency_time", **filters)
 
+    def process_memory(self, **filters: Unpack[Filters]) -> Table:
+        """Each process's peak size and growth."""
+        return self.table("process_memory", **filters)
+
+    def power_rails(self, **filters: Unpack[Filters]) -> Table:
+        """The energy and mean power of each rail."""
+        return self.table("power_rail", **filters)
+
+    def packages(self, **filters: Unpack[Filters]) -> Table:
+        """The apps that are installed."""
+        return self.table("package", **filters)
+
     def query(self, sql: str, parameters: Parameters = (), **filters: Unpack[Filters]) -> Table:
         """Runs SQL. A list of parameters fills each `?`, and a dict each `:name`.
 

@@ -96,6 +96,15 @@ def test_pages_print_as_on_the_command_line(trace):
     assert f"{trace.explain(name='layout')}\n" == run("why", EXAMPLE, "--name", "layout")[0]
 
 
+def test_memory_power_and_packages_are_the_commands_tables():
+    path = ROOT / "tests/fuzz/inputs/perfetto/polls.pftrace"
+    polls = zonetrace.load(path)
+    assert dicts(polls.summary().sections) == printed("summary", path)["sections"] != []
+    assert dicts(polls.power_rails()) == printed("query", path, "select * from power_rail") != []
+    assert dicts(polls.process_memory()) == printed("query", path, "select * from process_memory") != []
+    assert dicts(polls.packages()) == printed("query", path, "select * from package") != []
+
+
 def test_cpu_is_the_commands_table():
     for flags, keywords in [([], {}), (["--caches"], {"caches": True}), (["--features"], {"features": True})]:
         assert dicts(zonetrace.cpu(**keywords)) == printed("cpu", *flags)

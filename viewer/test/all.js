@@ -6,3 +6,4 @@ import "./frames.js";
 import "./names.js";
 import "./log.js";
 import "./spans.js";
+import "./device.js";

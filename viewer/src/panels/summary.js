@@ -4,6 +4,7 @@ import { hueOfRank } from "../base/theme.js";
 import { facts, figure, fittedName, hint, meter, section } from "../base/widgets.js";
 import { rowsOf } from "../data/columns.js";
 import { diagnosisName } from "../data/explanations.js";
+import { grouped } from "../data/ordered.js";
 import { describeThread } from "../data/trace.js";
 import { causeLabel } from "./why.js";
 /** @import { Child } from "../base/dom.js" */
@@ -93,6 +94,16 @@ export function summaryPanel(trace) {
     ),
   );
   const headline = rowsOf(tables.headline).map(({ topic, detail }) => h("p", { "data-topic": topic }, detail));
+  const subjects = [...grouped(rowsOf(tables.sections), (row) => row.subject)].map(([subject, rows]) =>
+    section(
+      subject,
+      h(
+        "div",
+        { class: "headline" },
+        rows.map(({ detail }) => h("p", {}, detail)),
+      ),
+    ),
+  );
   const starts = trace.startup.rows.slice(0, 5).map((row, id) => {
     const length = row.dur === undefined ? "length unknown" : duration(row.dur);
     return card(`startup:${id}`, length, `${capitalised(row.type ?? "app")} start`, row.package);
@@ -141,6 +152,7 @@ export function summaryPanel(trace) {
     headline.length > 0 && section("What the user saw", h("div", { class: "headline" }, headline)),
     overview.trust !== "good" && trust(trace),
     section("Findings", findings, findings.length === 0 && hint(noFindings)),
+    subjects,
     overview.trust === "good" && trust(trace),
     starts.length > 0 && section("App starts", starts),
     slowest.length > 0 && section("Slowest", slowest),

@@ -1,6 +1,6 @@
 // How each kind of thing on the timeline looks, and what it says of itself.
 
-import { count, duration, frequency } from "../base/format.js";
+import { bytes, count, duration, frequency } from "../base/format.js";
 import { hueOf, hueOfRank, stateRoles, theme } from "../base/theme.js";
 import { causeNames, diagnosisName } from "../data/explanations.js";
 import { stackOf } from "../data/range.js";
@@ -151,8 +151,13 @@ export function presentersOf(trace, search) {
       title: (id) => text(counterTrack.name[counter.track_id[id]]),
       facts(id) {
         const track = counter.track_id[id];
-        const format = text(counterTrack.name[track]) === "cpufreq" ? frequency : exact;
-        return [["Value", format(counter.value[id])], ...place(-1, -1, counterTrack.upid[track])];
+        const [unit, value] = [text(counterTrack.unit[track]), counter.value[id]];
+        const scaled = unit === "kHz" ? frequency(value) : unit === "bytes" && bytes(value);
+        return [
+          ["Value", scaled || (unit ? `${exact(value)} ${unit}` : exact(value))],
+          ["Measures", text(counterTrack.description[track])],
+          ...place(-1, -1, counterTrack.upid[track]),
+        ];
       },
     },
     sample: {

@@ -59,7 +59,8 @@ export function tracksOf(trace) {
     indices(thread.tid).filter((utid) => !thread.idle[utid]),
     (utid) => thread.upid[utid],
   );
-  const isClock = (/** @type {number} */ id) => counterTrack.cpu[id] >= 0 && text(counterTrack.name[id]) === "cpufreq";
+  const isClock = (/** @type {number} */ id) =>
+    counterTrack.cpu[id] >= 0 && !counterTrack.polled[id] && text(counterTrack.name[id]) === "cpufreq";
 
   /** Where no CPU time is known, the number of slices and samples says who was busy. */
   const activity = thread.cpu_dur.map((time, utid) => {
@@ -92,9 +93,24 @@ export function tracksOf(trace) {
   const counterTrackOf = (id) => ({
     key: `counter:${id}`,
     name: text(counterTrack.name[id]),
-    note: counterTrack.cpu[id] < 0 ? "" : `CPU ${counterTrack.cpu[id]}`,
+    note: counterTrack.cpu[id] < 0 ? text(counterTrack.unit[id]) : `CPU ${counterTrack.cpu[id]}`,
     rows: lazy(() => [counterRow(trace, id)]),
   });
+
+  const isResidentSize = (/** @type {number} */ id) => text(counterTrack.name[id]) === "mem.rss";
+  /**
+   * A poll repeats values, so the number of samples would not tell which counters are lively.
+   * @param {number} id
+   */
+  const changesOf = (id) => {
+    const { value } = trace.counter;
+    return trace.valuesOfCounter(id).filter((row, i, rows) => i > 0 && value[row] !== value[rows[i - 1]]).length;
+  };
+  /** @param {number} upid */
+  const residentSizeOf = (upid) => {
+    const id = countersOf.get(`process:${upid}`)?.find(isResidentSize);
+    return id === undefined ? 0 : trace.counter.value[trace.valuesOfCounter(id)[0]];
+  };
 
   /** @param {number} upid */
   const ownTracks = (upid) => {
@@ -105,7 +121,8 @@ export function tracksOf(trace) {
       .sort((a, b) => b[1].length - a[1].length)
       .map(([key, ids]) => ({ key, name: asyncName(ids[0]), note: "async", rows: lazy(() => sliceRows(trace, ids)) }));
     const counters = countersOf.get(`process:${upid}`) ?? [];
-    counters.sort((a, b) => trace.valuesOfCounter(b).length - trace.valuesOfCounter(a).length);
+    const changes = new Map(counters.map((id) => [id, changesOf(id)]));
+    counters.sort((a, b) => (changes.get(b) ?? 0) - (changes.get(a) ?? 0) || +isResidentSize(b) - +isResidentSize(a));
     return [asyncs, counters.map(counterTrackOf)].flatMap((tracks) => firstFew(tracks, upid < 0 ? 8 : 2));
   };
 
@@ -158,7 +175,7 @@ export function tracksOf(trace) {
       const threads = (threadsOf.get(upid) ?? []).sort((a, b) => activity[b] - activity[a]);
       return { upid, threads, weight: threads.reduce((sum, utid) => sum + activity[utid], 0) };
     })
-    .sort((a, b) => b.weight - a.weight)
+    .sort((a, b) => b.weight - a.weight || residentSizeOf(b.upid) - residentSizeOf(a.upid))
     .map(({ upid, threads }, place) => ({
       key: `process:${upid}`,
       name: upid < 0 ? "Process unknown" : trace.processName(upid),

@@ -80,6 +80,7 @@ Page answers_of(const Model& m, const std::vector<std::string>& notes) {
                                           {"metadata", json(summary.metadata)},
                                           {"findings", json(placed_findings(explainer, stretches))},
                                           {"headline", json(summary.headline)},
+                                          {"sections", json(summary.sections)},
                                           {"slowest", json(std::move(causes).finish())},
                                           {"frames", json(frames_table(display, {}))},
                                           {"frame_stretches", json(frame_stretches(display, stretches))},
