@@ -36,6 +36,18 @@ struct CutOptions {
 /// Fails if the filter leaves nothing.
 Result<Trace> cut(const Trace& trace, const Filter& filter, const CutOptions& options = {});
 
+struct MergeInput {
+  Trace trace;
+  /// What messages call it.
+  std::string name;
+  /// Nanoseconds to add to its times. Without it, the clocks that the traces state must tie it to the others.
+  std::optional<std::int64_t> offset;
+};
+
+/// One timeline, on the clock of the trace that holds the kernel's events; only one may. Its `metadata` says under
+/// `merged` how each of the others was placed.
+Result<Trace> merge(const std::vector<MergeInput>& inputs);
+
 struct Conversion {
   /// What a person should be told: what the cut changed, and what the format could not hold.
   std::vector<std::string> notes;

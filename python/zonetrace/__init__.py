@@ -22,7 +22,7 @@ from ._profiler import Profile, Profiler, profiler, zone
 from ._row import Row
 from ._sql import Connection
 from ._table import Table
-from ._trace import Trace, load
+from ._trace import Trace, load, merge
 from ._tuner import tuner
 from ._zone import Zone
 
@@ -53,6 +53,7 @@ __all__ = [
     "diff",
     "hotspots",
     "load",
+    "merge",
     "profiler",
     "tuner",
     "view",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import _core
@@ -296,3 +296,18 @@ def load(source: Source, *, jobs: int = 0, member: str = "", max_size: int | Non
             trace = Trace(_core.load_file(path, os.fsencode(name), options), name, inputs_of(source))
     warn_caller(f"{trace.name}: {warning}" if trace.name else warning for warning in trace.warnings)
     return trace
+
+
+def merge(*sources: Trace | Source, offsets: Sequence[int | None] = ()) -> Trace:
+    """One timeline from a trace and a log, a method trace, stack samples or the library's timeline.
+
+    offsets: for each source, the nanoseconds to add to its times, or None to go by its clock.
+    """
+    if offsets and len(offsets) != len(sources):
+        raise ArgumentError(f"there are {len(sources)} sources and {len(offsets)} offsets")
+    traces = [source if isinstance(source, Trace) else load(source) for source in sources]
+    parts = [
+        (trace._native, os.fsencode(trace.name or f"source {i}"), offsets[i] if offsets else None)
+        for i, trace in enumerate(traces)
+    ]
+    return Trace(_core.merge(parts), traces[0].name, sum((trace._inputs for trace in traces), ()))

@@ -11,7 +11,7 @@
 #include "trace/analysis/selections.hpp"
 #include "trace/analysis/summary.hpp"
 #include "trace/analysis/why/why.hpp"
-#include "trace/import/load.hpp"
+#include "trace/export/merge/merge.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/sql/database.hpp"
 
@@ -22,7 +22,8 @@ using trace::without_throwing;
 Result<Trace> Trace::load(const std::string& path, const LoadOptions& options) {
   const auto load = [&] {
     const auto file = std::make_shared<trace::InputFile>(path);
-    return Trace(trace::load_model(trace::stream_of(file), file, options),
+    trace::ContainerReport containers{.wanted_member = options.member, .size_limit = options.max_unpacked_bytes};
+    return Trace(trace::exporting::read_recording(unwrap(trace::stream_of(file), containers), containers, file, options),
                  files::lasting_path(path).string());
   };
   return without_throwing<Trace>(load, trace::shown_name(path) + ": ");

@@ -1,5 +1,6 @@
 #include "trace/api/zones_of_run.hpp"
 
+#include "trace/export/merge/merge.hpp"
 #include "trace/import/profile/load_profile.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/trace_access.hpp"
@@ -15,7 +16,7 @@ Result<LoadedProfile> zones_of(const Run& run, const ZoneOptions& options) {
   const ProfileFilter filter{options.filter, options.kinds, options.by_thread};
   const SampleChoice samples{options.weight, options.event};
   if (const auto* path = std::get_if<std::string>(&run.source)) {
-    auto loaded = load_profile(*path, filter, options.load, samples);
+    auto loaded = load_profile(*path, exporting::read_recording, filter, options.load, samples);
     if (loaded || run.name.empty() || !loaded.error().message.starts_with(*path)) return loaded;
     return Error{run.name + loaded.error().message.substr(path->size()), loaded.error().kind};
   }

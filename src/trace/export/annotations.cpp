@@ -91,9 +91,9 @@ std::string gap_annotation(const Gap& gap) {
                      id_or_dash(static_cast<std::int32_t>(gap.cpu)), name_of(gap.reason));
 }
 
-std::string unknown_length_annotation(const Model& m, RowId slice, Timestamp start) {
+std::string unknown_length_annotation(const Model& m, RowId slice, Timestamp start, std::int64_t shift) {
   const Interval span = m.reach_of(m.slices.ts[slice], m.slices.dur[slice]);
-  return fmt::format("# zonetrace unknown: {} {} {}\n", std::max(span.from, start), std::max(span.to, start),
+  return fmt::format("# zonetrace unknown: {} {} {}\n", std::max(span.from, start) + shift, std::max(span.to, start) + shift,
                      name_of(m.slice_track(slice).kind));
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/files/output_checks.hpp"
 #include "trace/analysis/selector.hpp"
 #include "trace/export/cut/cut.hpp"
+#include "trace/export/merge/merge.hpp"
 #include "trace/export/writers.hpp"
 #include "trace/model/failure.hpp"
 #include "trace/model/trace_access.hpp"
@@ -42,6 +43,17 @@ Result<Trace> cut(const Trace& trace, const Filter& filter, const CutOptions& op
     std::vector<std::string> notes;
     return trace::Access::wrap(trace::exporting::cut_model(trace::model_of(trace), filter, options, notes),
                                trace::Access::file(trace));
+  });
+}
+
+Result<Trace> merge(const std::vector<MergeInput>& inputs) {
+  if (inputs.empty()) return Error{"there is nothing to merge", ErrorKind::bad_argument};
+  if (inputs.size() == 1 && !inputs[0].offset) return inputs[0].trace;
+  std::vector<trace::exporting::MergeSource> sources;
+  sources.reserve(inputs.size());
+  for (const auto& [one, name, offset] : inputs) sources.push_back({*trace::model_of(one), name, offset});
+  return trace::without_throwing<Trace>([&] {
+    return trace::Access::wrap(merge_models(sources), trace::Access::file(inputs[base_of(sources)].trace));
   });
 }
 

@@ -93,6 +93,8 @@ const Format& choose_format(Input& input, ContainerReport& containers) {
   return format != nullptr ? *format : ftrace_text_format;
 }
 
+}  // namespace
+
 void report_containers(const ContainerReport& containers, Model& model) {
   model.add_fact("container", fmt::format("{}", fmt::join(containers.layers, ", ")));
   model.add_fact("member", containers.member);
@@ -113,7 +115,11 @@ void report_containers(const ContainerReport& containers, Model& model) {
                    text::format_count(std::ssize(skipped), "other part"), list_members(skipped))});
 }
 
-}  // namespace
+void forget_other_members(Model& model) {
+  std::erase_if(model.diagnostics, [](const Diagnostic& one) {
+    return one.name == "other_traces" || one.name == "skipped_logs" || one.name == "skipped_members";
+  });
+}
 
 Input unwrap(Input input, ContainerReport& report) {
   constexpr std::size_t nesting_limit = 8;

@@ -178,6 +178,10 @@ class Reader {
     for (const auto& [label, name] : facts) {
       if (skip_prefix(line, label)) return model().add_fact(name, std::string(line));
     }
+    // simpleperf writes `# clockid : monotonic`, and perf `# clockid: monotonic (1)`.
+    if (!skip_prefix(line, "# clockid : ") && !skip_prefix(line, "# clockid: ")) return;
+    const std::string_view clock = take_word(line);
+    model().add_fact("clock", clock == "monotonic" ? "mono" : clock == "monotonic_raw" ? "mono_raw" : clock == "boottime" ? "boot" : std::string(clock));
   }
 
   void open_record(const Header& header) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -111,6 +112,12 @@ class Clocks {
     constexpr std::string_view names[] = {"", "realtime", "realtime", "mono", "mono", "mono_raw", "boot"};
     if (linked_ > 0 && trace_clock_id_ <= field::clock_id::boot)
       model.add_fact("clock", std::string(names[trace_clock_id_]));
+    constexpr std::pair<std::uint64_t, const char*> offsets[] = {{field::clock_id::realtime, "realtime_offset"},
+        {field::clock_id::monotonic, "mono_offset"}, {field::clock_id::boot, "boot_offset"}};
+    for (const auto& [id, name] : offsets) {
+      if (const auto ahead = steady_offset(indexes_.find(id)); ahead && id != trace_clock_id_)
+        model.add_fact(name, std::to_string(*ahead));
+    }
     model.add_diagnostic({"unlinked_clocks", linked_ > 0 ? unlinked_ : 0, Harm::answers_may_be_wrong,
                           text::format_count(unlinked_, "time") +
                               " on a clock that no snapshot ties to the trace's, taken as written"});
@@ -127,6 +134,17 @@ class Clocks {
     /// Its own time and the trace's, ascending.
     std::vector<std::pair<std::uint64_t, std::uint64_t>> points;
   };
+
+  /// How far that clock is ahead of the trace's, unless a suspend or a new date changed that on the way.
+  std::optional<std::int64_t> steady_offset(std::uint32_t index) const {
+    constexpr std::uint64_t most_drift = 2'000'000;
+    if (index == none || clocks_[index].points.empty()) return std::nullopt;
+    const auto& points = clocks_[index].points;
+    const std::uint64_t ahead = points.front().first - points.front().second;
+    const bool is_steady = std::ranges::all_of(
+        points, [&](const auto& point) { return point.first - point.second - ahead + most_drift <= 2 * most_drift; });
+    return is_steady ? std::optional(static_cast<std::int64_t>(ahead)) : std::nullopt;
+  }
 
   static std::uint64_t clock_key(std::uint32_t sequence, std::uint32_t id) {
     const bool of_sequence =

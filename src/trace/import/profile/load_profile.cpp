@@ -11,7 +11,7 @@ namespace {
 /// One folded stack of C++ templates can take tens of kilobytes.
 constexpr std::size_t profile_head_size = 256 << 10;
 
-LoadedProfile read_any_profile(const std::string& path, const ProfileFilter& filter,
+LoadedProfile read_any_profile(const std::string& path, ModelReader read_trace, const ProfileFilter& filter,
                                const LoadOptions& options, const SampleChoice& samples) {
   const auto file = std::make_shared<InputFile>(path);
   ContainerReport containers{.wanted_member = options.member, .size_limit = options.max_unpacked_bytes};
@@ -37,7 +37,7 @@ LoadedProfile read_any_profile(const std::string& path, const ProfileFilter& fil
   } else {
     std::shared_ptr<const Model> model;
     try {
-      model = read_model(std::move(input), containers, file, options);
+      model = read_trace(std::move(input), containers, file, options);
     } catch (const NoTrace& failure) {
       throw Failure(std::string(failure.what()) + "; nor is it a saved profile or folded stacks");
     }
@@ -50,9 +50,9 @@ LoadedProfile read_any_profile(const std::string& path, const ProfileFilter& fil
 
 }  // namespace
 
-Result<LoadedProfile> load_profile(const std::string& path, const ProfileFilter& filter,
+Result<LoadedProfile> load_profile(const std::string& path, ModelReader read_trace, const ProfileFilter& filter,
                                    const LoadOptions& options, const SampleChoice& samples) {
-  return without_throwing<LoadedProfile>([&] { return read_any_profile(path, filter, options, samples); },
+  return without_throwing<LoadedProfile>([&] { return read_any_profile(path, read_trace, filter, options, samples); },
                                          shown_name(path) + ": ");
 }
 
