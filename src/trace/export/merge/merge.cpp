@@ -11,6 +11,7 @@
 #include "trace/export/annotations.hpp"
 #include "trace/export/cut/replay.hpp"
 #include "trace/import/gaps/gaps.hpp"
+#include "trace/model/clock_offsets.hpp"
 #include "trace/model/names.hpp"
 #include "trace/tables/tables.hpp"
 
@@ -113,6 +114,9 @@ class Merger {
     std::unique_ptr<Model> model = std::move(replay).finish();
     copy_packages(base_, *model);
     for (const Replay::Joined& other : joined_) copy_packages(other.model, *model);
+    // The writers give a log's lines their dates by this.
+    if (const ClockOffsets clocks = clock_offsets(base_); clocks.contains("realtime") && base_.fact("clock") != "realtime")
+      model->add_fact("realtime_offset", std::to_string(clocks.at("realtime").ahead));
     const std::string earlier(base_.fact("merged"));
     std::erase_if(model->metadata, [](const auto& one) { return one.first == "merged"; });
     model->add_fact("merged", earlier.empty() ? fact : earlier + "; " + fact);

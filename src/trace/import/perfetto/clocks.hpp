@@ -115,7 +115,8 @@ class Clocks {
     constexpr std::pair<std::uint64_t, const char*> offsets[] = {{field::clock_id::realtime, "realtime_offset"},
         {field::clock_id::monotonic, "mono_offset"}, {field::clock_id::boot, "boot_offset"}};
     for (const auto& [id, name] : offsets) {
-      if (const auto ahead = steady_offset(indexes_.find(id)); ahead && id != trace_clock_id_)
+      // No two clocks agree to the nanosecond, but `convert` says so where Perfetto needs a tie and none is known.
+      if (const auto ahead = steady_offset(indexes_.find(id)); ahead.value_or(0) != 0)
         model.add_fact(name, std::to_string(*ahead));
     }
     model.add_diagnostic({"unlinked_clocks", linked_ > 0 ? unlinked_ : 0, Harm::answers_may_be_wrong,
