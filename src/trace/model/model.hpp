@@ -365,7 +365,7 @@ inline constexpr std::string_view recording_facts[] = {"scope",
                                                        "utc_offset",
                                                        "time_zone",
                                                        "boot_offset",
-                                                       "realtime_offset", "mono_offset", "merged"};
+                                                       "realtime_offset"};
 
 class BaseNames;
 struct HeldPayloads;

@@ -4,6 +4,7 @@
 #include "trace/analysis/android/input/deliveries.hpp"
 #include "trace/analysis/android/input/responses.hpp"
 #include "trace/analysis/results.hpp"
+#include "trace/model/clock_offsets.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
@@ -88,21 +89,12 @@ std::vector<InputEvent> dispatched_events(const Model& m, const DispatchedInput&
   return events;
 }
 
-/// What to add to a time of the monotonic clock, if the trace tells to within 2 ms. atrace writes that clock
-/// at the start, as a float of seconds (atrace.cpp, writeClockSyncMarker), which is coarser after nine hours.
+/// What to add to a time of the monotonic clock, if the trace tells to within a millisecond.
 std::optional<std::int64_t> monotonic_offset(const Model& m) {
-  if (m.fact("clock") == "mono") return 0;
-  constexpr std::int64_t latest_precise = 32'768'000'000'000;
-  constexpr std::size_t events_searched = 10'000;
-  std::string scratch;
-  for (std::size_t row = 0; row < std::min(m.events.ts.size(), events_searched); ++row) {
-    std::string_view payload = m.payloads->read(m.events.payload[row], scratch).value_or("");
-    const auto seconds = take_after_last(payload, "trace_event_clock_sync: parent_ts=");
-    if (!seconds) continue;
-    const std::int64_t parent = text::parse_duration(std::string(trim(*seconds)) + "s").value_or(0);
-    return parent > 0 && parent < latest_precise ? std::optional(m.events.ts[row] - parent) : std::nullopt;
-  }
-  return std::nullopt;
+  const ClockOffsets clocks = clock_offsets(m);
+  const auto mono = clocks.find("mono");
+  if (mono == clocks.end() || mono->second.error > 1'000'000) return std::nullopt;
+  return -mono->second.ahead;
 }
 
 /// For a trace that shows only the apps' side.
