@@ -44,8 +44,8 @@ struct MergeInput {
   std::optional<std::int64_t> offset;
 };
 
-/// One timeline, on the clock of the trace that holds the kernel's events; only one may. Its `metadata` says under
-/// `merged` how each of the others was placed.
+/// One timeline, on the clock of the trace that holds the kernel's events; only one may. Its `metadata` says
+/// under `merged` how each of the others was placed.
 Result<Trace> merge(const std::vector<MergeInput>& inputs);
 
 struct Conversion {

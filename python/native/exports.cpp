@@ -85,12 +85,13 @@ void bind_exports(py::module_& module) {
   module.def("cut", [](const Trace& source, const Filter& filter, const CutOptions& options) {
     return ask([=] { return cut(source, filter, options); });
   });
-  module.def("merge", [](const std::vector<std::tuple<Trace, std::string, std::optional<std::int64_t>>>& parts) {
-    std::vector<MergeInput> inputs;
-    inputs.reserve(parts.size());
-    for (const auto& [trace, name, offset] : parts) inputs.push_back({trace, name, offset});
-    return ask([=] { return merge(inputs); });
-  });
+  module.def("merge",
+             [](const std::vector<std::tuple<Trace, std::string, std::optional<std::int64_t>>>& parts) {
+               std::vector<MergeInput> inputs;
+               inputs.reserve(parts.size());
+               for (const auto& [trace, name, offset] : parts) inputs.push_back({trace, name, offset});
+               return ask([=] { return merge(inputs); });
+             });
   module.def("convert", convert_run);
   module.def("view", page_of_run);
   module.def("view_diff", page_of_diff);

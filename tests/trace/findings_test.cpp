@@ -252,7 +252,8 @@ TEST(MemoryPressure, ShowsInKswapdInDirectReclaimAndInKills) {
                 found),
             "")
       << "Android keeps cached apps in order to kill them";
-  EXPECT_EQ(ask(Device(phone).run(9, 499, 502).mark(9, 500, "C|9|kill_one_process|77"), "select detail from finding"),
+  EXPECT_EQ(ask(Device(phone).run(9, 499, 502).mark(9, 500, "C|9|kill_one_process|77"),
+                "select detail from finding"),
             "memory was short: 1 low-memory kill");
 }
 

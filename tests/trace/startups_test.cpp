@@ -10,7 +10,9 @@ namespace {
 /// A start of org.ex.app, whose main thread is 5, from 10 ms on. Thread 1 is the system's. Times are in ms.
 class StartScript {
  public:
-  explicit StartScript(std::string package = "org.ex.app") : package_(std::move(package)) { s_.log(1, "tick:", 1).at(10 * ms, 1).mark(1, "S|1|launching: " + package_ + "|0"); }
+  explicit StartScript(std::string package = "org.ex.app") : package_(std::move(package)) {
+    s_.log(1, "tick:", 1).at(10 * ms, 1).mark(1, "S|1|launching: " + package_ + "|0");
+  }
 
   /// The main thread wakes at that time: by an interrupt if the waker is 0.
   StartScript& wake_at(std::int64_t when, int waker) {

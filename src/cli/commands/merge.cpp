@@ -15,9 +15,12 @@ void apply_offset(std::string_view typed, const std::vector<std::string>& paths,
                   std::vector<std::optional<std::int64_t>>& offsets) {
   std::string_view file = typed;
   const auto after_name = trace::take_after_last(file, "=");
-  const auto is_named = [&](const std::string& path) { return path == file || std::filesystem::path(path).filename() == file; };
+  const auto is_named = [&](const std::string& path) {
+    return path == file || std::filesystem::path(path).filename() == file;
+  };
   const auto path = after_name ? std::ranges::find_if(paths, is_named) : paths.end() - 1;
-  if (path == paths.end()) throw misuse("--offset names " + std::string(file) + ", which is not among the files");
+  if (path == paths.end())
+    throw misuse("--offset names " + std::string(file) + ", which is not among the files");
   std::string_view time = trace::trim(after_name.value_or(typed));
   const bool is_negative = trace::skip_prefix(time, "-");
   if (!is_negative) trace::skip_prefix(time, "+");
@@ -32,20 +35,23 @@ Result<Exit> run_merge(Arguments& arguments) {
   CutOptions cut;
   TraceInput input;
   Output output{.formats = {"perfetto", "json", "sqlite"}};
-  arguments.add_required("FILE", &paths, "A trace, and logs, method traces, stack samples or timelines of the same time");
+  arguments.add_required("FILE", &paths,
+                         "A trace, and logs, method traces, stack samples or timelines of the same time");
   output.declare_file(arguments);
   arguments.add("--format", &name, "What to write (default: by the ending of -o, or else perfetto)", "F",
                 {"perfetto", "chrome", "systrace", "sqlite"});
-  arguments.add("--offset", &typed_offsets,
-                "Add this to that file's times, in place of going by its clock; with no file, to the last one's",
-                "[FILE=]TIME");
+  arguments.add(
+      "--offset", &typed_offsets,
+      "Add this to that file's times, in place of going by its clock; with no file, to the last one's",
+      "[FILE=]TIME");
   arguments.add("--keep-names", &cut.keep_names, "With --process or --thread: keep the names of other apps");
   arguments.add("--keep-arguments", &cut.keep_arguments, "Keep the arguments of a recorded command");
   input.declare(arguments);
   arguments.parse(output);
 
-  const TraceFormat format = (name ? trace_format_named(*name) : trace_format_of_path(output.path.value_or("")))
-                                 .value_or(TraceFormat::perfetto);
+  const TraceFormat format =
+      (name ? trace_format_named(*name) : trace_format_of_path(output.path.value_or("")))
+          .value_or(TraceFormat::perfetto);
   if (output.path.value_or("-") == "-" && is_terminal(stdout)) return misuse("name the merged file with -o");
   std::vector<std::optional<std::int64_t>> offsets(paths.size());
   for (const std::string& typed : typed_offsets) apply_offset(typed, paths, offsets);
@@ -55,10 +61,11 @@ Result<Exit> run_merge(Arguments& arguments) {
     inputs.push_back({input.load(paths[i], output), std::filesystem::path(paths[i]).filename(), offsets[i]});
 
   const Trace merged = checked(merge(inputs));
-  const Table told = checked(merged.query(
-      "select 'joined ' || value from metadata where name = 'merged' union all "
-      "select detail from diagnostic where name in ('slices_set_apart', 'rows_before_boot')"));
-  if (told.empty()) return misuse("there is only one trace here; give the files to join with it, or use convert");
+  const Table told = checked(
+      merged.query("select 'joined ' || value from metadata where name = 'merged' union all "
+                   "select detail from diagnostic where name in ('slices_set_apart', 'rows_before_boot')"));
+  if (told.empty())
+    return misuse("there is only one trace here; give the files to join with it, or use convert");
   auto written = output.write([&](const TextSink& sink) {
     for (std::size_t row = 0; row < told.row_count(); ++row) print_message("note", told.at(row, 0).text());
     print_messages("note", checked(convert(merged, format, sink, input.filter(), cut)).notes);

@@ -13,22 +13,28 @@ std::string describe_start(const Table& startups, std::size_t row) {
   const Value type = startups.at(row, "type");
   const Value dur = startups.at(row, "dur");
   const Value full_dur = startups.at(row, "full_dur");
-  return fmt::format("{}: a {}start at {} {}{}.", startups.at(row, "package").text(),
-                     type.is_null() ? "" : type.text() + " ", text::format_timestamp(startups.at(row, "ts").integer()),
-                     dur.is_null() ? "whose length the trace does not show"
-                                   : "that took " + text::format_duration(dur.integer()) + " to its first picture",
-                     full_dur.is_null() ? "" : ", and " + text::format_duration(full_dur.integer()) + " until it was fully drawn");
+  return fmt::format(
+      "{}: a {}start at {} {}{}.", startups.at(row, "package").text(),
+      type.is_null() ? "" : type.text() + " ", text::format_timestamp(startups.at(row, "ts").integer()),
+      dur.is_null() ? "whose length the trace does not show"
+                    : "that took " + text::format_duration(dur.integer()) + " to its first picture",
+      full_dur.is_null()
+          ? ""
+          : ", and " + text::format_duration(full_dur.integer()) + " until it was fully drawn");
 }
 
 /// The costs that are worth a person's time, each with its advice.
 void add_costs(report::TextPage& page, const Table& costs) {
   constexpr std::size_t most_shown = 5;
   constexpr std::size_t margin = 9;
-  const auto dur_of = [&](std::size_t row) { return costs.at(row, "dur").is_null() ? 0 : costs.at(row, "dur").integer(); };
+  const auto dur_of = [&](std::size_t row) {
+    return costs.at(row, "dur").is_null() ? 0 : costs.at(row, "dur").integer();
+  };
   std::set<std::string> advised;
   const auto add = [&](std::size_t row, std::string_view label) {
     page.paragraph(costs.at(row, "what").text() + ": " + costs.at(row, "detail").text() + ".", margin, label);
-    if (const std::string advice = costs.at(row, "advice").text(); advised.insert(advice).second) page.paragraph(advice, margin);
+    if (const std::string advice = costs.at(row, "advice").text(); advised.insert(advice).second)
+      page.paragraph(advice, margin);
   };
   std::size_t parts = 0;
   std::int64_t whole = 0;
@@ -41,8 +47,9 @@ void add_costs(report::TextPage& page, const Table& costs) {
     rest -= dur_of(row);
   }
   if (row < parts) {
-    page.paragraph(text::format_count(static_cast<std::int64_t>(parts - row), "smaller part") + "; --costs lists all.", margin,
-                   text::format_duration(rest));
+    page.paragraph(
+        text::format_count(static_cast<std::int64_t>(parts - row), "smaller part") + "; --costs lists all.",
+        margin, text::format_duration(rest));
   }
   for (row = parts; row < costs.row_count(); ++row) add(row, "also");
 }
@@ -52,7 +59,8 @@ std::string describe_phases(const Table& phases) {
   for (std::size_t row = 0; row < phases.row_count(); ++row) {
     const Value dur = phases.at(row, "dur");
     if (dur.is_null() || phases.at(row, "name") == Value("between")) continue;
-    words += fmt::format("{}{} {}", words.empty() ? "" : ", ", phases.at(row, "name").text(), text::format_duration(dur.integer()));
+    words += fmt::format("{}{} {}", words.empty() ? "" : ", ", phases.at(row, "name").text(),
+                         text::format_duration(dur.integer()));
   }
   return words;
 }

@@ -59,7 +59,8 @@ std::string chrome_json(Timeline timeline, std::int64_t process_id, std::optiona
     }
   }
   out += "\n]";
-  text::append_json_string(out += R"(,"metadata":{"zonetrace":)", "# zonetrace fact: clock=mono\n" + load_facts(timeline, cpu_time));
+  text::append_json_string(out += R"(,"metadata":{"zonetrace":)",
+                           "# zonetrace fact: clock=mono\n" + load_facts(timeline, cpu_time));
   out += '}';
   return out += "}\n";
 }

@@ -22,8 +22,10 @@ using trace::without_throwing;
 Result<Trace> Trace::load(const std::string& path, const LoadOptions& options) {
   const auto load = [&] {
     const auto file = std::make_shared<trace::InputFile>(path);
-    trace::ContainerReport containers{.wanted_member = options.member, .size_limit = options.max_unpacked_bytes};
-    return Trace(trace::exporting::read_recording(unwrap(trace::stream_of(file), containers), containers, file, options),
+    trace::ContainerReport containers{.wanted_member = options.member,
+                                      .size_limit = options.max_unpacked_bytes};
+    return Trace(trace::exporting::read_recording(unwrap(trace::stream_of(file), containers), containers,
+                                                  file, options),
                  files::lasting_path(path).string());
   };
   return without_throwing<Trace>(load, trace::shown_name(path) + ": ");

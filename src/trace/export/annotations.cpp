@@ -93,8 +93,8 @@ std::string gap_annotation(const Gap& gap) {
 
 std::string unknown_length_annotation(const Model& m, RowId slice, Timestamp start, std::int64_t shift) {
   const Interval span = m.reach_of(m.slices.ts[slice], m.slices.dur[slice]);
-  return fmt::format("# zonetrace unknown: {} {} {}\n", std::max(span.from, start) + shift, std::max(span.to, start) + shift,
-                     name_of(m.slice_track(slice).kind));
+  return fmt::format("# zonetrace unknown: {} {} {}\n", std::max(span.from, start) + shift,
+                     std::max(span.to, start) + shift, name_of(m.slice_track(slice).kind));
 }
 
 std::string state_annotation(const Model& m, RowId row, Timestamp ts) {

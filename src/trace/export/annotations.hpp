@@ -32,7 +32,8 @@ std::string end_annotation(const Model& model, Timestamp end);
 inline std::string end_annotation(const Model& model) { return end_annotation(model, model.last_ts()); }
 std::string gap_annotation(const Gap& gap);
 /// That the length of this slice is unknown, in a trace that begins at `start`.
-std::string unknown_length_annotation(const Model& model, RowId slice, Timestamp start = 0, std::int64_t shift = 0);
+std::string unknown_length_annotation(const Model& model, RowId slice, Timestamp start = 0,
+                                      std::int64_t shift = 0);
 /// That the thread of this row was in its state at `ts`.
 std::string state_annotation(const Model& model, RowId row, Timestamp ts);
 /// The same for one thread or, with no tid, one process.

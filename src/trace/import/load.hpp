@@ -30,13 +30,14 @@ std::unique_ptr<Model> read_model(Input input, ContainerReport& containers,
                                   const std::shared_ptr<const InputFile>& file, const LoadOptions& options,
                                   std::size_t window_size = ReadSettings().window_size);
 
-/// What read_model() says of the containers and of an archive's other members, and how to take the latter back.
+/// What read_model() says of the containers and of an archive's other members, and how to take the latter
+/// back.
 void report_containers(const ContainerReport& containers, Model& model);
 void forget_other_members(Model& model);
 
 /// read_model(), or a function that builds on it.
-using ModelReader = std::unique_ptr<Model> (*)(Input, ContainerReport&, const std::shared_ptr<const InputFile>&,
-                                               const LoadOptions&);
+using ModelReader = std::unique_ptr<Model> (*)(Input, ContainerReport&,
+                                               const std::shared_ptr<const InputFile>&, const LoadOptions&);
 
 /// The whole of a small text file, or of standard input for "-", out of the containers that a trace may have.
 Result<std::string> read_text_file(const std::string& path, std::size_t size_limit = 64 << 20);

@@ -24,9 +24,11 @@ void read_sync_markers(const Model& m, ClockOffsets& offsets) {
     std::string_view marker = trim(take_after_last(payload, "trace_event_clock_sync: ").value_or(""));
     if (skip_prefix(marker, "parent_ts=")) {
       const std::int64_t mono = text::parse_duration(marker).value_or(0);
-      const auto power_of_two = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(mono / 1'000'000'000)));
+      const auto power_of_two =
+          static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(mono / 1'000'000'000)));
       if (mono > 0 && mono < largest_offset)
-        offsets.try_emplace("mono", ClockOffset{mono - m.events.ts[row], power_of_two * 1'000'000'000 >> float_digits});
+        offsets.try_emplace(
+            "mono", ClockOffset{mono - m.events.ts[row], power_of_two * 1'000'000'000 >> float_digits});
     } else if (skip_prefix(marker, "realtime_ts=")) {
       const std::int64_t real = to_integer<std::int64_t>(marker).value_or(0);
       if (real > 0 && real < largest_offset / millisecond)

@@ -15,7 +15,8 @@ struct ClockOffset {
   std::int64_t error = 0;
 };
 
-/// The clocks that a trace is tied to, by the names of the fact `clock`: `boot`, `mono`, `mono_raw` and `realtime`.
+/// The clocks that a trace is tied to, by the names of the fact `clock`: `boot`, `mono`, `mono_raw` and
+/// `realtime`.
 using ClockOffsets = std::map<std::string, ClockOffset, std::less<>>;
 
 /// From its own clock, its snapshots and its sync markers.

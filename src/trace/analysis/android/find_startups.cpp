@@ -206,12 +206,14 @@ void find_full_durs(const Model& m, std::vector<Startup>& startups) {
 
     std::string_view text = m.strings[name];
     if (is_relaunch[name]) {
-      Startup* const replaced = std::exchange(latest_of_package[*take_after_last(text, same_process)], nullptr);
+      Startup* const replaced =
+          std::exchange(latest_of_package[*take_after_last(text, same_process)], nullptr);
       if (replaced != nullptr) latest_of_process[replaced->upid] = nullptr;
       continue;
     }
-    Startup* const startup = skip_prefix(text, system_report) ? latest_of_package[text]
-                                                              : latest_of_process[m.process_of(m.slice_track(slice))];
+    Startup* const startup = skip_prefix(text, system_report)
+                                 ? latest_of_package[text]
+                                 : latest_of_process[m.process_of(m.slice_track(slice))];
     if (startup == nullptr || !startup->ended || startup->full_dur ||
         m.gap_index.first_hiding_all({startup->span.from, ts}))
       continue;

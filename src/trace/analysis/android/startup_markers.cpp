@@ -8,18 +8,17 @@ namespace {
 // The names are those that Perfetto's own breakdown of a start looks for (stdlib/android/startup/).
 StartupMarkers::Kind kind_of_startup_marker(std::string_view name) {
   using Kind = StartupMarkers::Kind;
-  constexpr std::pair<std::string_view, Kind> by_prefix[] = {
-      {"VerifyClass", Kind::class_verification},
-      {"OpenDexFilesFromOat", Kind::dex},
-      {"Open dex file", Kind::dex},
-      {"Extract dex file", Kind::dex},
-      {"Verify dex file", Kind::dex},
-      {"ResourcesManager#", Kind::resources},
-      {"LoadApkAssets", Kind::resources},
-      {"dlopen", Kind::native_library},
-      {"Choreographer#doFrame", Kind::frame},
-      {"DrawFrame", Kind::draw},
-      {"JIT compiling", Kind::jit}};
+  constexpr std::pair<std::string_view, Kind> by_prefix[] = {{"VerifyClass", Kind::class_verification},
+                                                             {"OpenDexFilesFromOat", Kind::dex},
+                                                             {"Open dex file", Kind::dex},
+                                                             {"Extract dex file", Kind::dex},
+                                                             {"Verify dex file", Kind::dex},
+                                                             {"ResourcesManager#", Kind::resources},
+                                                             {"LoadApkAssets", Kind::resources},
+                                                             {"dlopen", Kind::native_library},
+                                                             {"Choreographer#doFrame", Kind::frame},
+                                                             {"DrawFrame", Kind::draw},
+                                                             {"JIT compiling", Kind::jit}};
   for (const auto& [prefix, kind] : by_prefix) {
     if (name.starts_with(prefix)) return kind;
   }
@@ -41,7 +40,8 @@ StartupMarkers::StartupMarkers(const Model& model)
     : model_(model),
       kinds_(kinds_of_startup_markers(model)),
       by_process_(model.slices.name.size(), model.processes.size(), [&](RowId slice) {
-        const bool is_wanted = kind_of(slice) >= Kind::draw && model.slice_track(slice).kind == SliceKind::thread;
+        const bool is_wanted =
+            kind_of(slice) >= Kind::draw && model.slice_track(slice).kind == SliceKind::thread;
         return is_wanted ? model.process_of(model.slice_track(slice)) : none;
       }) {}
 

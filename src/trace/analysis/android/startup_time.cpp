@@ -11,7 +11,8 @@ class StartupDivider {
   using Use = StartupStretch::Use;
   using Kind = StartupMarkers::Kind;
 
-  StartupDivider(Explainer& explainer, const BinderCalls& calls, const StartupMarkers& markers, const Startup& startup)
+  StartupDivider(Explainer& explainer, const BinderCalls& calls, const StartupMarkers& markers,
+                 const Startup& startup)
       : explainer_(explainer), m_(explainer.model()), calls_(calls), markers_(markers), startup_(startup) {
     for (const Phase& phase : startup.phases) {
       if (phase.slice == none) continue;
@@ -27,9 +28,10 @@ class StartupDivider {
   // From the end backwards, because whether a sleep held the start up depends on what follows it.
   std::vector<StartupStretch> divide() && {
     std::vector<std::pair<Segment, Interval>> parts;
-    explainer_.for_each_segment(startup_.main_thread, startup_.span, [&](const Segment& segment, Interval part) {
-      if (part.length() > 0) parts.emplace_back(segment, part);
-    });
+    explainer_.for_each_segment(startup_.main_thread, startup_.span,
+                                [&](const Segment& segment, Interval part) {
+                                  if (part.length() > 0) parts.emplace_back(segment, part);
+                                });
     for (auto at = parts.rbegin(); at != parts.rend(); ++at) add_part(at->first, at->second);
     std::ranges::reverse(stretches_);
     return std::move(stretches_);
@@ -37,7 +39,8 @@ class StartupDivider {
 
  private:
   void add(Use use, Interval span, RowId slice = none, Utid utid = none) {
-    if (span.length() > 0) stretches_.push_back({use, span, utid == none ? startup_.main_thread : utid, slice});
+    if (span.length() > 0)
+      stretches_.push_back({use, span, utid == none ? startup_.main_thread : utid, slice});
   }
 
   void add_part(const Segment& segment, Interval part) {
@@ -70,10 +73,12 @@ class StartupDivider {
     const bool is_absent = reason.circumstance == &circumstances::not_yet_created ||
                            reason.circumstance == &circumstances::not_yet_woken ||
                            (is_early && reason.cause == Cause::unknown);
-    if (slice == none && (is_absent || (is_early && reason.cause == Cause::sleeping))) return add(Use::launch, part);
+    if (slice == none && (is_absent || (is_early && reason.cause == Cause::sleeping)))
+      return add(Use::launch, part);
     if (slice == none && reason.cause == Cause::sleeping) return add_idle(reason, part);
 
-    const bool may_run = reason.circumstance == &circumstances::on_cpu || reason.circumstance == &circumstances::no_switches;
+    const bool may_run =
+        reason.circumstance == &circumstances::on_cpu || reason.circumstance == &circumstances::no_switches;
     if (may_run && marker != none && markers_.kind_of(marker) < Kind::class_definition)
       return add(Use::marked, part, marker);
     add(Use::work, part);
@@ -86,7 +91,8 @@ class StartupDivider {
     const Use use = !awaits_system_later_                          ? Use::work
                     : has_frame_later_ && part.from > first_frame_ ? Use::between_frames
                                                                    : Use::system;
-    for (std::size_t begun = started_by(draws_, m_.slices.ts, part.to - 1); begun > 0 && part.length() > 0; --begun) {
+    for (std::size_t begun = started_by(draws_, m_.slices.ts, part.to - 1); begun > 0 && part.length() > 0;
+         --begun) {
       const Interval draw = known_part_of_slice(m_, draws_[begun - 1]).within(part);
       if (draw.length() == 0) break;
       add(use, {draw.to, part.to});
@@ -101,7 +107,8 @@ class StartupDivider {
     if (waker == none) return false;
     const StringId name = m_.threads[waker].name;
     return m_.process_of(waker) != startup_.upid ||
-           (name != none && (starts_with_any_case(m_.strings[name], "binder") || m_.strings[name] == "RenderThread"));
+           (name != none &&
+            (starts_with_any_case(m_.strings[name], "binder") || m_.strings[name] == "RenderThread"));
   }
 
   Explainer& explainer_;

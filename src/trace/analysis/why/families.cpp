@@ -18,7 +18,8 @@ std::uint64_t Families::key_of(RowId slice) const {
 }
 
 std::uint32_t Families::enter(RowId slice) {
-  if (model_.slice_track(slice).kind != SliceKind::thread || !model_.slices.dur[slice].is_known()) return none;
+  if (model_.slice_track(slice).kind != SliceKind::thread || !model_.slices.dur[slice].is_known())
+    return none;
   const std::uint64_t key = key_of(slice);
   if (const std::uint32_t known = ids_.find(key); known != none) return known;
   ids_.put(key, count_);

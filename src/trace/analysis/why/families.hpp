@@ -6,8 +6,8 @@
 
 namespace zonetrace::trace {
 
-/// The finished thread slices that are instances of one thing: they have one base name, and one process or, where
-/// that is unknown, one thread.
+/// The finished thread slices that are instances of one thing: they have one base name, and one process or,
+/// where that is unknown, one thread.
 class Families {
  public:
   explicit Families(const Model& model);

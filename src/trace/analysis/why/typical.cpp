@@ -71,9 +71,8 @@ Table typical_table(Explainer& explainer, Medians& medians, const Subjects& subj
     const Median* median = medians.like(subject.slice);
     if (median == nullptr) continue;
     for (const Difference& d : differences(explainer, explainer.explain(subject), median->shares)) {
-      rows.add_row({subject.slice, median->slice, median->instances,
-                    explainer.base_names()[d.base_name], name_of(d.cause), d.dur, d.typical_dur,
-                    d.dur - d.typical_dur});
+      rows.add_row({subject.slice, median->slice, median->instances, explainer.base_names()[d.base_name],
+                    name_of(d.cause), d.dur, d.typical_dur, d.dur - d.typical_dur});
     }
   }
   Table table = with_notes(std::move(rows).finish(), subjects.notes);

@@ -22,7 +22,8 @@ std::shared_ptr<Explainer> shared_explainer(const std::shared_ptr<const Model>& 
 std::shared_ptr<SliceDiagnoses> shared_diagnoses(const std::shared_ptr<Explainer>& explainer,
                                                  const SliceDiagnoses* other = nullptr);
 
-/// For an answer that goes over each segment of its subject, slices that all overlap take the square of their number.
+/// For an answer that goes over each segment of its subject, slices that all overlap take the square of their
+/// number.
 void refuse_too_much_overlap(Explainer& explainer, const Subjects& subjects);
 
 /// The time of one thread that went to one cause and one other thread.
@@ -43,8 +44,8 @@ TableSchema causes_schema();
 TableSchema chain_schema();
 TableSchema typical_schema();
 TableSchema diagnosis_schema();
-Table causes_table(const std::shared_ptr<const Model>& model, const std::shared_ptr<SliceDiagnoses>& diagnoses,
-                   const Subjects& subjects);
+Table causes_table(const std::shared_ptr<const Model>& model,
+                   const std::shared_ptr<SliceDiagnoses>& diagnoses, const Subjects& subjects);
 Table diagnosis_table(SliceDiagnoses& diagnoses, const Subjects& subjects);
 Table chain_table(Explainer& explainer, const Subjects& subjects);
 Table subjects_table(const Model& model, const Subjects& subjects);

@@ -25,13 +25,15 @@ class Replay {
   };
 
   /// Takes the chosen rows that come from no kernel event.
-  Replay(const Model& source, const Choice& choice, const Disguise& disguise, std::span<const Joined> joined = {})
+  Replay(const Model& source, const Choice& choice, const Disguise& disguise,
+         std::span<const Joined> joined = {})
       : source_(source), choice_(choice), disguise_(disguise), thread_names_(source.threads.size(), none) {
     model_->metadata = source.metadata;
     model_->stated_refresh = choice.refresh;
     copiers_.reserve(1 + joined.size());
     copiers_.emplace_back(source, choice, disguise, *model_);
-    for (const Joined& other : joined) copiers_.emplace_back(other.model, other.choice, disguise, *model_, other.placement);
+    for (const Joined& other : joined)
+      copiers_.emplace_back(other.model, other.choice, disguise, *model_, other.placement);
     std::vector<AppEvent> events;
     for (RowCopier& copier : copiers_) copier.append_to(events);
     sort_by_time(events);

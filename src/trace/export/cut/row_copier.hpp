@@ -18,7 +18,8 @@ struct Placement {
   std::int64_t shift = 0;
   /// By utid; empty if each thread keeps its id.
   std::vector<std::int32_t> tids;
-  /// By utid, the threads whose slices go on a track of that name, since they would not nest with the others'.
+  /// By utid, the threads whose slices go on a track of that name, since they would not nest with the
+  /// others'.
   std::vector<bool> set_apart;
   std::string track_name;
   std::uint64_t first_track_key = 0;
@@ -97,7 +98,8 @@ class RowCopier {
         slice.args = target_.app_slices.add_args(disguise_.text(detail.args));
         begun_.push_back(step.slice);
       }
-      const bool is_set_apart = track.name == none && track.utid != none && placement_.is_set_apart(track.utid);
+      const bool is_set_apart =
+          track.name == none && track.utid != none && placement_.is_set_apart(track.utid);
       if (is_set_apart) slice.track = target_.strings.intern(placement_.track_name);
       slice.track_key += placement_.first_track_key;
       const Upid upid = source_.process_of(track);
@@ -107,8 +109,7 @@ class RowCopier {
       if (const std::int64_t cpu_time = cpu_clocks.reading_at(step);
           cpu_time >= 0 && !is_set_apart && source_.slices.ts[step.slice] >= choice_.range.from)
         slice.set_cpu_time(cpu_time);
-      events.push_back(
-          {step.ts, pid_or(source_, upid, no_id), utid == none ? no_id : tid_of(utid), slice});
+      events.push_back({step.ts, pid_or(source_, upid, no_id), utid == none ? no_id : tid_of(utid), slice});
       if (placement_.closes_slices && !step.ends && source_.slices.dur[step.slice].is_open()) {
         slice.is_loss = true;
         slice.phase = app::Phase::end;

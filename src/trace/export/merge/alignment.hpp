@@ -19,7 +19,8 @@ struct MergeSource {
 struct Alignment {
   /// What to add to its times; empty if nothing says.
   std::optional<std::int64_t> shift;
-  /// How that is known, such as "by the real-time clock, to within 1.00 ms"; or why it is not, and what to do.
+  /// How that is known, such as "by the real-time clock, to within 1.00 ms"; or why it is not, and what to
+  /// do.
   std::string words;
 };
 

@@ -41,7 +41,8 @@ std::unique_ptr<Model> load_member(const InputFile& file, const std::string& nam
 }  // namespace
 
 std::unique_ptr<Model> read_recording(Input input, ContainerReport& containers,
-                                      const std::shared_ptr<const InputFile>& file, const LoadOptions& options) {
+                                      const std::shared_ptr<const InputFile>& file,
+                                      const LoadOptions& options) {
   std::unique_ptr<Model> first = read_model(std::move(input), containers, file, options);
   std::vector<std::string> names = containers.other_traces;
   names.insert(names.end(), containers.skipped_logs.begin(), containers.skipped_logs.end());

@@ -70,13 +70,14 @@ std::vector<std::int32_t> kernel_ids_for(const Model& other, const Model& base) 
   constexpr std::int32_t first_unused = 1 << 22;
   std::multimap<std::pair<std::int32_t, std::string_view>, std::int32_t> by_name;
   for (const Thread& thread : base.threads) {
-    if (thread.name != none) by_name.emplace(std::pair(pid_or(base, thread.upid, 0), base.strings[thread.name]), thread.tid);
+    if (thread.name != none)
+      by_name.emplace(std::pair(pid_or(base, thread.upid, 0), base.strings[thread.name]), thread.tid);
   }
   std::vector<std::int32_t> tids;
   for (const Thread& thread : other.threads) {
     const std::int32_t pid = pid_or(other, thread.upid, 0);
     const auto key = std::pair(pid, text_or_empty(other, thread.name).substr(0, kernel_name_size));
-    tids.push_back(thread.tid == pid          ? pid
+    tids.push_back(thread.tid == pid         ? pid
                    : by_name.count(key) == 1 ? by_name.find(key)->second
                                              : first_unused + thread.tid % first_unused);
   }
@@ -94,7 +95,8 @@ class Merger {
 
   void add(const MergeSource& source, std::int64_t shift) {
     const Model& m = source.model;
-    if (has_timeline(m)) span_ = {std::min(span_.from, m.first_ts() + shift), std::max(span_.to, m.last_ts() + shift)};
+    if (has_timeline(m))
+      span_ = {std::min(span_.from, m.first_ts() + shift), std::max(span_.to, m.last_ts() + shift)};
     if (span_.from < 0 || m.last_ts() + shift < 0)
       throw Failure(source.name + " would be moved to before the time 0", ErrorKind::bad_argument);
     joined_.push_back({m, choices_.emplace_back(rows_of(m, shift)), place(source, shift)});
@@ -110,12 +112,14 @@ class Merger {
                            task_annotations(base_) + end_annotation(base_) + annotations_on_kernel_absence());
     KernelEvents events(base_);
     for_each_event_and_gap(
-        base_, [&](RowId row) { replay.add(events.read(row)); }, [&](const LossMark& gap) { replay.add(gap); });
+        base_, [&](RowId row) { replay.add(events.read(row)); },
+        [&](const LossMark& gap) { replay.add(gap); });
     std::unique_ptr<Model> model = std::move(replay).finish();
     copy_packages(base_, *model);
     for (const Replay::Joined& other : joined_) copy_packages(other.model, *model);
     // The writers give a log's lines their dates by this.
-    if (const ClockOffsets clocks = clock_offsets(base_); clocks.contains("realtime") && base_.fact("clock") != "realtime")
+    if (const ClockOffsets clocks = clock_offsets(base_);
+        clocks.contains("realtime") && base_.fact("clock") != "realtime")
       model->add_fact("realtime_offset", std::to_string(clocks.at("realtime").ahead));
     const std::string earlier(base_.fact("merged"));
     std::erase_if(model->metadata, [](const auto& one) { return one.first == "merged"; });
@@ -139,8 +143,9 @@ class Merger {
         return is_too_early || (table.name() == "log" && !lines_.add(m, row, shift));
       });
     }
-    diagnostics_.push_back({"rows_before_boot", too_early, Harm::harmless,
-                            text::format_count(too_early, "row") + " from before the trace's clock began, left out"});
+    diagnostics_.push_back(
+        {"rows_before_boot", too_early, Harm::harmless,
+         text::format_count(too_early, "row") + " from before the trace's clock began, left out"});
     return choice;
   }
 
@@ -155,21 +160,23 @@ class Merger {
     if (m.fact("thread_ids") == "runtime") placement.tids = kernel_ids_for(m, base_);
     std::int64_t apart = 0;
     for (const SliceTrack& track : m.slice_tracks) {
-      if (track.kind != SliceKind::thread || tids_with_slices_.insert(placement.tids[track.utid]).second) continue;
+      if (track.kind != SliceKind::thread || tids_with_slices_.insert(placement.tids[track.utid]).second)
+        continue;
       placement.set_apart[track.utid] = true;
       ++apart;
     }
-    diagnostics_.push_back(
-        {"slices_set_apart", apart, Harm::harmless,
-         fmt::format("on {}, the slices of {} are async ones, on tracks of that name, since another file has slices there too",
-                     text::format_count(apart, "thread"), source.name)});
+    diagnostics_.push_back({"slices_set_apart", apart, Harm::harmless,
+                            fmt::format("on {}, the slices of {} are async ones, on tracks of that name, "
+                                        "since another file has slices there too",
+                                        text::format_count(apart, "thread"), source.name)});
     return placement;
   }
 
   void annotate(const MergeSource& source, const Placement& placement) {
     const Model& m = source.model;
     for (const Process& process : m.processes) {
-      if (process.name != none) append_task_annotation(annotations_, process.pid, no_id, m.strings[process.name]);
+      if (process.name != none)
+        append_task_annotation(annotations_, process.pid, no_id, m.strings[process.name]);
     }
     for (Utid utid = 0; utid < m.threads.size(); ++utid) {
       if (placement.tids[utid] <= 0 || m.threads[utid].name == none) continue;
@@ -194,8 +201,10 @@ class Merger {
   std::string annotations_on_kernel_absence() const {
     std::string lines;
     if (base_.events.ts.empty()) return lines;
-    if (span_.from < base_.first_ts()) lines += gap_annotation({span_.from, base_.first_ts(), none, GapReason::late_start});
-    if (span_.to > base_.last_ts()) lines += gap_annotation({base_.last_ts(), span_.to, none, GapReason::early_stop});
+    if (span_.from < base_.first_ts())
+      lines += gap_annotation({span_.from, base_.first_ts(), none, GapReason::late_start});
+    if (span_.to > base_.last_ts())
+      lines += gap_annotation({base_.last_ts(), span_.to, none, GapReason::early_stop});
     return lines;
   }
 
@@ -227,7 +236,9 @@ class Merger {
 }  // namespace
 
 std::size_t base_of(std::span<const MergeSource> sources) {
-  const auto rank = [](const MergeSource& source) { return std::pair(!source.model.events.ts.empty(), has_timeline(source.model)); };
+  const auto rank = [](const MergeSource& source) {
+    return std::pair(!source.model.events.ts.empty(), has_timeline(source.model));
+  };
   return static_cast<std::size_t>(std::ranges::max_element(sources, {}, rank) - sources.begin());
 }
 
@@ -238,9 +249,11 @@ std::unique_ptr<Model> merge_models(std::span<const MergeSource> sources) {
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const auto& [model, name, offset] = sources[i];
     if (i == base && offset)
-      throw Failure(name + " gives the clock that the others join, so it takes no offset", ErrorKind::bad_argument);
+      throw Failure(name + " gives the clock that the others join, so it takes no offset",
+                    ErrorKind::bad_argument);
     if (i != base && !model.events.ts.empty())
-      throw Failure(fmt::format("{} and {} both hold the kernel's events, and only one file may", base_name, name));
+      throw Failure(
+          fmt::format("{} and {} both hold the kernel's events, and only one file may", base_name, name));
     if (model.last_ts() > largest_time || offset.value_or(0) < -largest_time || offset > largest_time)
       throw Failure(name + " has times or an offset of over 73 years, which is the limit");
   }
@@ -250,9 +263,12 @@ std::unique_ptr<Model> merge_models(std::span<const MergeSource> sources) {
   for (std::size_t i = 0; i < sources.size(); ++i) {
     if (i == base) continue;
     if (!alignments[i].shift) {
-      throw Failure(fmt::format("nothing ties {0} to {1}: {2}. --offset {0}=TIME says what to add to its times; it begins at {3}, and {1} at {4}",
-                                sources[i].name, base_name, alignments[i].words, text::format_timestamp(sources[i].model.first_ts()),
-                                text::format_timestamp(sources[base].model.first_ts())));
+      throw Failure(
+          fmt::format("nothing ties {0} to {1}: {2}. --offset {0}=TIME says what to add to its times; it "
+                      "begins at {3}, and {1} at {4}",
+                      sources[i].name, base_name, alignments[i].words,
+                      text::format_timestamp(sources[i].model.first_ts()),
+                      text::format_timestamp(sources[base].model.first_ts())));
     }
     merger.add(sources[i], *alignments[i].shift);
     told.push_back(sources[i].name + ' ' + alignments[i].words);

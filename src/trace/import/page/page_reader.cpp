@@ -179,7 +179,8 @@ class ModelReader {
   void check_counter_times() const {
     const TimeColumn& times = model_.counters.ts;
     for (std::size_t row = 0; row < times.size(); ++row) {
-      if ((times[row] < model_.first_ts() || times[row] > model_.last_ts()) && !model_.counter_track(row).polled)
+      if ((times[row] < model_.first_ts() || times[row] > model_.last_ts()) &&
+          !model_.counter_track(row).polled)
         StoredColumns::reject("counter.ts", "it lies outside the trace");
     }
   }

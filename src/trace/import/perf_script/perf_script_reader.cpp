@@ -181,7 +181,10 @@ class Reader {
     // simpleperf writes `# clockid : monotonic`, and perf `# clockid: monotonic (1)`.
     if (!skip_prefix(line, "# clockid : ") && !skip_prefix(line, "# clockid: ")) return;
     const std::string_view clock = take_word(line);
-    model().add_fact("clock", clock == "monotonic" ? "mono" : clock == "monotonic_raw" ? "mono_raw" : clock == "boottime" ? "boot" : std::string(clock));
+    model().add_fact("clock", clock == "monotonic"       ? "mono"
+                              : clock == "monotonic_raw" ? "mono_raw"
+                              : clock == "boottime"      ? "boot"
+                                                         : std::string(clock));
   }
 
   void open_record(const Header& header) {

@@ -112,10 +112,13 @@ class Clocks {
     constexpr std::string_view names[] = {"", "realtime", "realtime", "mono", "mono", "mono_raw", "boot"};
     if (linked_ > 0 && trace_clock_id_ <= field::clock_id::boot)
       model.add_fact("clock", std::string(names[trace_clock_id_]));
-    constexpr std::pair<std::uint64_t, const char*> offsets[] = {{field::clock_id::realtime, "realtime_offset"},
-        {field::clock_id::monotonic, "mono_offset"}, {field::clock_id::boot, "boot_offset"}};
+    constexpr std::pair<std::uint64_t, const char*> offsets[] = {
+        {field::clock_id::realtime, "realtime_offset"},
+        {field::clock_id::monotonic, "mono_offset"},
+        {field::clock_id::boot, "boot_offset"}};
     for (const auto& [id, name] : offsets) {
-      // No two clocks agree to the nanosecond, but `convert` says so where Perfetto needs a tie and none is known.
+      // No two clocks agree to the nanosecond, but `convert` says so where Perfetto needs a tie and none is
+      // known.
       if (const auto ahead = steady_offset(indexes_.find(id)); ahead.value_or(0) != 0)
         model.add_fact(name, std::to_string(*ahead));
     }
@@ -142,8 +145,9 @@ class Clocks {
     if (index == none || clocks_[index].points.empty()) return std::nullopt;
     const auto& points = clocks_[index].points;
     const std::uint64_t ahead = points.front().first - points.front().second;
-    const bool is_steady = std::ranges::all_of(
-        points, [&](const auto& point) { return point.first - point.second - ahead + most_drift <= 2 * most_drift; });
+    const bool is_steady = std::ranges::all_of(points, [&](const auto& point) {
+      return point.first - point.second - ahead + most_drift <= 2 * most_drift;
+    });
     return is_steady ? std::optional(static_cast<std::int64_t>(ahead)) : std::nullopt;
   }
 

@@ -50,10 +50,11 @@ LoadedProfile read_any_profile(const std::string& path, ModelReader read_trace, 
 
 }  // namespace
 
-Result<LoadedProfile> load_profile(const std::string& path, ModelReader read_trace, const ProfileFilter& filter,
-                                   const LoadOptions& options, const SampleChoice& samples) {
-  return without_throwing<LoadedProfile>([&] { return read_any_profile(path, read_trace, filter, options, samples); },
-                                         shown_name(path) + ": ");
+Result<LoadedProfile> load_profile(const std::string& path, ModelReader read_trace,
+                                   const ProfileFilter& filter, const LoadOptions& options,
+                                   const SampleChoice& samples) {
+  return without_throwing<LoadedProfile>(
+      [&] { return read_any_profile(path, read_trace, filter, options, samples); }, shown_name(path) + ": ");
 }
 
 }  // namespace zonetrace::trace

@@ -9,7 +9,9 @@ namespace zonetrace::trace {
 
 /// Reads a saved profile, folded stacks or the slices or samples of a trace, whichever the file holds.
 /// "-" is standard input.
-Result<LoadedProfile> load_profile(const std::string& path, ModelReader read_trace, const ProfileFilter& filter = {}, const LoadOptions& options = {}, const SampleChoice& samples = {});
+Result<LoadedProfile> load_profile(const std::string& path, ModelReader read_trace,
+                                   const ProfileFilter& filter = {}, const LoadOptions& options = {},
+                                   const SampleChoice& samples = {});
 
 /// Each path is printed whole, so output grows with the square of the depth.
 constexpr std::uint32_t deepest_profile = 10'000;

@@ -16,8 +16,8 @@ struct SteadyRate {
   std::int64_t interval = 0;
   /// Most of its intervals are near that.
   bool is_kept = false;
- /// It takes several of them to make up that rate.
- bool is_cadence = false;
+  /// It takes several of them to make up that rate.
+  bool is_cadence = false;
 };
 
 /// The median interval or, for a cadence such as 3:2, the mean over the shortest cycle that repeats.
@@ -32,7 +32,8 @@ SteadyRate steady_rate(const std::vector<std::int64_t>& intervals, std::int64_t 
     const std::int64_t median = at_percentile(sorted, 50);
     const auto near =
         std::ranges::count_if(sums, [&](auto sum) { return std::abs(sum - median) <= period / 3; });
-    const SteadyRate found{median / static_cast<std::int64_t>(cycle), 10 * near >= 6 * std::ssize(sums), cycle > 1};
+    const SteadyRate found{median / static_cast<std::int64_t>(cycle), 10 * near >= 6 * std::ssize(sums),
+                           cycle > 1};
     if (100 * near >= 85 * std::ssize(sums)) return found;
     if (cycle == 1) rate = found;
     sums.pop_back();
@@ -144,9 +145,11 @@ void add_buffer_frames(Explainer& explainer, const RefreshRate& refresh, std::sp
   SteadyRate rate{period};
   if (intervals.size() >= fewest_intervals) rate = steady_rate(intervals, period);
   const bool is_on_demand = draws_on_demand(thread_name(m, surface.producer));
-  surface.queues_ahead = rate.is_cadence && !is_on_demand && 2 * *std::ranges::min_element(intervals) < period;
+  surface.queues_ahead =
+      rate.is_cadence && !is_on_demand && 2 * *std::ranges::min_element(intervals) < period;
   const bool shows_no_rate = !rate.is_kept || rate.interval < period / 2;
-  if (const auto shown = latch_intervals(surface); shows_no_rate && !is_on_demand && shown.size() >= fewest_intervals) {
+  if (const auto shown = latch_intervals(surface);
+      shows_no_rate && !is_on_demand && shown.size() >= fewest_intervals) {
     const SteadyRate on_screen = steady_rate(shown, period);
     surface.queues_ahead = on_screen.is_kept;
     if (on_screen.is_kept) rate = on_screen;

@@ -24,7 +24,8 @@ struct Baseline;
 /// Null if there is nothing to compare with.
 using Typical = std::shared_ptr<const Baseline>;
 
-/// Which of so many instances, in the order of their durations, stand for the typical one: a few of the middle half.
+/// Which of so many instances, in the order of their durations, stand for the typical one: a few of the
+/// middle half.
 std::vector<std::size_t> typical_ranks(std::size_t instances);
 
 /// Says why work took longer than it usually does. It is cheap to make, and remembers what it looks up.
@@ -37,13 +38,14 @@ class Diagnostician {
   Explainer& explainer() const { return explainer_; }
   const Model& model() const { return explainer_.model(); }
 
-  /// From all the instances that went well, such as a layer's frames that were on time. It looks at only a few
-  /// of them, around the median duration.
+  /// From all the instances that went well, such as a layer's frames that were on time. It looks at only a
+  /// few of them, around the median duration.
   Typical typical_of(std::span<const Work> instances);
   /// From those few.
   Typical mean_of(std::span<const Work> sample);
-  /// One for each diagnosis that added time, costliest first. Without a typical instance, all the time counts.
-  /// The budget, if there is one, tells slow cores from work that no core would have finished in time.
+  /// One for each diagnosis that added time, costliest first. Without a typical instance, all the time
+  /// counts. The budget, if there is one, tells slow cores from work that no core would have finished in
+  /// time.
   std::vector<Verdict> verdicts(const Work& work, const Typical& typical = {},
                                 std::optional<std::int64_t> budget = {});
   /// The first of those, or `unknown` if time that the trace does not show could have made it another.
