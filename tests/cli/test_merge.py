@@ -23,8 +23,8 @@ def kernel_text(syncs=True):
         return line(
             prev,
             ms,
-            f"sched_switch: prev_comm={names[prev]} prev_pid={prev} prev_prio=120 prev_state={'S' if prev else 'R'}"
-            f" ==> next_comm={names[to]} next_pid={to} next_prio=120",
+            f"sched_switch: prev_comm={names[prev]} prev_pid={prev} prev_prio=120"
+            f" prev_state={'S' if prev else 'R'} ==> next_comm={names[to]} next_pid={to} next_prio=120",
         )
 
     text = switch(0, 0, 100)
@@ -165,7 +165,9 @@ def test_flows_keep_their_ends(merge):
         return timeline({**start, "bind_id": 1, "flow_out": True}, {**end, "bind_id": 1, "flow_in": True})
 
     out, _ = merge(a=linked("a", 100), b=linked("b", 110))
-    names = "select f.name, t.name from flow join slice f on f.id = from_slice_id join slice t on t.id = to_slice_id"
+    names = (
+        "select f.name, t.name from flow, slice f, slice t where (f.id, t.id) = (from_slice_id, to_slice_id)"
+    )
     assert sorted(query(out, names)) == [["a1", "a2"], ["b1", "b2"]]
 
 
