@@ -7,6 +7,9 @@
 
 namespace zonetrace::trace::diffing {
 
+// The gate's, and not the verdict of a diagnosis.
+using zonetrace::Verdict;
+
 /// One side of a row. Each number is the median over the runs.
 struct Amount {
   /// The runs that have this row. A zone is 0 in the others, while a start or frame time is unknown there.

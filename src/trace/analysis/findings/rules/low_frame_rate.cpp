@@ -7,7 +7,7 @@ namespace zonetrace::trace {
 
 /// The cost is the time for which the screen showed no new picture.
 Findings find_low_frame_rates(Inquiry& inquiry) {
-  constexpr std::size_t fewest_intervals = 20;
+  constexpr std::size_t fewest_for_a_rate = 20;
 
   Findings findings;
   for (const Surface& surface : inquiry.display.surfaces()) {
@@ -21,7 +21,7 @@ Findings find_low_frame_rates(Inquiry& inquiry) {
       continue;
     }
     if (!inquiry.is_in_focus(surface.upid) || !span.overlaps(inquiry.range()) ||
-        surface.intervals.size() < fewest_intervals || surface.steady_interval < refresh + refresh / 10)
+        surface.intervals.size() < fewest_for_a_rate || surface.steady_interval < refresh + refresh / 10)
       continue;
     const Bound bound = inquiry.display.bound_of(surface, inquiry.range());
     // Few games aim at more than 60 fps, whatever the screen can do, but none means to be held back by heat.

@@ -30,10 +30,10 @@ struct Excess {
 };
 
 /// One instance against the typical one, or against nothing.
-class Comparison {
+class InstanceComparison {
  public:
-  Comparison(Diagnostician::Tools& tools, const Work& work, const Baseline* typical,
-             std::optional<std::int64_t> budget)
+  InstanceComparison(Diagnostician::Tools& tools, const Work& work, const Baseline* typical,
+                     std::optional<std::int64_t> budget)
       : tools_(tools), own_(tools.break_down(work)), typical_(typical), budget_(budget) {
     if (typical_ == nullptr || budget_ || is_slower(own_.dur, *typical_)) compare();
     if (!excesses_.empty()) return;
@@ -266,14 +266,14 @@ std::vector<std::size_t> typical_ranks(std::size_t instances) {
 
 std::vector<Verdict> Diagnostician::verdicts(const Work& work, const Typical& typical,
                                              std::optional<std::int64_t> budget) {
-  const Comparison comparison(tools(), work, typical.get(), budget);
+  const InstanceComparison comparison(tools(), work, typical.get(), budget);
   std::vector<Verdict> all;
   for (const Excess& excess : comparison.excesses()) all.push_back(comparison.verdict_of(excess));
   return all;
 }
 
 Verdict Diagnostician::verdict(const Work& work, const Typical& typical, std::optional<std::int64_t> budget) {
-  const Comparison comparison(tools(), work, typical.get(), budget);
+  const InstanceComparison comparison(tools(), work, typical.get(), budget);
   const std::vector<Excess>& all = comparison.excesses();
   if (all.empty()) return {.evidence = "the trace shows none of its time on a thread"};
   const auto doubt = std::ranges::find(all, Diagnosis::unknown, &Excess::diagnosis);
