@@ -64,6 +64,7 @@ struct Declaration {
 
 // One file for each.
 std::span<const Declaration> binder_events();
+std::span<const Declaration> gpu_events();
 std::span<const Declaration> irq_events();
 std::span<const Declaration> marker_events();
 std::span<const Declaration> memory_events();

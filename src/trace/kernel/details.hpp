@@ -128,7 +128,15 @@ struct MemoryCounter {
 };
 
 struct KernelWork {
-  enum class Kind : std::uint8_t { irq, softirq, hrtimer, workqueue, reclaim, background_reclaim };
+  enum class Kind : std::uint8_t {
+    irq,
+    softirq,
+    hrtimer,
+    workqueue,
+    reclaim,
+    background_reclaim,
+    fence_wait
+  };
   Kind kind;
   bool begins;
   StringId name;

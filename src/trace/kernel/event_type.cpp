@@ -45,8 +45,8 @@ struct Registry {
   std::vector<CounterPattern> counters;
 
   Registry() {
-    for (const auto subject : {binder_events, irq_events, marker_events, memory_events, power_events,
-                               sched_events, other_events}) {
+    for (const auto subject : {binder_events, gpu_events, irq_events, marker_events, memory_events,
+                               power_events, sched_events, other_events}) {
       for (const Declaration& declaration : subject()) types.emplace_back(declaration);
     }
     // Backwards, so that the first of a name or a number is the one that is found.

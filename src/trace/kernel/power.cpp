@@ -35,14 +35,23 @@ Meaning cpu_idle(Names& names, std::int64_t state, std::uint32_t cpu) {
   return cpu_counter(names("cpuidle"), cpu, state == leaving_idle ? -1 : state);
 }
 
+/// Pixel's drivers log other quantities with this event too, such as gpu_util (kbase_platform_dvfs_event),
+/// UCLAMP_MIN_grp_ta and BTS_DECON0_peak_bw.
+bool names_a_clock(std::string_view name) {
+  if (name.ends_with("clk") || name.ends_with("clk_src")) return true;
+  while (!name.empty()) {
+    const std::string_view word = take_until(name, '_');
+    for (const std::string_view other : {"util", "load", "uclamp", "bw"}) {
+      if (word.size() == other.size() && starts_with_any_case(word, other)) return false;
+    }
+  }
+  return true;
+}
+
 Meaning clock_set_rate(Names& names, std::string_view clock, std::int64_t rate) {
   // `trace-cmd report -R` gives this field a key too.
   skip_prefix(clock, "name=");
-  return device_counter(names(std::string(clock) + " Frequency"), rate);
-}
-
-Meaning gpu_frequency(Names& names, std::int64_t khz, std::optional<int> gpu) {
-  return device_counter(names(gpu && *gpu != 0 ? "gpufreq " + std::to_string(*gpu) : "gpufreq"), khz);
+  return device_counter(names_a_clock(clock) ? names(std::string(clock) + " Frequency") : names(clock), rate);
 }
 
 Meaning thermal_temperature(Names& names, std::string_view zone, Unused, Unused, std::int64_t millidegrees) {
@@ -81,10 +90,6 @@ std::span<const Declaration> power_events() {
       // No unit: recordings from Qualcomm's phones have hertz, and those from a Pixel 6a kilohertz.
       {16, "power/clock_set_rate", "{name=1:str} state={2:uint} cpu_id={3:uint}", means<clock_set_rate>,
        "* Frequency"},
-      {332, "power/gpu_frequency", "state={2:uint} gpu_id={1:uint}", means<gpu_frequency>,
-       "gpufreq|gpufreq *", "kHz"},
-      {509, "kgsl/gpu_frequency", "gpu_freq={1:uint} gpu_id={2:uint}", means<gpu_frequency>,
-       "gpufreq|gpufreq *", "kHz"},
       {341, "thermal/thermal_temperature", "thermal_zone={4:str} id={1:int} temp_prev={3:int} temp={2:int}",
        means<thermal_temperature>, "* Temperature", "m°C"},
       {342, "thermal/cdev_update", "type={2:str} target={1:uint}", means<cooling_device>, "* Cooling Device"},

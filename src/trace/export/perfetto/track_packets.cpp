@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "trace/export/kernel_events.hpp"
+#include "trace/export/perfetto/gpu_packets.hpp"
 #include "trace/export/perfetto/packets.hpp"
 #include "trace/export/perfetto/polled_packets.hpp"
 #include "trace/export/steps.hpp"
@@ -117,12 +118,14 @@ class TrackWriter {
   TrackWriter(const Model& model, BufferedWriter& out) : model_(model), out_(out), tracks_(model, out) {}
 
   void write() {
-    const std::vector<bool> from_app = app_slices_of(model_);
+    std::vector<bool> from_app = app_slices_of(model_);
+    write_render_stages(model_, from_app, out_);
     const SliceSteps steps = steps_of(model_, from_app);
     place_flows(from_app);
     for (const SliceStep& step : steps.list) write_step(step);
     out_.note(steps.shortened, "slice", "ended with its parent, which it outlasted");
     write_counters();
+    write_gpu_counters(model_, out_);
   }
 
  private:
@@ -137,7 +140,7 @@ class TrackWriter {
     PolledWriter polled(model_, out_);
     for (RowId row = 0; row < rows.ts.size(); ++row) {
       const CounterTrack& track = model_.counter_track(row);
-      if (!track.from_app) continue;
+      if (!track.from_app || is_gpu_counter(model_, track)) continue;
       if (const RowId after = polled.write_from(row); after != row) {
         row = after - 1;
         continue;

@@ -157,6 +157,8 @@ bool Builder::add_annotation(std::string_view line) {
     read_state_annotation(line);
   } else if (take_label(line, "frame:")) {
     read_frame_annotation(line);
+  } else if (take_label(line, "sample:")) {
+    if (const auto sample = read_stated_sample(line, model_.strings)) annotations_.samples.push_back(*sample);
   } else if (take_label(line, "end:")) {
     annotations_.end = take_time(line);
   } else if (take_label(line, "refresh:")) {

@@ -310,6 +310,10 @@ void Builder::finish(std::span<const ListedTask> listing) {
   identity_.finish(annotations_.tasks);
   model_.count_threads_of_processes();
   counters_.finish();
+  for (const StatedSample& sample : annotations_.samples) {
+    if (sample.track.cpu != none) cpus_[sample.track.cpu].exists = true;
+  }
+  add_stated_samples(std::move(annotations_.samples), model_);
   for (CounterTrack& track : model_.counter_tracks) {
     if (const std::string_view unit = kernel::unit_of(model_, track); !unit.empty())
       track.unit = model_.strings.intern(unit);

@@ -13,6 +13,7 @@
 #include "trace/import/builder/kernel_slice_tracker.hpp"
 #include "trace/import/builder/sched_tracker.hpp"
 #include "trace/import/builder/slice_tracker.hpp"
+#include "trace/import/builder/stated_samples.hpp"
 
 namespace zonetrace::trace {
 
@@ -86,6 +87,7 @@ class Builder {
     std::vector<ListedTask> tasks;
     std::vector<Diagnostic> diagnostics;
     std::vector<StatedState> states;
+    std::vector<StatedSample> samples;
     std::vector<SliceTracker::Outline> unknown_lengths;
     Timestamp end = no_time;
     /// With their pids.

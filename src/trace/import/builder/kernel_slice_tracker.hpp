@@ -94,6 +94,7 @@ class KernelSliceTracker {
     TrackId binder = none;
     TrackId reclaim = none;
     TrackId background_reclaim = none;
+    TrackId fence_wait = none;
   };
 
   struct InFlight {
@@ -125,6 +126,7 @@ class KernelSliceTracker {
     if (kind == Kind::reclaim) return track(thread_tracks_[utid].reclaim, utid, none, "reclaim");
     if (kind == Kind::background_reclaim)
       return track(thread_tracks_[utid].background_reclaim, utid, none, "background reclaim");
+    if (kind == Kind::fence_wait) return track(thread_tracks_[utid].fence_wait, utid, none, "fence");
     return track(thread_tracks_[utid].workqueue, utid, none, "workqueue");
   }
 
