@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 #include <sstream>
 
+#include "cli/probe/stat/counter_log.hpp"
 #include "cli/shell/command.hpp"
 #include "runtime/cpu/words.hpp"
 #include "runtime/text/quantities.hpp"
@@ -62,12 +64,40 @@ void complete_request(record::Request& request, bool adb, const std::optional<st
   for (const std::string& name : listed_names(std::exchange(request.presets, {}))) {
     const std::size_t before = request.presets.size();
     for (const record::Preset& preset : record::extra_presets) {
-      if (cpu::same_letters(name, preset.name) || cpu::same_letters(name, "all"))
+      // To profile a heap slows the app down, so it is never done unasked.
+      if (cpu::same_letters(name, preset.name) || (cpu::same_letters(name, "all") && preset.name != "heap"))
         request.presets.emplace_back(preset.name);
     }
     if (request.presets.size() == before)
-      throw misuse("--preset: '" + name + "' is not irq, io, memory, power or all");
+      throw misuse("--preset: '" + name + "' is not irq, io, memory, power, gpu, heap or all");
   }
+  if (!adb && !request.logs) throw misuse("--no-logs is for a phone; add --adb");
+  const auto is_pattern = [](const std::string& app) { return trace::contains(app, "*"); };
+  if (request.has_preset("heap") && (request.apps.empty() || std::ranges::any_of(request.apps, is_pattern)))
+    throw misuse("--preset heap profiles an app on a phone; add --adb, and --app with its whole name");
+}
+
+void add_counters(record::Request& request, bool adb, const std::optional<std::string>& interval) {
+  if (request.counters.empty()) {
+    if (interval) throw misuse("--counter-interval needs --counters");
+    return;
+  }
+  if (interval) request.counter_interval = parse_interval("--counter-interval", *interval);
+  if (adb) {
+    // Only the phone knows what a * stands for, and which counters its GPU has.
+    request.counters = listed_names(request.counters);
+    if (request.counters.empty())
+      throw misuse("--counters takes names, such as cpu.ipc,gpu.busy, or default");
+    return;
+  }
+  request.open_counters = [names =
+                               probe::choose_logged_counters(request.counters)](std::optional<int> command) {
+    std::optional<counters::Options> followed;
+    if (command) followed = {counters::Scope::command, *command};
+    const auto log = std::make_shared<probe::CounterLog>(names, followed, probe::CounterLog::Clock::mono);
+    return record::CounterSampler{[log] { log->keep_up(); }, [log] { return log->sample(); },
+                                  [log] { return log->finish(); }};
+  };
 }
 
 Result<Exit> report_recording(const record::Outcome& outcome) {
@@ -89,15 +119,19 @@ Result<Exit> report_recording(const record::Outcome& outcome) {
 
 Result<Exit> run_record(Arguments& arguments) {
   record::Request request{.tell = print_message};
-  std::optional<std::string> duration, buffer;
-  bool adb = false;
+  std::optional<std::string> duration, buffer, counter_interval;
+  bool adb = false, no_logs = false;
   Output output{.formats = {"perfetto"}};
   arguments.add_required("-o,--output", &output.path, "Where to save the trace, or - for standard output",
                          "FILE");
   arguments.add("-t,--duration", &duration, "Stop after this long, such as 10s, and end COMMAND", "TIME");
   arguments.add("-b,--buffer", &buffer, "The kernel's buffer for each CPU, such as 32MB", "SIZE");
-  arguments.add("--preset", &request.presets, "Also record irq, io, memory, power, or all of them",
+  arguments.add("--preset", &request.presets,
+                "Also record irq, io, memory, power, gpu, all of those, or heap", "NAME,...");
+  arguments.add("--counters", &request.counters, "Also sample these, such as cpu.ipc,gpu.busy, or default",
                 "NAME,...");
+  arguments.add("--counter-interval", &counter_interval, "Time between those samples (default: 50ms)",
+                "TIME");
   arguments.add("--system", &request.system, "Record every process, as is done without COMMAND");
   arguments.add("-e,--events", &request.events, "Also record these kernel events", "GROUP/NAME,...");
   arguments.add("--keep-arguments", &request.keep_arguments, "Store COMMAND's arguments in the trace");
@@ -106,13 +140,16 @@ Result<Exit> run_record(Arguments& arguments) {
   arguments.add("-a,--app", &request.apps, "With --adb: record this app's own markers", "PACKAGE,...");
   arguments.add("--categories", &request.categories,
                 "With --adb: atrace's categories, in place of the usual ones", "NAME,...");
+  arguments.add("--no-logs", &no_logs, "With --adb: leave out the phone's log, which is private");
   arguments.add("--atrace", &request.atrace,
                 "With --adb: record text with atrace, even if the phone runs Perfetto");
   arguments.add_other_command(&request.command, "After --: the program to run and follow");
   arguments.parse(output);
 
   request.output = output.path.value_or("");
+  request.logs = !no_logs;
   complete_request(request, adb, duration, buffer);
+  add_counters(request, adb, counter_interval);
   const auto recorder = adb ? record::record_phone : record::record_this_machine;
   return trace::without_throwing<Exit>([&] { return report_recording(recorder(request)); });
 }

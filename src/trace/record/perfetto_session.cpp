@@ -6,46 +6,12 @@
 #include "runtime/files/output_checks.hpp"
 #include "trace/model/words.hpp"
 #include "trace/record/packets.hpp"
+#include "trace/record/perfetto_config.hpp"
 #include "trace/record/phone.hpp"
 #include "zonetrace/trace.hpp"
 
 namespace zonetrace::record {
 namespace {
-
-/// In protobuf's text form, which refuses any field that the phone's release does not know.
-std::string perfetto_config(const Phone& phone, const Request& request) {
-  constexpr int android_11 = 30;
-  constexpr int android_12 = 31;
-  std::string ftrace = fmt::format("buffer_size_kb: {}", request.buffer_kb.value_or(8192));
-  for (const std::string& category : phone.categories)
-    ftrace += fmt::format(" atrace_categories: \"{}\"", category);
-  for (const std::string& app : request.apps) ftrace += fmt::format(" atrace_apps: \"{}\"", app);
-  if (phone.categories.contains("sched")) {
-    for (const char* event : {"sched/sched_waking", "sched/sched_wakeup_new", "sched/sched_process_exit",
-                              "sched/sched_process_free", "task/task_newtask", "task/task_rename"}) {
-      ftrace += fmt::format(" ftrace_events: \"{}\"", event);
-    }
-  }
-  if (phone.api_level >= android_11) ftrace += " compact_sched { enabled: true }";
-  if (phone.api_level >= android_12) ftrace += " symbolize_ksyms: true";
-
-  // The limits end a recording that nobody is left to stop.
-  using namespace std::chrono_literals;
-  const auto longest = std::chrono::duration_cast<std::chrono::milliseconds>(
-      request.duration ? std::min<std::chrono::nanoseconds>(*request.duration, 23h) + 1min : 1h);
-  std::string config = fmt::format(
-      "buffers {{ size_kb: 65536 }} duration_ms: {} max_file_size_bytes: 2000000000 write_into_file: true "
-      "file_write_period_ms: 2000 flush_period_ms: 10000",
-      longest.count());
-  const auto add_source = [&](std::string_view name, const std::string& settings) {
-    config += fmt::format(" data_sources {{ config {{ name: \"{}\" {} }} }}", name, settings);
-  };
-  add_source("linux.ftrace", "ftrace_config { " + ftrace + " }");
-  add_source("linux.process_stats", "process_stats_config { scan_all_processes_on_start: true }");
-  if (phone.api_level >= android_11) add_source("linux.system_info", "");
-  if (phone.api_level >= android_12) add_source("android.surfaceflinger.frametimeline", "");
-  return config;
-}
 
 /// Perfetto takes a larger size for this one, and says so only in the phone's log (kMaxPerCpuBufferSizeKb in
 /// ftrace_config_muxer.cc). Releases that have `buffer_size_lower_bound`, from Android 15 on, have no such

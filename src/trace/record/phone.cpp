@@ -8,6 +8,7 @@
 
 #include "runtime/cpu/words.hpp"
 #include "trace/model/words.hpp"
+#include "trace/record/phone_counters.hpp"
 #include "trace/record/presets.hpp"
 #include "trace/record/recording_annotations.hpp"
 #include "trace/record/workload.hpp"
@@ -27,8 +28,8 @@ void require_plain(const std::string& word, std::string_view what, std::string_v
 }
 
 /// atrace refuses to start if the phone lacks any category that it is given.
-std::set<std::string> choose_categories(const Adb& adb, const Request& request) {
-  const std::string listing = adb.output_of("atrace --list_categories");
+std::set<std::string> choose_categories(const Phone& phone, const Request& request) {
+  const std::string listing = phone.adb.output_of("atrace --list_categories");
   std::set<std::string> offered;
   for (std::string_view rest = listing; !rest.empty();) {
     std::string_view line = trace::take_until(rest, '\n');
@@ -50,7 +51,8 @@ std::set<std::string> choose_categories(const Adb& adb, const Request& request) 
   };
   if (request.categories.empty()) add_offered(basic_preset.categories);
   for (const Preset& preset : extra_presets) {
-    if (std::ranges::count(request.presets, preset.name) != 0 && !add_offered(preset.categories))
+    if (!request.has_preset(preset.name) || preset.categories.empty()) continue;
+    if (!add_offered(preset.categories) && !(phone.uses_perfetto && preset.events_on_phone))
       request.tell("warning",
                    fmt::format("this device offers no category of the preset {}; 'adb root' may add some",
                                preset.name));
@@ -107,8 +109,15 @@ bool runs_perfetto(const Phone& phone) {
 
 Outcome wait_and_save(const Phone& phone, const Request& request, TraceFile& file,
                       const std::function<bool()>& fetch) {
+  PhoneCounters counters(phone, request);
+  const auto fetch_with_counters = [&] {
+    const std::string samples = counters.stop();
+    const bool whole = fetch();
+    if (!samples.empty()) file.write_annotations(samples);
+    return whole;
+  };
   std::optional<Watchdog> watchdog(std::in_place, [&] {
-    const auto fetched = trace::without_throwing<bool>(fetch);
+    const auto fetched = trace::without_throwing<bool>(fetch_with_counters);
     if (!fetched) request.tell("error", fetched.error().message);
     file.abandon();
   });
@@ -118,7 +127,7 @@ Outcome wait_and_save(const Phone& phone, const Request& request, TraceFile& fil
   watchdog.reset();
   if (!outcome.started) return outcome;
 
-  const bool whole = fetch();
+  const bool whole = fetch_with_counters();
   if (!file.has_events()) {
     throw trace::Failure(
         whole ? "the phone recorded no events; stop any other tracing on it, as with 'adb shell "
@@ -138,14 +147,20 @@ Outcome wait_and_save(const Phone& phone, const Request& request, TraceFile& fil
 
 Outcome record_phone(const Request& request) {
   for (const std::string& app : request.apps) require_plain(app, "app's name", "._:-*/@");
+  for (const std::string& name : request.counters) require_plain(name, "counter's name", "._:-*@");
   count_stop_signals();
   TraceFile file(request);
   Phone phone{choose_phone(request.device)};
-  phone.categories = choose_categories(phone.adb, request);
-  for (const std::string& category : phone.categories) require_plain(category, "category", "_");
   describe_phone(phone, request);
-  const auto record = !request.atrace && runs_perfetto(phone) ? record_with_perfetto : record_with_atrace;
-  return record(phone, request, file);
+  phone.uses_perfetto = !request.atrace && runs_perfetto(phone);
+  phone.categories = choose_categories(phone, request);
+  for (const std::string& category : phone.categories) require_plain(category, "category", "_");
+  if (request.has_preset("heap") && !phone.uses_perfetto) {
+    throw trace::Failure("--preset heap needs Perfetto, which runs on Android 11 and later, and not --atrace",
+                         ErrorKind::bad_argument);
+  }
+  if (!request.counters.empty()) require_probe(phone.adb, request);
+  return (phone.uses_perfetto ? record_with_perfetto : record_with_atrace)(phone, request, file);
 }
 
 }  // namespace zonetrace::record

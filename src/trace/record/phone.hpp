@@ -17,7 +17,15 @@ struct Phone {
   std::set<std::string> categories;
   /// The `# zonetrace` lines that describe it.
   std::string annotations;
+  bool uses_perfetto = false;
 };
+
+/// What runs on the phone stops by itself after this, in case nobody is left to stop it.
+inline std::chrono::milliseconds longest_on_phone(const Request& request) {
+  using namespace std::chrono_literals;
+  return std::chrono::duration_cast<std::chrono::milliseconds>(
+      request.duration ? std::min<std::chrono::nanoseconds>(*request.duration, 23h) + 1min : 1h);
+}
 
 /// Waits for the request's command, its time or a signal, and then saves what `fetch` writes. That ends the
 /// tracing, and says whether all arrived. If the recorder is killed as it waits, another process calls

@@ -9,6 +9,8 @@ struct Preset {
   std::string_view name;
   std::string_view events;
   std::string_view categories;
+  /// No category has all of the events, so a phone's Perfetto is asked for them too.
+  bool events_on_phone = false;
 };
 
 inline constexpr Preset basic_preset{
@@ -33,7 +35,16 @@ inline constexpr Preset extra_presets[] = {
      "vmscan/mm_vmscan_memcg_reclaim_begin vmscan/mm_vmscan_memcg_reclaim_end "
      "compaction/mm_compaction_begin compaction/mm_compaction_end kmem/rss_stat oom/mark_victim",
      "memory"},
-    {"power", "power/cpu_idle power/suspend_resume thermal/thermal_temperature", "idle power thermal"},
+    {"power", "power/cpu_idle power/suspend_resume thermal/thermal_temperature thermal/cdev_update",
+     "idle power thermal", true},
+    {"gpu",
+     "power/gpu_frequency power/gpu_work_period gpu_mem/gpu_mem_total kgsl/gpu_frequency kgsl/kgsl_pwrlevel "
+     "kgsl/kgsl_pwrstats devfreq/devfreq_frequency dma_fence/dma_fence_init dma_fence/dma_fence_signaled "
+     "dma_fence/dma_fence_wait_start dma_fence/dma_fence_wait_end fence/fence_init fence/fence_signaled "
+     "fence/fence_wait_start fence/fence_wait_end",
+     "sync", true},
+    // Only Perfetto's heapprofd records this.
+    {"heap", "", ""},
 };
 
 }  // namespace zonetrace::record

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
@@ -11,6 +12,14 @@
 
 namespace zonetrace::record {
 
+/// The two that give text give whole `# zonetrace` lines.
+struct CounterSampler {
+  /// To be called each second if samples are further apart.
+  std::function<void()> keep_up;
+  std::function<std::string()> sample;
+  std::function<std::string()> finish;
+};
+
 struct Request {
   std::filesystem::path output;
   /// Runs on this machine, and the recording ends with it.
@@ -21,12 +30,16 @@ struct Request {
   /// For each CPU.
   std::optional<std::int64_t> buffer_kb;
   std::vector<std::string> presets;
+  std::vector<std::string> counters;
+  std::chrono::nanoseconds counter_interval = std::chrono::milliseconds(50);
   /// Takes a "note" or a "warning" as soon as it is known.
   std::function<void(std::string_view label, std::string_view message)> tell;
 
   // For this machine only.
   bool system = false;
   std::vector<std::string> events;
+  /// Set if there are counters. Takes the pid of a command that has yet to start.
+  std::function<CounterSampler(std::optional<int> command)> open_counters;
 
   // For a phone only.
   std::optional<std::string> device;
@@ -34,6 +47,9 @@ struct Request {
   std::vector<std::string> apps;
   /// Even if the phone runs Perfetto.
   bool atrace = false;
+  bool logs = true;
+
+  bool has_preset(std::string_view name) const { return std::ranges::count(presets, name) != 0; }
 };
 
 struct Outcome {

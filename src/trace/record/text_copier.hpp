@@ -39,6 +39,12 @@ class TextCopier {
     return true;
   }
 
+  /// Puts whole lines between the kernel's, which gives only whole ones to a reader with this much room.
+  void insert(std::string_view lines) {
+    file_.write(lines);
+    piece_->position += std::ssize(lines);
+  }
+
   /// Ends the tracing.
   void copy_rest() {
     instance_.set("tracing_on", "0");

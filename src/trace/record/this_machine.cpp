@@ -9,6 +9,7 @@
 #include "trace/model/failure.hpp"
 #include "trace/model/words.hpp"
 #include "trace/record/clock_watch.hpp"
+#include "trace/record/counter_lines.hpp"
 #include "trace/record/instance.hpp"
 #include "trace/record/presets.hpp"
 #include "trace/record/recording_annotations.hpp"
@@ -62,7 +63,7 @@ void enable_events(const Instance& instance, const Request& request) {
   instance.set("events/sched/sched_switch/enable", "1");
   enable(basic_preset.events);
   for (const Preset& preset : extra_presets) {
-    if (std::ranges::count(request.presets, preset.name) != 0 && !enable(preset.events))
+    if (request.has_preset(preset.name) && !enable(preset.events))
       request.tell("warning", fmt::format("this kernel has no event of the preset {}", preset.name));
   }
   for (std::string event : request.events) {
@@ -84,6 +85,47 @@ std::string describe_machine(const Request& request, bool follows_command) {
                                {{"kernel", system.release}, {"clock", "mono"}},
                                *cpu::platform::live_source());
 }
+
+/// Samples the request's counters, if it has any, into the file.
+class CounterPoller {
+ public:
+  CounterPoller(const Request& request, const Child* command, TextCopier& copier)
+      : request_(request), copier_(copier) {
+    if (request.open_counters)
+      sampler_ = request.open_counters(command != nullptr ? std::optional(command->pid()) : std::nullopt);
+  }
+
+  void poll() {
+    if (!sampler_) return;
+    const Clock::time_point now = Clock::now();
+    if (now >= due_) {
+      copier_.insert(sampler_->sample());
+      // After a suspension, it does not hurry to catch up.
+      due_ = (now < due_ + request_.counter_interval ? due_ : now) + request_.counter_interval;
+      read_at_ = now;
+    } else if (now - read_at_ >= std::chrono::seconds(1)) {
+      sampler_->keep_up();
+      read_at_ = now;
+    }
+  }
+
+  void finish() {
+    if (!sampler_) return;
+    copier_.insert(sampler_->sample());
+    const std::string last = sampler_->finish();
+    copier_.insert(last);
+    warn_of_missing_counters(last, request_);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  const Request& request_;
+  TextCopier& copier_;
+  std::optional<CounterSampler> sampler_;
+  Clock::time_point read_at_ = Clock::now();
+  Clock::time_point due_ = read_at_ + request_.counter_interval;
+};
 
 }  // namespace
 
@@ -125,10 +167,12 @@ Outcome record_this_machine(const Request& request) {
   const auto mark_clocks = [&] {
     for (const std::string& marker : clocks.changes()) instance.try_set("trace_marker", marker);
   };
+  CounterPoller counters(request, workload.command(), copier);
   instance.set("tracing_on", "1");
   mark_clocks();
   Outcome outcome = workload.run([&] {
     mark_clocks();
+    counters.poll();
     return copier.copy_some();
   });
   if (!outcome.started) {
@@ -136,6 +180,7 @@ Outcome record_this_machine(const Request& request) {
     return outcome;
   }
   copier.copy_rest();
+  counters.finish();
   if (!file.has_events()) throw trace::Failure("the kernel recorded no events; record for longer");
   file.mark_whole();
   outcome.lost_events = instance.lost_events();

@@ -24,6 +24,8 @@ class TraceFile {
   void begin(Kind kind, const std::string& header, const std::string& annotations);
   /// Whole lines or packets.
   void write(std::string_view bytes);
+  /// Whole `# zonetrace` lines.
+  void write_annotations(const std::string& lines);
   void mark_whole();
   /// Nothing for a pipe.
   std::optional<std::int64_t> position() const;
@@ -40,7 +42,6 @@ class TraceFile {
   void discard();
 
  private:
-  void write_annotations(const std::string& lines);
   [[noreturn]] static void fail(const std::filesystem::path& path);
 
   const Request& request_;

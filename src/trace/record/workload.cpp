@@ -91,13 +91,17 @@ Outcome Workload::run(const std::function<bool()>& poll) {
   }
   const auto start = Clock::now();
   const auto limit = request_.duration.value_or(std::chrono::nanoseconds::max());
+  // The counters' interval is a whole number of naps.
+  const auto nap = request_.counters.empty()
+                       ? 20ms
+                       : request_.counter_interval / ((request_.counter_interval - 1ns) / 20ms + 1);
   const auto time_left = [&] { return limit - (Clock::now() - start); };
   if (const std::error_code error = command_ ? command_->start() : std::error_code())
     return {.command_failure = "cannot start " + request_.command.front() + ": " + error.message(),
             .started = false};
   while (stop_signal_count() == 0 && time_left() > 0ns) {
     if (has_ended()) break;
-    if (!poll()) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(20ms, time_left()));
+    if (!poll()) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(nap, time_left()));
   }
   Outcome outcome{.length = Clock::now() - start};
   if (const std::string failure = command_ ? command_->failure() : "";

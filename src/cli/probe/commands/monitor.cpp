@@ -2,12 +2,14 @@
 #include <chrono>
 #include <thread>
 
+#include "cli/probe/stat/counter_log.hpp"
 #include "cli/probe/views/cpu_views.hpp"
 #include "cli/probe/views/gpu_watch.hpp"
 #include "cli/probe/views/monitor_views.hpp"
 #include "cli/probe/views/row_stream.hpp"
 #include "cli/shell/command.hpp"
 #include "cli/shell/terminal.hpp"
+#include "process/child.hpp"
 #include "runtime/counters/gpu/sources.hpp"
 #include "runtime/counters/live.hpp"
 
@@ -124,19 +126,50 @@ Result<void> show_live(Watch& watch, const TextSink& sink) {
   return written ? sink(text) : written;
 }
 
+Result<void> write_samples(CounterLog& log, Clock::duration interval, std::optional<std::uint64_t> count,
+                           const TextSink& sink) {
+  for (std::uint64_t done = 0; done != count && !stop_requested(); ++done) {
+    const Clock::time_point due = Clock::now() + interval;
+    for (int naps = 1; !stop_requested() && Clock::now() < due; ++naps) {
+      std::this_thread::sleep_until(std::min(due, Clock::now() + 100ms));
+      if (naps % 10 == 0) log.keep_up();
+    }
+    if (auto written = sink(log.sample()); !written) return written;
+  }
+  return sink(log.finish());
+}
+
 Result<Exit> run_monitor(Arguments& arguments) {
   std::string typed_interval = "1s";
   std::optional<std::uint64_t> count, pid;
+  std::vector<std::string> logged;
+  std::string clock = "mono";
   Output output;
   arguments.add("--interval", &typed_interval, "Time between readings, such as 250ms (default: 1s)", "TIME");
   arguments.add("--count", &count, "Print this many readings as rows, then stop", "N");
   arguments.add("--pid", &pid, "Show this process and its threads", "PID");
+  arguments.add("--counters", &logged, "Print these as the lines of a trace, as 'record --counters' does",
+                "NAME,...");
+  arguments.add("--clock", &clock, "With --counters: the trace's clock (default: mono)", "CLOCK",
+                {"mono", "boot"});
   output.declare_form(arguments);
   arguments.add("--columns", &output.columns, "Only these columns, such as ts,cpu,busy", "LIST");
   arguments.parse(output);
 
   const auto interval = parse_interval("--interval", typed_interval);
   if (count == 0U) return misuse("--count must be at least 1; without it, monitor runs until Ctrl-C");
+  if (!logged.empty()) {
+    std::optional<counters::Options> followed;
+    if (pid) {
+      process::allow_many_open_files();
+      followed = {counters::Scope::process,
+                  static_cast<std::int64_t>(std::min<std::uint64_t>(*pid, INT64_MAX))};
+    }
+    catch_stop_requests();
+    CounterLog log(choose_logged_counters(logged), followed,
+                   clock == "boot" ? CounterLog::Clock::boot : CounterLog::Clock::mono);
+    return output.write([&](const TextSink& sink) { return write_samples(log, interval, count, sink); });
+  }
   rows_of({}, pid.has_value(), output);  // refuses unknown columns before the wait
   if (interval < 100ms) {
     print_message("warning",
