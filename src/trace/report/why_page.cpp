@@ -184,6 +184,8 @@ Result<std::string> to_string(const Explanation& explanation, const WriteOptions
     if (row > 0) page.blank_line();
     page.paragraph(headline(subjects, row, causes));
     add_diagnosis(page, diagnosis_of[id]);
+    if (const Value counters = subjects.at(row, "counters"); !counters.is_null())
+      page.paragraph(counters.text() + ".", 7, "Means");
     page.blank_line();
     page.table(breakdown(causes, dur, every_cause));
     add_chain(page, chain_of[id]);

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "table/thread_count.hpp"
+#include "trace/analysis/device/counter_means.hpp"
 #include "trace/analysis/results.hpp"
 #include "trace/analysis/why/why.hpp"
 
@@ -164,12 +165,15 @@ Table subjects_table(const Model& m, const Subjects& subjects) {
                       {"tid", {}, integer},
                       {"thread_name", {}, text},
                       {"pid", {}, integer},
-                      {"process_name", {}, text}});
+                      {"process_name", {}, text},
+                      {"counters", {}, text}});
+  const RecordedCounters counters(m);
   for (const auto& [slice, utid, span] : subjects.list) {
+    const std::string means = counters.describe(span);
     table.add_row({id_or_null(slice), slice == none ? Value() : m.strings[m.slices.name[slice]], span.from,
                    span.length(), slice == none || m.slices.dur[slice].is_known(), tid_of(m, utid),
                    thread_name_of(m, utid), pid_of(m, m.process_of(utid)),
-                   process_name_of(m, m.process_of(utid))});
+                   process_name_of(m, m.process_of(utid)), means.empty() ? Value() : Value(means)});
   }
   return with_notes(std::move(table).finish(), subjects.notes);
 }

@@ -8,6 +8,7 @@
 #include "trace/analysis/selections.hpp"
 #include "trace/model/device_counters.hpp"
 #include "trace/model/failure.hpp"
+#include "trace/model/gpu_names.hpp"
 
 namespace zonetrace::trace::exporting {
 namespace {
@@ -78,6 +79,11 @@ bool choose_counters(const Selector& selector, const std::vector<bool>& named, s
   for (std::size_t id = 0; id < needed.size(); ++id) {
     const CounterTrack& track = m.counter_tracks[id];
     needed[id] = needed[id] || (track.upid == none && cooling_counters.part_in(m.strings[track.name]));
+    // A verdict on any process may cite these.
+    const std::string_view name = m.strings[track.name];
+    needed[id] =
+        needed[id] || (track.upid == none && (name == gpu_clock_counter || name == gpu_load_counter ||
+                                              has_label(m, track, recorded_counter_label)));
   }
   bool asked_for = false;
   for (RowId row = 0; row < m.counters.ts.size() && m.counters.ts[row] < choice.range.to; ++row) {
@@ -90,7 +96,8 @@ bool choose_counters(const Selector& selector, const std::vector<bool>& named, s
     if (m.counters.ts[row] > choice.range.from) continue;
     // The next poll has all of the system's counters, and a running total must not move in time. Of a process
     // it has only those that changed (process_stats.proto).
-    if (track.polled && track.upid == none) {
+    if (track.polled && track.upid == none && !has_label(m, track, recorded_counter_label) &&
+        !has_label(m, track, gpu_counter_label)) {
       choice.counters[row] = m.counters.ts[row] == choice.range.from;
       continue;
     }

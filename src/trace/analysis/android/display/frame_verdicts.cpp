@@ -3,6 +3,7 @@
 
 #include "runtime/text/quantities.hpp"
 #include "trace/analysis/android/display.hpp"
+#include "trace/analysis/device/gpu_activity.hpp"
 #include "trace/analysis/results.hpp"
 
 namespace zonetrace::trace {
@@ -62,14 +63,16 @@ std::optional<Verdict> compositor_verdict(const Frame& frame, const Frame* previ
                  .worst = wait};
 }
 
-Verdict gpu_verdict(const Frame& frame, std::int64_t gpu_time, std::int64_t usual) {
+Verdict gpu_verdict(const Frame& frame, std::int64_t gpu_time, std::int64_t usual, const GpuActivity& gpu) {
+  const Interval on_gpu{frame.ready_ts - gpu_time, frame.ready_ts};
   return {.diagnosis = Diagnosis::gpu,
           .cost = gpu_time - usual,
-          .evidence = fmt::format("the GPU needed {} to finish it after it was queued{}",
+          .evidence = fmt::format("the GPU needed {} to finish it after it was queued{}{}",
                                   text::format_duration(gpu_time),
-                                  usual > 0 ? ", against the usual " + text::format_duration(usual) : ""),
+                                  usual > 0 ? ", against the usual " + text::format_duration(usual) : "",
+                                  gpu.evidence(on_gpu, frame.upid)),
           .utid = frame.producer,
-          .worst = {frame.ready_ts - gpu_time, frame.ready_ts}};
+          .worst = on_gpu};
 }
 
 Verdict queued_behind(const Model& m, const Frame& slow, std::int64_t wait, Utid busy) {
@@ -184,7 +187,7 @@ std::optional<Verdict> Display::verdict(const Frame& frame) {
   const bool only_waited =
       on_threads.diagnosis == Diagnosis::buffer_wait || on_threads.diagnosis == Diagnosis::gpu;
   if (only_waited ? gpu_excess > allowed / 2 : gpu_excess > std::max(thread_excess, period / 8))
-    return gpu_verdict(frame, gpu_time, usual.gpu_time);
+    return gpu_verdict(frame, gpu_time, usual.gpu_time, diagnostician_.gpu());
   const bool is_as_usual = usual.typical && thread_excess < period / 4;
   if (on_threads.diagnosis == Diagnosis::buffer_wait || is_as_usual) {
     if (auto stall = compositor_stall(frame)) return stall;

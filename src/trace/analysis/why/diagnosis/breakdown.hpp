@@ -4,6 +4,7 @@
 #include <span>
 
 #include "trace/analysis/calls/binder_calls.hpp"
+#include "trace/analysis/device/gpu_activity.hpp"
 #include "trace/analysis/device/system_memory.hpp"
 #include "trace/analysis/why/diagnosis/classifier.hpp"
 #include "trace/analysis/why/diagnosis/core_speed.hpp"
@@ -50,6 +51,7 @@ struct Diagnostician::Tools {
   explicit Tools(Explainer& of) : explainer(of), classify(of), speeds(of.model()) {}
 
   Breakdown break_down(const Work& work);
+  const GpuActivity& gpu() { return gpu_activity ? *gpu_activity : gpu_activity.emplace(explainer.model()); }
 
   Explainer& explainer;
   Classifier classify;
@@ -58,6 +60,7 @@ struct Diagnostician::Tools {
   std::optional<BinderCalls> calls;
   /// Once memory has been to blame.
   std::optional<SystemMemory> memory;
+  std::optional<GpuActivity> gpu_activity;
 };
 
 }  // namespace zonetrace::trace

@@ -178,6 +178,8 @@ class InstanceComparison {
     const Evidence evidence = evidence_of(*excess.largest, rounded_duration(told));
     std::string words = rule_for(key.diagnosis).describe(evidence);
     if (all > 1.25 * told) words += fmt::format(", and lost {} that way in all", rounded_duration(all));
+    if (key.diagnosis == Diagnosis::gpu)
+      words += tools_.gpu().evidence(entry.longest, model().process_of(entry.utid));
     if (key.diagnosis == Diagnosis::memory_pressure) {
       if (!tools_.memory) tools_.memory.emplace(model());
       if (const std::string left = tools_.memory->describe_available(entry.longest); !left.empty())
@@ -229,6 +231,8 @@ Diagnostician::Tools& Diagnostician::tools() {
   if (!tools_) tools_ = std::make_shared<Tools>(explainer_);
   return *tools_;
 }
+
+const GpuActivity& Diagnostician::gpu() { return tools().gpu(); }
 
 Typical Diagnostician::typical_of(std::span<const Work> instances) {
   std::vector<std::pair<std::int64_t, const Work*>> sorted;

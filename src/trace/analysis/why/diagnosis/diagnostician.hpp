@@ -19,6 +19,8 @@ struct Work {
   bool is_pipeline = false;
 };
 
+class GpuActivity;
+
 /// Where the time of the usual instances of some work goes.
 struct Baseline;
 /// Null if there is nothing to compare with.
@@ -53,6 +55,7 @@ class Diagnostician {
   /// The diagnosis of each of a subject's shares, appended to `out`.
   void of_shares(const Subject& subject, std::span<const Share> shares, const Typical& typical,
                  std::vector<Diagnosis>& out);
+  const GpuActivity& gpu();
 
  private:
   Tools& tools();
