@@ -10,6 +10,7 @@ The phone's shell is a real one, with these programs in place of the phone's.
 import getopt
 import json
 import os
+import signal
 import subprocess
 import sys
 import zlib
@@ -108,6 +109,9 @@ def kill(words):
         output = HOME / "root" / (HOME / "output.txt").read_text().lstrip("/")
         output.write_bytes((HOME / "trace.pftrace").read_bytes())
         (HOME / "root/proc/4321").rmdir()
+    elif words[1] != "4321" and (HOME / "root/data/local/tmp/zonetrace-probe").exists():
+        # The probe is a real program, which this phone's shell started.
+        os.kill(int(words[1]), signal.SIGTERM)
 
 
 PROGRAMS = {"atrace": atrace, "ps": ps, "perfetto": perfetto, "kill": kill}

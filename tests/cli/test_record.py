@@ -289,3 +289,22 @@ def test_a_kill_leaves_no_hole_and_repeats_no_line(out):
         run("record", "-o", out, "--", "sh", "-c", script, count, status=-signal.SIGKILL)
         values = [value for (value,) in query(out, "select value from counter where name = 'n'")]
         assert len(values) >= count and values == list(range(1, len(values) + 1))
+
+
+def test_a_commands_counters_join_its_recording_and_none_is_made_up(out):
+    asked = {"cpu.page_faults", "system.busy", "cpu.cycles", "gpu.read_bytes", "system.temperature"}
+    work = [sys.executable, "-c", "import time; bytearray(1 << 24); time.sleep(0.2)"]
+    said = run("record", "-o", out, "--counters", ",".join(asked), "--counter-interval", "20ms", "--", *work)[
+        1
+    ]
+    units = dict(query(out, "select distinct name, unit from counter where name != 'cpufreq'"))
+    assert (units["cpu.page_faults"], units["system.busy"]) == ("1/s", "%")
+    assert query(out, "select max(value) > 0 from counter where name = 'cpu.page_faults'") == [[1]]
+    reasons = [
+        detail for (detail,) in query(out, "select detail from diagnostic where name = 'missing_counters'")
+    ]
+    missing = {name for reason in reasons for name in reason.partition(":")[0].replace(",", "").split()[3:]}
+    assert missing == asked - set(units) and all(reason in said for reason in reasons)
+    assert (
+        "is not system.busy" in run("record", "-o", out, "--counters", "system.x", "--", "true", status=2)[1]
+    )
