@@ -169,7 +169,7 @@ def test_a_fence_is_a_slice_until_it_signals_and_so_is_a_wait_for_it(tmp_path, p
         (5, 5, f"{prefix}_signaled: {DISPLAY} seqno=1"),
     )
     timeline = "GPU fences: kgsl-3d0_7-game(7)-Render(8)"
-    for form in [*in_every_format(trace, tmp_path)[:4], converted(trace, tmp_path, "--to", "9")]:
+    for form in [*in_every_format(trace, tmp_path), converted(trace, tmp_path, "--to", "9", form="perfetto")]:
         assert query(form, SLICES) == [
             [1000, 4, "dma_fence", timeline, 7],
             [1001, None, "dma_fence", timeline, 7],

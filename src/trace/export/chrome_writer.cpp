@@ -10,6 +10,7 @@
 #include "trace/export/steps.hpp"
 #include "trace/export/text/ftrace_lines.hpp"
 #include "trace/model/device_counters.hpp"
+#include "trace/model/gpu_names.hpp"
 #include "trace/model/words.hpp"
 
 namespace zonetrace::trace::exporting {
@@ -129,7 +130,10 @@ class ChromeEvents {
       const SliceTrack& track = model_.slice_track(row);
       chosen[row] =
           track.kind == SliceKind::async || (track.kind == SliceKind::instant && track.name != none);
-      // The kernel's text has the steps of a suspend.
+      // The kernel's text has the fences, and the steps of a suspend.
+      if (!from_app[row] &&
+          (is_track_of(model_, track, gpu_fence_track) || is_track_of(model_, track, other_fence_track)))
+        chosen[row] = false;
       if (track.upid == none && track.name == suspends && suspends != none && !from_app[row])
         chosen[row] = false;
     }
