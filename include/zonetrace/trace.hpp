@@ -88,7 +88,7 @@ struct WhyRequest {
 
 /// All that is known of a few slices; the tables are joined by `slice_id`.
 struct Explanation {
-  /// slice_id, name, ts, dur, ended, tid, thread_name, pid, process_name.
+  /// slice_id, name, ts, dur, ended, tid, thread_name, pid, process_name, counters.
   Table subjects;
   Table causes;
   Table chain;
