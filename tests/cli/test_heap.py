@@ -74,6 +74,12 @@ def test_a_row_holds_the_growth_since_the_dump_before():
     assert diagnostics(TRACE) == {}
 
 
+def test_a_part_of_a_dump_with_no_time_leaves_that_of_the_others():
+    parts = [heap(10, sample(LOAD, 3000, 1000)), message(f1=7)]
+    trace = CLOCKS + packet(sequence=2, f13=1) + packet(sequence=2, f37=message(f5=parts), f12=INTERNED)
+    assert query(trace, ROWS) == EXPECTED[:1]
+
+
 def test_android_10_interns_within_each_dump_and_may_use_an_id_again():
     def dump(index, ts, inner, allocated):
         tables = message(

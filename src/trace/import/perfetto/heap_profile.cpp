@@ -127,7 +127,7 @@ class HeapProfiles final : public PacketDecoder {
     Heap& heap = heaps_[place->second];
     if (heap.dumps.empty() || heap.dumps.back().number != writer.dump)
       heap.dumps.push_back({writer.dump, time});
-    heap.dumps.back().time = time;
+    if (time.clock != none) heap.dumps.back().time = time;
     for (const Field& part : Fields(message)) {
       if (part.number == f::sample) read_sample(packet.sequence.generation, part.bytes, heap);
     }
