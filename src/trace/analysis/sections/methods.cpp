@@ -61,9 +61,12 @@ Section methods_section(Inquiry& inquiry) {
   section.sentences.push_back(
       fmt::format("{} took {} {}.", counted, text::format_duration(whole),
                   by_cpu ? "of CPU time" : "on all threads together, waits included"));
-  if (by_cpu)
-    section.sentences.push_back("The most was on the threads " +
-                                list_largest(threads, text::format_duration) + ".");
+  if (by_cpu) {
+    const bool are_several = std::ranges::count_if(by_thread, [](std::int64_t time) { return time > 0; }) > 1;
+    section.sentences.push_back(
+        (are_several ? "The most was on the threads " : "All of it was on the thread ") +
+        list_largest(threads, text::format_duration) + ".");
+  }
   section.sentences.push_back("Apart from what they called, the most went to " +
                               list_largest(methods, text::format_duration) + ".");
   return section;
