@@ -5,6 +5,7 @@ import json
 import zipfile
 
 import pytest
+from perfetto_traces import message, packet, snapshot
 from running import SHARED, query, run
 
 MS = 1_000_000
@@ -178,6 +179,93 @@ def test_a_merged_trace_takes_more_and_no_line_twice(merge, tmp_path):
     assert [ms for ms, _ in query(tmp_path / "second.pftrace", LINES)] == [20, 50, 70]
 
 
+def logged(ms, pid, tid, tag, message):
+    return f"{EPOCH + ms / 1000:.3f} {pid:5} {tid:5} I {tag}: {message}\n"
+
+
+def test_a_message_or_event_that_logcat_spells_otherwise_is_kept_once(merge, tmp_path):
+    event = "--------- beginning of events\n" + logged(20, 100, 100, "wm_task_moved", "TaskId=14 ToTop=1")
+    first, _ = merge(events=event, log=logged(30, 100, 100, "Tag", "one~two"))
+    first.write_bytes(first.read_bytes().replace(b"one~two", b"one\ntwo"))
+    more = [
+        (20, "wm_task_moved", "[14,1]"),
+        (21, "wm_task_moved", "[15,0]"),
+        (30, "Tag", "one"),
+        (30, "Tag", "two"),
+    ]
+    (tmp_path / "more").write_text("".join(logged(ms, 100, 100, tag, text) for ms, tag, text in more))
+    run("merge", first, tmp_path / "more", "-o", tmp_path / "second.pftrace")
+    assert query(tmp_path / "second.pftrace", LINES) == [
+        [20, "TaskId=14 ToTop=1"],
+        [21, "[15,0]"],
+        [30, "one\ntwo"],
+    ]
+
+
+def test_an_old_line_takes_no_thread_from_the_trace(merge):
+    out, _ = merge(log=logged(-900_000, 77, 101, "Tag", "old") + logged(150, 100, 101, "Tag", "new"))
+    assert query(out, "select pid, cpu_dur from thread where tid = 101") == [[100, 100 * MS]]
+    assert query(out, "select pid, tid from log") == [[77, None], [100, 101]]
+
+
+def test_an_earlier_holder_of_a_pid_is_not_the_traced_process(merge):
+    def start(ms, name):
+        return logged(ms, 50, 50, "ActivityManager", f"Start proc 100:{name}/u0a1 for service x")
+
+    log = start(-900_000, "com.first") + logged(-899_000, 100, 100, "Tag", "private")
+    log += (
+        start(-9000, "com.second")
+        + logged(-8000, 100, 100, "Tag", "early")
+        + logged(20, 100, 100, "Tag", "now")
+    )
+    out, err = merge(log=log)
+    assert "1 line whose writer's pid is another process's" in err
+    assert query(out, "select message from log where pid = 100") == [["early"], ["now"]]
+
+
+def test_a_bugreport_of_another_boot_is_not_tied_by_its_uptime(merge):
+    def report(day):
+        real = (EPOCH + (day - 10) * 86400) * 1000
+        return (
+            f"== dumpstate: 2024-03-{day} 12:00:09\n------ SYSTEM LOG (logcat -v threadtime -d) ------\n"
+            f"03-{day} 12:00:00.020   100   100 I Tag     : at 20\n------ DUMPSYS (dumpsys) ------\n"
+            f"  nowRTC={real}=2024-03-{day} 12:00:00.000 nowELAPSED=5000000\n"
+        )
+
+    facts = f"# zonetrace fact: clock=boot\n# zonetrace fact: realtime_offset={(EPOCH - 5000) * 10**9}\n"
+    trace = facts + kernel_text(syncs=False)
+    assert "lie between them" in merge(status=1, trace=trace, report=report(11))[1]
+    out, err = merge(trace=trace, report=report(10))
+    assert "by the real-time clock" in err and query(out, LINES) == [[20, "at 20"]]
+
+
+def test_an_old_anr_is_not_that_of_the_pids_later_holder(merge):
+    def anr(ms, name):
+        return logged(ms, 50, 50, "am_anr", f"[0,100,{name},0,Broadcast of Intent]")
+
+    out, _ = merge(log=anr(-900_000, "com.first") + anr(500, "com.second"))
+    assert query(out, "select process_name from incident", "--process", "com.second") == [["com.second"]]
+    assert query(out, "select count(*) from incident") == [[2]]
+
+
+def test_a_trace_of_another_boot_is_told_by_its_date(tmp_path):
+    def on_day(name, day):
+        clocks = snapshot(message(f1=6, f2=1000), message(f1=1, f2=(EPOCH + day * 86400) * 10**9))
+        (tmp_path / name).write_bytes(clocks + packet(2000, f38=message(f3=1)))
+        return tmp_path / name
+
+    out = tmp_path / "out.pftrace"
+    assert "another boot" in run("merge", on_day("a", 0), on_day("b", 1), "-o", out, status=1)[1]
+    assert "by the boot clock" in run("merge", on_day("a", 0), on_day("b", 0), "-o", out)[1]
+
+
+def test_two_logs_with_no_zone_join_by_their_dates(merge):
+    assert "no times" in merge(status=1, log="I/Tag     (  100): text\n")[1]
+    out, err = merge(trace=logcat([10, 30, 50]), events=logcat([20, 30, 70]))
+    assert "same zone" in err
+    assert query(out, "select message from log") == [[f"at {ms}"] for ms in (10, 20, 30, 50, 70)]
+
+
 def test_an_archive_of_one_recording_opens_as_one(tmp_path):
     path = tmp_path / "recording.zip"
     with zipfile.ZipFile(path, "w") as archive:
@@ -203,3 +291,11 @@ def test_real_files_keep_their_rows(tmp_path):
     assert query(out, counts) == [[slices + calls, switches, start]]
     starts = "select dur, full_dur, diagnosis from startup"
     assert query(out, starts) == query(trace, starts)
+
+
+@pytest.mark.skipif(not SHARED.exists(), reason="needs the shared traces")
+def test_a_real_log_is_the_same_after_a_conversion(tmp_path):
+    trace, out = SHARED / "traces/phone/perfetto-emulator-logs.pftrace", tmp_path / "out.pftrace"
+    run("convert", trace, "-o", out)
+    lines = "select ts, pid, tid, priority, tag, message, buffer from log"
+    assert query(out, lines) == query(trace, lines)

@@ -63,7 +63,8 @@ Result<Exit> run_merge(Arguments& arguments) {
   const Trace merged = checked(merge(inputs));
   const Table told = checked(
       merged.query("select 'joined ' || value from metadata where name = 'merged' union all "
-                   "select detail from diagnostic where name in ('slices_set_apart', 'rows_before_boot')"));
+                   "select detail from diagnostic where name in ('slices_set_apart', 'rows_before_boot', "
+                   "'lines_of_reused_pids')"));
   if (told.empty())
     return misuse("there is only one trace here; give the files to join with it, or use convert");
   auto written = output.write([&](const TextSink& sink) {

@@ -30,6 +30,7 @@ class VictimFinder {
       incident.upid = incident.pid
                           ? holder(by_pid_, *incident.pid, incident.end())
                           : holder(by_name_, std::string_view(incident.process_name), incident.end());
+      if (incident.upid != none && is_of_another_holder(incident)) incident.upid = none;
     }
     if (incident.upid == none) return;
     const Process& process = model_.processes[incident.upid];
@@ -41,6 +42,16 @@ class VictimFinder {
   }
 
  private:
+  /// A log reaches further than its trace, to when other programs had the pid.
+  bool is_of_another_holder(const Incident& incident) const {
+    const StringId name = model_.processes[incident.upid].name;
+    if (name == none || (incident.end() >= model_.first_ts() && incident.ts <= model_.last_ts()))
+      return false;
+    const std::string_view known = model_.strings[name];
+    return contains(known, ".") && !contains(known, incident.process_name) &&
+           !contains(incident.process_name, known);
+  }
+
   /// The last to have appeared by then, or else the first.
   template <class Key>
   static Upid holder(const std::map<std::pair<Key, Timestamp>, Upid>& all, Key key, Timestamp ts) {

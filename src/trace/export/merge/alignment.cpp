@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <tuple>
+
 #include "runtime/text/quantities.hpp"
 #include "trace/analysis/rows_by_key.hpp"
 #include "trace/model/calendar.hpp"
@@ -98,17 +100,29 @@ Alignment align_dates(const Model& base, const Model& log, ClockOffset real) {
                              evidence)};
 }
 
+/// Two logs of one phone, such as those of its buffers, need no zone.
+Alignment align_local_dates(const Model& base, const Model& log) {
+  if (base.fact("assumed_year") != log.fact("assumed_year") || distance(base, log, 0) > 0)
+    return {{}, "their dates do not overlap, or only one has a year"};
+  return {0, "by its dates, taken to be in the same zone"};
+}
+
 Alignment align_by_clocks(const Model& base, const ClockOffsets& known, const Model& other) {
+  if (other.fact("clock") == "none")
+    return {{}, "its layout has no times; save it with 'logcat -v threadtime'"};
+  if (other.fact("clock") == "local" && base.fact("clock") == "local") return align_local_dates(base, other);
   if (other.fact("clock") == "local" || !other.fact("assumed_year").empty()) {
     if (const auto real = known.find("realtime"); real != known.end())
       return align_dates(base, other, real->second);
     return {{}, "it has dates, and the trace does not say what the date was"};
   }
   const ClockOffsets own = clock_offsets(other);
-  std::optional<std::pair<std::int64_t, std::string_view>> best;
+  // Of clocks that are as exact, the file's own, which needs no snapshot.
+  using Tie = std::tuple<std::int64_t, bool, std::string_view>;
+  std::optional<Tie> best;
   for (const auto& [clock, offset] : own) {
     if (!known.contains(clock)) continue;
-    const std::pair<std::int64_t, std::string_view> tie{offset.error + known.at(clock).error, clock};
+    const Tie tie{offset.error + known.at(clock).error, clock != other.fact("clock"), clock};
     best = std::min(best.value_or(tie), tie);
   }
   if (!best) {
@@ -117,9 +131,16 @@ Alignment align_by_clocks(const Model& base, const ClockOffsets& known, const Mo
                         : fmt::format("it is on the {} clock, which the trace does not mention",
                                       clock_in_words(own.begin()->first))};
   }
-  const auto [error, clock] = *best;
+  const auto [error, is_indirect, clock] = *best;
   const std::int64_t shift = own.find(clock)->second.ahead - known.find(clock)->second.ahead;
   // Each boot of each device has a clock of that name.
+  if (own.contains("realtime") && known.contains("realtime")) {
+    const std::int64_t by_date = own.at("realtime").ahead - known.at("realtime").ahead;
+    if (by_date > shift + one_minute || by_date < shift - one_minute)
+      return {{},
+              fmt::format("the {} clock and the date disagree, so it is of another boot or device",
+                          clock_in_words(clock))};
+  }
   if (const std::int64_t apart = distance(base, other, shift); apart > 0) {
     return {{},
             fmt::format("the {} clock gives the offset {}, but then {} lie between them",

@@ -10,6 +10,7 @@
 #include "runtime/text/quantities.hpp"
 #include "trace/export/annotations.hpp"
 #include "trace/export/cut/replay.hpp"
+#include "trace/export/merge/joined_log.hpp"
 #include "trace/import/gaps/gaps.hpp"
 #include "trace/model/clock_offsets.hpp"
 #include "trace/model/names.hpp"
@@ -38,31 +39,7 @@ bool has_timeline(const Model& m) {
   return !m.events.ts.empty() || !m.slices.ts.empty() || !m.samples.ts.empty() || !m.counters.ts.empty();
 }
 
-/// The lines of the logs so far, by thread and text. Perfetto and logcat may both have a line.
-class KnownLines {
- public:
-  /// False if an earlier source has it.
-  bool add(const Model& m, RowId row, std::int64_t shift) {
-    constexpr std::int64_t rounding = 3'000'000;
-    const Utid utid = m.log.origin_of(row).utid;
-    const std::uint64_t key = mix(hash_bytes(trim(m.log.message_of(row, scratch_))),
-                                  static_cast<std::uint64_t>(pid_or(m, m.process_of(utid), 0)));
-    const Timestamp ts = m.log.ts[row] + shift;
-    const auto near = earlier_.lower_bound({key, ts - rounding});
-    if (near != earlier_.end() && *near <= std::pair(key, ts + rounding)) return false;
-    current_.emplace_back(key, ts);
-    return true;
-  }
-  void end_source() {
-    earlier_.insert(current_.begin(), current_.end());
-    current_.clear();
-  }
-
- private:
-  std::set<std::pair<std::uint64_t, Timestamp>> earlier_;
-  std::vector<std::pair<std::uint64_t, Timestamp>> current_;
-  std::string scratch_;
-};
+bool is_only_a_log(const Model& m) { return m.log.size() != 0 && !has_timeline(m); }
 
 /// A runtime's own numbers for its threads would be strangers' to the kernel, so they are matched by name.
 std::vector<std::int32_t> kernel_ids_for(const Model& other, const Model& base) {
@@ -99,8 +76,10 @@ class Merger {
       span_ = {std::min(span_.from, m.first_ts() + shift), std::max(span_.to, m.last_ts() + shift)};
     if (span_.from < 0 || m.last_ts() + shift < 0)
       throw Failure(source.name + " would be moved to before the time 0", ErrorKind::bad_argument);
-    joined_.push_back({m, choices_.emplace_back(rows_of(m, shift)), place(source, shift)});
-    annotate(source, joined_.back().placement);
+    const std::vector<bool> other_holders =
+        is_only_a_log(m) ? other_holders_of_pids(m, shift, base_) : std::vector<bool>(m.processes.size());
+    joined_.push_back({m, choices_.emplace_back(rows_of(m, shift, other_holders)), place(source, shift)});
+    annotate(source, joined_.back().placement, other_holders);
   }
 
   std::unique_ptr<Model> finish(const std::string& fact) {
@@ -130,22 +109,29 @@ class Merger {
   }
 
  private:
-  Choice rows_of(const Model& m, std::int64_t shift) {
+  Choice rows_of(const Model& m, std::int64_t shift, const std::vector<bool>& other_holders) {
     Choice choice = everything_in(m);
     choice.range.from = std::max<std::int64_t>(-shift, 0);
     lines_.end_source();
-    std::int64_t too_early = 0;
+    std::int64_t too_early = 0, of_other_holders = 0;
     for (auto& records : choice.records) {
       const TableSchema& table = *records.first;
       std::erase_if(records.second, [&](RowId row) {
         const bool is_too_early = table.find(Role::start)->number(m, row) + shift < 0;
         too_early += is_too_early ? 1 : 0;
-        return is_too_early || (table.name() == "log" && !lines_.add(m, row, shift));
+        if (is_too_early || table.name() != "log") return is_too_early;
+        const Upid upid = m.process_of(m.log.origin_of(row).utid);
+        if (upid == none || !other_holders[upid]) return !lines_.add(m, row, shift);
+        ++of_other_holders;
+        return true;
       });
     }
     diagnostics_.push_back(
         {"rows_before_boot", too_early, Harm::harmless,
          text::format_count(too_early, "row") + " from before the trace's clock began, left out"});
+    diagnostics_.push_back({"lines_of_reused_pids", of_other_holders, Harm::harmless,
+                            text::format_count(of_other_holders, "line") +
+                                " whose writer's pid is another process's in the trace, left out"});
     return choice;
   }
 
@@ -158,6 +144,7 @@ class Merger {
                         .closes_slices = true};
     for (const Thread& thread : m.threads) placement.tids.push_back(thread.tid);
     if (m.fact("thread_ids") == "runtime") placement.tids = kernel_ids_for(m, base_);
+    if (is_only_a_log(m)) placement.tids = unambiguous_tids(m, shift, base_);
     std::int64_t apart = 0;
     for (const SliceTrack& track : m.slice_tracks) {
       if (track.kind != SliceKind::thread || tids_with_slices_.insert(placement.tids[track.utid]).second)
@@ -172,14 +159,22 @@ class Merger {
     return placement;
   }
 
-  void annotate(const MergeSource& source, const Placement& placement) {
+  void annotate(const MergeSource& source, const Placement& placement,
+                const std::vector<bool>& other_holders) {
     const Model& m = source.model;
-    for (const Process& process : m.processes) {
-      if (process.name != none)
-        append_task_annotation(annotations_, process.pid, no_id, m.strings[process.name]);
+    const auto is_left_out = [&](Upid upid) {
+      if (upid == none) return false;
+      const Timestamp last_ts = m.processes[upid].last_ts;
+      return other_holders[upid] || (last_ts != no_time && last_ts + placement.shift < 0);
+    };
+    for (Upid upid = 0; upid < m.processes.size(); ++upid) {
+      const Process& process = m.processes[upid];
+      if (process.name == none || is_left_out(upid)) continue;
+      append_task_annotation(annotations_, process.pid, no_id, m.strings[process.name]);
     }
     for (Utid utid = 0; utid < m.threads.size(); ++utid) {
-      if (placement.tids[utid] <= 0 || m.threads[utid].name == none) continue;
+      if (placement.tids[utid] <= 0 || m.threads[utid].name == none || is_left_out(m.threads[utid].upid))
+        continue;
       append_task_annotation(annotations_, pid_or(m, m.threads[utid].upid, no_id), placement.tids[utid],
                              m.strings[m.threads[utid].name]);
     }

@@ -50,7 +50,7 @@ class AndroidLog final : public PacketDecoder {
     const std::uint64_t priority = event[f::priority].value;
     const std::uint64_t buffer = event[f::buffer].value;
     const std::string arguments = arguments_of_log_event(bytes);
-    const std::string_view message = event[f::message] ? trim_back(event[f::message].bytes) : arguments;
+    const std::string_view message = trim_back(event[f::message] ? event[f::message].bytes : arguments);
     const app::Row row = app::record(
         model_, table_,
         {priorities.substr(priority < priorities.size() ? priority : 0, 1), event[f::tag].bytes, message,
