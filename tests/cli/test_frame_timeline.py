@@ -2,7 +2,7 @@
 
 import json
 
-from perfetto_traces import bundle, field, mark, message, packet, surface_frame, switch
+from perfetto_traces import bundle, event, field, mark, message, packet, surface_frame, switch
 from running import query, run
 
 MS = 1_000_000
@@ -95,13 +95,13 @@ def test_a_cut_through_a_frame_of_the_timeline_does_not_judge_it_by_its_markers(
     assert query(tmp_path / "cut.pftrace", "select dur, missed from frame") == [[None, None]]
 
 
-def shown(token, start, ready, present, jank=1, layer="TX - org.ex.app/org.ex.app.Main#7"):
+def shown(token, start, ready, present, jank=1, layer="TX - org.ex.app/org.ex.app.Main#7", due=10):
     """A frame that is due 10 ms after its start, and the compositor's frame that takes 5 ms to show it."""
     out = b""
     times = {
         1: (present - 5, present),
         2: (present - 5, present),
-        3: (start, start + 10),
+        3: (start, start + due),
         4: (start, ready),
     }
     for number, (begin, end) in times.items():
@@ -135,6 +135,55 @@ def test_a_frame_that_was_ready_and_shown_late_is_the_compositors():
     assert query(trace, "select missed, dropped, diagnosis from frame where diagnosis not null") == [
         [0, 1, "compositor"]
     ]
+
+
+def test_a_short_wait_to_be_shown_does_not_make_many_drops_the_compositors():
+    # The app was stuck for 100 ms, and its next frame has the deadline of a later vsync.
+    trace = on_time(1, 20) + shown(20, 200, 304, 315, jank=64, due=110) + on_time(31, 40)
+    assert query(trace, "select dropped, diagnosis from frame where dropped") == [[10, "unknown"]]
+
+
+def test_layers_that_only_hold_a_surface_view_are_no_surfaces():
+    names = ["Bounds for - org.ex.app/Main#0", "SurfaceView[org.ex.app/Main]#0", "org.ex.app/Main#0"]
+    trace = b"".join(shown(n, n * 10, n * 10 + 4, n * 10 + 15, layer=name) for n, name in enumerate(names, 1))
+    assert query(trace, "select layer from surface") == [["org.ex.app/Main#0"]]
+
+
+THREADS = {7: ("org.ex.app", 7), 8: ("RenderThread", 7), 11: ("binder:7_1", 7), 12: ("app", 9)}
+
+
+def runs(tid, start, end, wakes=None):
+    """Each thread has a CPU of its own. It wakes another just before it sleeps."""
+    name, start, end = THREADS[tid][0], int(start * MS), int(end * MS)
+    events = [event(start, 0, f4=message(f1="idle", f2=0, f4=0, f5=name, f6=tid, f7=120))]
+    if wakes:
+        events.append(event(end - 1000, tid, f20=message(f1=THREADS[wakes][0], f2=wakes, f3=120, f5=wakes)))
+    events.append(event(end, tid, f4=message(f1=name, f2=tid, f3=120, f4=1, f5="idle", f6=0)))
+    return bundle(tid, *events)
+
+
+def diagnosis_without_markers(activity, late_frame):
+    threads = [message(f1=tid, f2=name, f3=pid) for tid, (name, pid) in THREADS.items()]
+    trace = packet(0, f2=message(f2=threads)) + activity + on_time(1, 20) + late_frame
+    return query(trace, "select diagnosis from frame where dropped")
+
+
+def test_without_markers_a_wait_for_the_binder_pool_is_for_a_buffer():
+    activity = runs(8, 200.1, 201) + runs(11, 210.8, 211, wakes=8) + runs(8, 211, 211.9)
+    assert diagnosis_without_markers(activity, shown(20, 200, 212, 225, jank=64)) == [["buffer_wait"]]
+
+
+def test_without_markers_the_next_frames_work_is_no_part_of_one_on_the_gpu():
+    activity = b"".join(
+        runs(12, at - 0.1, at, wakes=7) + runs(7, at, at + 2, wakes=8) + runs(8, at + 2, at + 3.5)
+        for at in range(10, 240, 10)
+    )
+    assert diagnosis_without_markers(activity, shown(20, 200, 225, 235, jank=64)) == [["gpu"]]
+
+
+def test_without_markers_a_stuffed_frame_only_queued():
+    trace = on_time(1, 20) + shown(20, 200, 212, 225, jank=64) + shown(21, 210, 223, 235, jank=128)
+    assert query(trace, "select dropped, diagnosis from frame where id = 20") == [[0, "previous_frame"]]
 
 
 def test_a_frame_that_begins_after_its_deadline_still_has_a_budget():

@@ -25,8 +25,9 @@ class Phone {
       : period_(1e9 / hertz), queue_(queue), layer_(std::move(layer)) {}
 
   Phone& slice(int tid, const std::string& name, double from, double to) {
-    mark(from, tid, "B|5|" + name);
-    mark(to, tid, "E|5");
+    const std::string pid = std::to_string(tid == compositor ? compositor : app);
+    mark(from, tid, "B|" + pid + "|" + name);
+    mark(to, tid, "E|" + pid);
     return *this;
   }
 
@@ -76,8 +77,9 @@ class Phone {
  private:
   void event(double at, int tid, int cpu, const std::string& body) {
     const std::int64_t ts = 1000 * ms + std::llround(at * period_ / 1000) * 1000;
-    lines_.emplace(ts, "  t" + std::to_string(tid) + "-" + std::to_string(tid) + " [00" +
-                           std::to_string(cpu) + "] d..2 " + text::format_timestamp(ts) + ": " + body + "\n");
+    const std::string name = tid == compositor ? "surfaceflinger" : "t" + std::to_string(tid);
+    lines_.emplace(ts, "  " + name + "-" + std::to_string(tid) + " [00" + std::to_string(cpu) + "] d..2 " +
+                           text::format_timestamp(ts) + ": " + body + "\n");
   }
   void mark(double at, int tid, const std::string& marker) {
     event(at, tid, tid, "tracing_mark_write: " + marker);
@@ -201,9 +203,10 @@ TEST(Drops, IncludeWhatKeptTheMainThreadFromItsCallback) {
 TEST(Drops, AreTheCompositorsIfTheBufferWasReady) {
   Phone phone;
   phone.stall = 6;
-  EXPECT_EQ(
-      ask(phone.frames(0, 10).text(), "select id, dropped, diagnosis from frame where diagnosis is not null"),
-      "5,1,compositor");
+  constexpr std::string_view sql = "select id, dropped, diagnosis from frame where diagnosis is not null";
+  EXPECT_EQ(ask(phone.frames(0, 10).text(), sql), "5,1,unknown") << "with no fence, it may have been the GPU";
+  phone.slice(render, "Trace GPU completion fence 7", 5.502, 5.504);
+  EXPECT_EQ(ask(phone.slice(7, "waiting for GPU completion 7", 5.51, 5.6).text(), sql), "5,1,compositor");
 }
 
 TEST(Drops, AreTheGpusIfItsFenceCameLate) {
@@ -274,6 +277,33 @@ TEST(Surfaces, DropWhatIsLateForThatRateButNotWhatIsPaused) {
   Phone slower = game_at(1);
   for (int i = 0; i < 40; ++i) slower.buffer(61.45 + 2 * i);
   EXPECT_EQ(slower.drops(), "") << "it has changed its rate";
+}
+
+TEST(Surfaces, ThatKeepTheirPaceNearTheLatchDropNothing) {
+  // One picture comes a refresh early or late, and the rest of them catch up only a few pictures on.
+  for (const double usual : {0.98, 1.02}) {
+    Phone phone(60, Phone::Queue::layer_counter, "SurfaceView - " + std::string(window));
+    for (int i = 0; i < 60; ++i) phone.buffer(2 * i + (i >= 20 && i < 24 ? 2 - usual : usual));
+    EXPECT_EQ(ask(phone.text(), "select cast(round(fps) as int), dropped from surface"), "30,0") << usual;
+  }
+}
+
+TEST(Surfaces, HaveNoRateFromAFewBuffers) {
+  EXPECT_EQ(ask(Phone().frame(0.01, 0.2, 4.5).text(), "select buffers, dropped, fps from surface"),
+            "1,4,NULL");
+  EXPECT_EQ(ask(Phone().frames(0, 3).text(), "select buffers, fps from surface"), "3,NULL");
+}
+
+TEST(Surfaces, AreASlowSessionOnlyIfTheyMayBeAGame) {
+  Phone phone(60, Phone::Queue::layer_counter, "org.ex.app.SkyWallpaper#0");
+  for (int i = 0; i < 60; ++i) phone.buffer(0.45 + 4 * i);
+  EXPECT_EQ(ask(phone.text(), "select cast(round(fps) as int), slow_session from surface"), "15,NULL");
+}
+
+TEST(Surfaces, WithNoRateAndNoSchedulerEventsLeaveAShortGapUnknown) {
+  Phone phone(60, Phone::Queue::layer_counter, "SurfaceView - " + std::string(window));
+  phone.buffer(0.5).buffer(1.5).buffer(4.5).buffer(90.5);
+  EXPECT_EQ(ask(phone.text(), "select dropped from frame where id > 0"), "0; NULL; 0");
 }
 
 TEST(Surfaces, MayQueueAheadAsAVideoDoes) {
@@ -348,6 +378,16 @@ TEST(RefreshPeriod, FromTheFramesAloneOutlastsASlowStretch) {
   for (int vsync = 0; vsync < 150; vsync += vsync < 50 ? 1 : 2)
     s.at(vsync * 11'111'111LL).mark(5, "B|5|Choreographer#doFrame").mark(5, "E");
   EXPECT_EQ(ask(s, "select distinct budget from frame"), "11111111");
+}
+
+TEST(RefreshPeriod, IsTheCompositorsWhenSlowFramesKeepAnotherDisplaysPace) {
+  for (const std::string name :
+       {"commit 7 vsyncIn 9.00ms", "onMessageInvalidate", "handleMessageInvalidate"}) {
+    Phone phone(90, Phone::Queue::nothing);
+    for (int vsync = 0; vsync < 200; ++vsync) phone.slice(compositor, name, vsync + 0.1, vsync + 0.2);
+    for (int i = 0; i < 130; ++i) phone.slice(app, "Choreographer#doFrame", 1.5 * i, 1.5 * i + 1.49);
+    EXPECT_EQ(ask(phone.text(), "select budget, sum(missed) from frame group by 1"), "11111111,130") << name;
+  }
 }
 
 TEST(OwnFrames, AreFoundByNameWithOneBudgetAndWithoutGpuSpans) {

@@ -7,8 +7,6 @@
 namespace zonetrace::trace {
 namespace {
 
-/// Fewer intervals than this show no rate.
-constexpr std::size_t fewest_intervals = 4;
 /// A producer that never rests and is silent for longer has been paused.
 constexpr std::int64_t longest_sleeping_stall = 250'000'000;
 
@@ -60,13 +58,6 @@ std::int64_t fitted_to_display(std::int64_t interval, std::int64_t period) {
   return interval < period || std::abs(interval - whole) <= period / 10 ? whole : interval;
 }
 
-/// Flutter, browsers and Android's views draw only when something has changed.
-bool draws_on_demand(std::string_view thread) {
-  return thread.ends_with(".raster") || thread.ends_with(".gpu") || thread.starts_with("io.flutter") ||
-         thread == "RenderThread" || thread == "CrGpuMain" || thread == "CompositorGpuTh" ||
-         thread.starts_with("Chrome_InProcGp") || thread.starts_with("VizCompositor");
-}
-
 /// Whether the threads that feed the producer were at work for most of that time.
 bool was_under_way(Explainer& explainer, Utid producer, std::span<const Utid> logic_threads, Interval span) {
   std::int64_t at_work = 0;
@@ -111,6 +102,12 @@ void set_budgets(std::span<Frame> frames, const RefreshRate& refresh, std::int64
 
 }  // namespace
 
+bool draws_on_demand(std::string_view thread) {
+  return thread.ends_with(".raster") || thread.ends_with(".gpu") || thread.starts_with("io.flutter") ||
+         thread == "RenderThread" || thread == "CrGpuMain" || thread == "CompositorGpuTh" ||
+         thread.starts_with("Chrome_InProcGp") || thread.starts_with("VizCompositor");
+}
+
 void add_buffer_frames(Explainer& explainer, const RefreshRate& refresh, std::span<const Utid> logic_threads,
                        Surface& surface, std::vector<Frame>& frames) {
   const Model& m = explainer.model();
@@ -143,20 +140,20 @@ void add_buffer_frames(Explainer& explainer, const RefreshRate& refresh, std::sp
 
   const std::int64_t period = refresh.period(own[own.size() / 2].span.to);
   SteadyRate rate{period};
-  if (intervals.size() >= fewest_intervals) rate = steady_rate(intervals, period);
+  if (intervals.size() >= fewest_for_a_frame_rate) rate = steady_rate(intervals, period);
   const bool is_on_demand = draws_on_demand(thread_name(m, surface.producer));
   surface.queues_ahead =
       rate.is_cadence && !is_on_demand && 2 * *std::ranges::min_element(intervals) < period;
   const bool shows_no_rate = !rate.is_kept || rate.interval < period / 2;
   if (const auto shown = latch_intervals(surface);
-      shows_no_rate && !is_on_demand && shown.size() >= fewest_intervals) {
+      shows_no_rate && !is_on_demand && shown.size() >= fewest_for_a_frame_rate) {
     const SteadyRate on_screen = steady_rate(shown, period);
     surface.queues_ahead = on_screen.is_kept;
     if (on_screen.is_kept) rate = on_screen;
   }
   // Between pictures that come now and then, there is no rate to keep.
   if (rate.interval > long_pause || (is_on_demand && !rate.is_kept)) rate = {period};
-  if (intervals.size() >= fewest_intervals)
+  if (intervals.size() >= fewest_for_a_frame_rate)
     surface.steady_interval = fitted_to_display(rate.interval, period);
   set_budgets(own, refresh, rate.interval);
 
@@ -167,11 +164,15 @@ void add_buffer_frames(Explainer& explainer, const RefreshRate& refresh, std::sp
     if (excess <= refresh.period(frame.span.to) / 2) continue;
     if (rate.is_kept && !is_on_demand && excess <= longest_sleeping_stall) continue;
     const Utid producer = frame.slices.empty() ? none : worker_of(m, frame.slices.front());
-    if (producer != none && m.gap_index.first_in(frame.span)) {
+    const bool is_in_gap = producer != none && m.gap_index.first_in(frame.span);
+    if (!is_in_gap && producer != none && was_under_way(explainer, producer, logic_threads, frame.span))
+      continue;
+    // Without scheduler events, a short rest and a slow frame look alike.
+    if (is_in_gap || (producer != none && m.sched.ts.empty() && excess <= long_pause)) {
       frame.ended = false;
       frame.clipped = true;
       frame.intended_ts = no_time;
-    } else if (producer == none || !was_under_way(explainer, producer, logic_threads, frame.span)) {
+    } else {
       frame.follows_idle = true;
       const Timestamp began = producer == none ? frame.span.to : m.slices.ts[frame.slices.front()];
       frame.intended_ts = frame.span.from =

@@ -56,7 +56,11 @@ void find_who_drew(const Model& m, const QueueCalls& found, std::vector<Frame>& 
 }
 
 bool is_drawn_by_views(const Model& m, const QueueCalls& found, const Surface& surface) {
-  if (std::ranges::any_of(surface.queue, [](const Buffer& buffer) { return buffer.frame != none; }))
+  // A stray buffer of a game may have been matched with a draw of the window around it.
+  const auto in_frames =
+      std::ranges::count_if(surface.queue, [](auto& buffer) { return buffer.frame != none; });
+  if (in_frames > 0 &&
+      (found.view_threads.contains(surface.producer) || 10 * in_frames >= std::ssize(surface.queue)))
     return true;
   // What a cut left out would pass for a producer that was never traced.
   if (!m.fact("cut").empty())

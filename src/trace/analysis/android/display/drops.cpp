@@ -100,14 +100,31 @@ class DropCounter {
     const std::int64_t late = std::max<std::int64_t>(change.refreshes() - usual, 0);
 
     // A producer that keeps its pace by a clock of its own drifts past the latch now and then. One picture
-    // then stays a refresh longer, and the next a refresh less.
+    // then stays a refresh longer, and another, before or after it, a refresh less.
     const Timestamp ready = std::max(change.awaited.queue_ts, change.awaited.ready_ts);
-    const bool has_drifted =
-        late == 1 && usual > 1 && frame.span.length() <= frame.budget + period / 2 &&
-        std::abs(change.shown.taken_ts() - period - ready) <= period / 2 &&
-        (change.after == nullptr ||
-         refreshes_in(PictureChange::time_between(change.shown, *change.after), period) < usual);
+    const bool has_drifted = late == 1 && usual > 1 && frame.span.length() <= frame.budget + period / 2 &&
+                             std::abs(change.shown.taken_ts() - period - ready) <= period / 2 &&
+                             (change.after == nullptr || is_made_up_for(change.shown, 1, usual, period) ||
+                              is_made_up_for(*change.before, -1, usual, period));
     return {has_drifted ? 0 : late, true};
+  }
+
+  /// Going that way from a picture, the first one that does not stay for the usual refreshes stays for fewer.
+  bool is_made_up_for(const Buffer& from, std::ptrdiff_t step, std::int64_t usual,
+                      std::int64_t period) const {
+    constexpr std::ptrdiff_t furthest = 8;
+    const std::vector<Buffer>& queue = surface_.queue;
+    const Buffer* last = &from;
+    for (std::ptrdiff_t at = last - queue.data() + step, seen = 0;
+         at >= 0 && at < std::ssize(queue) && seen < furthest; at += step, ++seen) {
+      const Buffer& next = queue[static_cast<std::size_t>(at)];
+      if (next.discarded) continue;
+      if (next.latch_ts == no_time || (step > 0 ? next : *last).follows_gap) break;
+      const std::int64_t stay = refreshes_in(step * PictureChange::time_between(*last, next), period);
+      if (stay != usual) return stay < usual;
+      last = &next;
+    }
+    return false;
   }
 
   const Model& model_;
@@ -198,7 +215,7 @@ void count_drops(const Model& m, const RefreshRate& refresh, const std::vector<F
     }
     if (last != nullptr && judgement.is_continuous) {
       shown.interval = PictureChange::time_between(*last, shown);
-    } else if (judgement.dropped > 0) {
+    } else if (last != nullptr && judgement.dropped > 0) {
       shown.interval = (*judgement.dropped + 1) * period;
     }
   }
@@ -226,7 +243,8 @@ SurfaceStatistics statistics_of(const Surface& surface, Interval range) {
   }
   std::ranges::sort(sums.intervals);
   const double seconds = std::reduce(sums.intervals.begin(), sums.intervals.end(), 0.0) / 1e9;
-  if (seconds > 0) sums.fps = static_cast<double>(sums.intervals.size()) / seconds;
+  if (sums.intervals.size() >= fewest_for_a_frame_rate)
+    sums.fps = static_cast<double>(sums.intervals.size()) / seconds;
   return sums;
 }
 

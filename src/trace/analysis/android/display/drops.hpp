@@ -14,6 +14,13 @@ void find_intended_starts(Explainer& explainer, const RefreshRate& refresh, std:
 /// The first vsync after the frame began, which an animation's next frame answers.
 Timestamp next_vsync_after(const Frame& frame, std::int64_t period);
 
+/// Fewer intervals than this show no rate.
+inline constexpr std::size_t fewest_for_a_frame_rate = 4;
+
+/// Flutter, browsers and Android's views draw only when something has changed.
+bool draws_on_demand(std::string_view thread);
+bool delivers_vsync(std::string_view thread);
+
 /// Adds a frame for each buffer of a surface that draws itself, and finds its steady rate.
 void add_buffer_frames(Explainer& explainer, const RefreshRate& refresh, std::span<const Utid> logic_threads,
                        Surface& surface, std::vector<Frame>& frames);

@@ -1,5 +1,7 @@
 #include "trace/analysis/android/display/frame_paths.hpp"
 
+#include "trace/analysis/android/display/drops.hpp"
+
 namespace zonetrace::trace {
 namespace {
 
@@ -27,6 +29,27 @@ Timestamp end_on_thread(const Model& m, const Frame* frame, Utid utid) {
     if (worker_of(m, slice) == utid && m.slices.dur[slice].is_known()) end = reach_of_slice(m, slice).to;
   }
   return end;
+}
+
+/// When the render thread went idle before its draw of the next frame, which the UI thread began at a later
+/// vsync. The end of `span` if no such draw began within it.
+Timestamp end_of_draw(Explainer& explainer, Utid ui, Utid render, Interval span) {
+  const auto first_sleep = [&](Utid utid, Timestamp until_after, auto is_waker) {
+    std::optional<Interval> found;
+    explainer.for_each_segment(utid, span, [&](const Segment& segment, Interval part) {
+      const Reason& reason = explainer.reason(segment.reason);
+      if (!found && part.to > until_after && part.to < span.to && !is_at_work(reason) &&
+          is_waker(reason.awaited()))
+        found = part;
+    });
+    return found;
+  };
+  if (ui == none || render == none || span.length() == 0) return span.to;
+  const auto for_vsync = first_sleep(
+      ui, span.from, [&](Utid waker) { return delivers_vsync(thread_name(explainer.model(), waker)); });
+  if (!for_vsync) return span.to;
+  const auto idle = first_sleep(render, for_vsync->to, [&](Utid waker) { return waker == ui; });
+  return idle ? idle->from : span.to;
 }
 
 }  // namespace
@@ -128,7 +151,9 @@ FramePath FramePaths::by_activity(const Frame& frame, const Frame* previous) con
   // Once the render thread has begun, the UI thread's work is for the next frame.
   const Interval on_render = working_extent(explainer_, render, span);
   builder.work_until(on_render.length() > 0 ? on_render.from : span.to, ui);
-  builder.work_until(on_render.to, render);
+  // While the GPU is at a frame, both threads go on to the next.
+  const Interval since_start{std::max(on_render.from, frame.span.from + 1'000'000), on_render.to};
+  builder.work_until(end_of_draw(explainer_, ui, render, since_start), render);
   return std::move(builder.path);
 }
 

@@ -3,6 +3,8 @@
 
 #include "runtime/text/quantities.hpp"
 #include "trace/analysis/android/display.hpp"
+#include "trace/analysis/android/display/drops.hpp"
+#include "trace/analysis/android/display/thread_activity.hpp"
 #include "trace/analysis/device/gpu_activity.hpp"
 #include "trace/analysis/results.hpp"
 
@@ -12,6 +14,7 @@ namespace {
 /// SurfaceFlinger's scheduling, the display, its deadlines on the CPU and the GPU, and its own stuffing.
 constexpr std::uint32_t compositor_jank = 2 | 8 | 16 | 32 | 512;
 constexpr std::uint32_t app_jank = 64;
+constexpr std::uint32_t stuffing_jank = 128;
 
 /// The GPU cannot begin on a frame until it has finished the last, and the display has let go of the buffer.
 Timestamp gpu_free_at(const Frame& frame, const Frame* previous) {
@@ -42,8 +45,11 @@ std::int64_t drops_while_ready(const Frame& frame, const Frame* previous, std::i
     if (frame.span.from - frame.intended_ts > period / 2)
       first_missed = std::min(first_missed, frame.intended_ts + period);
   }
-  return ready <= first_missed ? drops
-                               : std::max<std::int64_t>(drops - 1 - (ready - first_missed) / period, 0);
+  // A deadline may be a later vsync's, but the buffer cannot have missed more refreshes than it waited for.
+  const std::int64_t waited =
+      Interval{ready, std::max(frame.replaced_ts, frame.present_ts)}.length() / period + 1;
+  return std::clamp<std::int64_t>(ready <= first_missed ? drops : drops - 1 - (ready - first_missed) / period,
+                                  0, waited);
 }
 
 std::optional<Verdict> compositor_verdict(const Frame& frame, const Frame* previous, std::int64_t period) {
@@ -55,6 +61,15 @@ std::optional<Verdict> compositor_verdict(const Frame& frame, const Frame* previ
   const Interval wait{ready, frame.present_ts != no_time ? frame.present_ts : frame.replaced_ts};
   if (ready == no_time || wait.length() == 0)
     return Verdict{Diagnosis::compositor, period, "the frame was ready in time, and SurfaceFlinger was late"};
+  // The compositor passes over a buffer whose fence has not signalled.
+  if (frame.ready_ts == no_time && !is_blamed) {
+    return Verdict{
+        .cost = drops * period,
+        .evidence = fmt::format("the buffer was queued in time but waited {} to be latched, and the trace "
+                                "has no fence to say whether for the GPU or for SurfaceFlinger",
+                                text::format_duration(wait.length())),
+        .worst = wait};
+  }
   return Verdict{.diagnosis = Diagnosis::compositor,
                  .cost = std::max<std::int64_t>(drops, 1) * period,
                  .evidence = fmt::format("the buffer was ready in time, but SurfaceFlinger took {} to {} it",
@@ -82,6 +97,20 @@ Verdict queued_behind(const Model& m, const Frame& slow, std::int64_t wait, Utid
                                   text::format_timestamp(slow.span.from),
                                   busy == none ? "" : ", which still had " + describe_thread(m, busy)),
           .utid = busy};
+}
+
+bool waits_for_vsync(const Model& m, const Verdict& verdict) {
+  return verdict.diagnosis == Diagnosis::other_thread && delivers_vsync(thread_name(m, verdict.culprit)) &&
+         m.process_of(verdict.culprit) != m.process_of(verdict.utid);
+}
+
+/// From Android 12 a buffer comes back in a call to the app's binder pool, which then wakes the render thread
+/// (BLASTBufferQueue.cpp, releaseBufferCallback).
+bool waits_for_release(const Model& m, const Verdict& verdict) {
+  const std::string_view waker = thread_name(m, verdict.culprit);
+  return verdict.diagnosis == Diagnosis::other_thread && thread_name(m, verdict.utid) == "RenderThread" &&
+         (waker.starts_with("binder:") || waker.starts_with("Binder:")) &&
+         m.process_of(verdict.culprit) == m.process_of(verdict.utid);
 }
 
 }  // namespace
@@ -146,8 +175,16 @@ Verdict Display::verdict_on_threads(const Frame& frame, const FramePath& path, s
   if (path.work.parts.empty()) return Verdict{.evidence = "the trace does not show the threads that drew it"};
   const Usual& usual = usual_for(frame);
   Verdict verdict = diagnostician_.verdict(path.work, usual.typical, allowed);
+  if (frame.slices.empty() && waits_for_release(model(), verdict)) {
+    verdict.diagnosis = Diagnosis::buffer_wait;
+    verdict.evidence = fmt::format(
+        "{} waited {} for {}, most likely to get a buffer back", describe_thread(model(), verdict.utid),
+        text::format_duration(verdict.worst.length()), describe_thread(model(), verdict.culprit));
+  }
   // Frames that are too slow by themselves also get their buffers back late, so that wait is only an effect.
-  if (verdict.diagnosis == Diagnosis::buffer_wait && path.length() - verdict.cost > allowed) {
+  // So is a wait for the next vsync, after one was missed.
+  if ((verdict.diagnosis == Diagnosis::buffer_wait && path.length() - verdict.cost > allowed) ||
+      waits_for_vsync(model(), verdict)) {
     const std::vector<Verdict> all = diagnostician_.verdicts(path.work, usual.typical, allowed);
     if (all.size() > 1 && all[1].cost > allowed / 4) verdict = all[1];
   }
@@ -186,23 +223,45 @@ std::optional<Verdict> Display::verdict(const Frame& frame) {
   const Verdict on_threads = verdict_on_threads(frame, path, allowed);
   const bool only_waited =
       on_threads.diagnosis == Diagnosis::buffer_wait || on_threads.diagnosis == Diagnosis::gpu;
+  // Without markers, a full queue shows only as short waits here and there, and as time on the GPU.
+  const bool is_stuffed =
+      frame.slices.empty() && (frame.jank_type & stuffing_jank) != 0 && !frame.has_drops();
+  if (is_stuffed && previous != nullptr && gpu_excess <= allowed / 2 &&
+      (only_waited || gpu_excess > thread_excess || waits_for_vsync(model(), on_threads) ||
+       on_threads.cost < allowed / 4))
+    return queued_behind(model(), *previous,
+                         std::max<std::int64_t>(frame.span.length() - path.length(), on_threads.cost), none);
   if (only_waited ? gpu_excess > allowed / 2 : gpu_excess > std::max(thread_excess, period / 8))
     return gpu_verdict(frame, gpu_time, usual.gpu_time, diagnostician_.gpu());
   const bool is_as_usual = usual.typical && thread_excess < period / 4;
   if (on_threads.diagnosis == Diagnosis::buffer_wait || is_as_usual) {
     if (auto stall = compositor_stall(frame)) return stall;
   }
+  if (only_waited && previous != nullptr && !frame.has_drops() && behind > on_threads.cost)
+    return queued_behind(model(), *previous, behind, path.busy_thread);
   // Buffers and the GPU stay taken for a frame or two after one that was held up.
   const Frame* slow = previous == nullptr || previous->has_drops() ? previous : previous_of(*previous);
-  // A game that paces itself then waits for its next turn.
+  // A game that paces itself then waits for its next turn, once the buffers that it had ahead are used up.
   const bool may_be_pacing =
       frame.kind == Frame::Kind::buffer && on_threads.cost <= frame.budget &&
       (on_threads.diagnosis == Diagnosis::timed_sleep || on_threads.diagnosis == Diagnosis::other_thread);
+  if (may_be_pacing && slow != nullptr && !slow->has_drops()) slow = previous_of(*slow);
   if ((only_waited || may_be_pacing) && slow != nullptr && slow->has_drops() && !frame.has_drops())
     return queued_behind(model(), *slow, on_threads.cost, none);
   if (usual.typical && frame.missed == false && thread_excess < period / 50 && !only_waited &&
       frame.kind == Frame::Kind::view)
     return Verdict{.evidence = "it took no longer than usual, and the trace does not show why it came late"};
+  if (is_as_usual && frame.slices.empty() && frame.discarded && !only_waited)
+    return Verdict{
+        .evidence =
+            "its threads took no longer than usual, and the trace does not show why it was discarded"};
+  if (waits_for_vsync(model(), on_threads)) {
+    return Verdict{
+        .cost = on_threads.cost,
+        .evidence = fmt::format("it waited {} longer than usual for a vsync, and the trace does not show why",
+                                text::format_duration(on_threads.cost)),
+        .worst = on_threads.worst};
+  }
   return on_threads;
 }
 

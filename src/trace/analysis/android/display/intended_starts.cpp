@@ -8,10 +8,6 @@ namespace {
 /// How long after its vsync a thread may be woken for it.
 constexpr std::int64_t vsync_delivery = 1'500'000;
 
-bool delivers_vsync(std::string_view thread) {
-  return thread == "app" || thread == "appSf" || thread == "sf" || thread.ends_with("EventThread");
-}
-
 /// The first time after `ts` that is a whole number of periods from `origin`.
 Timestamp tick_after(Timestamp ts, Timestamp origin, std::int64_t period) {
   return ts < origin ? origin : origin + ((ts - origin) / period + 1) * period;
@@ -69,6 +65,10 @@ Timestamp intended_start(Explainer& explainer, const RefreshRate& refresh, Utid 
 }
 
 }  // namespace
+
+bool delivers_vsync(std::string_view thread) {
+  return thread == "app" || thread == "appSf" || thread == "sf" || thread.ends_with("EventThread");
+}
 
 Timestamp next_vsync_after(const Frame& frame, std::int64_t period) {
   return tick_after(frame.span.from + period / 8,

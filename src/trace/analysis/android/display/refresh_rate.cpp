@@ -61,8 +61,52 @@ std::vector<Interval> frame_ticks(const Model& m, const std::vector<Frame>& fram
   return ticks;
 }
 
+/// SurfaceFlinger's first slice at a vsync: `commit ID` from Android 13, and before that one of these.
+bool starts_a_composition(std::string_view name) {
+  const std::string_view word = take_word(name);
+  return word == "onMessageInvalidate" || word == "handleMessageInvalidate" ||
+         (word == "commit" && to_integer<std::int64_t>(take_word(name)));
+}
+
+/// The compositor wakes on a vsync however slow the apps are, and so does a callback on an idle thread. One
+/// that follows the last at once keeps the app's own pace.
+std::vector<Interval> wake_up_ticks(const Model& m, const std::vector<Frame>& frames) {
+  std::vector<bool> is_wanted(m.strings.size());
+  for (StringId name = 0; name < is_wanted.size(); ++name)
+    is_wanted[name] = starts_a_composition(m.strings[name]);
+  std::vector<Timestamp> last(m.slice_tracks.size(), no_time);
+  std::vector<Interval> ticks;
+  for (RowId slice = 0; slice < m.slices.ts.size(); ++slice) {
+    if (!is_wanted[m.slices.name[slice]]) continue;
+    const RowId parent = m.slices.parent[slice];
+    const Upid upid = m.process_of(m.slice_track(slice));
+    const StringId process = upid == none ? none : m.processes[upid].name;
+    if ((parent == none || !is_wanted[m.slices.name[parent]]) &&
+        (process == none || m.strings[process].ends_with("surfaceflinger")))
+      add_tick(m, last[m.slices.track[slice]], m.slices.ts[slice], ticks);
+  }
+  if (ticks.empty()) return ticks;
+
+  constexpr std::int64_t shortest_rest = 1'000'000;
+  std::vector<Timestamp> idle_from(m.slice_tracks.size(), no_time);
+  for (const Frame& frame : frames) {
+    if (frame.slices.empty() || frame.clipped) continue;
+    const auto track = m.slices.track[frame.slices.front()];
+    const Interval callback = reach_of_slice(m, frame.slices.front());
+    if (std::exchange(idle_from[track], callback.to) > callback.from - shortest_rest) {
+      last[track] = no_time;
+    } else {
+      add_tick(m, last[track], callback.from, ticks);
+    }
+  }
+  std::ranges::stable_sort(ticks, {}, &Interval::to);
+  return ticks;
+}
+
+enum class TickSource : std::uint8_t { vsync, timeline, threads };
+
 /// 0 if the ticks around that time do not tell.
-std::int64_t period_around(const std::vector<Interval>& ticks, bool from_vsync, Timestamp ts) {
+std::int64_t period_around(const std::vector<Interval>& ticks, TickSource source, Timestamp ts) {
   const auto here = std::ranges::lower_bound(ticks, ts, {}, &Interval::to);
   std::vector<std::int64_t> near;
   std::ranges::transform(here - std::min(here - ticks.begin(), ticks_either_side),
@@ -78,11 +122,11 @@ std::int64_t period_around(const std::vector<Interval>& ticks, bool from_vsync, 
   // While a game runs at about half the rate, the vsync is asked for twice in a row only now and then.
   const auto is_half = [&](Interval tick) { return std::abs(2 * tick.length() - mean) < mean / 50; };
   const auto half = common_period_near(mean / 2);
-  if (from_vsync && half &&
+  if (source != TickSource::threads && half &&
       std::any_of(here - std::min(here - ticks.begin(), 2 * ticks_either_side), here, is_half) &&
       std::any_of(here, here + std::min(ticks.end() - here, 2 * ticks_either_side), is_half))
     return *half;
-  if (from_vsync) return common.value_or(mean);
+  if (source == TickSource::vsync) return common.value_or(mean);
   // Frames that are steadily slow have a pace too, and must not set their own budget by it.
   return common <= period_at_60_hertz ? common.value_or(0) : 0;
 }
@@ -135,13 +179,14 @@ std::optional<std::int64_t> common_period_near(std::int64_t measured) {
 std::vector<StatedRefresh> refresh_periods(const Model& m, const std::vector<Frame>& frames, Interval range) {
   if (!m.stated_refresh.empty()) return m.stated_refresh;
   std::vector<Interval> ticks = vsync_ticks(m);
-  const bool from_vsync = !ticks.empty();
-  if (ticks.empty()) ticks = timeline_ticks(m);
+  TickSource source = TickSource::vsync;
+  if (ticks.empty()) std::tie(ticks, source) = std::pair(timeline_ticks(m), TickSource::timeline);
+  if (ticks.empty()) std::tie(ticks, source) = std::pair(wake_up_ticks(m, frames), TickSource::threads);
   if (ticks.empty()) ticks = frame_ticks(m, frames);
   if (ticks.empty()) return {};
-  std::vector<StatedRefresh> changes{{no_time, period_around(ticks, from_vsync, no_time)}};
+  std::vector<StatedRefresh> changes{{no_time, period_around(ticks, source, no_time)}};
   for (const Interval tick : ticks) {
-    const std::int64_t period = period_around(ticks, from_vsync, tick.to + 1);
+    const std::int64_t period = period_around(ticks, source, tick.to + 1);
     if (period != changes.back().period) changes.push_back({tick.to + 1, period});
   }
   allow_for_skipped_ticks(changes, ticks.back().to);

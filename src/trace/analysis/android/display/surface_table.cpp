@@ -1,7 +1,10 @@
 #include <cmath>
 
 #include "trace/analysis/android/display.hpp"
+#include "trace/analysis/android/display/drops.hpp"
+#include "trace/analysis/android/display/thread_activity.hpp"
 #include "trace/analysis/results.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -13,6 +16,14 @@ bool is_slow_session(const std::vector<std::int64_t>& intervals) {
   return 4 * (intervals.end() - std::ranges::upper_bound(intervals, slow_interval)) > std::ssize(intervals);
 }
 
+/// A video, a wallpaper or a toolkit may well mean to draw slowly.
+bool may_be_a_game(const Model& m, const Surface& surface) {
+  const std::string_view thread = thread_name(m, surface.producer);
+  return surface.draws_itself && surface.steady_interval && !surface.queues_ahead &&
+         !draws_on_demand(thread) && !contains(thread, "Codec") && !contains(surface.layer, "Wallpaper") &&
+         (surface.producer != none || contains(surface.layer, "SurfaceView"));
+}
+
 }  // namespace
 
 TableSchema surface_schema() {
@@ -22,7 +33,7 @@ TableSchema surface_schema() {
   t.add("process_name", as::label, "that process's name");
   t.add("tid", as::tid, "the thread that queued most of its buffers");
   t.add("buffers", as::count, "how many it got");
-  t.add("fps", {.type = ColumnType::real}, "pictures a second, without idle stretches");
+  t.add("fps", {.type = ColumnType::real}, "pictures a second, without idle stretches; NULL if too few tell");
   t.add("dropped", as::count,
         "the refreshes that lacked a picture which was due; NULL if the trace cannot tell");
   t.add("discarded", as::count, "the buffers that a newer one replaced before they were shown");
@@ -33,9 +44,8 @@ TableSchema surface_schema() {
   t.add("bound_tid", as::tid, "for `cpu` and `heat`, the busiest thread");
   t.add("bound_thread", as::label, "that thread's name");
   t.add("detail", as::text, "the evidence for `bound`");
-  t.add(
-      "slow_session", as::flag,
-      "whether over a quarter of its intervals miss 20 fps, as Google Play counts; NULL for Android's views");
+  t.add("slow_session", as::flag,
+        "whether over a quarter of its intervals miss 20 fps, as Google Play counts; NULL if it is no game");
   return t;
 }
 
@@ -64,14 +74,13 @@ Table surfaces_table(Display& display, const Filter& filter) {
       return sums.intervals.empty() ? Value() : at_percentile(sums.intervals, percent);
     };
     const Bound bound = display.bound_of(surface, range);
-    rows.add_row(
-        {surface.layer.empty() ? Value() : surface.layer, pid_of(m, surface.upid),
-         display.process_name(surface.upid), tid_of(m, surface.producer), sums.buffers,
-         sums.fps ? Value(std::round(*sums.fps * 100) / 100) : Value(), sums.dropped, sums.discarded,
-         interval(50), interval(99), interval(100), bound.label.empty() ? Value() : bound.label,
-         tid_of(m, bound.utid), thread_name_of(m, bound.utid), bound.detail.empty() ? Value() : bound.detail,
-         surface.draws_itself && surface.steady_interval && sums.fps ? Value(is_slow_session(sums.intervals))
-                                                                     : Value()});
+    rows.add_row({surface.layer.empty() ? Value() : surface.layer, pid_of(m, surface.upid),
+                  display.process_name(surface.upid), tid_of(m, surface.producer), sums.buffers,
+                  sums.fps ? Value(std::round(*sums.fps * 100) / 100) : Value(), sums.dropped, sums.discarded,
+                  interval(50), interval(99), interval(100), bound.label.empty() ? Value() : bound.label,
+                  tid_of(m, bound.utid), thread_name_of(m, bound.utid),
+                  bound.detail.empty() ? Value() : bound.detail,
+                  may_be_a_game(m, surface) && sums.fps ? Value(is_slow_session(sums.intervals)) : Value()});
   }
   Table table = std::move(rows).finish();
   if (!display.surfaces().empty()) return with_notes(table, selector.notes(table.empty()));

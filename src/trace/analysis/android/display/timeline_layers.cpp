@@ -6,10 +6,14 @@
 namespace zonetrace::trace {
 namespace {
 
-/// The window manager animates a window by a layer above it, which holds no picture.
+/// The window manager animates a window by a layer above it, which holds no picture. A SurfaceView has three
+/// such layers around the one that is marked `(BLAST)`.
 bool is_container_layer(std::string_view layer) {
   return contains(layer, "leash") || contains(layer, "Leash") || layer.starts_with("Surface(name=") ||
-         layer.starts_with("Task=") || layer.starts_with("ActivityRecord{") || layer.starts_with("Dim Layer");
+         layer.starts_with("Task=") || layer.starts_with("ActivityRecord{") ||
+         layer.starts_with("Dim Layer") || layer.starts_with("Bounds for") ||
+         layer.starts_with("Background for") ||
+         (layer.starts_with("SurfaceView[") && !contains(layer, "(BLAST)"));
 }
 
 void fill_from_timeline(Buffer& buffer, const TimelineFrame& row, const TimelineFrame* display) {
