@@ -98,6 +98,15 @@ TEST(CoreClasses, StatedFactsCountOverCeilings) {
   EXPECT_EQ(class_letters(s), "----");
 }
 
+TEST(CoreClasses, ComeFromCeilingsWhereOnlyClustersAreStatedUnlessTheTraceIsACut) {
+  Script s = phone_with({{2, 1000, 500}, {2, 2000, 600}});
+  for (const char* cpu : {"0 cluster=0", "1 cluster=0", "2 cluster=1", "3 cluster=1"})
+    s.line(std::string("# zonetrace cpu: cpu=") + cpu);
+  EXPECT_EQ(class_letters(s), "llbb");
+  s.line("# zonetrace fact: cut=--to 99");
+  EXPECT_EQ(class_letters(s), "----");
+}
+
 TEST(CoreClasses, ABoostIsACounter) {
   Script s;
   s.at(1 * ms).log(9, "cpu_frequency_limits: min=1324800 max=1804800 cpu_id=4");

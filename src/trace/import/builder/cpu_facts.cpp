@@ -80,8 +80,11 @@ void apply_cpu_facts(Model& model, const StatedCpuFacts& stated) {
   // Stated and inferred numbers would collide, so it is all of one kind or all of the other.
   const bool clusters_stated =
       std::any_of(facts.begin(), facts.end(), [](const auto& core) { return core.cluster; });
-  // A cut or a conversion states its clusters, and has less to go by than the trace that it came from.
-  const bool is_settled = clusters_stated || !cpu::classify(facts).evidence.empty();
+  for (std::size_t i = 0; clusters_stated && i < facts.size(); ++i) model.cpus[i].cluster = facts[i].cluster;
+  // A cut states its clusters, and has less to go by than the trace that it came from.
+  const bool is_settled = (clusters_stated && !model.fact("cut").empty()) ||
+                          std::ranges::any_of(facts, &cpu::CoreFacts::x86) ||
+                          !cpu::classify(facts).evidence.empty();
   const std::string_view shown_by = is_settled ? "" : add_facts_from_events(model, facts);
   const cpu::Classification classes = cpu::classify(facts);
 
@@ -90,7 +93,6 @@ void apply_cpu_facts(Model& model, const StatedCpuFacts& stated) {
     if (const auto core_class = classes.verdicts[i].core_class) row.core_class = to_string(*core_class);
     if (stated.contains(row.id) || facts[i] != cpu::CoreFacts{.cpu = row.id})
       row.stated_facts = cpu::format_core_facts(facts[i]);
-    if (clusters_stated) row.cluster = facts[i].cluster;
     row.max_khz = std::max(row.max_khz, facts[i].max_khz);
     row.capacity = facts[i].capacity;
   }
