@@ -65,11 +65,16 @@ class Samples final : public PacketDecoder {
     model_.add_diagnostic({"sampling_stopped", stopped_early_ ? 1 : 0, Harm::answers_may_be_wrong,
                            "the profiler reached its limit on memory and stopped before the recording did",
                            "Sample less often, or raise max_daemon_memory_kb."});
+    std::string lost = text::format_count(skipped_, lost_in_kernel_ > 0 ? "other" : "stack sample") +
+                       " that the profiler could not unwind";
+    if (lost_in_kernel_ > 0) {
+      lost =
+          fmt::format("{} lost in the kernel's buffer{}", text::format_count(lost_in_kernel_, "stack sample"),
+                      skipped_ > 0 ? ", and " + lost : "");
+    }
     model_.add_diagnostic(
-        {"lost_samples", lost_in_kernel_ + skipped_, Harm::answers_may_be_wrong,
-         fmt::format("{} lost in the kernel's buffer, and {} that the profiler could not unwind",
-                     text::format_count(lost_in_kernel_, "stack sample"), text::format_count(skipped_)),
-         "Sample less often, or raise ring_buffer_pages."});
+        {"lost_samples", lost_in_kernel_ + skipped_, Harm::answers_may_be_wrong, lost,
+         lost_in_kernel_ > 0 ? "Sample less often, or raise ring_buffer_pages." : "Sample less often."});
     model_.add_diagnostic({"deep_stacks", stacks_.too_deep(), Harm::harmless,
                            text::format_count(stacks_.too_deep(), "call stack") +
                                " of more than 4,096 frames, kept without the innermost"});
