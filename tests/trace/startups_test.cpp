@@ -104,6 +104,17 @@ TEST(StartupCost, AFirstPictureThatIsHeldBackIsNotBlamedOnTheSystem) {
             "between_frames,60,NULL; own_work,7,NULL; system,6,NULL");
 }
 
+TEST(StartupCost, WhyGivesAStartsMarkerTheSameVerdict) {
+  StartScript s;
+  s.wake_at(10, 1).run("bindApplication", 5).sleep().wake_at(55, 0).sleep();
+  const Trace trace = s.wake_at(65, 1).run("activityResume", 5).sleep().shown_at(70);
+  EXPECT_EQ(ask(trace,
+                "select w.diagnosis, w.detail = s.detail, w.advice = s.advice from startup s join "
+                "why_diagnosis w using (slice_id)"),
+            "other_thread,1,1")
+      << "an idle main thread's timer is no timed sleep";
+}
+
 TEST(StartupCost, WhatGoesOnBesideAStartComesAfterItsParts) {
   const auto beside = [](const std::string& filter) {
     StartScript s;

@@ -99,7 +99,7 @@ class ExplanationWriter {
     verdict_.subject.push_back(subject.slice);
     verdict_.diagnosis.push_back(phrases_.intern(name_of(verdict.diagnosis)));
     verdict_.detail.push_back(phrases_.intern(verdict.evidence));
-    verdict_.advice.push_back(phrases_.intern(advice_for(verdict.diagnosis)));
+    verdict_.advice.push_back(phrases_.intern(diagnoses_.advice(subject, verdict)));
   }
 
   /// A step may be many waits. The page draws one of each: those around the last step's longest piece.
