@@ -1,11 +1,17 @@
 """The findings on real phones' traces, against model-labelled verdicts that come from the raw tables."""
 
+import contextlib
 import functools
 import json
+import math
+import os
+import pty
 import shlex
+import subprocess
+import termios
 
 import pytest
-from running import SHARED, run
+from running import SHARED, ZONETRACE, run
 
 pytestmark = pytest.mark.skipif(not SHARED.is_dir(), reason="the folder of public samples is missing")
 TRACES = SHARED / "traces"
@@ -13,6 +19,8 @@ LAUNCHER = "phone/systrace-xiaomi-launcher.html.gz"
 FLUTTER = "phone/systrace-flutter.html.gz"
 START = "perfetto-pixel6a-startup.pftrace"
 SATURATED = "perfetto-emulator-cpu-samples.pftrace"
+LOGS = "phone/perfetto-emulator-logs.pftrace"
+LIST = "phone/studio-chunks.ctrace"
 
 
 @functools.cache
@@ -68,6 +76,19 @@ def test_saturation_names_the_profiler_and_reclaim_follows():
     assert (round(memory["cost"] / 1e6), memory["ts"]) == (257, 1802_032_555_000)
 
 
+@pytest.mark.parametrize("name", [SATURATED, LOGS])
+def test_the_frames_that_saturation_cost_are_no_further_finding(name):
+    kinds = [kind for (kind,) in found(name, "kind")]
+    assert kinds[0] == "cpu_saturation" and "missed_frames" not in kinds
+
+
+def test_the_cause_of_most_drops_comes_before_saturation():
+    first, *others = summary(LIST)["findings"]
+    assert (first["kind"], first["diagnosis"], first["pid"]) == ("missed_frames", "own_work", 2652)
+    assert "obtainView" in first["detail"]
+    assert [row["kind"] for row in others] == ["unresponsive", "cpu_saturation"]
+
+
 @pytest.mark.parametrize("name", ["perfetto-galaxy-s20-sched.pftrace", "systrace-8cpu-surfaceflinger.html"])
 def test_the_waits_of_recorders_kernel_threads_and_bystanders_are_no_finding(name):
     assert summary(name)["findings"] == []
@@ -79,3 +100,23 @@ def test_each_command_runs_and_prints_something(name):
     for (command,) in set(found(name, "command")):
         _, *words = shlex.split(command)
         assert run(*(TRACES / name if word == "FILE" else word for word in words))[0].count("\n") > 1, command
+
+
+@pytest.mark.parametrize("name", [LAUNCHER, FLUTTER, START, SATURATED, LOGS, LIST])
+def test_the_page_fits_one_screen(name):
+    master, slave = pty.openpty()
+    termios.tcsetwinsize(slave, (40, 100))
+    with subprocess.Popen(
+        [ZONETRACE, "summary", name],
+        stdout=slave,
+        stderr=subprocess.DEVNULL,
+        cwd=TRACES,
+        env={**os.environ, "NO_COLOR": "1"},
+    ):
+        os.close(slave)
+        page = b""
+        with contextlib.suppress(OSError):  # Linux ends a terminal's output with EIO.
+            while part := os.read(master, 4096):
+                page += part
+    os.close(master)
+    assert 20 < sum(max(math.ceil(len(line) / 100), 1) for line in page.decode().splitlines()) <= 40

@@ -177,7 +177,7 @@ def test_stalls_are_a_finding_with_what_was_left_and_swapped_in():
             "memory_pressure",
             300,
             2000,
-            "memory was short: threads were stalled for it for 300 ms, at worst 30% of the time; "
+            "Memory was short: threads were stalled for it for 300 ms, at worst 30% of the time; "
             "32 MiB of 4 GiB was available at the least; 1,000 pages were swapped in and 0 out",
         ]
     ]

@@ -177,6 +177,13 @@ TEST(MissedFrames, OfOneCauseAreOneFindingThatSaysWhatToRecord) {
             "missed_frames,timed_sleep,1,1");
 }
 
+TEST(MissedFrames, TakeInTheSleepsOfTheSameProcessThatCostNoFrame) {
+  Device phone = phone_with_app().frame(app, 200, 30).slice(app, 200.5, 231.5, "Thread.sleep");
+  phone.run(app, 500, 501).slice(app, 500.5, 541.5, "Thread.sleep").run(app, 541, 542);
+  EXPECT_EQ(ask(phone, "select kind, detail like '%. Also, com.app (100) slept%40.0 ms%' from finding"),
+            "missed_frames,1");
+}
+
 TEST(BlockedThreads, AreFoundOutsideFrames) {
   const auto held_up = [](const std::string& marker, double dur) {
     Device phone = phone_with_app();
@@ -197,7 +204,7 @@ TEST(BlockedThreads, AnIdleMainThreadIsNotUnresponsive) {
 }
 
 TEST(BlockedThreads, ManyShortBinderCallsAddUp) {
-  const auto calling = [](int calls) {
+  const auto calling = [](int calls, double dur = 2) {
     Device phone = phone_with_app().task(61, 60, "binder:60_1");
     for (int i = 0; i < calls; ++i) {
       const double at = 200 + i * 10;
@@ -205,18 +212,26 @@ TEST(BlockedThreads, ManyShortBinderCallsAddUp) {
           "binder_transaction: transaction={} dest_node=1 dest_proc={} dest_thread=0 reply={} flags=0x0 "
           "code=0x1";
       constexpr std::string_view received = "binder_transaction_received: transaction={}";
-      phone.run(app, at - 0.1, at + 0.1).run(61, at + 0.2, at + 1.8).run(app, at + 1.9, at + 2.1);
+      phone.run(app, at - 0.1, at + 0.1)
+          .run(61, at + 0.2, at + dur - 0.2)
+          .run(app, at + dur - 0.1, at + dur + 0.1);
       phone.log(app, at, fmt::format(sent, 2 * i + 1, 60, 0))
           .log(61, at + 0.3, fmt::format(received, 2 * i + 1));
-      phone.log(61, at + 1.7, fmt::format(sent, 2 * i + 2, app, 1))
-          .log(app, at + 2, fmt::format(received, 2 * i + 2));
+      phone.log(61, at + dur - 0.3, fmt::format(sent, 2 * i + 2, app, 1))
+          .log(app, at + dur, fmt::format(received, 2 * i + 2));
     }
     return std::string(phone);
   };
   EXPECT_EQ(
       ask(calling(100), "select kind, diagnosis, detail like '%100 blocking binder calls%' from finding"),
       "blocking_calls,binder,1");
+  EXPECT_EQ(ask(calling(100),
+                "select detail glob '*Each was a call to*(transaction code 1)', advice like '%aidl%' "
+                "from finding"),
+            "1,1");
   EXPECT_EQ(ask(calling(5), kinds_found), "");
+  EXPECT_EQ(ask(calling(1, 20), kinds_found), "") << "one that cost no frame is routine";
+  EXPECT_EQ(ask(calling(1, 60), kinds_found), "blocking_calls,60,100");
 }
 
 TEST(Saturation, NamesWhoIsOnTopAndTakesTheFramesAndWaitsThatItCost) {
@@ -234,11 +249,27 @@ TEST(Saturation, NamesWhoIsOnTopAndTakesTheFramesAndWaitsThatItCost) {
       << "a burst is no saturation";
 }
 
+TEST(Saturation, RanksByTheFramesThatItCostAndNotByItsLength) {
+  Device phone = phone_with_app().task(9, 9, "encoder").task(10, 9, "worker").run(10, 500, 1500, 1);
+  phone.run(9, 500, 600).run(app, 600, 601, 0, 50, "R").mark(app, 600.5, "B|100|Choreographer#doFrame");
+  phone.run(9, 601, 650).run(app, 650, 652).mark(app, 651, "E").run(9, 652, 1500);
+  phone.run(app, 199, 291).slice(app, 200, 290, "Choreographer#doFrame").slice(app, 201, 289, "obtainView");
+  EXPECT_EQ(ask(phone, "select kind, diagnosis from finding"),
+            "missed_frames,own_work; cpu_saturation,cpu_contention");
+}
+
 TEST(MemoryPressure, ShowsInKswapdInDirectReclaimAndInKills) {
   const Device phone = phone_with_app().task(8, 8, "kswapd0").task(9, 9, "lmkd");
   constexpr std::string_view found = "select kind, cost / 1000000 from finding";
   EXPECT_EQ(ask(Device(phone).run(8, 500, 540).run(8, 560, 600), found), "memory_pressure,80");
   EXPECT_EQ(ask(Device(phone).run(8, 500, 510), found), "") << "some reclaim is normal";
+  EXPECT_EQ(ask(Device(phone).run(8, 500, 580).run(9, 9000, 9001), found), "") << "as is a burst in 9 s";
+  const auto slow_at = [&](double at) {
+    return ask(Device(phone).run(8, 500, 580, 1).frame(app, at, 30),
+               "select detail like '%at the same time' from finding where kind = 'memory_pressure'");
+  };
+  EXPECT_EQ(slow_at(520), "1");
+  EXPECT_EQ(slow_at(1500), "0");
   EXPECT_EQ(ask(Device(phone)
                     .run(9, 499, 531)
                     .log(9, 500, "mm_vmscan_direct_reclaim_begin: order=0 gfp_flags=0x1")
@@ -254,7 +285,7 @@ TEST(MemoryPressure, ShowsInKswapdInDirectReclaimAndInKills) {
       << "Android keeps cached apps in order to kill them";
   EXPECT_EQ(ask(Device(phone).run(9, 499, 502).mark(9, 500, "C|9|kill_one_process|77"),
                 "select detail from finding"),
-            "memory was short: 1 low-memory kill");
+            "Memory was short: 1 low-memory kill");
 }
 
 TEST(Caps, CostNothingWhileTheClockIsBelowThem) {
@@ -269,6 +300,22 @@ TEST(Caps, CostNothingWhileTheClockIsBelowThem) {
       ask(at_clock(1'000'000), "select kind, cost / 1000000, detail like '%skin reached 47%' from finding"),
       "capped_frequency,50,1");
   EXPECT_EQ(ask(at_clock(500'000), kinds_found), "");
+}
+
+TEST(Caps, ThatCostTwoProcessesTheirFramesAreOneFinding) {
+  Device phone = phone_with_app().task(200, 200, "com.other").frame(200, 100).frame(200, 120);
+  for (const auto& [at, khz] : {std::pair(0, 2'000'000), std::pair(400, 500'000)}) {
+    phone.log(0, at, fmt::format("cpu_frequency_limits: min=300000 max={} cpu_id=0", khz));
+    phone.log(0, at, fmt::format("cpu_frequency: state={} cpu_id=0", khz));
+  }
+  for (int i = 0; i < 6; ++i) {
+    const int tid = i % 2 == 0 ? app : 200;
+    const double at = 500 + i * 100;
+    phone.run(tid, at - 0.1, at + 24.1).slice(tid, at, at + 24, "Choreographer#doFrame");
+  }
+  EXPECT_EQ(
+      ask(phone, "select kind, diagnosis, detail like '%Also, com.other (200) had 3 frames%' from finding"),
+      "missed_frames,throttled,1");
 }
 
 TEST(SlowStart, ASleepIsToldThoughTheStartIsQuickAndOwnWorkOnlyIfItIsSlow) {
@@ -300,6 +347,17 @@ TEST(IdleCallbacks, WasteACpuOnlyIfTheyGoOn) {
   EXPECT_EQ(ask(idling(90), "select kind, pid, detail like '%90 frame callbacks%12%' from finding"),
             "idle_callbacks,200,1");
   EXPECT_EQ(ask(idling(20), kinds_found), "");
+}
+
+TEST(IdleCallbacks, AreNoWasteIfAnotherProcessOfTheAppDraws) {
+  Device phone =
+      phone_with_app().task(200, 200, "com.web").task(300, 300, "com.web:gpu").task(301, 300, "RenderThread");
+  for (int i = 0; i < 90; ++i) {
+    const double at = 200 + i * 16.667;
+    phone.frame(200, at).slice(200, at + 0.1, at + 0.9, "animation");
+    phone.frame(300, at + 5).slice(301, at + 6, at + 8, "DrawFrame");
+  }
+  EXPECT_EQ(ask(phone, kinds_found), "");
 }
 
 TEST(InputLag, IsToldWhereNoStallOrDropExplainsIt) {

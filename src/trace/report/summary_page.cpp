@@ -23,8 +23,12 @@ struct Extent {
   bool whole_sections = false;
 };
 constexpr Extent whole_page{SIZE_MAX, 10, true};
-constexpr Extent shorter_pages[] = {{5, 4, false}, {4, 4, false}, {4, 2, false},
-                                    {3, 4, false}, {3, 2, false}, {2, 2, false}};
+constexpr Extent shorter_pages[] = {{5, 4, false}, {5, 2, false}, {4, 4, false}, {4, 2, false}, {3, 4, false},
+                                    {3, 2, false}, {3, 0, false}, {2, 2, false}, {2, 0, false}};
+
+std::string class_in_words(const std::string& core_class) {
+  return core_class == "efficiency" ? "little" : core_class == "performance" ? "big" : core_class;
+}
 
 std::string describe_cpus(const Summary& summary) {
   struct Group {
@@ -37,7 +41,7 @@ std::string describe_cpus(const Summary& summary) {
     const Value cluster = cpus.at(row, "cluster");
     const Value core_class = cpus.at(row, "class");
     if (cluster.is_null() && core_class.is_null()) continue;
-    const std::string class_name = core_class.is_null() ? "" : " " + core_class.text();
+    const std::string class_name = core_class.is_null() ? "" : " " + class_in_words(core_class.text());
     Group& group = groups[{cluster.is_null() ? INT64_MAX : cluster.integer(), class_name}];
     group.cpus.push_back(static_cast<int>(cpus.at(row, "cpu").integer()));
     if (const Value khz = cpus.at(row, "max_khz"); !khz.is_null())
@@ -160,7 +164,8 @@ void add_findings(TextPage& page, const Table& findings, const std::string& path
     const std::string advice = findings.at(row, "advice").text();
     std::size_t first = 0;
     while (!findings.at(first, "advice").text().starts_with(advice)) ++first;
-    add_paragraph(page, "  Do", first == row ? advice : fmt::format("As for {}.", first + 1));
+    add_paragraph(page, "  Do",
+                  first == row ? advice : fmt::format("The same as for finding {}.", first + 1));
     add_command(page, findings.at(row, "command").text(), path);
   }
   if (findings.row_count() <= most) return;
@@ -197,20 +202,33 @@ Result<std::string> summary_page(const Summary& summary, const std::string& path
   if (!summary.cpus.empty()) add_paragraph(page, "CPUs", describe_cpus(summary));
   if (!sections_lead) add_sections(page, summary.sections, path, extent.whole_sections);
   add_trust(page, summary, extent);
-  if (!summary.processes.empty()) {
+  if (!summary.processes.empty() && extent.processes > 0) {
     page.blank_line();
     page.table(busiest(summary.processes, extent.processes));
   }
   return page.text();
 }
 
+/// A command is never broken, so the terminal wraps it.
+std::size_t lines_on_screen(std::string_view page, std::size_t columns) {
+  std::size_t lines = 0;
+  while (!page.empty()) {
+    const std::size_t length = std::min(page.find('\n'), page.size() - 1);
+    lines += std::max<std::size_t>((length + columns - 1) / columns, 1);
+    page.remove_prefix(length + 1);
+  }
+  return lines;
+}
+
 /// The fullest that fits a screen, or else the briefest. It is the same at any width and for any path.
 Extent extent_for_one_screen(const Summary& summary) {
   constexpr std::size_t screen_columns = 100;
-  constexpr std::ptrdiff_t screen_lines = 40;
+  constexpr std::size_t screen_lines = 40;
+  constexpr std::size_t usual_path_length = 40;
   for (const Extent& extent : shorter_pages) {
-    const auto page = summary_page(summary, "trace.pftrace", {.width = screen_columns}, extent);
-    if (page && std::ranges::count(*page, '\n') <= screen_lines) return extent;
+    const auto page =
+        summary_page(summary, std::string(usual_path_length, 'x'), {.width = screen_columns}, extent);
+    if (page && lines_on_screen(*page, screen_columns) <= screen_lines) return extent;
   }
   return shorter_pages[std::size(shorter_pages) - 1];
 }

@@ -6,6 +6,7 @@
 #include "trace/analysis/android/packages.hpp"
 #include "trace/analysis/android/startup_background.hpp"
 #include "trace/analysis/android/startup_time.hpp"
+#include "trace/analysis/calls/wait_costs.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -117,12 +118,11 @@ struct StartupCosts::Sources {
     verdict.evidence = fmt::format(fmt::runtime(kind.words), text::format_duration(verdict.cost),
                                    count_in_words(count, kind.counted));
     if (const BinderCall* call = calls.call_of(longest)) {
-      const std::string_view server = calls.server_name_of(*call);
       verdict.culprit = call->server;
       verdict.worst = reach_of_slice(m, longest);
       verdict.evidence +=
           count == 1 ? ": " : "; the longest, " + text::format_duration(longest_dur) + ", was ";
-      verdict.evidence += fmt::format("{}{}{}", calls.name_of(*call), server.empty() ? "" : " in ", server);
+      verdict.evidence += call_in_words(calls, *call);
     }
     return {kind.what, verdict, longest == none ? std::nullopt : std::optional(count), kind.advice};
   }

@@ -66,4 +66,16 @@ std::vector<WaitCost> lock_costs(const Model& m, std::span<const LockWait> waits
   return std::move(totals).costliest_first();
 }
 
+bool is_unnamed_call(std::string_view name) {
+  return name.starts_with("code ") || name == "binder transaction";
+}
+
+std::string call_in_words(const BinderCalls& calls, const BinderCall& call) {
+  const std::string name = calls.name_of(call);
+  const std::string server(calls.server_name_of(call));
+  if (!is_unnamed_call(name)) return server.empty() ? name : name + " in " + server;
+  return (server.empty() ? "a call" : "a call to " + server) +
+         (name.starts_with("code ") ? " (transaction " + name + ")" : "");
+}
+
 }  // namespace zonetrace::trace

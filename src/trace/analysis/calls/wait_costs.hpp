@@ -24,6 +24,11 @@ struct WaitCost {
 /// The time for which the caller certainly waited.
 Interval known_wait_of(const Model& model, const BinderCall& call);
 
+/// Whether a call's name is no more than its code, if that.
+bool is_unnamed_call(std::string_view name);
+/// "IWindowSession::relayout in system_server", or "a call to system_server (transaction code 7)".
+std::string call_in_words(const BinderCalls& calls, const BinderCall& call);
+
 // `chosen` are indexes, and the results are costliest first.
 
 /// Grouped by thread, name and the server's process. One-way calls are left out.

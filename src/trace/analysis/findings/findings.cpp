@@ -36,10 +36,58 @@ constexpr FindingRule finding_rules[] = {
 };
 
 bool comes_before(const Finding& a, const Finding& b) {
-  return a.impact != b.impact ? a.impact < b.impact : a.cost > b.cost;
+  return a.impact != b.impact ? a.impact < b.impact
+                              : a.felt_dur.value_or(a.cost) > b.felt_dur.value_or(b.cost);
+}
+
+Value victim_pid_of(const Model& m, const Place& worst) {
+  return worst.pid ? Value(*worst.pid) : pid_of(m, m.process_of(worst.utid));
+}
+
+/// Waits that nobody felt are more of the same if their like cost that process a frame, a start or an answer.
+bool is_more_of(const Inquiry& inquiry, const Finding& felt, const Finding& delay) {
+  if (felt.impact > Impact::felt || delay.impact != Impact::delay || felt.diagnosis != delay.diagnosis)
+    return false;
+  if (delay.kind == "cpu_saturation") return inquiry.saturated.overlaps(felt.worst.span);
+  const Value pid = victim_pid_of(inquiry.model, delay.worst);
+  return (delay.kind == "main_thread_sleep" || delay.kind == "lock_contention" ||
+          delay.kind == "long_wait") &&
+         !pid.is_null() && pid == victim_pid_of(inquiry.model, felt.worst);
+}
+
+/// A late compositor or a capped clock costs every process that draws its frames.
+bool shares_cause_of_drops(const Finding& first, const Finding& other) {
+  return first.kind == "missed_frames" && other.kind == first.kind && first.diagnosis == other.diagnosis &&
+         (first.diagnosis == Diagnosis::compositor || first.diagnosis == Diagnosis::throttled);
+}
+
+Findings with_each_cause_once(const Inquiry& inquiry, Findings ranked) {
+  Findings kept;
+  for (Finding& finding : ranked) {
+    const auto first = std::ranges::find_if(kept, [&](const Finding& felt) {
+      return is_more_of(inquiry, felt, finding) || shares_cause_of_drops(felt, finding);
+    });
+    if (first == kept.end()) {
+      kept.push_back(std::move(finding));
+    } else {
+      first->detail += ". Also, " + finding.detail.substr(0, finding.detail.find(". In the "));
+    }
+  }
+  for (Finding& finding : kept) finding.detail = as_sentence(std::move(finding.detail));
+  return kept;
 }
 
 }  // namespace
+
+std::string as_sentence(std::string clause) {
+  const std::size_t space = clause.find(' ');
+  const std::string_view word = std::string_view(clause).substr(0, space);
+  // A name has its id after it, in brackets.
+  if (space != std::string::npos && clause[space + 1] != '(' &&
+      (word == "the" || word == "memory" || word == "process" || word == "thread"))
+    clause[0] = static_cast<char>(clause[0] - 'a' + 'A');
+  return clause;
+}
 
 Findings ranked_findings(Inquiry& inquiry) {
   Findings all;
@@ -55,7 +103,7 @@ Findings ranked_findings(Inquiry& inquiry) {
     }
   }
   std::ranges::stable_sort(all, comes_before);
-  return all;
+  return inquiry.is_unabridged() ? all : with_each_cause_once(inquiry, std::move(all));
 }
 
 Findings ranked_findings(Explainer& explainer, const Filter& filter) {
@@ -83,8 +131,8 @@ Table findings_table(const Model& m, const Findings& findings) {
   for (const Finding& finding : findings) {
     const Place& worst = finding.worst;
     table.add_row({finding.kind, finding.cost, finding.detail, finding.command, worst.span.from,
-                   worst.pid ? Value(*worst.pid) : pid_of(m, m.process_of(worst.utid)), tid_of(m, worst.utid),
-                   name_of(finding.diagnosis), finding.advice});
+                   victim_pid_of(m, worst), tid_of(m, worst.utid), name_of(finding.diagnosis),
+                   finding.advice});
   }
   return std::move(table).finish();
 }

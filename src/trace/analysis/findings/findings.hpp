@@ -46,12 +46,17 @@ struct Finding {
   /// If a rule leaves it empty, it becomes the diagnosis's.
   std::string advice;
   Impact impact = Impact::delay;
+  /// The time that the user is known to have lost, where that is not its cost. It then ranks by this.
+  std::optional<std::int64_t> felt_dur;
 };
 using Findings = std::vector<Finding>;
 
 /// What is wrong in a trace: by impact, and then costliest first. An inquiry can be asked only once.
 Findings ranked_findings(Inquiry& inquiry);
 Findings ranked_findings(Explainer& explainer, const Filter& filter);
+
+/// Gives a clause a capital, unless it begins with a name.
+std::string as_sentence(std::string clause);
 
 TableSchema finding_schema();
 Table findings_table(const Model& model, const Findings& findings);

@@ -106,7 +106,8 @@ std::string frames_in_words(Inquiry& inquiry, const FramesSeen& seen, std::optio
     words += fmt::format("; {} over budget{}", were(seen.uncertain),
                          seen.are_zones ? "" : ", and the trace does not show what that cost on screen");
   } else if (seen.hidden > 0) {
-    words += fmt::format("; {} slow without a drop", were(seen.hidden));
+    words += fmt::format("; {}{} {} slow without a drop", text::format_count(seen.hidden),
+                         seen.dropped > 0 ? " more" : "", seen.hidden == 1 ? "was" : "were");
   } else if (seen.followed == 0) {
     words += ", none over budget";
   }
@@ -188,8 +189,10 @@ std::string verdict_in_words(const Inquiry& inquiry, const Findings& findings) {
   const std::int64_t others = std::ssize(findings) - felt;
   const bool shows_user = !inquiry.display.frames().empty() || !inquiry.starts.empty();
   if (felt > 0) {
-    return text::format_count(felt, "problem") + " that the user could feel" +
-           (others == 0 ? "." : fmt::format(", and {} more.", others));
+    const std::string found = "Found " + text::format_count(std::ssize(findings), "problem");
+    if (others == 0) return found + " that the user could feel.";
+    return fmt::format("{}; the user could feel the first{}.", found,
+                       felt == 1 ? "" : fmt::format(" {}", felt));
   }
   if (others > 0)
     return fmt::format("{}{} worth a look.", shows_user ? "No sign that the user felt anything, but " : "",
@@ -240,7 +243,7 @@ Table headline_table(Inquiry& inquiry, const Findings& findings) {
                       {"fps", {}, ColumnType::real},
                       {"dur", Unit::duration, ColumnType::integer}});
   for (const HeadlineRow& row : rows) {
-    table.add_row({row.topic, row.detail, pid_of(inquiry.model, row.upid),
+    table.add_row({row.topic, as_sentence(row.detail), pid_of(inquiry.model, row.upid),
                    row.upid == none ? Value() : inquiry.display.process_name(row.upid), row.count,
                    row.dropped, row.fps, row.dur});
   }

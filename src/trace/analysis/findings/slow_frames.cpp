@@ -12,7 +12,8 @@ namespace {
 constexpr std::size_t most_diagnosed = 2000;
 
 auto badness_of(const SlowFrame* slow) {
-  return std::tuple(!slow->only_queued, slow->frame->has_drops(), slow->cost, slow->frame->span.length());
+  return std::tuple(!slow->only_queued, slow->frame->has_drops(), slow->cost,
+                    slow->verdict ? slow->verdict->cost : 0, slow->frame->span.length());
 }
 
 void diagnose_slow_frames(Display& display, std::vector<SlowFrame*>& frames) {

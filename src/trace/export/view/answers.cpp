@@ -28,7 +28,7 @@ Table placed_findings(Explainer& explainer, std::vector<Subject>& stretches) {
                       {"subject"},
                       {"diagnosis"},
                       {"advice"}});
-  for (const auto& [kind, cost, detail, command, worst, diagnosis, advice, impact] :
+  for (const auto& [kind, cost, detail, command, worst, diagnosis, advice, impact, felt_dur] :
        ranked_findings(explainer, {})) {
     const RowId subject =
         worst.utid == none ? none : static_cast<RowId>(explainer.model().slices.ts.size() + stretches.size());

@@ -88,6 +88,22 @@ std::vector<CpuUser> busiest_in(const Model& m, const StretchSet& stretches) {
   return users;
 }
 
+std::string advice_on_saturation(const Inquiry& inquiry, const std::vector<CpuUser>& users) {
+  const auto measures = [&](const CpuUser& user) {
+    const Party party = inquiry.roles.party_of(user.utid);
+    return (party == Party::recorder || party == Party::harness) && user.dur > users.front().dur / 4 * 3;
+  };
+  if (std::ranges::any_of(users, measures)) {
+    return "The measurement disturbs what it measures: record again with fewer events or a lower sampling "
+           "rate before you trust these times.";
+  }
+  if (inquiry.roles.is_android() && inquiry.is_in_focus(inquiry.model.process_of(users.front().utid))) {
+    return "The app itself takes the most: give its background work fewer threads and a background priority, "
+           "or put it off while the screen moves.";
+  }
+  return "Do less at once: put off or slow down the work of the busiest processes, or give it fewer threads.";
+}
+
 }  // namespace
 
 /// The cost is the time for which it lasted.
@@ -116,8 +132,6 @@ Findings find_cpu_saturation(Inquiry& inquiry) {
         "{}{} with {}%", inquiry.roles.party_of(utid) == Party::recorder ? "the recorder's " : "",
         upid != none ? inquiry.describe_process(upid) : describe_thread(m, utid), percent_of(dur, busy)));
   }
-  const Party on_top = inquiry.roles.party_of(users.front().utid);
-  const bool is_own_doing = on_top == Party::recorder || on_top == Party::harness;
   const std::string when = seen.count == 1 ? "from " + text::format_timestamp(seen.worst.from)
                                            : "in " + text::format_count(seen.count) + " stretches";
   const Finding finding{
@@ -128,11 +142,7 @@ Findings find_cpu_saturation(Inquiry& inquiry) {
       .command = "zonetrace summary FILE " + range_flags(seen.worst),
       .worst = {seen.worst},
       .diagnosis = Diagnosis::cpu_contention,
-      .advice = is_own_doing
-                    ? "The measurement disturbs what it measures: record again with fewer events or a lower "
-                      "sampling rate before you trust these times."
-                    : "Do less at once: put off or slow down the work of the busiest processes, or give it "
-                      "fewer threads."};
+      .advice = advice_on_saturation(inquiry, users)};
   // Whoever a frame waits for is then short of a CPU too.
   return with_lost_frames(
       inquiry, finding, stretches,

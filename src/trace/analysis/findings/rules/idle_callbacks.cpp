@@ -17,7 +17,22 @@ struct IdleRun {
   Utid utid = none;
 };
 
+/// For each process named PACKAGE:SUFFIX, the process PACKAGE; for the others, `none`.
+std::vector<Upid> main_processes_of_apps(const Model& m) {
+  std::map<std::string_view, Upid> by_name;
+  for (Upid upid = 0; upid < m.processes.size(); ++upid) {
+    if (m.processes[upid].name != none) by_name[m.strings[m.processes[upid].name]] = upid;
+  }
+  std::vector<Upid> mains(m.processes.size(), none);
+  for (const auto& [name, upid] : by_name) {
+    const auto main = by_name.find(name.substr(0, name.find(':')));
+    if (main != by_name.end() && main->second != upid) mains[upid] = main->second;
+  }
+  return mains;
+}
+
 std::map<Upid, std::vector<IdleRun>> idle_runs(const Inquiry& inquiry) {
+  const std::vector<Upid> mains = main_processes_of_apps(inquiry.model);
   std::map<Upid, std::vector<IdleRun>> runs;
   std::vector<bool> is_in_run(inquiry.model.processes.size());
   for (const Frame& frame : inquiry.display.frames()) {
@@ -25,6 +40,8 @@ std::map<Upid, std::vector<IdleRun>> idle_runs(const Inquiry& inquiry) {
     // The callbacks of a game or of Flutter pace a surface that has its own frames, and those end the run.
     if (frame.drew != false || frame.slices.empty() || !frame.ended) {
       is_in_run[frame.upid] = false;
+      // A browser's callbacks pace the process that draws for it.
+      if (mains[frame.upid] != none) is_in_run[mains[frame.upid]] = false;
       continue;
     }
     std::vector<IdleRun>& own = runs[frame.upid];
@@ -82,6 +99,7 @@ Findings find_idle_callbacks(Inquiry& inquiry) {
       profiles::add_to(all.dur, run.dur);
     }
     const std::int64_t cost = m.sched.ts.empty() ? all.dur : cpu_dur[upid];
+    if (cost < seen.cost / 100) continue;
     const std::int32_t pid = m.processes[upid].pid;
     findings.push_back(
         {.cost = cost,

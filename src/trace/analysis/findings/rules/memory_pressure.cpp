@@ -110,7 +110,11 @@ Findings find_memory_pressure(Inquiry& inquiry) {
   const auto& [background, kswapd, direct, kills, stretches] = reclaim;
   const SystemMemory system(inquiry.model);
   const Occurrences stalls = pressure_stalls(inquiry, system);
-  if (stalls.count == 0 && background.count == 0 && !kills_matter &&
+  // A phone keeps its memory full of cached apps, so the odd burst of kswapd is routine there.
+  const std::int64_t routine = inquiry.roles.is_android() && !inquiry.is_unabridged()
+                                   ? std::min(inquiry.range().length() / 50, 4 * least_reclaim)
+                                   : 0;
+  if (stalls.count == 0 && background.cost <= routine && !kills_matter &&
       direct.cost < (inquiry.is_unabridged() ? 1 : period_at_60_hertz))
     return {};
 
@@ -151,9 +155,12 @@ Findings find_memory_pressure(Inquiry& inquiry) {
   signs.insert(signs.end(), {system.describe_available(range), system.describe_swapping(range)});
   std::erase(signs, "");
   finding.detail = fmt::format("memory was short: {}", fmt::join(signs, "; "));
-  StretchSet all_along;
-  all_along.add(inquiry.range());
-  return with_lost_frames(inquiry, finding, all_along, {Diagnosis::memory_pressure});
+  StretchSet when = stretches;
+  when.add(stalls.worst);
+  for (const SlowFrame& slow : inquiry.slow_frames) {
+    if (slow.verdict && slow.verdict->diagnosis == Diagnosis::memory_pressure) when.add(slow.frame->span);
+  }
+  return with_lost_frames(inquiry, finding, when, {Diagnosis::memory_pressure});
 }
 
 }  // namespace zonetrace::trace

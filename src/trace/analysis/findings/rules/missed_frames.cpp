@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "trace/analysis/findings/rules.hpp"
+#include "trace/model/words.hpp"
 
 namespace zonetrace::trace {
 namespace {
@@ -18,48 +19,60 @@ struct ProcessFrames {
   /// Those that an earlier finding tells of, and the others.
   FrameTally taken;
   std::map<Diagnosis, FrameTally> by_cause;
+  /// The trace follows some of its frames to the screen.
+  bool is_followed = false;
 };
 using CauseOfFrames = std::pair<Diagnosis, FrameTally>;
 
 /// It ends where the words on the worst frame begin.
 std::string what_was_seen(const FrameTally& all, const FrameTally& cause, bool is_first_cause) {
-  const std::string_view worst = cause.slow == 1 ? "the frame at" : "the worst, at";
+  const std::string_view worst = cause.slow == 1 || cause.dropped == 1 ? "the frame at" : "the worst, at";
+  const bool is_known = cause.worst->verdict.value_or(Verdict()).diagnosis != Diagnosis::unknown;
   if (cause.dropped == 0) {
-    return fmt::format(
-        "had {} over a budget of {}{}{}. In {}", text::format_count(cause.slow, "frame"),
-        text::format_duration(cause.worst->frame->budget),
-        cause.slow > 1 && cause.worst->verdict.value_or(Verdict()).diagnosis != Diagnosis::unknown
-            ? ", for one cause"
-            : "",
-        cause.uncertain > 0 ? "" : ", though none was dropped", worst);
+    return fmt::format("had {} over a budget of {}{}{}. In {}", text::format_count(cause.slow, "frame"),
+                       text::format_duration(cause.worst->frame->budget),
+                       cause.slow > 1 && is_known ? ", for one cause" : "",
+                       cause.uncertain > 0 ? "" : ", though none was dropped", worst);
   }
+  if (!is_first_cause)
+    return fmt::format("dropped {} for another cause. In {}", text::format_count(cause.dropped, "more frame"),
+                       worst);
+  std::string share = cause.dropped > 1 && is_known ? " for one cause" : "";
   if (cause.dropped < all.dropped) {
-    return fmt::format("{}. {} cause accounts for {}: in {}", all.in_words(),
-                       is_first_cause ? "One" : "Another", text::format_count(cause.dropped), worst);
+    share = cause.dropped == 1 ? " for different reasons"
+                               : fmt::format(", {} of them for {}", text::format_count(cause.dropped),
+                                             is_known ? "one cause" : "a cause that the trace does not show");
   }
-  const std::string slow =
-      cause.slow > cause.dropped ? fmt::format(" ({} were slow)", text::format_count(cause.slow)) : "";
-  return fmt::format("{}{}{}. In {}", all.in_words(), cause.dropped > 1 ? " for one cause" : "", slow, worst);
+  return fmt::format("{}{}. In {}", all.in_words(), share, worst);
 }
 
-Finding frames_finding(const Inquiry& inquiry, Upid upid, const FrameTally& all, const CauseOfFrames& cause,
-                       bool is_first_cause) {
+/// ViewRootImpl makes the call of a window's relayout, so the app cannot move it to another thread.
+std::string_view advice_on_frames(const Verdict& verdict) {
+  if (verdict.diagnosis != Diagnosis::binder || !contains(verdict.evidence, "relayout"))
+    return advice_for(verdict.diagnosis);
+  return "The framework makes this call whenever a window's size, visibility or LayoutParams change: change "
+         "them before or after an animation, and animate a view in their place.";
+}
+
+Finding frames_finding(const Inquiry& inquiry, Upid upid, const ProcessFrames& frames,
+                       const CauseOfFrames& cause, bool is_first_cause) {
   const auto& [diagnosis, tally] = cause;
   const Frame& worst = *tally.worst->frame;
   const std::int32_t pid = inquiry.model.processes[upid].pid;
-  Finding finding{.cost = tally.cost,
-                  .detail = fmt::format(
-                      "{} {} {}, {}", inquiry.describe_process(upid),
-                      what_was_seen(all, tally, is_first_cause), text::format_timestamp(worst.span.from),
-                      inquiry.evidence_about(upid, tally.worst->verdict.value_or(Verdict()))),
-                  .command = fmt::format("zonetrace frames FILE --process {}", pid),
-                  .worst = {.span = worst.span,
-                            .frame = static_cast<RowId>(&worst - inquiry.display.frames().data()),
-                            .pid = pid},
-                  .diagnosis = diagnosis,
-                  .advice = std::string(advice_for(diagnosis)),
-                  .impact = tally.felt() > 0 ? inquiry.impact_if_felt(upid) : Impact::delay};
-  if (tally.dropped == 0 && tally.uncertain > 0 && worst.kind != Frame::Kind::zone)
+  Finding finding{
+      .cost = tally.cost,
+      .detail = fmt::format("{} {} {}, {}", inquiry.describe_process(upid),
+                            what_was_seen(frames.all, tally, is_first_cause),
+                            text::format_timestamp(worst.span.from),
+                            inquiry.evidence_about(upid, tally.worst->verdict.value_or(Verdict()))),
+      .command = fmt::format("zonetrace frames FILE --process {}", pid),
+      .worst = {.span = worst.span,
+                .frame = static_cast<RowId>(&worst - inquiry.display.frames().data()),
+                .pid = pid},
+      .diagnosis = diagnosis,
+      .advice = std::string(advice_on_frames(tally.worst->verdict.value_or(Verdict()))),
+      .impact = tally.felt() > 0 ? inquiry.impact_if_felt(upid) : Impact::delay};
+  if (!frames.is_followed && worst.kind != Frame::Kind::zone)
     finding.advice +=
         " To see which frames were dropped, record SurfaceFlinger too (gfx, or the frame timeline).";
   return finding;
@@ -86,13 +99,15 @@ void add_process(const Inquiry& inquiry, Upid upid, const ProcessFrames& frames,
                 tally.cost >= period_at_60_hertz;
     } else {
       const bool leads = findings.size() == first && inquiry.would_be_missed(upid, untold);
-      is_told = (tally.dropped > 0 || tally.cost >= least_cost) &&
+      // Among frames that are followed, the odd one at the edge of the trace must be late by a whole refresh.
+      const std::int64_t least = frames.is_followed ? period_at_60_hertz : least_cost;
+      is_told = (tally.dropped > 0 || tally.cost >= least) &&
                 (leads || (is_major && tally.felt() > 1 && cause.first != Diagnosis::unknown));
     }
     if (is_told) {
-      findings.push_back(frames_finding(inquiry, upid, frames.all, cause, findings.size() == first));
+      findings.push_back(frames_finding(inquiry, upid, frames, cause, findings.size() == first));
     } else if (tally.dropped > 0) {
-      lesser.push_back(fmt::format("{} {}", tally.dropped, name_of(cause.first)));
+      lesser.push_back(fmt::format("{} for {}", tally.dropped, name_of(cause.first)));
     }
   }
   if (findings.size() > first && !lesser.empty())
@@ -125,6 +140,10 @@ Findings find_missed_frames(Inquiry& inquiry) {
     frames.all.add(slow);
     if (slow.is_taken) frames.taken.add(slow);
     if (slow.verdict && !slow.is_taken) frames.by_cause[slow.verdict->diagnosis].add(slow);
+  }
+  for (const Frame& frame : inquiry.display.frames()) {
+    if (!frame.dropped || frame.drew == false) continue;
+    if (const auto own = processes.find(frame.upid); own != processes.end()) own->second.is_followed = true;
   }
   Findings findings;
   for (const auto& [upid, frames] : processes) add_process(inquiry, upid, frames, findings);

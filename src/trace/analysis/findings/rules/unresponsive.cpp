@@ -50,6 +50,8 @@ Findings find_unresponsive_threads(Inquiry& inquiry) {
                     seen.in_words("stall"), seen.count == 1 ? ":" : ". In that one,",
                     inquiry.evidence_about(upid, worst_verdicts[key]))));
     finding.impact = inquiry.impact_if_felt(upid);
+    // No frame was due in them, so nothing shows that the user waited through each.
+    finding.felt_dur = seen.worst_cost;
   }
   return findings;
 }
