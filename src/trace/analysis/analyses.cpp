@@ -4,6 +4,7 @@
 #include "trace/analysis/android/frames.hpp"
 #include "trace/analysis/android/input/input_events.hpp"
 #include "trace/analysis/android/startups.hpp"
+#include "trace/analysis/android/subject_verdicts.hpp"
 #include "trace/analysis/choose_subjects.hpp"
 #include "trace/analysis/device/power_rails.hpp"
 #include "trace/analysis/device/process_memory.hpp"
@@ -47,9 +48,9 @@ std::span<const Analysis> analyses() {
        {.subject = "slice_id", .verdicts = "dur"},
        nullptr,
        [](M m) -> Analysis::Explain {
-         return [diagnoses = shared_diagnoses(shared_explainer(m))](const Subjects& subjects) {
-           return diagnosis_table(*diagnoses, subjects);
-         };
+         const auto diagnoses = shared_diagnoses(shared_explainer(m));
+         return [diagnoses, verdicts = std::make_shared<SubjectVerdicts>(*diagnoses)](
+                    const Subjects& subjects) { return diagnosis_table(*verdicts, subjects); };
        }},
       {frame_schema(),
        {.subject = "ts pid",

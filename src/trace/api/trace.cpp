@@ -5,6 +5,7 @@
 #include "runtime/files/output_checks.hpp"
 #include "trace/analysis/analyses.hpp"
 #include "trace/analysis/android/frames.hpp"
+#include "trace/analysis/android/subject_verdicts.hpp"
 #include "trace/analysis/choose_subjects.hpp"
 #include "trace/analysis/logs/log_meanwhile.hpp"
 #include "trace/analysis/logs/log_search.hpp"
@@ -77,9 +78,10 @@ Result<Explanation> Trace::explain(const WhyRequest& request, std::size_t most) 
     const trace::Subjects subjects = subjects_of(*model_, request, most);
     const auto explainer = shared_explainer(model_);
     const auto diagnoses = shared_diagnoses(explainer);
-    return Explanation{subjects_table(*model_, subjects),     causes_table(model_, diagnoses, subjects),
-                       chain_table(*explainer, subjects),     typical_comparer(explainer)(subjects),
-                       diagnosis_table(*diagnoses, subjects), log_meanwhile_table(*model_, subjects)};
+    trace::SubjectVerdicts verdicts(*diagnoses);
+    return Explanation{subjects_table(*model_, subjects),   causes_table(model_, diagnoses, subjects),
+                       chain_table(*explainer, subjects),   typical_comparer(explainer)(subjects),
+                       diagnosis_table(verdicts, subjects), log_meanwhile_table(*model_, subjects)};
   });
 }
 

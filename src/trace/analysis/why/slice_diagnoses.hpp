@@ -7,8 +7,6 @@
 
 namespace zonetrace::trace {
 
-struct StartupCost;
-
 /// Diagnoses the subjects of `why`, each against the typical slice of its name.
 class SliceDiagnoses {
  public:
@@ -19,24 +17,17 @@ class SliceDiagnoses {
         typical_(families_->size()) {}
 
   Explainer& explainer() const { return diagnostician_.explainer(); }
-  /// For the marker of an app's start, it is that of the table `startup`.
   Verdict verdict(const Subject& subject);
-  std::string_view advice(const Subject& subject, const Verdict& verdict);
   /// One for each share that Explainer::explain() gave, appended to `out`.
   void of_shares(const Subject& subject, std::span<const Share> shares, std::vector<Diagnosis>& out);
 
  private:
-  struct Starts;
-
   const Typical& typical_for(const Subject& subject);
-  /// Null unless the subject marks a start.
-  const StartupCost* main_cost_of_start(const Subject& subject);
 
   Diagnostician diagnostician_;
   std::shared_ptr<const Families> families_;
   /// By family, once it has been asked for.
   std::vector<std::optional<Typical>> typical_;
-  std::shared_ptr<Starts> starts_;
 };
 
 }  // namespace zonetrace::trace

@@ -46,7 +46,6 @@ TableSchema typical_schema();
 TableSchema diagnosis_schema();
 Table causes_table(const std::shared_ptr<const Model>& model,
                    const std::shared_ptr<SliceDiagnoses>& diagnoses, const Subjects& subjects);
-Table diagnosis_table(SliceDiagnoses& diagnoses, const Subjects& subjects);
 Table chain_table(Explainer& explainer, const Subjects& subjects);
 Table subjects_table(const Model& model, const Subjects& subjects);
 /// Gives a function that compares slices with the typical instance of their name, and remembers those.

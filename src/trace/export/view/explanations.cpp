@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "trace/analysis/android/subject_verdicts.hpp"
 #include "trace/analysis/choose_subjects.hpp"
 #include "trace/analysis/why/why.hpp"
 #include "trace/export/view/contents.hpp"
@@ -95,11 +96,11 @@ class ExplanationWriter {
   static constexpr std::int64_t shortest_diagnosed = 1'000'000;
 
   void add_verdict(const Subject& subject) {
-    const Verdict verdict = diagnoses_.verdict(subject);
+    const Verdict verdict = verdicts_.verdict(subject);
     verdict_.subject.push_back(subject.slice);
     verdict_.diagnosis.push_back(phrases_.intern(name_of(verdict.diagnosis)));
     verdict_.detail.push_back(phrases_.intern(verdict.evidence));
-    verdict_.advice.push_back(phrases_.intern(diagnoses_.advice(subject, verdict)));
+    verdict_.advice.push_back(phrases_.intern(verdicts_.advice(subject, verdict)));
   }
 
   /// A step may be many waits. The page draws one of each: those around the last step's longest piece.
@@ -121,6 +122,7 @@ class ExplanationWriter {
 
   Explainer& explainer_;
   SliceDiagnoses diagnoses_;
+  SubjectVerdicts verdicts_{diagnoses_};
   StringPool phrases_;
   Numbers share_counts_, step_counts_;
   struct {
