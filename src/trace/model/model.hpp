@@ -365,7 +365,9 @@ inline constexpr std::string_view recording_facts[] = {"scope",
                                                        "utc_offset",
                                                        "time_zone",
                                                        "boot_offset",
-                                                       "realtime_offset"};
+                                                       "realtime_offset",
+                                                       "mono_offset",
+                                                       "merged"};
 
 class BaseNames;
 struct HeldPayloads;
