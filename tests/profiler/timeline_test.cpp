@@ -30,7 +30,7 @@ TEST(Timeline, IsChromeJsonWithParentsFirst) {
 {"ph":"X","name":"child","pid":3,"tid":7,"ts":1.500,"dur":0.500},
 {"ph":"M","name":"thread_name","pid":3,"tid":1000000000,"args":{"name":"GPU"}},
 {"ph":"X","name":"pass","pid":3,"tid":1000000000,"ts":1000000.001,"dur":0.001}
-]}
+],"metadata":{"zonetrace":"# zonetrace fact: clock=mono\u000a"}}
 )");
 }
 
@@ -38,7 +38,7 @@ TEST(Timeline, SaysHowLongItsThreadsWaitedForACpu) {
   const zones::Timeline timeline = {{"main", 7, {{"frame", 5, 3000}}, profiles::CpuWait{4000, 900}}};
   EXPECT_NE(
       zones::chrome_json(timeline, 3, 3100)
-          .find(R"("# zonetrace fact: cpu_waits=7 4000 900\u000a# zonetrace fact: cpu_time=3100\u000a")"),
+          .find(R"(# zonetrace fact: cpu_waits=7 4000 900\u000a# zonetrace fact: cpu_time=3100\u000a")"),
       std::string::npos);
 }
 

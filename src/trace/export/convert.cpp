@@ -75,7 +75,7 @@ Result<Conversion> convert(const Trace& trace, TraceFormat format, const TextSin
         continue;
       if (table.holds_records() && format != TraceFormat::sqlite)
         out.note(table.row_count(*model), "row",
-                 fmt::format("the table {} is left out; sqlite and 'view' keep it", table.name()));
+                 fmt::format("the table {} is left out; the other formats and 'view' keep it", table.name()));
     }
     if (format == TraceFormat::chrome || format == TraceFormat::systrace) {
       out.note(model->packages.size(), "row", "the table package is left out; the other formats keep it");

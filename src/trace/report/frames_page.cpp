@@ -198,8 +198,7 @@ class FramesPageWriter {
                     format_duration(worst.budget), group.verdict.evidence.empty() ? "" : ": ",
                     evidence_of(group)),
         margin);
-    if (advised_.insert(group.verdict.diagnosis).second)
-      page_.paragraph(advice_for(group.verdict.diagnosis), margin);
+    if (advised_.insert(group.verdict.diagnosis).second) page_.paragraph(advice_for(group.verdict), margin);
     const std::string path = shell_quoted(options_.path);
     const std::string flags = why_flags(group);
     page_.line(!flags.empty()

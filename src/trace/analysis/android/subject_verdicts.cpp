@@ -39,7 +39,7 @@ Verdict SubjectVerdicts::verdict(const Subject& subject) {
 
 std::string_view SubjectVerdicts::advice(const Subject& subject, const Verdict& verdict) {
   const StartupCost* cost = main_cost_of_start(subject);
-  return cost != nullptr ? cost->advice : advice_for(verdict.diagnosis);
+  return cost != nullptr ? cost->advice : advice_for(verdict);
 }
 
 Table diagnosis_table(SubjectVerdicts& verdicts, const Subjects& subjects) {

@@ -61,7 +61,14 @@ std::map<TimingKey, double> timings_of(const LoadedProfile& profile, const profi
   if (profile.model && options.filter.names.empty()) {
     Explainer explainer(*profile.model);
     add_start_times(startups_table(explainer, options.filter), timings);
-    add_frame_times(frame_statistics(frames_table(explainer, options.filter)), timings);
+    // A program's own frames are zones, which the gate tells from a busy machine; `--per` asks for their
+    // times.
+    const Table frames = frames_table(explainer, options.filter);
+    std::vector<std::uint32_t> of_android;
+    for (std::uint32_t row = 0; row < frames.row_count(); ++row) {
+      if (frames.at(row, "source") != Value("zone")) of_android.push_back(row);
+    }
+    add_frame_times(frame_statistics(frames.with_rows(of_android)), timings);
   }
   if (options.rules.per) add_call_times(tree, *options.rules.per, timings);
   return timings;

@@ -123,7 +123,7 @@ Table frames_table(Display& display, const Filter& filter) {
                   frame.dropped, frame.drew, layer.empty() ? Value() : layer,
                   frame.present_ts == no_time ? Value() : frame.present_ts,
                   verdict ? Value(name_of(verdict->diagnosis)) : Value(),
-                  verdict ? Value(advice_for(verdict->diagnosis)) : Value(),
+                  verdict ? Value(advice_for(*verdict)) : Value(),
                   sources[static_cast<std::size_t>(frame.kind)]});
   }
 

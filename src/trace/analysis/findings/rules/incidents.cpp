@@ -81,6 +81,10 @@ Finding incident_finding(const Model& m, const Repeats& seen, std::string_view h
 
 /// The user loses an app that is on the screen, and all of them with one of these services.
 Impact impact_of_failure(const Inquiry& inquiry, const Incident& incident) {
+  // A log reaches back for hours, and the trace beside it says which time the user means.
+  constexpr std::int64_t lead = 60 * one_second;
+  if (!inquiry.model.events.ts.empty() && incident.end() < inquiry.model.first_ts() - lead)
+    return Impact::waste;
   const bool is_vital =
       text::starts_with_any(incident.process_name.substr(incident.process_name.rfind('/') + 1),
                             {"system_server", "surfaceflinger", "zygote", "com.android.systemui"});

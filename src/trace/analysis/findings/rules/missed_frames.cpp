@@ -46,14 +46,6 @@ std::string what_was_seen(const FrameTally& all, const FrameTally& cause, bool i
   return fmt::format("{}{}. In {}", all.in_words(), share, worst);
 }
 
-/// ViewRootImpl makes the call of a window's relayout, so the app cannot move it to another thread.
-std::string_view advice_on_frames(const Verdict& verdict) {
-  if (verdict.diagnosis != Diagnosis::binder || !contains(verdict.evidence, "relayout"))
-    return advice_for(verdict.diagnosis);
-  return "The framework makes this call whenever a window's size, visibility or LayoutParams change: change "
-         "them before or after an animation, and animate a view in their place.";
-}
-
 Finding frames_finding(const Inquiry& inquiry, Upid upid, const ProcessFrames& frames,
                        const CauseOfFrames& cause, bool is_first_cause) {
   const auto& [diagnosis, tally] = cause;
@@ -70,7 +62,7 @@ Finding frames_finding(const Inquiry& inquiry, Upid upid, const ProcessFrames& f
                 .frame = static_cast<RowId>(&worst - inquiry.display.frames().data()),
                 .pid = pid},
       .diagnosis = diagnosis,
-      .advice = std::string(advice_on_frames(tally.worst->verdict.value_or(Verdict()))),
+      .advice = std::string(advice_for(tally.worst->verdict.value_or(Verdict()))),
       .impact = tally.felt() > 0 ? inquiry.impact_if_felt(upid) : Impact::delay};
   if (!frames.is_followed && worst.kind != Frame::Kind::zone)
     finding.advice +=

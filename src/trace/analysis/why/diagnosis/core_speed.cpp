@@ -144,12 +144,10 @@ std::string CoreSpeeds::describe(const Running& r) const {
   const double little = 100 * ratio_of(r.on_little, r.dur);
   constexpr double nearly_all = 90;
   if (has_classes_) {
-    words += little >= nearly_all         ? " on little cores"
-             : little <= 100 - nearly_all ? " on big cores"
-                                          : fmt::format(", {:.0f}% of it on little cores,", little);
+    if (little > 100 - nearly_all && little < nearly_all) words += " mostly";
+    words += little >= 50 ? " on little cores" : " on big cores";
   }
   if (r.clocked > r.dur / 2) words += fmt::format(" at {:.2f} GHz", r.by_khz / r.clocked / 1e6);
-  if (words.ends_with(',')) words.pop_back();
   return words;
 }
 
@@ -162,7 +160,7 @@ std::string CoreSpeeds::describe_cap(Interval span) const {
 }
 
 std::optional<Timestamp> CoreSpeeds::boost_end_before(Timestamp ts) const {
-  constexpr std::int64_t longest_ago = 1'000'000'000;
+  constexpr std::int64_t longest_ago = 500'000'000;
   const CounterColumns& counters = model_.counters;
   std::pair<Timestamp, bool> last_change{no_time, false};
   for (const Cpu& cpu : model_.cpus) {

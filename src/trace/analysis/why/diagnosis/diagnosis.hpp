@@ -42,4 +42,7 @@ struct Verdict {
   Utid culprit = none;
 };
 
+/// Its diagnosis's advice, unless the evidence calls for other.
+std::string_view advice_for(const Verdict& verdict);
+
 }  // namespace zonetrace::trace

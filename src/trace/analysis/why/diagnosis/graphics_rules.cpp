@@ -6,11 +6,12 @@
 namespace zonetrace::trace::rules {
 namespace {
 
-// Skia's (GrGLProgramBuilder.cpp, GrVkPipeline.cpp), Unity's, and the calls that a program may wrap in a
-// zone.
+// Skia's (GrGLProgramBuilder.cpp, GrVkPipeline.cpp), older HWUI's, Unity's, and the calls that a program may
+// wrap in a zone.
 const Patterns shader_markers = {
-    "shader_compile",          "driver_compile_shader",    "driver_link_program", "*CreateGraphicsPipeline*",
-    "*CreateComputePipeline*", "Shader.CreateGPUProgram*", "glCompileShader*",    "glLinkProgram*"};
+    "shader_compile",           "driver_compile_shader",   "driver_link_program",
+    "*CreateGraphicsPipeline*", "*CreateComputePipeline*", "Shader.CreateGPUProgram*",
+    "glCompileShader*",         "glLinkProgram*",          "linkProgram"};
 const Patterns fence_markers = {"waiting for GPU completion*",
                                 "Waiting for GPU*",
                                 "glFinish*",

@@ -112,6 +112,14 @@ const Rule& rule_for(Diagnosis diagnosis) {
 
 std::string_view advice_for(Diagnosis diagnosis) { return rule_for(diagnosis).advice; }
 
+std::string_view advice_for(const Verdict& verdict) {
+  // ViewRootImpl makes the call of a window's relayout, so the app cannot move it to another thread.
+  if (verdict.diagnosis != Diagnosis::binder || !contains(verdict.evidence, "relayout"))
+    return advice_for(verdict.diagnosis);
+  return "The framework makes this call whenever a window's size, visibility or LayoutParams change: change "
+         "them before or after an animation, and animate a view in their place.";
+}
+
 Diagnosis diagnosis_of(const Clue& clue) {
   for (const Rule* rule : rules_in_order) {
     if (rule->applies != nullptr && rule->applies(clue)) return rule->diagnosis;
