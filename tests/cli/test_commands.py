@@ -189,7 +189,7 @@ def test_the_docs_show_real_output():
 def test_each_finding_names_a_command_that_works(tmp_path):
     trace = shutil.copy(EXAMPLE, tmp_path / "it's a trace.txt")
     commands = re.findall(r"^ +zonetrace (.*)", run("summary", trace)[0], re.MULTILINE)
-    assert len(commands) == 2
+    assert len(commands) == 1
     for command in commands:
         out, err = run(*shlex.split(command))
         assert out and all("reached the screen" in line for line in err.splitlines())

@@ -122,7 +122,7 @@ class LawTrial {
                                                                  : model_.counters.ts;
     const std::size_t row = random_() % times.size();
     const std::int64_t length = (model_.last_ts() - model_.first_ts()) >> random_() % 10;
-    return {has_events ? model_.events.cpu[row] : 0, {times[row], times[row] + length + 1}};
+    return {has_events ? model_.events.cpu[row] : trace::CpuId{0}, {times[row], times[row] + length + 1}};
   }
 
   /// With a mark of loss where the kernel would put it: before that CPU's next event.

@@ -85,7 +85,7 @@ TEST(Startups, AreReadInEveryAndroidsMarkers) {
 constexpr std::string_view findings = "select kind, cost / 1000000 from finding";
 
 TEST(Findings, TheExampleHasASlowFrameWhoseWaitForACpuIsNotToldAgain) {
-  EXPECT_EQ(ask(load_example(), findings), "missed_frames,9; main_thread_io,14");
+  EXPECT_EQ(ask(load_example(), findings), "main_thread_io,14");
 }
 
 TEST(Findings, ACapCostsTheTimeThatFullSpeedWouldHaveSaved) {

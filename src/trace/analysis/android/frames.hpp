@@ -14,6 +14,7 @@ inline constexpr std::int64_t period_at_60_hertz = 16'666'667;
 inline constexpr std::uint32_t present_type_dropped = 4;
 
 /// One picture on its way from a program to the screen.
+// NOLINTNEXTLINE(*.Padding): its members are in the order in which they become known
 struct Frame {
   enum class Kind : std::uint8_t {
     /// Android's views: a Choreographer callback with its draws, or a frame that only the timeline has.

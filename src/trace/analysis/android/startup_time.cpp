@@ -32,7 +32,7 @@ class StartupDivider {
                                 [&](const Segment& segment, Interval part) {
                                   if (part.length() > 0) parts.emplace_back(segment, part);
                                 });
-    for (auto at = parts.rbegin(); at != parts.rend(); ++at) add_part(at->first, at->second);
+    for (; !parts.empty(); parts.pop_back()) add_part(parts.back().first, parts.back().second);
     std::ranges::reverse(stretches_);
     return std::move(stretches_);
   }

@@ -143,7 +143,7 @@ std::string GpuActivity::load_and_clock(Interval span) const {
   } else if (load_track_ != none) {
     load.add_backwards(m_, samples_[load_track_], span);
   }
-  const std::string speed = clock(span);
+  std::string speed = clock(span);
   if (load.dur == 0 || load.dur < span.length() / 2 || speed == "switched off") return speed;
   return fmt::format("{:.0f}% busy{}{}", load.mean(), speed.empty() ? "" : " ", speed);
 }

@@ -61,14 +61,25 @@ bool shares_cause_of_drops(const Finding& first, const Finding& other) {
          (first.diagnosis == Diagnosis::compositor || first.diagnosis == Diagnosis::throttled);
 }
 
+/// Where the trace cannot tell whether a slow frame dropped, the wait in it is the part that is certain.
+bool is_wait_within(const Inquiry& inquiry, const Finding& frames, const Finding& wait) {
+  return frames.kind == "missed_frames" && wait.kind == "main_thread_io" &&
+         frames.diagnosis == wait.diagnosis && frames.worst.span.overlaps(wait.worst.span) &&
+         victim_pid_of(inquiry.model, frames.worst) == victim_pid_of(inquiry.model, wait.worst);
+}
+
 Findings with_each_cause_once(const Inquiry& inquiry, Findings ranked) {
   Findings kept;
   for (Finding& finding : ranked) {
     const auto first = std::ranges::find_if(kept, [&](const Finding& felt) {
-      return is_more_of(inquiry, felt, finding) || shares_cause_of_drops(felt, finding);
+      return is_more_of(inquiry, felt, finding) || shares_cause_of_drops(felt, finding) ||
+             is_wait_within(inquiry, felt, finding);
     });
     if (first == kept.end()) {
       kept.push_back(std::move(finding));
+    } else if (is_wait_within(inquiry, *first, finding)) {
+      first->kind = finding.kind;
+      first->cost = finding.cost;
     } else {
       first->detail += ". Also, " + finding.detail.substr(0, finding.detail.find(". In the "));
     }

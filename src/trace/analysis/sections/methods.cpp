@@ -31,15 +31,16 @@ Section methods_section(Inquiry& inquiry) {
   std::vector<std::int64_t> by_thread(m.threads.size());
   std::int64_t calls = 0;
   std::int64_t whole = 0;
-  for (auto slice = slices.rbegin(); slice != slices.rend(); ++slice) {
-    const std::int64_t time = std::max(time_of(*slice), in_children[*slice]);
-    const Utid utid = m.slice_track(*slice).utid;
-    if (m.app_slices.find(*slice) == none || utid == none) continue;
+  for (std::size_t left = slices.size(); left > 0; --left) {
+    const RowId slice = slices[left - 1];
+    const std::int64_t time = std::max(time_of(slice), in_children[slice]);
+    const Utid utid = m.slice_track(slice).utid;
+    if (m.app_slices.find(slice) == none || utid == none) continue;
     ++calls;
-    if (const RowId parent = m.slices.parent[*slice]; parent != none)
+    if (const RowId parent = m.slices.parent[slice]; parent != none)
       profiles::add_to(in_children[parent], time);
-    for (std::int64_t* sum : {&by_name[m.slices.name[*slice]], &by_thread[utid], &whole})
-      profiles::add_to(*sum, time - in_children[*slice]);
+    for (std::int64_t* sum : {&by_name[m.slices.name[slice]], &by_thread[utid], &whole})
+      profiles::add_to(*sum, time - in_children[slice]);
   }
   if (whole == 0) return {};
 

@@ -161,7 +161,7 @@ class RowCopier {
         if (meaning.is_free_text()) {
           std::string scratch;
           const Cell text = column.cell(source_, row, scratch);
-          cells.push_back(
+          cells.emplace_back(
               number_of(target_.strings.intern(disguise_.text(std::get<std::string_view>(text)))));
           continue;
         }

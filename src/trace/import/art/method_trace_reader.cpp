@@ -258,6 +258,7 @@ std::string whole_file(const TraceBytes& bytes) {
   return whole;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): every Format has this signature
 std::unique_ptr<Model> read_method_trace(TraceBytes bytes) {
   std::string whole = whole_file(bytes);
   undo_added_returns(whole);

@@ -62,7 +62,10 @@ class GpuCounters final : public PacketDecoder {
     std::uint64_t descriptor;
     std::uint32_t id;
     std::int32_t gpu;
-    auto operator<=>(const Key&) const = default;
+    bool operator==(const Key&) const = default;
+    bool operator<(const Key& b) const {
+      return std::tie(generation, descriptor, id, gpu) < std::tie(b.generation, b.descriptor, b.id, b.gpu);
+    }
   };
 
   struct Spec {
@@ -119,7 +122,7 @@ class GpuCounters final : public PacketDecoder {
       const Record<f::direction> spec(part.bytes);
       std::string unit = product_of_units(part.bytes, f::numerator);
       if (const std::string per = product_of_units(part.bytes, f::denominator); !per.empty())
-        unit = (unit.empty() ? "1" : unit) + "/" + per;
+        unit.append(unit.empty() ? "1/" : "/").append(per);
       const std::string_view about = spec[f::description].bytes;
       key.id = spec[f::id].uint32();
       specs_[key] = {std::string(spec[f::name].bytes), unit.empty() ? none : names_(unit),

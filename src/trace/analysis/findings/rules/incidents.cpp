@@ -42,6 +42,7 @@ std::vector<Repeats> repeats_of(const Inquiry& inquiry, IncidentKind kind, Weigh
     seen.worst_cost = weight->cost;
   }
   std::vector<Repeats> all;
+  all.reserve(by_program.size());
   for (const auto& entry : by_program) all.push_back(entry.second);
   std::ranges::stable_sort(all, {},
                            [](const Repeats& one) { return std::tuple(one.impact, -one.cost, -one.count); });

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <span>
+#include <tuple>
 
 #include "trace/analysis/calls/binder_calls.hpp"
 #include "trace/analysis/device/gpu_activity.hpp"
@@ -22,7 +23,10 @@ struct Breakdown {
     /// Of the innermost slice; `none` for a wait for a CPU, which has nothing to do with the place.
     std::uint32_t base_name;
     Utid other;
-    auto operator<=>(const Key&) const = default;
+    bool operator<(const Key& b) const {
+      return std::tie(diagnosis, role, base_name, other) <
+             std::tie(b.diagnosis, b.role, b.base_name, b.other);
+    }
   };
   struct Entry {
     double dur = 0;
