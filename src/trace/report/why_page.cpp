@@ -116,7 +116,7 @@ void add_diagnosis(TextPage& page, const Table& diagnosis) {
   page.paragraph(
       fmt::format("{}: {}.", diagnosis.at(0, "diagnosis").text(), diagnosis.at(0, "detail").text()), margin,
       "Why");
-  page.paragraph(diagnosis.at(0, "advice").text(), margin, "Fix");
+  page.paragraph(diagnosis.at(0, "advice").text(), margin, "Do");
 }
 
 /// Of many lines, those of the highest priorities.
