@@ -129,3 +129,10 @@ def test_input_has_a_row_for_each_touch():
         run("frames", TRACES / "phone/perfetto-pixel2-traceur.pftrace", "--input", "--format", "json")[0]
     )
     assert [row["window"] for row in rows] == ["StatusBar"] * 11
+
+
+@needs_traces
+def test_the_command_for_a_frame_without_slices_shows_its_cause_and_not_its_idle_time():
+    said = run("frames", TRACES / "phone/systrace-flutter.html.gz")[0]
+    command = re.search(r"^Dropped +low_clock:.*?^ +zonetrace ([^\n]*)", said, re.S | re.M)[1]
+    assert re.search(r"^Why +low_clock:", run(*shlex.split(command))[0], re.M)

@@ -219,7 +219,7 @@ def test_a_verdict_says_what_the_gpu_did_meanwhile(before, after, evidence):
         run("why", "-", "--name", "glFinish", stdin=waiting_for_the_gpu(before, after))[0].split()
     )
     assert "gpu: game (7) waited 20.0 ms for the GPU in glFinish" in page
-    assert page.partition("; meanwhile ")[2].partition(". Fix")[0] == evidence
+    assert page.partition("; meanwhile ")[2].partition(". Do ")[0] == evidence
 
 
 def test_a_verdict_tells_of_another_processs_render_stages(tmp_path):

@@ -80,17 +80,6 @@ std::vector<RowId> slices_to_explain(const Model& m, const Frame& frame,
   return {slice};
 }
 
-/// The thread's time on the frame's way; or all of that, if it is a thread that those waited for.
-Subject stretch_of_frame(const Work& work, Utid utid, Interval worst) {
-  const bool takes_part = std::ranges::count(work.parts, utid, &Subject::utid) > 0;
-  Interval span = worst;
-  for (const Subject& part : work.parts) {
-    if (part.utid == utid || !takes_part)
-      span = {std::min(span.from, part.span.from), std::max(span.to, part.span.to)};
-  }
-  return {none, utid, span};
-}
-
 /// A frame is ranked as a whole, and brings the slices of both its threads.
 void add_worst_frames(const Selector& selector, Display& display, const Bystanders& bystanders,
                       std::size_t most, DefaultSubjects& chosen) {
@@ -113,7 +102,7 @@ void add_worst_frames(const Selector& selector, Display& display, const Bystande
     const std::size_t before = slices.size();
     const std::vector<RowId> own = slices_to_explain(m, **frame, verdict);
     if (own.empty() && !chosen.stretch && verdict && verdict->utid != none && verdict->worst.length() > 0) {
-      chosen.stretch = stretch_of_frame(display.work_of(**frame), verdict->utid, verdict->worst);
+      chosen.stretch = stretch_that_shows(*verdict, display.work_of(**frame));
       slices.push_back(none);
     }
     for (const RowId slice : own) {

@@ -227,10 +227,11 @@ class FramesPageWriter {
     const trace::Utid utid = verdict.utid != trace::none ? verdict.utid : frame.producer;
     if (tid_of(m, utid).is_null() || frame.span.length() == 0)
       return frame.slices.empty() ? "" : fmt::format("--slice {}", frame.slices.front());
-    const trace::Timestamp from =
-        verdict.worst.length() > 0 ? std::min(frame.span.from, verdict.worst.from) : frame.span.from;
-    return fmt::format("--thread {} --from {} --to {}", m.threads[utid].tid, text::format_timestamp(from),
-                       text::format_timestamp(std::max(frame.span.to, verdict.worst.to)));
+    const trace::Interval span = verdict.utid != trace::none && verdict.worst.length() > 0
+                                     ? stretch_that_shows(verdict, display_.work_of(frame)).span
+                                     : frame.span;
+    return fmt::format("--thread {} --from {} --to {}", m.threads[utid].tid,
+                       text::format_timestamp(span.from), text::format_timestamp(span.to));
   }
 
   void add_causes(std::size_t in_full) {

@@ -227,6 +227,16 @@ std::int64_t length_of(const Work& work) {
 
 }  // namespace
 
+Subject stretch_that_shows(const Verdict& verdict, const Work& work) {
+  const bool takes_part = std::ranges::count(work.parts, verdict.utid, &Subject::utid) > 0;
+  Interval span = verdict.worst;
+  for (const Subject& part : work.parts) {
+    if (part.utid == verdict.utid || !takes_part)
+      span = {std::min(span.from, part.span.from), std::max(span.to, part.span.to)};
+  }
+  return {none, verdict.utid, span};
+}
+
 Diagnostician::Tools& Diagnostician::tools() {
   if (!tools_) tools_ = std::make_shared<Tools>(explainer_);
   return *tools_;

@@ -21,6 +21,10 @@ struct Work {
 
 class GpuActivity;
 
+/// For a verdict on a thread: that thread's time in the work, or all of the work if it is one that those
+/// waited for.
+Subject stretch_that_shows(const Verdict& verdict, const Work& work);
+
 /// Where the time of the usual instances of some work goes.
 struct Baseline;
 /// Null if there is nothing to compare with.
