@@ -55,7 +55,7 @@ for (const [trace, options] of [[phone, {}], sharedTrace("android-benchmark.txt.
       assert.ok(said[i].includes(duration(cost)) && said[i].endsWith(detail + (advice ?? "")), said[i]),
     );
     assert.deepEqual(
-      await page.locator(".headline p").allTextContents(),
+      await page.locator(".headline p[data-topic]").allTextContents(),
       headline.map(({ detail }) => detail),
     );
 

@@ -7,11 +7,11 @@ import { answer, visit, written } from "./support.js";
 
 const polls = join(root, "tests/fuzz/inputs/perfetto/polls.pftrace");
 
-test("the summary speaks of memory, power and heat", async (t) => {
+test("the summary speaks of memory, the GPU, power and heat", async (t) => {
   const page = await visit(t, written("view", polls));
   const shown = await page.locator("aside.summary").innerText();
   const { sections } = answer("summary", polls);
-  assert.deepEqual([...new Set(sections.map((row) => row.subject))], ["Memory", "Power", "Heat"]);
+  assert.deepEqual([...new Set(sections.map((row) => row.subject))], ["Memory", "GPU", "Power", "Heat"]);
   for (const { detail } of sections) assert.ok(shown.includes(detail), detail);
 });
 
