@@ -9,6 +9,10 @@ namespace zonetrace::trace {
 /// Not idle, and followed all through the trace.
 inline bool is_measured(const Thread& thread) { return !thread.idle && !thread.partly_traced; }
 
+inline std::string_view thread_name(const Model& m, Utid utid) {
+  return utid == none || m.threads[utid].name == none ? "" : m.strings[m.threads[utid].name];
+}
+
 inline std::size_t cpu_slots(const Model& m) { return m.cpus.empty() ? 0 : m.cpus.back().id + 1U; }
 
 inline Interval reach_of_slice(const Model& m, RowId slice) {

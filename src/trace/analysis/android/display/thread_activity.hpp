@@ -7,10 +7,6 @@
 // Whether the threads of a frame had something to do.
 namespace zonetrace::trace {
 
-inline std::string_view thread_name(const Model& m, Utid utid) {
-  return utid == none || m.threads[utid].name == none ? "" : m.strings[m.threads[utid].name];
-}
-
 /// It runs, or would but for the CPU, the disk, a lock or a call that it made.
 inline bool is_at_work(const Reason& reason) {
   return reason.cause != Cause::unknown && (reason.cause != Cause::sleeping || reason.link != Link::waker);

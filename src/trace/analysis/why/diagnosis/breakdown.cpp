@@ -9,11 +9,8 @@ constexpr std::size_t most_threads_followed = 4;
 bool takes_part(const Model& m, const Work& work, Utid waiter, Utid other) {
   if (std::ranges::count(work.parts, other, &Subject::utid) > 0) return true;
   if (m.process_of(other) == none || m.process_of(other) != m.process_of(waiter)) return false;
-  const auto is_render_thread = [&](Utid utid) {
-    return m.threads[utid].name != none && m.strings[m.threads[utid].name] == "RenderThread";
-  };
-  return work.is_pipeline || is_render_thread(other) ||
-         (is_render_thread(waiter) && other == m.processes[m.process_of(other)].main_thread);
+  return work.is_pipeline || thread_name(m, other) == "RenderThread" ||
+         (thread_name(m, waiter) == "RenderThread" && other == m.processes[m.process_of(other)].main_thread);
 }
 
 /// A call that is slow while its server works or waits for a CPU is no wait for the GPU.
@@ -63,9 +60,8 @@ struct BreakdownWalk {
         diagnosis == Diagnosis::cpu_contention ? none : tools.explainer.base_names().id_of(segment.slice);
     Breakdown::Entry& entry = sums.entries[{diagnosis, role, place, other}];
     entry.dur += dur;
-    ++entry.count;
     if (part.length() > entry.longest.length())
-      entry = {entry.dur, entry.count, part, utid, segment.reason, segment.slice};
+      entry = {entry.dur, part, utid, segment.reason, segment.slice};
   }
 };
 

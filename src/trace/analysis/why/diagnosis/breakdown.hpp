@@ -30,7 +30,6 @@ struct Breakdown {
   };
   struct Entry {
     double dur = 0;
-    std::int64_t count = 0;
     /// The longest piece.
     Interval longest;
     Utid utid = none;
